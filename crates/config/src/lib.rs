@@ -1,0 +1,1 @@
+//! Countersign's configuration: types, loading, validation and imports.

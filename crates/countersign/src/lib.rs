@@ -1,0 +1,1 @@
+//! AI agents that work in Microsoft Dynamics 365 Business Central under rules that code enforces.

@@ -1,0 +1,1 @@
+//! Gated reads and writes against Business Central.

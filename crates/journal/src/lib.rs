@@ -1,0 +1,1 @@
+//! Ids, messages, versioned events and the run's state machine.

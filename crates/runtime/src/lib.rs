@@ -1,0 +1,1 @@
+//! Drives agent runs through the gate and onto the journal.

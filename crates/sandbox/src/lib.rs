@@ -1,0 +1,1 @@
+//! A practice company that speaks Business Central's wire.

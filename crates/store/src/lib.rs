@@ -1,0 +1,1 @@
+//! The hash-chained journal on SQLite and PostgreSQL.

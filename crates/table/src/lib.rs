@@ -1,0 +1,9 @@
+//! Typed values, columns and rows. Amounts are decimals from wire to page, never floats.
+
+mod choices;
+mod table;
+mod value;
+
+pub use choices::{nearest, unknown};
+pub use table::{Column, Table};
+pub use value::{Kind, ParseError, Value, parse_decimal};
