@@ -1,1 +1,5 @@
-//! Countersign's configuration: types, loading, validation and imports.
+//! The configuration: one set of types for files, the API and the store.
+
+mod types;
+
+pub use types::*;

@@ -1,1 +1,33 @@
-//! Ids, messages, versioned events and the run's state machine.
+//! What is stored about a run, and the state machine that those events drive.
+//!
+//! These types are the stored format. A change to one needs a new [`FORMAT`] and a reader for
+//! the old one, unless it only adds a variant or a field with a default. Nothing here does I/O
+//! or reads the clock.
+
+mod approval;
+mod entry;
+mod event;
+mod ids;
+mod message;
+mod run;
+mod write;
+
+pub use approval::{
+    Approval, Approvers, Card, CardField, CardTable, Concern, Decision, Proposal, Ruling, Total,
+};
+pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};
+pub use event::{
+    CallResult, CallStatus, End, Event, Invocation, Layer, RunStatus, Start, Use, Verdict,
+};
+pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WriteId};
+pub use message::{Call, File, Message, Prefix, RawTurn, Turn, Usage, VerbSchema};
+pub use run::{ApprovalState, CallState, Illegal, Round, Run, Step, WriteState};
+pub use write::{
+    Change, Child, Difference, Draft, Intent, Key, Movement, Operation, Outcome, Plan, Settlement,
+    Stored, Values,
+};
+
+/// Keeps stored events short: a field that holds its default is left out.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

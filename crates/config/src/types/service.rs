@@ -1,0 +1,151 @@
+//! The services that Countersign talks to: model providers and Business Central.
+
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub kind: ProviderKind,
+    /// Optional where the kind has one public address.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub endpoint: Option<String>,
+    /// The environment variable that holds the key.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub api_key_env: Option<String>,
+    /// Selects Azure OpenAI's older, per-deployment URLs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub api_version: Option<String>,
+    /// By model name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prices: IndexMap<String, Price>,
+    /// For the scripted model: a folder of scenario files to play instead of the demo's.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scenarios: Option<String>,
+}
+
+impl Provider {
+    pub fn new(kind: ProviderKind) -> Self {
+        Self {
+            kind,
+            endpoint: None,
+            api_key_env: None,
+            api_version: None,
+            prices: IndexMap::new(),
+            scenarios: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ProviderKind {
+    OpenaiCompatible,
+    Openai,
+    AzureOpenai,
+    Anthropic,
+    Gemini,
+    Ollama,
+    Scripted,
+}
+
+/// Per million tokens.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    #[schemars(with = "String")]
+    pub input: Decimal,
+    /// The input price, if absent.
+    #[schemars(with = "Option<String>")]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cached_input: Option<Decimal>,
+    #[schemars(with = "String")]
+    pub output: Decimal,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Connection {
+    /// The root that `api/v2.0` and `ODataV4` are under.
+    pub url: String,
+    /// Name or id; optional where there is only one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub company: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub auth: Auth,
+    /// BC online's limits apply to it by default; other servers have none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub limits: Option<Limits>,
+    /// An IANA name, which says what "today" is. UTC if absent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub time_zone: Option<String>,
+    /// Sent as `Accept-Language`: the language of BC's messages and PDFs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Option<String>,
+}
+
+impl Connection {
+    pub fn new(url: impl Into<String>) -> Self {
+        Self {
+            url: url.into(),
+            company: None,
+            auth: Auth::default(),
+            limits: None,
+            time_zone: None,
+            language: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Auth {
+    None {},
+    /// A user name and web service access key; on-premises only.
+    Basic {
+        user: String,
+        key_env: String,
+    },
+    /// The app's own identity in Microsoft Entra ID.
+    ClientCredentials(EntraApp),
+    /// Each user's own identity, so that BC applies their permissions too.
+    Delegated(EntraApp),
+}
+
+impl Default for Auth {
+    fn default() -> Self {
+        Self::None {}
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EntraApp {
+    pub tenant: String,
+    pub client_id: String,
+    pub client_secret_env: String,
+    /// `https://login.microsoftonline.com` if absent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub authority: Option<String>,
+    /// `https://api.businesscentral.dynamics.com/.default` if absent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub concurrent: u32,
+    pub per_five_minutes: u32,
+}
+
+impl Default for Limits {
+    /// BC online's.
+    fn default() -> Self {
+        Self { concurrent: 5, per_five_minutes: 6000 }
+    }
+}

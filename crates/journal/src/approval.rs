@@ -1,0 +1,178 @@
+//! A request for a person's decision, the card that they see, and what they decide.
+
+use countersign_table::Table;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{ApprovalId, CallId, Change, Plan, Values, is_default};
+
+/// The changes of one call and all that people have added to them. The gate needs nothing else
+/// of the past to judge them again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub call: CallId,
+    /// One, or the frozen rows of a bulk write.
+    pub changes: Vec<Change>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: Option<String>,
+    /// When it was first made. Dates that default to today are fixed from this.
+    pub made: Timestamp,
+    /// What people typed, by path: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entered: Values,
+    /// Those who edited it, who count as requesters.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub editors: Vec<String>,
+    /// Those who approved it as it now stands.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub signatures: Vec<String>,
+    /// Keys of the concerns on the cards that they approved.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub accepted: Vec<String>,
+}
+
+impl Proposal {
+    pub fn new(
+        call: CallId,
+        changes: Vec<Change>,
+        reason: Option<String>,
+        made: Timestamp,
+    ) -> Self {
+        Self {
+            call,
+            changes,
+            reason,
+            made,
+            entered: Values::new(),
+            editors: Vec::new(),
+            signatures: Vec::new(),
+            accepted: Vec::new(),
+        }
+    }
+
+    pub fn date(&self, zone: &jiff::tz::TimeZone) -> Date {
+        zone.to_datetime(self.made).date()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    pub id: ApprovalId,
+    pub proposal: Proposal,
+    /// One per change.
+    pub plans: Vec<Plan>,
+    pub card: Card,
+    pub approvers: Approvers,
+    pub expires: Timestamp,
+}
+
+impl Approval {
+    /// The proposal as it stands once `by` has approved it with `edits`. An edit voids earlier
+    /// signatures, since they were given to other values.
+    pub fn signed(&self, by: &str, edits: &Values) -> Proposal {
+        let mut proposal = self.proposal.clone();
+        if !edits.is_empty() {
+            proposal.entered.extend(edits.clone());
+            proposal.editors.push(by.to_owned());
+            proposal.signatures.clear();
+        }
+        proposal.signatures.push(by.to_owned());
+        proposal.accepted.extend(self.card.concerns.iter().map(|concern| concern.key.clone()));
+        proposal
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Approvers {
+    /// Empty is anyone who has the right to make the change.
+    pub users: Vec<String>,
+    /// Requesters, where a rule demands a second person.
+    pub except: Vec<String>,
+}
+
+impl Approvers {
+    pub fn admits(&self, user: &str) -> bool {
+        let names = |users: &[String]| users.iter().any(|name| name == user);
+        (self.users.is_empty() || names(&self.users)) && !names(&self.except)
+    }
+}
+
+/// What a person sees before deciding.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Card {
+    pub title: String,
+    pub company: String,
+    /// The agent's own words.
+    pub reason: Option<String>,
+    /// Why confirmation is needed.
+    pub concerns: Vec<Concern>,
+    pub fields: Vec<CardField>,
+    /// Lines, or the rows of a bulk write.
+    pub tables: Vec<CardTable>,
+    pub totals: Vec<Total>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Concern {
+    /// The same for the same cause, whatever figures the text gives.
+    pub key: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardField {
+    /// Also the name under which to edit it.
+    pub name: String,
+    /// As it is now; absent on a create.
+    pub old: Option<String>,
+    /// As it will be sent; absent where nothing is sent.
+    pub new: Option<String>,
+    /// The approver must enter or confirm it.
+    pub asked: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardTable {
+    pub title: String,
+    pub table: Table,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Total {
+    pub label: String,
+    /// Absent when it cannot be known before BC has the record.
+    #[schemars(with = "Option<String>")]
+    pub amount: Option<Decimal>,
+    /// BC has yet to price a line.
+    pub estimated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    pub approval: ApprovalId,
+    pub ruling: Ruling,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ruling {
+    Approved {
+        by: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        edits: Values,
+        /// The plans with the edits in them; empty when there were none.
+        #[serde(default, skip_serializing_if = "is_default")]
+        plans: Vec<Plan>,
+    },
+    Rejected {
+        by: String,
+        reason: Option<String>,
+    },
+    Expired,
+    /// The run was interrupted or stopped.
+    Withdrawn,
+}

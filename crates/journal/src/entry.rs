@@ -1,0 +1,76 @@
+//! An entry of the audit chain: an event, and who it happened to.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{ApprovalId, Event, RunId, is_default};
+
+/// The version of the stored format, which every entry carries.
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(clippy::large_enum_variant, reason = "nearly all entries are of the larger kind")]
+pub enum Entry {
+    Run(RunEntry),
+    Administration(AdministrationEntry),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunEntry {
+    pub format: u32,
+    pub run: RunId,
+    /// From 1, without gaps.
+    pub sequence: u64,
+    pub at: Timestamp,
+    pub context: Context,
+    pub event: Event,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Context {
+    pub agent: String,
+    /// Whose run it is.
+    pub user: String,
+    /// On whose rights this step was taken: the approver, for an approved write.
+    pub acting_user: String,
+    /// The version of the configuration in force.
+    pub configuration: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub company: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<RunId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AdministrationEntry {
+    pub format: u32,
+    pub at: Timestamp,
+    pub user: String,
+    pub event: Administration,
+}
+
+/// What happens outside any run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Administration {
+    Configured {
+        version: u64,
+        /// SHA-256 of the stored configuration in hex.
+        digest: String,
+        difference: String,
+    },
+    TokenIssued {
+        token: String,
+        holder: String,
+        scopes: Vec<String>,
+    },
+    TokenRevoked {
+        token: String,
+    },
+    /// Someone tried to decide an approval that is not theirs to decide.
+    DecisionRefused {
+        approval: ApprovalId,
+        reason: String,
+    },
+}

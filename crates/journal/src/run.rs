@@ -1,0 +1,334 @@
+//! A run is the fold of its events. It says what to do next, and refuses an event that would
+//! break an invariant, so that no driver can store one.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    Approval, ApprovalId, Call, CallId, CallResult, CallStatus, Context, Decision, End, Event,
+    Intent, Invocation, Message, Outcome, Plan, Proposal, Ruling, RunEntry, RunId, RunStatus,
+    Settlement, Start, Turn, Usage,
+};
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub id: RunId,
+    /// Of the first entry.
+    pub context: Context,
+    pub start: Start,
+    pub started: Timestamp,
+    /// Of the last entry.
+    pub sequence: u64,
+    pub updated: Timestamp,
+    /// Time spent so far, without the waits for a person.
+    pub worked: SignedDuration,
+    pub rounds: Vec<Round>,
+    pub usage: Usage,
+    pub end: Option<End>,
+}
+
+/// A turn, and the state of each of its calls.
+#[derive(Debug, Clone)]
+pub struct Round {
+    pub turn: Turn,
+    pub calls: Vec<CallState>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct CallState {
+    /// An edit or a second rule leads to another approval; only the last can be open.
+    pub approvals: Vec<ApprovalState>,
+    /// By row, which is the order that they are sent in.
+    pub writes: Vec<WriteState>,
+    pub result: Option<CallResult>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ApprovalState {
+    pub approval: Approval,
+    pub ruling: Option<Ruling>,
+}
+
+#[derive(Debug, Clone)]
+pub struct WriteState {
+    pub intent: Option<Intent>,
+    /// When the intent, or without one the outcome, was recorded.
+    pub at: Timestamp,
+    pub outcome: Option<Outcome>,
+    pub settlement: Option<Settlement>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Step {
+    AskModel,
+    /// These calls of the last turn have no result yet.
+    Perform(Vec<Call>),
+    /// A person must decide first.
+    Wait,
+    Complete,
+    Done,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the journal refuses an event: {0}")]
+pub struct Illegal(pub &'static str);
+
+fn ensure(holds: bool, otherwise: &'static str) -> Result<(), Illegal> {
+    if holds { Ok(()) } else { Err(Illegal(otherwise)) }
+}
+
+impl Run {
+    pub fn begin(entry: RunEntry) -> Result<Self, Illegal> {
+        let (Event::Started(start), 1) = (entry.event, entry.sequence) else {
+            return Err(Illegal("a run begins with its start"));
+        };
+        Ok(Self {
+            id: entry.run,
+            context: entry.context,
+            start,
+            started: entry.at,
+            sequence: 1,
+            updated: entry.at,
+            worked: SignedDuration::ZERO,
+            rounds: Vec::new(),
+            usage: Usage::default(),
+            end: None,
+        })
+    }
+
+    pub fn replay(entries: impl IntoIterator<Item = RunEntry>) -> Result<Self, Illegal> {
+        let mut entries = entries.into_iter();
+        let mut run = Self::begin(entries.next().ok_or(Illegal("a run has entries"))?)?;
+        entries.try_for_each(|entry| run.apply(entry))?;
+        Ok(run)
+    }
+
+    /// A refused entry leaves the run as it was.
+    pub fn apply(&mut self, entry: RunEntry) -> Result<(), Illegal> {
+        ensure(entry.run == self.id && entry.sequence == self.sequence + 1, "out of sequence")?;
+        let status = self.status();
+        let settles = matches!(entry.event, Event::Settled(_));
+        let decides = matches!(entry.event, Event::Decided(_));
+        ensure(settles || !status.has_ended(), "the run has ended")?;
+        ensure(settles || decides || status != RunStatus::Waiting, "an approval is open")?;
+        match entry.event {
+            Event::Started(_) => return Err(Illegal("a run starts once")),
+            Event::Turn(turn) => self.take_turn(turn)?,
+            Event::Requested(approval) => {
+                let call = self.open_call(approval.proposal.call)?;
+                ensure(call.writes.is_empty(), "approval comes before writing")?;
+                call.approvals.push(ApprovalState { approval: *approval, ruling: None });
+            }
+            Event::Decided(decision) => self.decide(decision)?,
+            Event::Intent(intent) => self.open_call(intent.call)?.intend(*intent, entry.at)?,
+            Event::Outcome(outcome) => self.open_call(outcome.call)?.conclude(outcome, entry.at)?,
+            Event::Result(result) => {
+                let call = self.open_call(result.call)?;
+                ensure(call.in_flight().is_none(), "a sent write has no outcome")?;
+                call.result = Some(result);
+            }
+            Event::Settled(settlement) => self.settle(settlement)?,
+            Event::Ended(end) => {
+                ensure(end.status.has_ended(), "not a final status")?;
+                ensure(self.unanswered().next().is_none(), "a call has no result")?;
+                self.end = Some(end);
+            }
+        }
+        if status == RunStatus::Running {
+            self.worked += entry.at.duration_since(self.updated);
+        }
+        (self.sequence, self.updated) = (entry.sequence, entry.at);
+        Ok(())
+    }
+
+    fn take_turn(&mut self, turn: Turn) -> Result<(), Illegal> {
+        ensure(self.next() == Step::AskModel, "no turn is due")?;
+        self.usage += turn.usage;
+        self.rounds.push(Round { calls: vec![CallState::default(); turn.calls.len()], turn });
+        Ok(())
+    }
+
+    fn decide(&mut self, decision: Decision) -> Result<(), Illegal> {
+        let open = self.open_approval().filter(|open| open.id == decision.approval);
+        let call = open.ok_or(Illegal("the approval is not open"))?.proposal.call;
+        if let Some(last) = self.open_call(call)?.approvals.last_mut() {
+            last.ruling = Some(decision.ruling);
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, settlement: Settlement) -> Result<(), Illegal> {
+        let calls = self.rounds.iter_mut().flat_map(|round| &mut round.calls);
+        let write = calls
+            .flat_map(|call| &mut call.writes)
+            .find(|write| write.intent.as_ref().is_some_and(|it| it.id == settlement.write))
+            .filter(|write| write.status() == CallStatus::Unknown)
+            .ok_or(Illegal("no such unknown write"))?;
+        write.settlement = Some(settlement);
+        Ok(())
+    }
+
+    fn open_call(&mut self, id: CallId) -> Result<&mut CallState, Illegal> {
+        let round = self.rounds.last_mut().ok_or(Illegal("no such call"))?;
+        let mut calls = round.turn.calls.iter().zip(&mut round.calls);
+        let (_, state) = calls.find(|(call, _)| call.id == id).ok_or(Illegal("no such call"))?;
+        ensure(state.result.is_none(), "the call has its result")?;
+        Ok(state)
+    }
+
+    pub fn next(&self) -> Step {
+        if self.end.is_some() {
+            return Step::Done;
+        }
+        if self.open_approval().is_some() {
+            return Step::Wait;
+        }
+        let unanswered: Vec<Call> = self.unanswered().map(|(call, _)| call.clone()).collect();
+        match self.rounds.last() {
+            None => Step::AskModel,
+            Some(_) if !unanswered.is_empty() => Step::Perform(unanswered),
+            Some(round) if round.calls.is_empty() => Step::Complete,
+            Some(_) if self.start.invocation == Invocation::Automatic => Step::AskModel,
+            Some(_) => Step::Complete,
+        }
+    }
+
+    pub fn status(&self) -> RunStatus {
+        match &self.end {
+            Some(end) => end.status,
+            None if self.open_approval().is_some() => RunStatus::Waiting,
+            None => RunStatus::Running,
+        }
+    }
+
+    /// The model's closing words, once the run has completed with some.
+    pub fn answer(&self) -> Option<&str> {
+        let last = self.rounds.last().filter(|round| round.calls.is_empty())?;
+        (self.status() == RunStatus::Completed).then_some(&last.turn.text)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&Call, &CallState)> {
+        self.rounds.iter().flat_map(Round::iter)
+    }
+
+    pub fn call(&self, id: CallId) -> Option<&CallState> {
+        self.calls().find(|(call, _)| call.id == id).map(|(_, state)| state)
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = (&Call, &CallState)> {
+        self.rounds.last().into_iter().flat_map(Round::iter).filter(|(_, it)| it.result.is_none())
+    }
+
+    /// Writes go in order, so at most one approval is open at a time.
+    pub fn open_approval(&self) -> Option<&Approval> {
+        let mut latest = self.unanswered().filter_map(|(_, state)| state.approvals.last());
+        latest.find(|state| state.ruling.is_none()).map(|state| &state.approval)
+    }
+
+    pub fn approval(&self, id: ApprovalId) -> Option<&ApprovalState> {
+        self.calls().flat_map(|(_, state)| &state.approvals).find(|it| it.approval.id == id)
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = &WriteState> {
+        self.calls().flat_map(|(_, state)| &state.writes)
+    }
+
+    /// The run's part of its conversation's history.
+    pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        let context = self.start.context.as_str();
+        let opening = self.start.message.as_deref().map(|text| Message::User { text, context });
+        let rounds = self.rounds.iter().flat_map(|round| {
+            let results = round.iter().filter_map(|(call, state)| {
+                let result = state.result.as_ref()?;
+                Some(Message::Result {
+                    call,
+                    text: &result.text,
+                    ok: result.status == CallStatus::Ok,
+                })
+            });
+            std::iter::once(Message::Assistant(&round.turn)).chain(results)
+        });
+        opening.into_iter().chain(rounds)
+    }
+}
+
+impl Round {
+    pub fn iter(&self) -> impl Iterator<Item = (&Call, &CallState)> {
+        self.turn.calls.iter().zip(&self.calls)
+    }
+}
+
+impl CallState {
+    /// The result's status, brought up to date by people's findings on unknown writes.
+    pub fn status(&self) -> CallStatus {
+        match self.result.as_ref().map_or(CallStatus::Pending, |result| result.status) {
+            CallStatus::Unknown => CallStatus::of(self.writes.iter().map(WriteState::status)),
+            other => other,
+        }
+    }
+
+    /// The signed proposal and the plans that may be sent, if the last ruling was to approve.
+    pub fn approved(&self) -> Option<(Proposal, &[Plan])> {
+        let last = self.approvals.last()?;
+        let Some(Ruling::Approved { by, edits, .. }) = &last.ruling else { return None };
+        Some((last.approval.signed(by, edits), last.approved_plans()?))
+    }
+
+    /// The write that was sent, or was about to be, and has no outcome.
+    pub fn in_flight(&self) -> Option<&Intent> {
+        self.writes.last().filter(|write| write.outcome.is_none())?.intent.as_ref()
+    }
+
+    fn intend(&mut self, intent: Intent, at: Timestamp) -> Result<(), Illegal> {
+        let is_next = intent.row == self.writes.len() && self.in_flight().is_none();
+        ensure(is_next, "each row is sent once, in order")?;
+        if let Some(last) = self.approvals.last() {
+            let approved = last.approved_plans().and_then(|plans| plans.get(intent.row));
+            ensure(approved == Some(&intent.plan), "only what was approved is sent")?;
+        }
+        self.writes.push(WriteState { intent: Some(intent), at, outcome: None, settlement: None });
+        Ok(())
+    }
+
+    fn conclude(&mut self, outcome: Outcome, at: Timestamp) -> Result<(), Illegal> {
+        if self.in_flight().is_none() {
+            let unsent = !matches!(outcome.status, CallStatus::Ok | CallStatus::Unknown);
+            ensure(unsent && outcome.row == self.writes.len(), "an outcome without its intent")?;
+            self.writes.push(WriteState { intent: None, at, outcome: None, settlement: None });
+        }
+        ensure(outcome.row + 1 == self.writes.len(), "the outcome of another row")?;
+        if let Some(write) = self.writes.last_mut() {
+            write.outcome = Some(outcome);
+        }
+        Ok(())
+    }
+}
+
+impl ApprovalState {
+    fn approved_plans(&self) -> Option<&[Plan]> {
+        let Some(Ruling::Approved { plans, .. }) = &self.ruling else { return None };
+        Some(if plans.is_empty() { &self.approval.plans } else { plans })
+    }
+}
+
+impl WriteState {
+    pub fn status(&self) -> CallStatus {
+        match (&self.settlement, &self.outcome) {
+            (Some(settlement), _) if settlement.happened => CallStatus::Ok,
+            (Some(_), _) => CallStatus::Failed,
+            (None, Some(outcome)) => outcome.status,
+            (None, None) => CallStatus::Pending,
+        }
+    }
+}
+
+impl CallStatus {
+    /// The status of a call from those of its rows: ok only if all are, and unknown if any is.
+    pub fn of(rows: impl Iterator<Item = Self>) -> Self {
+        rows.reduce(|a, b| match (a, b) {
+            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
+            _ if a == b => a,
+            _ => Self::Failed,
+        })
+        .unwrap_or(Self::Ok)
+    }
+}

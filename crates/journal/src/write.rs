@@ -1,0 +1,220 @@
+//! A write from the model's wish to BC's answer: change, plan, intent, outcome.
+
+use std::fmt;
+
+use countersign_table::Table;
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{CallId, CallStatus, File, Use, WriteId, is_default};
+
+/// Field names and values as text; the field's type says how to read each.
+pub type Values = IndexMap<String, String>;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Operation {
+    Create,
+    Modify,
+    Delete,
+    Action(String),
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Create => "create",
+            Self::Modify => "modify",
+            Self::Delete => "delete",
+            Self::Action(name) => name,
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Key {
+    /// The record's id, number or code.
+    Text(String),
+    Fields(Values),
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Fields(fields) => {
+                f.write_str(&fields.values().map(String::as_str).collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+}
+
+/// A write as it was asked for, before any rule has seen it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub tool: String,
+    pub operation: Operation,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: Option<Key>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<Key>,
+    /// Fields, or an action's parameters.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Values,
+    /// By the child's service name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub children: IndexMap<String, Vec<Child>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attachments: Vec<File>,
+}
+
+impl Change {
+    pub fn new(tool: impl Into<String>, operation: Operation) -> Self {
+        Self {
+            tool: tool.into(),
+            operation,
+            key: None,
+            parent: None,
+            values: Values::new(),
+            children: IndexMap::new(),
+            attachments: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Child {
+    pub values: Values,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub children: IndexMap<String, Vec<Child>>,
+}
+
+/// A write exactly as it would be sent. The gate makes it again after an approval, and the
+/// approval holds only if the two are equal.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Plan {
+    pub connection: String,
+    pub company: String,
+    pub operation: Operation,
+    /// Key fields of the record acted on; empty for a create or an unbound action.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key: Values,
+    /// Key fields of its parent, if it is a line.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Values,
+    pub draft: Draft,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attachments: Vec<File>,
+    /// ETags of the record and its lines when the plan was made.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub basis: Vec<String>,
+    /// Values that no record had before sending, by which a lost create can be found.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub witness: Values,
+    /// Equal for writes of the same kind to the same record, or under the same parent.
+    pub target: String,
+    /// Equal for writes that would have the same effect, whatever their markers.
+    pub effect: String,
+}
+
+/// The values of one record, with defaults filled, and the records to create under it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub tool: String,
+    pub object: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Values,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub children: Vec<Draft>,
+}
+
+/// What a write adds to a document's total. Later writes of the run count it, so that
+/// splitting an amount does not slip under an approval rule.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Movement {
+    /// The header's object, qualified by connection and company.
+    pub object: String,
+    /// The header's key; absent while it is being created.
+    pub document: Option<String>,
+    /// In local currency; absent when it is not known.
+    pub amount: Option<Decimal>,
+}
+
+/// On disk before the request leaves. An intent without an outcome is never sent again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Intent {
+    pub id: WriteId,
+    pub call: CallId,
+    /// Its position among the call's changes.
+    pub row: usize,
+    pub plan: Plan,
+    /// The record as it was, hidden fields included.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub before: Values,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub approvers: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub movement: Option<Movement>,
+    pub uses: Vec<Use>,
+}
+
+/// How one change of a call ended. One that was refused before sending has no intent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub call: CallId,
+    pub row: usize,
+    pub status: CallStatus,
+    /// What the model may be told.
+    pub text: String,
+    /// The visible fields of the record as BC stored it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub table: Option<Table>,
+    /// The record written and the children created with it, in that order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stored: Vec<Stored>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub differences: Vec<Difference>,
+    /// BC's own words, unmasked, for the audit trail.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub detail: Option<String>,
+}
+
+/// A record that a write reached.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stored {
+    pub object: String,
+    /// Its key fields, joined by a space.
+    pub key: String,
+    /// Its number or code, if it has one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub number: Option<String>,
+    /// The number or code of its header, if it is a line.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent_number: Option<String>,
+    /// As it is after the write, hidden fields included; empty if it is gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub values: Values,
+}
+
+/// BC stored something other than what was sent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Difference {
+    /// `unitCost`, or on a child `purchaseInvoiceLines.2.unitCost`.
+    pub field: String,
+    pub sent: String,
+    pub stored: String,
+    /// The field is hidden, so only the audit trail shows this.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+}
+
+/// A person's finding on a write whose outcome was unknown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settlement {
+    pub write: WriteId,
+    pub by: String,
+    pub happened: bool,
+}
