@@ -39,3 +39,12 @@ macro_rules! ids {
 }
 
 ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId);
+
+impl WriteId {
+    /// The id of a call's `row`th write, the same however often it is worked out.
+    pub fn of(call: CallId, row: usize) -> Self {
+        // The version bits are flipped so that no write shares an id with a call.
+        let mixed = call.0.as_u128() ^ (0xF << 76) ^ row as u128;
+        Self(Uuid::from_u128(mixed))
+    }
+}

@@ -1,1 +1,32 @@
-//! The gate that every tool call passes.
+//! The gate: a pure function of configuration, rights and call.
+//!
+//! A [`Catalogue`] is an agent's tools bound to what the ERP declares. A [`Gate`] judges one
+//! user's calls on it, and alone can make the permits that the ERP layer demands. Where it needs
+//! a fact, it stops with [`Stop::Need`] and is asked again. Nothing here does I/O or reads the
+//! clock, and any error denies.
+
+mod catalogue;
+mod facts;
+mod gate;
+mod locate;
+mod mask;
+mod object;
+mod permit;
+mod read;
+mod rights;
+mod standard;
+mod write;
+
+pub use catalogue::{Catalogue, Entry, Fault, Form, Tool};
+pub use facts::{Facts, Question, Similar};
+pub use gate::{Access, Gate, Stop};
+pub use mask::mask;
+pub use object::{Address, Company, Link, Object};
+pub use permit::{
+    Document, DocumentPermit, NewRecord, Parent, Part, Report, ReportPermit, Request, Scan,
+    ScanPermit, Under, Write, WritePermit,
+};
+pub use read::{Lookup, Reading};
+pub use rights::{Policy, smallest_permission_set};
+pub use standard::usage_notes;
+pub use write::{Confirmation, Earlier, Judgement, MOST_ROWS};

@@ -163,9 +163,31 @@ impl Filter {
         found.dedup();
         found
     }
+
+    /// The same condition on other positions; `None` if a field has no counterpart.
+    pub fn renumbered(&self, to: &dyn Fn(usize) -> Option<usize>) -> Option<Self> {
+        let each = |parts: &[Self]| parts.iter().map(|it| it.renumbered(to)).collect::<Option<_>>();
+        Some(match self {
+            Self::And(parts) => Self::And(each(parts)?),
+            Self::Or(parts) => Self::Or(each(parts)?),
+            Self::Not(inner) => Self::Not(Box::new(inner.renumbered(to)?)),
+            Self::Compare(a, how, b) => Self::Compare(a.renumbered(to)?, *how, b.renumbered(to)?),
+            Self::Text(test, a, b) => Self::Text(*test, a.renumbered(to)?, b.renumbered(to)?),
+        })
+    }
 }
 
 impl Operand {
+    fn renumbered(&self, to: &dyn Fn(usize) -> Option<usize>) -> Option<Self> {
+        let boxed = |inner: &Self| inner.renumbered(to).map(Box::new);
+        Some(match self {
+            Self::Field(position) => Self::Field(to(*position)?),
+            Self::Literal(_) => self.clone(),
+            Self::Call(function, inner) => Self::Call(*function, boxed(inner)?),
+            Self::Arithmetic(a, operation, b) => Self::Arithmetic(boxed(a)?, *operation, boxed(b)?),
+        })
+    }
+
     fn fields(&self) -> Vec<usize> {
         match self {
             Self::Field(position) => vec![*position],

@@ -1,0 +1,122 @@
+//! A tool with its rules compiled, and the view of a record that those rules leave.
+
+use countersign_config::{self as config, PageCustomization, Rights};
+use countersign_odata::{Action, Filter, Record};
+use countersign_table::{Column, Kind, Table, Value, unknown};
+use indexmap::IndexMap;
+use jiff::tz::TimeZone;
+
+use super::{Form, Lines, Parentage};
+use crate::rights::Right;
+use crate::{Object, Stop};
+
+#[derive(Debug)]
+pub struct Tool {
+    /// The service name.
+    pub name: String,
+    /// What permission sets and profiles call the object.
+    pub object_name: String,
+    pub object: Object,
+    pub settings: config::Tool,
+    pub form: Form,
+    pub row_filter: Filter,
+    pub views: IndexMap<String, Filter>,
+    pub zone: TimeZone,
+    /// One for each of the set's actions.
+    pub(crate) parameters: Vec<Form>,
+    /// Absent where the agent's profile leaves the object out.
+    pub(crate) page: Option<PageCustomization>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) parent: Option<Parentage>,
+    pub(crate) lines: Option<Lines>,
+    pub(crate) marker: Option<usize>,
+    pub(crate) layout: Vec<usize>,
+}
+
+/// An approval rule.
+#[derive(Debug)]
+pub(crate) struct Rule {
+    pub settings: config::ApprovalRule,
+    /// Over the record's fields, followed by `total`.
+    pub when: Filter,
+}
+
+impl Tool {
+    pub fn action(&self, name: &str) -> Result<(&Action, &Form), Stop> {
+        let actions = &self.object.set.actions;
+        actions.iter().zip(&self.parameters).find(|(action, _)| action.name == name).ok_or_else(
+            || Stop::Invalid(unknown("action", name, actions.iter().map(|it| it.name.as_str()))),
+        )
+    }
+
+    /// The tool of its header, if it is a line.
+    pub fn header(&self) -> Option<&Self> {
+        self.parent.as_ref().map(|parent| &*parent.tool)
+    }
+
+    /// Whether its header fills this field.
+    pub fn is_link(&self, position: usize) -> bool {
+        self.parent.as_ref().is_some_and(|parent| parent.link.sets(position))
+    }
+
+    pub(crate) fn is_child_of(&self, other: &Self) -> bool {
+        self.header().is_some_and(|header| header.object.identity() == other.object.identity())
+    }
+
+    /// Whether a row filter, its own or a header's, keeps any record from it.
+    pub(crate) fn is_bounded(&self) -> bool {
+        self.row_filter != Filter::ALWAYS || self.header().is_some_and(Self::is_bounded)
+    }
+
+    pub(crate) fn right_on<'a>(&'a self, object: &'a str, letter: Rights) -> Right<'a> {
+        Right { object, action: None, letter, company: &self.object.company }
+    }
+
+    /// The field by which the model names a record, where that is not the key.
+    pub fn number_field(&self) -> Option<usize> {
+        self.object.number_field().filter(|at| self.form.visible[*at])
+    }
+
+    /// How to name a record to the model or a person: its number, or else its key.
+    pub fn label(&self, record: &[Value]) -> String {
+        let number = self.number_field().and_then(|_| self.object.number(record));
+        number.unwrap_or_else(|| self.object.key_text(record))
+    }
+
+    /// The visible fields worth showing unasked: no links, but the key where nothing else names
+    /// a record, and a line's link to its header.
+    pub fn usual_columns(&self) -> Vec<usize> {
+        let is_key = |at| self.number_field().is_none() && self.object.set.key.contains(&at);
+        let usual = self
+            .form
+            .scope()
+            .iter()
+            .filter(|(at, field)| is_key(*at) || self.is_link(*at) || field.kind != Kind::Guid);
+        usual.map(|(at, _)| at).collect()
+    }
+
+    /// Those columns of `records`. A hidden one is left out, whoever asks.
+    pub fn table(&self, columns: &[usize], records: Vec<Record>) -> Table {
+        let columns: Vec<usize> =
+            columns.iter().copied().filter(|at| self.form.visible[*at]).collect();
+        let column = |at: &usize| {
+            let field = &self.form.fields[*at];
+            Column { name: field.name.clone(), kind: field.kind }
+        };
+        let row = |mut record: Record| {
+            columns.iter().map(|at| std::mem::take(&mut record.values[*at])).collect()
+        };
+        Table {
+            columns: columns.iter().map(column).collect(),
+            rows: records.into_iter().map(row).collect(),
+            truncated: false,
+        }
+    }
+
+    /// The usual columns of `records`, without those that are blank throughout.
+    pub fn usual_table(&self, records: Vec<Record>) -> Table {
+        let mut columns = self.usual_columns();
+        columns.retain(|at| records.iter().any(|record| !record.values[*at].is_blank()));
+        self.table(&columns, records)
+    }
+}

@@ -1,0 +1,245 @@
+//! Who may do what: the layers that need no values, strictest wins.
+
+use std::sync::Arc;
+
+use countersign_config::{Rights, Setting};
+use countersign_journal::{CallStatus, Layer, Operation, Verdict};
+use countersign_table::unknown;
+
+use crate::rights::Right;
+use crate::{Address, Catalogue, Entry, Policy, Question, Tool, standard};
+
+/// Judges the calls that one user makes through one agent.
+#[derive(Debug, Clone, Copy)]
+pub struct Gate<'a> {
+    pub policy: &'a Policy,
+    pub catalogue: &'a Catalogue,
+    pub user: &'a str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access<'a> {
+    /// Reading rows, or running a report.
+    Read,
+    Write(&'a Operation),
+}
+
+/// Why the gate gave no permit. Every text is fit for the model.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error("Denied ({layer}): {reason}")]
+    Denied { layer: Layer, reason: String },
+    #[error("{0}")]
+    Invalid(String),
+    /// The key names no record that the tool can reach.
+    #[error("{0}")]
+    Absent(String),
+    /// The ERP could not be asked.
+    #[error("{0}")]
+    Unavailable(String),
+    /// What would be sent now is not what was approved.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("A person already rejected this change. Do not offer it again.")]
+    Rejected,
+    #[error("The gate needs facts that it was not given.")]
+    Need(Vec<Question>),
+}
+
+impl Stop {
+    pub(crate) fn denied(layer: Layer, reason: impl Into<String>) -> Self {
+        Self::Denied { layer, reason: reason.into() }
+    }
+
+    pub fn status(&self) -> CallStatus {
+        match self {
+            Self::Denied { .. } => CallStatus::Denied,
+            Self::Invalid(_) | Self::Absent(_) => CallStatus::Invalid,
+            Self::Unavailable(_) | Self::Need(_) => CallStatus::Failed,
+            Self::Conflict(_) => CallStatus::Conflict,
+            Self::Rejected => CallStatus::Rejected,
+        }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        match self {
+            Self::Denied { layer, .. } => Some(Verdict::Denied(*layer)),
+            _ => None,
+        }
+    }
+
+    /// Says which row or line is meant.
+    pub(crate) fn at(mut self, place: &str) -> Self {
+        if let Self::Denied { reason: text, .. } | Self::Invalid(text) | Self::Absent(text) =
+            &mut self
+        {
+            *text = format!("{place}: {text}");
+        }
+        self
+    }
+}
+
+impl From<countersign_odata::FilterError> for Stop {
+    fn from(error: countersign_odata::FilterError) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl<'a> Gate<'a> {
+    /// The tool of that name, and whether `access` to it needs confirmation.
+    pub fn admit(&self, name: &str, access: Access<'_>) -> Result<(&'a Arc<Tool>, Setting), Stop> {
+        let entry = self.entry(name)?;
+        let setting = self.setting(entry, access)?;
+        Ok((entry.tool()?, setting))
+    }
+
+    /// The tools on which the user can do anything, the profile's role center first.
+    pub fn usable(&self) -> impl Iterator<Item = &'a Entry> {
+        self.catalogue.entries().filter(|entry| self.accesses(entry).next().is_some())
+    }
+
+    /// What the user can do with a tool; `None` is reading. For a tool whose ERP cannot be
+    /// reached, this is what its configuration alone would allow.
+    pub fn accesses(&self, entry: &'a Entry) -> impl Iterator<Item = (Option<Operation>, Setting)> {
+        entry.operations().into_iter().filter_map(move |operation| {
+            let access = operation.as_ref().map_or(Access::Read, Access::Write);
+            let setting = match self.setting(entry, access) {
+                Err(Stop::Unavailable(_)) => configured(entry, access),
+                other => other,
+            };
+            Some((operation, setting.ok()?))
+        })
+    }
+
+    pub fn entry(&self, name: &str) -> Result<&'a Entry, Stop> {
+        self.check_user()?;
+        self.catalogue.entry(name).ok_or_else(|| {
+            let mut configurations = self.policy.config.tool_configurations.values();
+            if configurations.any(|configuration| configuration.tools.contains_key(name)) {
+                let reason =
+                    format!("{name} is in no active tool configuration that this agent uses.");
+                return Stop::denied(Layer::ToolConfiguration, reason);
+            }
+            Stop::Invalid(unknown("tool", name, self.usable().map(|entry| entry.name.as_str())))
+        })
+    }
+
+    pub fn check_user(&self) -> Result<(), Stop> {
+        let (user, agent) = (self.user, &self.catalogue.agent);
+        if self.policy.may_use(user, agent) {
+            return Ok(());
+        }
+        let reason =
+            format!("{user} is not among the users of {agent}, or that agent is not active.");
+        Err(Stop::denied(Layer::AgentUsers, reason))
+    }
+
+    pub fn setting(&self, entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
+        self.check_user()?;
+        let setting = configured(entry, access)?;
+        let tool = entry.tool()?;
+        for right in rights(tool, access) {
+            self.check_right(right)?;
+        }
+        self.check_profile(tool, access)?;
+        check_offered(tool, access)?;
+        Ok(setting)
+    }
+
+    pub(crate) fn check_right(&self, right: Right<'_>) -> Result<(), Stop> {
+        let agent = &self.catalogue.agent;
+        if !self.policy.agent_holds(agent, right) {
+            let reason = right.lacking(&format!("The agent {agent}"));
+            return Err(Stop::denied(Layer::AgentPermissions, reason));
+        }
+        self.check_user_right(self.user, right)
+    }
+
+    pub(crate) fn check_user_right(&self, user: &str, right: Right<'_>) -> Result<(), Stop> {
+        if self.policy.user_holds(user, right) {
+            return Ok(());
+        }
+        Err(Stop::denied(Layer::UserPermissions, right.lacking(&format!("The user {user}"))))
+    }
+
+    fn check_profile(&self, tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
+        let allowed = tool.page.as_ref().is_some_and(|page| match access {
+            Access::Read => true,
+            Access::Write(Operation::Create) => page.insert_allowed,
+            Access::Write(Operation::Modify) => page.modify_allowed,
+            Access::Write(Operation::Delete) => page.delete_allowed,
+            Access::Write(Operation::Action(name)) => {
+                !page.clear_actions || page.actions.contains(name)
+            }
+        });
+        if allowed {
+            return Ok(());
+        }
+        let reason = format!("The agent's profile leaves out {access} on {}.", tool.name);
+        Err(Stop::denied(Layer::Profile, reason))
+    }
+}
+
+/// The master switch and the tool's own setting.
+fn configured(entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
+    let settings = &entry.settings;
+    let setting = match access {
+        Access::Read if settings.allow_read => Setting::Allowed,
+        Access::Read => Setting::NotAllowed,
+        Access::Write(_) if !entry.allow_write_operations => {
+            let reason = format!("Allow Write Operations is off in {}.", entry.configuration);
+            return Err(Stop::denied(Layer::AllowWriteOperations, reason));
+        }
+        Access::Write(Operation::Create) => settings.allow_create,
+        Access::Write(Operation::Modify) => settings.allow_modify,
+        Access::Write(Operation::Delete) => settings.allow_delete,
+        Access::Write(Operation::Action(name)) => settings.action(name),
+    };
+    if setting == Setting::NotAllowed {
+        let reason = format!("{access} is Not Allowed on {}.", entry.name);
+        return Err(Stop::denied(Layer::ToolSetting, reason));
+    }
+    Ok(setting)
+}
+
+/// Whether BC itself has that operation on the object.
+fn check_offered(tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
+    let set = &tool.object.set;
+    let offered = match access {
+        Access::Read => !matches!(tool.object.address, Address::Codeunit | Address::Agent { .. }),
+        Access::Write(Operation::Create) => set.insertable,
+        Access::Write(Operation::Modify) => set.updatable,
+        Access::Write(Operation::Delete) => set.deletable,
+        Access::Write(Operation::Action(name)) => return tool.action(name).map(drop),
+    };
+    if offered {
+        return Ok(());
+    }
+    Err(Stop::Invalid(format!("Business Central offers no {access} on {}.", tool.name)))
+}
+
+/// The rights that `access` takes. They name the BC object, never the tool's alias.
+pub(crate) fn rights<'a>(tool: &'a Tool, access: Access<'a>) -> impl Iterator<Item = Right<'a>> {
+    let (letter, action) = match access {
+        Access::Read if matches!(tool.object.address, Address::Report { .. }) => {
+            (Rights::EXECUTE, None)
+        }
+        Access::Read => (Rights::READ, None),
+        Access::Write(Operation::Create) => (Rights::INSERT, None),
+        Access::Write(Operation::Modify) => (Rights::MODIFY, None),
+        Access::Write(Operation::Delete) => (Rights::DELETE, None),
+        Access::Write(Operation::Action(name)) => (Rights::EXECUTE, Some(name.as_str())),
+    };
+    let own = Right { object: &tool.object_name, action, letter, company: &tool.object.company };
+    let made = action.and_then(|action| standard::made_by(&tool.object, action));
+    std::iter::once(own).chain(made.map(|object| tool.right_on(object, Rights::INSERT)))
+}
+
+impl std::fmt::Display for Access<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Read => f.write_str("read"),
+            Self::Write(operation) => operation.fmt(f),
+        }
+    }
+}

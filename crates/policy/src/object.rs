@@ -1,0 +1,160 @@
+//! A Business Central object as its connection declares it, before any rule.
+
+use std::sync::Arc;
+
+use countersign_journal::Values;
+use countersign_odata::{EntitySet, Field, Filter, Metadata};
+use countersign_table::Value;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Company {
+    pub id: String,
+    pub name: String,
+}
+
+impl Company {
+    pub fn is(&self, name_or_id: &str) -> bool {
+        self.name.to_lowercase() == name_or_id.to_lowercase()
+            || self.id.eq_ignore_ascii_case(name_or_id)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Address {
+    /// An API page or query on `route`.
+    Api {
+        route: String,
+    },
+    /// A published page or query.
+    WebService,
+    /// A published codeunit. Its set has no fields, and its procedures as actions.
+    Codeunit,
+    /// This and the next two are reached through the companion extension.
+    Table {
+        id: String,
+    },
+    Report {
+        id: String,
+    },
+    /// Its set has no fields, and the one action [`Object::START_TASK`].
+    Agent {
+        id: String,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Object {
+    pub connection: String,
+    pub company: Company,
+    pub address: Address,
+    pub set: Arc<EntitySet>,
+    /// The service that the set is part of; empty for the companion's objects.
+    pub metadata: Arc<Metadata>,
+}
+
+/// How a child's records hang under a parent's.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    /// The parent's navigation to them, where BC has one.
+    pub navigation: Option<String>,
+    /// Pairs of a parent's field and the child's field that equals it.
+    pub fields: Vec<(usize, usize)>,
+}
+
+impl Link {
+    /// Selects the children of the parent that has these values.
+    pub fn children_of(&self, parent: &[Value]) -> Filter {
+        Filter::all(self.fields.iter().map(|&(from, to)| Filter::equals(to, parent[from].clone())))
+    }
+
+    pub fn parent_of(&self, child: &[Value]) -> Filter {
+        Filter::all(self.fields.iter().map(|&(from, to)| Filter::equals(from, child[to].clone())))
+    }
+
+    pub(crate) fn sets(&self, child_field: usize) -> bool {
+        self.fields.iter().any(|(_, to)| *to == child_field)
+    }
+}
+
+impl Object {
+    /// The action of a BC agent. Its one parameter is `task`.
+    pub const START_TASK: &str = "start";
+
+    pub fn fields(&self) -> &[Field] {
+        &self.set.fields
+    }
+
+    /// Another set of the same service and company.
+    pub fn sibling(&self, set: &str) -> Option<Self> {
+        Some(Self { set: self.metadata.sets.get(set)?.clone(), ..self.clone() })
+    }
+
+    /// Equal for two objects that hold the same data.
+    pub fn identity(&self) -> String {
+        let service = match &self.address {
+            Address::Api { route } => route,
+            Address::WebService | Address::Codeunit => "ODataV4",
+            Address::Table { .. } => "tables",
+            Address::Report { .. } => "reports",
+            Address::Agent { .. } => "agents",
+        };
+        format!("{}/{}/{service}/{}", self.connection, self.company.id, self.set.name)
+    }
+
+    /// Whether Microsoft's v2.0 API defines it, so that what its names mean is known.
+    pub fn is_standard(&self) -> bool {
+        matches!(&self.address, Address::Api { route } if route == "v2.0")
+    }
+
+    pub(crate) fn is(&self, standard_set: &str) -> bool {
+        self.is_standard() && self.set.name == standard_set
+    }
+
+    /// The first of `names` that is a field, given in lower case without underscores, so that
+    /// one name finds both `unitPrice` and `Unit_Price`.
+    pub(crate) fn find(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| {
+            self.fields().iter().position(|field| plain(&field.name).eq(name.chars()))
+        })
+    }
+
+    /// The field that people know a record by. On a table's line, `No` is the item's instead.
+    pub fn number_field(&self) -> Option<usize> {
+        let identifies =
+            |at: &usize| matches!(self.address, Address::Api { .. }) || self.set.key.contains(at);
+        self.find(&["number", "no", "code"]).filter(identifies)
+    }
+
+    pub fn number(&self, record: &[Value]) -> Option<String> {
+        let number = &record[self.number_field()?];
+        (!number.is_blank()).then(|| number.to_string())
+    }
+
+    /// The key's values, joined by a space.
+    pub fn key_text(&self, record: &[Value]) -> String {
+        self.set.key.iter().map(|at| record[*at].to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn key_values(&self, record: &[Value]) -> Values {
+        self.values(self.set.key.iter().map(|at| (*at, &record[*at])))
+    }
+
+    /// Every field of `record` that was read, in the journal's form.
+    pub fn known_values(&self, record: &[Value]) -> Values {
+        self.values(record.iter().enumerate().filter(|(_, value)| **value != Value::Null))
+    }
+
+    fn values<'a>(&self, values: impl Iterator<Item = (usize, &'a Value)>) -> Values {
+        values.map(|(at, value)| (self.fields()[at].name.clone(), value.to_string())).collect()
+    }
+
+    /// The value of the field `name`, or `Null` if there is no such field.
+    pub(crate) fn get<'a>(&self, record: &'a [Value], name: &str) -> &'a Value {
+        self.set.position(name).map_or(&Value::Null, |at| &record[at])
+    }
+}
+
+/// A name in lower case, without anything but letters and digits.
+pub(crate) fn plain(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase)
+}

@@ -1,0 +1,163 @@
+//! Permits: the only way to the ERP. Each holds the exact request. Only the gate can make one,
+//! and none can be cloned or stored.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use countersign_config::ReportFormat;
+use countersign_journal::{Intent, Verdict};
+use countersign_odata::{Action, Filter, Order, Record};
+use countersign_table::Value;
+
+use crate::{Link, Object, Tool};
+
+macro_rules! permit {
+    ($name:ident($request:ty)) => {
+        #[derive(Debug)]
+        pub struct $name(pub(crate) $request);
+
+        impl Deref for $name {
+            type Target = $request;
+
+            fn deref(&self) -> &$request {
+                &self.0
+            }
+        }
+    };
+}
+
+permit!(ScanPermit(Scan));
+permit!(WritePermit(Write));
+permit!(DocumentPermit(Document));
+permit!(ReportPermit(Report));
+
+#[derive(Debug, Clone)]
+pub struct Scan {
+    /// Whose sign-in a delegated connection uses.
+    pub user: String,
+    pub object: Object,
+    /// The caller's filter, the row filter and the link to a known parent, together.
+    pub filter: Filter,
+    /// The fields that may leave the ERP layer. The filter may name others.
+    pub columns: Vec<usize>,
+    pub order: Order,
+    pub limit: Option<usize>,
+    pub under: Option<Under>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Under {
+    /// The children of one record.
+    Record(Parent),
+    /// The children of every record that `parents` selects.
+    Each { parents: Box<Scan>, link: Link },
+}
+
+#[derive(Debug, Clone)]
+pub struct Parent {
+    pub object: Object,
+    pub record: Record,
+    pub link: Link,
+}
+
+impl Scan {
+    /// Every field of every row that `filter` selects.
+    pub(crate) fn whole(
+        user: &str,
+        object: &Object,
+        filter: Filter,
+        parent: Option<&Parent>,
+    ) -> Self {
+        let link = parent.map(|parent| parent.link.children_of(&parent.record.values));
+        Self {
+            user: user.to_owned(),
+            object: object.clone(),
+            filter: Filter::all(link.into_iter().chain([filter])),
+            columns: (0..object.fields().len()).collect(),
+            order: Order::default(),
+            limit: None,
+            under: parent.cloned().map(Under::Record),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Write {
+    /// The last approver, or else the requester.
+    pub user: String,
+    pub tool: Arc<Tool>,
+    pub parent: Option<Parent>,
+    pub request: Request,
+    /// To be on disk before the request leaves.
+    pub intent: Intent,
+    pub verdict: Verdict,
+    /// What the model should know of how its request was changed.
+    pub notes: Vec<String>,
+}
+
+/// Values are by field position, in metadata order.
+#[derive(Debug, Clone)]
+pub enum Request {
+    Create(NewRecord),
+    Modify {
+        record: Record,
+        values: Vec<(usize, Value)>,
+    },
+    Delete {
+        record: Record,
+    },
+    /// `record` is absent for a codeunit's procedure and an agent's task.
+    Action {
+        record: Option<Record>,
+        action: Action,
+        parameters: Vec<(usize, Value)>,
+    },
+}
+
+impl Request {
+    /// The record acted on, as the gate last read it.
+    pub fn record(&self) -> Option<&Record> {
+        match self {
+            Self::Create(_) => None,
+            Self::Modify { record, .. } | Self::Delete { record } => Some(record),
+            Self::Action { record, .. } => record.as_ref(),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct NewRecord {
+    pub tool: Arc<Tool>,
+    /// Link fields are among them only where no navigation or transaction will fill them.
+    pub values: Vec<(usize, Value)>,
+    /// A list for each child tool; none is empty.
+    pub children: Vec<(Link, Vec<NewRecord>)>,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub user: String,
+    pub object: Object,
+    pub parent: Option<Parent>,
+    pub record: Record,
+    pub part: Part,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Part {
+    /// Behind the record's `pdfDocument`.
+    Pdf,
+    /// The one of the record's `attachments` that has this file name.
+    Attachment(String),
+    /// The record's own stream property of this name.
+    Stream(String),
+}
+
+#[derive(Debug)]
+pub struct Report {
+    pub user: String,
+    pub object: Object,
+    pub format: ReportFormat,
+    /// Request page XML.
+    pub parameters: Option<String>,
+}

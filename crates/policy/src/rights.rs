@@ -1,0 +1,103 @@
+//! Permission sets, compiled once for each version of the configuration.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use countersign_config::{Assignment, Config, PermissionSet, ResolvedSet, Rights};
+use countersign_journal::Use;
+
+use crate::Company;
+
+#[derive(Debug)]
+pub struct Policy {
+    pub config: Config,
+    users: HashMap<String, Holdings>,
+    agents: HashMap<String, Holdings>,
+}
+
+/// Each set, with the company that it is limited to.
+type Holdings = Vec<(Option<String>, Arc<ResolvedSet>)>;
+
+/// One right that a call needs.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Right<'a> {
+    pub object: &'a str,
+    pub action: Option<&'a str>,
+    pub letter: Rights,
+    pub company: &'a Company,
+}
+
+impl Policy {
+    pub fn new(config: Config) -> Self {
+        let sets: HashMap<&String, Arc<ResolvedSet>> = config
+            .permission_sets
+            .keys()
+            .map(|name| (name, Arc::new(config.rights(name))))
+            .collect();
+        let holdings = |assignments: &[Assignment]| -> Holdings {
+            let held = |it: &Assignment| Some((it.company.clone(), sets.get(&it.name)?.clone()));
+            assignments.iter().filter_map(held).collect()
+        };
+        let users = config.users.iter().map(|(id, it)| (id.clone(), holdings(&it.permission_sets)));
+        let agents =
+            config.agents.iter().map(|(id, it)| (id.clone(), holdings(&it.permission_sets)));
+        let (users, agents) = (users.collect(), agents.collect());
+        Self { config, users, agents }
+    }
+
+    /// The first layer of the gate.
+    pub fn may_use(&self, user: &str, agent: &str) -> bool {
+        let listed = |agent: &countersign_config::Agent| {
+            agent.active && agent.users.iter().any(|name| name == "*" || name == user)
+        };
+        self.config.users.contains_key(user) && self.config.agents.get(agent).is_some_and(listed)
+    }
+
+    pub(crate) fn user_holds(&self, user: &str, right: Right<'_>) -> bool {
+        holds(self.users.get(user), right)
+    }
+
+    pub(crate) fn agent_holds(&self, agent: &str, right: Right<'_>) -> bool {
+        holds(self.agents.get(agent), right)
+    }
+}
+
+fn holds(holdings: Option<&Holdings>, right: Right<'_>) -> bool {
+    holdings.into_iter().flatten().any(|(company, set)| {
+        set.grants(right.object, right.action, right.letter)
+            && company.as_ref().is_none_or(|company| right.company.is(company))
+    })
+}
+
+impl Right<'_> {
+    /// As a key of a permission set.
+    fn subject(self) -> String {
+        match self.action {
+            Some(action) => format!("{}.{action}", self.object),
+            None => self.object.to_owned(),
+        }
+    }
+
+    pub fn used(self) -> Use {
+        let right = self.letter.letters().next().unwrap_or_default();
+        Use { object: self.subject(), right, company: self.company.name.clone() }
+    }
+
+    pub fn lacking(self, who: &str) -> String {
+        let (subject, company) = (self.subject(), &self.company.name);
+        format!(
+            "{who} has no permission set that grants {} on {subject} in {company}.",
+            self.letter
+        )
+    }
+}
+
+/// Grants exactly the rights that were used, and no more.
+pub fn smallest_permission_set<'a>(uses: impl IntoIterator<Item = &'a Use>) -> PermissionSet {
+    let mut permissions: BTreeMap<String, Rights> = BTreeMap::new();
+    for used in uses {
+        let rights = permissions.entry(used.object.clone()).or_default();
+        *rights = *rights | Rights::from_letter(used.right).unwrap_or_default();
+    }
+    PermissionSet { permissions: permissions.into_iter().collect(), ..PermissionSet::default() }
+}

@@ -1,0 +1,105 @@
+//! What Business Central's names mean, where `$metadata` does not say.
+
+use countersign_odata::Field;
+
+use crate::Object;
+use crate::object::plain;
+
+/// Traps of a standard set, in words for the model.
+pub fn usage_notes(object: &Object) -> Option<&'static str> {
+    if !object.is_standard() {
+        return None;
+    }
+    Some(match object.set.name.as_str() {
+        "customers" => {
+            "creditLimit 0 means no limit. creditLimit is in local currency, balanceDue in the \
+             customer's."
+        }
+        "items" => "Changing inventory posts a stock adjustment.",
+        "salesInvoices" | "salesCreditMemos" | "purchaseInvoices" | "purchaseCreditMemos" => {
+            "Holds drafts, posted and canceled documents: filter on status. Amounts are in \
+             currencyCode."
+        }
+        "salesQuotes" | "salesOrders" | "purchaseOrders" => "Amounts are in currencyCode.",
+        "journals" => "post posts the whole batch, with lines that journalLines may not show.",
+        "journalLines" => "A positive amount debits, a negative one credits. Lines are not posted.",
+        "customerPayments" => "A receipt is negative. Lines are not posted.",
+        "trialBalances" => "Amounts are formatted text.",
+        _ => return None,
+    })
+}
+
+/// Whether BC works the field out and refuses a value for it.
+pub(crate) fn is_derived(object: &Object, field: &str) -> bool {
+    let is_document = || object.set.position("totalAmountIncludingTax").is_some();
+    object.is_standard()
+        && match field {
+            "id" => object.set.name != "dimensionSetLines",
+            "number" | "status" => is_document(),
+            "lastModifiedDateTime" | "balanceDue" | "balance" | "remainingAmount" => true,
+            "totalAmountExcludingTax" | "totalAmountIncludingTax" | "totalTaxAmount" => true,
+            "amountExcludingTax" | "amountIncludingTax" | "taxPercent" => true,
+            "netAmount" | "netTaxAmount" | "netAmountIncludingTax" => true,
+            // It names the batch, so a value could put a line into another journal.
+            "journalDisplayName" => true,
+            _ => false,
+        }
+}
+
+/// The date that BC would fill with the day of sending, which may be long after the card's.
+pub(crate) fn date_field(object: &Object) -> Option<&'static str> {
+    let field = match object.set.name.as_str() {
+        "journalLines" | "customerPayments" | "vendorPayments" => "postingDate",
+        "salesQuotes" => "documentDate",
+        "salesOrders" | "purchaseOrders" => "orderDate",
+        "salesInvoices" | "purchaseInvoices" => "invoiceDate",
+        "salesCreditMemos" | "purchaseCreditMemos" => "creditMemoDate",
+        _ => return None,
+    };
+    object.is_standard().then_some(field)
+}
+
+/// The set that an action inserts a record into.
+pub(crate) fn made_by(object: &Object, action: &str) -> Option<&'static str> {
+    let made = match (object.set.name.as_str(), action) {
+        (_, "makeOrder") => "salesOrders",
+        (_, "makeInvoice" | "shipAndInvoice") => "salesInvoices",
+        (_, "receiveAndInvoice") => "purchaseInvoices",
+        ("salesInvoices", "makeCorrectiveCreditMemo" | "cancel" | "cancelAndSend") => {
+            "salesCreditMemos"
+        }
+        ("salesCreditMemos", "cancel" | "cancelAndSend") => "salesInvoices",
+        _ => return None,
+    };
+    object.is_standard().then_some(made)
+}
+
+/// The other fields that say the same as this one, as `customerId` does for `customerNumber`.
+pub(crate) fn twins(fields: &[Field], position: usize) -> Vec<usize> {
+    let name = fields[position].name.as_str();
+    let stem = |name: &'_ str| {
+        let suffixes = ["Id", "Number", "Code", "DisplayName"];
+        suffixes.iter().find_map(|it| name.strip_suffix(it)).map(str::to_owned)
+    };
+    let names_line_object =
+        |a: &str, b: &str| a == "lineObjectNumber" && matches!(b, "itemId" | "accountId");
+    let own = stem(name);
+    let is_twin = |other: &str| {
+        (own.is_some() && other != name && stem(other) == own)
+            || names_line_object(name, other)
+            || names_line_object(other, name)
+    };
+    // A journal line's `documentNumber` is no reference, whatever `documentId` sits beside it.
+    let references = own.as_deref() != Some("document");
+    (0..fields.len()).filter(|at| references && is_twin(&fields[*at].name)).collect()
+}
+
+/// Whether a change of this field could redirect a payment.
+pub(crate) fn is_bank_detail(object: &Object, field: &str) -> bool {
+    let says = |name: &str, words: &[&str]| {
+        let name: String = plain(name).collect();
+        words.iter().any(|word| name.contains(word))
+    };
+    let words = ["iban", "swift", "bankaccount", "bankbranch", "bankcode", "transitno", "routing"];
+    says(field, &words) || says(&object.set.name, &["bankaccount"])
+}

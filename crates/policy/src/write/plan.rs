@@ -1,0 +1,133 @@
+//! The stored form of a request, by which an approval and a lost reply are later judged.
+
+use countersign_journal::{Draft, Plan, Values};
+use countersign_odata::{Field, Filter, Record};
+use countersign_table::Value;
+
+use super::Case;
+use crate::locate::equals_code;
+use crate::{NewRecord, Parent, Request, Scan, Stop, Tool};
+
+impl Case<'_> {
+    pub(super) fn plan(
+        &self,
+        tool: &Tool,
+        row: usize,
+        request: &Request,
+        parent: Option<&Parent>,
+        lines: &[Record],
+    ) -> Result<Plan, Stop> {
+        let (change, object) = (&self.proposal.changes[row], &tool.object);
+        let flat = |fields, values| draft(tool, fields, values, Vec::new());
+        let (draft, witness) = match request {
+            Request::Create(record) => (tree(record), self.witness(record, parent, row)?),
+            Request::Modify { values, .. } => (flat(object.fields(), values), Values::new()),
+            Request::Delete { .. } => (flat(&[], &[]), Values::new()),
+            Request::Action { action, parameters, .. } => {
+                (flat(&action.parameters, parameters), Values::new())
+            }
+        };
+        let record = request.record();
+        let key = record.map(|record| object.key_values(&record.values)).unwrap_or_default();
+        let parent = parent.map(|it| it.object.key_values(&it.record.values)).unwrap_or_default();
+        let of_lines =
+            tool.lines.iter().flat_map(|it| lines.iter().map(|line| version(&it.object, line)));
+        let mut basis: Vec<String> =
+            record.map(|it| version(object, it)).into_iter().chain(of_lines).collect();
+        basis.sort();
+        let place: Vec<&str> = parent.values().chain(key.values()).map(String::as_str).collect();
+        let target = format!("{} {} {}", change.operation, object.identity(), place.join(" "));
+        let mut effect = target.clone();
+        describe(&draft, &self.marker(row), &mut effect);
+        Ok(Plan {
+            connection: object.connection.clone(),
+            company: object.company.name.clone(),
+            operation: change.operation.clone(),
+            attachments: change.attachments.clone(),
+            key,
+            parent,
+            draft,
+            basis,
+            witness,
+            target,
+            effect,
+        })
+    }
+
+    /// Values of the new record that no record has now.
+    fn witness(
+        &self,
+        record: &NewRecord,
+        parent: Option<&Parent>,
+        row: usize,
+    ) -> Result<Values, Stop> {
+        let (tool, object) = (&record.tool, &record.tool.object);
+        let sent = |at: usize| {
+            record.values.iter().find(|(position, value)| *position == at && !value.is_blank())
+        };
+        let vendor =
+            ["vendornumber", "vendorid"].iter().find_map(|name| sent(object.find(&[name])?));
+        let invoice = object.find(&["vendorinvoicenumber"]).and_then(sent);
+        let whole_key: Option<Vec<_>> = object.set.key.iter().map(|at| sent(*at)).collect();
+        let candidates = [
+            tool.marker.and_then(sent).map(|marker| vec![marker]),
+            whole_key.filter(|key| !key.is_empty()),
+            object.number_field().and_then(sent).map(|number| vec![number]),
+            invoice.zip(vendor).map(|(invoice, vendor)| vec![invoice, vendor]),
+        ];
+        for candidate in candidates.into_iter().flatten() {
+            let is_ours = candidate[0].1.as_text() == Some(&self.marker(row));
+            let filter =
+                Filter::all(candidate.iter().map(|(at, value)| equals_code(*at, value.clone())));
+            if is_ours
+                || self
+                    .facts
+                    .records(Scan::whole(self.gate.user, object, filter, parent))?
+                    .is_empty()
+            {
+                return Ok(named(object.fields(), candidate));
+            }
+        }
+        Ok(Values::new())
+    }
+}
+
+/// Changes whenever the record does. Where BC gives no ETag, the values themselves serve.
+fn version(object: &crate::Object, record: &Record) -> String {
+    let state = match &record.etag {
+        Some(etag) => etag.to_string(),
+        None => record.values.iter().map(|value| format!("{value}\t")).collect(),
+    };
+    format!("{} {state}", object.key_text(&record.values))
+}
+
+fn named<'a>(fields: &[Field], values: impl IntoIterator<Item = &'a (usize, Value)>) -> Values {
+    values.into_iter().map(|(at, value)| (fields[*at].name.clone(), value.to_string())).collect()
+}
+
+fn draft(tool: &Tool, fields: &[Field], values: &[(usize, Value)], children: Vec<Draft>) -> Draft {
+    Draft {
+        tool: tool.name.clone(),
+        object: tool.object_name.clone(),
+        values: named(fields, values),
+        children,
+    }
+}
+
+fn tree(record: &NewRecord) -> Draft {
+    let children = record.children.iter().flat_map(|(_, records)| records).map(tree);
+    draft(&record.tool, record.tool.object.fields(), &record.values, children.collect())
+}
+
+/// Spells a draft so that `500` and `500.00`, or another case, are the same effect.
+fn describe(draft: &Draft, marker: &str, out: &mut String) {
+    out.push('(');
+    for (name, text) in draft.values.iter().filter(|(_, text)| *text != marker) {
+        let amount = countersign_table::parse_decimal(text).filter(|_| text.contains('.'));
+        let text =
+            amount.map_or_else(|| text.to_lowercase(), |amount| amount.normalize().to_string());
+        out.extend([name, "=", &text, "\t"]);
+    }
+    draft.children.iter().for_each(|child| describe(child, marker, out));
+    out.push(')');
+}
