@@ -1,0 +1,162 @@
+//! One HTTP client for every codec: it sends, reads the stream to its end, and retries.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::{io, mem};
+
+use bytes::Bytes;
+use countersign_config::{Price, Provider, ProviderKind};
+use countersign_journal::{Turn, Usage};
+use futures::future::BoxFuture;
+use futures::{Stream, StreamExt, TryStreamExt, stream};
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use reqwest::Response;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use sse_stream::SseStream;
+
+use crate::codec::{Chat, Codec, Decoder};
+use crate::endpoint::Endpoint;
+use crate::fault::{Fault, Kind};
+use crate::replay::replay;
+use crate::reply::Reply;
+use crate::{Model, ModelError, Request, retry};
+
+/// Above the framed size of the longest reply that models give; it stops a server that never ends.
+const LARGEST_REPLY_MEBIBYTES: usize = 64;
+
+/// The model behind a configured provider. Reads its key from the environment, and sends nothing.
+pub fn connect(name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
+    let chat = |dialect: Chat| Client::shared(dialect, name, provider);
+    match provider.kind {
+        ProviderKind::OpenaiCompatible => chat(Chat::Compatible),
+        ProviderKind::Ollama => chat(Chat::Ollama),
+        ProviderKind::AzureOpenai => chat(Chat::Azure { version: provider.api_version.clone() }),
+        ProviderKind::Openai | ProviderKind::Anthropic | ProviderKind::Gemini => {
+            Err(ModelError::Configuration {
+                provider: name.to_owned(),
+                problem: "this kind is not supported; use `openai-compatible`".to_owned(),
+            })
+        }
+        ProviderKind::Scripted => Err(ModelError::Configuration {
+            provider: name.to_owned(),
+            problem: "a scripted model is made from its scenarios, by `Scripted::new`".to_owned(),
+        }),
+    }
+}
+
+struct Client<C> {
+    codec: C,
+    endpoint: Endpoint,
+    prices: IndexMap<String, Price>,
+}
+
+impl<C: Codec> Model for Client<C> {
+    fn reply<'a>(
+        &'a self,
+        request: Request<'a>,
+        on_text: &'a mut (dyn FnMut(&str) + Send),
+    ) -> BoxFuture<'a, Result<Turn, ModelError>> {
+        Box::pin(async move {
+            let body = self.encode(&request)?;
+            let mut retries = 0;
+            loop {
+                let mut reply = Reply::new(on_text);
+                let mut headers = HeaderMap::new();
+                let outcome =
+                    self.attempt(request.model, body.clone(), &mut reply, &mut headers).await;
+                let usage = reply.tokens.priced(self.prices.get(request.model));
+                let Err(fault) = outcome else {
+                    let turn = reply.into_turn(C::NAME, request.model, usage);
+                    return turn.map_err(|error| self.endpoint.explain(error.into(), usage));
+                };
+                match retry::pause(&fault, &headers, retries, Timestamp::now()) {
+                    // Text that a person has seen cannot be taken back.
+                    Some(pause) if reply.text().is_empty() => tokio::time::sleep(pause).await,
+                    _ => return Err(self.endpoint.explain(fault, usage)),
+                }
+                retries += 1;
+            }
+        })
+    }
+}
+
+impl<C: Codec> Client<C> {
+    fn shared(codec: C, name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
+        let endpoint = Endpoint::new(name, provider)?;
+        Ok(Arc::new(Self { codec, endpoint, prices: provider.prices.clone() }))
+    }
+
+    fn encode(&self, request: &Request) -> Result<Bytes, ModelError> {
+        let body = replay(request, C::NAME).and_then(|items| self.codec.encode(request, &items));
+        body.map(Bytes::from).map_err(|error| {
+            self.endpoint.explain(Fault::caused_by(Kind::Rejected, &error), Usage::default())
+        })
+    }
+
+    /// Leaves the response's `headers` for the decision to retry.
+    async fn attempt(
+        &self,
+        model: &str,
+        body: Bytes,
+        reply: &mut Reply<'_>,
+        headers: &mut HeaderMap,
+    ) -> Result<(), Fault> {
+        let url = self.codec.url(&self.endpoint.base, model);
+        let sent = self.endpoint.http.post(url).body(body).send().await;
+        let mut response =
+            sent.map_err(|error| Fault::caused_by(Kind::Unreachable, &error.without_url()))?;
+        *headers = mem::take(response.headers_mut());
+        let status = response.status();
+        if !status.is_success() {
+            return Err(Fault::refused(status, &read_whole(response).await.unwrap_or_default()));
+        }
+        let mut decoder = C::Decoder::default();
+        // Some servers answer at once although they were asked to stream.
+        if headers.get(CONTENT_TYPE).is_some_and(|t| t.as_bytes().starts_with(b"application/json"))
+        {
+            decoder.whole(&String::from_utf8_lossy(&read_whole(response).await?), reply)?;
+        } else {
+            read_events(response, |data| decoder.event(data, reply)).await?;
+        }
+        decoder.end(reply)
+    }
+}
+
+/// Reads past the last event to the end of the body: an error may still follow, and only a
+/// drained connection is used again.
+async fn read_events(
+    response: Response,
+    mut on_data: impl FnMut(&str) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    // Some servers leave out the blank line that would deliver their last event.
+    let closed = chunks(response).chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
+    let mut events = pin!(SseStream::from_bytes_stream(closed));
+    while let Some(event) = events.next().await {
+        let event = event.map_err(|error| match error {
+            sse_stream::Error::Body(cause) => Fault::caused_by(Kind::Broken, &*cause),
+            other => Fault::new(Kind::Broken, format!("it is not an event stream: {other}")),
+        })?;
+        if let Some(data) = event.data.filter(|data| !data.is_empty()) {
+            on_data(&data)?;
+        }
+    }
+    Ok(())
+}
+
+async fn read_whole(response: Response) -> Result<Vec<u8>, Fault> {
+    let body = chunks(response).map_ok(Vec::from).try_concat().await;
+    body.map_err(|error| Fault::caused_by(Kind::Broken, &error))
+}
+
+fn chunks(response: Response) -> impl Stream<Item = io::Result<Bytes>> {
+    let mut size = 0;
+    response.bytes_stream().map(move |chunk| {
+        let chunk = chunk.map_err(|error| io::Error::other(error.without_url()))?;
+        size += chunk.len();
+        if size > LARGEST_REPLY_MEBIBYTES << 20 {
+            return Err(io::Error::other(format!("it is over {LARGEST_REPLY_MEBIBYTES} MiB")));
+        }
+        Ok(chunk)
+    })
+}

@@ -1,0 +1,195 @@
+//! Where a provider is and how to sign in to it.
+
+use std::time::Duration;
+
+use countersign_config::{Provider, ProviderKind};
+use countersign_journal::Usage;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::redirect::Policy;
+use secrecy::{ExposeSecret, SecretString};
+use url::{Host, Url};
+
+use crate::ModelError;
+use crate::fault::{Fault, Kind};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Long, because reasoning models and models on a CPU are silent before their first token.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
+/// Of a server's own words in an error, which may be a whole page.
+const LONGEST_DETAIL: usize = 400;
+
+pub struct Endpoint {
+    provider: String,
+    pub base: Url,
+    pub http: reqwest::Client,
+    key: Option<Key>,
+}
+
+struct Key {
+    variable: String,
+    value: SecretString,
+}
+
+impl Endpoint {
+    pub fn new(name: &str, provider: &Provider) -> Result<Self, ModelError> {
+        Self::with_idle_timeout(name, provider, IDLE_TIMEOUT)
+            .map_err(|problem| ModelError::Configuration { provider: name.to_owned(), problem })
+    }
+
+    pub fn with_idle_timeout(
+        name: &str,
+        provider: &Provider,
+        idle: Duration,
+    ) -> Result<Self, String> {
+        let base = base(provider)?;
+        let key = key_variable(provider).map(Key::read).transpose()?;
+        let mut http = reqwest::Client::builder()
+            .default_headers(headers(provider.kind, key.as_ref())?)
+            .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
+            // A redirect would carry the key and the conversation to another address.
+            .redirect(Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .read_timeout(idle);
+        if base.scheme() == "http" {
+            // Loading the system's roots takes more CPU than a whole run.
+            http = http.tls_certs_only([]);
+        }
+        if is_loopback(&base) {
+            http = http.no_proxy();
+        }
+        let http = http.build().map_err(|error| Fault::caused_by(Kind::Rejected, &error).detail)?;
+        Ok(Self { provider: name.to_owned(), base, http, key })
+    }
+
+    /// Every failure of a request leaves the crate through here, which takes the key out of it.
+    pub fn explain(&self, Fault { kind, mut detail, .. }: Fault, usage: Usage) -> ModelError {
+        if let Some(key) = &self.key {
+            detail = detail.replace(key.value.expose_secret(), "[key]");
+        }
+        let words = detail.split(|c: char| c.is_whitespace() || c.is_control());
+        let mut detail = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+        if detail.len() > LONGEST_DETAIL {
+            detail.replace_range(detail.floor_char_boundary(LONGEST_DETAIL).., "…");
+        }
+        let provider = self.provider.clone();
+        // Without the query, where some gateways take a secret.
+        let endpoint = self.base[..url::Position::AfterPath].trim_end_matches('/').to_owned();
+        match kind {
+            Kind::Unreachable => ModelError::Unreachable { provider, endpoint, detail },
+            Kind::Authentication => {
+                let variable = self.key.as_ref().map(|key| key.variable.clone());
+                ModelError::Authentication { provider, variable, detail }
+            }
+            Kind::Quota => ModelError::Quota { provider, detail },
+            Kind::RateLimit => ModelError::RateLimit { provider, detail },
+            Kind::Unavailable => ModelError::Unavailable { provider, endpoint, detail },
+            Kind::ContextOverflow => ModelError::ContextOverflow { provider, detail },
+            Kind::Rejected => ModelError::Rejected { provider, endpoint, detail },
+            Kind::Broken => ModelError::Broken { provider, endpoint, detail },
+            Kind::Truncated => ModelError::Truncated { provider, usage },
+            Kind::Filtered => ModelError::Filtered { provider, detail },
+        }
+    }
+}
+
+/// `base` with more path segments, each escaped so that a model's name stays one segment.
+pub fn below(base: &Url, segments: &[&str]) -> Url {
+    let mut url = base.clone();
+    if let Ok(mut path) = url.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    url
+}
+
+fn base(provider: &Provider) -> Result<Url, String> {
+    let endpoint = match (provider.endpoint.as_deref(), provider.kind) {
+        (Some(endpoint), _) => endpoint,
+        (None, ProviderKind::Openai) => "https://api.openai.com/v1",
+        (None, ProviderKind::Anthropic) => "https://api.anthropic.com",
+        (None, ProviderKind::Gemini) => "https://generativelanguage.googleapis.com",
+        (None, ProviderKind::Ollama) => "http://127.0.0.1:11434",
+        (None, _) => return Err("its `kind` needs an `endpoint`".to_owned()),
+    };
+    let mut url = Url::parse(endpoint)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .ok_or("its `endpoint` must be a URL that starts with http:// or https://")?;
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err("its `endpoint` must not hold a user or password; use `api_key_env`".to_owned());
+    }
+    // Each vendor's documentation gives its address both with and without these endings.
+    let path = url.path().trim_end_matches('/');
+    let path = match provider.kind {
+        ProviderKind::AzureOpenai => {
+            format!("{}/openai", path.trim_end_matches("/v1").trim_end_matches("/openai"))
+        }
+        ProviderKind::Anthropic | ProviderKind::Ollama if !path.ends_with("/v1") => {
+            format!("{path}/v1")
+        }
+        ProviderKind::Gemini if !path.contains("/v1") => format!("{path}/v1beta"),
+        _ => path.to_owned(),
+    };
+    url.set_path(&path);
+    Ok(url)
+}
+
+/// A vendor's usual variable is never sent to somebody else's endpoint unasked.
+fn key_variable(provider: &Provider) -> Option<&str> {
+    provider.api_key_env.as_deref().or(match (provider.kind, &provider.endpoint) {
+        (ProviderKind::AzureOpenai, _) => Some("AZURE_OPENAI_API_KEY"),
+        (ProviderKind::Openai, None) => Some("OPENAI_API_KEY"),
+        (ProviderKind::Anthropic, None) => Some("ANTHROPIC_API_KEY"),
+        (ProviderKind::Gemini, None) => Some("GEMINI_API_KEY"),
+        _ => None,
+    })
+}
+
+impl Key {
+    fn read(variable: &str) -> Result<Self, String> {
+        match std::env::var(variable).as_deref().map(str::trim) {
+            Ok(value) if !value.is_empty() => {
+                Ok(Self { variable: variable.to_owned(), value: value.into() })
+            }
+            _ if looks_like_a_key(variable) => {
+                Err("`api_key_env` takes the name of an environment variable, not a key".to_owned())
+            }
+            _ => Err(format!("set the environment variable {variable} to its key")),
+        }
+    }
+}
+
+/// A key pasted in place of its variable's name must not be repeated in an error.
+fn looks_like_a_key(variable: &str) -> bool {
+    variable.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        || (variable.len() >= 32 && variable.contains(char::is_lowercase))
+}
+
+fn headers(kind: ProviderKind, key: Option<&Key>) -> Result<HeaderMap, String> {
+    let mut headers = HeaderMap::new();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    if kind == ProviderKind::Anthropic {
+        headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+    }
+    if let Some(Key { variable, value }) = key {
+        let (name, scheme) = match kind {
+            ProviderKind::AzureOpenai => ("api-key", ""),
+            ProviderKind::Anthropic => ("x-api-key", ""),
+            ProviderKind::Gemini => ("x-goog-api-key", ""),
+            _ => ("authorization", "Bearer "),
+        };
+        let mut value = HeaderValue::try_from(format!("{scheme}{}", value.expose_secret()))
+            .map_err(|_| format!("the key in {variable} holds a control character"))?;
+        value.set_sensitive(true);
+        headers.insert(name, value);
+    }
+    Ok(headers)
+}
+
+fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    })
+}
