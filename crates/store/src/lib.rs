@@ -1,1 +1,104 @@
 //! The hash-chained journal on SQLite and PostgreSQL.
+//!
+//! Entries are the truth about a run. The other tables about runs only help to find one, and
+//! change in the same transaction as the entries. Every write goes through one task, and is on
+//! disk when its call returns.
+
+mod approvals;
+mod chain;
+mod commit;
+mod configurations;
+mod database;
+mod error;
+mod files;
+mod folder;
+mod keys;
+mod leases;
+mod runs;
+mod schema;
+mod secrets;
+mod sql;
+mod tokens;
+mod writer;
+mod writes;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use countersign_journal::Administration;
+use jiff::Timestamp;
+use secrecy::SecretString;
+use uuid::Uuid;
+
+pub use chain::Digest;
+pub use commit::{Encoded, Idempotency, Transition};
+pub use configurations::{ConfigurationChange, ConfigurationVersion};
+pub use error::StoreError;
+pub use files::StoredFile;
+pub use leases::{LEASE, Pulse};
+pub use runs::{Conversation, StoredRun};
+pub use tokens::Token;
+pub use writes::Similar;
+
+use chain::Sealed;
+use database::{Database, Readers};
+use error::Result;
+use keys::Keys;
+use writer::{Update, Writer};
+
+/// Not `Debug`, since the URL may hold a password.
+#[derive(Clone)]
+pub struct Options {
+    /// Holds the SQLite database and the key file. It is made if either is needed.
+    pub folder: PathBuf,
+    /// A PostgreSQL URL, to use in place of SQLite.
+    pub database: Option<String>,
+    /// 32 bytes in base64, to use in place of the key file.
+    pub secret_key: Option<SecretString>,
+}
+
+impl Options {
+    /// SQLite and a key file, both in `folder`.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), database: None, secret_key: None }
+    }
+}
+
+/// One node's handle on the database. Clones are the same node.
+#[derive(Clone)]
+pub struct Store {
+    node: Arc<str>,
+    readers: Arc<Readers>,
+    writer: Writer,
+    keys: Arc<Keys>,
+    saved_prefixes: Arc<Mutex<HashSet<Digest>>>,
+}
+
+impl Store {
+    /// Opens the database, and makes it if it is new.
+    pub async fn open(options: Options) -> Result<Self> {
+        let database = match &options.database {
+            Some(url) => Database::postgres(url)?,
+            None => Database::sqlite(&options.folder)?,
+        };
+        let keys = match &options.secret_key {
+            Some(key) => Keys::derive(key)?,
+            None => Keys::in_folder(&options.folder)?,
+        };
+        let connection = schema::prepare(&database).await?;
+        Ok(Self {
+            node: Uuid::new_v4().to_string().into(),
+            readers: Arc::new(Readers::new(database.clone())),
+            writer: Writer::spawn(database, connection),
+            keys: Arc::new(keys),
+            saved_prefixes: Arc::default(),
+        })
+    }
+
+    /// Adds to the audit chain what `user` did outside any run.
+    pub async fn record(&self, user: &str, event: Administration) -> Result<()> {
+        let entry = Sealed::administration(user, Timestamp::now(), event);
+        self.writer.apply(Update::default().append([entry])).await.map(drop)
+    }
+}

@@ -1,0 +1,93 @@
+//! What entries name by digest rather than hold: files, and the prefixes of prompts.
+
+use std::collections::HashSet;
+use std::sync::{MutexGuard, PoisonError};
+
+use countersign_journal::{File, FileId, Prefix};
+use jiff::Timestamp;
+
+use crate::chain::json;
+use crate::sql::{Row, sql};
+use crate::{Digest, Result, Store, StoreError};
+
+const REMEMBERED_PREFIXES: usize = 4096;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StoredFile {
+    pub file: File,
+    pub owner: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Store {
+    pub async fn save_file(&self, owner: &str, name: &str, bytes: Vec<u8>) -> Result<File> {
+        let (id, digest) = (FileId::fresh(), Digest::of(&bytes));
+        let insert = sql!(
+            "INSERT INTO files (id, user_name, at, name, digest, content)
+             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+            id,
+            owner,
+            Timestamp::now(),
+            name.as_bytes().to_vec(),
+            digest,
+            bytes
+        );
+        self.writer.execute(insert).await?;
+        Ok(File { id, name: name.to_owned(), digest: digest.to_string() })
+    }
+
+    pub async fn file(&self, id: FileId) -> Result<Option<StoredFile>> {
+        let query =
+            sql!("SELECT id, name, digest, user_name, content FROM files WHERE id = $1", id);
+        let found = self.readers.first(query, |row| {
+            let (file, owner) = info(row)?;
+            Ok(StoredFile { file, owner, bytes: row.get(4)? })
+        });
+        found.await
+    }
+
+    /// A file and its owner, without the bytes.
+    pub async fn file_info(&self, id: FileId) -> Result<Option<(File, String)>> {
+        let query = sql!("SELECT id, name, digest, user_name FROM files WHERE id = $1", id);
+        self.readers.first(query, info).await
+    }
+
+    /// Returns its digest. The database is not asked about one that this node has saved.
+    pub async fn save_prefix(&self, prefix: &Prefix) -> Result<String> {
+        let body = json(prefix);
+        let digest = Digest::of(&body);
+        let name = digest.to_string();
+        if !self.saved_prefixes().contains(&digest) {
+            let insert = sql!(
+                "INSERT INTO prefixes (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+                &*name,
+                &*body
+            );
+            self.writer.execute(insert).await?;
+            let mut saved = self.saved_prefixes();
+            if saved.len() >= REMEMBERED_PREFIXES {
+                saved.clear();
+            }
+            saved.insert(digest);
+        }
+        Ok(name)
+    }
+
+    pub async fn prefix(&self, digest: &str) -> Result<Option<Prefix>> {
+        let body = self.prefix_body(digest).await?;
+        body.map(|body| serde_json::from_str(&body).map_err(StoreError::damaged)).transpose()
+    }
+
+    pub(crate) async fn prefix_body(&self, digest: &str) -> Result<Option<String>> {
+        self.readers.value(sql!("SELECT body FROM prefixes WHERE digest = $1", digest)).await
+    }
+
+    fn saved_prefixes(&self) -> MutexGuard<'_, HashSet<Digest>> {
+        self.saved_prefixes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn info(row: &Row) -> Result<(File, String)> {
+    let digest = row.get::<Digest>(2)?.to_string();
+    Ok((File { id: row.get(0)?, name: row.exact_text(1)?, digest }, row.get(3)?))
+}

@@ -1,0 +1,101 @@
+//! Reading runs and conversations back.
+
+use countersign_journal::{ConversationId, Run, RunEntry, RunId};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::chain::run_entry;
+use crate::sql::{Statement, sql};
+use crate::{Result, Store, StoreError};
+
+#[derive(Debug, Clone)]
+pub struct StoredRun {
+    pub run: Run,
+    /// How often it has been taken over. A commit must name the current one.
+    pub epoch: u64,
+    /// It is running, and its lease has expired.
+    pub abandoned: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub agent: String,
+    /// The start of its first message.
+    pub title: String,
+    /// Of the last turn, as of when a run last waited or ended; empty before that.
+    pub model: String,
+    pub created: Timestamp,
+    /// When a run last started, waited or ended.
+    pub updated: Timestamp,
+}
+
+/// One statement, so that a run's epoch and its entries are of the same moment.
+macro_rules! runs_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT e.payload, r.epoch, r.lease FROM runs r JOIN entries e ON e.run = r.id WHERE ",
+            $condition
+        )
+    };
+}
+
+impl Store {
+    pub async fn run(&self, id: RunId) -> Result<Option<StoredRun>> {
+        Ok(self.replay(sql!(runs_where!("r.id = $1 ORDER BY e.sequence"), id)).await?.pop())
+    }
+
+    /// Its runs, in order.
+    pub async fn conversation(&self, id: ConversationId) -> Result<Vec<StoredRun>> {
+        self.replay(sql!(runs_where!("r.conversation = $1 ORDER BY r.ordinal, e.sequence"), id))
+            .await
+    }
+
+    /// The entries whose sequence is above `after`.
+    pub async fn entries(&self, run: RunId, after: u64) -> Result<Vec<RunEntry>> {
+        let query = sql!(
+            "SELECT payload FROM entries WHERE run = $1 AND sequence > $2 ORDER BY sequence",
+            run,
+            after
+        );
+        self.readers.all(query, |row| run_entry(&row.get::<String>(0)?)).await
+    }
+
+    /// Latest first. Direct calls are not listed.
+    pub async fn conversations(&self, user: &str, limit: usize) -> Result<Vec<Conversation>> {
+        let query = sql!(
+            "SELECT id, agent, title, model, created, updated FROM conversations
+             WHERE user_name = $1 ORDER BY updated DESC, id DESC LIMIT $2",
+            user,
+            limit
+        );
+        let conversations = self.readers.all(query, |row| {
+            Ok(Conversation {
+                id: row.get(0)?,
+                agent: row.get(1)?,
+                title: row.get(2)?,
+                model: row.get(3)?,
+                created: row.get(4)?,
+                updated: row.get(5)?,
+            })
+        });
+        conversations.await
+    }
+
+    async fn replay(&self, query: Statement) -> Result<Vec<StoredRun>> {
+        let now = Timestamp::now();
+        let mut runs: Vec<StoredRun> = Vec::new();
+        for row in self.readers.rows(query).await? {
+            let entry = run_entry(&row.get::<String>(0)?)?;
+            match runs.last_mut().filter(|last| last.run.id == entry.run) {
+                Some(last) => last.run.apply(entry).map_err(StoreError::damaged)?,
+                None => runs.push(StoredRun {
+                    run: Run::begin(entry).map_err(StoreError::damaged)?,
+                    epoch: row.get(1)?,
+                    abandoned: row.get::<Option<Timestamp>>(2)?.is_some_and(|end| end < now),
+                }),
+            }
+        }
+        Ok(runs)
+    }
+}

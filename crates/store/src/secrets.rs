@@ -1,0 +1,42 @@
+//! Secrets at rest. Each is sealed to its name, so that one cannot be copied over another.
+
+use aws_lc_rs::aead::{Aad, NONCE_LEN, Nonce};
+use secrecy::zeroize::Zeroizing;
+use secrecy::{ExposeSecret as _, SecretString};
+
+use crate::keys::random;
+use crate::sql::sql;
+use crate::{Result, Store, StoreError};
+
+impl Store {
+    pub async fn set_secret(&self, name: &str, secret: SecretString) -> Result<()> {
+        let nonce = random::<NONCE_LEN>()?;
+        let mut sealed = secret.expose_secret().as_bytes().to_vec();
+        let once = Nonce::assume_unique_for_key(nonce);
+        self.keys.sealing.seal_in_place_append_tag(once, Aad::from(name), &mut sealed)?;
+        let upsert = sql!(
+            "INSERT INTO secrets (name, nonce, sealed) VALUES ($1, $2, $3)
+             ON CONFLICT (name) DO UPDATE SET nonce = $2, sealed = $3",
+            name,
+            nonce.to_vec(),
+            sealed
+        );
+        self.writer.execute(upsert).await
+    }
+
+    pub async fn secret(&self, name: &str) -> Result<Option<SecretString>> {
+        let query = sql!("SELECT nonce, sealed FROM secrets WHERE name = $1", name);
+        let found = self.readers.first(query, |row| {
+            let secret = self.unseal(name, &row.get::<Vec<u8>>(0)?, row.get(1)?);
+            secret.ok_or_else(|| StoreError::Secret(name.to_owned()))
+        });
+        found.await
+    }
+
+    fn unseal(&self, name: &str, nonce: &[u8], sealed: Vec<u8>) -> Option<SecretString> {
+        let mut buffer = Zeroizing::new(sealed);
+        let nonce = Nonce::try_assume_unique_for_key(nonce).ok()?;
+        let plain = self.keys.sealing.open_in_place(nonce, Aad::from(name), &mut buffer).ok()?;
+        Some(str::from_utf8(plain).ok()?.into())
+    }
+}
