@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 use std::{io, mem};
 
 use bytes::Bytes;
@@ -15,13 +16,15 @@ use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use sse_stream::SseStream;
 
-use crate::codec::{Chat, Codec, Decoder};
+use crate::codec::{Anthropic, Chat, Codec, Decoder, Gemini, Responses};
 use crate::endpoint::Endpoint;
 use crate::fault::{Fault, Kind};
 use crate::replay::replay;
 use crate::reply::Reply;
 use crate::{Model, ModelError, Request, retry};
 
+/// Long, because reasoning models and models on a CPU are silent before their first token.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 /// Above the framed size of the longest reply that models give; it stops a server that never ends.
 const LARGEST_REPLY_MEBIBYTES: usize = 64;
 
@@ -32,12 +35,9 @@ pub fn connect(name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelE
         ProviderKind::OpenaiCompatible => chat(Chat::Compatible),
         ProviderKind::Ollama => chat(Chat::Ollama),
         ProviderKind::AzureOpenai => chat(Chat::Azure { version: provider.api_version.clone() }),
-        ProviderKind::Openai | ProviderKind::Anthropic | ProviderKind::Gemini => {
-            Err(ModelError::Configuration {
-                provider: name.to_owned(),
-                problem: "this kind is not supported; use `openai-compatible`".to_owned(),
-            })
-        }
+        ProviderKind::Openai => Client::shared(Responses, name, provider),
+        ProviderKind::Anthropic => Client::shared(Anthropic, name, provider),
+        ProviderKind::Gemini => Client::shared(Gemini, name, provider),
         ProviderKind::Scripted => Err(ModelError::Configuration {
             provider: name.to_owned(),
             problem: "a scripted model is made from its scenarios, by `Scripted::new`".to_owned(),
@@ -83,7 +83,7 @@ impl<C: Codec> Model for Client<C> {
 
 impl<C: Codec> Client<C> {
     fn shared(codec: C, name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
-        let endpoint = Endpoint::new(name, provider)?;
+        let endpoint = Endpoint::new(name, provider, IDLE_TIMEOUT)?;
         Ok(Arc::new(Self { codec, endpoint, prices: provider.prices.clone() }))
     }
 
@@ -159,4 +159,34 @@ fn chunks(response: Response) -> impl Stream<Item = io::Result<Bytes>> {
         }
         Ok(chunk)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use countersign_journal::Prefix;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_server_that_falls_silent_is_given_up() {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut provider = Provider::new(ProviderKind::OpenaiCompatible);
+        provider.endpoint = Some(format!("http://{}", listener.local_addr().unwrap()));
+        let endpoint = Endpoint::new("main", &provider, Duration::from_millis(200)).unwrap();
+        let client = Client { codec: Chat::Compatible, endpoint, prices: IndexMap::new() };
+        let prefix = Prefix { system: String::new(), verbs: Vec::new() };
+        let request =
+            Request { model: "m", prefix: &prefix, history: &[], settings: <_>::default() };
+        let server = async {
+            let (mut socket, _) = listener.accept().await.unwrap();
+            socket.read_u8().await.unwrap();
+            socket.write_all(b"HTTP/1.1 200 OK\r\nx-should-retry: false\r\n\r\n").await.unwrap();
+            socket
+        };
+        let mut ignore = |_: &str| {};
+        let (error, _open) = tokio::join!(client.reply(request, &mut ignore), server);
+        let error = error.unwrap_err().to_string();
+        assert!(error.contains("timed out"), "{error}");
+    }
 }

@@ -13,8 +13,6 @@ use crate::ModelError;
 use crate::fault::{Fault, Kind};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// Long, because reasoning models and models on a CPU are silent before their first token.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 /// Of a server's own words in an error, which may be a whole page.
 const LONGEST_DETAIL: usize = 400;
 
@@ -31,16 +29,13 @@ struct Key {
 }
 
 impl Endpoint {
-    pub fn new(name: &str, provider: &Provider) -> Result<Self, ModelError> {
-        Self::with_idle_timeout(name, provider, IDLE_TIMEOUT)
+    /// `idle` is the longest silence to wait through.
+    pub fn new(name: &str, provider: &Provider, idle: Duration) -> Result<Self, ModelError> {
+        Self::build(name, provider, idle)
             .map_err(|problem| ModelError::Configuration { provider: name.to_owned(), problem })
     }
 
-    pub fn with_idle_timeout(
-        name: &str,
-        provider: &Provider,
-        idle: Duration,
-    ) -> Result<Self, String> {
+    fn build(name: &str, provider: &Provider, idle: Duration) -> Result<Self, String> {
         let base = base(provider)?;
         let key = key_variable(provider).map(Key::read).transpose()?;
         let mut http = reqwest::Client::builder()

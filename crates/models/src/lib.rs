@@ -40,6 +40,14 @@ pub struct Request<'a> {
     pub settings: Settings,
 }
 
+impl Request<'_> {
+    /// The choice to send. The default needs none, and providers refuse one without tools.
+    fn tool_choice(&self) -> Option<&ToolChoice> {
+        let choice = &self.settings.tool_choice;
+        (*choice != ToolChoice::Auto && !self.prefix.verbs.is_empty()).then_some(choice)
+    }
+}
+
 /// What is not set is not sent, since models differ in which settings they refuse.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Settings {

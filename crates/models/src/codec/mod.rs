@@ -1,21 +1,28 @@
 //! The providers' formats. A codec does no I/O: it writes a body, and reads a reply.
 
+mod anthropic;
 mod chat;
+mod gemini;
+mod responses;
 
 use std::borrow::Cow;
 use std::ops::Deref;
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
 
+pub use anthropic::Anthropic;
 pub use chat::Chat;
+pub use gemini::Gemini;
+pub use responses::Responses;
 
 use crate::Request;
 use crate::fault::{Fault, Kind};
 use crate::replay::Item;
-use crate::reply::Reply;
+use crate::reply::{Reply, Tokens};
 
 pub trait Codec: Send + Sync + 'static {
     /// Stored with each raw turn, so it never changes.
@@ -60,4 +67,59 @@ fn number(value: Option<Decimal>) -> serde_json::Result<Option<Box<RawValue>>> {
 /// A reason to finish that is not known to be a good one.
 fn stopped(kind: Kind, reason: &str) -> Fault {
     Fault::new(kind, format!("it ended with `{reason}`"))
+}
+
+/// An entry of a request's history.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Piece<'a, T> {
+    Built(T),
+    Verbatim(&'a RawValue),
+}
+
+/// An event or a block, read first for its type alone: an unknown one may have any fields.
+#[derive(Deserialize)]
+struct Typed<'a> {
+    #[serde(borrow, default)]
+    r#type: Cow<'a, str>,
+    error: Option<Value>,
+}
+
+impl<'a> Typed<'a> {
+    /// Fails if it is an error.
+    fn of(json: &'a str) -> Result<Cow<'a, str>, Fault> {
+        let Self { r#type, error } = serde_json::from_str(json)?;
+        if r#type == "error" || (r#type.is_empty() && error.is_some()) {
+            return Err(Fault::reported(&serde_json::from_str(json)?));
+        }
+        Ok(r#type)
+    }
+}
+
+/// Chat Completions and Responses count alike, under two sets of names. Some servers send both.
+#[derive(Deserialize)]
+struct OpenAiUsage {
+    prompt_tokens: Option<u64>,
+    prompt_tokens_details: Option<InputDetails>,
+    completion_tokens: Option<u64>,
+    input_tokens: Option<u64>,
+    input_tokens_details: Option<InputDetails>,
+    output_tokens: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct InputDetails {
+    cached_tokens: Option<u64>,
+}
+
+impl From<OpenAiUsage> for Tokens {
+    fn from(usage: OpenAiUsage) -> Self {
+        let details = usage.prompt_tokens_details.or(usage.input_tokens_details);
+        Self {
+            input: usage.prompt_tokens.or(usage.input_tokens).unwrap_or(0),
+            cached: details.and_then(|details| details.cached_tokens).unwrap_or(0),
+            surcharged: 0,
+            output: usage.completion_tokens.or(usage.output_tokens).unwrap_or(0),
+        }
+    }
 }

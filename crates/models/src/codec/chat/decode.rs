@@ -5,9 +5,9 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::Words;
-use crate::codec::{Decoder, Text, given, stopped};
+use crate::codec::{Decoder, OpenAiUsage, Text, given, stopped};
 use crate::fault::{Fault, Kind};
-use crate::reply::{Kept, Reply, Tokens};
+use crate::reply::{Kept, Reply};
 
 #[derive(Default)]
 pub struct Chunks {
@@ -102,24 +102,23 @@ impl Chunks {
 
     fn add_to_call(&mut self, piece: CallPiece) -> Result<(), Fault> {
         let function = piece.function.unwrap_or_default();
-        let (id, name) = (given(&piece.id), given(&function.name));
-        let position = self.continued(piece.index, id, name).unwrap_or_else(|| {
-            self.calls.push(PartialCall { index: piece.index, ..PartialCall::default() });
+        let arguments = match function.arguments.map(RawValue::get) {
+            Some(quoted) if quoted.starts_with('"') => serde_json::from_str(quoted)?,
+            // Some servers send the object itself.
+            object => Text(object.unwrap_or_default().into()),
+        };
+        let (index, id, name) = (piece.index, given(&piece.id), given(&function.name));
+        let position = self.continued(index, id, name, &arguments).unwrap_or_else(|| {
+            self.calls.push(PartialCall { index, ..PartialCall::default() });
             self.calls.len() - 1
         });
         let call = &mut self.calls[position];
         for (field, value) in [(&mut call.id, id), (&mut call.name, name)] {
             if field.is_empty() {
-                field.push_str(value.unwrap_or_default());
+                field.extend(value);
             }
         }
-        match function.arguments.map(RawValue::get) {
-            Some(quoted) if quoted.starts_with('"') => {
-                call.arguments.push_str(&serde_json::from_str::<Text>(quoted)?);
-            }
-            // Some servers send the object itself.
-            object => call.arguments.push_str(object.unwrap_or_default()),
-        }
+        call.arguments.push_str(&arguments);
         if let Some(extra) = piece.extra_content {
             call.extra_content = Some(extra.to_owned());
         }
@@ -127,19 +126,25 @@ impl Chunks {
     }
 
     /// The call that a piece belongs to. Indexes may start anywhere, be missing or be used again;
-    /// ids may be missing, or the same for every call, or new in every piece.
-    fn continued(&self, index: Option<u64>, id: Option<&str>, name: Option<&str>) -> Option<usize> {
+    /// ids may be missing, or the same for every call, or new in every piece; and the name may be
+    /// repeated.
+    fn continued(
+        &self,
+        index: Option<u64>,
+        id: Option<&str>,
+        name: Option<&str>,
+        arguments: &str,
+    ) -> Option<usize> {
         let same_index = |call: &PartialCall| index.is_none() || call.index == index;
-        let position = (self.calls.iter())
-            .rposition(|call| same_index(call) && Some(call.id.as_str()) == id)
-            .or_else(|| self.calls.iter().rposition(same_index))?;
+        let same_id = |call: &PartialCall| same_index(call) && Some(call.id.as_str()) == id;
+        let calls = || self.calls.iter();
+        let position = calls().rposition(same_id).or_else(|| calls().rposition(same_index))?;
         let call = &self.calls[position];
-        let starts_another = name.is_some()
-            && !call.name.is_empty()
-            && (id.is_some_and(|id| id != call.id)
-                || name != Some(&call.name)
-                || (index.is_none() && id.is_none()));
-        (!starts_another).then_some(position)
+        let Some(name) = name.filter(|_| !call.name.is_empty()) else { return Some(position) };
+        let complete = || serde_json::from_str::<&RawValue>(&call.arguments).is_ok();
+        let opens = arguments.starts_with('{') || (index.is_none() && id.is_none());
+        let another = name != call.name || id.is_some_and(|id| id != call.id);
+        (!(another || (opens && complete()))).then_some(position)
     }
 }
 
@@ -156,7 +161,7 @@ fn finish(reason: &str) -> Result<(), Fault> {
 struct Chunk<'a> {
     #[serde(borrow)]
     choices: Option<Vec<Choice<'a>>>,
-    usage: Option<Usage>,
+    usage: Option<OpenAiUsage>,
     error: Option<Value>,
 }
 
@@ -192,28 +197,4 @@ struct CallPiece<'a> {
 struct FunctionPiece<'a> {
     name: Option<Text<'a>>,
     arguments: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Usage {
-    prompt_tokens: Option<u64>,
-    completion_tokens: Option<u64>,
-    prompt_tokens_details: Option<PromptDetails>,
-}
-
-#[derive(Deserialize)]
-struct PromptDetails {
-    cached_tokens: Option<u64>,
-}
-
-impl From<Usage> for Tokens {
-    fn from(usage: Usage) -> Self {
-        let cached = usage.prompt_tokens_details.and_then(|details| details.cached_tokens);
-        Self {
-            input: usage.prompt_tokens.unwrap_or(0),
-            cached: cached.unwrap_or(0),
-            surcharged: 0,
-            output: usage.completion_tokens.unwrap_or(0),
-        }
-    }
 }

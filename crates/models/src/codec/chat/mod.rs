@@ -58,7 +58,7 @@ impl Codec for Chat {
             temperature: number(settings.temperature)?,
             max_tokens: settings.max_output_tokens.filter(|_| ollama),
             max_completion_tokens: settings.max_output_tokens.filter(|_| !ollama),
-            tool_choice: choice(&settings.tool_choice).filter(|_| !ollama && !tools.is_empty()),
+            tool_choice: request.tool_choice().filter(|_| !ollama).map(choice),
             tools,
             messages: messages(&prefix.system, history)?,
         })
@@ -68,20 +68,21 @@ impl Codec for Chat {
 impl Chat {
     fn tool<'a>(&self, verb: &'a VerbSchema) -> Tool<'a> {
         let VerbSchema { name, description, parameters } = verb;
-        let end = match self {
-            Self::Azure { .. } => description.floor_char_boundary(LONGEST_AZURE_DESCRIPTION),
-            Self::Compatible | Self::Ollama => description.len(),
+        let cut = match self {
+            Self::Azure { .. } => description.char_indices().nth(LONGEST_AZURE_DESCRIPTION),
+            Self::Compatible | Self::Ollama => None,
         };
-        Tool { function: Declaration { name, description: &description[..end], parameters } }
+        let description = &description[..cut.map_or(description.len(), |(end, _)| end)];
+        Tool { function: Declaration { name, description, parameters } }
     }
 }
 
-fn choice(choice: &ToolChoice) -> Option<Value> {
+fn choice(choice: &ToolChoice) -> Value {
     match choice {
-        ToolChoice::Auto => None,
-        ToolChoice::None => Some(json!("none")),
-        ToolChoice::Required => Some(json!("required")),
-        ToolChoice::Named(name) => Some(json!({"type": "function", "function": {"name": name}})),
+        ToolChoice::Auto => json!("auto"),
+        ToolChoice::None => json!("none"),
+        ToolChoice::Required => json!("required"),
+        ToolChoice::Named(name) => json!({"type": "function", "function": {"name": name}}),
     }
 }
 
