@@ -80,7 +80,7 @@ impl Encoded {
             Event::Intent(intent) => vec![writes::intended(entry, intent)],
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
             Event::Settled(settlement) => vec![writes::settled(settlement)],
-            Event::Result(_) | Event::Ended(_) => Vec::new(),
+            Event::Reached(_) | Event::Recovered | Event::Result(_) | Event::Ended(_) => Vec::new(),
         };
         let (run, sequence, at) = (entry.run, entry.sequence, entry.at);
         Self { run, sequence, at, sealed: Sealed::run(entry), opening, model, statements }

@@ -74,6 +74,7 @@ impl Database {
             matches!(url.scheme(), "postgres" | "postgresql")
                 && url.has_authority()
                 && !url.path().contains('@')
+                && !url.query_pairs().any(|(name, _)| name.contains('@'))
                 && url.fragment().is_none()
         });
         let url = url.ok_or(StoreError::Url)?;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use aws_lc_rs::aead::{AES_256_GCM, LessSafeKey, UnboundKey};
 use aws_lc_rs::hkdf::{HKDF_SHA256, Salt};
+use aws_lc_rs::signature::Ed25519KeyPair;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use secrecy::zeroize::Zeroizing;
 use secrecy::{ExposeSecret as _, SecretString};
@@ -14,6 +15,8 @@ use crate::{Result, StoreError};
 pub(crate) struct Keys {
     /// Encrypts secrets at rest.
     pub sealing: LessSafeKey,
+    /// Signs checkpoints and evidence.
+    pub signing: Ed25519KeyPair,
 }
 
 impl Keys {
@@ -36,6 +39,8 @@ impl Keys {
         };
         Ok(Self {
             sealing: LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &*derived(b"secrets")?)?),
+            signing: Ed25519KeyPair::from_seed_unchecked(&*derived(b"audit")?)
+                .map_err(|_| StoreError::Cryptography)?,
         })
     }
 }

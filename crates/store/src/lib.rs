@@ -4,6 +4,8 @@
 //! change in the same transaction as the entries. Every write goes through one task, and is on
 //! disk when its call returns.
 
+pub mod audit;
+
 mod approvals;
 mod chain;
 mod commit;

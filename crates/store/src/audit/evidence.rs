@@ -1,0 +1,190 @@
+//! The evidence file: the chain as JSON lines, signed, to be checked without a database.
+
+use std::io::{BufRead, Write};
+use std::pin::pin;
+
+use aws_lc_rs::digest::{Context, SHA256};
+use futures::TryStreamExt as _;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::links::Sound;
+use super::{AuditError, Checkpoint, Filter, Problem, Signature};
+use crate::chain::{Head, Sealed, json};
+use crate::{Digest, Store, StoreError};
+
+const EVIDENCE: &str = "evidence";
+const VERSION: u32 = 1;
+
+/// A file is its heading, a line for each entry of the chain, and a signature of all before it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+enum Line {
+    Evidence {
+        version: u32,
+        at: Timestamp,
+        filter: Filter,
+    },
+    Entry {
+        position: i64,
+        /// Of the chain up to here.
+        hash: Digest,
+        stored: Sealed,
+    },
+    Withheld {
+        position: i64,
+        digest: Digest,
+    },
+    Signature(Signature),
+}
+
+/// What a sound evidence file holds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Evidence {
+    /// The fingerprint of the public key that signed it.
+    pub signer: Digest,
+    pub exported: Timestamp,
+    pub filter: Filter,
+    /// The length of the chain.
+    pub entries: u64,
+    /// How many of them it gives in full.
+    pub disclosed: u64,
+    /// Of the last entry.
+    pub hash: Digest,
+}
+
+impl Store {
+    /// Stops at the first fault, so that a broken chain is never signed.
+    pub(super) async fn write_evidence(
+        &self,
+        filter: &Filter,
+        mut out: impl Write,
+    ) -> Result<(), AuditError> {
+        let mut written = Context::new(&SHA256);
+        let mut write = |line: Line| {
+            let text = json(&line) + "\n";
+            written.update(text.as_bytes());
+            out.write_all(text.as_bytes())
+        };
+        write(Line::Evidence { version: VERSION, at: Timestamp::now(), filter: filter.clone() })?;
+        let mut links = pin!(self.links(filter));
+        while let Some(link) = links.try_next().await? {
+            if let Some(problem) = link.problems.into_iter().next() {
+                return Err(AuditError::Broken(problem));
+            }
+            if let Some(sound) = link.sound {
+                write(line(sound, filter)?)?;
+            }
+        }
+        let signature = self.sign(EVIDENCE, &Digest::finish(written).to_string());
+        Ok(writeln!(out, "{}", json(&Line::Signature(signature)))?)
+    }
+}
+
+/// A run is given whole or not at all. A period also takes in its administration entries.
+fn line(sound: Sound, filter: &Filter) -> Result<Line, AuditError> {
+    let Head { position, hash } = sound.head;
+    let disclosed = match (&sound.sealed.run, sound.listing) {
+        (Some(_), Some(listing)) => listing.selected,
+        (Some(_), None) => return Err(AuditError::Broken(Problem::Misfiled { position })),
+        (None, _) => {
+            let at = Timestamp::from_nanosecond(sound.sealed.at.into());
+            !filter.names_runs() && filter.covers(at.map_err(StoreError::damaged)?)
+        }
+    };
+    Ok(if disclosed {
+        Line::Entry { position, hash, stored: sound.sealed }
+    } else {
+        Line::Withheld { position, digest: sound.sealed.digest }
+    })
+}
+
+/// Checks an evidence file, needing nothing else. Anyone can sign a file, so it proves its origin
+/// only if `signer` is given, or [`Evidence::signer`] is compared with a fingerprint known before.
+pub fn verify_evidence(
+    file: impl BufRead,
+    signer: Option<&str>,
+    checkpoint: Option<&Checkpoint>,
+) -> Result<Evidence, AuditError> {
+    let mut reader = Reader { file, read: Context::new(&SHA256), line: 0 };
+    let Line::Evidence { version: VERSION, at: exported, filter } = reader.next()? else {
+        return Err(reader.stray("expected a heading of a version that this program knows"));
+    };
+    let (mut head, mut disclosed, mut against_checkpoint) = (Head::EMPTY, 0, None);
+    let signature = loop {
+        head = match reader.next()? {
+            Line::Entry { position, hash, stored } => {
+                disclosed += 1;
+                follow_disclosed(head, Head { position, hash }, &stored)
+            }
+            Line::Withheld { position, digest } => follow(head, position, digest),
+            Line::Signature(signature) => break signature,
+            Line::Evidence { .. } => return Err(reader.stray("a second heading")),
+        }
+        .map_err(AuditError::Broken)?;
+        against_checkpoint = against_checkpoint.or(checkpoint.and_then(|it| it.passing(head)));
+    };
+    let signer = signature.check(EVIDENCE, &reader.finish()?.to_string(), signer)?;
+    if let Some(checkpoint) = checkpoint {
+        checkpoint.check_signature(signer)?;
+        if let Some(problem) = against_checkpoint.or(checkpoint.ending(head.position)) {
+            return Err(AuditError::Broken(problem));
+        }
+    }
+    let entries = head.position.unsigned_abs();
+    Ok(Evidence { signer, exported, filter, entries, disclosed, hash: head.hash })
+}
+
+fn follow(head: Head, position: i64, digest: Digest) -> Result<Head, Problem> {
+    let next = head.then(digest);
+    match position.cmp(&next.position) {
+        std::cmp::Ordering::Equal => Ok(next),
+        std::cmp::Ordering::Less => Err(Problem::Moved { position }),
+        std::cmp::Ordering::Greater => {
+            Err(Problem::Removed { from: next.position, to: position - 1 })
+        }
+    }
+}
+
+fn follow_disclosed(head: Head, claimed: Head, stored: &Sealed) -> Result<Head, Problem> {
+    let position = claimed.position;
+    let next = follow(head, position, stored.digest)?;
+    if stored.true_digest() != stored.digest {
+        return Err(Problem::Edited { position });
+    }
+    if next == claimed { Ok(next) } else { Err(Problem::Moved { position }) }
+}
+
+struct Reader<R> {
+    file: R,
+    /// Of every line but the signature.
+    read: Context,
+    line: u64,
+}
+
+impl<R: BufRead> Reader<R> {
+    fn next(&mut self) -> Result<Line, AuditError> {
+        let mut bytes = Vec::new();
+        self.line += 1;
+        if self.file.read_until(b'\n', &mut bytes)? == 0 {
+            return Err(AuditError::Unsigned);
+        }
+        let line = serde_json::from_slice(&bytes).map_err(|cause| self.stray(cause))?;
+        if !matches!(line, Line::Signature(_)) {
+            self.read.update(&bytes);
+        }
+        Ok(line)
+    }
+
+    fn finish(mut self) -> Result<Digest, AuditError> {
+        self.line += 1;
+        if !self.file.fill_buf()?.is_empty() {
+            return Err(self.stray("it follows the signature"));
+        }
+        Ok(Digest::finish(self.read))
+    }
+
+    fn stray(&self, cause: impl ToString) -> AuditError {
+        AuditError::NotEvidence { line: self.line, cause: cause.to_string() }
+    }
+}

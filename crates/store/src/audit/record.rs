@@ -1,0 +1,70 @@
+//! One line of the audit trail.
+
+use countersign_journal::{
+    CallId, CallStatus, Difference, Draft, RunId, Stored, Usage, Values, Verdict, WriteId,
+};
+use jiff::Timestamp;
+use serde::Serialize;
+
+/// A call, allowed or not. A call that writes several records has one of these for each.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct CallRecord {
+    /// When the write was sent or refused; without one, when the call was made.
+    pub time: Timestamp,
+    pub run: RunId,
+    pub call: CallId,
+    pub user: String,
+    /// On whose rights it was carried out.
+    pub acting_user: String,
+    pub agent: String,
+    pub company: Option<String>,
+    /// The version in force when it was carried out.
+    pub configuration: u64,
+    /// What the person asked for; absent for a direct call.
+    pub message: Option<String>,
+    /// Empty for a direct call.
+    pub model: String,
+    pub verb: String,
+    pub tool: Option<String>,
+    /// As they were given, which may not be JSON. Only on a call's first record.
+    pub arguments: Option<String>,
+    /// Absent if the call never reached the gate.
+    pub verdict: Option<Verdict>,
+    /// All who approved, in order.
+    pub approvers: Vec<String>,
+    /// What approvers changed before they approved.
+    pub edits: Values,
+    pub rejections: Vec<Rejection>,
+    pub write: Option<WriteRecord>,
+    /// Of the turn that made the call. Only on the turn's first record, so that sums are right.
+    pub tokens: Usage,
+    pub outcome: CallStatus,
+    /// Why, as the model was told, where the outcome is not `ok`.
+    pub reason: Option<String>,
+    /// BC's own words, unmasked.
+    pub detail: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Rejection {
+    pub by: String,
+    pub reason: Option<String>,
+}
+
+/// One change of a call. Its values include hidden fields.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct WriteRecord {
+    /// Its place among the call's changes, from 1.
+    pub row: usize,
+    /// Absent, like `operation` and `sent`, if it was refused before sending.
+    pub id: Option<WriteId>,
+    /// `create`, `modify`, `delete` or an action's name.
+    pub operation: Option<String>,
+    pub sent: Option<Draft>,
+    pub before: Values,
+    /// The record written, then the children created with it.
+    pub after: Vec<Stored>,
+    pub differences: Vec<Difference>,
+    /// Who decided the outcome, if it was unknown.
+    pub settled_by: Option<String>,
+}
