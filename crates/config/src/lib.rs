@@ -1,8 +1,20 @@
-//! The configuration: one set of types for files, the API and the store.
+//! The configuration: one set of types for files, the API and the store, with loading,
+//! validation, export and imports. Nothing here touches the network or the store.
 
+mod change;
+mod folder;
+mod load;
+mod problem;
 mod references;
 mod rights;
+mod save;
+mod text;
 mod types;
+mod validate;
 
+pub use folder::write_files;
+pub use load::{Loaded, load, load_files, parse};
+pub use problem::{Problem, Problems};
 pub use rights::ResolvedSet;
+pub use save::StoredError;
 pub use types::*;

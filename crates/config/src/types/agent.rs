@@ -4,6 +4,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::spelling::{self, name_or_full};
 use super::{Assignment, is_default, is_true};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -38,7 +39,7 @@ pub struct Agent {
     /// Rows of one lookup that the model reads; 50 if 0.
     #[serde(skip_serializing_if = "is_default")]
     pub max_search_results: usize,
-    /// Rows of one lookup that the person is shown; 20 if 0.
+    /// Rows of one lookup that the person is shown; as many as the model reads if 0.
     #[serde(skip_serializing_if = "is_default")]
     pub max_preview: usize,
     /// Rows of one download; 10,000 if 0.
@@ -87,14 +88,17 @@ impl Default for Agent {
 
 /// An agent's use of a tool configuration; written as the name alone, or in full.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[schemars(rename = "DataConnection", transform = spelling::or_name)]
 pub struct DataConnection {
     pub name: String,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub usage: String,
-    #[serde(skip_serializing_if = "is_true")]
+    #[serde(default = "spelling::on", skip_serializing_if = "is_true")]
     pub enabled: bool,
 }
+
+name_or_full!(DataConnection);
 
 impl Default for DataConnection {
     fn default() -> Self {
@@ -117,7 +121,7 @@ pub struct Caps {
     pub tokens: u64,
     /// In the currency of the provider's `prices`.
     #[schemars(with = "Option<String>")]
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "spelling::optional_decimal", skip_serializing_if = "is_default")]
     pub cost: Option<Decimal>,
     /// Not counting waits for a person.
     pub seconds: u32,

@@ -3,6 +3,7 @@
 mod agent;
 mod permission;
 mod service;
+mod spelling;
 mod tool;
 
 use indexmap::IndexMap;

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::spelling::{self, name_or_full};
 use super::{is_default, is_true};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -30,13 +31,16 @@ pub enum Role {
 
 /// A permission set given to a user or an agent; written as the name alone, or in full.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[schemars(rename = "Assignment", transform = spelling::or_name)]
 pub struct Assignment {
     pub name: String,
     /// Name or id; every company if absent.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub company: Option<String>,
 }
+
+name_or_full!(Assignment);
 
 impl From<&str> for Assignment {
     fn from(name: &str) -> Self {

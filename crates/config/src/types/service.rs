@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{is_default, spelling};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,12 +58,15 @@ pub enum ProviderKind {
 #[serde(deny_unknown_fields)]
 pub struct Price {
     #[schemars(with = "String")]
+    #[serde(deserialize_with = "spelling::decimal")]
     pub input: Decimal,
     /// The input price, if absent.
     #[schemars(with = "Option<String>")]
     #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "spelling::optional_decimal")]
     pub cached_input: Option<Decimal>,
     #[schemars(with = "String")]
+    #[serde(deserialize_with = "spelling::decimal")]
     pub output: Decimal,
 }
 
@@ -103,6 +106,7 @@ impl Connection {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[serde(expecting = "keys and values, such as `{kind: none}`")]
 pub enum Auth {
     None {},
     /// A user name and web service access key; on-premises only.

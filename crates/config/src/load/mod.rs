@@ -1,0 +1,204 @@
+//! From files to one validated configuration, or to every problem with its file and line.
+
+mod agent_file;
+mod decode;
+mod node;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use self::decode::Cause;
+use self::node::{Content, Node};
+use crate::folder::{self, Role};
+use crate::problem::{KeyPath, keys};
+use crate::text::text;
+use crate::validate::Severity;
+use crate::{Config, Problem, Problems};
+
+/// Each fault costs another pass over its file, and nobody reads more than these.
+const MOST_FAULTS: usize = 100;
+
+#[derive(Debug, Clone, Default)]
+pub struct Loaded {
+    pub config: Config,
+    pub warnings: Vec<Problem>,
+    sources: Vec<Source>,
+}
+
+#[derive(Debug, Clone)]
+struct Source {
+    file: Option<PathBuf>,
+    root: Node,
+}
+
+impl Loaded {
+    /// A problem at the file and line of the key that `path` leads to, such as
+    /// `["connections", "erp", "url"]`, or else of its nearest ancestor. A position in a list
+    /// counts from `"0"`.
+    pub fn problem(&self, path: &[&str], message: String) -> Problem {
+        match self.origin(path) {
+            Some((_, file, line)) => Problem::at(file, Some(line), path, &message),
+            None => Problem::at(None, None, path, &message),
+        }
+    }
+
+    /// How many keys of `path` are written in a source, and where the last of them is.
+    fn origin(&self, path: &[&str]) -> Option<(usize, Option<&Path>, u32)> {
+        let found = self.sources.iter().map(|source| {
+            let (depth, node) = source.root.nearest(path);
+            (depth, source.file.as_deref(), node.line)
+        });
+        found.filter(|(depth, ..)| *depth > 0).max_by_key(|(depth, ..)| *depth)
+    }
+}
+
+/// Loads the `*.yaml` and `*.yml` files in `folder`, and the `*.agent.md` files under its
+/// `agents/` and `.github/agents/`.
+pub fn load(folder: &Path) -> Result<Loaded, Problems> {
+    let mut loader = Loader::default();
+    for path in folder::list(folder)? {
+        let file = folder.join(&path);
+        match (Role::of(&path), folder::read(&file)) {
+            (Some(role), Ok(bytes)) => loader.add(Some(&file), role, &bytes),
+            (_, Err(error)) => loader.lose(folder::failed(&file, "read the file", &error)),
+            (None, _) => {}
+        }
+    }
+    loader.finish(Some(folder))
+}
+
+/// Loads a folder that is given as relative paths and their texts.
+pub fn load_files(files: &[(&str, &str)]) -> Result<Loaded, Problems> {
+    let mut files = files.to_vec();
+    files.sort_unstable();
+    let mut loader = Loader::default();
+    for (path, text) in files {
+        if let Some(role) = Role::of(path) {
+            loader.add(Some(Path::new(path)), role, text.as_bytes());
+        }
+    }
+    loader.finish(None)
+}
+
+/// Reads a whole configuration from one document, with its agents under `agents`.
+pub fn parse(json_or_yaml: &str) -> Result<Loaded, Problems> {
+    let mut loader = Loader::default();
+    if json_or_yaml.trim().is_empty() {
+        return Err(Problem::new(None, None, "The configuration is empty.").into());
+    }
+    loader.add(None, Role::Yaml, json_or_yaml.as_bytes());
+    loader.finish(None)
+}
+
+#[derive(Default)]
+struct Loader {
+    loaded: Loaded,
+    problems: Vec<Problem>,
+    /// A definition could not be read, so a name that seems undefined may not be.
+    incomplete: bool,
+}
+
+impl Loader {
+    fn lose(&mut self, problem: Problem) {
+        self.problems.push(problem);
+        self.incomplete = true;
+    }
+
+    fn add(&mut self, file: Option<&Path>, role: Role<'_>, bytes: &[u8]) {
+        let (mut flaws, mut warnings) = (Vec::new(), Vec::new());
+        let root = match (role, text(file, bytes)) {
+            (Role::Misplaced, _) => {
+                let message = "This file is not read. An agent's file is agents/NAME.agent.md.";
+                return self.loaded.warnings.push(Problem::new(file, None, message));
+            }
+            (_, Err(problem)) => return self.lose(problem),
+            (Role::Yaml, Ok(text)) => Node::parse(&text, &mut flaws),
+            (Role::Agent(id), Ok(text)) => agent_file::parse(id, &text, &mut flaws, &mut warnings),
+        };
+        let place = |(line, message)| Problem::new(file, Some(line), message);
+        self.problems.extend(flaws.into_iter().map(place));
+        self.loaded.warnings.extend(warnings.into_iter().map(place));
+        let Some(root) = root else { return self.incomplete = true };
+        let mut source = Source { file: file.map(Path::to_owned), root };
+        if let Some(fragment) = self.decode(&mut source, role) {
+            self.refuse_repeats(&mut source);
+            self.loaded.config.absorb(fragment);
+            self.loaded.sources.push(source);
+        }
+    }
+
+    /// `serde` stops at the first fault, so each is cut out of the tree and the rest read again.
+    fn decode(&mut self, source: &mut Source, role: Role<'_>) -> Option<Config> {
+        let file = source.file.as_deref();
+        let mut removed = Vec::<KeyPath>::new();
+        while removed.len() < MOST_FAULTS {
+            let fault = match Config::deserialize(&source.root) {
+                Ok(fragment) => return Some(fragment),
+                Err(fault) => fault,
+            };
+            let path = keys(&fault.path);
+            let line = Some(source.root.nearest(&path).1.line);
+            let is_echo = fault.cause == Cause::MissingKey
+                && removed.iter().any(|it| it.starts_with(&fault.path));
+            let shown = match fault.cause {
+                Cause::UnknownKey(_) => path.split_last().map_or(&[][..], |(_, parent)| parent),
+                Cause::MissingKey | Cause::Value => &path,
+            };
+            match agent_file::foreign(&fault).filter(|_| role != Role::Yaml) {
+                Some(warning) => self.loaded.warnings.push(Problem::new(file, line, warning)),
+                None if is_echo => {}
+                None => self.problems.push(Problem::at(file, line, shown, &fault.message)),
+            }
+            self.incomplete |= path.len() <= 2;
+            source.root.remove(&path)?;
+            removed.push(fault.path);
+        }
+        let message = format!("Reading stopped after {MOST_FAULTS} problems.");
+        self.lose(Problem::new(file, None, message));
+        None
+    }
+
+    /// The first definition of a name stands, and a later one leaves its source.
+    fn refuse_repeats(&mut self, source: &mut Source) {
+        let mut repeats = Vec::<KeyPath>::new();
+        for (section, node) in source.root.entries() {
+            let whole =
+                matches!(node.content, Content::Text(_)).then_some((vec![&**section], node));
+            let named = node.entries().map(|(name, node)| (vec![&**section, name], node));
+            for (path, node) in whole.into_iter().chain(named) {
+                let first = self.loaded.origin(&path).filter(|(depth, ..)| *depth == path.len());
+                let Some((_, Some(file), line)) = first else { continue };
+                let (name, file) = (path.join("."), file.display());
+                let message = format!("`{name}` is defined twice: here and at {file}:{line}.");
+                self.problems.push(Problem::new(source.file.as_deref(), Some(node.line), message));
+                repeats.push(path.into_iter().map(Into::into).collect());
+            }
+        }
+        for path in repeats {
+            source.root.remove(&keys(&path));
+        }
+    }
+
+    fn finish(self, folder: Option<&Path>) -> Result<Loaded, Problems> {
+        let Self { mut loaded, mut problems, incomplete } = self;
+        if loaded.sources.is_empty() && problems.is_empty() {
+            let message = "There is no *.yaml file and no agents/*.agent.md file here. \
+                           `countersign init` makes a configuration to start from.";
+            return Err(Problem::new(folder, None, message).into());
+        }
+        loaded.config.agents.sort_keys();
+        for finding in loaded.config.findings() {
+            let problem = loaded.problem(&keys(&finding.path), finding.message);
+            match finding.severity {
+                Severity::Dangling if incomplete => {}
+                Severity::Dangling | Severity::Error => problems.push(problem),
+                Severity::Warning => loaded.warnings.push(problem),
+            }
+        }
+        for list in [&mut problems, &mut loaded.warnings] {
+            list.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        }
+        Problems::or(problems, loaded)
+    }
+}

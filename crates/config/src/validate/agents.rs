@@ -1,0 +1,200 @@
+//! Agents and workload types, and the faults that only an agent's tools taken together can have.
+
+use std::collections::{BTreeSet, HashMap};
+
+use countersign_odata::filter::syntax;
+use countersign_table::unknown;
+use rust_decimal::Decimal;
+
+use super::Place;
+use super::permissions::{EVERYONE, assignments};
+use crate::{Agent, Config, ProviderKind, Tool, ToolType};
+
+/// A year.
+const MOST_APPROVAL_HOURS: u32 = 8760;
+const MOST_ID_BYTES: usize = 100;
+
+/// An id is a file's name on every system, and a segment of an address.
+pub(crate) fn is_agent_id(id: &str) -> bool {
+    id.starts_with(char::is_alphanumeric)
+        && id.len() <= MOST_ID_BYTES
+        && id.chars().all(|it| it.is_alphanumeric() || "-_. ".contains(it))
+}
+
+pub(super) fn check(config: &Config, root: &mut Place<'_>) {
+    let (mut ids, mut general) = (HashMap::new(), None);
+    root.each("agents", &config.agents, |id, agent, place| {
+        if !is_agent_id(id) {
+            place.error(format!(
+                "An agent's id starts with a letter or digit, holds only those, spaces, `-`, `_` \
+                 and `.`, and is at most {MOST_ID_BYTES} bytes long."
+            ));
+        }
+        if let Some(other) = ids.insert(id.to_lowercase(), id.to_owned()) {
+            place
+                .error(format!("This agent's id differs from `{other}` only in case. Rename one."));
+        }
+        if agent.general
+            && agent.active
+            && let Some(other) = general.replace(id.to_owned())
+        {
+            place.at("general").error(format!("`{other}` is general too. Only one agent can be."));
+        }
+        access(config, agent, place);
+        model(config, agent, place);
+        limits(agent, place);
+        handoffs(config, agent, place);
+        tools(config, agent, &mut place.at("tool_configurations"));
+    });
+    root.each("workload_types", &config.workload_types, |_, workload, place| {
+        place.at("agent").refers("agent", &workload.agent, &config.agents);
+        place.at("responders").all_refer("user", &workload.responders, &config.users);
+    });
+}
+
+fn access(config: &Config, agent: &Agent, place: &mut Place<'_>) {
+    for (position, user) in agent.users.iter().enumerate().filter(|(_, it)| *it != EVERYONE) {
+        place.at("users").at(position).refers("user", user, &config.users);
+    }
+    if agent.users.is_empty() {
+        place.at("users").warn("Nobody can use this agent. List its `users`, or \"*\" for all.");
+    }
+    assignments(config, &agent.permission_sets, place);
+    if agent.permission_sets.is_empty() {
+        let message = "This agent has no `permission_sets`, so it can read and change nothing.";
+        place.at("permission_sets").warn(message);
+    }
+    if let Some(profile) = &agent.profile {
+        place.at("profile").refers("profile", profile, &config.profiles);
+    }
+}
+
+fn model(config: &Config, agent: &Agent, place: &mut Place<'_>) {
+    let Some((name, provider)) = config.provider_of(agent) else {
+        return match &agent.provider {
+            Some(name) => place.at("provider").refers("provider", name, &config.providers),
+            None if config.providers.is_empty() => {
+                place.warn("There is no provider, so this agent takes only direct tool calls.");
+            }
+            None => place.error("There are several providers. Name one with `provider`."),
+        };
+    };
+    if provider.kind == ProviderKind::Scripted {
+        return;
+    }
+    if agent.model.is_empty() {
+        place.at("model").warn("This agent names no `model`, which most providers require.");
+    }
+    if agent.caps.cost.is_some() && !provider.prices.contains_key(&agent.model) {
+        place.at("caps").at("cost").error(format!(
+            "A cap on cost needs the price of `{}` in the `prices` of the provider `{name}`.",
+            agent.model
+        ));
+    }
+}
+
+fn limits(agent: &Agent, place: &mut Place<'_>) {
+    if agent.approval_hours.is_some_and(|it| !(1..=MOST_APPROVAL_HOURS).contains(&it)) {
+        let message = format!("`approval_hours` must be from 1 to {MOST_APPROVAL_HOURS}.");
+        place.at("approval_hours").error(message);
+    }
+    let mut place = place.at("caps");
+    place.above_zero("rounds", agent.caps.rounds as u64);
+    place.above_zero("tokens", agent.caps.tokens);
+    place.above_zero("seconds", agent.caps.seconds);
+    if agent.caps.cost.is_some_and(|cost| cost <= Decimal::ZERO) {
+        place.at("cost").error("`cost` must be above 0. Leave it out for no cap.");
+    }
+}
+
+/// Only a warning, since files shared with VS Code hand off to its built-in agents.
+fn handoffs(config: &Config, agent: &Agent, place: &mut Place<'_>) {
+    for (position, handoff) in agent.handoffs.iter().enumerate() {
+        let is_named = |it: &Agent| it.name.as_ref() == Some(&handoff.agent);
+        if !config.agents.contains_key(&handoff.agent) && !config.agents.values().any(is_named) {
+            let message = unknown("agent", &handoff.agent, config.agents.keys().map(|it| &**it));
+            place.at("handoffs").at(position).at("agent").warn(message);
+        }
+    }
+}
+
+fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {
+    let names = agent.tool_configurations.iter().map(|it| &it.name);
+    place.all_refer("tool configuration", names.clone(), &config.tool_configurations);
+    let mut listed = BTreeSet::new();
+    if let Some(name) = names.into_iter().find(|name| !listed.insert(*name)) {
+        return place.error(format!("`{name}` is listed twice."));
+    }
+    let mut services = HashMap::new();
+    let mut by_object = HashMap::<_, Vec<Window<'_>>>::new();
+    for (name, configuration, service, tool) in config.tools_of(agent) {
+        let label = format!("{name}.{service}");
+        // SQL finds a service name in any case.
+        if let Some(first) = services.insert(service.to_ascii_lowercase(), label.clone()) {
+            place.error(format!(
+                "`{first}` and `{label}` have the same service name. Rename one, and put the \
+                 object's name in its `object`."
+            ));
+            continue;
+        }
+        let Some((connection, settings)) = config.connection_of(configuration) else { continue };
+        if !matches!(tool.kind, ToolType::ApiPage | ToolType::WebService | ToolType::Table) {
+            continue;
+        }
+        let company = configuration.company.as_deref().or(settings.company.as_deref());
+        let window = Window { label, company, tool };
+        let objects =
+            [Some(tool.object(service).to_lowercase()), tool.object_id.map(|it| it.to_string())];
+        let mut clash = None;
+        for object in objects.into_iter().flatten() {
+            let data = (connection, tool.kind as u8, tool.route().to_lowercase(), object);
+            let others = by_object.entry(data).or_default();
+            clash = clash.or_else(|| others.iter().find_map(|other| other.clash(&window)));
+            others.push(window.clone());
+        }
+        if let Some(message) = clash {
+            place.error(message);
+        }
+    }
+}
+
+/// What one tool shows of an object.
+#[derive(Clone)]
+struct Window<'a> {
+    label: String,
+    company: Option<&'a str>,
+    tool: &'a Tool,
+}
+
+impl Window<'_> {
+    fn clash(&self, other: &Self) -> Option<String> {
+        // No company means the only one, which is then the other tool's too.
+        if self
+            .company
+            .zip(other.company)
+            .is_some_and(|(a, b)| a.to_lowercase() != b.to_lowercase())
+        {
+            return None;
+        }
+        let what = if self.hidden() != other.hidden() {
+            "hidden fields"
+        } else if self.rows() != other.rows() {
+            "row filter"
+        } else {
+            return None;
+        };
+        Some(format!(
+            "`{}` and `{}` are on the same data but differ in their {what}, so one would show \
+             what the other hides. Give both the same {what}.",
+            self.label, other.label
+        ))
+    }
+
+    fn hidden(&self) -> BTreeSet<&String> {
+        self.tool.field_rules.iter().filter(|(_, rule)| rule.hidden).map(|(name, _)| name).collect()
+    }
+
+    fn rows(&self) -> Option<syntax::Syntax> {
+        syntax::parse(self.tool.row_filter.as_deref()?).ok()
+    }
+}

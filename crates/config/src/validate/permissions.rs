@@ -1,0 +1,119 @@
+//! Permission sets, profiles and users, and whether anyone can meet an approval rule.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Place;
+use super::tools::writes;
+use crate::rights::EVERY_OBJECT;
+use crate::{ApprovalRule, Assignment, Config, ResolvedSet, Tool, User};
+
+/// In an agent's `users`.
+pub(super) const EVERYONE: &str = "*";
+
+pub(super) fn check(config: &Config, root: &mut Place<'_>) {
+    permission_sets(config, root);
+    root.each("profiles", &config.profiles, |_, profile, place| {
+        place.each("objects", &profile.objects, |_, page, place| {
+            let lists = [
+                ("fields", &page.fields, "clear_layout", page.clear_layout),
+                ("actions", &page.actions, "clear_actions", page.clear_actions),
+            ];
+            for (key, names, flag, is_cleared) in lists {
+                if !names.is_empty() && !is_cleared {
+                    place.at(key).warn(format!("`{key}` hides nothing without `{flag}: true`."));
+                }
+            }
+        });
+    });
+    root.each("users", &config.users, |name, user, place| {
+        if name == EVERYONE {
+            place.error("`*` is not a user. Give each user permission sets by name.");
+        }
+        assignments(config, &user.permission_sets, place);
+    });
+    approval_rules(config, root);
+}
+
+pub(super) fn assignments(config: &Config, assigned: &[Assignment], owner: &mut Place<'_>) {
+    let names = assigned.iter().map(|it| &it.name);
+    owner.at("permission_sets").all_refer("permission set", names, &config.permission_sets);
+}
+
+fn permission_sets(config: &Config, root: &mut Place<'_>) {
+    let tools = config.tool_configurations.values().flat_map(|it| &it.tools);
+    let objects: HashSet<_> = tools.clone().map(|(service, tool)| tool.object(service)).collect();
+    let lookalikes: HashMap<_, _> = tools
+        .flat_map(|(service, tool)| {
+            let object = tool.object(service);
+            [(service.to_lowercase(), object), (object.to_lowercase(), object)]
+        })
+        .collect();
+    root.each("permission_sets", &config.permission_sets, |_, set, place| {
+        place.each("permissions", &set.permissions, |key, _, place| {
+            let owner = key.rsplit_once('.').map_or(key, |(object, _)| object);
+            if key != EVERY_OBJECT && key.contains('*') {
+                place.error("`*` stands only alone, for every object. It is not a pattern.");
+            } else if !objects.contains(key)
+                && !objects.contains(owner)
+                && let Some(object) = lookalikes.get(&owner.to_lowercase())
+            {
+                place.warn(format!(
+                    "No tool has the object `{owner}`. A permission names the object exactly, \
+                     not the service name: did you mean `{object}`?"
+                ));
+            }
+        });
+        place.at("include").all_refer("permission set", &set.include, &config.permission_sets);
+        place.at("exclude").all_refer("permission set", &set.exclude, &config.permission_sets);
+    });
+    root.at("permission_sets").refuse_cycles(&config.permission_sets, |set| {
+        set.include.iter().chain(&set.exclude).collect()
+    });
+}
+
+fn approval_rules(config: &Config, root: &mut Place<'_>) {
+    let sets = config.permission_sets.keys().map(|it| (it.as_str(), config.rights(it))).collect();
+    let mut section = root.at("tool_configurations");
+    for (name, configuration) in &config.tool_configurations {
+        let mut place = section.at(name);
+        for (service, tool) in &configuration.tools {
+            for (position, rule) in tool.approval_rules.iter().enumerate() {
+                let mut tools = place.at("tools");
+                let mut tool_place = tools.at(service);
+                let mut rules = tool_place.at("approval_rules");
+                let mut place = rules.at(position);
+                place.at("approvers").all_refer("user", &rule.approvers, &config.users);
+                if let Some(reason) = obstacle(config, &sets, tool.object(service), tool, rule) {
+                    place.warn(format!("This rule can never be met: {reason}."));
+                }
+            }
+        }
+    }
+}
+
+/// Requester and approver both need the right to make the change.
+fn obstacle(
+    config: &Config,
+    sets: &HashMap<&str, ResolvedSet>,
+    object: &str,
+    tool: &Tool,
+    rule: &ApprovalRule,
+) -> Option<String> {
+    writes(tool).find_map(|write| {
+        let holds = |user: &User| {
+            let mut held = user.permission_sets.iter().filter_map(|it| sets.get(&*it.name));
+            held.any(|set| set.grants(object, write.action, write.right))
+        };
+        let holders: Vec<_> = config.users.iter().filter(|(_, user)| holds(user)).collect();
+        let approves = |name| rule.approvers.is_empty() || rule.approvers.contains(name);
+        let action = write.action.map(|it| format!(".{it}")).unwrap_or_default();
+        let right = format!("the right {} on `{object}{action}`", write.right);
+        if !holders.iter().any(|(name, _)| approves(name)) {
+            Some(format!("no approver has {right}"))
+        } else if rule.not_requester && holders.len() < 2 {
+            Some(format!("it takes two people, and only one has {right}"))
+        } else {
+            None
+        }
+    })
+}

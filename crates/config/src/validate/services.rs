@@ -1,0 +1,149 @@
+//! Providers and connections. No message repeats an address or a variable's name: either may be
+//! a secret in the wrong place.
+
+use jiff::tz::TimeZone;
+use url::{Host, Url};
+
+use super::Place;
+use crate::{Auth, Config, Connection, Provider, ProviderKind};
+
+pub(super) fn check(config: &Config, root: &mut Place<'_>) {
+    root.each("providers", &config.providers, |_, it, place| provider(it, place));
+    root.each("connections", &config.connections, |_, it, place| connection(it, place));
+}
+
+fn provider(provider: &Provider, place: &mut Place<'_>) {
+    use ProviderKind::{AzureOpenai, Ollama, OpenaiCompatible, Scripted};
+
+    let is_open = matches!(provider.kind, OpenaiCompatible | Ollama | Scripted);
+    if let Some(endpoint) = &provider.endpoint {
+        let mut place = place.at("endpoint");
+        if let Some(url) = address(endpoint, &mut place)
+            && (provider.api_key_env.is_some() || !is_open)
+        {
+            fit_for_credentials(&url, &mut place);
+        }
+    } else if matches!(provider.kind, OpenaiCompatible | AzureOpenai) {
+        place.error("This kind of provider needs an `endpoint`.");
+    }
+    if let Some(name) = &provider.api_key_env {
+        variable("api_key_env", name, place);
+    }
+    if provider.api_version.is_some() && provider.kind != AzureOpenai {
+        place.at("api_version").error("`api_version` applies only to `kind: azure-openai`.");
+    }
+    if provider.scenarios.is_some() && provider.kind != Scripted {
+        place.at("scenarios").error("`scenarios` applies only to `kind: scripted`.");
+    }
+    place.each("prices", &provider.prices, |_, price, place| {
+        let amounts = [Some(price.input), price.cached_input, Some(price.output)];
+        if amounts.into_iter().flatten().any(|amount| amount.is_sign_negative()) {
+            place.error("A price cannot be negative.");
+        }
+    });
+}
+
+fn connection(connection: &Connection, place: &mut Place<'_>) {
+    if let Some(url) = address(&connection.url, &mut place.at("url")) {
+        if connection.auth != Auth::default() {
+            fit_for_credentials(&url, &mut place.at("url"));
+        }
+        let path = url.path().to_ascii_lowercase() + "/";
+        if ["/api/v2.0/", "/api/v1.0/", "/api/beta/", "/odatav4/"]
+            .iter()
+            .any(|it| path.contains(it))
+        {
+            place.at("url").error("End the address before `/api` or `/ODataV4`.");
+        }
+    }
+    auth(&connection.auth, &mut place.at("auth"));
+    if let Some(limits) = connection.limits {
+        let mut place = place.at("limits");
+        place.above_zero("concurrent", limits.concurrent);
+        place.above_zero("per_five_minutes", limits.per_five_minutes);
+    }
+    if let Some(zone) = &connection.time_zone
+        && !TimeZone::get(zone).is_ok_and(|zone| !zone.is_unknown())
+    {
+        place.at("time_zone").error(format!(
+            "Unknown time zone `{zone}`. Use an IANA name, such as Europe/Copenhagen."
+        ));
+    }
+    if connection.language.as_deref().is_some_and(|it| !is_token(it, "-")) {
+        place.at("language").error("Expected a language tag, such as en-US.");
+    }
+}
+
+fn auth(auth: &Auth, place: &mut Place<'_>) {
+    match auth {
+        Auth::None {} => {}
+        Auth::Basic { user, key_env } => {
+            if user.is_empty() || user.contains(':') {
+                place.at("user").error("Expected a user name alone. The key goes by `key_env`.");
+            }
+            variable("key_env", key_env, place);
+        }
+        Auth::ClientCredentials(app) | Auth::Delegated(app) => {
+            if !is_token(&app.tenant, "-.") {
+                place.at("tenant").error("Expected the tenant's id or its domain name.");
+            }
+            if !is_token(&app.client_id, "-._") {
+                place.at("client_id").error("Expected the app's client id, which is a GUID.");
+            }
+            variable("client_secret_env", &app.client_secret_env, place);
+            let mut place = place.at("authority");
+            if let Some(url) = app.authority.as_deref().and_then(|it| address(it, &mut place)) {
+                fit_for_credentials(&url, &mut place);
+            }
+        }
+    }
+}
+
+/// Safe as a segment of a URL or in a header: a letter or digit, then those and `others`.
+pub(super) fn is_token(text: &str, others: &str) -> bool {
+    text.starts_with(|it: char| it.is_ascii_alphanumeric())
+        && text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it))
+}
+
+fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let message = match url {
+        None => "Expected an address that starts with https:// or http://.",
+        Some(url) if !url.username().is_empty() || url.password().is_some() => {
+            "The address holds a user name or password. Remove it, replace the password, and name \
+             an environment variable for it instead."
+        }
+        Some(url) if url.query().is_some() || url.fragment().is_some() => {
+            "End the address before `?` or `#`. A key belongs in an environment variable."
+        }
+        Some(url) => return Some(url),
+    };
+    place.error(message);
+    None
+}
+
+fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
+    let is_loopback = match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    };
+    if url.scheme() == "http" && !is_loopback {
+        place.error("Credentials would cross the network unencrypted. Use https://.");
+    }
+}
+
+/// Capitals only, since many keys are made of nothing but letters, digits and underscores.
+fn variable(key: &str, name: &str, place: &mut Place<'_>) {
+    let is_word = |word: &str| {
+        word.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit())
+            && (word.len() < 20 || !word.contains(|it: char| it.is_ascii_digit()))
+    };
+    if !name.starts_with(|it: char| !it.is_ascii_digit()) || !name.split('_').all(is_word) {
+        place.at(key).error(format!(
+            "`{key}` takes the name of an environment variable, in capitals, such as MY_KEY. If \
+             this is the secret itself, remove it from the file and replace it."
+        ));
+    }
+}
