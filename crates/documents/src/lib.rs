@@ -1,0 +1,16 @@
+//! Uploads to text and tables; tables to downloads, reports and charts; Markdown to letters.
+//!
+//! Everything is synchronous and works on bytes in memory. The exceptions: [`read_isolated`]
+//! starts a process, a PDF may read the system's fonts, and a workbook's rows pass through a
+//! temporary file.
+
+mod media;
+mod read;
+mod write;
+
+pub use media::media_type;
+pub use read::{
+    DateOrder, DecimalMark, MOST_BYTES, ReadError, ReadOptions, Upload, read, read_isolated,
+    serve_isolated,
+};
+pub use write::{Chart, Format, Report, WriteError, chart, export, letter, render};

@@ -1,0 +1,329 @@
+//! Decides what each column holds. A column takes a type only if every cell has one reading.
+
+use countersign_table::{Column, Kind, Table, Value};
+use jiff::civil::Time;
+use jiff::tz::Offset;
+
+use super::date::{self, Moment};
+use super::layout::Body;
+use super::number::{self, Amount, is_digits};
+use super::sheet::{Row, Shape, shape};
+use super::{DateOrder, DecimalMark, ReadOptions, excerpt};
+
+/// Stand for "nothing" among numbers and dates.
+const PLACEHOLDERS: &[&str] = &["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"];
+#[rustfmt::skip]
+const CODE_NAMES: &[&str] = &[
+    "account", "account_no", "account_number", "konto", "kontonummer", "iban", "card_number",
+    "reference", "phone", "zip", "zip_code", "postcode", "post_code", "postal_code", "ean", "gtin",
+];
+const DATE_NAMES: &[&str] = &["date", "datum", "dato", "fecha", "buchungstag", "valuta"];
+/// No spreadsheet holds a longer number, so one that long is an account or a reference.
+const MOST_DIGITS: usize = 15;
+
+pub(super) fn table(body: Body, options: &ReadOptions, notes: &mut Vec<String>) -> Table {
+    let Body { names, mut rows } = body;
+    let contents: Vec<Content> = names
+        .iter()
+        .enumerate()
+        .map(|(index, name)| Cells { name, index, rows: &rows }.content())
+        .collect();
+    let order = shown(contents.iter().filter_map(|content| match content {
+        Content::Dates(Fit::Only(order)) => Some(*order),
+        _ => None,
+    }));
+    let mark = shown(contents.iter().filter_map(|content| match content {
+        Content::Numbers(Fit::Only(mark)) => Some(*mark),
+        _ => None,
+    }));
+
+    let mut columns = Vec::new();
+    for (index, (name, content)) in names.into_iter().zip(contents).enumerate() {
+        let cells = Cells { name: &name, index, rows: &rows };
+        let typed = match content {
+            Content::Codes => None,
+            Content::Words => {
+                notes.extend(cells.why_text());
+                cells.booleans()
+            }
+            Content::Dates(fit) => cells
+                .settle(fit, options.date_order, order, notes)
+                .and_then(|order| cells.dates(order, notes)),
+            Content::Numbers(fit) => cells
+                .settle(fit, options.decimal_mark, mark, notes)
+                .and_then(|mark| cells.numbers(mark, notes)),
+        };
+        let kind = typed.as_ref().map_or(Kind::Text, |(kind, _)| *kind);
+        let cells = rows.iter_mut().map(|row| &mut row.cells[index]);
+        match typed {
+            Some((_, values)) => cells.zip(values).for_each(|(cell, value)| *cell = value),
+            None => cells
+                .filter(|cell| !matches!(cell, Value::Null | Value::Text(_)))
+                .for_each(|cell| *cell = cell.to_string().into()),
+        }
+        columns.push(Column { name, kind });
+    }
+    Table { columns, rows: rows.into_iter().map(|row| row.cells).collect(), truncated: false }
+}
+
+/// The convention of the columns that leave no doubt, if they agree.
+fn shown<C: Convention>(mut conventions: impl Iterator<Item = C>) -> Option<C> {
+    let first = conventions.next()?;
+    conventions.all(|other| other == first).then_some(first)
+}
+
+enum Content {
+    Codes,
+    Words,
+    Dates(Fit<DateOrder>),
+    Numbers(Fit<DecimalMark>),
+}
+
+/// Which of two conventions read a whole column.
+enum Fit<C> {
+    Only(C),
+    /// Both, with the same result.
+    Either,
+    /// Both, with results that first differ in this row.
+    Ambiguous(usize),
+}
+
+/// One of two ways to write a kind of figure.
+trait Convention: Copy + PartialEq {
+    type Figure: PartialEq;
+    const BOTH: [Self; 2];
+    /// The option that chooses one, and its values.
+    const OPTION: &str;
+
+    fn read(self, cell: &Value, column: &str) -> Option<Self::Figure>;
+    fn show(figure: Self::Figure) -> String;
+}
+
+impl Convention for DecimalMark {
+    type Figure = Amount;
+    const BOTH: [Self; 2] = [Self::Point, Self::Comma];
+    const OPTION: &str = "`decimal_mark` set to `point` or `comma`";
+
+    fn read(self, cell: &Value, _: &str) -> Option<Amount> {
+        number::of_cell(cell, self)
+    }
+
+    fn show(amount: Amount) -> String {
+        amount.value.to_string()
+    }
+}
+
+impl Convention for DateOrder {
+    type Figure = Moment;
+    const BOTH: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
+    const OPTION: &str = "`date_order` set to `day-first` or `month-first`";
+
+    fn read(self, cell: &Value, column: &str) -> Option<Moment> {
+        let compact = || is_named_date(column).then(|| date::compact(&cell.to_string()))?;
+        match cell {
+            Value::Date(date) => Some(Moment::local(*date)),
+            Value::Timestamp(time) => Some(Moment::local(Offset::UTC.to_datetime(*time))),
+            Value::Text(text) => date::parse(text, self).or_else(compact),
+            _ => compact(),
+        }
+    }
+
+    fn show(moment: Moment) -> String {
+        moment.at.strftime("%-d %B %Y").to_string()
+    }
+}
+
+fn is_named_date(column: &str) -> bool {
+    DATE_NAMES.iter().any(|word| column.contains(word))
+}
+
+fn is_placeholder(cell: &Value) -> bool {
+    cell.as_text().is_some_and(|text| PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(text)))
+}
+
+type Typed = (Kind, Vec<Value>);
+
+struct Cells<'a> {
+    name: &'a str,
+    index: usize,
+    rows: &'a [Row],
+}
+
+impl Cells<'_> {
+    fn all(&self) -> impl Iterator<Item = &Value> {
+        self.rows.iter().map(|row| &row.cells[self.index])
+    }
+
+    /// With their places in `rows`.
+    fn filled(&self) -> impl Iterator<Item = (usize, &Value)> {
+        self.all().enumerate().filter(|(_, cell)| !cell.is_blank() && !is_placeholder(cell))
+    }
+
+    fn quote(&self, place: usize) -> String {
+        let row = &self.rows[place];
+        format!("`{}` in row {}", excerpt(&row.cells[self.index].to_string(), 40), row.line)
+    }
+
+    fn content(&self) -> Content {
+        let is_code = |text: &str| match text.strip_prefix('+') {
+            Some(phone) => is_digits(phone) && phone.len() >= 10,
+            None => {
+                is_digits(text)
+                    && (text.len() > MOST_DIGITS || (text.len() > 1 && text.starts_with('0')))
+            }
+        };
+        let is_whole = |cell: &Value| is_digits(&cell.to_string());
+        if self.filled().next().is_none()
+            || self.all().filter_map(Value::as_text).any(is_code)
+            || (CODE_NAMES.contains(&self.name) && self.filled().all(|(_, cell)| is_whole(cell)))
+        {
+            return Content::Codes;
+        }
+        let figures = self.fit().map(Content::Dates).or_else(|| self.fit().map(Content::Numbers));
+        figures.unwrap_or(Content::Words)
+    }
+
+    fn fit<C: Convention>(&self) -> Option<Fit<C>> {
+        let (mut viable, mut difference) = (C::BOTH.map(Some), None);
+        for (place, cell) in self.filled() {
+            let [a, b] = viable.map(|convention| convention?.read(cell, self.name));
+            viable = [viable[0].filter(|_| a.is_some()), viable[1].filter(|_| b.is_some())];
+            viable[0].or(viable[1])?;
+            difference = difference.or((a != b).then_some(place));
+        }
+        Some(match viable {
+            [Some(only), None] | [None, Some(only)] => Fit::Only(only),
+            _ => difference.map_or(Fit::Either, Fit::Ambiguous),
+        })
+    }
+
+    fn settle<C: Convention>(
+        &self,
+        fit: Fit<C>,
+        chosen: Option<C>,
+        shown: Option<C>,
+        notes: &mut Vec<String>,
+    ) -> Option<C> {
+        let place = match fit {
+            Fit::Only(convention) => return Some(convention),
+            Fit::Either => return Some(C::BOTH[0]),
+            Fit::Ambiguous(_) if chosen.is_some() => return chosen,
+            Fit::Ambiguous(place) => place,
+        };
+        let (name, quote) = (self.name, self.quote(place));
+        let reading = |convention: C| {
+            convention.read(self.rows[place].get(self.index), name).map(C::show).unwrap_or_default()
+        };
+        notes.push(match shown {
+            Some(convention) => format!(
+                "Column `{name}` is read like the other columns, so {quote} is {}.",
+                reading(convention)
+            ),
+            None => format!(
+                "Column `{name}` is ambiguous and left as text: {quote} may be {}. \
+                 Ask which, then read the file again with {}.",
+                C::BOTH.map(reading).join(" or "),
+                C::OPTION
+            ),
+        });
+        shown
+    }
+
+    fn figures<C: Convention>(
+        &self,
+        convention: C,
+        notes: &mut Vec<String>,
+    ) -> Vec<Option<C::Figure>> {
+        if let Some(place) = self.all().position(is_placeholder) {
+            let (name, quote) = (self.name, self.quote(place));
+            notes.push(format!("Column `{name}`: cells like {quote} are read as empty."));
+        }
+        self.all().map(|cell| convention.read(cell, self.name)).collect()
+    }
+
+    fn numbers(&self, mark: DecimalMark, notes: &mut Vec<String>) -> Option<Typed> {
+        let (name, amounts) = (self.name, self.figures(mark, notes));
+        let mut units = amounts.iter().flatten().filter_map(|amount| amount.unit);
+        let unit = units.next();
+        if let Some(unit) = unit {
+            if let Some(other) = units.find(|other| *other != unit) {
+                notes
+                    .push(format!("Column `{name}` is left as text: it mixes {unit} and {other}."));
+                return None;
+            }
+            notes.push(format!("Column `{name}` is in {unit}."));
+        }
+        let whole = |amount: &Amount| {
+            i64::try_from(amount.value).ok().filter(|_| amount.value.scale() == 0)
+        };
+        let are_whole = unit.is_none() && amounts.iter().flatten().all(|it| whole(it).is_some());
+        if are_whole && name.split('_').any(|word| DATE_NAMES.contains(&word)) {
+            notes.push(format!(
+                "Column `{name}` holds numbers. If they are Excel's day numbers, \
+                 format them as dates and save the file again."
+            ));
+        }
+        let value = |amount: Option<Amount>| match amount {
+            None => Value::Null,
+            Some(amount) => {
+                whole(&amount).filter(|_| are_whole).map_or(amount.value.into(), Value::Integer)
+            }
+        };
+        let kind = if are_whole { Kind::Integer } else { Kind::Decimal };
+        Some((kind, amounts.into_iter().map(value).collect()))
+    }
+
+    fn dates(&self, order: DateOrder, notes: &mut Vec<String>) -> Option<Typed> {
+        let moments = self.figures(order, notes);
+        if moments.iter().flatten().all(|moment| moment.at.time() == Time::midnight()) {
+            let day =
+                |moment: &Option<Moment>| moment.map_or(Value::Null, |it| it.at.date().into());
+            return Some((Kind::Date, moments.iter().map(day).collect()));
+        }
+        if moments.iter().flatten().any(|moment| !moment.has_zone) {
+            notes.push(format!("Column `{}` names no time zone, and is read as UTC.", self.name));
+        }
+        let instant = |moment: &Option<Moment>| match moment {
+            None => Some(Value::Null),
+            Some(moment) => Offset::UTC.to_timestamp(moment.at).ok().map(Value::Timestamp),
+        };
+        Some((Kind::Timestamp, moments.iter().map(instant).collect::<Option<_>>()?))
+    }
+
+    fn booleans(&self) -> Option<Typed> {
+        let value = |cell: &Value| match cell {
+            Value::Null | Value::Boolean(_) => Some(cell.clone()),
+            other => other.as_text()?.to_ascii_lowercase().parse().ok().map(Value::Boolean),
+        };
+        Some((Kind::Boolean, self.all().map(value).collect::<Option<_>>()?))
+    }
+
+    /// Names the cell that keeps a column of mostly figures from being typed.
+    fn why_text(&self) -> Option<String> {
+        let (numbers, dates) = (self.obstacle::<DecimalMark>(), self.obstacle::<DateOrder>());
+        let (figure, place) = match (numbers, dates) {
+            (_, Some(place)) => ("date", place),
+            (Some(place), None) => ("number", place),
+            (None, None) => return None,
+        };
+        let (name, quote) = (self.name, self.quote(place));
+        let is_figure = shape(self.rows[place].get(self.index)) != Shape::Words;
+        let fault =
+            if is_figure { "is not written like the rest" } else { &format!("is not a {figure}") };
+        Some(format!("Column `{name}` is left as text: {quote} {fault}."))
+    }
+
+    /// The first cell that the better convention cannot read, if it reads half of them or more.
+    fn obstacle<C: Convention>(&self) -> Option<usize> {
+        let unread = |convention: C| {
+            let mut places =
+                self.filled().filter(|(_, it)| convention.read(it, self.name).is_none());
+            let first = places.next().map(|(place, _)| place);
+            (places.count() + 1, first)
+        };
+        // Spares a column of plain words the full passes.
+        self.filled().take(100).find(|(_, cell)| shape(cell).is_figure())?;
+        let (count, first) = C::BOTH.map(unread).into_iter().min()?;
+        first.filter(|_| count * 2 <= self.filled().count())
+    }
+}

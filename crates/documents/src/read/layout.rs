@@ -1,0 +1,226 @@
+//! Finds the table in a sheet: below its titles, above its footer, without its totals.
+
+use countersign_table::Value;
+use rust_decimal::Decimal;
+
+use super::sheet::{Row, Shape, Sheet, shape};
+use super::{DecimalMark, excerpt, names, number};
+
+/// How far down a header may be, and how far up a footer may start.
+const MARGIN_ROWS: usize = 40;
+const SAMPLED_ROWS: usize = 500;
+const MOST_QUOTED: usize = 8;
+#[rustfmt::skip]
+const TOTALS: &[&str] = &[
+    "total", "totals", "grand total", "subtotal", "sub-total", "sum", "summe", "gesamt",
+    "gesamtsumme", "zwischensumme", "totaal", "totale", "totalt", "i alt", "summa", "suma", "razem",
+    "итого", "合计", "合計", "opening balance", "closing balance", "beginning balance",
+    "ending balance", "balance brought forward", "balance carried forward", "anfangssaldo",
+    "endsaldo",
+];
+
+/// Named columns over rows of the same length.
+pub(super) struct Body {
+    pub names: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
+    let mut rows = sheet.rows;
+    let titles: Vec<Row> = rows.drain(..titles(&rows)).collect();
+    report("Skipped above the table", &titles, notes);
+    let header = starts_with_header(&rows).then(|| rows.remove(0));
+    if let Some(header) = &header {
+        let is_repeat = |row: &mut Row| row.values().eq(header.values());
+        let repeats: Vec<Row> = rows.extract_if(.., is_repeat).collect();
+        report("Skipped as a repeat of the header", &repeats[..], notes);
+    } else {
+        notes.push("There is no header row, so the columns are numbered.".into());
+    }
+
+    let profile = Profile::of(&rows);
+    let footer = rows.split_off(profile.footer_start(&rows, sheet.is_delimited));
+    let mut totals: Vec<Row> = rows.extract_if(.., |row| profile.is_total(row)).collect();
+    let headings: Vec<Row> = rows.extract_if(.., |row| profile.is_heading(row)).collect();
+    if ends_with_sum(&rows, &profile) {
+        totals.extend(rows.pop());
+    }
+    report("Set aside as a total or balance", &totals, notes);
+    report("Skipped as a heading between rows", &headings, notes);
+    report("Skipped below the table", &footer, notes);
+    let is_suspect = |row: &&Row| total_label(row).is_some() && !has_date(row);
+    report("Kept, but may be a total", rows.iter().filter(is_suspect), notes);
+    if let Some(header) = header.as_ref().filter(|_| sheet.is_delimited) {
+        let short = rows.iter().filter(|row| row.cells.len() < header.extent());
+        report("Kept, with fewer fields than the header", short, notes);
+        let long = rows.iter().filter(|row| row.extent() > header.cells.len());
+        report("Kept, with more fields than the header", long, notes);
+    }
+    without_empty_columns(header.as_ref(), rows)
+}
+
+/// How many rows stand above the header, or above the data where there is none.
+pub(super) fn titles(rows: &[Row]) -> usize {
+    let top = &rows[..rows.len().min(MARGIN_ROWS)];
+    let widest = top.iter().map(Row::filled).max().unwrap_or(0);
+    let has_figure = |row: &Row| row.values().any(|cell| shape(cell).is_figure());
+    let is_caption =
+        |row: &Row| row.label().is_some_and(|label| label.ends_with(':') || label.starts_with('#'));
+    // Words above figures, with nothing as wide before them, are surely the header.
+    let is_header = |index: &usize| {
+        let (above, row) = (&top[..*index], &top[*index]);
+        let is_lesser = |title: &Row| {
+            title.extent() < row.extent()
+                || title.filled() * 2 <= row.filled()
+                || is_caption(title)
+                || (row.follows_gap && title.filled() == 2 && *index * 2 < rows.len())
+        };
+        row.filled() * 2 > widest
+            && !has_figure(row)
+            && rows.get(index + 1).is_some_and(has_figure)
+            && above.iter().all(is_lesser)
+    };
+    let is_wide = |row: &Row| row.filled() * 2 >= widest && row.extent() >= widest.min(2);
+    (0..top.len()).rfind(is_header).or_else(|| top.iter().position(is_wide)).unwrap_or(0)
+}
+
+/// A first row with a figure like the one below it is data, unless the figure is a year.
+fn starts_with_header(rows: &[Row]) -> bool {
+    let [first, second, ..] = rows else {
+        return rows.iter().any(|row| row.values().all(|cell| !shape(cell).is_figure()));
+    };
+    let is_year =
+        |cell: &Value| cell.to_string().parse().is_ok_and(|year: u16| (1990..2100).contains(&year));
+    let pairs = || first.cells.iter().zip(&second.cells);
+    let names_figures = pairs().any(|(a, b)| shape(a) == Shape::Words && shape(b).is_figure());
+    names_figures
+        || !pairs().any(|(a, b)| shape(a).is_figure() && shape(a) == shape(b) && !is_year(a))
+}
+
+/// What the ordinary rows look like.
+struct Profile {
+    /// The columns that most rows fill, and whether with figures.
+    usual: Vec<(usize, bool)>,
+}
+
+impl Profile {
+    fn of(rows: &[Row]) -> Self {
+        let widest = rows.iter().take(SAMPLED_ROWS).map(Row::filled).max().unwrap_or(0);
+        let is_ordinary = |row: &&Row| row.filled() * 2 > widest && total_label(row).is_none();
+        let sample: Vec<&Row> = rows.iter().take(SAMPLED_ROWS).filter(is_ordinary).collect();
+        let width = sample.iter().map(|row| row.extent()).max().unwrap_or(0);
+        let is_most = |column: usize, test: fn(Shape) -> bool| {
+            let count = sample.iter().filter(|row| test(shape(row.get(column)))).count();
+            count * 4 >= sample.len() * 3
+        };
+        let usual = (0..width).filter(|column| is_most(*column, |shape| shape != Shape::Blank));
+        Self { usual: usual.map(|column| (column, is_most(column, Shape::is_figure))).collect() }
+    }
+
+    fn gaps(&self, row: &Row) -> usize {
+        self.usual.iter().filter(|(column, _)| row.get(*column).is_blank()).count()
+    }
+
+    fn has_words_for_figure(&self, row: &Row) -> bool {
+        let mut figures = self.usual.iter().filter(|(_, is_figure)| *is_figure);
+        figures.any(|(column, _)| shape(row.get(*column)) == Shape::Words)
+    }
+
+    /// A payment to "Total" or to "Total Energies" fills its row like any other.
+    fn is_total(&self, row: &Row) -> bool {
+        total_label(row).is_some_and(|is_whole_label| {
+            let is_odd = self.gaps(row) > 0 || self.has_words_for_figure(row);
+            let leads = row.values().next().is_some_and(|first| shape(first) == Shape::Words);
+            let has_number = row.values().any(|cell| shape(cell) == Shape::Number);
+            let words = row.values().filter(|cell| shape(cell) == Shape::Words).count();
+            has_number
+                && ((is_odd && (leads || is_whole_label))
+                    || (is_whole_label && leads && words == 1 && !has_date(row)))
+        })
+    }
+
+    fn is_heading(&self, row: &Row) -> bool {
+        row.filled() == 1 && self.gaps(row) > 0 && self.has_words_for_figure(row)
+    }
+
+    /// A footer is a run of thin rows at the end, from the first that cannot be a record.
+    fn footer_start(&self, rows: &[Row], is_delimited: bool) -> usize {
+        let is_thin = |row: &&Row| {
+            self.is_total(row) || (row.filled() <= 2 && self.gaps(row) > 0 && row.label().is_some())
+        };
+        let thin = rows.iter().skip(1).rev().take(MARGIN_ROWS).take_while(is_thin).count();
+        let is_remark = |index: &usize| {
+            let row = &rows[*index];
+            let is_apart = row.follows_gap || self.is_total(&rows[index - 1]);
+            let is_bare = is_delimited && row.cells.len() == 1;
+            let is_caption = row.label().is_some_and(|label| label.contains(':'));
+            !self.is_total(row)
+                && (is_apart || is_bare || is_caption || self.has_words_for_figure(row))
+        };
+        (rows.len() - thin..rows.len()).find(is_remark).unwrap_or(rows.len())
+    }
+}
+
+fn has_date(row: &Row) -> bool {
+    row.values().any(|cell| shape(cell) == Shape::Date)
+}
+
+/// Whether a word for "total" is a whole cell, or else the start of one.
+fn total_label(row: &Row) -> Option<bool> {
+    row.values().filter_map(Value::as_text).find_map(|text| {
+        text.chars().next().filter(|first| first.is_alphabetic())?;
+        let text = text.to_lowercase();
+        let mut rests = TOTALS.iter().filter_map(|word| text.strip_prefix(word));
+        let rest = rests.find(|rest| rest.is_empty() || rest.starts_with([' ', ':']))?;
+        Some(rest.trim_matches([' ', ':']).is_empty())
+    })
+}
+
+/// Whether the last row has no record's fields and holds the sum of a column above it.
+fn ends_with_sum(rows: &[Row], profile: &Profile) -> bool {
+    let [above @ .., last] = rows else { return false };
+    let is_odd = profile.gaps(last) > 0 || profile.has_words_for_figure(last);
+    if above.len() < 2 || has_date(last) || !(is_odd || total_label(last).is_some()) {
+        return false;
+    }
+    let adds_up = |column: usize, mark| {
+        let amount = |row: &Row| number::of_cell(row.get(column), mark).map(|it| it.value);
+        amount(last).is_some_and(|total| {
+            let sum = above.iter().filter_map(amount).try_fold(Decimal::ZERO, Decimal::checked_add);
+            !total.is_zero() && sum == Some(total)
+        })
+    };
+    (0..last.extent()).any(|it| adds_up(it, DecimalMark::Point) || adds_up(it, DecimalMark::Comma))
+}
+
+fn without_empty_columns(header: Option<&Row>, mut rows: Vec<Row>) -> Body {
+    let all = || header.into_iter().chain(&rows);
+    let width = all().map(Row::extent).max().unwrap_or(0);
+    let is_used: Vec<bool> =
+        (0..width).map(|column| all().any(|row| !row.get(column).is_blank())).collect();
+    let headings = (0..width)
+        .filter(|column| is_used[*column])
+        .map(|column| header.map(|row| row.get(column).to_string()).unwrap_or_default());
+    let names = names::columns(headings);
+    for row in &mut rows {
+        row.cells.resize(width, Value::Null);
+        let mut is_used = is_used.iter();
+        row.cells.retain(|_| is_used.next() == Some(&true));
+    }
+    Body { names, rows }
+}
+
+/// Quotes the rows, since a title or a footer may hold the account number or the closing balance.
+fn report<'a>(what: &str, rows: impl IntoIterator<Item = &'a Row>, notes: &mut Vec<String>) {
+    let quote = |row: &Row| {
+        let cells: Vec<String> = row.values().map(Value::to_string).collect();
+        format!("row {} `{}`", row.line, excerpt(&cells.join(" | "), 120))
+    };
+    let mut rows = rows.into_iter();
+    let quoted = rows.by_ref().take(MOST_QUOTED).map(quote).collect::<Vec<_>>().join(", ");
+    match rows.count() {
+        _ if quoted.is_empty() => {}
+        0 => notes.push(format!("{what}: {quoted}.")),
+        more => notes.push(format!("{what}: {quoted} and {more} more.")),
+    }
+}

@@ -1,0 +1,202 @@
+//! Excel workbooks with real number and date cells. Text is never a formula.
+
+use countersign_table::{Kind, Table, Value};
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+use rust_decimal::Decimal;
+use rust_xlsxwriter::{
+    ExcelDateTime, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
+};
+
+use super::report::{Line, Report, subtotal_label};
+use super::theme::{ACCENT, INK, MUTED, SHADE};
+use super::{WriteError, figures};
+
+/// Excel keeps no more of a number.
+const MOST_DIGITS: u32 = 15;
+const WIDEST: usize = 60;
+const A4: u8 = 9;
+
+impl From<XlsxError> for WriteError {
+    fn from(error: XlsxError) -> Self {
+        match error {
+            XlsxError::RowColumnLimitError => {
+                Self::TooLarge("An Excel sheet holds 1,048,576 rows and 16,384 columns".into())
+            }
+            XlsxError::MaxStringLengthExceeded => {
+                Self::TooLarge("An Excel cell holds 32,767 characters".into())
+            }
+            other => Self::failed(other),
+        }
+    }
+}
+
+pub(super) fn export(table: &Table) -> Result<Vec<u8>, WriteError> {
+    let is_amount = |column: &usize| table.columns[*column].kind == Kind::Decimal;
+    let places = |column| Some(column).filter(is_amount).map(|it| figures::places(table, it));
+    let mut workbook = Workbook::new();
+    let mut sheet = Sheet::new(&mut workbook, table, places)?;
+    sheet.header(table, str::to_owned)?;
+    let formats = sheet.formats.clone();
+    table.rows.iter().try_for_each(|row| sheet.values(row, &formats))?;
+    sheet.cells.autofilter(0, 0, sheet.row - 1, formats.len() as u16 - 1)?;
+    Ok(workbook.save_to_buffer()?)
+}
+
+pub(super) fn report(report: &Report, lines: &[Line]) -> Result<Vec<u8>, WriteError> {
+    let mut workbook = Workbook::new();
+    let mut sheet = Sheet::new(&mut workbook, &report.table, |column| report.places(column))?;
+    let (bold, muted) = (Format::new().set_bold(), Format::new().set_font_color(MUTED.0));
+    sheet.text(&report.title, &bold.clone().set_font_size(16).set_font_color(INK.0))?;
+    sheet.text(&report.company, &bold.clone().set_font_color(ACCENT.0))?;
+    for (label, value) in report.shown_details() {
+        sheet.text(&format!("{label}: {value}"), &muted)?;
+    }
+    sheet.row += 1;
+    sheet.header(&report.table, figures::caption)?;
+
+    let body = sheet.formats.clone();
+    let ruled = |format: &Format| format.clone().set_bold().set_border_top(FormatBorder::Thin);
+    let subtotal: Vec<Format> = body.iter().map(ruled).collect();
+    let total: Vec<Format> =
+        subtotal.iter().map(|it| it.clone().set_border_bottom(FormatBorder::Double)).collect();
+    let labelled = |label: String, sums: &[Value]| {
+        let mut row = sums.to_vec();
+        if let Some(free) = row.iter_mut().find(|cell| cell.is_blank()) {
+            *free = label.into();
+        }
+        row
+    };
+    let group = bold.set_font_color(ACCENT.0);
+    for line in lines {
+        match line {
+            Line::Group(key) => sheet.text(&figures::name(key), &group)?,
+            Line::Row(values) => sheet.values(values, &body)?,
+            Line::Subtotal(key, sums) => {
+                sheet.values(&labelled(subtotal_label(key), sums), &subtotal)?
+            }
+            Line::Total(sums) => sheet.values(&labelled("Total".into(), sums), &total)?,
+        }
+    }
+    sheet.cells.set_screen_gridlines(false);
+    Ok(workbook.save_to_buffer()?)
+}
+
+/// Written top to bottom, so that rows need not stay in memory.
+struct Sheet<'a> {
+    cells: &'a mut Worksheet,
+    row: u32,
+    /// Of each column's ordinary cells.
+    formats: Vec<Format>,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(
+        workbook: &'a mut Workbook,
+        table: &Table,
+        places: impl Fn(usize) -> Option<u32>,
+    ) -> Result<Self, XlsxError> {
+        let cells = workbook.add_worksheet_with_constant_memory()?;
+        let (mut formats, mut page_width) = (Vec::new(), 0);
+        for (index, column) in table.columns.iter().enumerate() {
+            let places = places(index);
+            let length = |row: &Vec<Value>| match row[index].as_decimal().zip(places) {
+                // Leaves room for a total, which Excel would otherwise show as `####`.
+                Some((number, places)) => figures::amount(number, places).len() + 4,
+                None => figures::label(&row[index]).chars().count(),
+            };
+            let longest =
+                table.rows.iter().map(length).fold(column.name.chars().count() + 3, usize::max);
+            let width = longest.min(WIDEST) + 2;
+            let number = u16::try_from(index).map_err(|_| XlsxError::RowColumnLimitError)?;
+            cells.set_column_width(number, width as u32)?;
+            page_width += width;
+            let format = format(column.kind, places);
+            formats.push(if longest > WIDEST { format.set_text_wrap() } else { format });
+        }
+        if page_width > 100 {
+            cells.set_landscape();
+        }
+        cells.set_paper_size(A4).set_print_fit_to_pages(1, 0).set_footer("&RPage &P of &N");
+        Ok(Self { cells, row: 0, formats })
+    }
+
+    fn header(&mut self, table: &Table, caption: fn(&str) -> String) -> Result<(), XlsxError> {
+        let left = Format::new()
+            .set_bold()
+            .set_background_color(SHADE.0)
+            .set_border_bottom(FormatBorder::Thin);
+        let right = left.clone().set_align(FormatAlign::Right);
+        for (column, index) in table.columns.iter().zip(0..) {
+            let format = if column.kind.is_number() { &right } else { &left };
+            self.cells.write_string_with_format(self.row, index, caption(&column.name), format)?;
+        }
+        self.cells.set_repeat_rows(self.row, self.row)?.set_freeze_panes(self.row + 1, 0)?;
+        self.row += 1;
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str, format: &Format) -> Result<(), XlsxError> {
+        self.cells.write_string_with_format(self.row, 0, text, format)?;
+        self.row += 1;
+        Ok(())
+    }
+
+    fn values(&mut self, values: &[Value], formats: &[Format]) -> Result<(), XlsxError> {
+        let (cells, row) = (&mut *self.cells, self.row);
+        for ((value, format), column) in values.iter().zip(formats).zip(0..) {
+            if value.is_blank() {
+                cells.write_blank(row, column, format)?;
+            } else if let Value::Boolean(value) = value {
+                cells.write_boolean_with_format(row, column, *value, format)?;
+            } else if let Some(number) = value.as_decimal().and_then(exact) {
+                cells.write_number_with_format(row, column, number, format)?;
+            } else if let Some(moment) = moment(value) {
+                cells.write_datetime_with_format(row, column, moment, format)?;
+            } else {
+                cells.write_string_with_format(row, column, value.to_string(), format)?;
+            }
+        }
+        self.row += 1;
+        Ok(())
+    }
+}
+
+fn format(kind: Kind, places: Option<u32>) -> Format {
+    let code = match (kind, places) {
+        (_, Some(0)) => "#,##0".into(),
+        (_, Some(places)) => format!("#,##0.{}", "0".repeat(places as usize)),
+        (Kind::Integer | Kind::Decimal, None) => "0".into(),
+        (Kind::Date, None) => "yyyy-mm-dd".into(),
+        (Kind::Timestamp, None) => "yyyy-mm-dd hh:mm:ss".into(),
+        (Kind::Boolean, None) => "General".into(),
+        // Keeps a code's leading zeros, and `=` harmless, when the cell is edited.
+        (Kind::Text | Kind::Guid, None) => "@".into(),
+    };
+    let side = if kind.is_number() { FormatAlign::Right } else { FormatAlign::Left };
+    Format::new().set_num_format(code).set_align(side).set_align(FormatAlign::Top)
+}
+
+/// The float that Excel shows as this very number, if there is one.
+fn exact(number: Decimal) -> Option<f64> {
+    let fits = number.normalize().mantissa().unsigned_abs() < 10_u128.pow(MOST_DIGITS);
+    fits.then(|| number.to_string().parse().ok())?
+}
+
+/// None before 1900, where Excel's calendar starts.
+fn moment(value: &Value) -> Option<ExcelDateTime> {
+    let at: DateTime = match value {
+        Value::Date(date) => (*date).into(),
+        Value::Timestamp(time) => Offset::UTC.to_datetime(*time),
+        _ => return None,
+    };
+    let [month, day, hour, minute, second] =
+        [at.month(), at.day(), at.hour(), at.minute(), at.second()].map(i8::cast_unsigned);
+    let date = ExcelDateTime::from_ymd(
+        at.year().try_into().ok().filter(|year| *year >= 1900)?,
+        month,
+        day,
+    )
+    .ok()?;
+    date.and_hms_milli(hour.into(), minute, second, at.millisecond().cast_unsigned()).ok()
+}
