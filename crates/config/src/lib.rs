@@ -3,11 +3,13 @@
 
 mod change;
 mod folder;
+pub mod import;
 mod load;
 mod problem;
 mod references;
 mod rights;
 mod save;
+mod template;
 mod text;
 mod types;
 mod validate;
@@ -17,4 +19,5 @@ pub use load::{Loaded, load, load_files, parse};
 pub use problem::{Problem, Problems};
 pub use rights::ResolvedSet;
 pub use save::StoredError;
+pub use template::{TEMPLATES, Template, template};
 pub use types::*;

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use crate::folder::AGENT_SUFFIX;
+use crate::text::{escape, needs_escape};
 use crate::validate::is_agent_id;
 use crate::{Agent, Config};
 
@@ -126,11 +127,6 @@ fn is_printable(text: &str) -> bool {
     text.chars().all(|it| matches!(it, '\n' | '\t') || !needs_escape(it))
 }
 
-fn needs_escape(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-}
-
 /// Quotes whatever any YAML reader, not just ours, might take for something other than text.
 fn scalar(text: &str) -> String {
     const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
@@ -142,13 +138,5 @@ fn scalar(text: &str) -> String {
     if is_plain {
         return text.to_owned();
     }
-    let mut quoted = String::from('"');
-    for character in text.chars() {
-        match character {
-            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(character.escape_default()),
-            _ if needs_escape(character) => drop(write!(quoted, "\\u{:04X}", u32::from(character))),
-            _ => quoted.push(character),
-        }
-    }
-    quoted + "\""
+    escape(&json!(text).to_string())
 }

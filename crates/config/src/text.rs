@@ -1,8 +1,9 @@
-//! Turns a file's bytes into text as an editor would show it.
+//! From a file's bytes to text that a YAML reader takes.
 
 use std::path::Path;
 
 use crate::Problem;
+use crate::problem::line_number;
 
 /// The largest file or request that is read.
 pub(crate) const MOST_BYTES: usize = 16 << 20;
@@ -14,9 +15,8 @@ pub(crate) fn text(file: Option<&Path>, bytes: &[u8]) -> Result<String, Problem>
         return Err(Problem::new(file, None, message));
     }
     let not_utf8 = |offset| {
-        let lines = bytes.iter().take(offset).filter(|byte| **byte == b'\n').count();
         let message = "This is not UTF-8 text. Save the file with the encoding UTF-8.";
-        Problem::new(file, u32::try_from(lines + 1).ok(), message)
+        Problem::new(file, Some(line_at(bytes, offset)), message)
     };
     let text = str::from_utf8(bytes).map_err(|error| not_utf8(error.valid_up_to()))?;
     // UTF-16 with no byte order mark passes for UTF-8 that is full of these.
@@ -24,4 +24,27 @@ pub(crate) fn text(file: Option<&Path>, bytes: &[u8]) -> Result<String, Problem>
         return Err(not_utf8(offset));
     }
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+pub(crate) fn line_at(bytes: &[u8], offset: usize) -> u32 {
+    line_number(bytes.iter().take(offset).filter(|byte| **byte == b'\n').count() + 1)
+}
+
+/// Whether YAML forbids `character` in a file, or may take it for a line end.
+pub(crate) fn needs_escape(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Makes JSON valid as YAML, by escaping the few characters that only JSON allows in a string.
+pub(crate) fn escape(json: &str) -> String {
+    let mut yaml = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character > ' ' && needs_escape(character) {
+            yaml += &format!("\\u{:04X}", u32::from(character));
+        } else {
+            yaml.push(character);
+        }
+    }
+    yaml
 }

@@ -3,8 +3,8 @@
 use countersign_table::nearest;
 
 use super::decode::{Cause, Fault};
-use super::node::{Content, Flaw, Node};
-use crate::problem::keys;
+use super::node::{Content, Node};
+use crate::problem::{Flaw, keys};
 
 const FENCE: &str = "---";
 
@@ -13,11 +13,13 @@ const FOREIGN_KEYS: &[&str] = &[
     "agents",
     "argument-hint",
     "disable-model-invocation",
+    "hidden",
     "hooks",
     "infer",
     "mcp-servers",
     "metadata",
     "mode",
+    "scripts",
     "target",
     "tools",
     "user-invocable",
@@ -76,7 +78,7 @@ pub(super) fn foreign(fault: &Fault) -> Option<String> {
     let Cause::UnknownKey(ours) = fault.cause else { return None };
     let key = match keys(&fault.path)[..] {
         [_, _, key] if FOREIGN_KEYS.contains(&key) => key,
-        [_, _, key] if nearest(key, ours.iter().copied()).is_none() && is_word(key) => key,
+        [_, _, key] if nearest(key, ours.iter().copied()).is_none() && is_hyphenated(key) => key,
         [_, _, "handoffs", _, key @ ("model" | "showContinueOn")] => key,
         _ => return None,
     };
@@ -85,6 +87,7 @@ pub(super) fn foreign(fault: &Fault) -> Option<String> {
     Some(format!("The key `{key}` is ignored.{hint}"))
 }
 
-fn is_word(key: &str) -> bool {
-    key.chars().all(|it| it.is_alphanumeric() || "-_".contains(it))
+/// Their keys have hyphens where ours have underscores.
+fn is_hyphenated(key: &str) -> bool {
+    key.chars().all(|it| it.is_alphanumeric() || it == '-')
 }

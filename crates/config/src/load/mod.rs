@@ -7,12 +7,13 @@ mod node;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use self::decode::Cause;
 use self::node::{Content, Node};
 use crate::folder::{self, Role};
 use crate::problem::{KeyPath, keys};
-use crate::text::text;
+use crate::text::{escape, text};
 use crate::validate::Severity;
 use crate::{Config, Problem, Problems};
 
@@ -84,10 +85,11 @@ pub fn load_files(files: &[(&str, &str)]) -> Result<Loaded, Problems> {
 /// Reads a whole configuration from one document, with its agents under `agents`.
 pub fn parse(json_or_yaml: &str) -> Result<Loaded, Problems> {
     let mut loader = Loader::default();
-    if json_or_yaml.trim().is_empty() {
+    loader.add(None, Role::Yaml, json_or_yaml.as_bytes());
+    // A request that lost its body must not read as "remove everything".
+    if loader.loaded.sources.iter().any(|it| matches!(it.root.content, Content::Nothing)) {
         return Err(Problem::new(None, None, "The configuration is empty.").into());
     }
-    loader.add(None, Role::Yaml, json_or_yaml.as_bytes());
     loader.finish(None)
 }
 
@@ -113,6 +115,9 @@ impl Loader {
                 return self.loaded.warnings.push(Problem::new(file, None, message));
             }
             (_, Err(problem)) => return self.lose(problem),
+            (Role::Yaml, Ok(json)) if serde_json::from_str::<IgnoredAny>(&json).is_ok() => {
+                Node::parse(&escape(&json), &mut flaws)
+            }
             (Role::Yaml, Ok(text)) => Node::parse(&text, &mut flaws),
             (Role::Agent(id), Ok(text)) => agent_file::parse(id, &text, &mut flaws, &mut warnings),
         };

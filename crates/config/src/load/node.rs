@@ -4,7 +4,11 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput};
+use serde_saphyr::granit_parser::{
+    ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput,
+};
+
+use crate::problem::{Flaw, line_number};
 
 const MOST_DEPTH: usize = 32;
 /// Values and bytes that aliases may repeat in one file.
@@ -25,13 +29,13 @@ pub(super) enum Content {
     Map(IndexMap<String, Node>),
 }
 
-/// A line and a message.
-pub(super) type Flaw = (u32, String);
-
 impl Node {
     /// Adds to `flaws` what is wrong, and gives a tree if there is still one to give.
     pub fn parse(yaml: &str, flaws: &mut Vec<Flaw>) -> Option<Self> {
-        let events = Parser::new_from_str(yaml);
+        let mut options = Options::default();
+        // JSON does not have YAML's limit of 1,024 characters in a key.
+        options.simple_key_max_lookahead = 64 << 10;
+        let events = Parser::new_from_str_with_options(yaml, options);
         let anchors = HashMap::new();
         let mut reader = Reader { yaml, events, anchors, repeated: 0, flaws };
         reader.document().map_err(|flaw| reader.flaws.push(flaw)).ok()
@@ -122,21 +126,27 @@ impl<'a> Reader<'a> {
         let found = self.events.find(|it| !matches!(it, Ok((Event::Comment { .. }, _))));
         let found = found.ok_or((1, "The YAML ends too early.".to_owned()))?;
         let (event, span) = found.map_err(|error| self.syntax(&error))?;
-        Ok((event, number(span.start.line())))
+        Ok((event, line_number(span.start.line())))
     }
 
     fn syntax(&self, error: &ScanError) -> Flaw {
         let marker = error.marker();
         let line = self.yaml.lines().nth(marker.line().saturating_sub(1)).unwrap_or_default();
-        let indent = line.strip_suffix(line.trim_start()).unwrap_or_default();
-        let message = if indent.contains('\t') || *error.kind() == ErrorKind::TabNotAllowed {
+        let is_tab = matches!(
+            error.kind(),
+            ErrorKind::TabNotAllowed
+                | ErrorKind::TabInIndentation
+                | ErrorKind::TabInBlockIndentation
+                | ErrorKind::TabAtBlockScalarStart
+        );
+        let message = if is_tab {
             "YAML does not allow a tab here. Indent with spaces.".to_owned()
         } else if line.chars().nth(marker.col()) == Some('*') {
             "In YAML a bare `*` refers to an anchor. Put the text in quotes: \"*\".".to_owned()
         } else {
             format!("This is not valid YAML: {}.", error.info())
         };
-        (number(marker.line()), message)
+        (line_number(marker.line()), message)
     }
 
     fn node(&mut self, event: Event<'a>, line: u32, height: usize) -> Result<Node, Flaw> {
@@ -206,8 +216,4 @@ impl<'a> Reader<'a> {
             }
         }
     }
-}
-
-fn number(line: usize) -> u32 {
-    u32::try_from(line).unwrap_or(u32::MAX)
 }

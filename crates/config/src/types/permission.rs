@@ -76,7 +76,12 @@ impl Rights {
     pub const MODIFY: Self = Self(4);
     pub const DELETE: Self = Self(8);
     pub const EXECUTE: Self = Self(16);
+    pub const ALL: Self = Self(31);
     const LETTERS: &str = "RIMDX";
+
+    pub(crate) const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
 
     pub fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
@@ -95,7 +100,7 @@ impl BitOr for Rights {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.union(other)
     }
 }
 

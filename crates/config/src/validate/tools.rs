@@ -86,9 +86,8 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
         "object_id" => &[Table, Report],
         "report_format" | "report_parameters" => &[Report],
         "agent_task_timeout" | "wait_for_result" => &[BcAgent, Agent],
-        "field_rules" => &[ApiPage, WebService, Table, Report],
-        "allow_read"
-        | "allow_create"
+        "allow_read" | "field_rules" => &[ApiPage, WebService, Table, Report],
+        "allow_create"
         | "allow_modify"
         | "allow_delete"
         | "allow_bound_actions"

@@ -1,0 +1,42 @@
+//! The folders that `countersign init` starts from.
+
+use countersign_table::unknown;
+
+use crate::Problem;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Template {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Relative paths and texts, for [`write_files`](crate::write_files).
+    pub files: &'static [(&'static str, &'static str)],
+}
+
+macro_rules! template {
+    ($name:literal, $agent:literal, $summary:literal) => {
+        template!($name, $summary; "tools.yaml", "access.yaml", concat!("agents/", $agent, ".agent.md"))
+    };
+    ($name:literal, $summary:literal; $($path:expr),*) => {
+        Template {
+            name: $name,
+            summary: $summary,
+            files: &[
+                ("services.yaml", include_str!("../templates/services.yaml")),
+                $(($path, include_str!(concat!("../templates/", $name, "/", $path)))),*
+            ],
+        }
+    };
+}
+
+/// The first is the default.
+pub const TEMPLATES: &[Template] = &[
+    template!("lookups", "assistant", "Answers questions and changes nothing"),
+    template!("sales", "sales-desk", "Drafts sales quotes and turns them into orders"),
+    template!("payables", "payables-clerk", "Enters purchase invoices and posts them"),
+];
+
+pub fn template(name: &str) -> Result<&'static Template, Problem> {
+    TEMPLATES.iter().find(|template| template.name == name).ok_or_else(|| {
+        Problem::new(None, None, unknown("template", name, TEMPLATES.iter().map(|it| it.name)))
+    })
+}

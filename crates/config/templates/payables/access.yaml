@@ -1,0 +1,19 @@
+# A call needs the right in both the agent's permission sets and the user's.
+# R read, I insert, M modify, D delete, X execute an action.
+
+permission_sets:
+  payables-clerk:
+    permissions:
+      vendors: R
+      items: R
+      accounts: R
+      agedAccountsPayables: R
+      purchaseOrders: R
+      purchaseOrderLines: R
+      purchaseInvoices: RIM
+      purchaseInvoices.post: X
+      purchaseInvoiceLines: RIMD
+
+users:
+  YOUR-USER-NAME: {permission_sets: [payables-clerk], roles: [admin]}
+  YOUR-APPROVER-NAME: {permission_sets: [payables-clerk]}   # an approver needs the same rights

@@ -1,0 +1,29 @@
+# What an agent can reach. A write that is not named here is not allowed, and `on-confirmation`
+# shows a person the change before it is sent.
+
+tool_configurations:
+  payables:
+    description: Enter vendors' invoices, compare them with orders and post them
+    allow_write_operations: true    # the master switch: set it to false to stop every write
+    tools:
+      vendors:
+      items:
+      accounts:
+      agedAccountsPayables:
+      purchaseOrders:
+      purchaseOrderLines: {parent: purchaseOrders}
+      purchaseInvoices:
+        allow_create: on-confirmation
+        allow_modify: on-confirmation
+        actions: {post: on-confirmation}
+        field_rules:
+          vendorInvoiceNumber: {mandatory: true}   # how a duplicate is recognised
+          invoiceDate: {mandatory: true}
+        approval_rules:
+          # Above this amount in local currency, a second person decides.
+          - {when: total gt 5000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
+      purchaseInvoiceLines:
+        parent: purchaseInvoices    # an invoice and its lines are one approval and one transaction
+        allow_create: on-confirmation
+        allow_modify: on-confirmation
+        allow_delete: on-confirmation

@@ -1,0 +1,28 @@
+# What an agent can reach. A write that is not named here is not allowed, and `on-confirmation`
+# shows a person the change before it is sent.
+
+tool_configurations:
+  sales:
+    description: Look up customers and items, draft quotes and turn them into orders
+    allow_write_operations: true    # the master switch: set it to false to stop every write
+    tools:
+      customers:
+        usage: Customers, their balances due and their credit limits
+      items:
+        usage: Prices and stock
+        field_rules:
+          unitCost: {hidden: true}  # the model never sees it
+      salesQuotes:
+        allow_create: on-confirmation
+        allow_modify: on-confirmation
+        actions: {makeOrder: on-confirmation}
+        approval_rules:
+          # Above this amount in local currency, a second person decides.
+          - {when: total gt 10000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
+      salesQuoteLines:
+        parent: salesQuotes         # a quote and its lines are one approval and one transaction
+        allow_create: on-confirmation
+        allow_modify: on-confirmation
+        allow_delete: on-confirmation
+      salesOrders:
+      salesOrderLines: {parent: salesOrders}
