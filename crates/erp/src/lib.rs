@@ -1,1 +1,201 @@
 //! Gated reads and writes against Business Central.
+//!
+//! The HTTP client is private: business data is reached only with a permit from the gate. BC's
+//! 200 is not trusted, so rows are checked against their filter again, and written records are
+//! compared with the request. No write is sent twice.
+
+mod companion;
+mod connection;
+mod directory;
+mod download;
+mod error;
+mod path;
+mod read;
+mod refusal;
+mod task;
+mod write;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use countersign_config::{self as config, Config, ToolType};
+use countersign_journal::{Intent, Outcome};
+use countersign_odata::Record;
+use countersign_policy::{
+    Company, DocumentPermit, Object, ReportPermit, ScanPermit, Tool, WritePermit,
+};
+use futures::future::BoxFuture;
+use futures::stream::{self, BoxStream};
+use secrecy::SecretString;
+use serde_json::json;
+
+pub use self::companion::AgentTask;
+use self::connection::{Connection, Connections};
+pub use self::directory::Discovered;
+pub use self::download::Download;
+pub use self::error::ErpError;
+pub use self::read::Rows;
+pub use self::refusal::Refusal;
+
+/// Keeps each user's refresh token for a delegated connection. Entra replaces it at every use.
+pub trait Vault: Send + Sync {
+    fn refresh_token(
+        &self,
+        connection: &str,
+        user: &str,
+    ) -> BoxFuture<'_, Result<Option<SecretString>, String>>;
+
+    fn save_refresh_token(
+        &self,
+        connection: &str,
+        user: &str,
+        token: SecretString,
+    ) -> BoxFuture<'_, Result<(), String>>;
+}
+
+/// The connections of one configuration. `user` is whose sign-in a delegated connection uses.
+#[derive(Clone)]
+pub struct Erp {
+    vault: Arc<dyn Vault>,
+    connections: Arc<Connections>,
+}
+
+impl Erp {
+    /// Without connections, until it is [`configured`](Self::configured).
+    pub fn new(vault: Arc<dyn Vault>) -> Self {
+        Self { vault, connections: Arc::default() }
+    }
+
+    /// Does no I/O. An unchanged connection keeps its tokens, limits and metadata.
+    pub fn configured(&self, config: &Config) -> Self {
+        let connections = connection::configure(&self.connections, config, &self.vault);
+        Self { vault: self.vault.clone(), connections: Arc::new(connections) }
+    }
+
+    /// Forgets companies, metadata and captions, so that they are read again when next needed.
+    pub fn refresh_metadata(&self) {
+        self.connections.values().for_each(|connection| connection.directory.clear());
+    }
+
+    /// The object behind a tool. Calls at the same time share their requests, and their failure.
+    pub async fn resolve(
+        &self,
+        connection: &str,
+        company: Option<&str>,
+        service_name: &str,
+        tool: &config::Tool,
+        user: &str,
+    ) -> Result<Object, ErpError> {
+        self.connection(connection)?.resolve(company, service_name, tool, user).await
+    }
+
+    pub async fn companies(&self, connection: &str, user: &str) -> Result<Vec<Company>, ErpError> {
+        Ok(self.connection(connection)?.companies(user).await?.to_vec())
+    }
+
+    /// The company of that name or id, or else the connection's, or else the only one.
+    pub async fn company(
+        &self,
+        connection: &str,
+        company: Option<&str>,
+        user: &str,
+    ) -> Result<Company, ErpError> {
+        self.connection(connection)?.company(company, user).await
+    }
+
+    /// Every object of a kind; for API pages, on every route.
+    pub async fn discover(
+        &self,
+        connection: &str,
+        company: Option<&str>,
+        kind: ToolType,
+        user: &str,
+    ) -> Result<Vec<Discovered>, ErpError> {
+        self.connection(connection)?.discover(company, kind, user).await
+    }
+
+    /// Each field's caption by its name, hidden fields included.
+    pub async fn captions(
+        &self,
+        object: &Object,
+        user: &str,
+    ) -> Result<HashMap<String, String>, ErpError> {
+        self.connection(&object.connection)?.captions(object, user).await
+    }
+
+    /// The version of the companion extension's contract, if the extension is installed.
+    pub async fn companion_version(
+        &self,
+        connection: &str,
+        company: Option<&str>,
+        user: &str,
+    ) -> Result<Option<u32>, ErpError> {
+        let connection = self.connection(connection)?;
+        connection.companion_version(&connection.company(company, user).await?, user).await
+    }
+
+    /// Every matching row, a page at a time, whatever the permit's order and limit.
+    pub fn scan(&self, permit: ScanPermit) -> BoxStream<'static, Result<Vec<Record>, ErpError>> {
+        match self.connection(&permit.object.connection) {
+            Ok(connection) => read::scan(connection.clone(), permit.clone()),
+            Err(error) => Box::pin(stream::iter([Err(error)])),
+        }
+    }
+
+    /// The matching rows in the permit's order, up to its limit.
+    pub async fn select(&self, permit: ScanPermit) -> Result<Rows, ErpError> {
+        read::select(self.connection(&permit.object.connection)?, permit.clone()).await
+    }
+
+    /// Sends the write once. `attachments` holds the bytes of the plan's files, in its order, and
+    /// `mask` is applied to BC's words before the model is told them. After an `unknown` outcome,
+    /// or if this future is dropped, only [`reconcile`](Self::reconcile) or a person can tell.
+    pub async fn write(
+        &self,
+        permit: WritePermit,
+        attachments: Vec<Vec<u8>>,
+        mask: &(dyn Fn(&str) -> String + Sync),
+    ) -> Outcome {
+        let connection = self.connection(&permit.tool.object.connection);
+        write::write(connection, &permit, attachments, mask).await
+    }
+
+    /// An `ok` outcome, if what BC holds proves that the write happened. `permit` is the gate's
+    /// trace of it. Nothing proves that it did not: BC may still be working on it.
+    pub async fn reconcile(
+        &self,
+        intent: &Intent,
+        tool: &Tool,
+        permit: ScanPermit,
+    ) -> Option<Outcome> {
+        let connection = self.connection(&permit.object.connection).ok()?;
+        let found = read::select(connection, permit.clone()).await.ok()?;
+        write::reconcile(intent, tool, read::parent_of(&permit), found.records)
+    }
+
+    /// How the task stands that `intent` gave to one of BC's own agents.
+    pub async fn agent_task(
+        &self,
+        tool: &Tool,
+        intent: &Intent,
+        user: &str,
+    ) -> Result<AgentTask, ErpError> {
+        let object = &tool.object;
+        let request = json!({"agent": companion::id(object), "externalId": intent.id});
+        let connection = self.connection(&object.connection)?;
+        connection.ask_companion(&object.company, "GetAgentTask", &request, user).await
+    }
+
+    pub async fn document(&self, permit: DocumentPermit) -> Result<Download, ErpError> {
+        download::document(self.connection(&permit.object.connection)?, &permit).await
+    }
+
+    pub async fn report(&self, permit: ReportPermit) -> Result<Download, ErpError> {
+        download::report(self.connection(&permit.object.connection)?, &permit).await
+    }
+
+    fn connection(&self, name: &str) -> Result<&Arc<Connection>, ErpError> {
+        let names = || self.connections.keys().map(String::as_str);
+        self.connections.get(name).ok_or_else(|| ErpError::not_found("connection", name, names()))
+    }
+}

@@ -1,0 +1,142 @@
+//! A configured connection: its address, sign-in, limits and what is known of its objects.
+
+mod call;
+mod retry;
+mod send;
+mod sign_in;
+mod throttle;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use countersign_config::{self as config, Auth, Config, Limits};
+use reqwest::Client;
+use url::{Host, Url};
+
+pub use self::call::{Call, JSON};
+use self::sign_in::Tokens;
+use self::throttle::Throttle;
+use crate::directory::Directory;
+use crate::error::root_cause;
+use crate::{ErpError, Vault};
+
+const ONLINE_DOMAIN: &str = ".businesscentral.dynamics.com";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// Just past the ten minutes after which BC itself gives up.
+const READ_TIMEOUT: Duration = Duration::from_secs(610);
+/// Shorter than servers' own, so that a write is not sent down a connection that is closing.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub type Connections = HashMap<String, Arc<Connection>>;
+
+pub struct Connection {
+    pub name: String,
+    pub settings: config::Connection,
+    pub directory: Directory,
+    root: Option<Url>,
+    /// Built at first use, since that may read the system's certificates.
+    http: OnceLock<Result<Client, String>>,
+    tokens: Tokens,
+    throttle: Option<Arc<Throttle>>,
+}
+
+impl Connection {
+    fn root(&self) -> Result<&Url, ErpError> {
+        let problem = "its `url` must start with https:// or http://, and hold no password";
+        self.root.as_ref().ok_or_else(|| self.unusable(problem))
+    }
+
+    pub fn unusable(&self, problem: &str) -> ErpError {
+        ErpError::Setup { connection: self.name.clone(), problem: problem.to_owned() }
+    }
+}
+
+/// The connections of `config`. Those of `old` that it leaves unchanged are kept.
+pub fn configure(old: &Connections, config: &Config, vault: &Arc<dyn Vault>) -> Connections {
+    let mut strictest: HashMap<String, Limits> = HashMap::new();
+    for settings in config.connections.values() {
+        if let Some(own) = limits(settings) {
+            let shared = strictest.entry(account(settings)).or_insert(own);
+            shared.concurrent = shared.concurrent.min(own.concurrent);
+            shared.per_five_minutes = shared.per_five_minutes.min(own.per_five_minutes);
+        }
+    }
+    let throttle = |(shared, limits): (String, Limits)| {
+        let alike = old.values().filter(|it| account(&it.settings) == shared);
+        let kept = alike.filter_map(|it| it.throttle.clone()).find(|it| it.limits == limits);
+        (shared, kept.unwrap_or_else(|| Arc::new(Throttle::new(limits))))
+    };
+    let throttles: HashMap<_, _> = strictest.into_iter().map(throttle).collect();
+    let connection = |(name, settings): (&String, &config::Connection)| {
+        let throttle = throttles.get(&account(settings)).cloned();
+        let unchanged = old.get(name).filter(|it| {
+            it.settings == *settings
+                && it.throttle.as_ref().map(Arc::as_ptr) == throttle.as_ref().map(Arc::as_ptr)
+        });
+        let connection = unchanged.cloned().unwrap_or_else(|| {
+            Arc::new(Connection {
+                name: name.clone(),
+                settings: settings.clone(),
+                directory: Directory::default(),
+                root: root(settings),
+                http: OnceLock::new(),
+                tokens: Tokens::new(vault.clone()),
+                throttle,
+            })
+        });
+        (name.clone(), connection)
+    };
+    config.connections.iter().map(connection).collect()
+}
+
+fn root(settings: &config::Connection) -> Option<Url> {
+    let url = Url::parse(&settings.url).ok();
+    url.filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none())
+}
+
+fn limits(settings: &config::Connection) -> Option<Limits> {
+    let online = || root(settings)?.domain()?.ends_with(ONLINE_DOMAIN).then(Limits::default);
+    settings.limits.or_else(online)
+}
+
+/// Equal for connections that the server counts against the same limits.
+fn account(settings: &config::Connection) -> String {
+    let server = root(settings).map(|root| root.origin().ascii_serialization()).unwrap_or_default();
+    let identity = match &settings.auth {
+        Auth::None {} => String::new(),
+        Auth::Basic { user, .. } => format!("user {user}"),
+        Auth::ClientCredentials(app) => format!("app {} {}", app.tenant, app.client_id),
+        Auth::Delegated(app) => format!("users {}", app.tenant),
+    };
+    format!("{server} {identity}").to_lowercase()
+}
+
+fn client(url: &Url) -> Result<Client, String> {
+    let mut builder = Client::builder()
+        .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
+        // Only `send` knows which requests may go out a second time.
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .read_timeout(READ_TIMEOUT)
+        .pool_idle_timeout(IDLE_TIMEOUT);
+    if url.scheme() == "http" {
+        // Loading the system's roots takes more CPU than a whole run.
+        builder = builder.tls_certs_only([]);
+    }
+    let is_local = url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    });
+    if is_local {
+        builder = builder.no_proxy();
+    }
+    builder.build().map_err(root_cause)
+}
+
+/// These locks guard plain maps, which a panic cannot leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

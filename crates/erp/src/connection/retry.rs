@@ -1,0 +1,62 @@
+//! Whether to send a failed request again, and when.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use crate::ErpError;
+
+const RETRIES: u32 = 2;
+/// Throttling passes by itself, so it is worth about half a minute's wait.
+const RETRIES_WHEN_THROTTLED: u32 = 7;
+const FIRST_PAUSE_MILLISECONDS: u64 = 250;
+/// A server that asks for more gets no retry: a person is waiting.
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+/// The pause before the next attempt, if there is to be one.
+pub fn pause(
+    error: &ErpError,
+    repeatable: bool,
+    asked: Option<Duration>,
+    retries: u32,
+) -> Option<Duration> {
+    let most = match error {
+        // BC throttles before it does anything, so this holds for writes too.
+        ErpError::Refused(refusal) if refusal.status == 429 => RETRIES_WHEN_THROTTLED,
+        ErpError::Refused(refusal) if repeatable && matches!(refusal.status, 502..=504) => RETRIES,
+        ErpError::Unreachable { .. } | ErpError::Lost { .. } if repeatable => RETRIES,
+        _ => 0,
+    };
+    // Jitter keeps requests that failed together from coming back together.
+    let longest = FIRST_PAUSE_MILLISECONDS << retries;
+    let pause = asked.unwrap_or(Duration::from_millis(fastrand::u64(longest * 3 / 4..=longest)));
+    (retries < most && pause <= LONGEST_PAUSE).then_some(pause)
+}
+
+/// Reads `Retry-After`, which holds seconds or a date.
+pub fn after(header: &str, now: Timestamp) -> Option<Duration> {
+    header.parse().map(Duration::from_secs).ok().or_else(|| {
+        let then = jiff::fmt::rfc2822::parse(header).ok()?.timestamp();
+        Some(then.duration_since(now).try_into().unwrap_or_default())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Refusal;
+
+    #[test]
+    fn the_pause_is_the_one_that_the_server_asks_for_or_else_doubles() {
+        let throttled = Refusal::parse(429, "").into();
+        let now = "2027-01-02T08:00:00Z".parse().unwrap();
+        let wait = |header, retries| {
+            pause(&throttled, true, after(header, now), retries).map(|pause| pause.as_millis())
+        };
+        assert_eq!(wait("3", 0), Some(3000));
+        assert_eq!(wait("Sat, 02 Jan 2027 08:00:07 GMT", 0), Some(7000));
+        assert_eq!(wait("121", 0), None);
+        assert!(matches!(wait("soon", 2), Some(750..=1000)));
+        assert_eq!(wait("0", RETRIES_WHEN_THROTTLED), None);
+    }
+}

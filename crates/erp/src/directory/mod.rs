@@ -1,0 +1,269 @@
+//! What a connection offers: its companies, and the object behind each tool.
+
+mod browse;
+mod cache;
+
+use std::sync::Arc;
+
+use countersign_config::{Tool, ToolType};
+use countersign_odata::{Action, EntitySet, Field, Metadata};
+use countersign_policy::{Address, Company, Object};
+use countersign_table::Kind;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use self::browse::Definition;
+pub use self::browse::Discovered;
+use self::cache::Cache;
+use crate::companion::{self, Listed, Listing, TableDescription};
+use crate::connection::{Call, Connection};
+use crate::{ErpError, path, task};
+
+/// Sets that are in no company, and so are no business data.
+const OUTSIDE_COMPANIES: [&str; 5] =
+    ["companies", "Company", "entityDefinitions", "subscriptions", "apicategoryroutes"];
+
+#[derive(Default)]
+pub struct Directory {
+    /// By identity: users see different companies.
+    companies: Cache<Vec<Company>>,
+    /// This and the next, by the service's path.
+    metadata: Cache<Metadata>,
+    definitions: Cache<Vec<Definition>>,
+    /// This and the next, by company and name.
+    tables: Cache<TableDescription>,
+    listings: Cache<Vec<Listed>>,
+}
+
+impl Directory {
+    pub fn clear(&self) {
+        let Self { companies, metadata, definitions, tables, listings } = self;
+        companies.clear();
+        metadata.clear();
+        definitions.clear();
+        tables.clear();
+        listings.clear();
+    }
+}
+
+#[derive(Deserialize)]
+struct Page<T> {
+    value: Vec<T>,
+    #[serde(rename = "@odata.nextLink")]
+    next_link: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct ListedCompany {
+    #[serde(alias = "Id")]
+    id: String,
+    #[serde(alias = "Name")]
+    name: String,
+}
+
+impl Connection {
+    pub async fn companies(&self, user: &str) -> Result<Arc<Vec<Company>>, ErpError> {
+        let load = || async {
+            let listed: Vec<ListedCompany> = match self.all("api/v2.0/companies", user).await {
+                // On premises, APIs can be off while web services are on.
+                Err(error) if error.refusal().is_some_and(|it| it.status == 405) => {
+                    self.all("ODataV4/Company", user).await.map_err(|_| error)?
+                }
+                listed => listed?,
+            };
+            Ok(listed.into_iter().map(|ListedCompany { id, name }| Company { id, name }).collect())
+        };
+        let identity = self.identity(user);
+        self.directory.companies.get(identity, identity, load).await
+    }
+
+    /// The company named, or else the connection's, or else the only one.
+    pub async fn company(&self, name: Option<&str>, user: &str) -> Result<Company, ErpError> {
+        let companies = self.companies(user).await?;
+        let name = name.or(self.settings.company.as_deref());
+        let found = match name {
+            Some(name) => companies.iter().find(|company| company.is(name)),
+            None => companies.first().filter(|_| companies.len() == 1),
+        };
+        let names = || companies.iter().map(|company| company.name.clone()).collect();
+        found.cloned().ok_or_else(|| match name {
+            Some(name) => {
+                ErpError::NotFound { noun: "company", name: name.into(), choices: names() }
+            }
+            None => ErpError::NoCompany { connection: self.name.clone(), choices: names() },
+        })
+    }
+
+    pub async fn resolve(
+        &self,
+        company: Option<&str>,
+        service_name: &str,
+        tool: &Tool,
+        user: &str,
+    ) -> Result<Object, ErpError> {
+        let company = self.company(company, user).await?;
+        let name = tool.object(service_name);
+        let id_or_name = tool.object_id.map_or_else(|| name.to_owned(), |id| id.to_string());
+        let (address, set, metadata) = match tool.kind {
+            ToolType::ApiPage => {
+                let metadata = self.api_metadata(tool.route(), user).await?;
+                let set =
+                    sets(&metadata).find(|set| set.name == name).cloned().ok_or_else(|| {
+                        ErpError::not_found("API page", name, sets(&metadata).map(|set| &*set.name))
+                    })?;
+                (Address::Api { route: tool.route().to_owned() }, set, metadata)
+            }
+            ToolType::WebService => {
+                let metadata = self.metadata(path::WEB_SERVICES, user).await?;
+                let (address, set) = web_service(&metadata, name)?;
+                (address, set, metadata)
+            }
+            ToolType::Table => {
+                let table = self.table(&company, &id_or_name, user).await?;
+                (Address::Table { id: table.id.clone() }, table.set.clone(), Arc::default())
+            }
+            ToolType::Report => {
+                let Listed { id, name, .. } =
+                    self.listed(&company, "report", &id_or_name, user).await?;
+                (Address::Report { id }, without_records(&name, Vec::new()), Arc::default())
+            }
+            ToolType::BcAgent => {
+                let Listed { id, name, .. } = self.listed(&company, "agent", name, user).await?;
+                let start = Action {
+                    name: Object::START_TASK.to_owned(),
+                    parameters: vec![Field { nullable: false, ..Field::new("task", Kind::Text) }],
+                    returns_value: false,
+                };
+                (Address::Agent { id }, without_records(&name, vec![start]), Arc::default())
+            }
+            ToolType::Agent | ToolType::Mcp => return Err(not_in_business_central()),
+        };
+        Ok(Object { connection: self.name.clone(), company, address, set, metadata })
+    }
+
+    async fn api_metadata(&self, route: &str, user: &str) -> Result<Arc<Metadata>, ErpError> {
+        self.metadata(&path::api(route), user).await.map_err(|error| match error.refusal() {
+            Some(refusal) if refusal.status == 404 => ErpError::NoRoute(route.to_owned()),
+            _ => error,
+        })
+    }
+
+    async fn metadata(&self, service: &str, user: &str) -> Result<Arc<Metadata>, ErpError> {
+        let load = || async {
+            let call =
+                Call { accept: "application/xml", ..Call::get(format!("{service}/$metadata")) };
+            let xml = self.text(user, &call).await?;
+            task::decode(xml, |xml| Metadata::parse(xml).map_err(ErpError::unreadable)).await
+        };
+        self.directory.metadata.get(service, self.identity(user), load).await
+    }
+
+    async fn table(
+        &self,
+        company: &Company,
+        table: &str,
+        user: &str,
+    ) -> Result<Arc<TableDescription>, ErpError> {
+        let request = json!({"table": table});
+        let load = || self.ask_companion(company, "DescribeTable", &request, user);
+        let key = format!("{} {table}", company.id);
+        match self.directory.tables.get(&key, self.identity(user), load).await {
+            Err(error) if error.refusal().is_some_and(|it| it.code == "Countersign.NotFound") => {
+                // The list of tables gives the error that names the nearest.
+                self.listed(company, "table", table, user).await.and(Err(error))
+            }
+            described => described,
+        }
+    }
+
+    async fn listing(
+        &self,
+        company: &Company,
+        kind: &str,
+        user: &str,
+    ) -> Result<Arc<Vec<Listed>>, ErpError> {
+        let load = || async {
+            let request = json!({"kind": kind});
+            let Listing { objects } =
+                self.ask_companion(company, "ListObjects", &request, user).await?;
+            Ok(objects)
+        };
+        let key = format!("{} {kind}", company.id);
+        self.directory.listings.get(&key, self.identity(user), load).await
+    }
+
+    async fn listed(
+        &self,
+        company: &Company,
+        kind: &'static str,
+        id_or_name: &str,
+        user: &str,
+    ) -> Result<Listed, ErpError> {
+        let all = self.listing(company, kind, user).await?;
+        let found = all.iter().find(|it| it.id == id_or_name || it.name == id_or_name).cloned();
+        found.ok_or_else(|| ErpError::not_found(kind, id_or_name, all.iter().map(|it| &*it.name)))
+    }
+
+    /// Every page of a list that describes the service, and holds no business data.
+    async fn all<T: DeserializeOwned + Send + 'static>(
+        &self,
+        path: &str,
+        user: &str,
+    ) -> Result<Vec<T>, ErpError> {
+        const MOST_PAGES: usize = 1_000;
+        let mut all = Vec::new();
+        let mut call = Call::get(path.to_owned());
+        for _ in 0..MOST_PAGES {
+            let json = self.text(user, &call).await?;
+            let page: Page<T> = task::decode(json, |json| Ok(serde_json::from_str(json)?)).await?;
+            all.extend(page.value);
+            let Some(link) = page.next_link else { return Ok(all) };
+            call = Call::follow(link);
+        }
+        Err(ErpError::unreadable("its pages never end"))
+    }
+}
+
+fn sets(metadata: &Metadata) -> impl Iterator<Item = &Arc<EntitySet>> {
+    metadata.sets.values().filter(|set| !OUTSIDE_COMPANIES.contains(&&*set.name))
+}
+
+/// The companion's procedures are left out: as a codeunit, it would pass by every table's rules.
+fn procedures(metadata: &Metadata) -> impl Iterator<Item = &Action> {
+    let is_companion = |name: &str| name.rsplit_once('_').is_some_and(|it| it.0 == companion::NAME);
+    metadata.unbound_actions.iter().filter(move |action| !is_companion(&action.name))
+}
+
+/// Pages and queries, then codeunits.
+fn web_service_names(metadata: &Metadata) -> Vec<&str> {
+    let codeunits = procedures(metadata).filter_map(|action| Some(action.name.rsplit_once('_')?.0));
+    let mut codeunits: Vec<&str> = codeunits.collect();
+    codeunits.sort_unstable();
+    codeunits.dedup();
+    sets(metadata).map(|set| &*set.name).chain(codeunits).collect()
+}
+
+fn web_service(metadata: &Metadata, name: &str) -> Result<(Address, Arc<EntitySet>), ErpError> {
+    if let Some(set) = sets(metadata).find(|set| set.name == name) {
+        return Ok((Address::WebService, set.clone()));
+    }
+    let own = |action: &Action| {
+        let procedure = action.name.strip_prefix(name)?.strip_prefix('_')?;
+        Some(Action { name: procedure.to_owned(), ..action.clone() })
+    };
+    let actions: Vec<Action> = procedures(metadata).filter_map(own).collect();
+    if actions.is_empty() {
+        return Err(ErpError::not_found("web service", name, web_service_names(metadata)));
+    }
+    Ok((Address::Codeunit, without_records(name, actions)))
+}
+
+fn without_records(name: &str, actions: Vec<Action>) -> Arc<EntitySet> {
+    let (name, type_name) = (name.to_owned(), name.to_owned());
+    Arc::new(EntitySet { name, type_name, actions, ..EntitySet::default() })
+}
+
+fn not_in_business_central() -> ErpError {
+    ErpError::Impossible("Agent and MCP tools are not objects in Business Central.".to_owned())
+}

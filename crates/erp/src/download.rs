@@ -1,0 +1,113 @@
+//! Files from Business Central: PDFs, attachments, streams and reports.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use countersign_config::ReportFormat;
+use countersign_odata::{Filter, Record};
+use countersign_policy::{Document, Link, Object, Parent, Part, Report};
+use countersign_table::unknown;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::connection::{Call, Connection};
+use crate::{ErpError, companion, path, read, task};
+
+const LARGEST_MEBIBYTES: usize = 48;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Download {
+    /// Safe to use as a file's name.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Download {
+    fn new(name: &str, bytes: Vec<u8>) -> Result<Self, ErpError> {
+        let is_unsafe = |it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it);
+        let name = name.trim_start_matches('.').replace(is_unsafe, "-");
+        if bytes.is_empty() {
+            return Err(ErpError::Impossible(format!(
+                "Business Central has no content for {name}."
+            )));
+        }
+        Ok(Self { name, bytes })
+    }
+}
+
+pub async fn document(
+    connection: &Arc<Connection>,
+    document: &Document,
+) -> Result<Download, ErpError> {
+    let Document { user, object, parent, record, part } = document;
+    let own = path::record(object, parent.as_ref(), record);
+    let label = object.number(&record.values).unwrap_or_else(|| object.key_text(&record.values));
+    let title = format!("{} {label}", object.set.type_name);
+    let (name, path) = match part {
+        Part::Pdf => (format!("{title}.pdf"), format!("{own}/pdfDocument/pdfDocumentContent")),
+        Part::Stream(stream) => {
+            (file_name(object, record).unwrap_or(title), format!("{own}/{}", path::segment(stream)))
+        }
+        Part::Attachment(name) => (name.clone(), attachment(connection, document, name).await?),
+    };
+    let call = Call { accept: "*/*", most_mebibytes: LARGEST_MEBIBYTES, ..Call::get(path) };
+    Download::new(&name, connection.send(user, &call).await?)
+}
+
+/// The path of the content of the record's attachment `name`.
+async fn attachment(
+    connection: &Arc<Connection>,
+    Document { user, object, record, .. }: &Document,
+    name: &str,
+) -> Result<String, ErpError> {
+    let missing = |names: &[String]| {
+        ErpError::Impossible(unknown("attachment", name, names.iter().map(String::as_str)))
+    };
+    let navigation = object.set.navigation("attachments").ok_or_else(|| missing(&[]))?;
+    let attachments = object.sibling(&navigation.target).ok_or_else(|| missing(&[]))?;
+    let fields = navigation
+        .links
+        .iter()
+        .filter_map(|(from, own)| object.set.position(from).zip(attachments.set.position(own)));
+    let link = Link { navigation: Some(navigation.name.clone()), fields: fields.collect() };
+    let parent = Parent { object: object.clone(), record: record.clone(), link };
+    let all = read::matching(connection, user, &attachments, Some(&parent), Filter::ALWAYS).await?;
+    let names: Vec<String> =
+        all.iter().map(|it| file_name(&attachments, it).unwrap_or_default()).collect();
+    let at = names.iter().position(|it| it == name).ok_or_else(|| missing(&names))?;
+    Ok(path::record(&attachments, None, &all[at]) + "/attachmentContent")
+}
+
+fn file_name(object: &Object, record: &Record) -> Option<String> {
+    let name = &record.values[object.set.position("fileName")?];
+    (!name.is_blank()).then(|| name.to_string())
+}
+
+pub async fn report(connection: &Connection, report: &Report) -> Result<Download, ErpError> {
+    #[derive(Deserialize)]
+    struct Printed {
+        content: String,
+    }
+    let Report { user, object, format, parameters } = report;
+    let mut request = json!({"report": companion::id(object), "format": format});
+    if let Some(parameters) = parameters {
+        request["parameters"] = parameters.as_str().into();
+    }
+    let call = Call {
+        // Base64 takes four bytes for three.
+        most_mebibytes: LARGEST_MEBIBYTES / 3 * 4,
+        ..companion::question(&object.company, "RunReport", &request)
+    };
+    let bytes = task::decode(connection.call_companion(user, &call).await?, |json| {
+        let Printed { content } = serde_json::from_str(json)?;
+        BASE64_STANDARD.decode(content).map_err(ErpError::unreadable)
+    });
+    let extension = match format {
+        ReportFormat::Pdf => "pdf",
+        ReportFormat::Excel => "xlsx",
+        ReportFormat::Word => "docx",
+        ReportFormat::Html => "html",
+        ReportFormat::Xml => "xml",
+    };
+    Download::new(&format!("{}.{extension}", object.set.name), bytes.await?)
+}

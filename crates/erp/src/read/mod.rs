@@ -1,0 +1,118 @@
+//! Reading: BC evaluates what it can, and every row is checked here against the whole filter.
+
+mod lines;
+mod pages;
+mod query;
+mod select;
+mod sieve;
+
+use std::sync::Arc;
+
+use async_stream::try_stream;
+use countersign_odata::{Filter, Order, Record};
+use countersign_policy::{Object, Parent, Scan, Under};
+use countersign_table::Value;
+use futures::stream::BoxStream;
+use futures::{TryStreamExt, stream};
+
+pub use self::select::{Rows, select};
+use crate::connection::Connection;
+use crate::{ErpError, task};
+
+/// Rows that passed the check. They still hold the fields that only the filter needed.
+#[derive(Default)]
+struct Batch {
+    records: Vec<Record>,
+    /// How many rows BC sent.
+    received: usize,
+    /// The request had a `$top`.
+    capped: bool,
+    /// Each record holds all of its children that match.
+    expanded: bool,
+}
+
+impl From<Vec<Record>> for Batch {
+    fn from(records: Vec<Record>) -> Self {
+        Self { received: records.len(), records, ..Self::default() }
+    }
+}
+
+type Batches = BoxStream<'static, Result<Batch, ErpError>>;
+
+/// Reads a page ahead of the consumer, and no further.
+pub fn scan(
+    connection: Arc<Connection>,
+    scan: Scan,
+) -> BoxStream<'static, Result<Vec<Record>, ErpError>> {
+    let scan = Arc::new(Scan { order: Order::default(), limit: None, ..scan });
+    Box::pin(try_stream! {
+        let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
+        let reading = task::start(async move {
+            let mut batches = batches(connection, scan.clone(), None);
+            while let Some(Batch { mut records, .. }) = batches.try_next().await? {
+                redact(&scan, &mut records);
+                if !records.is_empty() && sender.send(records).await.is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        });
+        while let Some(records) = receiver.recv().await {
+            yield records;
+        }
+        reading.await?;
+    })
+}
+
+/// Every field of the records that `filter` selects, for this crate's own use.
+pub async fn matching(
+    connection: &Arc<Connection>,
+    user: &str,
+    object: &Object,
+    parent: Option<&Parent>,
+    filter: Filter,
+) -> Result<Vec<Record>, ErpError> {
+    let link = parent.map(|parent| parent.link.children_of(&parent.record.values));
+    let scan = Scan {
+        user: user.to_owned(),
+        object: object.clone(),
+        filter: Filter::all(link.into_iter().chain([filter])),
+        columns: (0..object.fields().len()).collect(),
+        order: Order::default(),
+        limit: None,
+        under: parent.cloned().map(Under::Record),
+    };
+    whole(connection.clone(), scan).await
+}
+
+async fn whole(connection: Arc<Connection>, scan: Scan) -> Result<Vec<Record>, ErpError> {
+    batches(connection, Arc::new(scan), None).map_ok(|batch| batch.records).try_concat().await
+}
+
+fn batches(connection: Arc<Connection>, scan: Arc<Scan>, top: Option<usize>) -> Batches {
+    if parent_of(&scan).is_none()
+        && let Some(key) = lines::pinned(&scan)
+    {
+        return Box::pin(stream::once(lines::by_key(connection, scan, key)));
+    }
+    match &scan.under {
+        Some(Under::Each { parents, link }) => lines::under_each(connection, &scan, parents, link),
+        _ => pages::list(connection, scan, top, None),
+    }
+}
+
+pub fn parent_of(scan: &Scan) -> Option<&Parent> {
+    match &scan.under {
+        Some(Under::Record(parent)) => Some(parent),
+        _ => None,
+    }
+}
+
+/// Clears the fields that may not leave this crate.
+fn redact(scan: &Scan, records: &mut [Record]) {
+    let all = 0..scan.object.fields().len();
+    let withheld: Vec<usize> = all.filter(|at| !scan.columns.contains(at)).collect();
+    for record in records {
+        withheld.iter().for_each(|at| record.values[*at] = Value::Null);
+    }
+}

@@ -1,0 +1,201 @@
+//! The pages of one list. Each is fetched while the one before it is decoded.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_stream::try_stream;
+use countersign_odata::Filter;
+use countersign_odata::wire::Shape;
+use countersign_policy::{Address, Parent, Scan};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::query::{self, Expansion, Query};
+use super::sieve::Sieve;
+use super::{Batch, Batches, parent_of};
+use crate::connection::{Call, Connection};
+use crate::{ErpError, companion, path, task};
+
+/// A page holds about this many values, so that a wide set takes no more memory than a narrow one.
+const VALUES_PER_PAGE: usize = 100_000;
+/// Each of them brings all its lines.
+const PARENTS_PER_PAGE: usize = 200;
+/// The companion's limit; BC's own is 20,000.
+const LARGEST_PAGE: usize = 5_000;
+
+/// One request, and the pages that follow it.
+#[derive(Clone)]
+struct List {
+    connection: Arc<Connection>,
+    scan: Arc<Scan>,
+    sieve: Sieve,
+    query: Query,
+}
+
+/// The rows of a set that BC lists directly, or under one parent. With `top`, BC is asked for
+/// only that many of the first, where it can tell which they are.
+pub fn list(
+    connection: Arc<Connection>,
+    scan: Arc<Scan>,
+    top: Option<usize>,
+    expansion: Option<Expansion>,
+) -> Batches {
+    Box::pin(try_stream! {
+        let fields = scan.object.fields();
+        let native = beyond_path(&scan).native(fields);
+        let whole = native.filter.conjuncts().len();
+        let parts = query::split(native.filter, fields);
+        let is_exact = native.complete && matches!(&parts[..], [it] if it.conjuncts().len() == whole);
+        let top = top.filter(|_| is_exact).map(|top| (top, scan.order.clone()));
+        for (index, part) in parts.iter().enumerate() {
+            let mut sieve = Sieve::new(&scan);
+            if parts.len() > 1 {
+                // A row can come back for several parts, and counts for the first that it matches.
+                let earlier = Filter::Not(Box::new(Filter::any(parts[..index].to_vec())));
+                sieve.filter = Filter::all([part.clone(), earlier, sieve.filter]);
+            }
+            let query = Query { filter: part.clone(), top: top.clone(), expansion: expansion.clone() };
+            let list = List { connection: connection.clone(), scan: scan.clone(), sieve, query };
+            let Some((list, mut json)) = list.open().await? else { break };
+            let mut previous = None;
+            loop {
+                let ahead = list.peek(&json).map(|next| {
+                    (next.clone(), task::start(list.clone().fetch_after(next)))
+                });
+                let decoder = list.clone();
+                let (batch, next) = task::decode(json, move |json| decoder.decode(json)).await?;
+                yield batch;
+                let Some(next) = next else { break };
+                if previous.replace(next.clone()).as_ref() == Some(&next) {
+                    Err(ErpError::unreadable("a page links to itself"))?;
+                }
+                json = match ahead {
+                    Some((guess, fetching)) if guess == next => fetching.await?,
+                    _ => list.clone().fetch_after(next).await?,
+                };
+            }
+        }
+    })
+}
+
+/// The scan's filter, less what a path through its parent already says.
+fn beyond_path(scan: &Scan) -> Filter {
+    let Some(parent) = through(scan) else { return scan.filter.clone() };
+    let implied = parent.link.children_of(&parent.record.values);
+    let conditions = scan.filter.conjuncts().iter();
+    Filter::all(conditions.filter(|it| !implied.conjuncts().contains(it)).cloned())
+}
+
+fn through(scan: &Scan) -> Option<&Parent> {
+    parent_of(scan).filter(|parent| parent.link.navigation.is_some())
+}
+
+impl List {
+    /// Fetches the first page, asking less of BC each time that it cannot evaluate the query.
+    /// `None` if the parent is gone.
+    async fn open(mut self) -> Result<Option<(Arc<Self>, String)>, ErpError> {
+        loop {
+            let error = match self.fetch(None).await {
+                Ok(json) => return Ok(Some((Arc::new(self), json))),
+                Err(error) if error.is_absence() && through(&self.scan).is_some() => {
+                    return Ok(None);
+                }
+                Err(error) => error,
+            };
+            let links = parent_of(&self.scan).into_iter().flat_map(|it| &it.link.fields);
+            let links: Vec<usize> = links.map(|(_, own)| *own).collect();
+            let fields = self.scan.object.fields();
+            if !error.refusal().is_some_and(|refusal| self.query.relax(refusal, fields, &links)) {
+                return Err(error);
+            }
+        }
+    }
+
+    async fn fetch_after(self: Arc<Self>, next: String) -> Result<String, ErpError> {
+        self.fetch(Some(next)).await
+    }
+
+    async fn fetch(&self, next: Option<String>) -> Result<String, ErpError> {
+        let Scan { user, object, .. } = &*self.scan;
+        let size = match self.query.expansion {
+            Some(_) => PARENTS_PER_PAGE,
+            None => (VALUES_PER_PAGE / object.fields().len().max(1)).clamp(1, LARGEST_PAGE),
+        };
+        let call = match (&object.address, next) {
+            (Address::Table { id }, next) => {
+                let call = companion::question(
+                    &object.company,
+                    "ReadTable",
+                    &self.of_table(id, size, next),
+                );
+                return self.connection.call_companion(user, &call).await;
+            }
+            (_, Some(link)) => Call::follow(link),
+            (_, None) => Call::get(
+                path::collection(object, parent_of(&self.scan)) + &self.query.print(&self.sieve),
+            ),
+        };
+        self.connection
+            .text(user, &call.header("prefer", format!("odata.maxpagesize={size}")))
+            .await
+    }
+
+    fn of_table(&self, id: &str, size: usize, after: Option<String>) -> serde_json::Value {
+        // The companion has no `$top`, but a short first page is often all that is needed.
+        let top =
+            self.query.top.as_ref().filter(|(_, order)| order.0.is_empty() && after.is_none());
+        let mut request = json!({
+            "table": id,
+            "fields": self.sieve.selection(),
+            "filters": query::table_filters(&self.query.filter, self.scan.object.fields()),
+            "pageSize": top.map_or(size, |(top, _)| size.min(*top)),
+        });
+        if let Some(after) = after {
+            request["after"] = after.into();
+        }
+        request
+    }
+
+    fn is_table(&self) -> bool {
+        matches!(self.scan.object.address, Address::Table { .. })
+    }
+
+    /// Guesses what follows a large page from its last property, without reading the rest.
+    fn peek(&self, json: &str) -> Option<String> {
+        const TAIL: usize = 16 * 1024;
+        if json.len() < task::LARGE {
+            return None;
+        }
+        let name = if self.is_table() { "\"next\"" } else { "\"@odata.nextLink\"" };
+        let tail = &json[json.floor_char_boundary(json.len() - TAIL)..];
+        let last = format!("{{{}", &tail[tail.rfind(name)?..]);
+        serde_json::from_str::<HashMap<String, String>>(&last).ok()?.into_values().next()
+    }
+
+    fn decode(&self, json: &str) -> Result<(Batch, Option<String>), ErpError> {
+        #[derive(Deserialize)]
+        struct TablePage {
+            next: Option<String>,
+        }
+        let expansion = self.query.expansion.as_ref();
+        let nested = expansion.map(|it| (&*it.navigation, it.sieve.shape()));
+        let expand = nested.as_ref().map(|(navigation, shape)| (*navigation, shape));
+        let page = Shape { expand, ..self.sieve.shape() }.page(json)?;
+        let (received, mut records) = (page.records.len(), page.records);
+        self.sieve.sift(&mut records)?;
+        // BC may ignore `$expand`, or cut a long list of children short with a link of its own.
+        let expansion = expansion.filter(|Expansion { navigation, .. }| {
+            json.matches(&format!("\"{navigation}\":")).count() == received
+                && !json.contains(&format!("\"{navigation}@odata.nextLink\":"))
+        });
+        if let Some(Expansion { sieve, .. }) = expansion {
+            records.iter_mut().try_for_each(|record| sieve.sift(&mut record.expanded))?;
+        }
+        let next = match self.is_table() {
+            true => serde_json::from_str::<TablePage>(json)?.next,
+            false => page.next_link,
+        };
+        let capped = self.query.top.is_some() && !self.is_table();
+        Ok((Batch { records, received, capped, expanded: expansion.is_some() }, next))
+    }
+}

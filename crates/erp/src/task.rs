@@ -1,0 +1,33 @@
+//! Work that goes on beside the caller, and ends with it.
+
+use tokio::task::JoinError;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::ErpError;
+
+/// Past this many bytes, decoding would hold up the other tasks of an async thread.
+pub const LARGE: usize = 128 * 1024;
+
+/// Starts `work` now. A request that is not awaited at once must run this way: left unpolled, it
+/// would keep its place among the connection's few concurrent ones.
+pub fn start<T: Send + 'static>(
+    work: impl Future<Output = Result<T, ErpError>> + Send + 'static,
+) -> impl Future<Output = Result<T, ErpError>> + Send + 'static {
+    let task = AbortOnDropHandle::new(tokio::spawn(work));
+    async { task.await.map_err(stopped)? }
+}
+
+/// Runs `decode` on `text`, on a blocking thread if it is large.
+pub async fn decode<T: Send + 'static>(
+    text: String,
+    decode: impl FnOnce(&str) -> Result<T, ErpError> + Send + 'static,
+) -> Result<T, ErpError> {
+    if text.len() < LARGE {
+        return decode(&text);
+    }
+    tokio::task::spawn_blocking(move || decode(&text)).await.map_err(stopped)?
+}
+
+fn stopped(error: JoinError) -> ErpError {
+    ErpError::Stopped(error.to_string())
+}

@@ -1,0 +1,105 @@
+//! Writing: one request that is sent once, then a look at what BC made of it.
+
+mod attach;
+mod companion;
+mod outcome;
+mod pages;
+mod read_back;
+mod reconcile;
+mod tree;
+
+use std::sync::Arc;
+
+use countersign_journal::Outcome;
+use countersign_odata::wire;
+use countersign_policy::{Address, Write};
+use serde_json::value::RawValue;
+
+use self::outcome::{Account, is_uncertain};
+pub use self::reconcile::reconcile;
+use self::tree::Node;
+use crate::ErpError;
+use crate::connection::Connection;
+
+const LONGEST_RETURNED_VALUE: usize = 4_000;
+
+/// A write on its way.
+struct Job<'a> {
+    connection: &'a Arc<Connection>,
+    write: &'a Write,
+    nodes: Vec<Node<'a>>,
+    /// What an action gave back.
+    returned: Option<Box<RawValue>>,
+}
+
+pub async fn write(
+    connection: Result<&Arc<Connection>, ErpError>,
+    write: &Write,
+    attachments: Vec<Vec<u8>>,
+    mask: &(dyn Fn(&str) -> String + Sync),
+) -> Outcome {
+    let nodes = tree::nodes(write);
+    let mut job = match connection {
+        Ok(connection) => Job { connection, write, nodes, returned: None },
+        Err(error) => return account(write, &nodes).failed(&error, mask),
+    };
+    let sent = match write.tool.object.address {
+        Address::Table { .. } => job.send_to_table().await,
+        Address::Agent { .. } => job.start_task().await,
+        _ => job.send_to_page().await,
+    };
+    let read_back = match sent {
+        Ok(()) => job.read_back().await,
+        Err(error) => return account(write, &job.nodes).failed(&error, mask),
+    };
+    if read_back == Ok(false) {
+        let error = ErpError::unreadable("the record that it shows is not there");
+        return account(write, &job.nodes).failed(&error, mask);
+    }
+
+    let mut outcome = account(write, &job.nodes).done(read_back.is_ok());
+    outcome.text.extend(job.returned_value());
+    if let Err(error) = read_back {
+        add_trouble(&mut outcome, "It could not be read back.", &error, mask);
+    }
+    let mut contents = attachments.into_iter();
+    for file in &write.intent.plan.attachments {
+        match job.attach(&file.name, contents.next()).await {
+            Ok(()) => outcome.text.extend([" Attached ", &file.name, "."]),
+            Err(error) => {
+                let result = if is_uncertain(&error) { "may not have been" } else { "was not" };
+                add_trouble(
+                    &mut outcome,
+                    &format!("{} {result} attached.", file.name),
+                    &error,
+                    mask,
+                );
+            }
+        }
+    }
+    outcome
+}
+
+impl Job<'_> {
+    /// Withheld by a tool that hides fields, since it could be any of them.
+    fn returned_value(&self) -> Option<String> {
+        let raw = self.returned.as_ref().filter(|_| !self.write.tool.form.hides_fields())?;
+        let value = wire::scalar(raw).unwrap_or(raw.get().into());
+        Some(match value.char_indices().nth(LONGEST_RETURNED_VALUE) {
+            Some((end, _)) => format!(" It returned, cut short here: {}", &value[..end]),
+            None => format!(" It returned: {value}"),
+        })
+    }
+}
+
+fn account<'a>(write: &'a Write, nodes: &'a [Node<'a>]) -> Account<'a> {
+    let (parent, before) = (write.parent.as_ref(), write.request.record());
+    Account { intent: &write.intent, nodes, parent, before }
+}
+
+/// Notes what went wrong after the write itself had succeeded.
+fn add_trouble(outcome: &mut Outcome, what: &str, error: &ErpError, mask: &dyn Fn(&str) -> String) {
+    outcome.text.extend([" ", what, " ", &error.for_model(mask)]);
+    let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
+    outcome.detail = Some(format!("{earlier}{what} {error}"));
+}

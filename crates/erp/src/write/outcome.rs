@@ -1,0 +1,224 @@
+//! Says how a write ended: to the model without anything hidden, and to the audit trail in full.
+
+use countersign_journal::{CallStatus, Difference, Intent, Operation, Outcome, Stored};
+use countersign_odata::Record;
+use countersign_policy::Parent;
+use countersign_table::Kind;
+
+use super::tree::Node;
+use crate::{ErpError, Refusal};
+
+const MOST_DIFFERENCES_TOLD: usize = 10;
+/// A shorter value is too likely to turn up in a message by chance.
+const SHORTEST_QUOTE: usize = 3;
+
+/// The records of a write, with what is known of them afterwards.
+pub struct Account<'a> {
+    pub intent: &'a Intent,
+    pub nodes: &'a [Node<'a>],
+    pub parent: Option<&'a Parent>,
+    /// The record acted on, as it was.
+    pub before: Option<&'a Record>,
+}
+
+impl Account<'_> {
+    /// With `is_read_back`, a record that has no stored form is known not to be there.
+    pub fn done(&self, is_read_back: bool) -> Outcome {
+        let header = &self.nodes[0];
+        let operation = &self.intent.plan.operation;
+        let mut text = match operation {
+            Operation::Create => format!("Created {}{}.", self.subject(), self.children()),
+            Operation::Modify => format!("Modified {}.", self.subject()),
+            Operation::Delete => format!("Deleted {}.", self.subject()),
+            Operation::Action(name) => format!("Ran {name} on {}.", self.subject()),
+        };
+        let is_gone = is_read_back && self.before.is_some() && header.stored.is_none();
+        if is_gone && *operation != Operation::Delete {
+            text.push_str(" The record no longer exists.");
+        }
+        let shown = header.stored.clone().filter(|it| header.tool.row_filter.matches(&it.values));
+        if header.stored.is_some() && shown.is_none() {
+            text.push_str(" It is now outside the rows that this tool reaches.");
+        }
+        let differences = self.differences(is_read_back);
+        text.push_str(&tell(&differences));
+        Outcome {
+            table: shown.map(|record| header.tool.usual_table(vec![record])),
+            stored: self.stored(),
+            differences,
+            ..self.outcome(CallStatus::Ok, text)
+        }
+    }
+
+    pub fn failed(&self, error: &ErpError, mask: &dyn Fn(&str) -> String) -> Outcome {
+        let cause = error.for_model(mask);
+        let detail = Some(error.to_string());
+        if is_uncertain(error) {
+            let text = format!(
+                "It is not known whether Business Central made this change. Do not send it \
+                 again. {cause}"
+            );
+            return Outcome { detail, ..self.outcome(CallStatus::Unknown, text) };
+        }
+        let (status, text) = match error.refusal() {
+            None => (CallStatus::Failed, format!("Nothing was sent. {cause}")),
+            Some(refusal) if refusal.is_stale() => {
+                let text = format!(
+                    "Not written: someone else changed {} after it was read. Read it again and, \
+                     if the change is still wanted, propose it again.",
+                    self.subject()
+                );
+                (CallStatus::Conflict, text)
+            }
+            Some(refusal) => {
+                let culprits = self.culprits(refusal);
+                let result = match &self.intent.plan.operation {
+                    _ if self.nodes[0].stored.is_some() => {
+                        format!("Refused, but {} remains, incomplete", self.subject())
+                    }
+                    // Posting commits as it goes, so it can fail with part of its work done.
+                    Operation::Action(name) => format!("{name} failed on {}", self.subject()),
+                    _ => "Nothing was written".to_owned(),
+                };
+                (CallStatus::Failed, format!("{result}{culprits}. {cause}"))
+            }
+        };
+        let stored = if self.nodes[0].stored.is_some() { self.stored() } else { Vec::new() };
+        Outcome { detail, stored, ..self.outcome(status, text) }
+    }
+
+    fn outcome(&self, status: CallStatus, text: String) -> Outcome {
+        Outcome {
+            call: self.intent.call,
+            row: self.intent.row,
+            status,
+            text,
+            table: None,
+            stored: Vec::new(),
+            differences: Vec::new(),
+            detail: None,
+        }
+    }
+
+    fn subject(&self) -> String {
+        let Node { tool, stored, .. } = &self.nodes[0];
+        match stored.as_ref().or(self.before) {
+            Some(record) => format!("{} {}", tool.name, tool.label(&record.values)),
+            None => tool.name.clone(),
+        }
+    }
+
+    fn children(&self) -> String {
+        let lists = self.nodes[0].children.iter().filter_map(|(_, children)| {
+            Some(format!("{} {}", children.len(), self.nodes[*children.first()?].tool.name))
+        });
+        lists
+            .enumerate()
+            .map(|(at, it)| [if at == 0 { " with " } else { " and " }, &it].concat())
+            .collect()
+    }
+
+    /// Names the line that BC refused, or else those whose values its message quotes.
+    fn culprits(&self, refusal: &Refusal) -> String {
+        let lines = &self.nodes[1..];
+        if let Some(line) = refusal.operation.and_then(|at| lines.get(at.checked_sub(1)?)) {
+            return format!(": {} was refused", line.name());
+        }
+        let is_quoted = |line: &&Node| {
+            line.sent.iter().any(|(at, value)| {
+                let (field, text) = (&line.tool.object.fields()[*at], value.to_string());
+                let is_telling = field.choices.is_none() && field.kind != Kind::Boolean;
+                is_telling && text.len() >= SHORTEST_QUOTE && refusal.quotes(&text)
+            })
+        };
+        let quoted: Vec<String> = lines.iter().filter(is_quoted).map(Node::name).collect();
+        match quoted.len() {
+            1..=MOST_DIFFERENCES_TOLD => format!(": the message quotes {}", quoted.join(" and ")),
+            _ => String::new(),
+        }
+    }
+
+    fn stored(&self) -> Vec<Stored> {
+        let stored = |node: &Node| {
+            let object = &node.tool.object;
+            let record = node.stored.as_ref().or(self.before)?;
+            let parent = match node.parent {
+                Some((at, _)) => {
+                    self.nodes[at].stored.as_ref().map(|it| (&self.nodes[at].tool.object, it))
+                }
+                None => self.parent.map(|parent| (&parent.object, &parent.record)),
+            };
+            Some(Stored {
+                object: node.tool.object_name.clone(),
+                key: object.key_text(&record.values),
+                number: object.number(&record.values),
+                parent_number: parent.and_then(|(object, record)| object.number(&record.values)),
+                values: node.stored.iter().flat_map(|it| object.known_values(&it.values)).collect(),
+            })
+        };
+        self.nodes.iter().filter_map(stored).collect()
+    }
+
+    fn differences(&self, is_read_back: bool) -> Vec<Difference> {
+        let mut differences = Vec::new();
+        for node in self.nodes {
+            match &node.stored {
+                Some(record) => differences.extend(node.unlike(record).map(|(at, sent)| {
+                    let field = format!("{}.{}", node.place, node.tool.object.fields()[*at].name);
+                    Difference {
+                        field: field.trim_start_matches('.').to_owned(),
+                        sent: sent.to_string(),
+                        stored: record.values[*at].to_string(),
+                        hidden: !node.tool.form.visible[*at],
+                    }
+                })),
+                None if is_read_back && node.parent.is_some() => differences.push(Difference {
+                    field: node.place.clone(),
+                    sent: "a record".to_owned(),
+                    stored: "none".to_owned(),
+                    hidden: false,
+                }),
+                None => {}
+            }
+        }
+        differences
+    }
+}
+
+/// Whether BC may have acted on the request.
+pub fn is_uncertain(error: &ErpError) -> bool {
+    match error {
+        // A redirect can follow work that was done, as a 303 does.
+        ErpError::Refused(refusal) => {
+            !(400..500).contains(&refusal.status) || refusal.status == 408
+        }
+        ErpError::Lost { .. }
+        | ErpError::Unreadable(_)
+        | ErpError::TooLarge(_)
+        | ErpError::Stopped(_) => true,
+        ErpError::Setup { .. }
+        | ErpError::NotFound { .. }
+        | ErpError::NoCompany { .. }
+        | ErpError::NoRoute(_)
+        | ErpError::NoCompanion
+        | ErpError::SignIn { .. }
+        | ErpError::NotConnected { .. }
+        | ErpError::Unreachable { .. }
+        | ErpError::MissingField { .. }
+        | ErpError::ForeignLink(_)
+        | ErpError::Impossible(_) => false,
+    }
+}
+
+fn tell(differences: &[Difference]) -> String {
+    let visible = differences.iter().filter(|it| !it.hidden);
+    let told = visible.clone().take(MOST_DIFFERENCES_TOLD);
+    let mut told: Vec<String> =
+        told.map(|it| format!("{} as {:?}, not {:?}", it.field, it.stored, it.sent)).collect();
+    match visible.count() - told.len() {
+        0 if told.is_empty() => return String::new(),
+        0 => {}
+        more => told.push(format!("and {more} more")),
+    }
+    format!(" Business Central stored {}.", told.join("; "))
+}

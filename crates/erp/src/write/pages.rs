@@ -1,0 +1,219 @@
+//! Writes to API pages and web services.
+
+use countersign_odata::wire::{self, Shape};
+use countersign_odata::{Action, Field, Record};
+use countersign_policy::Request;
+use countersign_table::Value;
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::Job;
+use super::tree::Node;
+use crate::connection::{Call, JSON};
+use crate::{ErpError, Refusal, path};
+
+const LARGEST_BATCH: usize = 100;
+
+#[derive(Serialize)]
+struct Batch {
+    requests: Vec<BatchRequest>,
+}
+
+#[derive(Serialize)]
+struct BatchRequest {
+    id: String,
+    method: &'static str,
+    url: String,
+    headers: serde_json::Value,
+    body: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+struct BatchReply<'a> {
+    #[serde(borrow)]
+    responses: Vec<BatchResponse<'a>>,
+}
+
+#[derive(Deserialize)]
+struct BatchResponse<'a> {
+    id: Option<String>,
+    status: u16,
+    #[serde(borrow)]
+    body: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+struct Returned {
+    value: Option<Box<RawValue>>,
+}
+
+impl Job<'_> {
+    pub(super) async fn send_to_page(&mut self) -> Result<(), ErpError> {
+        let (object, parent) = (&self.write.tool.object, self.write.parent.as_ref());
+        let at_record = |method, record| {
+            Call::write(method, path::record(object, parent, record)).if_match(record)
+        };
+        match &self.write.request {
+            Request::Create(_) if self.nodes.iter().skip(1).any(stands_alone) => {
+                self.create_in_batch().await
+            }
+            Request::Create(_) => {
+                let call = Call::write(Method::POST, path::collection(object, parent));
+                self.store(call.body(JSON, self.body(0))).await
+            }
+            Request::Modify { record, .. } => {
+                self.store(at_record(Method::PATCH, record).body(JSON, self.body(0))).await
+            }
+            Request::Delete { record } => {
+                self.invoke(at_record(Method::DELETE, record)).await.map(drop)
+            }
+            Request::Action { record, action, parameters } => {
+                let call = self.action_call(record.as_ref(), action, parameters);
+                self.returned = self.invoke(call).await?.value.filter(|_| action.returns_value);
+                Ok(())
+            }
+        }
+    }
+
+    /// Sends a call whose reply is the record.
+    async fn store(&mut self, call: Call) -> Result<(), ErpError> {
+        let json = self.connection.text(&self.write.user, &call).await?;
+        self.nodes[0].stored = Some(stored(&self.nodes[0], &json)?);
+        Ok(())
+    }
+
+    /// Sends a call whose reply may be empty. A proxy's page of HTML proves nothing.
+    async fn invoke(&self, call: Call) -> Result<Returned, ErpError> {
+        let json = self.connection.text(&self.write.user, &call).await?;
+        Ok(if json.trim().is_empty() { Returned::default() } else { serde_json::from_str(&json)? })
+    }
+
+    fn action_call(
+        &self,
+        record: Option<&Record>,
+        action: &Action,
+        parameters: &[(usize, Value)],
+    ) -> Call {
+        let object = &self.write.tool.object;
+        let body = json_object(&action.parameters, parameters);
+        let Some(record) = record else {
+            let path = path::procedure(&object.set.name, &action.name, &object.company.id);
+            return Call::write(Method::POST, path).body(JSON, body);
+        };
+        let path = path::record(object, self.write.parent.as_ref(), record);
+        let name = format!("{}.{}", object.metadata.namespace, action.name);
+        let call = Call::write(Method::POST, format!("{path}/{}", path::segment(&name)));
+        if parameters.is_empty() { call } else { call.body(JSON, body) }.if_match(record)
+    }
+
+    /// The node's fields, then the children that its navigations take.
+    fn body(&self, at: usize) -> Vec<u8> {
+        let node = &self.nodes[at];
+        let mut body = json_object(node.tool.object.fields(), node.sent);
+        // Two tools can be on the same lines, and a property may be named only once.
+        let mut navigations: Vec<(&str, Vec<Vec<u8>>)> = Vec::new();
+        for (link, children) in &node.children {
+            let Some(name) = link.navigation.as_deref() else { continue };
+            let bodies = children.iter().map(|child| self.body(*child));
+            match navigations.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, known)) => known.extend(bodies),
+                None => navigations.push((name, bodies.collect())),
+            }
+        }
+        body.pop();
+        for (name, children) in navigations {
+            begin_property(name, &mut body);
+            body.extend([b"[", &children.join(&b',')[..], b"]"].concat());
+        }
+        body.push(b'}');
+        body
+    }
+
+    /// Children that no navigation takes are requests of their own, in one transaction.
+    async fn create_in_batch(&mut self) -> Result<(), ErpError> {
+        let own: Vec<usize> =
+            (0..self.nodes.len()).filter(|at| stands_alone(&self.nodes[*at])).collect();
+        if own.len() > LARGEST_BATCH {
+            return Err(ErpError::Impossible(format!(
+                "Business Central takes {LARGEST_BATCH} such records in one transaction, not {}. \
+                 Create the header with fewer lines, then add the rest.",
+                own.len()
+            )));
+        }
+        let request = |&at: &usize| {
+            let parent = self.write.parent.as_ref().filter(|_| at == 0);
+            Ok(BatchRequest {
+                id: at.to_string(),
+                method: "POST",
+                url: path::collection_in_service(&self.nodes[at].tool.object, parent),
+                headers: serde_json::json!({"Content-Type": JSON}),
+                body: serde_json::from_slice(&self.body(at))?,
+            })
+        };
+        let batch = Batch { requests: own.iter().map(request).collect::<Result<_, ErpError>>()? };
+        let call = Call::write(Method::POST, path::service(&self.write.tool.object) + "/$batch")
+            .header("isolation", "snapshot")
+            .body(JSON, serde_json::to_vec(&batch)?);
+        let json = self.connection.text(&self.write.user, &call).await?;
+        let BatchReply { responses } = serde_json::from_str(&json)?;
+        let position = |response: &BatchResponse| response.id.as_ref()?.parse::<usize>().ok();
+        let header = responses.iter().find(|it| position(it) == Some(0) && it.is_success());
+        let header = header.map(|it| stored(&self.nodes[0], it.json()));
+        // One failure undoes all, though the requests before it still show 2xx.
+        if let Some(failed) = responses.iter().find(|it| !it.is_success()) {
+            if let Some(Ok(header)) = header {
+                // Unless the page's code commits: then the header stays.
+                self.nodes[0].stored = self.read_again(&header).await.ok().flatten();
+            }
+            let refusal = Refusal::parse(failed.status, failed.json());
+            return Err(Refusal { operation: position(failed), ..refusal }.into());
+        }
+        let header = header.filter(|_| responses.len() == own.len());
+        let header =
+            header.ok_or_else(|| ErpError::unreadable("it answers part of the batch"))??;
+        self.nodes[0].stored = Some(header);
+        Ok(())
+    }
+}
+
+impl BatchResponse<'_> {
+    fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    fn json(&self) -> &str {
+        self.body.map_or("", RawValue::get)
+    }
+}
+
+fn stands_alone(node: &Node<'_>) -> bool {
+    node.parent.is_none_or(|(_, link)| link.navigation.is_none())
+}
+
+/// The record in a reply. Without its key and the fields sent, it is no proof of the write.
+pub fn stored(node: &Node<'_>, json: &str) -> Result<Record, ErpError> {
+    let set = &node.tool.object.set;
+    let record = Shape::of(&set.fields).record(json)?;
+    let mut needed = set.key.iter().chain(node.sent.iter().map(|(at, _)| at));
+    match needed.find(|at| record.values[**at] == Value::Null) {
+        Some(at) => Err(ErpError::unreadable(format!("it lacks `{}`", set.fields[*at].name))),
+        None => Ok(record),
+    }
+}
+
+/// Keeps the order of `values`, which is the metadata's: BC validates fields one by one.
+pub fn json_object(fields: &[Field], values: &[(usize, Value)]) -> Vec<u8> {
+    let mut json = vec![b'{'];
+    for (at, value) in values {
+        begin_property(&fields[*at].name, &mut json);
+        wire::write_value(&fields[*at], value, &mut json);
+    }
+    json.push(b'}');
+    json
+}
+
+fn begin_property(name: &str, json: &mut Vec<u8>) {
+    let joint = if json.len() > 1 { "," } else { "" };
+    json.extend(format!("{joint}{}:", serde_json::Value::from(name)).bytes());
+}

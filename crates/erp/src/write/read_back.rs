@@ -1,0 +1,74 @@
+//! Reads what a write left behind, where its reply does not show that.
+
+use std::collections::VecDeque;
+
+use countersign_odata::{Filter, Record};
+use countersign_policy::{Address, Parent, Request};
+
+use super::Job;
+use super::tree::Node;
+use crate::{ErpError, read};
+
+impl Job<'_> {
+    /// False if a record that BC said it had created is not there.
+    pub(super) async fn read_back(&mut self) -> Result<bool, ErpError> {
+        if matches!(self.write.tool.object.address, Address::Table { .. }) {
+            return Ok(true);
+        }
+        match (&self.write.request, &self.nodes[0].stored) {
+            (Request::Action { record: Some(record), .. }, _) => {
+                self.nodes[0].stored = self.read_again(record).await?;
+            }
+            (Request::Create(_), Some(header)) if self.nodes.len() > 1 => {
+                // The reply has the header as it was before its lines gave it a total.
+                let Some(header) = self.read_again(header).await? else { return Ok(false) };
+                self.nodes[0].stored = Some(header);
+                for at in 0..self.nodes.len() {
+                    self.read_children(at).await?;
+                }
+            }
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    /// The header as it is now, if it is still there.
+    pub(super) async fn read_again(&self, header: &Record) -> Result<Option<Record>, ErpError> {
+        let (write, object) = (self.write, &self.write.tool.object);
+        let key = object.set.key.iter().map(|at| Filter::equals(*at, header.values[*at].clone()));
+        let parent = write.parent.as_ref();
+        let found = read::matching(self.connection, &write.user, object, parent, Filter::all(key));
+        Ok(found.await?.pop())
+    }
+
+    async fn read_children(&mut self, at: usize) -> Result<(), ErpError> {
+        for (link, children) in self.nodes[at].children.clone() {
+            let node = &self.nodes[at];
+            let (Some(record), Some(&first)) = (node.stored.clone(), children.first()) else {
+                continue;
+            };
+            let parent = Parent { object: node.tool.object.clone(), record, link: link.clone() };
+            let (user, object) = (&self.write.user, &self.nodes[first].tool.object);
+            let found =
+                read::matching(self.connection, user, object, Some(&parent), Filter::ALWAYS);
+            pair(&mut self.nodes, &children, found.await?.into());
+        }
+        Ok(())
+    }
+}
+
+/// Gives each child the record that is most like it. Position would not do: BC adds records of
+/// its own, such as extended texts and default dimensions.
+fn pair(nodes: &mut [Node<'_>], children: &[usize], mut found: VecDeque<Record>) {
+    // Those stored as sent choose first, so that none of theirs is taken for another's near miss.
+    for &at in children {
+        let same = found.iter().position(|record| nodes[at].unlike(record).next().is_none());
+        nodes[at].stored = same.and_then(|index| found.remove(index));
+    }
+    for &at in children {
+        if nodes[at].stored.is_none() {
+            let nearest = (0..found.len()).min_by_key(|it| nodes[at].unlike(&found[*it]).count());
+            nodes[at].stored = nearest.and_then(|index| found.remove(index));
+        }
+    }
+}

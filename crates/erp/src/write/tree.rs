@@ -1,0 +1,71 @@
+//! The records of one write as a flat list: the header first, each parent before its children.
+
+use countersign_odata::Record;
+use countersign_policy::{Link, NewRecord, Request, Tool, Write};
+use countersign_table::Value;
+
+pub struct Node<'a> {
+    pub tool: &'a Tool,
+    pub sent: &'a [(usize, Value)],
+    /// Its parent's position in the list, and how it hangs under it.
+    pub parent: Option<(usize, &'a Link)>,
+    /// The positions of its children, a list for each child tool.
+    pub children: Vec<(&'a Link, Vec<usize>)>,
+    /// Such as `salesQuoteLines.2`; empty for the header.
+    pub place: String,
+    /// As BC has it after the write, once that is known.
+    pub stored: Option<Record>,
+}
+
+impl<'a> Node<'a> {
+    pub fn header(tool: &'a Tool, sent: &'a [(usize, Value)]) -> Self {
+        Self { tool, sent, parent: None, children: Vec::new(), place: String::new(), stored: None }
+    }
+
+    /// The place in words: `salesQuoteLines 2`.
+    pub fn name(&self) -> String {
+        self.place.replace('.', " ")
+    }
+
+    /// The fields that `record` holds differently from how they were sent.
+    pub fn unlike<'b>(&'b self, record: &'b Record) -> impl Iterator<Item = &'b (usize, Value)> {
+        self.sent.iter().filter(|(at, sent)| match (sent, &record.values[*at]) {
+            // A code field trims its text and puts it in upper case, and means the same by it.
+            (Value::Text(sent), Value::Text(stored)) => {
+                sent != stored && sent.trim().to_uppercase() != *stored
+            }
+            (sent, stored) => sent.compare(stored).is_none_or(|order| order.is_ne()),
+        })
+    }
+}
+
+pub fn nodes(write: &Write) -> Vec<Node<'_>> {
+    match &write.request {
+        Request::Create(record) => {
+            let mut nodes = vec![Node::header(&write.tool, &record.values)];
+            descend(record, &mut nodes);
+            nodes
+        }
+        Request::Modify { values, .. } => vec![Node::header(&write.tool, values)],
+        Request::Delete { .. } | Request::Action { .. } => vec![Node::header(&write.tool, &[])],
+    }
+}
+
+/// Appends the children of `record`, whose own node is the last.
+fn descend<'a>(record: &'a NewRecord, nodes: &mut Vec<Node<'a>>) {
+    let own = nodes.len() - 1;
+    for (link, children) in &record.children {
+        let mut positions = Vec::new();
+        for (index, child) in children.iter().enumerate() {
+            let place = format!("{}.{}.{}", nodes[own].place, child.tool.name, index + 1);
+            positions.push(nodes.len());
+            nodes.push(Node {
+                parent: Some((own, link)),
+                place: place.trim_start_matches('.').to_owned(),
+                ..Node::header(&child.tool, &child.values)
+            });
+            descend(child, nodes);
+        }
+        nodes[own].children.push((link, positions));
+    }
+}
