@@ -1,0 +1,195 @@
+//! The actions that move a document along: quote, order, invoice, correction.
+
+use rust_decimal::Decimal;
+
+use super::document::{CREDIT_MEMO, Document, INVOICE, ORDER, PURCHASE_INVOICE};
+use super::ledger::{self, SALES, Voucher};
+use super::{dimension, line, posting, remove_with_children, stored, times};
+use crate::data::{Company, Row, values};
+use crate::fault::{Fault, Outcome, require};
+
+pub fn post(company: &mut Company, header: &Row) -> Outcome {
+    posting::post(company, Document::of(header)?, header.clone()).map(drop)
+}
+
+/// No mail leaves the sandbox.
+pub fn send(company: &mut Company, header: &Row) -> Outcome {
+    let (document, mut header) = (Document::of(header)?, header.clone());
+    require!(
+        !header.text("email").is_empty()
+            || !document.payer(company, &header)?.text("email").is_empty(),
+        "An email address must be specified on the document or for the customer."
+    );
+    if document.kind == "Quote" {
+        header = header.with(values! { status: "Sent", sentDate: company.now });
+    }
+    company.put(header);
+    Ok(())
+}
+
+pub fn and_send(
+    company: &mut Company,
+    row: &Row,
+    first: fn(&mut Company, &Row) -> Outcome,
+) -> Outcome {
+    first(company, row)?;
+    send(company, &stored(company, row)?)
+}
+
+pub fn release(company: &mut Company, order: &Row) -> Outcome {
+    require!(!company.children(ORDER.lines, order.id).is_empty(), "There is nothing to release.");
+    company.put(order.clone().with(values! { status: "Open" }));
+    Ok(())
+}
+
+pub fn reopen(company: &mut Company, order: &Row) -> Outcome {
+    company.put(order.clone().with(values! { status: "Draft" }));
+    Ok(())
+}
+
+pub fn make_order(company: &mut Company, quote: &Row) -> Outcome {
+    draft_from(company, quote, &ORDER, "quantity")?;
+    remove_with_children(company, quote)
+}
+
+pub fn make_invoice(company: &mut Company, quote: &Row) -> Outcome {
+    draft_from(company, quote, &INVOICE, "quantity")?;
+    remove_with_children(company, quote)
+}
+
+/// Delivers and invoices what is planned. An order with nothing left is deleted.
+pub fn invoice_order(company: &mut Company, order: &Row) -> Outcome {
+    let document = Document::of(order)?;
+    let target = if document.is_sale() { &INVOICE } else { &PURCHASE_INVOICE };
+    let mut invoice = draft_from(company, order, target, "invoiceQuantity")?.with(values! {
+        orderId: order.id,
+        orderNumber: order.text("number"),
+        postingDate: order.date("postingDate"),
+        invoiceDate: order.date("postingDate"),
+    });
+    invoice.set("dueDate", target.due_date(company, &invoice));
+    posting::post(company, target, invoice)?;
+
+    let [next, done] = line::delivery_fields(document);
+    let mut finished = true;
+    for mut line in company.children(document.lines, order.id) {
+        let delivered = line.decimal(done) + line.decimal(next);
+        let left = line.decimal("quantity") - delivered;
+        finished &= left.is_zero();
+        line.set(done, delivered);
+        line.set(next, left);
+        company.put(line.with(values! { invoicedQuantity: delivered, invoiceQuantity: left }));
+    }
+    company.put(order.clone().with(values! { status: "Open" }));
+    if finished { remove_with_children(company, order) } else { Ok(()) }
+}
+
+pub fn make_corrective_credit_memo(company: &mut Company, invoice: &Row) -> Outcome {
+    corrective_draft(company, invoice).map(drop)
+}
+
+fn corrective_draft(company: &mut Company, invoice: &Row) -> Outcome<Row> {
+    require!(
+        ["Open", "Paid"].contains(&invoice.text("status")),
+        "The action applies only to a posted invoice that has not been canceled."
+    );
+    let memo = draft_from(company, invoice, &CREDIT_MEMO, "quantity")?;
+    Ok(company
+        .put(memo.with(values! { invoiceId: invoice.id, invoiceNumber: invoice.text("number") })))
+}
+
+pub fn cancel_invoice(company: &mut Company, invoice: &Row) -> Outcome {
+    let memo = corrective_draft(company, invoice)?;
+    require!(
+        invoice.decimal("remainingAmount") == invoice.decimal("totalAmountIncludingTax"),
+        "You cannot cancel this posted sales invoice because it is fully or partially paid."
+    );
+    let memo = posting::post(company, &CREDIT_MEMO, memo)?;
+    mark(company, invoice, &memo)
+}
+
+/// Reverses a cancellation: the first invoice is open again, and a new one settles the memo.
+pub fn cancel_credit_memo(company: &mut Company, memo: &Row) -> Outcome {
+    require!(
+        memo.text("status") == "Corrective",
+        "The action applies only to a corrective credit memo."
+    );
+    let entry_of = |company: &Company, document| {
+        SALES.entry_of(company, document).ok_or_else(|| Fault::rule("The document has no entry."))
+    };
+    let mut reopen = |document| {
+        let entry = entry_of(company, document)?;
+        let amounts = [entry.decimal("amount"), entry.decimal("amountLocal")];
+        Ok(ledger::set_remaining(company, entry, amounts))
+    };
+    let (first, credit): (Row, Row) = (reopen(memo.guid("invoiceId"))?, reopen(memo.id)?);
+    let invoice = draft_from(company, memo, &INVOICE, "quantity")?;
+    let invoice = posting::post(company, &INVOICE, invoice)?;
+    let voucher = Voucher::new(company.today(), "Invoice", invoice.text("number"), "Cancellation");
+    // The exchange difference of the first application goes back with it.
+    let difference = first.decimal("amountLocal") + credit.decimal("amountLocal");
+    ledger::transfer(
+        company,
+        &voucher,
+        SALES.control_account,
+        ledger::accounts::EXCHANGE,
+        difference,
+    )?;
+    let debit = entry_of(company, invoice.id)?;
+    ledger::apply(company, &SALES, &voucher, [credit, debit])?;
+    mark(company, memo, &invoice)
+}
+
+fn mark(company: &mut Company, canceled: &Row, corrective: &Row) -> Outcome {
+    for (header, status) in [(canceled, "Canceled"), (corrective, "Corrective")] {
+        company.put(stored(company, header)?.with(values! { status: status }));
+    }
+    Ok(())
+}
+
+/// A draft dated today that copies a document, with each line's quantity taken from a field.
+fn draft_from(
+    company: &mut Company,
+    source: &Row,
+    target: &Document,
+    quantity: &str,
+) -> Outcome<Row> {
+    let from = Document::of(source)?;
+    target.check_not_blocked(&from.payer(company, source)?)?;
+    let mut header = company.new_row(target.header);
+    header.copy_from(source);
+    header = header.with(values! {
+        number: target.series.next(company, target.header),
+        documentType: target.kind,
+        status: "Draft",
+        postingDate: company.today(),
+    });
+    header.set(target.date, company.today());
+    header.offer("dueDate", target.due_date(company, &header));
+    header.offer("discountAppliedBeforeTax", true);
+    dimension::copy(company, source, &header);
+
+    let (mut whole, mut part) = (Decimal::ZERO, Decimal::ZERO);
+    for original in company.children(from.lines, source.id) {
+        let mut copy = company.new_row(target.lines);
+        copy.copy_from(&original);
+        copy = copy.with(values! {
+            documentId: header.id, documentType: target.kind, documentNumber: header.text("number"),
+        });
+        copy.set(target.price, original.decimal(from.price));
+        for field in ["quantity", "shipQuantity", "invoiceQuantity"] {
+            copy.offer(field, original.decimal(quantity));
+        }
+        if original.get(quantity) != original.get("quantity") {
+            line::rediscount(target, &mut copy)?;
+            copy = line::priced(company, target, &header, copy)?;
+        }
+        whole += original.decimal("amountExcludingTax");
+        part += copy.decimal("amountExcludingTax");
+        let copy = company.put(copy);
+        dimension::copy(company, &original, &copy);
+    }
+    let share = part.checked_div(whole).unwrap_or_default();
+    header.set("discountAmount", times(source.decimal("discountAmount"), share)?);
+    target.total(company, header)
+}

@@ -1,0 +1,157 @@
+//! Posting an invoice or a credit memo to the ledgers.
+
+use rust_decimal::Decimal;
+
+use super::document::Document;
+use super::ledger::{self, Voucher, accounts, check_direct_posting, exchange_rate};
+use super::master::is_stocked;
+use super::{line, stored, times};
+use crate::data::{Company, Row, values};
+use crate::fault::{Fault, Outcome, require};
+use crate::schema::finance::DIMENSION_SET_LINES;
+
+/// Posts a draft under its new number. It keeps its id.
+pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outcome<Row> {
+    let series = document.posted_series.filter(|_| !document.is_posted(&header));
+    let series = series.ok_or_else(|| Fault::rule("The action applies only to a draft."))?;
+    let party = document.payer(company, &header)?;
+    document.check_not_blocked(&party)?;
+    let lines = company.children(document.lines, header.id);
+    require!(
+        lines.iter().any(|line| !line.decimal("quantity").is_zero()),
+        "There is nothing to post because the document does not contain a quantity or amount."
+    );
+    let total = header.decimal("totalAmountIncludingTax");
+    require!(total >= Decimal::ZERO, "The total amount for the document must be 0 or greater.");
+    let reference = external_number(company, document, &header, &party)?;
+
+    let number = series.next(company, document.header);
+    let description = format!("{} {number}, {}", document.kind, party.text("displayName"));
+    let voucher = Voucher::new(header.date("postingDate"), document.kind, number, &description);
+    let credit = document.kind == "Credit Memo";
+    let mut posting = Posting {
+        sign: if credit { -document.side.sign } else { document.side.sign },
+        rate: exchange_rate(company, header.text("currencyCode"), voucher.date)?,
+        amounts: Vec::new(),
+        document,
+        voucher: &voucher,
+    };
+    let mut net = Decimal::ZERO;
+    for line in lines {
+        net += posting.line(company, &party, &line)?;
+        company.put(line.with(values! { documentNumber: voucher.number.as_str() }));
+    }
+    let tax = times(header.decimal("totalTaxAmount"), posting.rate)? * posting.sign;
+    for (account, amount, line) in &posting.amounts {
+        let sources: Vec<&Row> = line.iter().chain([&header]).collect();
+        voucher.entry(company, account, *amount, &sources)?;
+    }
+    voucher.entry(company, document.side.tax_account, -tax, &[])?;
+
+    header.set("number", voucher.number.as_str());
+    let header = company.put(header);
+    let details = values! {
+        documentId: header.id,
+        dueDate: header.date("dueDate"),
+        currencyCode: header.text("currencyCode"),
+        externalDocumentNumber: reference,
+        netLocal: net,
+    };
+    let entry = voucher.party_entry(company, &party, [total * posting.sign, net + tax], details)?;
+    if credit && let Some(invoice) = document.side.entry_of(company, header.guid("invoiceId")) {
+        ledger::apply(company, document.side, &voucher, [invoice, entry])?;
+    }
+    stored(company, &header)
+}
+
+/// The other party's number for the document. A vendor's must be given, and be new.
+fn external_number(
+    company: &Company,
+    document: &Document,
+    header: &Row,
+    party: &Row,
+) -> Outcome<String> {
+    if document.is_sale() {
+        return Ok(header.text("externalDocumentNumber").to_owned());
+    }
+    let number = header.text("vendorInvoiceNumber");
+    if header.guid("orderId").is_nil() {
+        require!(
+            !number.is_empty(),
+            "You need to enter the document number of the document from the vendor in the Vendor \
+             Invoice No. field, so that this document stays linked to the original."
+        );
+        let mut entries = company.indexed(document.side.entries, party.get("number"));
+        require!(
+            !entries.any(|entry| entry.text("externalDocumentNumber") == number),
+            "Purchase Invoice {number} already exists for this vendor."
+        );
+    }
+    Ok(number.to_owned())
+}
+
+struct Posting<'a> {
+    document: &'a Document,
+    voucher: &'a Voucher,
+    /// Of the document on the party's account.
+    sign: Decimal,
+    rate: Decimal,
+    /// Debits by account. A line that has dimensions of its own is kept apart.
+    amounts: Vec<(String, Decimal, Option<Row>)>,
+}
+
+impl Posting<'_> {
+    /// Gives what the line adds to the party's account before tax, in local currency.
+    fn line(&mut self, company: &mut Company, party: &Row, line: &Row) -> Outcome<Decimal> {
+        if line.decimal("quantity").is_zero() {
+            return Ok(Decimal::ZERO);
+        }
+        let net = times(line.decimal("netAmount"), self.rate)? * self.sign;
+        let has_own = company.indexed(&DIMENSION_SET_LINES, &line.id.into()).next().is_some();
+        let apart = has_own.then_some(line);
+        let is_item = line.text("lineType") == "Item";
+        let object = company.get(line.guid(if is_item { "itemId" } else { "accountId" }));
+        let object = object.ok_or_else(|| {
+            Fault::rule(format!("No. must have a value in line {}.", line.integer("sequence")))
+        })?;
+        if !is_item {
+            check_direct_posting(&object)?;
+            self.debit(object.text("number"), -net, apart);
+            return Ok(net);
+        }
+        line::check_item(&object)?;
+        let (sale, quantity) = (self.document.is_sale(), line.decimal("quantity") * -self.sign);
+        let account = match (sale, object.text("type")) {
+            (true, "Service") => accounts::SERVICE_SALES,
+            (true, _) => accounts::PRODUCT_SALES,
+            (false, "Inventory") => accounts::INVENTORY,
+            (false, _) => accounts::DIRECT_COSTS,
+        };
+        self.debit(account, -net, apart);
+        let mut cost = if is_stocked(&object) { -net } else { Decimal::ZERO };
+        if sale && is_stocked(&object) {
+            cost = times(quantity, object.decimal("unitCost"))?;
+            self.debit(accounts::COST_OF_GOODS, -cost, apart);
+            self.debit(accounts::INVENTORY, cost, apart);
+        }
+        let details = values! {
+            entryType: if sale { "Sale" } else { "Purchase" },
+            sourceType: self.document.side.name,
+            sourceNumber: party.text("number"),
+            documentType: self.document.title,
+            quantity: quantity,
+            salesAmountActual: if sale { net } else { Decimal::ZERO },
+            costAmountActual: cost,
+        };
+        self.voucher.item_entry(company, &object, details);
+        Ok(net)
+    }
+
+    fn debit(&mut self, account: &str, amount: Decimal, apart: Option<&Row>) {
+        let shared = self.amounts.iter_mut().find(|it| it.0 == account && it.2.is_none());
+        match shared.filter(|_| apart.is_none()) {
+            Some((_, total, _)) => *total += amount,
+            None => self.amounts.push((account.to_owned(), amount, apart.cloned())),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The ledger entries that `scale` adds. Each is a function of its number, so they take no
+//! memory or disk, and they come in pairs that balance. Stored books depend on that function.
+
+use std::ops::Range;
+
+use countersign_table::Value;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
+use rust_decimal::Decimal;
+
+use super::{Company, Row};
+use crate::schema::finance::{ACCOUNTS, LEDGER_ENTRIES};
+
+pub const MOST_ENTRIES: usize = 100_000_000;
+/// Far above any posted entry, so that raising the scale renumbers nothing.
+const FIRST_SLOT: usize = 100_000_000;
+const DAYS: usize = 730;
+
+/// The account debited, the account credited, the text and the highest amount in cents.
+const KINDS: [(&str, &str, &str, u64); 6] = [
+    ("1010", "4200", "Web shop sale", 24_000),
+    ("1000", "4200", "Counter sale", 9_000),
+    ("1010", "4100", "Delivery charge", 4_000),
+    ("6500", "1010", "Parcel postage", 3_000),
+    ("6700", "1010", "Card fee", 400),
+    ("5100", "1010", "Drop shipment", 14_000),
+];
+
+#[derive(Default)]
+pub struct Filler {
+    entries: usize,
+    /// Each day with its noon, and the cents that it saw of each kind.
+    days: Vec<(Date, Timestamp, [i64; KINDS.len()])>,
+    /// The ids of each kind's two accounts.
+    accounts: Vec<[Value; 2]>,
+}
+
+/// The day, kind and cents of a pair, by the SplitMix64 mixer.
+fn pair(number: usize) -> (usize, usize, i64) {
+    let mut bits = (number as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    let kind = (bits >> 48) as usize % KINDS.len();
+    (number % DAYS, kind, (50 + (bits >> 8) % KINDS[kind].3) as i64)
+}
+
+impl Filler {
+    pub(super) fn new(company: &Company) -> Self {
+        let profile = company.profile();
+        let entries = profile.integer("fillerEntries") as usize;
+        let (Value::Timestamp(first), 1..) = (profile.get("systemCreatedAt"), entries) else {
+            return Self::default();
+        };
+        let day = |number| {
+            let noon = *first + SignedDuration::from_hours(24 * number as i64);
+            (Offset::UTC.to_datetime(noon).date(), noon, [0; KINDS.len()])
+        };
+        let mut days: Vec<_> = (0..DAYS).map(day).collect();
+        for (day, kind, cents) in (0..entries / 2).map(pair) {
+            days[day].2[kind] += cents;
+        }
+        let id = |number| company.find(&ACCOUNTS, number).map(|it| it.id).unwrap_or_default();
+        let accounts = KINDS.map(|(debit, credit, ..)| [id(debit).into(), id(credit).into()]);
+        Self { entries, days, accounts: accounts.into() }
+    }
+
+    pub(super) fn slots(&self) -> Range<usize> {
+        FIRST_SLOT..FIRST_SLOT + self.entries
+    }
+
+    pub(super) fn entry(&self, company: &Company, slot: usize) -> Option<Row> {
+        let number = slot.checked_sub(FIRST_SLOT).filter(|number| *number < self.entries)?;
+        let ((day, kind, cents), side) = (pair(number / 2), number % 2);
+        let (debit, credit, description, _) = KINDS[kind];
+        let mut row = company.row_for(&LEDGER_ENTRIES, slot);
+        row.version = 1;
+        row.set("entryNumber", slot as i64 + 1);
+        row.set("postingDate", self.days[day].0);
+        row.set("documentNumber", format!("R{}", 10_000_001 + number / 2));
+        row.set("accountId", self.accounts[kind][side].clone());
+        row.set("accountNumber", [debit, credit][side]);
+        row.set("description", description);
+        row.set(["debitAmount", "creditAmount"][side], Decimal::new(cents, 2));
+        row.set("lastModifiedDateTime", self.days[day].1);
+        Some(row)
+    }
+
+    /// An account's debits less its credits on the days that count.
+    pub fn net_change(&self, account: &str, counts: impl Fn(Date) -> bool) -> Decimal {
+        let signs = KINDS.map(|it| i64::from(it.0 == account) - i64::from(it.1 == account));
+        let days = self.days.iter().filter(|(date, ..)| counts(*date));
+        let cents = days.flat_map(|(.., cents)| cents.iter().zip(signs).map(|(c, s)| c * s)).sum();
+        Decimal::new(cents, 2)
+    }
+}

@@ -1,0 +1,68 @@
+//! Misbehaviour seen on real servers, to switch on and rehearse against.
+
+use std::fmt;
+use std::str::FromStr;
+
+use countersign_table::unknown;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quirk {
+    Throttling,
+    IgnoredFilters,
+    SmallPages,
+    FieldReset,
+    LostReply,
+    RevokedTokens,
+}
+
+impl Quirk {
+    pub const ALL: [Self; 6] = [
+        Self::Throttling,
+        Self::IgnoredFilters,
+        Self::SmallPages,
+        Self::FieldReset,
+        Self::LostReply,
+        Self::RevokedTokens,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Throttling => "throttling",
+            Self::IgnoredFilters => "ignored-filters",
+            Self::SmallPages => "small-pages",
+            Self::FieldReset => "field-reset",
+            Self::LostReply => "lost-reply",
+            Self::RevokedTokens => "revoked-tokens",
+        }
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Throttling => "The next request, and every third after it, gets 429",
+            Self::IgnoredFilters => "$filter is accepted and ignored, but for the parent of lines",
+            Self::SmallPages => "Pages hold 7 rows instead of 20,000",
+            Self::FieldReset => "A price or cost sent with a line's item comes back as the item's",
+            Self::LostReply => "Every write is committed, then its connection is dropped",
+            Self::RevokedTokens => "An access token is refused after three requests",
+        }
+    }
+}
+
+impl fmt::Display for Quirk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", unknown("quirk", .0, Quirk::ALL.map(Quirk::name)))]
+pub struct UnknownQuirk(String);
+
+impl FromStr for Quirk {
+    type Err = UnknownQuirk;
+
+    fn from_str(name: &str) -> Result<Self, UnknownQuirk> {
+        let found = Self::ALL.into_iter().find(|quirk| quirk.name() == name);
+        found.ok_or_else(|| UnknownQuirk(name.to_owned()))
+    }
+}

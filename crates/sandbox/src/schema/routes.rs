@@ -1,0 +1,139 @@
+//! Which sets each service root serves.
+
+use super::{Procedure, Set, Source, documents, extension, fields, finance, master, services};
+use crate::business::views::Ask;
+use crate::data::{Company, Row, values};
+
+pub struct Route {
+    /// Below the root.
+    pub path: &'static str,
+    /// The set that lists companies. Every set of [`Route::sets`] is inside one.
+    pub companies: &'static Set,
+    pub sets: &'static [&'static Set],
+    pub codeunits: &'static [&'static [Procedure]],
+}
+
+impl Route {
+    pub fn is_api(&self) -> bool {
+        self.path.starts_with("api/")
+    }
+
+    pub fn namespace(&self) -> &'static str {
+        if self.is_api() { "Microsoft.NAV" } else { "NAV" }
+    }
+
+    /// The sets that need no company.
+    pub fn global_sets(&self) -> impl Iterator<Item = &'static Set> + use<> {
+        [self.companies].into_iter().chain(self.is_api().then_some(&API_ROUTES))
+    }
+
+    pub fn all_sets(&self) -> impl Iterator<Item = &'static Set> + use<> {
+        self.global_sets().chain(self.sets.iter().copied())
+    }
+
+    pub fn procedures(&self) -> impl Iterator<Item = &'static Procedure> + use<> {
+        self.codeunits.iter().copied().flatten()
+    }
+}
+
+pub static ROUTES: [Route; 3] = [
+    Route {
+        path: "api/v2.0",
+        companies: &master::COMPANIES,
+        sets: &[
+            &master::COMPANY_INFORMATION,
+            &master::CUSTOMERS,
+            &master::VENDORS,
+            &master::ITEMS,
+            &master::CURRENCIES,
+            &master::EXCHANGE_RATES,
+            &master::PAYMENT_TERMS,
+            &master::BANK_ACCOUNTS,
+            &master::DIMENSIONS,
+            &master::DIMENSION_VALUES,
+            &documents::QUOTES,
+            &documents::QUOTE_LINES,
+            &documents::ORDERS,
+            &documents::ORDER_LINES,
+            &documents::INVOICES,
+            &documents::INVOICE_LINES,
+            &documents::CREDIT_MEMOS,
+            &documents::CREDIT_MEMO_LINES,
+            &documents::PURCHASE_ORDERS,
+            &documents::PURCHASE_ORDER_LINES,
+            &documents::PURCHASE_INVOICES,
+            &documents::PURCHASE_INVOICE_LINES,
+            &finance::ACCOUNTS,
+            &finance::JOURNALS,
+            &finance::JOURNAL_LINES,
+            &finance::PAYMENT_JOURNALS,
+            &finance::PAYMENTS,
+            &finance::LEDGER_ENTRIES,
+            &finance::ITEM_ENTRIES,
+            &finance::DIMENSION_SET_LINES,
+            &finance::ATTACHMENTS,
+            &finance::PDF_DOCUMENTS,
+            &finance::FINANCIAL_DETAILS,
+            &finance::AGED_RECEIVABLES,
+            &finance::AGED_PAYABLES,
+            &finance::TRIAL_BALANCES,
+            &finance::CUSTOMER_SALES,
+        ],
+        codeunits: &[],
+    },
+    Route {
+        path: "api/larkspur/rentals/v1.0",
+        companies: &master::COMPANIES,
+        sets: &[&extension::CONTRACTS, &extension::CONTRACT_LINES, &extension::ITEM_SALES],
+        codeunits: &[],
+    },
+    Route {
+        path: "ODataV4",
+        companies: &services::COMPANY,
+        sets: &[&services::SALES_ORDER, &services::SALES_LINES, &services::CUSTOMER_LEDGER],
+        codeunits: &[services::PROCEDURES],
+    },
+];
+
+/// Tables that no route serves under their own name.
+static UNSERVED: &[&Set] =
+    &[&master::NUMBER_SERIES, &finance::CUSTOMER_ENTRIES, &finance::VENDOR_ENTRIES];
+
+/// Every set that has rows of its own; one that several routes serve comes up for each.
+pub fn stored_sets() -> impl Iterator<Item = &'static Set> {
+    let sets = ROUTES.iter().flat_map(Route::all_sets).chain(UNSERVED.iter().copied());
+    sets.filter(|set| matches!(set.source, Source::Stored))
+}
+
+static API_ROUTES: Set = Set {
+    number: 49,
+    name: "apicategoryroutes",
+    type_name: "apicategoryroutes",
+    specs: &[fields! {
+        route: Memo.required, publisher: Text(40), group: Text(40), version: Text(10),
+    }],
+    key: &["route"],
+    sortable: false,
+    source: Source::View(api_routes),
+    ..Set::PLAIN
+};
+
+fn api_routes(_: &Company, _: &Ask) -> Vec<Row> {
+    let describe = |route: &str| {
+        let mut parts = route.rsplit('/');
+        let mut next = || parts.next().unwrap_or_default();
+        let values = values! { route: route, version: next(), group: next(), publisher: next() };
+        Row::blank(&API_ROUTES).with(values)
+    };
+    ROUTES.iter().filter_map(|route| route.path.strip_prefix("api/")).map(describe).collect()
+}
+
+/// The scalar part of `entityDefinitions`, which is what a filter can name.
+pub static DEFINITIONS: Set = Set {
+    number: 50,
+    name: "entityDefinitions",
+    type_name: "entityMetadata",
+    specs: &[fields! { entityName: Memo.required, entitySetName: Memo }],
+    key: &["entityName"],
+    ..Set::PLAIN
+};

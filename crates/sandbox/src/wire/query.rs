@@ -1,0 +1,150 @@
+//! Query options. Those that Business Central does not know are ignored, as it ignores them.
+
+use countersign_odata::Order;
+use jiff::civil::Date;
+
+use super::{Call, filter};
+use crate::Quirk;
+use crate::fault::{Fault, Outcome};
+use crate::native::Native;
+use crate::schema::{Link, Set};
+
+const DEEPEST_EXPAND: usize = 4;
+
+pub struct Query {
+    pub filter: Native,
+    pub period: (Date, Date),
+    pub order: Order,
+    /// The positions of the fields to show, each with its JSON name and colon.
+    pub select: Vec<(usize, String)>,
+    pub shows_stream: bool,
+    pub expand: Vec<(&'static Link, Query)>,
+    pub top: Option<usize>,
+    pub skip: usize,
+    pub count: bool,
+}
+
+impl Query {
+    pub fn of(call: &Call<'_>, set: &'static Set) -> Outcome<Self> {
+        let pairs: Vec<_> = call.request.url.query_pairs().collect();
+        let options: Vec<_> = pairs.iter().map(|(name, value)| (&**name, &**value)).collect();
+        Self::parse(call, set, &options, 0)
+    }
+
+    fn parse(
+        call: &Call<'_>,
+        set: &'static Set,
+        options: &[(&str, &str)],
+        depth: usize,
+    ) -> Outcome<Self> {
+        let option = |name: &str| {
+            let mut values = options.iter().filter(|it| it.0 == name).map(|it| it.1.trim());
+            match (values.next(), values.next()) {
+                (value, None) => Ok(value.filter(|value| !value.is_empty())),
+                _ => Err(Fault::bad_request(format!("'{name}' was specified more than once."))),
+            }
+        };
+        let number = |name| {
+            let invalid = |_| Fault::bad_request(format!("'{name}' takes a non-negative integer."));
+            option(name)?.map(|text| text.parse::<usize>().map_err(invalid)).transpose()
+        };
+        let allows_in = call.request.option("$schemaversion").is_some_and(|it| it == "2.1");
+        let mut filter = match option("$filter")? {
+            Some(text) if call.has(Quirk::IgnoredFilters) => filter::parse_parent(set, text)?,
+            Some(text) => filter::parse(set, text, allows_in)?,
+            None => Native::default(),
+        };
+        let (select, shows_stream) = selection(set, option("$select")?.unwrap_or("*"))?;
+        let expanded = option("$expand")?.map(|text| split(text, ',')).unwrap_or_default();
+        Ok(Self {
+            period: filter::take_period(set, &mut filter)?,
+            filter,
+            order: option("$orderby")?
+                .map(|text| order(set, text))
+                .transpose()?
+                .unwrap_or_default(),
+            select,
+            shows_stream,
+            expand: expanded
+                .iter()
+                .map(|it| expansion(call, set, it.trim(), depth))
+                .collect::<Outcome<_>>()?,
+            top: number("$top")?,
+            skip: number("$skip")?.unwrap_or_default(),
+            count: option("$count")? == Some("true"),
+        })
+    }
+}
+
+pub fn unknown_property(set: &Set, name: &str) -> Fault {
+    let namespace = if set.name.starts_with(char::is_uppercase) { "NAV" } else { "Microsoft.NAV" };
+    Fault::bad_request(format!(
+        "Could not find a property named '{name}' on type '{namespace}.{}'.",
+        set.type_name
+    ))
+}
+
+pub fn position(set: &Set, name: &str) -> Outcome<usize> {
+    set.served(name).ok_or_else(|| unknown_property(set, name))
+}
+
+fn selection(set: &Set, text: &str) -> Outcome<(Vec<(usize, String)>, bool)> {
+    let names: Vec<&str> = text.split(',').map(str::trim).collect();
+    let is_other = |name| name == "*" || set.link(name).is_some() || set.stream() == Some(name);
+    names.iter().filter(|it| !is_other(**it)).try_for_each(|it| position(set, it).map(drop))?;
+    let wanted = |name| names.contains(&"*") || names.contains(&name);
+    let specs = set.layout().specs[..set.layout().served].iter().enumerate();
+    let select =
+        specs.filter(|(_, it)| wanted(it.name)).map(|(at, it)| (at, format!("\"{}\":", it.name)));
+    Ok((select.collect(), set.stream().is_some_and(wanted)))
+}
+
+fn order(set: &Set, text: &str) -> Outcome<Order> {
+    if !set.sortable {
+        return Err(Fault::not_supported(format!("{} cannot be sorted.", set.name)));
+    }
+    let term = |term: &str| match term.split_whitespace().collect::<Vec<_>>()[..] {
+        [name] | [name, "asc"] => Ok((position(set, name)?, false)),
+        [name, "desc"] => Ok((position(set, name)?, true)),
+        _ => Err(Fault::bad_request(format!("Syntax error in '{text}'."))),
+    };
+    text.split(',').map(term).collect::<Outcome<_>>().map(Order)
+}
+
+fn expansion(
+    call: &Call<'_>,
+    set: &Set,
+    text: &str,
+    depth: usize,
+) -> Outcome<(&'static Link, Query)> {
+    if depth == DEEPEST_EXPAND {
+        return Err(Fault::bad_request(format!("$expand can be {DEEPEST_EXPAND} levels deep.")));
+    }
+    let (name, inner) =
+        text.strip_suffix(')').and_then(|it| it.split_once('(')).unwrap_or((text, ""));
+    let link = set.link(name).ok_or_else(|| unknown_property(set, name))?;
+    let options: Vec<_> =
+        split(inner, ';').iter().filter_map(|it| it.trim().split_once('=')).collect();
+    Ok((link, Query::parse(call, link.target, &options, depth + 1)?))
+}
+
+/// The characters outside quotes, each with its offset and the parentheses open after it.
+pub fn structure(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
+    let (mut quoted, mut depth) = (false, 0_usize);
+    text.char_indices().filter_map(move |(at, character)| {
+        match character {
+            '\'' => quoted = !quoted,
+            '(' if !quoted => depth += 1,
+            ')' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        (!quoted).then_some((at, character, depth))
+    })
+}
+
+/// Splits at a separator that is outside quotes and parentheses.
+pub fn split(text: &str, separator: char) -> Vec<&str> {
+    let ends = structure(text).filter(|it| it.1 == separator && it.2 == 0).map(|it| it.0);
+    let part = |start: &mut usize, end| Some(&text[std::mem::replace(start, end + 1)..end]);
+    ends.chain([text.len()]).scan(0, part).collect()
+}
