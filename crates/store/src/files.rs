@@ -52,6 +52,16 @@ impl Store {
         self.readers.first(query, info).await
     }
 
+    /// Keeps what was read from an upload, so that it is read once and always reads the same.
+    pub async fn save_reading(&self, file: FileId, reading: Vec<u8>) -> Result<()> {
+        let insert = sql!("INSERT INTO readings (file, content) VALUES ($1, $2) ON CONFLICT DO NOTHING", file, reading);
+        self.writer.execute(insert).await
+    }
+
+    pub async fn reading(&self, file: FileId) -> Result<Option<Vec<u8>>> {
+        self.readers.value(sql!("SELECT content FROM readings WHERE file = $1", file)).await
+    }
+
     /// Returns its digest. The database is not asked about one that this node has saved.
     pub async fn save_prefix(&self, prefix: &Prefix) -> Result<String> {
         let body = json(prefix);

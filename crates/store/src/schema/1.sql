@@ -109,6 +109,9 @@ CREATE TABLE files (
     content {bytes} NOT NULL
 );
 
+-- The text and tables that an upload was found to hold.
+CREATE TABLE readings (file TEXT PRIMARY KEY, content {bytes} NOT NULL);
+
 CREATE TABLE tokens (
     digest {bytes} PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
