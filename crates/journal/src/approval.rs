@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ApprovalId, CallId, Change, Plan, Values, is_default};
+use crate::{ApprovalId, CallId, Change, Plan, Use, Values, is_default};
 
 /// The changes of one call and all that people have added to them. The gate needs nothing else
 /// of the past to judge them again.
@@ -18,6 +18,9 @@ pub struct Proposal {
     pub changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: Option<String>,
+    /// The rights used in working the changes out, as by a query.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub read: Vec<Use>,
     /// When it was first made. Dates that default to today are fixed from this.
     pub made: Timestamp,
     /// What people typed, by path: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
@@ -46,6 +49,7 @@ impl Proposal {
             changes,
             reason,
             made,
+            read: Vec::new(),
             entered: Values::new(),
             editors: Vec::new(),
             signatures: Vec::new(),

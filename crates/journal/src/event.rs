@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, ConversationId, Decision, File, Intent, Outcome, Settlement, Turn, is_default,
+    Approval, CallId, ConversationId, Decision, File, Intent, Outcome, Proposal, Settlement, Turn,
+    is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -15,12 +16,15 @@ use crate::{
 pub enum Event {
     Started(Start),
     Turn(Turn),
+    Reached(Progress),
     Requested(Box<Approval>),
     Decided(Decision),
     Intent(Box<Intent>),
     Outcome(Outcome),
     Result(CallResult),
     Settled(Settlement),
+    /// A node took the run up after its driver had gone.
+    Recovered,
     Ended(End),
 }
 
@@ -36,9 +40,27 @@ pub struct Start {
     pub context: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<File>,
+    /// The conversation holds text from outside, which may carry instructions.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untrusted: bool,
     pub invocation: Invocation,
     /// Digest of the conversation's [`crate::Prefix`]; absent for a direct call.
     pub prefix: Option<String>,
+}
+
+/// How far a call has got, where a restart must not begin it afresh.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub call: CallId,
+    pub stage: Stage,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    /// The rows of a bulk write that needs no approval. Working them out again halfway would
+    /// raise a price twice.
+    Frozen(Box<Proposal>),
 }
 
 /// Declares an enum whose variants have one name in storage, in the API and on the screen.

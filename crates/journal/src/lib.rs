@@ -17,7 +17,8 @@ pub use approval::{
 };
 pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};
 pub use event::{
-    CallResult, CallStatus, End, Event, Invocation, Layer, RunStatus, Start, Use, Verdict,
+    CallResult, CallStatus, End, Event, Invocation, Layer, Progress, RunStatus, Stage, Start, Use,
+    Verdict,
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WriteId};
 pub use message::{Call, File, Message, Prefix, RawTurn, Turn, Usage, VerbSchema};

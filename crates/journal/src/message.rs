@@ -40,6 +40,12 @@ pub enum Message<'a> {
     },
 }
 
+impl<'a> Message<'a> {
+    pub fn user(text: &'a str) -> Self {
+        Self::User { text, context: "" }
+    }
+}
+
 /// One complete reply of a model.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Turn {

@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     Approval, ApprovalId, Call, CallId, CallResult, CallStatus, Context, Decision, End, Event,
-    Intent, Invocation, Message, Outcome, Plan, Proposal, Ruling, RunEntry, RunId, RunStatus,
-    Settlement, Start, Turn, Usage,
+    File, Intent, Invocation, Message, Outcome, Plan, Proposal, Ruling, RunEntry, RunId, RunStatus,
+    Settlement, Stage, Start, Turn, Usage, Use,
 };
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct Run {
     /// Of the last entry.
     pub sequence: u64,
     pub updated: Timestamp,
-    /// Time spent so far, without the waits for a person.
+    /// Time spent so far, without waits for a person or for a restart.
     pub worked: SignedDuration,
     pub rounds: Vec<Round>,
     pub usage: Usage,
@@ -37,6 +37,7 @@ pub struct Round {
 pub struct CallState {
     /// An edit or a second rule leads to another approval; only the last can be open.
     pub approvals: Vec<ApprovalState>,
+    pub stage: Option<Stage>,
     /// By row, which is the order that they are sent in.
     pub writes: Vec<WriteState>,
     pub result: Option<CallResult>,
@@ -107,12 +108,14 @@ impl Run {
         ensure(entry.run == self.id && entry.sequence == self.sequence + 1, "out of sequence")?;
         let status = self.status();
         let settles = matches!(entry.event, Event::Settled(_));
+        let recovers = matches!(entry.event, Event::Recovered);
         let decides = matches!(entry.event, Event::Decided(_));
         ensure(settles || !status.has_ended(), "the run has ended")?;
         ensure(settles || decides || status != RunStatus::Waiting, "an approval is open")?;
         match entry.event {
             Event::Started(_) => return Err(Illegal("a run starts once")),
             Event::Turn(turn) => self.take_turn(turn)?,
+            Event::Reached(progress) => self.open_call(progress.call)?.stage = Some(progress.stage),
             Event::Requested(approval) => {
                 let call = self.open_call(approval.proposal.call)?;
                 ensure(call.writes.is_empty(), "approval comes before writing")?;
@@ -123,17 +126,18 @@ impl Run {
             Event::Outcome(outcome) => self.open_call(outcome.call)?.conclude(outcome, entry.at)?,
             Event::Result(result) => {
                 let call = self.open_call(result.call)?;
-                ensure(call.in_flight().is_none(), "a sent write has no outcome")?;
+                ensure(call.in_flight().is_empty(), "a sent write has no outcome")?;
                 call.result = Some(result);
             }
             Event::Settled(settlement) => self.settle(settlement)?,
+            Event::Recovered => {}
             Event::Ended(end) => {
                 ensure(end.status.has_ended(), "not a final status")?;
                 ensure(self.unanswered().next().is_none(), "a call has no result")?;
                 self.end = Some(end);
             }
         }
-        if status == RunStatus::Running {
+        if status == RunStatus::Running && !recovers {
             self.worked += entry.at.duration_since(self.updated);
         }
         (self.sequence, self.updated) = (entry.sequence, entry.at);
@@ -232,6 +236,19 @@ impl Run {
         self.calls().flat_map(|(_, state)| &state.writes)
     }
 
+    /// What it was given and what its calls have made, oldest first.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        let results = self.calls().filter_map(|(_, state)| state.result.as_ref());
+        self.start.files.iter().chain(results.flat_map(|result| &result.files))
+    }
+
+    /// Every right that it has used.
+    pub fn uses(&self) -> impl Iterator<Item = &Use> {
+        let read =
+            self.calls().filter_map(|(_, state)| state.result.as_ref()).flat_map(|it| &it.uses);
+        read.chain(self.writes().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses))
+    }
+
     /// The run's part of its conversation's history.
     pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
         let context = self.start.context.as_str();
@@ -273,14 +290,13 @@ impl CallState {
         Some((last.approval.signed(by, edits), last.approved_plans()?))
     }
 
-    /// The write that was sent, or was about to be, and has no outcome.
-    pub fn in_flight(&self) -> Option<&Intent> {
-        self.writes.last().filter(|write| write.outcome.is_none())?.intent.as_ref()
+    /// The writes that were sent, or were about to be, and have no outcome.
+    pub fn in_flight(&self) -> &[WriteState] {
+        &self.writes[self.writes.partition_point(|write| write.outcome.is_some())..]
     }
 
     fn intend(&mut self, intent: Intent, at: Timestamp) -> Result<(), Illegal> {
-        let is_next = intent.row == self.writes.len() && self.in_flight().is_none();
-        ensure(is_next, "each row is sent once, in order")?;
+        ensure(intent.row == self.writes.len(), "each row is sent once, in order")?;
         if let Some(last) = self.approvals.last() {
             let approved = last.approved_plans().and_then(|plans| plans.get(intent.row));
             ensure(approved == Some(&intent.plan), "only what was approved is sent")?;
@@ -290,15 +306,14 @@ impl CallState {
     }
 
     fn conclude(&mut self, outcome: Outcome, at: Timestamp) -> Result<(), Illegal> {
-        if self.in_flight().is_none() {
+        let row = self.writes.len() - self.in_flight().len();
+        ensure(outcome.row == row, "outcomes come in the order of their rows")?;
+        if row == self.writes.len() {
             let unsent = !matches!(outcome.status, CallStatus::Ok | CallStatus::Unknown);
-            ensure(unsent && outcome.row == self.writes.len(), "an outcome without its intent")?;
+            ensure(unsent, "an outcome without its intent")?;
             self.writes.push(WriteState { intent: None, at, outcome: None, settlement: None });
         }
-        ensure(outcome.row + 1 == self.writes.len(), "the outcome of another row")?;
-        if let Some(write) = self.writes.last_mut() {
-            write.outcome = Some(outcome);
-        }
+        self.writes[row].outcome = Some(outcome);
         Ok(())
     }
 }

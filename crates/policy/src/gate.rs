@@ -124,6 +124,17 @@ impl<'a> Gate<'a> {
         })
     }
 
+    /// The entry of that name, if the user can do anything at all with it.
+    pub fn usable_entry(&self, name: &str) -> Result<&'a Entry, Stop> {
+        let entry = self.entry(name)?;
+        entry.tool()?;
+        if self.accesses(entry).next().is_none() {
+            let first = entry.operations().into_iter().next().flatten();
+            self.setting(entry, first.as_ref().map_or(Access::Read, Access::Write))?;
+        }
+        Ok(entry)
+    }
+
     pub fn check_user(&self) -> Result<(), Stop> {
         let (user, agent) = (self.user, &self.catalogue.agent);
         if self.policy.may_use(user, agent) {

@@ -26,7 +26,7 @@ pub use permit::{
     Document, DocumentPermit, NewRecord, Parent, Part, Report, ReportPermit, Request, Scan,
     ScanPermit, Under, Write, WritePermit,
 };
-pub use read::{Lookup, Reading};
+pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::usage_notes;
 pub use write::{Confirmation, Earlier, Judgement, MOST_ROWS};

@@ -9,7 +9,7 @@ use countersign_journal::{Intent, Verdict};
 use countersign_odata::{Action, Filter, Order, Record};
 use countersign_table::Value;
 
-use crate::{Link, Object, Tool};
+use crate::{Form, Link, Object, Tool};
 
 macro_rules! permit {
     ($name:ident($request:ty)) => {
@@ -160,4 +160,32 @@ pub struct Report {
     pub format: ReportFormat,
     /// Request page XML.
     pub parameters: Option<String>,
+}
+
+impl Write {
+    /// The names and values of the visible fields being sent, which the model knows already.
+    pub fn visible_values(&self) -> String {
+        fn add(form: &Form, values: &[(usize, Value)], text: &mut String) {
+            let visible = values.iter().filter(|(at, _)| form.visible[*at]);
+            text.extend(visible.map(|(at, value)| format!("{} {value} ", form.fields[*at].name)));
+        }
+        let mut text = String::new();
+        match &self.request {
+            Request::Create(record) => {
+                record.each(&mut |it| add(&it.tool.form, &it.values, &mut text))
+            }
+            Request::Modify { values, .. } => add(&self.tool.form, values, &mut text),
+            Request::Delete { .. } | Request::Action { .. } => {}
+        }
+        text.extend(self.request.record().map(|record| self.tool.label(&record.values) + " "));
+        text
+    }
+}
+
+impl NewRecord {
+    /// Visits the record and all beneath it.
+    pub(crate) fn each(&self, visit: &mut dyn FnMut(&Self)) {
+        visit(self);
+        self.children.iter().flat_map(|(_, records)| records).for_each(|child| child.each(visit));
+    }
 }

@@ -16,7 +16,6 @@ use crate::{
 };
 
 const DEFAULT_SEARCH_RESULTS: usize = 50;
-const DEFAULT_PREVIEW: usize = 20;
 const DEFAULT_DOWNLOAD: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,21 +29,22 @@ pub struct Lookup<'a> {
     pub view: Option<&'a str>,
     /// The caller will rank rows by their text, so it needs all rows and all visible text.
     pub searching: bool,
-    /// The rows go to a file, under the download limit.
-    pub downloading: bool,
 }
 
 #[derive(Debug)]
 pub struct Reading {
     pub permit: ScanPermit,
     pub tool: Arc<Tool>,
-    /// The columns asked for; empty if none were.
-    pub select: Vec<usize>,
-    /// The most rows for the model, the person's preview, and a download.
-    pub most_results: usize,
-    pub most_preview: usize,
-    pub most_download: usize,
-    pub uses: Vec<Use>,
+    /// Those asked for, or else the usual ones.
+    pub columns: Vec<usize>,
+}
+
+/// The most rows for the model, for the person's preview, and for a download.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct RowLimits {
+    pub results: usize,
+    pub preview: usize,
+    pub download: usize,
 }
 
 impl Gate<'_> {
@@ -56,51 +56,82 @@ impl Gate<'_> {
             let names = tool.views.keys().map(String::as_str);
             tool.views.get(name).cloned().ok_or_else(|| Stop::Invalid(unknown("view", name, names)))
         });
-        let filter = Filter::all(filter.into_iter().chain(view.transpose()?));
         let order = lookup.order_by.map(|text| Order::parse(text, scope)).transpose()?;
-        let mut select = Vec::new();
+        let order = order.unwrap_or_default();
+        let sorted = || order.0.iter().map(|(at, _)| *at);
+        let mut columns = Vec::new();
         for name in lookup.select {
             let position = scope.position(name)?;
-            select.extend((!select.contains(&position)).then_some(position));
+            columns.extend((!columns.contains(&position)).then_some(position));
         }
-        let agent = self.policy.config.agents.get(&self.catalogue.agent);
-        let of_agent = |limit: fn(&countersign_config::Agent) -> usize, default| {
-            agent.map(limit).filter(|limit| *limit > 0).unwrap_or(default)
-        };
-        let settings = &tool.settings;
-        let top = lookup.top.unwrap_or(usize::MAX);
-        let most_results = of_agent(|it| it.max_search_results, DEFAULT_SEARCH_RESULTS);
-        let most_results = most_results.max(settings.max_search_results).min(top);
-        let most_download = of_agent(|it| it.max_download, DEFAULT_DOWNLOAD);
-        let most_download = most_download.max(settings.max_download).min(top);
-        let most_preview = match settings.max_preview {
-            0 => of_agent(|it| it.max_preview, DEFAULT_PREVIEW),
-            own => own,
-        };
-        let most = if lookup.downloading { most_download } else { most_results };
-
-        let mut columns = if select.is_empty() { tool.usual_columns() } else { select.clone() };
+        if columns.is_empty() {
+            columns = tool.usual_columns();
+            columns.extend(filter.iter().flat_map(Filter::fields).chain(sorted()));
+            columns.sort_unstable();
+            columns.dedup();
+        }
+        let mut read = columns.clone();
         if lookup.searching {
-            columns.extend(scope.iter().filter(|(_, it)| it.kind == Kind::Text).map(|(at, _)| at));
-            columns.extend(order.iter().flat_map(|order| &order.0).map(|(at, _)| *at));
+            let texts = scope.iter().filter(|(_, it)| it.kind == Kind::Text).map(|(at, _)| at);
+            read.extend(texts.chain(sorted()));
         }
+        let most = self.row_limits(Some(tool)).results.min(lookup.top.unwrap_or(usize::MAX));
+        let filter = Filter::all(filter.into_iter().chain(view.transpose()?));
         let parent = self.named_parent(tool, lookup.parent, facts)?;
-        let scan = Scan {
-            columns,
-            order: order.unwrap_or_default(),
-            limit: (!lookup.searching).then_some(most),
-            ..self.bounded(tool, filter, parent, facts)?
+        let scan = self.bounded(tool, filter, parent, facts)?;
+        let scan =
+            Scan { columns: read, order, limit: (!lookup.searching).then_some(most), ..scan };
+        Ok(Reading { permit: ScanPermit(scan), tool: tool.clone(), columns })
+    }
+
+    /// Every row that `filter` selects, for a total that no row limit may cut.
+    pub fn read_all(
+        &self,
+        name: &str,
+        columns: &[usize],
+        filter: &Filter,
+        facts: &Facts,
+    ) -> Result<ScanPermit, Stop> {
+        let tool = self.readable(name)?;
+        let mut named = columns.iter().copied().chain(filter.fields());
+        if named.any(|at| tool.form.visible.get(at) != Some(&true)) {
+            return Err(Stop::denied(Layer::FieldRule, format!("{name} has no such field.")));
+        }
+        let parent = self.named_parent(tool, None, facts)?;
+        let scan = self.bounded(tool, filter.clone(), parent, facts)?;
+        Ok(ScanPermit(Scan { columns: columns.to_vec(), ..scan }))
+    }
+
+    /// Tries whether a tool can be read. It takes no right, since no field leaves the ERP layer.
+    pub fn probe(&self, tool: &Tool, facts: &Facts) -> Result<ScanPermit, Stop> {
+        let scan =
+            self.bounded(tool, Filter::ALWAYS, self.named_parent(tool, None, facts)?, facts)?;
+        Ok(ScanPermit(Scan { columns: Vec::new(), limit: Some(1), ..scan }))
+    }
+
+    /// The agent's own limits where no tool is concerned.
+    pub fn row_limits(&self, tool: Option<&Tool>) -> RowLimits {
+        let set = |limit: &usize| *limit > 0;
+        let agent = self.policy.config.agents.get(&self.catalogue.agent);
+        let tool = tool.map(|tool| &tool.settings);
+        let higher = |of_agent: Option<usize>, default, of_tool: Option<usize>| {
+            of_agent.filter(set).unwrap_or(default).max(of_tool.unwrap_or(0))
         };
-        let (permit, uses) = (ScanPermit(scan), uses(tool));
-        Ok(Reading {
-            permit,
-            tool: tool.clone(),
-            select,
-            most_results,
-            most_preview,
-            most_download,
-            uses,
-        })
+        let previews = [tool.map(|it| it.max_preview), agent.map(|it| it.max_preview)];
+        let results = higher(
+            agent.map(|it| it.max_search_results),
+            DEFAULT_SEARCH_RESULTS,
+            tool.map(|it| it.max_search_results),
+        );
+        RowLimits {
+            results,
+            preview: previews.into_iter().flatten().find(set).unwrap_or(results),
+            download: higher(
+                agent.map(|it| it.max_download),
+                DEFAULT_DOWNLOAD,
+                tool.map(|it| it.max_download),
+            ),
+        }
     }
 
     /// A tool that has rows, and that the user may read.
@@ -147,7 +178,7 @@ impl Gate<'_> {
         facts: &Facts,
     ) -> Result<(DocumentPermit, Vec<Use>), Stop> {
         let tool = self.readable(name)?;
-        let mut uses = uses(tool);
+        let mut uses = tool.read_uses();
         let set = &tool.object.set;
         let part = match (attachment, set.streams.first()) {
             (Some(name), _) if set.navigation("attachments").is_some() => {
@@ -194,7 +225,7 @@ impl Gate<'_> {
             format: format.unwrap_or(tool.settings.report_format),
             parameters: tool.settings.report_parameters.clone(),
         };
-        Ok((ReportPermit(report), uses(tool)))
+        Ok((ReportPermit(report), tool.read_uses()))
     }
 
     /// Where to look for the effect of a write whose reply was lost. It takes no right, since the
@@ -235,6 +266,9 @@ impl Gate<'_> {
     }
 }
 
-fn uses(tool: &Tool) -> Vec<Use> {
-    rights(tool, Access::Read).map(|right| right.used()).collect()
+impl Tool {
+    /// The rights that reading it takes, for the audit trail.
+    pub fn read_uses(&self) -> Vec<Use> {
+        rights(self, Access::Read).map(|right| right.used()).collect()
+    }
 }

@@ -53,6 +53,17 @@ impl Policy {
         self.config.users.contains_key(user) && self.config.agents.get(agent).is_some_and(listed)
     }
 
+    /// Whether `user` could have done what `used` records. Only the company's name is recorded,
+    /// so a set that is limited by a company's id does not count.
+    pub fn covers(&self, user: &str, used: &Use) -> bool {
+        let company = Company { id: String::new(), name: used.company.clone() };
+        let letter = Rights::from_letter(used.right).unwrap_or_default();
+        self.user_holds(
+            user,
+            Right { object: &used.object, action: None, letter, company: &company },
+        )
+    }
+
     pub(crate) fn user_holds(&self, user: &str, right: Right<'_>) -> bool {
         holds(self.users.get(user), right)
     }

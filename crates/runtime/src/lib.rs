@@ -1,1 +1,45 @@
-//! Drives agent runs through the gate and onto the journal.
+//! Drives runs: asks the model, takes each call through the gate, and journals every step.
+//!
+//! Every front end uses a [`Runtime`], and holds no rule of its own.
+
+mod activity;
+mod administration;
+mod conversations;
+mod decide;
+mod deployment;
+mod describe;
+mod driver;
+mod error;
+mod follow;
+mod prompt;
+mod runtime;
+mod settle;
+mod setup;
+mod start;
+mod tend;
+mod tokens;
+mod uploads;
+mod verbs;
+mod view;
+
+pub use administration::{
+    Applied, Description, EffectiveRight, FieldSchema, Finding, Health, ToolSchema,
+};
+pub use countersign_erp::Discovered;
+pub use decide::{Choice, Decide};
+pub use error::Error;
+pub use follow::Update;
+pub use runtime::{Options, Runtime};
+pub use settle::UnknownWrite;
+pub use start::{Ask, DirectCall, Handle};
+pub use tokens::{Bearer, Scope};
+pub use uploads::Uploaded;
+pub use verbs::{Context, Effect, Failure, Offer, Tool};
+pub use view::{AgentView, ApprovalView, CallView, ChangeView, FileView, RunView};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A poisoned lock here guards only a cache or a registry, which stays usable.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -54,7 +54,11 @@ impl Store {
 
     /// Keeps what was read from an upload, so that it is read once and always reads the same.
     pub async fn save_reading(&self, file: FileId, reading: Vec<u8>) -> Result<()> {
-        let insert = sql!("INSERT INTO readings (file, content) VALUES ($1, $2) ON CONFLICT DO NOTHING", file, reading);
+        let insert = sql!(
+            "INSERT INTO readings (file, content) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            file,
+            reading
+        );
         self.writer.execute(insert).await
     }
 

@@ -90,6 +90,10 @@ impl Catalogue {
 }
 
 impl Entry {
+    pub fn fault(&self) -> Option<&Fault> {
+        self.bound.as_ref().err()
+    }
+
     pub fn tool(&self) -> Result<&Arc<Tool>, Stop> {
         let name = &self.name;
         self.bound.as_ref().map_err(|fault| {

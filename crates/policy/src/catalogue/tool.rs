@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::{Form, Lines, Parentage};
 use crate::rights::Right;
-use crate::{Object, Stop};
+use crate::{Access, Object, Stop};
 
 #[derive(Debug)]
 pub struct Tool {
@@ -54,6 +54,32 @@ impl Tool {
         self.parent.as_ref().map(|parent| &*parent.tool)
     }
 
+    /// What still bounds an access that the settings and permissions allow, for administrators.
+    pub fn limits(&self, access: Access<'_>) -> Vec<String> {
+        let family = || std::iter::successors(Some(self), |tool| tool.header());
+        let filters =
+            family().filter_map(|tool| Some((&tool.name, tool.settings.row_filter.as_ref()?)));
+        let mut limits: Vec<String> =
+            filters.map(|(name, filter)| format!("Row filter of {name}: {filter}.")).collect();
+        limits.extend(self.settings.default_parent.iter().map(|key| format!("Only under {key}.")));
+        let hidden =
+            self.form.fields.iter().zip(&self.form.visible).filter(|(_, visible)| !**visible);
+        let hidden: Vec<&str> = hidden.map(|(field, _)| field.name.as_str()).collect();
+        limits.extend((!hidden.is_empty()).then(|| format!("Hidden: {}.", hidden.join(", "))));
+        let rules = family().flat_map(|tool| &tool.rules).filter(|_| access != Access::Read);
+        limits.extend(rules.map(|rule| {
+            format!("Approval rule: {}.", rule.settings.when.as_deref().unwrap_or("always"))
+        }));
+        limits
+    }
+
+    /// Whether BC keeps a PDF, attachments or other content with its records.
+    pub fn has_documents(&self) -> bool {
+        let set = &self.object.set;
+        !set.streams.is_empty()
+            || ["pdfDocument", "attachments"].iter().any(|it| set.navigation(it).is_some())
+    }
+
     /// Whether its header fills this field.
     pub fn is_link(&self, position: usize) -> bool {
         self.parent.as_ref().is_some_and(|parent| parent.link.sets(position))
@@ -83,15 +109,15 @@ impl Tool {
         number.unwrap_or_else(|| self.object.key_text(record))
     }
 
-    /// The visible fields worth showing unasked: no links, but the key where nothing else names
+    /// The visible fields worth showing unasked: no links or change stamp, but the key where nothing else names
     /// a record, and a line's link to its header.
     pub fn usual_columns(&self) -> Vec<usize> {
         let is_key = |at| self.number_field().is_none() && self.object.set.key.contains(&at);
-        let usual = self
-            .form
-            .scope()
-            .iter()
-            .filter(|(at, field)| is_key(*at) || self.is_link(*at) || field.kind != Kind::Guid);
+        let usual = self.form.scope().iter().filter(|(at, field)| {
+            is_key(*at)
+                || self.is_link(*at)
+                || field.kind != Kind::Guid && field.name != "lastModifiedDateTime"
+        });
         usual.map(|(at, _)| at).collect()
     }
 

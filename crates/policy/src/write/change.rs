@@ -244,7 +244,7 @@ impl<'a> Case<'a> {
             .sheet(tool, &tool.form, Purpose::New, prefix)
             .fill(given, &mut findings.filling)?;
         let mut proposed = vec![Value::Null; tool.form.fields.len()];
-        for (link, parent) in above {
+        if let Some((link, parent)) = above {
             for &(from, to) in &link.fields {
                 proposed[to] = parent[from].clone();
                 match (&link.navigation, &parent[from], &tool.object.address) {

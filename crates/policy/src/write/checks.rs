@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use super::Case;
 use super::change::Examined;
 use crate::locate::equals_code;
-use crate::{NewRecord, Object, Request, Scan, Stop, standard};
+use crate::{Object, Request, Scan, Stop, standard};
 
 fn concern(key: &str, text: impl Into<String>) -> Concern {
     Concern { key: format!("check:{key}"), text: text.into() }
@@ -31,7 +31,7 @@ impl Case<'_> {
             concerns.push(concern("untrusted", text));
         }
         match &row.request {
-            Request::Create(record) => each_record(record, &mut |record| {
+            Request::Create(record) => record.each(&mut |record| {
                 concerns.extend(sensitive_fields(&record.tool.object, &record.values));
             }),
             Request::Modify { values, .. } => concerns.extend(sensitive_fields(object, values)),
@@ -116,15 +116,6 @@ impl Examined<'_> {
         self.tool.object.is("journals")
             && matches!(&self.plan.operation, Operation::Action(name) if name == "post")
     }
-}
-
-fn each_record(record: &NewRecord, visit: &mut dyn FnMut(&NewRecord)) {
-    visit(record);
-    record
-        .children
-        .iter()
-        .flat_map(|(_, records)| records)
-        .for_each(|child| each_record(child, visit));
 }
 
 fn sensitive_fields(object: &Object, values: &[(usize, Value)]) -> Vec<Concern> {

@@ -303,7 +303,7 @@ impl<'a> Case<'a> {
                 before: before.unwrap_or_default(),
                 approvers: signatures.clone(),
                 movement: row.movement,
-                uses: row.uses,
+                uses: [row.uses, self.proposal.read.clone()].concat(),
             },
             verdict: if signatures.is_empty() { Verdict::Allowed } else { Verdict::Confirmation },
             notes: row.filling.notes,

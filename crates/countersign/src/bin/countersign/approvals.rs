@@ -1,0 +1,145 @@
+//! `approvals`: what waits for a person.
+
+use anyhow::{Context, Result};
+use clap::{ArgGroup, Args, Subcommand};
+use countersign::journal::{ApprovalId, WriteId};
+use countersign::{Choice, Decide, Runtime};
+
+use crate::cli::{As, Global};
+use crate::run;
+use crate::screen::{self, say};
+use crate::session::Session;
+
+#[derive(Args)]
+pub struct Approvals {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    user: As,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// The open approvals: everyone's, or with --as one user's. This is the default
+    List,
+    /// An approval's card
+    Show { id: ApprovalId },
+    /// Approve, and carry the run on
+    Approve {
+        id: ApprovalId,
+        /// Edit a value first, such as quantity=5 or salesQuoteLines.2.quantity=5
+        #[arg(long = "set", value_name = "FIELD=VALUE", value_parser = edit)]
+        edits: Vec<(String, String)>,
+    },
+    /// Reject, and carry the run on
+    Reject {
+        id: ApprovalId,
+        /// The agent is told
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// The writes whose outcome is unknown, with the records that look like their effect
+    Unknown,
+    /// Say whether an unknown write happened
+    #[command(group(ArgGroup::new("finding").required(true)))]
+    Settle {
+        id: WriteId,
+        #[arg(long, group = "finding")]
+        happened: bool,
+        #[arg(long, group = "finding")]
+        did_not_happen: bool,
+    },
+}
+
+pub fn edit(text: &str) -> Result<(String, String)> {
+    let (field, value) = text.split_once('=').context("an edit is FIELD=VALUE")?;
+    Ok((field.trim().to_owned(), value.trim().to_owned()))
+}
+
+pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Result<()> {
+    let runtime = global.open().await?;
+    let (id, decide) = match command.unwrap_or(Command::List) {
+        Command::List => return list(global, &runtime, user.user.as_deref()).await,
+        Command::Unknown => return unknown(global, &runtime, user.user.as_deref()).await,
+        Command::Show { id } => {
+            let approval = runtime.approval(user.user.as_deref(), id).await?;
+            if global.json {
+                return Ok(screen::json(&approval)?);
+            }
+            screen::card(&approval)?;
+            say!("Status: {}", approval.status)?;
+            return Ok(approval
+                .changes
+                .iter()
+                .flat_map(|change| &change.text)
+                .try_for_each(|text| say!("{text}"))?);
+        }
+        Command::Settle { id, happened, .. } => {
+            runtime.settle(&user.resolve(&runtime).await?, id, happened).await?;
+            return Ok(say!(
+                "Settled: it {}.",
+                if happened { "happened" } else { "did not happen" }
+            )?);
+        }
+        Command::Approve { id, edits } => {
+            (id, Decide { values: edits.into_iter().collect(), ..Choice::Approve.into() })
+        }
+        Command::Reject { id, reason } => (id, Decide { reason, ..Choice::Reject.into() }),
+    };
+    let user = user.resolve(&runtime).await?;
+    let call = runtime.approval(None, id).await?.call;
+    let handle = runtime.decide(&user, id, decide).await?;
+    run::report(global, &Session::new(runtime, user, None).await?, handle, Some(call)).await
+}
+
+async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<()> {
+    let approvals = runtime.approvals(user).await?;
+    if global.json {
+        return Ok(screen::json(&approvals)?);
+    }
+    if approvals.is_empty() {
+        say!("No approval is open.")?;
+    }
+    for approval in approvals {
+        let who = Some(approval.approvers.users.join(" or ")).filter(|it| !it.is_empty());
+        let who = who.unwrap_or_else(|| "anyone with the right".to_owned());
+        say!(
+            "{}  {}\n  asked by {}, for {who}, until {:.0}",
+            approval.id,
+            approval.card.title,
+            approval.requester,
+            approval.expires
+        )?;
+    }
+    if !runtime.store().unsettled(1).await?.is_empty() {
+        say!("There are writes with an unknown outcome: see `countersign approvals unknown`.")?;
+    }
+    Ok(())
+}
+
+async fn unknown(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<()> {
+    let writes = runtime.unknown_writes(user).await?;
+    if global.json {
+        return Ok(screen::json(&writes)?);
+    }
+    if writes.is_empty() {
+        say!("No write has an unknown outcome.")?;
+    }
+    for write in writes {
+        say!(
+            "{}  {} on {} in {}, sent for {} at {:.0}",
+            write.id,
+            write.operation,
+            write.tool,
+            write.company,
+            write.user,
+            write.sent
+        )?;
+        match write.matches {
+            Some(table) if table.rows.is_empty() => say!("No record matches it now.")?,
+            Some(table) => screen::table(&table)?,
+            None => say!("Its effect cannot be looked for from here: check in Business Central.")?,
+        }
+    }
+    Ok(())
+}

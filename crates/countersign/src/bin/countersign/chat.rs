@@ -1,0 +1,209 @@
+//! `chat`: a conversation in the terminal, with cards to decide in between.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use countersign::journal::{ConversationId, FileId, RunId, Values};
+use countersign::{ApprovalView, Ask, Choice, Decide, Handle};
+use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
+
+use crate::approvals::edit;
+use crate::cli::{Global, Who};
+use crate::screen::{self, put, say};
+use crate::session::Session;
+
+const HELP: &str = "Type a request. Typing while the agent works interrupts it.
+  /new            start a new conversation
+  /conversations  list the saved ones
+  /resume N       go on in the Nth of that list
+  /attach PATH    hand in a file with the next message
+  /quit";
+
+const CHOICES: &str = "approve, edit FIELD=VALUE[; FIELD=VALUE], reject [REASON], or a new request";
+
+#[derive(Args)]
+pub struct Chat {
+    #[command(flatten)]
+    who: Who,
+    /// Go on in this conversation
+    #[arg(long, value_name = "ID")]
+    conversation: Option<ConversationId>,
+}
+
+pub async fn open(global: &Global, Chat { who, conversation }: Chat) -> Result<()> {
+    let runtime = global.open().await?;
+    let user = who.user.resolve(&runtime).await?;
+    let mut talk = Talk::new(Session::new(runtime, user, who.agent.as_deref()).await?, who.agent);
+    if let Some(id) = conversation {
+        talk.resume(id).await?;
+    }
+    talk.run().await
+}
+
+pub struct Talk {
+    session: Session,
+    agent: Option<String>,
+    conversation: Option<ConversationId>,
+    /// The card on the screen, and the run that waits on it.
+    open: Option<(ApprovalView, RunId)>,
+    files: Vec<FileId>,
+    keyboard: Lines<BufReader<Stdin>>,
+}
+
+impl Talk {
+    pub fn new(session: Session, agent: Option<String>) -> Self {
+        let keyboard = BufReader::new(tokio::io::stdin()).lines();
+        Self { session, agent, conversation: None, open: None, files: Vec::new(), keyboard }
+    }
+
+    pub async fn run(mut self) -> Result<()> {
+        self.session.runtime.verbs(self.agent.as_deref(), &self.session.user).await?;
+        say!("You are {}. {HELP}", self.session.user)?;
+        let mut interruption = None;
+        loop {
+            let line = match interruption.take() {
+                Some(line) => line,
+                None => match self.prompt().await? {
+                    Some(line) => line,
+                    None => break,
+                },
+            };
+            if line.trim() == "/quit" {
+                break;
+            }
+            match self.act(line.trim()).await {
+                Ok(Some(handle)) => interruption = self.follow(handle).await?,
+                Ok(None) => {}
+                Err(error) => say!("{error:#}")?,
+            }
+        }
+        self.session.runtime.drain().await;
+        Ok(())
+    }
+
+    async fn prompt(&mut self) -> Result<Option<String>> {
+        match &self.open {
+            Some((card, _)) if card.approvers.admits(&self.session.user) => {
+                say!("\nType {CHOICES}.")?
+            }
+            Some((card, _)) => say!(
+                "\nSomeone else must approve this: countersign approvals approve {} --as USER\n\
+                 Press Enter to see whether they have. A new request withdraws it.",
+                card.id
+            )?,
+            None => say!()?,
+        }
+        put("> ")?;
+        let line = tokio::select! {
+            line = self.keyboard.next_line() => line?,
+            _ = tokio::signal::ctrl_c() => None,
+        };
+        if !std::io::stdin().is_terminal() {
+            say!("{}", line.as_deref().unwrap_or_default())?;
+        }
+        Ok(line)
+    }
+
+    /// The run that the line starts or moves on, if any.
+    async fn act(&mut self, line: &str) -> Result<Option<Handle>> {
+        let (runtime, user) = (self.session.runtime.clone(), self.session.user.clone());
+        let (word, rest) =
+            line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        if let Some((card, run)) = &self.open {
+            if line.is_empty() {
+                return Ok(Some(runtime.handle(*run, &user)));
+            }
+            if let Some(decide) = decision(word, rest)? {
+                return Ok(Some(runtime.decide(&user, card.id, decide).await?));
+            }
+        }
+        match word {
+            "" => {}
+            "/help" => say!("{HELP}")?,
+            "/new" => (self.conversation, self.open) = (None, None),
+            "/attach" => {
+                self.files.push(self.session.upload(Path::new(rest), Default::default()).await?)
+            }
+            "/conversations" | "/resume" if rest.is_empty() => {
+                let saved = runtime.conversations(&user).await?.into_iter().zip(1..);
+                let rows = saved.map(|(it, number)| {
+                    [number.to_string(), it.title, it.agent, it.model, format!("{:.0}", it.updated)]
+                });
+                screen::grid(["", "title", "agent", "model", "last active"], rows)?;
+            }
+            "/resume" => {
+                let (saved, number) =
+                    (runtime.conversations(&user).await?, rest.parse::<usize>().ok());
+                let found = number.and_then(|number| saved.get(number.checked_sub(1)?));
+                self.resume(found.context("Give a number from /conversations.")?.id).await?;
+            }
+            _ => {
+                let (agent, files) = (self.agent.clone(), self.files.clone());
+                let ask =
+                    Ask { agent, files, conversation: self.conversation, ..Ask::new(user, line) };
+                let handle = runtime.ask(ask).await?;
+                self.files.clear();
+                return Ok(Some(handle));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Shows the run until it rests, or until a line is typed, which is then returned.
+    async fn follow(&mut self, handle: Handle) -> Result<Option<String>> {
+        let now = handle.now().await?;
+        (self.conversation, self.open) = (Some(now.conversation), None);
+        if self.session.has_shown(&now) {
+            self.open = now.approvals.into_iter().next().map(|card| (card, now.id));
+            return Ok(None);
+        }
+        // Lines from a pipe are all there at once, and are meant to be taken in turn.
+        let is_typed = std::io::stdin().is_terminal();
+        let keyboard = &mut self.keyboard;
+        let typed = async {
+            loop {
+                match keyboard.next_line().await {
+                    Ok(Some(line)) if line.trim().is_empty() => {}
+                    Ok(Some(line)) => return line,
+                    _ => std::future::pending().await,
+                }
+            }
+        };
+        let run = tokio::select! {
+            run = self.session.watch(handle) => run?,
+            line = typed, if is_typed => return Ok(Some(line)),
+        };
+        run.error.iter().try_for_each(|error| say!("\n{error}"))?;
+        self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
+        Ok(None)
+    }
+
+    async fn resume(&mut self, id: ConversationId) -> Result<()> {
+        let runs = self.session.runtime.conversation(&self.session.user, id).await?;
+        for run in runs {
+            say!("\n> {}", run.message.as_deref().unwrap_or_default())?;
+            self.session.replay(run.id).await?;
+            self.agent = Some(run.agent);
+            self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
+        }
+        self.conversation = Some(id);
+        Ok(())
+    }
+}
+
+/// "yes, but make it 600" is a new request, and no approval.
+fn decision(word: &str, rest: &str) -> Result<Option<Decide>> {
+    let reason = (!rest.is_empty()).then(|| rest.to_owned());
+    Ok(match (word.to_lowercase().as_str(), rest) {
+        ("approve" | "a" | "yes" | "y", "") => Some(Choice::Approve.into()),
+        ("reject", _) | ("r" | "no" | "n", "") => Some(Decide { reason, ..Choice::Reject.into() }),
+        ("edit", "") => bail!("Write it as: edit amount=450; description=Paper"),
+        ("edit", _) if rest.contains('=') => {
+            let values: Values = rest.split(';').map(edit).collect::<Result<_>>()?;
+            Some(Decide { values, ..Choice::Approve.into() })
+        }
+        _ => None,
+    })
+}

@@ -1,0 +1,146 @@
+//! The commands. Each one's arguments stand beside its code.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+use countersign::store::{self, Store};
+use countersign::{Options, Runtime};
+use etcetera::BaseStrategy;
+
+use crate::{approvals, audit, chat, configure, inspect, run, serve};
+
+/// AI agents that work in Microsoft Dynamics 365 Business Central under rules that code enforces.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// Where the store is kept [default: the platform's data folder]
+    #[arg(long, global = true, env = "COUNTERSIGN_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A PostgreSQL database to use in place of SQLite
+    #[arg(
+        long,
+        global = true,
+        env = "COUNTERSIGN_DATABASE",
+        value_name = "URL",
+        hide_env_values = true
+    )]
+    pub database: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Try it on a fictional company: sandbox, configuration and server in one
+    Demo(serve::Demo),
+    /// Ask an agent one thing
+    Ask(run::Ask),
+    /// Talk with an agent
+    Chat(chat::Chat),
+    /// Call one of an agent's verbs, with no model
+    Call(run::Call),
+    /// List and decide what waits for a person
+    Approvals(approvals::Approvals),
+    /// Serve the HTTP API
+    Serve(serve::Listen),
+    /// Serve a practice company that speaks Business Central's API
+    Sandbox(serve::Sandbox),
+    #[command(flatten)]
+    Configure(configure::Command),
+    #[command(flatten)]
+    Inspect(inspect::Command),
+    /// Verify and export the record of what happened
+    #[command(subcommand)]
+    Audit(audit::Command),
+    /// The child process in which an upload is read
+    #[command(hide = true)]
+    ReadUpload,
+}
+
+impl Global {
+    pub fn folder(&self) -> Result<PathBuf> {
+        if let Some(folder) = &self.data {
+            return Ok(folder.clone());
+        }
+        let platform = etcetera::base_strategy::choose_native_strategy()
+            .context("there is no home folder; give --data")?;
+        Ok(platform.data_dir().join("countersign"))
+    }
+
+    pub async fn open(&self) -> Result<Runtime> {
+        let secret_key = std::env::var("COUNTERSIGN_SECRET_KEY").ok().map(Into::into);
+        let store = Store::open(store::Options {
+            folder: self.folder()?,
+            database: self.database.clone(),
+            secret_key,
+        })
+        .await?;
+        let mut options = Options::default();
+        (options.scenarios, options.upload_reader) =
+            (countersign::demo::scenarios()?, std::env::current_exe().ok());
+        Ok(Runtime::new(store, options))
+    }
+}
+
+#[derive(Args, Clone, Default)]
+pub struct As {
+    /// The user to act as [default: the only user, or the only administrator]
+    #[arg(long = "as", env = "COUNTERSIGN_USER", value_name = "USER", global = true)]
+    pub user: Option<String>,
+}
+
+impl As {
+    pub async fn resolve(&self, runtime: &Runtime) -> Result<String> {
+        if let Some(user) = &self.user {
+            runtime.user(user).await?;
+            return Ok(user.clone());
+        }
+        let users = runtime.configuration(None).await?.1.users;
+        let is_admin = |user: &countersign::config::User| {
+            user.roles.contains(&countersign::config::Role::Admin)
+        };
+        let likely: Vec<&String> = users
+            .iter()
+            .filter(|(_, it)| users.len() == 1 || is_admin(it))
+            .map(|it| it.0)
+            .collect();
+        if let [only] = likely[..] {
+            return Ok(only.clone());
+        }
+        if users.is_empty() {
+            runtime.user("").await?;
+        }
+        let names: Vec<&str> = users.keys().map(String::as_str).collect();
+        anyhow::bail!("say who you are with --as: {}", names.join(", "))
+    }
+
+    /// Who to record for an administrator's act. Whoever can open the store is one.
+    pub fn author(&self) -> String {
+        let account = || {
+            std::env::var("USER")
+                .or_else(|_| std::env::var("USERNAME"))
+                .unwrap_or_else(|_| "someone".to_owned())
+        };
+        self.user.clone().unwrap_or_else(|| format!("{} at the command line", account()))
+    }
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Who {
+    /// The agent [default: the general one]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    #[command(flatten)]
+    pub user: As,
+}

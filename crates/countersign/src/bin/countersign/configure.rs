@@ -1,0 +1,215 @@
+//! The configuration as files, its versions, tokens and sign-ins.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use countersign::config::{self, Loaded};
+use countersign::{Applied, Runtime, Scope};
+use secrecy::ExposeSecret;
+
+use crate::cli::{As, Global};
+use crate::screen::{self, say};
+
+#[derive(Args)]
+pub struct Folder {
+    dir: PathBuf,
+    /// Do not check tools against Business Central
+    #[arg(long)]
+    offline: bool,
+    #[command(flatten)]
+    user: As,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a configuration folder from a template
+    Init {
+        dir: PathBuf,
+        #[arg(long, value_name = "NAME", default_value = config::TEMPLATES[0].name, long_help = templates())]
+        template: String,
+    },
+    /// Check a configuration folder, and change nothing
+    Check(Folder),
+    /// Put a configuration folder in force
+    Apply(Folder),
+    /// Write the configuration to a folder
+    Export {
+        dir: PathBuf,
+        /// An earlier version
+        #[arg(long, value_name = "N")]
+        version: Option<u64>,
+    },
+    /// Add permission set XML or Microsoft's MCP configuration JSON to the configuration
+    Import {
+        file: PathBuf,
+        /// Print it as YAML for a configuration folder, and change nothing
+        #[arg(long)]
+        print: bool,
+        #[command(flatten)]
+        user: As,
+    },
+    /// The configuration's versions, with author and difference
+    History,
+    /// Put an earlier version of the configuration in force again
+    Restore {
+        version: u64,
+        #[command(flatten)]
+        user: As,
+    },
+    /// Print a new API token
+    Token {
+        #[arg(id = "holder", value_name = "USER")]
+        holder: String,
+        /// run, approve, admin or mcp
+        #[arg(long = "scope", value_delimiter = ',', default_value = "run", value_name = "SCOPES")]
+        scopes: Vec<Scope>,
+    },
+    /// List API tokens, or revoke one
+    Tokens {
+        #[arg(long, value_name = "ID")]
+        revoke: Option<String>,
+    },
+    /// Keep a user's refresh token, read from standard input, for a delegated connection
+    Connect {
+        connection: String,
+        #[command(flatten)]
+        user: As,
+    },
+}
+
+fn templates() -> String {
+    config::TEMPLATES
+        .iter()
+        .map(|it| format!("{}: {}", it.name, it.summary))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub async fn run(global: &Global, command: Command) -> Result<()> {
+    match command {
+        Command::Init { dir, template } => {
+            config::write_files(
+                &dir,
+                config::template(&template).map_err(config::Problems::from)?.files,
+            )?;
+            Ok(say!(
+                "Fill in the placeholders in {0}, then run `countersign apply {0}`.",
+                dir.display()
+            )?)
+        }
+        Command::Check(folder) => {
+            let (_, warnings, loaded) = folder.load(global).await?;
+            if global.json {
+                return Ok(screen::json(&serde_json::json!({"warnings": warnings}))?);
+            }
+            warnings.iter().for_each(screen::warn);
+            let tools: usize =
+                loaded.config.tool_configurations.values().map(|it| it.tools.len()).sum();
+            Ok(say!(
+                "The configuration is valid: {} agent(s), {tools} tool(s).",
+                loaded.config.agents.len()
+            )?)
+        }
+        Command::Apply(folder) => {
+            let (runtime, warnings, loaded) = folder.load(global).await?;
+            let applied = runtime.apply(&folder.user.author(), &loaded.config, None).await?;
+            show(global, &Applied { warnings, ..applied })
+        }
+        Command::Export { dir, version } => {
+            let (version, config) = global.open().await?.configuration(version).await?;
+            ensure!(version > 0, "nothing is configured yet");
+            config::write_files(&dir, &config.files())?;
+            Ok(say!("Version {version} is in {}.", dir.display())?)
+        }
+        Command::Import { file, print, user } => import(global, &file, print, &user).await,
+        Command::History => {
+            let history = global.open().await?.history().await?;
+            if global.json {
+                return Ok(screen::json(&history)?);
+            }
+            let show = |it: &countersign::store::ConfigurationChange| {
+                say!(
+                    "Version {} by {} at {:.0}\n{}\n",
+                    it.version,
+                    it.author,
+                    it.at,
+                    it.difference.trim_end()
+                )
+            };
+            Ok(history.iter().try_for_each(show)?)
+        }
+        Command::Restore { version, user } => {
+            show(global, &global.open().await?.restore(&user.author(), version).await?)
+        }
+        Command::Token { holder, scopes } => {
+            let token =
+                global.open().await?.issue_token(&As::default().author(), &holder, &scopes).await?;
+            Ok(say!("{}", token.expose_secret())?)
+        }
+        Command::Tokens { revoke } => tokens(global, revoke).await,
+        Command::Connect { connection, user } => {
+            let runtime = global.open().await?;
+            let (user, token) =
+                (user.resolve(&runtime).await?, std::io::stdin().lines().next().transpose()?);
+            let token = token
+                .filter(|it| !it.trim().is_empty())
+                .context("give the refresh token on standard input")?;
+            runtime.connect(&connection, &user, token.trim().into()).await?;
+            Ok(say!("{user} is connected to {connection}.")?)
+        }
+    }
+}
+
+impl Folder {
+    async fn load(&self, global: &Global) -> Result<(Runtime, Vec<String>, Loaded)> {
+        let loaded = config::load(&self.dir)?;
+        let runtime = global.open().await?;
+        let warnings = match self.offline {
+            true => loaded.warnings.clone(),
+            false => runtime.verify(&loaded, &self.user.author()).await?,
+        };
+        Ok((runtime, warnings.iter().map(ToString::to_string).collect(), loaded))
+    }
+}
+
+fn show(global: &Global, applied: &Applied) -> Result<()> {
+    if global.json {
+        return Ok(screen::json(applied)?);
+    }
+    applied.warnings.iter().for_each(screen::warn);
+    Ok(match applied.difference.trim_end() {
+        "" => say!("Nothing changed: version {} stays in force.", applied.version),
+        _ if applied.version == 1 => say!("Version 1 is in force."),
+        difference => say!("{difference}\nVersion {} is in force.", applied.version),
+    }?)
+}
+
+async fn import(global: &Global, file: &Path, print: bool, user: &As) -> Result<()> {
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let name = file.to_string_lossy();
+    if !print {
+        return show(global, &global.open().await?.import(&user.author(), &name, &bytes).await?);
+    }
+    let imported = config::import::file(&name, &bytes)?;
+    imported.unmapped.iter().for_each(screen::warn);
+    Ok(imported.config.files().iter().try_for_each(|(_, yaml)| screen::put(yaml))?)
+}
+
+async fn tokens(global: &Global, revoke: Option<String>) -> Result<()> {
+    let runtime = global.open().await?;
+    if let Some(id) = revoke {
+        ensure!(
+            runtime.store().revoke_token(&As::default().author(), &id).await?,
+            "there is no token {id}"
+        );
+    }
+    let tokens = runtime.store().tokens().await?;
+    if global.json {
+        return Ok(screen::json(&tokens)?);
+    }
+    let rows = tokens
+        .into_iter()
+        .map(|it| [it.id, it.holder, it.scopes.join(","), format!("{:.0}", it.created)]);
+    Ok(screen::grid(["id", "user", "scopes", "created"], rows)?)
+}

@@ -1,0 +1,160 @@
+//! Commands that show what the configuration comes to, and change nothing.
+
+use anyhow::{Result, ensure};
+use clap::Subcommand;
+use countersign::Health;
+use countersign::config::{Config, ToolType};
+use countersign::journal::RunId;
+use serde::Serialize;
+
+use crate::cli::{As, Global, Who};
+use crate::run::named;
+use crate::screen::{self, grid, say};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Effective rights per object and operation, with the layer that decided each
+    Explain(Who),
+    /// Exactly what the model is sent: of one tool, or the whole system prompt
+    Describe {
+        tool: Option<String>,
+        #[command(flatten)]
+        who: Who,
+    },
+    /// A tool's fields as Business Central declares them
+    Schema {
+        tool: String,
+        /// The tool configuration, where several have a tool of that name
+        #[arg(long, value_name = "NAME")]
+        configuration: Option<String>,
+        #[command(flatten)]
+        user: As,
+    },
+    /// The objects that a connection offers
+    Discover {
+        /// api-page, web-service, table, report or bc-agent
+        #[arg(value_parser = named::<ToolType>, default_value = "api-page", value_name = "TYPE")]
+        kind: ToolType,
+        #[arg(long, value_name = "NAME")]
+        connection: Option<String>,
+        #[arg(long, value_name = "NAME")]
+        company: Option<String>,
+        #[command(flatten)]
+        user: As,
+    },
+    /// The smallest permission set that covers some recorded runs
+    Permissions {
+        #[arg(required = true, value_name = "RUN")]
+        runs: Vec<RunId>,
+    },
+    /// Try each connection, tool and provider, and write nothing
+    Doctor(As),
+}
+
+/// Prints `value` as JSON if that was asked for, and else as `plain` does.
+fn print<T: Serialize>(
+    global: &Global,
+    value: &T,
+    plain: impl FnOnce(&T) -> std::io::Result<()>,
+) -> Result<()> {
+    Ok(if global.json { screen::json(value) } else { plain(value) }?)
+}
+
+pub async fn run(global: &Global, command: Command) -> Result<()> {
+    let runtime = global.open().await?;
+    // Only a delegated connection cares who asks.
+    let signing_in =
+        async |user: As| user.resolve(&runtime).await.unwrap_or_else(|_| user.author());
+    match command {
+        Command::Explain(who) => {
+            let rights =
+                runtime.explain(who.agent.as_deref(), &who.user.resolve(&runtime).await?).await?;
+            print(global, &rights, |rights| {
+                let rows = rights.iter().map(|it| {
+                    let tool = if it.tool == it.object {
+                        it.tool.clone()
+                    } else {
+                        format!("{} ({})", it.tool, it.object)
+                    };
+                    let layer = it.layer.map(|layer| layer.to_string()).unwrap_or_default();
+                    [tool, it.operation.clone(), it.verdict.to_owned(), layer, it.reason.clone()]
+                });
+                grid(["tool", "operation", "verdict", "layer", "detail"], rows)
+            })
+        }
+        Command::Describe { tool, who } => {
+            let user = who.user.resolve(&runtime).await?;
+            let described = runtime.describe(who.agent.as_deref(), &user, tool.as_deref()).await?;
+            print(global, &described, |it| match &it.description {
+                Some(full) => say!("In the prompt:\n{}\n\nFrom describe_tool:\n{full}", it.prompt),
+                None => say!("{}", it.prompt),
+            })
+        }
+        Command::Schema { tool, configuration, user } => {
+            let schema =
+                runtime.schema(configuration.as_deref(), &tool, &signing_in(user).await).await?;
+            print(global, &schema, |schema| {
+                say!("{} in {}", schema.object, schema.company)?;
+                let rows = schema.fields.iter().map(|it| {
+                    let length =
+                        it.max_length.map(|length| format!("({length})")).unwrap_or_default();
+                    let kind =
+                        format!("{}{length}{}", it.kind.name(), if it.key { ", key" } else { "" });
+                    let choices: Vec<String> =
+                        it.choices.iter().map(|choice| format!("'{choice}'")).collect();
+                    [
+                        it.name.clone(),
+                        it.caption.clone().unwrap_or_default(),
+                        kind,
+                        choices.join(", "),
+                    ]
+                });
+                if !schema.fields.is_empty() {
+                    grid(["field", "caption", "type", "choices"], rows)?;
+                }
+                if !schema.actions.is_empty() {
+                    say!("Actions: {}", schema.actions.join(", "))?;
+                }
+                schema.report_parameters.iter().try_for_each(|xml| say!("{xml}"))
+            })
+        }
+        Command::Discover { kind, connection, company, user } => {
+            let objects = runtime
+                .discover(connection.as_deref(), company.as_deref(), kind, &signing_in(user).await)
+                .await?;
+            print(global, &objects, |objects| {
+                let rows = objects.iter().map(|it| {
+                    let place = it.route.clone().or(it.object_id.map(|id| id.to_string()));
+                    [it.object.clone(), place.unwrap_or_default(), it.caption.clone()]
+                });
+                grid(["object", "route or id", "caption"], rows)
+            })
+        }
+        Command::Permissions { runs } => {
+            print(global, &runtime.permissions_used(&runs).await?, |set| {
+                let config = Config {
+                    permission_sets: [("recorded".to_owned(), set.clone())].into(),
+                    ..Config::default()
+                };
+                config.files().iter().try_for_each(|(_, yaml)| screen::put(yaml))
+            })
+        }
+        Command::Doctor(user) => {
+            let findings = runtime.doctor(&signing_in(user).await).await?;
+            print(global, &findings, |findings| {
+                findings.iter().try_for_each(|it| {
+                    say!(
+                        "{:8}{}, {}: {}",
+                        format!("{:?}", it.health).to_lowercase(),
+                        it.subject,
+                        it.check,
+                        it.detail
+                    )
+                })
+            })?;
+            let failed = findings.iter().filter(|it| it.health == Health::Failed).count();
+            ensure!(failed == 0, "{failed} of {} checks failed", findings.len());
+            Ok(())
+        }
+    }
+}

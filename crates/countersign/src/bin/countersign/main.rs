@@ -1,0 +1,69 @@
+//! The command line.
+
+mod approvals;
+mod audit;
+mod chat;
+mod cli;
+mod configure;
+mod inspect;
+mod run;
+mod screen;
+mod serve;
+mod session;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use cli::{Cli, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    if matches!(cli.command, Command::ReadUpload) {
+        return countersign::documents::serve_isolated();
+    }
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).init();
+    let done = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|tokio| {
+        let done = tokio.block_on(dispatch(cli));
+        // A thread that waits for the keyboard would otherwise hold up the exit.
+        tokio.shutdown_background();
+        done
+    });
+    match done {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error)
+            if error
+                .downcast_ref()
+                .is_some_and(|it: &std::io::Error| it.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ =
+                writeln!(std::io::stderr(), "error: {}", screen::printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
+    match command {
+        Command::Demo(demo) => serve::demo(global, demo).await,
+        Command::Serve(listen) => serve::serve(&global, listen).await,
+        Command::Sandbox(sandbox) => serve::sandbox(&global, sandbox).await,
+        Command::Configure(command) => configure::run(&global, command).await,
+        Command::Ask(ask) => run::ask(&global, ask).await,
+        Command::Call(call) => run::call(&global, call).await,
+        Command::Chat(chat) => chat::open(&global, chat).await,
+        Command::Approvals(approvals) => approvals::run(&global, approvals).await,
+        Command::Audit(command) => audit::run(&global, command).await,
+        Command::Inspect(command) => inspect::run(&global, command).await,
+        Command::ReadUpload => Ok(()),
+    }
+}

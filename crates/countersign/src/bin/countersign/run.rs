@@ -1,0 +1,168 @@
+//! `ask` and `call`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use countersign::documents::{DateOrder, DecimalMark, ReadOptions};
+use countersign::journal::{CallStatus, ConversationId, FileId, Invocation, RunStatus};
+use countersign::{DirectCall, Handle, RunView};
+use serde::de::{DeserializeOwned, IntoDeserializer};
+
+use crate::cli::{Global, Who};
+use crate::screen::{self, say};
+use crate::session::Session;
+
+/// Reads an enum by the name that it has in files and in the API.
+pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {
+    T::deserialize(text.into_deserializer())
+}
+
+#[derive(Args)]
+pub struct Common {
+    #[command(flatten)]
+    who: Who,
+    /// A file to hand to the agent; may be given several times
+    #[arg(long = "file", value_name = "PATH")]
+    files: Vec<PathBuf>,
+    /// How to read dates such as 01/02/2027 in a file: day-first or month-first
+    #[arg(long, value_parser = named::<DateOrder>, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// How to read numbers such as 1.234 in a file: point or comma
+    #[arg(long, value_parser = named::<DecimalMark>, value_name = "MARK")]
+    decimal_mark: Option<DecimalMark>,
+    /// Where to save the files that the run makes
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+    /// With the same key and request, the first run is given again
+    #[arg(long, value_name = "KEY")]
+    idempotency_key: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Ask {
+    text: String,
+    /// Go on in this conversation
+    #[arg(long, value_name = "ID")]
+    conversation: Option<ConversationId>,
+    /// automatic, tools-only (one round of calls) or manual (propose calls, run none)
+    #[arg(long, value_parser = named::<Invocation>, default_value = "automatic", value_name = "MODE")]
+    invoke: Invocation,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+pub struct Call {
+    /// A verb, such as lookup_data
+    tool: String,
+    /// Its arguments, or - to read them from standard input
+    #[arg(id = "arguments", value_name = "JSON", default_value = "{}")]
+    arguments: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Common {
+    async fn open(&self, global: &Global) -> Result<(Session, Vec<FileId>)> {
+        let runtime = global.open().await?;
+        let user = self.who.user.resolve(&runtime).await?;
+        let mut session = Session::new(runtime, user, self.who.agent.as_deref()).await?;
+        session.downloads = Some(self.out.clone());
+        let options = ReadOptions { date_order: self.date_order, decimal_mark: self.decimal_mark };
+        let mut files = Vec::new();
+        for path in &self.files {
+            files.push(session.upload(path, options).await?);
+        }
+        Ok((session, files))
+    }
+}
+
+pub async fn ask(global: &Global, Ask { text, conversation, invoke, common }: Ask) -> Result<()> {
+    let (mut session, files) = common.open(global).await?;
+    let (agent, idempotency_key) = (common.who.agent, common.idempotency_key);
+    let ask = countersign::Ask {
+        agent,
+        conversation,
+        invocation: invoke,
+        files,
+        idempotency_key,
+        ..countersign::Ask::new(&session.user, text)
+    };
+    let handle = session.runtime.ask(ask).await?;
+    let run = if global.json { handle.rest().await? } else { session.watch(handle).await? };
+    finish(global, &session, &run).await
+}
+
+pub async fn call(global: &Global, Call { tool, mut arguments, common }: Call) -> Result<()> {
+    if arguments == "-" {
+        arguments = std::io::read_to_string(std::io::stdin())?;
+    }
+    let (session, files) = common.open(global).await?;
+    let (user, agent, idempotency_key) =
+        (session.user.clone(), common.who.agent, common.idempotency_key);
+    let handle = session
+        .runtime
+        .call(DirectCall { user, agent, verb: tool, arguments, files, idempotency_key })
+        .await?;
+    report(global, &session, handle, None).await
+}
+
+/// Prints how one call came out, or the only one, and fails if it went wrong.
+pub async fn report(
+    global: &Global,
+    session: &Session,
+    handle: Handle,
+    call: Option<countersign::journal::CallId>,
+) -> Result<()> {
+    let run = handle.rest().await?;
+    let call = run.calls.iter().find(|it| call.is_none_or(|id| it.id == id));
+    let went_wrong = call.filter(|it| {
+        !matches!(it.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Rejected)
+    });
+    if !global.json {
+        if let Some(call) =
+            call.filter(|it| it.text.is_some() && (went_wrong.is_none() || it.table.is_some()))
+        {
+            session.result(call).await?;
+        }
+        let label = if run.model.as_deref() == Some(countersign::models::Scripted::MODEL) {
+            "[scripted] "
+        } else {
+            ""
+        };
+        run.answer.iter().try_for_each(|answer| say!("\n{label}{answer}"))?;
+        run.approvals.iter().try_for_each(screen::card)?;
+    }
+    finish(global, session, &run).await?;
+    match went_wrong {
+        Some(call) => bail!("{}: {}", call.status, call.text.as_deref().unwrap_or_default()),
+        None => Ok(()),
+    }
+}
+
+async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()> {
+    if global.json {
+        screen::json(run)?;
+    } else {
+        for approval in &run.approvals {
+            let others = approval
+                .approvers
+                .users
+                .first()
+                .filter(|_| !approval.approvers.admits(&session.user));
+            let user = others.map_or(
+                if approval.approvers.admits(&session.user) { &session.user } else { "USER" },
+                |it| it,
+            );
+            say!("\nTo go on: countersign approvals approve {} --as {user}", approval.id)?;
+        }
+    }
+    session.runtime.drain().await;
+    match run.status {
+        RunStatus::Failed | RunStatus::Cancelled => {
+            bail!("{}", run.error.as_deref().unwrap_or_default())
+        }
+        _ => Ok(()),
+    }
+}

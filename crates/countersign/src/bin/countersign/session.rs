@@ -1,0 +1,222 @@
+//! Shows a run in the terminal as it happens.
+
+use std::collections::HashMap;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::pin::pin;
+
+use anyhow::{Context, Result};
+use countersign::documents::ReadOptions;
+use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus};
+use countersign::models::Scripted;
+use countersign::{CallView, FileView, Handle, RunView, Runtime, Update};
+use futures::TryStreamExt;
+
+use crate::screen::{self, put, say};
+
+const MOST_ARGUMENT_CHARACTERS: usize = 400;
+
+pub struct Session {
+    pub runtime: Runtime,
+    pub user: String,
+    /// Where the files that a run makes are saved.
+    pub downloads: Option<PathBuf>,
+    card: Option<ApprovalId>,
+    /// The last entry shown of each run, so that one that goes on is not shown again.
+    shown: HashMap<RunId, u64>,
+    /// Text of the turn being written that is on the screen already.
+    streamed: usize,
+    is_scripted: bool,
+}
+
+impl Session {
+    pub async fn new(runtime: Runtime, user: String, agent: Option<&str>) -> Result<Self> {
+        let config = runtime.configuration(None).await?.1;
+        let agent =
+            config.agents.iter().find(|(id, it)| agent.map_or(it.general, |agent| agent == *id));
+        let provider = agent.and_then(|(_, agent)| config.provider_of(agent));
+        let is_scripted =
+            provider.is_some_and(|(_, it)| it.kind == countersign::config::ProviderKind::Scripted);
+        Ok(Self {
+            runtime,
+            user,
+            downloads: Some(".".into()),
+            card: None,
+            shown: HashMap::new(),
+            streamed: 0,
+            is_scripted,
+        })
+    }
+
+    pub async fn upload(&self, path: &Path, options: ReadOptions) -> Result<FileId> {
+        let cannot = || format!("cannot read {}", path.display());
+        let size = std::fs::metadata(path).with_context(cannot)?.len();
+        let most = countersign::documents::MOST_BYTES;
+        anyhow::ensure!(
+            size <= most as u64,
+            "{} is larger than the limit of {} MiB",
+            path.display(),
+            most >> 20
+        );
+        let bytes = std::fs::read(path).with_context(cannot)?;
+        let uploaded = self
+            .runtime
+            .upload(&self.user, &path.to_string_lossy(), bytes, options)
+            .await
+            .with_context(cannot)?;
+        uploaded.notes.iter().for_each(|note| screen::warn(format!("{}: {note}", uploaded.name)));
+        Ok(uploaded.id)
+    }
+
+    /// Prints what the run does until it ends or waits for a person. Ctrl-C stops the run.
+    pub async fn watch(&mut self, handle: Handle) -> Result<RunView> {
+        let (runtime, user, id) = (self.runtime.clone(), self.user.clone(), handle.id);
+        let showing = async {
+            self.show(id).await?;
+            Ok(handle.rest().await?)
+        };
+        let stopping = async {
+            tokio::signal::ctrl_c().await?;
+            runtime.cancel(&user, id).await?;
+            std::future::pending().await
+        };
+        tokio::select! {
+            run = showing => run,
+            failed = stopping => failed,
+        }
+    }
+
+    /// Whether the run still waits on the card that was shown last.
+    pub fn has_shown(&self, run: &RunView) -> bool {
+        run.approvals.first().is_some_and(|card| Some(card.id) == self.card)
+    }
+
+    /// Prints an earlier run from its start, without saving its files again.
+    pub async fn replay(&mut self, id: RunId) -> Result<()> {
+        self.shown.remove(&id);
+        let downloads = self.downloads.take();
+        let shown = self.show(id).await;
+        self.downloads = downloads;
+        shown
+    }
+
+    /// Goes on from what has been shown of the run.
+    async fn show(&mut self, id: RunId) -> Result<()> {
+        self.end_text()?;
+        let after = self.shown.get(&id).copied().unwrap_or(0);
+        let mut updates = pin!(self.runtime.follow(&self.user, id, after).await?);
+        while let Some((sequence, update)) = updates.try_next().await? {
+            self.shown.extend(sequence.map(|sequence| (id, sequence)));
+            match update {
+                Update::Text { text } => self.write(&text)?,
+                Update::Progress { rows, .. } => progress(&format!("{rows} rows")),
+                Update::Turn { model, text, calls } => {
+                    self.is_scripted = model == Scripted::MODEL;
+                    self.write(text.get(self.streamed..).unwrap_or_default())?;
+                    self.end_text()?;
+                    calls.iter().try_for_each(|call| self.announce(call))?;
+                }
+                Update::Result { call } => self.result(&call).await?,
+                Update::Approval { approval }
+                    if self.runtime.approval(None, approval.id).await?.status == "open" =>
+                {
+                    self.card = Some(approval.id);
+                    say!()?;
+                    return Ok(screen::card(&approval)?);
+                }
+                Update::Ended { run } => self.ending(&run)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, text: &str) -> Result<()> {
+        if self.streamed == 0 && !text.is_empty() {
+            put(if self.is_scripted { "\n[scripted] " } else { "\n" })?;
+        }
+        self.streamed += text.len();
+        Ok(put(text)?)
+    }
+
+    fn end_text(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.streamed) > 0 {
+            say!()?;
+        }
+        Ok(())
+    }
+
+    fn announce(&self, call: &CallView) -> Result<()> {
+        let arguments = call.arguments.get();
+        // A query is shown whole, so that a person can check it.
+        let most = if call.verb == "query_data" { usize::MAX } else { MOST_ARGUMENT_CHARACTERS };
+        let shown: String = arguments.chars().take(most).collect();
+        let (cut, label) = (
+            if shown.len() < arguments.len() { "…" } else { "" },
+            if self.is_scripted { "[scripted] " } else { "" },
+        );
+        Ok(say!("\n→ {label}{} {shown}{cut}", call.verb)?)
+    }
+
+    pub async fn result(&self, call: &CallView) -> Result<()> {
+        progress("");
+        let text = call.text.as_deref().unwrap_or_default();
+        let table = call.table.as_ref().filter(|table| !table.rows.is_empty());
+        let status = if call.status == CallStatus::Ok {
+            String::new()
+        } else {
+            format!("{}: ", call.status)
+        };
+        match table {
+            None => say!("{status}{text}")?,
+            Some(table) => {
+                let (before, after) = call.around_table();
+                say!("{status}{before}")?;
+                screen::table(table)?;
+                after.lines().try_for_each(|line| say!("{line}"))?;
+            }
+        }
+        for file in &call.files {
+            if let Some(folder) = &self.downloads {
+                say!("Saved {}", self.save(file, folder).await?.display())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Under its own name, or with a number if that is taken: nothing is overwritten.
+    async fn save(&self, file: &FileView, folder: &Path) -> Result<PathBuf> {
+        let bytes = self.runtime.download(&self.user, file.id).await?.bytes;
+        let name = file.name.replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
+        let name = name.trim_start_matches('.');
+        let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "bin"));
+        let numbered = (2..1000).map(|number| format!("{stem} ({number}).{extension}"));
+        let mut paths =
+            std::iter::once(name.to_owned()).chain(numbered).map(|name| folder.join(name));
+        let path =
+            paths.find(|path| !path.exists()).context("there are too many files of that name")?;
+        let saved = std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::File::create_new(&path)?.write_all(&bytes));
+        saved.with_context(|| format!("cannot save {}", path.display()))?;
+        Ok(path)
+    }
+
+    fn ending(&mut self, run: &RunView) -> Result<()> {
+        self.end_text()?;
+        if run.status != RunStatus::Completed && !run.changes.is_empty() {
+            say!("\nBefore it stopped, it had made these changes:")?;
+            for change in &run.changes {
+                say!("- {}", change.text.as_deref().unwrap_or(&change.tool))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// On a terminal only, on a line that the next one replaces.
+fn progress(text: &str) {
+    let mut terminal = std::io::stderr();
+    if terminal.is_terminal() {
+        let _ = write!(terminal, "\r\x1b[K{text}");
+    }
+}

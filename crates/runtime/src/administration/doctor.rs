@@ -1,0 +1,236 @@
+//! Tries each connection, tool and provider for real, and writes nothing.
+
+use countersign_config::{Config, ProviderKind, ToolType};
+use countersign_journal::{CallId, Message, Prefix, VerbSchema};
+use countersign_models::{Request, Settings};
+use countersign_policy::{Address, Fault, Stop};
+use indexmap::IndexSet;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::configure::{spare_agent, with_spare_agents};
+use crate::deployment::Deployment;
+use crate::setup::Setup;
+use crate::verbs::arguments;
+use crate::{Result, Runtime};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    Ok,
+    /// Nothing that is configured needs it, or it cannot be tried without writing.
+    Skipped,
+    Failed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Finding {
+    pub subject: String,
+    pub check: String,
+    pub health: Health,
+    pub detail: String,
+}
+
+impl Finding {
+    fn of(subject: &str, check: &str, result: Result<String, impl ToString>) -> Self {
+        let (health, detail) =
+            result.map_or_else(|error| (Health::Failed, error.to_string()), |it| (Health::Ok, it));
+        Self { subject: subject.to_owned(), check: check.to_owned(), health, detail }
+    }
+
+    fn skipped(subject: &str, check: &str, why: &str) -> Self {
+        Self {
+            health: Health::Skipped,
+            ..Self::of(subject, check, Ok::<_, String>(why.to_owned()))
+        }
+    }
+}
+
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Echo {
+    word: String,
+}
+
+impl Runtime {
+    /// `user` signs in to connections that are delegated.
+    pub async fn doctor(&self, user: &str) -> Result<Vec<Finding>> {
+        let current = self.deployment().await?;
+        current.require_configured()?;
+        current.refresh_metadata();
+        let config = current.config();
+        let deployment = Deployment::new(0, with_spare_agents(config), &current.erp, self.store());
+        let faults = self.faults(config, user).await?;
+        let mut findings = Vec::new();
+        for connection in config.connections.keys() {
+            if check_connection(&deployment, connection, user, &mut findings).await {
+                check_tools(&deployment, connection, &faults, user, &mut findings).await;
+            }
+        }
+        for name in config.providers.keys() {
+            findings.extend(self.check_provider(&current, name).await);
+        }
+        Ok(findings)
+    }
+
+    async fn check_provider(&self, deployment: &Deployment, name: &str) -> Vec<Finding> {
+        let (config, subject, check) =
+            (deployment.config(), format!("provider {name}"), "tool call");
+        let provider = &config.providers[name];
+        let uses = |agent| config.provider_of(agent).is_some_and(|(used, _)| used == name);
+        let models: IndexSet<&str> =
+            config.agents.values().filter(|it| uses(it)).map(|it| &*it.model).collect();
+        if provider.kind == ProviderKind::Scripted {
+            return vec![Finding::skipped(
+                &subject,
+                check,
+                "It is scripted: no model is connected.",
+            )];
+        }
+        if models.is_empty() {
+            return vec![Finding::skipped(&subject, check, "No agent uses it.")];
+        }
+        let echo = VerbSchema {
+            name: "echo".into(),
+            description: "Repeat a word.".into(),
+            parameters: arguments::schema::<Echo>(),
+        };
+        let prefix = Prefix {
+            system: "You test a connection. Answer only by calling the tool.".into(),
+            verbs: vec![echo],
+        };
+        let history = [Message::user("Call echo with the word: ready")];
+        let mut findings = Vec::new();
+        for model in models {
+            let called = async {
+                let client = deployment.model(name, provider, &self.0.options)?;
+                let request = Request {
+                    model,
+                    prefix: &prefix,
+                    history: &history,
+                    settings: Settings::default(),
+                };
+                let turn =
+                    client.reply(request, &mut |_| ()).await.map_err(|error| error.to_string())?;
+                match turn.calls.iter().any(|call| call.verb == "echo") {
+                    true => Ok(format!("{model} made the call.")),
+                    false => Err(format!(
+                        "{model} answered without calling the tool. Choose a model, and a chat template, that can call tools."
+                    )),
+                }
+            };
+            findings.push(Finding::of(&subject, check, called.await));
+        }
+        findings
+    }
+}
+
+fn configurations<'a>(
+    config: &'a Config,
+    connection: &'a str,
+) -> impl Iterator<Item = (&'a String, &'a countersign_config::ToolConfiguration)> {
+    let on_it = move |it| config.connection_of(it).is_some_and(|(name, _)| name == connection);
+    config.tool_configurations.iter().filter(move |(_, it)| it.active && on_it(it))
+}
+
+/// Whether it is worth going on to its tools.
+async fn check_connection(
+    deployment: &Deployment,
+    name: &str,
+    user: &str,
+    findings: &mut Vec<Finding>,
+) -> bool {
+    let (erp, subject) = (&deployment.erp, format!("connection {name}"));
+    let companies = erp.companies(name, user).await;
+    let signed_in = companies.is_ok();
+    findings.push(Finding::of(
+        &subject,
+        "sign-in",
+        companies.map(|all| format!("It sees {} companies.", all.len())),
+    ));
+    if !signed_in {
+        return false;
+    }
+    let configurations = || configurations(deployment.config(), name).map(|(_, it)| it);
+    let mut companies: IndexSet<Option<&str>> =
+        configurations().map(|it| it.company.as_deref()).collect();
+    companies.extend(companies.is_empty().then_some(None));
+    for company in &companies {
+        findings.push(Finding::of(
+            &subject,
+            "company",
+            erp.company(name, *company, user).await.map(|it| it.name),
+        ));
+    }
+    let company = companies.first().copied().flatten();
+    let pages = erp.discover(name, company, ToolType::ApiPage, user).await;
+    findings.push(Finding::of(
+        &subject,
+        "metadata",
+        pages.map(|all| format!("{} API pages and queries.", all.len())),
+    ));
+    let mut tools = configurations().flat_map(|it| it.tools.values());
+    let needed = tools
+        .any(|tool| matches!(tool.kind, ToolType::Table | ToolType::Report | ToolType::BcAgent));
+    findings.push(match erp.companion_version(name, company, user).await {
+        Ok(Some(version)) => {
+            Finding::of(&subject, "companion", Ok::<_, String>(format!("Contract {version}.")))
+        }
+        _ if !needed => {
+            Finding::skipped(&subject, "companion", "It does not answer, and no tool needs it.")
+        }
+        Ok(None) => {
+            Finding::of(&subject, "companion", Err("It is not installed: see companion/README.md."))
+        }
+        Err(error) => Finding::of(&subject, "companion", Err(error)),
+    });
+    true
+}
+
+async fn check_tools(
+    deployment: &Deployment,
+    connection: &str,
+    faults: &[(String, String, Fault)],
+    user: &str,
+    findings: &mut Vec<Finding>,
+) {
+    for (configuration, _) in configurations(deployment.config(), connection) {
+        let setup = Setup::bind(deployment, &spare_agent(configuration), user).await;
+        for entry in setup.catalogue.entries() {
+            let subject = format!("tool {configuration}/{}", entry.name);
+            let own =
+                faults.iter().filter(|(it, tool, _)| it == configuration && *tool == entry.name);
+            findings.extend(own.map(|(.., fault)| match fault {
+                Fault::Setting { key, message } => Finding::of(&subject, key, Err(message)),
+                Fault::Unreachable(cause) => Finding::of(&subject, "metadata", Err(cause)),
+            }));
+            let Ok(tool) = &entry.bound else { continue };
+            if matches!(
+                tool.object.address,
+                Address::Codeunit | Address::Report { .. } | Address::Agent { .. }
+            ) {
+                findings.push(Finding::skipped(
+                    &subject,
+                    "read",
+                    "It exists, and has no rows to read.",
+                ));
+                continue;
+            }
+            let read = async {
+                let permit = setup
+                    .consult(user, CallId::fresh(), |gate, facts| gate.probe(tool, facts))
+                    .await?;
+                let rows = setup
+                    .erp
+                    .select(permit)
+                    .await
+                    .map_err(|error| Stop::Unavailable(error.to_string()))?;
+                Ok::<_, Stop>(
+                    if rows.records.is_empty() { "It has no rows." } else { "It gave a row." }
+                        .to_owned(),
+                )
+            };
+            findings.push(Finding::of(&subject, "read", read.await));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! What administrators do: change the configuration, and look into what it means.
+
+mod configure;
+mod doctor;
+mod inspect;
+
+pub use configure::Applied;
+pub use doctor::{Finding, Health};
+pub use inspect::{Description, EffectiveRight, FieldSchema, ToolSchema};

@@ -1,0 +1,194 @@
+//! A person's decision on an approval.
+
+use countersign_config::Role;
+use countersign_journal::{Administration, Approval, ApprovalId, Ruling, Run, Values};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::driver::{Driver, earlier};
+use crate::verbs::arguments;
+use crate::{ApprovalView, Error, Handle, Result, Runtime};
+
+const MOST_LISTED: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Choice {
+    Approve,
+    Reject,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decide {
+    pub decision: Choice,
+    /// Edits, by field: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
+    #[serde(default, deserialize_with = "arguments::values")]
+    #[schemars(with = "arguments::Object")]
+    pub values: Values,
+    /// Why it is rejected; the agent is told.
+    pub reason: Option<String>,
+    /// A repeat of a decision already made gives its run rather than an error.
+    #[serde(skip)]
+    pub idempotent: bool,
+}
+
+impl From<Choice> for Decide {
+    fn from(decision: Choice) -> Self {
+        Self { decision, values: Values::new(), reason: None, idempotent: false }
+    }
+}
+
+impl Decide {
+    fn repeats(&self, user: &str, ruling: &Ruling) -> bool {
+        match (self.decision, ruling) {
+            (Choice::Approve, Ruling::Approved { by, edits, .. }) => {
+                by == user && *edits == self.values
+            }
+            (Choice::Reject, Ruling::Rejected { by, reason }) => {
+                by == user && *reason == self.reason
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Runtime {
+    /// A decision that is refused leaves the approval open.
+    pub async fn decide(&self, user: &str, id: ApprovalId, decide: Decide) -> Result<Handle> {
+        let (runtime, user) = (self.clone(), user.to_owned());
+        // Apart from the caller, who may hang up between the commit and the driver's start.
+        let decided = tokio::spawn(async move {
+            let decided = runtime.try_decide(&user, id, &decide).await;
+            if let Err(Error::Forbidden(reason)) = &decided {
+                let refusal =
+                    Administration::DecisionRefused { approval: id, reason: reason.clone() };
+                runtime.store().record(&user, refusal).await?;
+            }
+            decided
+        });
+        decided.await?
+    }
+
+    async fn try_decide(&self, user: &str, id: ApprovalId, decide: &Decide) -> Result<Handle> {
+        if decide.decision == Choice::Reject && !decide.values.is_empty() {
+            return Err(Error::Invalid("A rejection takes no `values`.".to_owned()));
+        }
+        let run_id = self.store().approval_run(id).await?.ok_or_else(|| no_approval(id))?;
+        loop {
+            let stored = self.stored(run_id).await?;
+            let state = stored.run.approval(id).ok_or_else(|| no_approval(id))?;
+            match &state.ruling {
+                Some(ruling) if decide.idempotent && decide.repeats(user, ruling) => {
+                    return Ok(self.handle(run_id, user));
+                }
+                Some(ruling) => {
+                    return Err(Error::Conflict(format!(
+                        "That approval is no longer open: {}.",
+                        fate(ruling)
+                    )));
+                }
+                None if state.approval.expires <= jiff::Timestamp::now() => {
+                    self.expire(stored).await?;
+                    continue;
+                }
+                None => {}
+            }
+            let ruling = self.ruling(&stored.run, &state.approval, user, decide).await?;
+            match Driver::resume(self, stored, Some(ruling)).await {
+                Err(error) if error.is_conflict() => {}
+                driver => return Ok(self.spawn(driver?, user)),
+            }
+        }
+    }
+
+    async fn ruling(
+        &self,
+        run: &Run,
+        approval: &Approval,
+        user: &str,
+        decide: &Decide,
+    ) -> Result<Ruling> {
+        let deployment = self.deployment().await?;
+        deployment.user(user)?;
+        let requester = &run.context.user;
+        let setup = deployment.setup(&run.context.agent, requester).await;
+        let by = user.to_owned();
+        if decide.decision == Choice::Reject {
+            // A requester may always take back what they asked for.
+            if user != requester {
+                setup.gate(requester).check_approver(approval, user)?;
+            }
+            return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
+        }
+        let earlier = earlier(run, &setup);
+        let plans = setup.consult(requester, approval.proposal.call, |gate, facts| {
+            gate.countersign(approval, user, &decide.values, &earlier, facts)
+        });
+        Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by })
+    }
+
+    /// The open approvals that `user` asked for or may decide, oldest first; all of them if `None`.
+    pub async fn approvals(&self, user: Option<&str>) -> Result<Vec<ApprovalView>> {
+        let mut views = Vec::new();
+        for id in self.store().open_approvals(user, MOST_LISTED).await? {
+            let run = self.stored(id).await?.run;
+            let Some(state) = run.open_approval().and_then(|open| run.approval(open.id)) else {
+                continue;
+            };
+            if user.is_none()
+                || self.may_see_card(&run, &state.approval, user.unwrap_or_default()).await?
+            {
+                views.push(ApprovalView::new(&run, state));
+            }
+        }
+        Ok(views)
+    }
+
+    /// An approval, open or decided, if `user` may see it; any if `None`.
+    pub async fn approval(&self, user: Option<&str>, id: ApprovalId) -> Result<ApprovalView> {
+        let run = self.store().approval_run(id).await?.ok_or_else(|| no_approval(id))?;
+        let run = self.stored(run).await?.run;
+        match run.approval(id) {
+            Some(state)
+                if user.is_none()
+                    || self
+                        .may_see_card(&run, &state.approval, user.unwrap_or_default())
+                        .await? =>
+            {
+                Ok(ApprovalView::new(&run, state))
+            }
+            _ => Err(no_approval(id)),
+        }
+    }
+
+    pub(crate) async fn may_see_card(
+        &self,
+        run: &Run,
+        approval: &Approval,
+        user: &str,
+    ) -> Result<bool> {
+        let (deployment, requester) = (self.deployment().await?, &run.context.user);
+        if user == requester
+            || deployment.has_role(user, Role::Auditor)
+            || approval.proposal.editors.iter().any(|it| it == user)
+        {
+            return Ok(true);
+        }
+        let setup = deployment.setup(&run.context.agent, requester).await;
+        Ok(setup.gate(requester).check_approver(approval, user).is_ok())
+    }
+}
+
+fn no_approval(id: ApprovalId) -> Error {
+    Error::NotFound(format!("There is no approval {id} that you may see."))
+}
+
+fn fate(ruling: &Ruling) -> String {
+    match ruling {
+        Ruling::Approved { by, .. } => format!("{by} approved it"),
+        Ruling::Rejected { by, .. } => format!("{by} rejected it"),
+        Ruling::Expired => "it expired".to_owned(),
+        Ruling::Withdrawn => "it was withdrawn".to_owned(),
+    }
+}

@@ -1,0 +1,107 @@
+//! Events on their way to the store. Each is applied to the run at once, which refuses an
+//! illegal one, and several share a commit.
+
+use countersign_journal::{Context, Event, FORMAT, Ruling, Run, RunEntry, RunId, Start};
+use countersign_store::{Encoded, Idempotency, Store, StoredRun, Transition};
+use jiff::Timestamp;
+
+use crate::Result;
+
+pub(crate) struct Outbox {
+    store: Store,
+    pub epoch: u64,
+    /// Stamped on each entry.
+    pub context: Context,
+    pending: Vec<Encoded>,
+    idempotency: Option<Idempotency>,
+}
+
+impl Outbox {
+    pub fn begin(
+        store: &Store,
+        id: RunId,
+        context: Context,
+        start: Start,
+        idempotency: Option<Idempotency>,
+    ) -> Result<(Run, Self)> {
+        let event = Event::Started(start);
+        let entry = RunEntry {
+            format: FORMAT,
+            run: id,
+            sequence: 1,
+            at: Timestamp::now(),
+            context: context.clone(),
+            event,
+        };
+        let pending = vec![Encoded::new(&entry)];
+        Ok((
+            Run::begin(entry)?,
+            Self { store: store.clone(), epoch: 0, context, pending, idempotency },
+        ))
+    }
+
+    pub fn resume(store: &Store, stored: StoredRun, configuration: u64) -> (Run, Self) {
+        let context = Context { configuration, ..stored.run.context.clone() };
+        let (store, epoch) = (store.clone(), stored.epoch);
+        (stored.run, Self { store, epoch, context, pending: Vec::new(), idempotency: None })
+    }
+
+    pub fn record(&mut self, run: &mut Run, event: Event) -> Result<()> {
+        let mut context = self.context.clone();
+        let (actor, company) = attribution(run, &event);
+        context.acting_user = actor.map_or(context.acting_user, str::to_owned);
+        context.company = company.map(str::to_owned);
+        let entry = RunEntry {
+            format: FORMAT,
+            run: run.id,
+            sequence: run.sequence + 1,
+            at: Timestamp::now(),
+            context,
+            event,
+        };
+        let encoded = Encoded::new(&entry);
+        run.apply(entry)?;
+        self.pending.push(encoded);
+        Ok(())
+    }
+
+    /// Returns once what was recorded is on disk.
+    pub async fn commit(&mut self, run: &Run) -> Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let (entries, idempotency) = (std::mem::take(&mut self.pending), self.idempotency.take());
+        let transition = Transition {
+            run: run.id,
+            epoch: self.epoch,
+            status: run.status(),
+            entries,
+            idempotency,
+        };
+        Ok(self.store.commit(transition).await?)
+    }
+}
+
+/// Who acted in an event, if not the run's acting user, and in which company.
+fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&'a str>) {
+    let of_intent = |intent: &'a countersign_journal::Intent| {
+        (intent.approvers.last().map(String::as_str), Some(intent.plan.company.as_str()))
+    };
+    let of_write =
+        |call, row: usize| run.call(call)?.writes.get(row)?.intent.as_ref().map(of_intent);
+    match event {
+        Event::Requested(approval) => {
+            (None, approval.plans.first().map(|plan| plan.company.as_str()))
+        }
+        Event::Decided(decision) => match &decision.ruling {
+            Ruling::Approved { by, .. } | Ruling::Rejected { by, .. } => (Some(by), None),
+            Ruling::Expired | Ruling::Withdrawn => (None, None),
+        },
+        Event::Intent(intent) => of_intent(intent),
+        Event::Outcome(outcome) => of_write(outcome.call, outcome.row).unwrap_or_default(),
+        Event::Result(result) => of_write(result.call, 0)
+            .unwrap_or((None, result.uses.first().map(|used| used.company.as_str()))),
+        Event::Settled(settlement) => (Some(&settlement.by), None),
+        _ => (None, None),
+    }
+}

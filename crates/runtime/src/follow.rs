@@ -1,0 +1,169 @@
+//! A run as it happens: its journal from any point on, and the text between commits.
+
+use async_stream::try_stream;
+use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
+use futures::Stream;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::conversations::Sight;
+use crate::tend::{POLL, no_run};
+use crate::{ApprovalView, CallView, Result, RunView, Runtime};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Update {
+    /// More of the turn that is being written. It is not stored, and the turn repeats it whole.
+    Text {
+        text: String,
+    },
+    /// Rows read or written so far by a long call. It is not stored.
+    Progress {
+        call: CallId,
+        rows: u64,
+    },
+    Started {
+        message: Option<String>,
+    },
+    /// A reply of the model, with the calls that it makes.
+    Turn {
+        model: String,
+        text: String,
+        calls: Vec<CallView>,
+    },
+    Approval {
+        approval: Box<ApprovalView>,
+    },
+    Decided {
+        approval: Box<ApprovalView>,
+    },
+    Result {
+        call: CallView,
+    },
+    Ended {
+        run: Box<RunView>,
+    },
+}
+
+impl Update {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Text { .. } => "text",
+            Self::Progress { .. } => "progress",
+            Self::Started { .. } => "started",
+            Self::Turn { .. } => "turn",
+            Self::Approval { .. } => "approval",
+            Self::Decided { .. } => "decided",
+            Self::Result { .. } => "result",
+            Self::Ended { .. } => "ended",
+        }
+    }
+}
+
+impl Runtime {
+    /// The updates after entry `after`, each stored one with its entry's number, until the run
+    /// has ended.
+    pub async fn follow(
+        &self,
+        user: &str,
+        id: RunId,
+        after: u64,
+    ) -> Result<impl Stream<Item = Result<(Option<u64>, Update)>> + use<>> {
+        let mut entries = self.store().entries(id, 0).await?;
+        let whole = Run::replay(entries.iter().cloned()).map_err(|_| no_run(id))?;
+        // Unlike a view, a stream goes on to what the run will read later.
+        let is_auditor = self.deployment().await?.has_role(user, countersign_config::Role::Auditor);
+        if !matches!(self.sight(&whole, user).await?, Sight::Whole)
+            || whole.context.user != user && !is_auditor
+        {
+            return Err(no_run(id));
+        }
+        let mut run = Run::begin(entries.remove(0))?;
+        let runtime = self.clone();
+        Ok(try_stream! {
+            if after == 0 {
+                yield (Some(1), Update::Started { message: run.start.message.clone() });
+            }
+            let (mut written, mut progress) = (0, None);
+            loop {
+                for entry in entries.drain(..) {
+                    written = if matches!(entry.event, Event::Turn(_) | Event::Recovered) { 0 } else { written };
+                    let sequence = entry.sequence;
+                    if let Some(update) = apply(&mut run, entry)?.filter(|_| sequence > after) {
+                        yield (Some(sequence), update);
+                    }
+                }
+                if run.status().has_ended() {
+                    break;
+                }
+                let activities = &runtime.0.activities;
+                let begun = activities.begun.notified();
+                match activities.watch(id) {
+                    None => {
+                        let pause = if run.status() == RunStatus::Waiting { POLL * 5 } else { POLL };
+                        let _ = tokio::time::timeout(pause, begun).await;
+                        tokio::time::sleep(POLL / 20).await;
+                    }
+                    Some(mut watcher) => loop {
+                        let (sequence, text, now) = {
+                            let live = watcher.borrow_and_update();
+                            let text = live.text.get(written..).filter(|_| live.turn == run.sequence + 1);
+                            (live.sequence, text.unwrap_or_default().to_owned(), live.progress)
+                        };
+                        if !text.is_empty() {
+                            written += text.len();
+                            yield (None, Update::Text { text });
+                        }
+                        if let Some((call, rows)) = now.filter(|_| now != progress) {
+                            progress = now;
+                            yield (None, Update::Progress { call, rows });
+                        }
+                        if sequence > run.sequence || watcher.changed().await.is_err() {
+                            break;
+                        }
+                    },
+                }
+                entries = runtime.store().entries(id, run.sequence).await?;
+            }
+        })
+    }
+}
+
+/// Applies an entry, and says what a follower is shown of it.
+fn apply(run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
+    enum Subject {
+        Turn,
+        Approval(countersign_journal::ApprovalId),
+        Call(CallId),
+        End,
+    }
+    let subject = match &entry.event {
+        Event::Turn(_) => Some(Subject::Turn),
+        Event::Requested(approval) => Some(Subject::Approval(approval.id)),
+        Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
+        Event::Result(result) => Some(Subject::Call(result.call)),
+        Event::Ended(_) => Some(Subject::End),
+        _ => None,
+    };
+    run.apply(entry)?;
+    let view = |(call, state)| CallView::new(call, state);
+    Ok(subject.and_then(|subject| match subject {
+        Subject::Turn => run.rounds.last().map(|round| Update::Turn {
+            model: round.turn.model.clone(),
+            text: round.turn.text.clone(),
+            calls: round.iter().map(view).collect(),
+        }),
+        Subject::Approval(id) => run.approval(id).map(|state| {
+            let approval = Box::new(ApprovalView::new(run, state));
+            if state.ruling.is_none() {
+                Update::Approval { approval }
+            } else {
+                Update::Decided { approval }
+            }
+        }),
+        Subject::Call(id) => {
+            run.calls().find(|(call, _)| call.id == id).map(|it| Update::Result { call: view(it) })
+        }
+        Subject::End => Some(Update::Ended { run: Box::new(RunView::new(run)) }),
+    }))
+}

@@ -1,0 +1,155 @@
+//! One agent under one configuration: its gate, and the answers to the gate's questions.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use countersign_config::{Agent, ToolType};
+use countersign_erp::{Erp, ErpError};
+use countersign_journal::{CallId, Prefix};
+use countersign_policy::{
+    Catalogue, Facts, Fault, Gate, Object, Policy, Question, Similar, Stop, mask,
+};
+use countersign_store::Store;
+use futures::{StreamExt, stream};
+
+use crate::deployment::Deployment;
+
+/// The connection's own limit is usually lower.
+const FACTS_AT_ONCE: usize = 8;
+
+pub(crate) struct Setup {
+    pub version: u64,
+    pub policy: Arc<Policy>,
+    pub catalogue: Catalogue,
+    pub agent: Agent,
+    pub erp: Erp,
+    pub store: Store,
+    /// By user, with its digest.
+    pub prefixes: Mutex<HashMap<String, (Arc<Prefix>, String)>>,
+}
+
+enum Answer {
+    Records(String, Result<Vec<countersign_odata::Record>, String>),
+    Similar(String, Similar),
+}
+
+impl Setup {
+    pub async fn bind(deployment: &Deployment, id: &str, user: &str) -> Self {
+        let config = deployment.config();
+        // An agent that has been removed has no users, so the gate denies its runs in flight.
+        let agent = config.agents.get(id).cloned().unwrap_or_default();
+        let mut objects: HashMap<&str, Result<Object, Fault>> = HashMap::new();
+        let mut down: HashMap<&str, Fault> = HashMap::new();
+        for (_, configuration, name, tool) in config.tools_of(&agent) {
+            let Some((connection, _)) = config.connection_of(configuration) else { continue };
+            if matches!(tool.kind, ToolType::Agent | ToolType::Mcp) {
+                continue;
+            }
+            let company = configuration.company.as_deref();
+            let object = match down.get(connection) {
+                Some(fault) => Err(fault.clone()),
+                None => deployment
+                    .erp
+                    .resolve(connection, company, name, tool, user)
+                    .await
+                    .map_err(fault),
+            };
+            // One wait for a connection that is down is enough.
+            if let Err(fault @ Fault::Unreachable(_)) = &object {
+                down.insert(connection, fault.clone());
+            }
+            objects.insert(name, object);
+        }
+        let catalogue = Catalogue::bind(config, id, |name| {
+            let missing = || Fault::Setting {
+                key: "type",
+                message: format!("{name} is no object of Business Central."),
+            };
+            objects.get(name).cloned().unwrap_or_else(|| Err(missing()))
+        });
+        Self {
+            version: deployment.version,
+            policy: deployment.policy.clone(),
+            erp: deployment.erp.clone(),
+            store: deployment.store.clone(),
+            prefixes: Mutex::default(),
+            catalogue,
+            agent,
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.catalogue.entries().any(|entry| matches!(entry.bound, Err(Fault::Unreachable(_))))
+    }
+
+    pub fn gate<'a>(&'a self, user: &'a str) -> Gate<'a> {
+        Gate { policy: &self.policy, catalogue: &self.catalogue, user }
+    }
+
+    /// In the time zone of the agent's first connection.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone =
+            self.catalogue.entries().find_map(|entry| Some(&entry.bound.as_ref().ok()?.zone));
+        zone.unwrap_or(&jiff::tz::TimeZone::UTC).to_datetime(jiff::Timestamp::now()).date()
+    }
+
+    /// Puts `ask` to the gate, with each fact that it turns out to need, freshly read.
+    pub async fn consult<T>(
+        &self,
+        user: &str,
+        call: CallId,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let mut facts = Facts::default();
+        loop {
+            let mut questions = match ask(self.gate(user), &facts) {
+                Err(Stop::Need(questions)) => questions,
+                verdict => return verdict,
+            };
+            let mut asked = HashSet::new();
+            questions.retain(|question| asked.insert(question.key().to_owned()));
+            let answers: Vec<_> =
+                questions.into_iter().map(|question| self.answer(question, call)).collect();
+            let mut answers = stream::iter(answers).buffer_unordered(FACTS_AT_ONCE);
+            while let Some(answer) = answers.next().await {
+                match answer? {
+                    Answer::Records(key, records) => facts.learn_records(key, records),
+                    Answer::Similar(effect, similar) => facts.learn_similar(effect, similar),
+                }
+            }
+        }
+    }
+
+    async fn answer(&self, question: Question, call: CallId) -> Result<Answer, Stop> {
+        match question {
+            Question::Records { key, permit } => {
+                let records = self.erp.select(*permit).await.map(|rows| rows.records);
+                Ok(Answer::Records(key, records.map_err(|error| self.explain(&error))))
+            }
+            Question::Similar { target, effect } => {
+                let found = self.store.similar_writes(&target, &effect, call).await;
+                let found = found.map_err(|error| Stop::Unavailable(error.to_string()))?;
+                Ok(Answer::Similar(
+                    effect,
+                    Similar { repeated: found.repeated, unsettled: found.unsettled },
+                ))
+            }
+        }
+    }
+
+    /// BC's words as the model may read them. `known` is what the model sent.
+    pub fn masked(&self, message: &str, known: &str) -> String {
+        if self.catalogue.hides_fields() { mask(message, known) } else { message.to_owned() }
+    }
+
+    pub fn explain(&self, error: &ErpError) -> String {
+        error.for_model(&|message| self.masked(message, ""))
+    }
+}
+
+fn fault(error: ErpError) -> Fault {
+    match error.is_misconfiguration() {
+        true => Fault::Setting { key: "object", message: error.to_string() },
+        false => Fault::Unreachable(error.to_string()),
+    }
+}

@@ -1,0 +1,125 @@
+//! Waiting for runs, stopping them, and taking up those that nobody drives.
+
+use std::time::Duration;
+
+use countersign_journal::{Ruling, RunId, RunStatus};
+use countersign_store::StoredRun;
+
+use crate::driver::Driver;
+use crate::{Error, Result, RunView, Runtime};
+
+/// How often a run that another process drives is looked at.
+pub(crate) const POLL: Duration = Duration::from_millis(200);
+const SWEEP: Duration = Duration::from_secs(1);
+const MOST_PER_SWEEP: usize = 100;
+
+impl Runtime {
+    /// Takes over the runs of nodes that died and expires approvals, for as long as it is awaited.
+    pub async fn tend(&self) {
+        loop {
+            if let Err(error) = self.sweep().await {
+                tracing::warn!(%error, "runs could not be tended");
+            }
+            tokio::time::sleep(SWEEP).await;
+        }
+    }
+
+    async fn sweep(&self) -> Result<()> {
+        for id in self.store().abandoned(MOST_PER_SWEEP).await? {
+            // Each on its own, since taking one up may wait for a connection that is down.
+            let runtime = self.clone();
+            tokio::spawn(async move { runtime.take_over(id).await });
+        }
+        for id in self.store().expired_approvals(MOST_PER_SWEEP).await? {
+            self.expire(self.stored(id).await?).await?;
+        }
+        Ok(())
+    }
+
+    async fn take_over(&self, id: RunId) -> Result<()> {
+        if let Some(stored) = self.store().take_over(id).await? {
+            self.take_up(stored, None).await?;
+        }
+        Ok(())
+    }
+
+    /// Ends the run's open approval if its time is up, and says whether it was.
+    pub(crate) async fn expire(&self, stored: StoredRun) -> Result<bool> {
+        let expired =
+            stored.run.open_approval().is_some_and(|it| it.expires <= jiff::Timestamp::now());
+        if expired {
+            self.take_up(stored, Some(Ruling::Expired)).await?;
+        }
+        Ok(expired)
+    }
+
+    /// Drives the run in the background, unless someone else has moved it on meanwhile.
+    async fn take_up(&self, stored: StoredRun, ruling: Option<Ruling>) -> Result<()> {
+        let withdraws = ruling == Some(Ruling::Withdrawn);
+        let interrupted = withdraws || self.store().pulse(stored.run.id).await?.interrupted;
+        match Driver::resume(self, stored, ruling).await {
+            Ok(driver) => {
+                if interrupted {
+                    driver.activity.stop.cancel();
+                }
+                tokio::spawn(driver.drive());
+                Ok(())
+            }
+            Err(error) if error.is_conflict() => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) async fn stored(&self, id: RunId) -> Result<StoredRun> {
+        self.store().run(id).await?.ok_or_else(|| no_run(id))
+    }
+
+    /// The run, once it is not running, wherever it is driven.
+    pub(crate) async fn at_rest(&self, id: RunId) -> Result<StoredRun> {
+        loop {
+            if let Some(mut live) = self.0.activities.watch(id) {
+                while live.changed().await.is_ok() {}
+            }
+            let stored = self.stored(id).await?;
+            match (stored.run.status(), stored.abandoned) {
+                (RunStatus::Running, true) => self.take_over(id).await?,
+                (RunStatus::Running, false) => tokio::time::sleep(POLL).await,
+                _ => return Ok(stored),
+            }
+        }
+    }
+
+    /// Returns once the run has ended. A write in flight finishes first.
+    pub(crate) async fn halt(&self, id: RunId) -> Result<StoredRun> {
+        self.store().request_interrupt(id).await?;
+        loop {
+            self.0.activities.stop(id);
+            let stored = self.at_rest(id).await?;
+            if stored.run.status().has_ended() {
+                return Ok(stored);
+            }
+            self.take_up(stored, Some(Ruling::Withdrawn)).await?;
+        }
+    }
+
+    /// Stops a run of the user's own: reads are cancelled, and unsent writes withdrawn.
+    pub async fn cancel(&self, user: &str, id: RunId) -> Result<RunView> {
+        if self.stored(id).await?.run.context.user != user {
+            return Err(no_run(id));
+        }
+        self.view(&self.halt(id).await?.run, user).await
+    }
+
+    /// Returns when this node drives no run.
+    pub async fn drain(&self) {
+        while let Some(mut live) =
+            self.0.activities.runs().pop().and_then(|id| self.0.activities.watch(id))
+        {
+            while live.changed().await.is_ok() {}
+        }
+    }
+}
+
+pub(crate) fn no_run(id: RunId) -> Error {
+    Error::NotFound(format!("There is no run {id} that you may see."))
+}

@@ -1,0 +1,80 @@
+//! What a call can see of its run.
+
+use std::sync::Arc;
+
+use countersign_erp::ErpError;
+use countersign_journal::{CallId, File, Run, RunId, Use, Verdict};
+use countersign_policy::{Facts, Gate, Stop};
+use countersign_table::unknown;
+use indexmap::IndexMap;
+
+use super::Failure;
+use crate::Runtime;
+use crate::activity::Activity;
+use crate::setup::Setup;
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// On whose rights the call is made.
+    pub user: &'a str,
+    /// Unique to this call, and so fit for an idempotency key.
+    pub call: CallId,
+    pub(crate) runtime: &'a Runtime,
+    pub(crate) setup: &'a Arc<Setup>,
+    pub(crate) run: &'a Run,
+    pub(crate) history: &'a [Run],
+    pub(crate) activity: &'a Activity,
+}
+
+impl<'a> Context<'a> {
+    pub fn run(&self) -> RunId {
+        self.run.id
+    }
+
+    pub fn agent(&self) -> &'a str {
+        &self.run.context.agent
+    }
+
+    pub(crate) fn gate(&self) -> Gate<'a> {
+        self.setup.gate(self.user)
+    }
+
+    pub(crate) async fn consult<T>(
+        &self,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        self.setup.consult(self.user, self.call, ask).await
+    }
+
+    /// For a request that the gate allowed and BC did not answer well.
+    pub(crate) fn failure(&self, error: &ErpError, uses: &[Use]) -> Failure {
+        Failure::new(self.setup.explain(error)).with(|result| {
+            (result.verdict, result.uses) = (Some(Verdict::Allowed), uses.to_vec());
+            result.detail = Some(error.to_string());
+        })
+    }
+
+    /// The conversation's files by name: uploads and what calls have made, the latest of each.
+    pub(crate) fn files(&self) -> IndexMap<&'a str, &'a File> {
+        let runs = self.history.iter().chain([self.run]);
+        runs.flat_map(Run::files).map(|file| (file.name.as_str(), file)).collect()
+    }
+
+    pub(crate) fn file(&self, name: &str) -> Result<&'a File, Failure> {
+        let files = self.files();
+        files
+            .get(name)
+            .copied()
+            .ok_or_else(|| Failure::invalid(unknown("file", name, files.keys().copied())))
+    }
+
+    /// Stores a file for the run's user.
+    pub(crate) async fn save(&self, name: &str, bytes: Vec<u8>) -> Result<File, Failure> {
+        Ok(self
+            .setup
+            .store
+            .save_file(&self.run.context.user, name, bytes)
+            .await
+            .map_err(crate::Error::from)?)
+    }
+}

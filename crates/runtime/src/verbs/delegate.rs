@@ -1,0 +1,41 @@
+//! `delegate`: a task for another agent.
+
+use countersign_config::ToolType;
+use countersign_journal::{Change, Operation};
+use countersign_policy::Object;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Effect, Failure, Offer, Tool};
+
+pub(super) struct Delegate;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    tool: String,
+    task: String,
+}
+
+impl Tool for Delegate {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "delegate";
+    const DESCRIPTION: &'static str = "Give a task to an agent tool. It sees nothing of this conversation, so say all that it needs.";
+    const ORDERED: bool = true;
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        offer.agents
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let Arguments { tool, task } = arguments;
+        if context.gate().entry(&tool)?.settings.kind != ToolType::BcAgent {
+            return Err(Failure::invalid(format!("{tool} is no agent.")));
+        }
+        // What a BC agent goes on to do cannot be known here, so starting it counts as a write.
+        let values = [("task".to_owned(), task)].into();
+        let start = Change::new(tool, Operation::Action(Object::START_TASK.to_owned()));
+        Ok(Effect::write(Change { values, ..start }, None))
+    }
+}

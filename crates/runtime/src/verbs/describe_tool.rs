@@ -1,0 +1,32 @@
+//! `describe_tool`: all that the model may know of one tool.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Effect, Failure, Offer, Tool};
+use crate::describe;
+
+pub(super) struct DescribeTool;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    tool: String,
+}
+
+impl Tool for DescribeTool {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "describe_tool";
+    const DESCRIPTION: &'static str =
+        "A tool's fields, choices, key and rules. Read it before writing with a tool.";
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        offer.tools > 0
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let gate = context.gate();
+        Ok(describe::in_full(gate, gate.usable_entry(&arguments.tool)?).into())
+    }
+}

@@ -1,0 +1,105 @@
+//! What a call comes to.
+
+use countersign_journal::{CallId, CallResult, CallStatus, Change, File, Use, Verdict};
+use countersign_policy::Stop;
+use countersign_table::Table;
+
+/// A call's success. Make one from text: `Ok("Done.".into())`.
+#[derive(Debug)]
+pub struct Effect(pub(crate) Deed);
+
+#[derive(Debug)]
+pub(crate) enum Deed {
+    Output(Output),
+    /// For the driver to take through the gate and onto the journal.
+    Write {
+        changes: Vec<Change>,
+        reason: Option<String>,
+        /// The rights used in working the changes out.
+        uses: Vec<Use>,
+    },
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    pub text: String,
+    pub table: Option<Table>,
+    pub files: Vec<File>,
+    pub uses: Vec<Use>,
+}
+
+impl Effect {
+    pub(crate) fn write(change: Change, reason: Option<String>) -> Self {
+        Self(Deed::Write { changes: vec![change], reason, uses: Vec::new() })
+    }
+}
+
+impl From<Output> for Effect {
+    fn from(output: Output) -> Self {
+        Self(Deed::Output(output))
+    }
+}
+
+impl From<String> for Effect {
+    fn from(text: String) -> Self {
+        Output { text, ..Output::default() }.into()
+    }
+}
+
+impl From<&str> for Effect {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl Output {
+    pub fn into_result(self, call: CallId) -> CallResult {
+        let Self { text, table, files, uses } = self;
+        let verdict = Some(Verdict::Allowed);
+        CallResult { table, files, uses, verdict, ..CallResult::new(call, CallStatus::Ok, text) }
+    }
+}
+
+/// A call's failure, in words that tell the model what to do about it.
+#[derive(Debug)]
+pub struct Failure(Box<CallResult>);
+
+impl Failure {
+    /// The call was right, but could not be carried out.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self::of(CallStatus::Failed, text)
+    }
+
+    /// The call was wrong, and the model can repair it.
+    pub fn invalid(text: impl Into<String>) -> Self {
+        Self::of(CallStatus::Invalid, text)
+    }
+
+    fn of(status: CallStatus, text: impl Into<String>) -> Self {
+        Self(Box::new(CallResult::new(CallId(uuid::Uuid::nil()), status, text)))
+    }
+
+    pub(crate) fn with(mut self, amend: impl FnOnce(&mut CallResult)) -> Self {
+        amend(&mut self.0);
+        self
+    }
+
+    pub(crate) fn into_result(self, call: CallId) -> CallResult {
+        CallResult { call, ..*self.0 }
+    }
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Self::of(stop.status(), stop.to_string()).with(|result| result.verdict = stop.verdict())
+    }
+}
+
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Invalid(text) => Self::invalid(text),
+            other => Self::new(other.to_string()),
+        }
+    }
+}

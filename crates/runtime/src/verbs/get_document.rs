@@ -1,0 +1,51 @@
+//! `get_document`: BC's PDF of a record, or one of its attachments.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::RecordKey;
+use super::{Context, Effect, Failure, Offer, Output, Tool};
+
+pub(super) struct GetDocument;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    tool: String,
+    key: RecordKey,
+    /// Its file name
+    attachment: Option<String>,
+}
+
+impl Tool for GetDocument {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "get_document";
+    const DESCRIPTION: &'static str =
+        "Give the person Business Central's PDF of a record, or one of its attachments.";
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        offer.documents
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let Arguments { tool, key, attachment } = &arguments;
+        let permitted = context
+            .consult(|gate, facts| gate.document(tool, &key.0, attachment.as_deref(), facts));
+        let (permit, uses) = permitted.await?;
+        let download = context
+            .setup
+            .erp
+            .document(permit)
+            .await
+            .map_err(|error| context.failure(&error, &uses))?;
+        let file = context.save(&download.name, download.bytes).await?;
+        Ok(Output {
+            text: format!("The person has {}.", file.name),
+            files: vec![file],
+            uses,
+            table: None,
+        }
+        .into())
+    }
+}

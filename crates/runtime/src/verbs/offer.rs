@@ -1,0 +1,59 @@
+//! What one user can do through one agent, which decides the verbs that the model is shown.
+
+use countersign_config::{Agent, ToolType};
+use countersign_journal::Operation;
+
+use crate::setup::Setup;
+
+#[derive(Debug)]
+pub struct Offer<'a> {
+    pub agent_id: &'a str,
+    pub agent: &'a Agent,
+    pub user: &'a str,
+    pub(crate) tools: usize,
+    pub(crate) read: bool,
+    pub(crate) create: bool,
+    pub(crate) modify: bool,
+    pub(crate) delete: bool,
+    pub(crate) actions: bool,
+    pub(crate) reports: bool,
+    pub(crate) documents: bool,
+    pub(crate) agents: bool,
+}
+
+impl<'a> Offer<'a> {
+    pub(crate) fn new(setup: &'a Setup, user: &'a str) -> Self {
+        let mut offer = Self {
+            agent_id: &setup.catalogue.agent,
+            agent: &setup.agent,
+            user,
+            tools: 0,
+            read: false,
+            create: false,
+            modify: false,
+            delete: false,
+            actions: false,
+            reports: false,
+            documents: false,
+            agents: false,
+        };
+        let gate = setup.gate(user);
+        for entry in gate.usable() {
+            offer.tools += 1;
+            for (operation, _) in gate.accesses(entry) {
+                *match (entry.settings.kind, &operation) {
+                    (ToolType::Report, _) => &mut offer.reports,
+                    (ToolType::BcAgent | ToolType::Agent, _) => &mut offer.agents,
+                    (_, None) => &mut offer.read,
+                    (_, Some(Operation::Create)) => &mut offer.create,
+                    (_, Some(Operation::Modify)) => &mut offer.modify,
+                    (_, Some(Operation::Delete)) => &mut offer.delete,
+                    (_, Some(Operation::Action(_))) => &mut offer.actions,
+                } = true;
+                offer.documents |= operation.is_none()
+                    && entry.bound.as_ref().is_ok_and(|tool| tool.has_documents());
+            }
+        }
+        offer
+    }
+}

@@ -1,0 +1,62 @@
+//! `read_file`: a file's text, a piece at a time.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Effect, Failure, Offer, Tool};
+use crate::uploads;
+
+pub(super) struct ReadFile;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    path: String,
+    /// Of a long file, from 1
+    part: Option<usize>,
+}
+
+impl Tool for ReadFile {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "read_file";
+    const DESCRIPTION: &'static str = "Read a file of this conversation.";
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        offer.agent.use_tools
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let file = context.file(&arguments.path)?;
+        let text = uploads::text(&context.runtime.reading(file).await?);
+        let Some(text) = text else {
+            return Err(Failure::invalid(format!(
+                "{} holds no text: it is a picture or a scan.",
+                file.name
+            )));
+        };
+        let (parts, part) = (parts(&text), arguments.part.unwrap_or(1));
+        match (parts.get(part.wrapping_sub(1)), parts.len()) {
+            (Some(text), 1) => Ok((*text).into()),
+            (Some(text), count) => Ok(format!("{text}\n[Part {part} of {count}.]").into()),
+            (None, count) => {
+                Err(Failure::invalid(format!("{} has parts 1 to {count}.", file.name)))
+            }
+        }
+    }
+}
+
+const PART_BYTES: usize = 16_000;
+
+/// Cut at line ends where there are any.
+fn parts(mut text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    while text.len() > PART_BYTES {
+        let most = text.floor_char_boundary(PART_BYTES);
+        let (part, rest) = text.split_at(text[..most].rfind('\n').map_or(most, |end| end + 1));
+        parts.push(part);
+        text = rest;
+    }
+    parts.push(text);
+    parts
+}

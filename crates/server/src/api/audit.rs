@@ -1,0 +1,110 @@
+//! The audit trail.
+
+use std::io::Seek;
+
+use axum::Json;
+use axum::body::{Body, Bytes};
+use axum::extract::{Query, State};
+use axum::http::Method;
+use axum::response::Response;
+use countersign_journal::RunId;
+use countersign_runtime::Runtime;
+use countersign_store::audit::{AuditError, Checkpoint, Filter, Format, Report};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio_util::io::ReaderStream;
+
+use super::files::attachment;
+use super::{Api, Object, Reply};
+use crate::caller::Auditor;
+use crate::problem::Problem;
+
+pub(super) fn routes(api: &mut Api) {
+    api.route(Method::GET, "/audit", "Every call, allowed or not", export)
+        .query::<Export>()
+        .gives::<Vec<Object>>()
+        .gives_as::<String>("text/csv");
+    api.route(
+        Method::GET,
+        "/audit/checkpoint",
+        "The chain's end, signed, to keep elsewhere",
+        checkpoint,
+    )
+    .gives::<Object>();
+    api.route(
+        Method::POST,
+        "/audit/verify",
+        "Verify the chain, against the checkpoint in the body if there is one",
+        verify,
+    )
+    .gives::<Object>();
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Export {
+    #[serde(default)]
+    format: ExportFormat,
+    /// A record's number or key: how it came to be.
+    document: Option<String>,
+    run: Option<RunId>,
+    user: Option<String>,
+    agent: Option<String>,
+    /// At or after this time.
+    #[schemars(with = "Option<String>")]
+    from: Option<Timestamp>,
+    /// Before this time.
+    #[schemars(with = "Option<String>")]
+    to: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ExportFormat {
+    #[default]
+    Json,
+    Csv,
+    Evidence,
+}
+
+async fn export(
+    _: Auditor,
+    State(runtime): State<Runtime>,
+    Query(export): Query<Export>,
+) -> Result<Response, Problem> {
+    let Export { format, document, run, user, agent, from, to } = export;
+    let (format, name) = match format {
+        ExportFormat::Json => (Format::Json, "audit.json"),
+        ExportFormat::Csv => (Format::Csv, "audit.csv"),
+        ExportFormat::Evidence => (Format::Evidence, "evidence.jsonl"),
+    };
+    // Through a file, so that a failure halfway is an error and never a short export.
+    let mut file = tempfile::tempfile().map_err(AuditError::from)?;
+    runtime
+        .store()
+        .export(format, &Filter { from, to, user, agent, run, document }, &mut file)
+        .await?;
+    file.rewind().map_err(AuditError::from)?;
+    Ok(attachment(name, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
+}
+
+async fn checkpoint(_: Auditor, State(runtime): State<Runtime>) -> Reply<Checkpoint> {
+    Ok(Json(runtime.store().checkpoint().await?))
+}
+
+#[derive(Serialize)]
+struct Verified {
+    intact: bool,
+    #[serde(flatten)]
+    report: Report,
+}
+
+async fn verify(_: Auditor, State(runtime): State<Runtime>, body: Bytes) -> Reply<Verified> {
+    let checkpoint: Option<Checkpoint> = (!body.is_empty())
+        .then(|| serde_json::from_slice(&body))
+        .transpose()
+        .map_err(|error| Problem::bad_request(format!("The body is no checkpoint: {error}.")))?;
+    let report = runtime.store().verify(checkpoint.as_ref()).await?;
+    Ok(Json(Verified { intact: report.is_intact(), report }))
+}

@@ -1,0 +1,69 @@
+//! Uploads and downloads.
+
+use axum::Json;
+use axum::body::{Body, Bytes};
+use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::handler::Handler;
+use axum::http::{Method, header};
+use axum::response::{IntoResponse, Response};
+use countersign_documents::{MOST_BYTES, ReadOptions, media_type};
+use countersign_journal::FileId;
+use countersign_runtime::{Runtime, Uploaded};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Api, Reply};
+use crate::caller::{Participant, Requester};
+use crate::problem::Problem;
+
+pub(super) fn routes(api: &mut Api) {
+    let upload = upload.layer(DefaultBodyLimit::max(MOST_BYTES));
+    api.route(Method::POST, "/files", "Upload a file", upload)
+        .takes_bytes()
+        .query::<Name>()
+        .query::<ReadOptions>()
+        .gives::<Uploaded>();
+    api.route(Method::GET, "/files/{id}", "Download a file", download).gives_as::<String>("*/*");
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Name {
+    name: String,
+}
+
+async fn upload(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Query(Name { name }): Query<Name>,
+    Query(options): Query<ReadOptions>,
+    bytes: Bytes,
+) -> Reply<Uploaded> {
+    Ok(Json(runtime.upload(&user, &name, bytes.into(), options).await?))
+}
+
+async fn download(
+    Participant(user): Participant,
+    State(runtime): State<Runtime>,
+    Path(id): Path<FileId>,
+) -> Result<Response, Problem> {
+    let stored = runtime.download(&user, id).await?;
+    Ok(attachment(&stored.file.name, stored.bytes.into()))
+}
+
+/// A download that a browser saves and never runs, whatever it holds.
+pub(super) fn attachment(name: &str, body: Body) -> Response {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
+    let headers = [
+        (header::CONTENT_TYPE, media_type(name).to_owned()),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED)),
+        ),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned(),
+        ),
+    ];
+    (headers, body).into_response()
+}

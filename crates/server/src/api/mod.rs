@@ -1,0 +1,39 @@
+//! The routes under `/api/v1`.
+
+mod approvals;
+mod audit;
+mod configuration;
+mod described;
+mod extract;
+mod files;
+mod runs;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use countersign_runtime::Runtime;
+
+use described::Api;
+
+use crate::problem::Problem;
+
+/// Room for a bulk write of the most rows.
+const MOST_BODY_BYTES: usize = 8 << 20;
+
+/// Describes a body whose properties the documentation lists.
+type Object = serde_json::Map<String, serde_json::Value>;
+type Reply<T> = Result<axum::Json<T>, Problem>;
+
+pub(crate) fn router() -> Router<Runtime> {
+    let mut api = Api::default();
+    runs::routes(&mut api);
+    approvals::routes(&mut api);
+    files::routes(&mut api);
+    configuration::routes(&mut api);
+    audit::routes(&mut api);
+    api.finish().layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
+}
+
+pub(crate) fn too_large() -> String {
+    let (body, file) = (MOST_BODY_BYTES >> 20, countersign_documents::MOST_BYTES >> 20);
+    format!("The request is too large. The limit is {body} MiB, and {file} MiB for a file.")
+}

@@ -1,0 +1,165 @@
+//! Runs, conversations, and direct calls of an agent's verbs.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, Method};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
+use countersign_runtime::{AgentView, Ask, DirectCall, RunView, Runtime, Update};
+use countersign_store::Conversation;
+use futures::StreamExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::extract::{Body, IdempotencyKey, Wait};
+use super::{Api, Object, Reply};
+use crate::caller::{Participant, Requester};
+use crate::problem::Problem;
+
+pub(super) fn routes(api: &mut Api) {
+    api.route(Method::POST, "/runs", "Send a message to an agent", start)
+        .takes::<NewRun>()
+        .query::<Wait>()
+        .idempotent()
+        .gives::<RunView>();
+    api.route(Method::GET, "/runs/{id}", "A run", show).query::<Wait>().gives::<RunView>();
+    api.route(Method::GET, "/runs/{id}/events", "A run's events, until it ends", events)
+        .header("Last-Event-ID", "Go on after this event.")
+        .gives_as::<Update>("text/event-stream");
+    api.route(Method::POST, "/runs/{id}/cancel", "Stop a run", cancel).gives::<RunView>();
+    api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
+        .gives::<Vec<Object>>();
+    api.route(Method::GET, "/conversations/{id}", "A conversation's runs", conversation)
+        .gives::<Vec<RunView>>();
+    api.route(Method::GET, "/agents", "The agents that you may use", agents)
+        .gives::<Vec<AgentView>>();
+    api.route(Method::GET, "/agents/{agent}/tools", "An agent's verbs and their arguments", verbs)
+        .gives::<Vec<Object>>();
+    api.route(Method::POST, "/agents/{agent}/tools/{verb}", "Call one verb, with no model", call)
+        .takes::<Object>()
+        .query::<Wait>()
+        .query::<Files>()
+        .idempotent()
+        .gives::<RunView>();
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NewRun {
+    /// The conversation's agent, or else the general one, if absent.
+    agent: Option<String>,
+    message: String,
+    /// A run that is under way in it is interrupted.
+    conversation: Option<ConversationId>,
+    invoke: Option<Invocation>,
+    files: Option<Vec<FileId>>,
+}
+
+async fn start(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Query(wait): Query<Wait>,
+    IdempotencyKey(idempotency_key): IdempotencyKey,
+    Body(new): Body<NewRun>,
+) -> Reply<RunView> {
+    let NewRun { agent, message, conversation, invoke, files } = new;
+    let (invocation, files) = (invoke.unwrap_or_default(), files.unwrap_or_default());
+    let ask =
+        Ask { agent, conversation, invocation, files, idempotency_key, ..Ask::new(user, message) };
+    wait.reply(runtime.ask(ask).await?).await
+}
+
+async fn show(
+    Participant(user): Participant,
+    State(runtime): State<Runtime>,
+    Path(id): Path<RunId>,
+    Query(Wait { wait }): Query<Wait>,
+) -> Reply<RunView> {
+    Ok(Json(if wait { runtime.wait(&user, id).await? } else { runtime.run(&user, id).await? }))
+}
+
+async fn events(
+    Participant(user): Participant,
+    State(runtime): State<Runtime>,
+    Path(id): Path<RunId>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let after = match headers.get("last-event-id") {
+        Some(id) => id
+            .to_str()
+            .ok()
+            .and_then(|id| id.parse().ok())
+            .ok_or_else(|| Problem::bad_request("Last-Event-ID is an event's number."))?,
+        None => 0,
+    };
+    let events = runtime.follow(&user, id, after).await?.map(|update| {
+        let (sequence, update) = update.map_err(axum::Error::new)?;
+        let event = Event::default().event(update.name());
+        sequence
+            .into_iter()
+            .fold(event, |event, sequence| event.id(sequence.to_string()))
+            .json_data(update)
+    });
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}
+
+async fn cancel(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(id): Path<RunId>,
+) -> Reply<RunView> {
+    Ok(Json(runtime.cancel(&user, id).await?))
+}
+
+async fn conversations(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+) -> Reply<Vec<Conversation>> {
+    Ok(Json(runtime.conversations(&user).await?))
+}
+
+async fn conversation(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ConversationId>,
+) -> Reply<Vec<RunView>> {
+    Ok(Json(runtime.conversation(&user, id).await?))
+}
+
+async fn agents(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+) -> Reply<Vec<AgentView>> {
+    Ok(Json(runtime.agents(&user).await?))
+}
+
+async fn verbs(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(agent): Path<String>,
+) -> Reply<Vec<VerbSchema>> {
+    Ok(Json(runtime.verbs(Some(&agent), &user).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Files {
+    /// Ids of uploads, separated by commas.
+    #[serde(default)]
+    files: String,
+}
+
+async fn call(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path((agent, verb)): Path<(String, String)>,
+    (Query(wait), Query(Files { files })): (Query<Wait>, Query<Files>),
+    IdempotencyKey(idempotency_key): IdempotencyKey,
+    arguments: String,
+) -> Reply<RunView> {
+    let files = files.split_terminator(',').map(str::parse).collect::<Result<_, _>>();
+    let files = files
+        .map_err(|_| Problem::bad_request("`files` holds ids of uploads, separated by commas."))?;
+    let call = DirectCall { user, agent: Some(agent), verb, arguments, files, idempotency_key };
+    wait.reply(runtime.call(call).await?).await
+}
