@@ -1,5 +1,14 @@
 //! Why a query has no answer, by what the caller can do about it.
 
+use countersign_table::unknown;
+use datafusion::common::{Column, SchemaError};
+use datafusion::error::DataFusionError;
+
+use crate::Limits;
+use crate::syntax::Spellings;
+
+pub(crate) type Result<T, E = QueryError> = std::result::Result<T, E>;
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum QueryError {
     /// The SQL is at fault, and the message says how to repair it.
@@ -13,4 +22,76 @@ pub enum QueryError {
     Source(String),
     #[error("The SQL engine failed: {0}. Try writing the query another way.")]
     Engine(String),
+}
+
+pub(crate) fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(QueryError::Invalid(message.into()))
+}
+
+/// Carries one of our errors through DataFusion, to be taken out again by [`explain`].
+pub(crate) trait Carry<T> {
+    fn carry(self) -> Result<T, DataFusionError>;
+}
+
+impl<T> Carry<T> for Result<T> {
+    fn carry(self) -> Result<T, DataFusionError> {
+        self.map_err(|error| DataFusionError::External(Box::new(error)))
+    }
+}
+
+pub(crate) fn explain(error: &DataFusionError, names: &Spellings, limits: Limits) -> QueryError {
+    match error.find_root() {
+        DataFusionError::External(cause) if let Some(ours) = cause.downcast_ref() => {
+            QueryError::clone(ours)
+        }
+        DataFusionError::ResourcesExhausted(_) => limits.out_of_memory(),
+        DataFusionError::SchemaError(cause, _) => QueryError::Invalid(misnamed(cause, names)),
+        DataFusionError::NotImplemented(what) => {
+            QueryError::Invalid(format!("Not supported: {}", brief(what)))
+        }
+        DataFusionError::Plan(what) | DataFusionError::Execution(what) => {
+            QueryError::Invalid(brief(what))
+        }
+        DataFusionError::SQL(cause, _) => QueryError::Invalid(brief(&cause.to_string())),
+        DataFusionError::ArrowError(cause, _) => QueryError::Invalid(brief(&cause.to_string())),
+        other => QueryError::Engine(brief(&other.message())),
+    }
+}
+
+/// DataFusion may append a whole syntax tree, or advice meant for its own developers.
+fn brief(message: &str) -> String {
+    let line = message.lines().next().unwrap_or_default();
+    let line =
+        line.replace("Decimal256(76, 40)", "numeric").replace("While expanding wildcard, ", "");
+    line.chars().take(600).collect()
+}
+
+fn misnamed(error: &SchemaError, names: &Spellings) -> String {
+    let spell = |column: &Column, qualified: bool| match &column.relation {
+        Some(table) if qualified => {
+            format!("{}.{}", names.of(table.table()), names.of(&column.name))
+        }
+        _ => names.of(&column.name).to_owned(),
+    };
+    match error {
+        SchemaError::FieldNotFound { field, valid_fields } => {
+            let same_table = |column: &&Column| column.relation == field.relation;
+            let mut valid: Vec<&Column> = valid_fields.iter().filter(same_table).collect();
+            if field.relation.is_none() || valid.is_empty() {
+                valid = valid_fields.iter().collect();
+            }
+            let qualified = field.relation.is_some();
+            let valid: Vec<String> = valid.iter().map(|column| spell(column, qualified)).collect();
+            unknown("column", &spell(field, qualified), valid.iter().map(String::as_str))
+        }
+        SchemaError::AmbiguousReference { field } => {
+            let name = spell(field, false);
+            format!("More than one table has `{name}`. Write it as table.{name}.")
+        }
+        SchemaError::DuplicateQualifiedField { name, .. }
+        | SchemaError::DuplicateUnqualifiedField { name } => format!(
+            "`{}` appears twice. Give each such column or table its own alias.",
+            names.of(name)
+        ),
+    }
 }

@@ -1,64 +1,96 @@
-//! A query, its limits and its answer.
+//! A query and its answer.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::thread;
 
 use countersign_table::{Table, Value};
+use datafusion::sql::sqlparser::ast;
 use jiff::civil::Date;
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
 
-use crate::{QueryError, Source};
+use crate::budget::Budget;
+use crate::engine::Engine;
+use crate::scan::{Reader, SourceTable};
+use crate::{Limits, QueryError, Source, syntax};
+
+/// Planning recurses, with large frames where DataFusion is not optimised.
+const STACK_BYTES: usize = 64 << 20;
 
 /// Told how many rows have been read so far, from all sources.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Limits {
-    pub time: Duration,
-    pub memory_bytes: usize,
-    pub result_rows: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { time: Duration::from_secs(300), memory_bytes: 128 << 20, result_rows: 100_000 }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Answer {
+    /// Whole: a result that would have to be cut is an error.
     pub table: Table,
+    /// How many rows each source gave.
     pub rows_read: Vec<(String, u64)>,
+    /// A source and its currency or status column, where a sum or an average is not grouped by
+    /// that column and the rows read hold more than one value of it.
     pub mixed: Vec<(String, String)>,
 }
 
+/// One SELECT that has been read, but not yet checked against any table.
 #[derive(Debug, Clone)]
-pub struct Query {}
-
-fn unbuilt() -> QueryError {
-    QueryError::Engine("it is not built yet".into())
+pub struct Query {
+    pub(crate) tree: Arc<ast::Query>,
+    pub(crate) parameters: Vec<(String, Value)>,
+    tables: Vec<String>,
 }
 
 impl Query {
-    pub fn parse(_sql: &str) -> Result<Self, QueryError> {
-        Err(unbuilt())
+    pub fn parse(sql: &str) -> Result<Self, QueryError> {
+        let tree = syntax::parse(sql)?;
+        let tables = syntax::inspect(&tree)?;
+        Ok(Self { tree: Arc::new(tree), parameters: Vec::new(), tables })
     }
 
+    /// The tables that it reads, once each and as first written. Their case does not matter.
     pub fn tables(&self) -> Vec<String> {
-        Vec::new()
+        self.tables.clone()
     }
 
+    /// Gives each `$name` its value. Names are without the `$`.
     #[must_use]
-    pub fn bind(self, _parameters: &[(String, Value)]) -> Self {
-        self
+    pub fn bind(self, parameters: &[(String, Value)]) -> Self {
+        Self { parameters: parameters.to_vec(), ..self }
     }
 
+    /// The work is done on a thread of its own, so that a heavy query cannot stall the caller's
+    /// runtime. Dropping the future stops it.
     pub async fn run(
         &self,
-        _sources: Vec<(String, Arc<dyn Source>)>,
-        _limits: Limits,
-        _today: Date,
-        _progress: Progress,
+        sources: Vec<(String, Arc<dyn Source>)>,
+        limits: Limits,
+        today: Date,
+        progress: Progress,
     ) -> Result<Answer, QueryError> {
-        Err(unbuilt())
+        let budget = Arc::new(Budget::new(limits));
+        let abandoned = budget.abandoned.clone();
+        let _stop = abandoned.clone().drop_guard();
+        let reader = Arc::new(Reader { runtime: Handle::current(), progress, rows: 0.into() });
+        let tables = sources.into_iter().map(|(name, it)| SourceTable::new(name, it, &reader));
+        let engine = Engine { query: self.clone(), tables: tables.collect(), budget, today };
+
+        let failed = |error: std::io::Error| QueryError::Engine(error.to_string());
+        let (sender, receiver) = oneshot::channel();
+        let work = move || {
+            let answer =
+                Builder::new_current_thread().build().map_err(failed).and_then(|runtime| {
+                    let answer = runtime.block_on(abandoned.run_until_cancelled(engine.answer()));
+                    answer.unwrap_or_else(|| Err(limits.out_of_time()))
+                });
+            // The caller may have gone.
+            let _ = sender.send(answer);
+        };
+        thread::Builder::new()
+            .name("query".into())
+            .stack_size(STACK_BYTES)
+            .spawn(work)
+            .map_err(failed)?;
+        let answer = timeout(limits.time, receiver).await.map_err(|_| limits.out_of_time())?;
+        answer.map_err(|_| QueryError::Engine("it stopped without an answer".into()))?
     }
 }

@@ -1,0 +1,139 @@
+//! One run of one query, from syntax tree to answer.
+
+use std::sync::Arc;
+
+use countersign_table::{Table, Value};
+use datafusion::arrow::array::RecordBatch;
+use datafusion::common::Result;
+use datafusion::common::tree_node::TreeNodeRecursion::{Continue, Stop};
+use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::execution::{SessionState, SessionStateBuilder};
+use datafusion::functions_aggregate::first_last::first_value_udaf;
+use datafusion::logical_expr::LogicalPlan;
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
+use datafusion::physical_plan::execute_stream;
+use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
+use datafusion::prelude::SessionConfig;
+use datafusion::sql::planner::SqlToRel;
+use datafusion::sql::sqlparser::ast::Statement;
+use futures::TryStreamExt;
+use jiff::civil::Date;
+
+use crate::budget::Budget;
+use crate::error::{Carry, explain};
+use crate::functions::Functions;
+use crate::output::Output;
+use crate::plan::{Catalogue, add_guards, batch_rows, make_exact, trace};
+use crate::scan::{HoldSmallSide, Preload, SourceTable};
+use crate::syntax::{Spellings, prepare};
+use crate::{Answer, Query, QueryError};
+
+pub(crate) struct Engine {
+    pub query: Query,
+    pub tables: Vec<Arc<SourceTable>>,
+    pub budget: Arc<Budget>,
+    pub today: Date,
+}
+
+impl Engine {
+    pub async fn answer(self) -> Result<Answer, QueryError> {
+        let mut spellings = Spellings::default();
+        for table in &self.tables {
+            spellings.learn(&table.name);
+            table.fields().iter().for_each(|field| spellings.learn(&field.name));
+        }
+        let table = self.table(&mut spellings).await;
+        let table = table.map_err(|error| explain(&error, &spellings, self.budget.limits))?;
+        let rows_read = self.tables.iter().map(|table| (table.name.clone(), table.rows_read()));
+        let mixed = self.tables.iter().flat_map(|table| {
+            table.mixed().map(|column| (table.name.clone(), column.name.clone()))
+        });
+        Ok(Answer { table, rows_read: rows_read.collect(), mixed: mixed.collect() })
+    }
+
+    async fn table(&self, spellings: &mut Spellings) -> Result<Table> {
+        let session = self.session()?;
+        let options = session.config_options();
+        let functions = Arc::new(Functions::new(self.today, &self.budget));
+        let mut tree = Box::new((*self.query.tree).clone());
+        prepare(&mut tree, &self.query.parameters, &functions, spellings).carry()?;
+
+        let catalogue = Catalogue::new(&self.tables, &functions, options);
+        let plan = SqlToRel::new(&catalogue).sql_statement_to_plan(Statement::Query(tree))?;
+        let lineages = trace(&plan)?;
+        let plan = session.analyzer().execute_and_check(plan, options, |_, _| {})?;
+        let schema = Arc::clone(plan.schema());
+        let plan = make_exact(plan, &functions)?;
+        let plan = session.optimizer().optimize(plan, &session, |_, _| {})?;
+        let batches = self.execute(plan, session).await?;
+
+        let output = Output { batches: &batches, spellings, rounding: &functions.rounding };
+        let count = batches.iter().map(RecordBatch::num_rows).sum();
+        let rows = (0..count).map(|_| Vec::with_capacity(lineages.len())).collect();
+        let mut table = Table { rows, ..Table::default() };
+        for (at, (field, lineage)) in schema.fields().iter().zip(&lineages).enumerate() {
+            let (column, values) = output.column(at, field, lineage)?;
+            table.columns.push(column);
+            table.rows.iter_mut().zip(values).for_each(|(row, value)| row.push(value));
+        }
+        Ok(table)
+    }
+
+    /// It has no catalogue, no disk, and one partition: sources are far slower than one core.
+    fn session(&self) -> Result<SessionState> {
+        let mut config = SessionConfig::new()
+            .with_target_partitions(1)
+            .with_create_default_catalog_and_schema(false);
+        config.options_mut().sql_parser.map_string_types_to_utf8view = false;
+        // Two preloads of one table would mistake each other's rows for their own.
+        config.options_mut().execution.planning_concurrency = 1;
+        config.options_mut().optimizer.join_reordering = false;
+        let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
+        let runtime = RuntimeEnvBuilder::new()
+            .with_memory_pool(Arc::clone(&self.budget.memory))
+            .with_disk_manager_builder(no_disk)
+            .build_arc()?;
+        let mut rules = PhysicalOptimizer::new().rules;
+        rules.insert(0, Arc::new(HoldSmallSide));
+        let session = SessionStateBuilder::new()
+            .with_config(config)
+            .with_runtime_env(runtime)
+            .with_physical_optimizer_rules(rules);
+        // The optimizer looks this up to carry out DISTINCT ON.
+        Ok(session.with_aggregate_functions(vec![first_value_udaf()]).build())
+    }
+
+    async fn execute(
+        &self,
+        plan: LogicalPlan,
+        mut session: SessionState,
+    ) -> Result<Vec<RecordBatch>> {
+        *session.config_mut() = session.config().clone().with_batch_size(batch_rows(&plan)?);
+        if has_join(&plan)? {
+            session.config_mut().set_extension(Arc::new(Preload(self.budget.claim())));
+        }
+        let plan = add_guards(plan, &self.budget)?;
+        let plan = DefaultPhysicalPlanner::default().create_physical_plan(&plan, &session).await?;
+        let mut stream = execute_stream(plan, session.task_ctx())?;
+        let (mut batches, mut rows, held) = (Vec::new(), 0, self.budget.claim());
+        while let Some(batch) = stream.try_next().await? {
+            rows += batch.num_rows();
+            if rows > self.budget.limits.result_rows {
+                return Err(self.budget.limits.too_many_rows()).carry();
+            }
+            for column in batch.columns() {
+                let as_values = column.len() * size_of::<Value>();
+                held.grow(column.to_data().get_slice_memory_size()? + as_values).carry()?;
+            }
+            batches.push(batch);
+        }
+        Ok(batches)
+    }
+}
+
+fn has_join(plan: &LogicalPlan) -> Result<bool> {
+    let search =
+        |node: &LogicalPlan| Ok(if matches!(node, LogicalPlan::Join(_)) { Stop } else { Continue });
+    Ok(plan.apply_with_subqueries(search)? == Stop)
+}

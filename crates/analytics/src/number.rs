@@ -1,0 +1,191 @@
+//! The one decimal type inside a query: 36 digits before the point and 40 after it.
+//!
+//! Business Central stores 18 and 20, so the product of any two of its numbers is exact.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use datafusion::arrow::datatypes::i256;
+use num_bigint::{BigInt, Sign};
+use rust_decimal::Decimal;
+
+use crate::error::{Result, invalid};
+
+pub(crate) const DIGITS: u8 = 76;
+pub(crate) const PLACES: u8 = 40;
+
+static POWERS_OF_TEN: [i256; DIGITS as usize + 1] = {
+    let mut powers = [i256::ONE; DIGITS as usize + 1];
+    let mut at = 1;
+    while at < powers.len() {
+        powers[at] = powers[at - 1].wrapping_mul(i256::from_i128(10));
+        at += 1;
+    }
+    powers
+};
+
+/// A count of units of the last place.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Number(pub i256);
+
+/// Whether a division in this query has had to round. Until then, nothing else may.
+#[derive(Debug, Default)]
+pub(crate) struct Rounding(AtomicBool);
+
+impl Rounding {
+    pub fn happened(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Toward {
+    /// Halves go away from zero, as in PostgreSQL and Business Central.
+    Nearest,
+    Zero,
+    Floor,
+    Ceiling,
+}
+
+fn wide(units: i256) -> BigInt {
+    BigInt::from_signed_bytes_le(&units.to_le_bytes())
+}
+
+fn ten_to(exponent: u8) -> BigInt {
+    wide(POWERS_OF_TEN[usize::from(exponent)])
+}
+
+/// The rounded quotient, and whether it is exact.
+fn quotient(dividend: &BigInt, divisor: &BigInt, toward: Toward) -> (BigInt, bool) {
+    let whole = dividend / divisor;
+    let rest = dividend - &whole * divisor;
+    if rest.sign() == Sign::NoSign {
+        return (whole, true);
+    }
+    let negative = dividend.sign() != divisor.sign();
+    let away = match toward {
+        Toward::Nearest => rest.magnitude() * 2_u8 >= *divisor.magnitude(),
+        Toward::Zero => false,
+        Toward::Floor => negative,
+        Toward::Ceiling => !negative,
+    };
+    let step = if negative { -1 } else { 1 };
+    (if away { whole + step } else { whole }, false)
+}
+
+impl Number {
+    fn bounded(units: Option<i256>) -> Result<Self> {
+        match units.filter(|it| it.checked_abs().is_some_and(|it| it < POWERS_OF_TEN[76])) {
+            Some(units) => Ok(Self(units)),
+            None => invalid("Overflow: a number has more than 36 digits before the point."),
+        }
+    }
+
+    fn narrow(units: &BigInt) -> Result<Self> {
+        let bytes = units.to_signed_bytes_le();
+        let mut all = [if units.sign() == Sign::Minus { u8::MAX } else { 0 }; 32];
+        let fits = all.get_mut(..bytes.len()).map(|low| low.copy_from_slice(&bytes));
+        Self::bounded(fits.map(|()| i256::from_le_bytes(all)))
+    }
+
+    fn as_divisor(self) -> Result<BigInt> {
+        if self == Self::default() {
+            return invalid("Division by zero. Write x / nullif(y, 0) to get NULL instead.");
+        }
+        Ok(wide(self.0))
+    }
+
+    pub fn plus(self, other: Self) -> Result<Self> {
+        Self::bounded(self.0.checked_add(other.0))
+    }
+
+    pub fn minus(self, other: Self) -> Result<Self> {
+        Self::bounded(self.0.checked_sub(other.0))
+    }
+
+    pub fn times(self, other: Self, rounding: &Rounding) -> Result<Self> {
+        let product = wide(self.0) * wide(other.0);
+        let (units, exact) = quotient(&product, &ten_to(PLACES), Toward::Nearest);
+        if !exact && !rounding.happened() {
+            return invalid(
+                "Loss of precision: a product has more than 40 decimal places. Apply round() to \
+                 a factor.",
+            );
+        }
+        Self::narrow(&units)
+    }
+
+    pub fn divided_by(self, other: Self, rounding: &Rounding) -> Result<Self> {
+        let dividend = wide(self.0) * ten_to(PLACES);
+        let (units, exact) = quotient(&dividend, &other.as_divisor()?, Toward::Nearest);
+        rounding.0.fetch_or(!exact, Ordering::Relaxed);
+        Self::narrow(&units)
+    }
+
+    pub fn remainder(self, other: Self) -> Result<Self> {
+        Self::narrow(&(wide(self.0) % other.as_divisor()?))
+    }
+
+    /// Negative `places` round to tens, hundreds and so on.
+    pub fn rounded(self, places: i64, toward: Toward) -> Result<Self> {
+        let dropped = i64::from(PLACES).saturating_sub(places).max(0);
+        let Some(dropped) = u8::try_from(dropped).ok().filter(|it| *it <= DIGITS) else {
+            return Ok(Self::default());
+        };
+        let step = ten_to(dropped);
+        Self::narrow(&(quotient(&wide(self.0), &step, toward).0 * step))
+    }
+
+    /// The digits before the point; zero or less for a fraction, by its leading zeros.
+    pub fn magnitude(self) -> i64 {
+        let size = self.0.wrapping_abs();
+        POWERS_OF_TEN.partition_point(|power| *power <= size) as i64 - i64::from(PLACES)
+    }
+
+    pub fn to_integer(self) -> Result<i64> {
+        let (whole, exact) = quotient(&wide(self.0), &ten_to(PLACES), Toward::Zero);
+        match i64::try_from(whole) {
+            Ok(whole) if exact => Ok(whole),
+            Ok(_) => invalid(format!(
+                "Loss of precision: {self} stands where a whole number is needed. Apply round() to it."
+            )),
+            Err(_) => integer_overflow(),
+        }
+    }
+
+    /// Without trailing zeros; `None` if it has too many digits.
+    pub fn to_decimal(self) -> Option<Decimal> {
+        Decimal::from_str_exact(&self.to_string()).ok()
+    }
+}
+
+pub(crate) fn integer_overflow<T>() -> Result<T> {
+    invalid("Overflow: a whole number has passed 64 bits. Cast its operands to numeric.")
+}
+
+impl From<Decimal> for Number {
+    fn from(decimal: Decimal) -> Self {
+        // 29 digits and 28 places at most, so this can neither wrap nor go out of bounds.
+        let factor = POWERS_OF_TEN[usize::from(PLACES) - decimal.scale() as usize];
+        Self(i256::from_i128(decimal.mantissa()).wrapping_mul(factor))
+    }
+}
+
+impl From<i64> for Number {
+    fn from(integer: i64) -> Self {
+        Decimal::from(integer).into()
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = usize::from(PLACES);
+        let digits = format!("{:01$}", wide(self.0).magnitude(), places + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - places);
+        let sign = if self.0.is_negative() { "-" } else { "" };
+        match fraction.trim_end_matches('0') {
+            "" => write!(f, "{sign}{whole}"),
+            fraction => write!(f, "{sign}{whole}.{fraction}"),
+        }
+    }
+}
