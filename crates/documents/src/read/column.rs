@@ -172,10 +172,16 @@ impl Cells<'_> {
                     && (text.len() > MOST_DIGITS || (text.len() > 1 && text.starts_with('0')))
             }
         };
-        let is_whole = |cell: &Value| is_digits(&cell.to_string());
+        // The more a name suggests a code, the shorter the digit strings that are taken for one.
+        let least_digits = match CODE_NAMES.iter().find(|word| self.name.contains(**word)) {
+            Some(_) if CODE_NAMES.contains(&self.name) => 1,
+            Some(_) => 8,
+            None => 12,
+        };
+        let is_long = |digits: String| is_digits(&digits) && digits.len() >= least_digits;
         if self.filled().next().is_none()
             || self.all().filter_map(Value::as_text).any(is_code)
-            || (CODE_NAMES.contains(&self.name) && self.filled().all(|(_, cell)| is_whole(cell)))
+            || self.filled().all(|(_, cell)| is_long(cell.to_string()))
         {
             return Content::Codes;
         }

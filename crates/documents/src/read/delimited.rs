@@ -5,8 +5,8 @@ use std::io::Read;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::ReadError;
 use super::sheet::{Row, Shape, Sheet, shape, text_cell};
+use super::{MIB, MOST_COLUMNS, ReadError};
 
 /// A later one wins a tie, since commas also occur in numbers and names.
 const SEPARATORS: [u8; 4] = *b",|;\t";
@@ -42,7 +42,10 @@ pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
         let ahead = text.as_bytes().iter().skip(start.byte() as usize);
         let empty_lines = ahead.take_while(|byte| **byte == b'\n').count() as u64;
         line = skipped + start.line() + empty_lines;
-        let cells = record.iter().map(text_cell).collect();
+        if record.iter().skip(MOST_COLUMNS).any(|field| !field.is_empty()) {
+            return Err(ReadError::past(MOST_COLUMNS, "columns"));
+        }
+        let cells = record.iter().take(MOST_COLUMNS).map(text_cell).collect();
         let row = Row { line, follows_gap: follows_gap || empty_lines > 0, cells };
         follows_gap = row.filled() == 0;
         sheet.push(row)?;
@@ -52,11 +55,11 @@ pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
 }
 
 /// Excel's "Unicode Text" and many bank exports are named `.txt`.
-pub(super) fn read_if_tabular(text: &str) -> Option<Sheet> {
+pub(super) fn is_tabular(text: &str) -> bool {
     let fit = sniff(text);
     let least_width = if fit.separator == b',' { 3 } else { 2 };
     let is_regular = fit.width >= least_width && fit.rows >= 2 && fit.rows * 3 >= fit.sampled * 2;
-    (is_regular || declared(text).is_some()).then(|| read(text).ok())?
+    is_regular || declared(text).is_some()
 }
 
 fn reader<R: Read>(input: R, separator: u8) -> Reader<R> {
@@ -86,6 +89,7 @@ struct Fit {
 }
 
 fn sniff(text: &str) -> Fit {
+    let text = &text[..text.floor_char_boundary(MIB)];
     let mut below_header = text.lines().filter(|line| !line.is_empty()).take(SAMPLED_ROWS);
     let has_one_heading = below_header.next().is_some_and(|line| !line.contains(','));
     let mut below_header = below_header.peekable();

@@ -14,9 +14,12 @@ const MOST_QUOTED: usize = 8;
 const TOTALS: &[&str] = &[
     "total", "totals", "grand total", "subtotal", "sub-total", "sum", "summe", "gesamt",
     "gesamtsumme", "zwischensumme", "totaal", "totale", "totalt", "i alt", "summa", "suma", "razem",
-    "итого", "合计", "合計", "opening balance", "closing balance", "beginning balance",
-    "ending balance", "balance brought forward", "balance carried forward", "anfangssaldo",
-    "endsaldo",
+    "итого", "合计", "合計",
+];
+#[rustfmt::skip]
+const BALANCES: &[&str] = &[
+    "opening balance", "closing balance", "beginning balance", "ending balance",
+    "balance brought forward", "balance carried forward", "anfangssaldo", "endsaldo",
 ];
 
 /// Named columns over rows of the same length.
@@ -33,12 +36,15 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
     if let Some(header) = &header {
         let is_repeat = |row: &mut Row| row.values().eq(header.values());
         let repeats: Vec<Row> = rows.extract_if(.., is_repeat).collect();
-        report("Skipped as a repeat of the header", &repeats[..], notes);
+        report("Skipped as a repeat of the header", &repeats, notes);
     } else {
         notes.push("There is no header row, so the columns are numbered.".into());
     }
 
     let profile = Profile::of(&rows);
+    if rows.first().is_some_and(|row| profile.is_units(row)) {
+        report("Skipped as units", [&rows.remove(0)], notes);
+    }
     let footer = rows.split_off(profile.footer_start(&rows, sheet.is_delimited));
     let mut totals: Vec<Row> = rows.extract_if(.., |row| profile.is_total(row)).collect();
     let headings: Vec<Row> = rows.extract_if(.., |row| profile.is_heading(row)).collect();
@@ -50,6 +56,8 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
     report("Skipped below the table", &footer, notes);
     let is_suspect = |row: &&Row| total_label(row).is_some() && !has_date(row);
     report("Kept, but may be a total", rows.iter().filter(is_suspect), notes);
+    let is_lone = |row: &&Row| row.filled() == 1 && profile.gaps(row) > 2;
+    report("Kept, but may be a heading", rows.iter().filter(is_lone), notes);
     if let Some(header) = header.as_ref().filter(|_| sheet.is_delimited) {
         let short = rows.iter().filter(|row| row.cells.len() < header.extent());
         report("Kept, with fewer fields than the header", short, notes);
@@ -128,15 +136,29 @@ impl Profile {
 
     /// A payment to "Total" or to "Total Energies" fills its row like any other.
     fn is_total(&self, row: &Row) -> bool {
-        total_label(row).is_some_and(|is_whole_label| {
-            let is_odd = self.gaps(row) > 0 || self.has_words_for_figure(row);
-            let leads = row.values().next().is_some_and(|first| shape(first) == Shape::Words);
-            let has_number = row.values().any(|cell| shape(cell) == Shape::Number);
-            let words = row.values().filter(|cell| shape(cell) == Shape::Words).count();
-            has_number
-                && ((is_odd && (leads || is_whole_label))
-                    || (is_whole_label && leads && words == 1 && !has_date(row)))
-        })
+        let Some(is_whole_label) = total_label(row) else { return false };
+        let count = |wanted| row.values().filter(|cell| shape(cell) == wanted).count();
+        let is_out_of_place = self.has_words_for_figure(row);
+        let is_unlike_a_record = if is_whole_label {
+            let is_bare = count(Shape::Words) == 1 && !has_date(row);
+            // A balance has a date, as does a payment that lacks its reference.
+            let is_balance = row.label().is_some_and(|label| {
+                BALANCES.contains(&label.to_lowercase().trim_end_matches(':'))
+            });
+            is_out_of_place || is_bare || (self.gaps(row) > 0 && (is_balance || !has_date(row)))
+        } else {
+            let lacks_key = self.usual.first().is_some_and(|(key, _)| row.get(*key).is_blank());
+            is_out_of_place || (!has_date(row) && (lacks_key || self.gaps(row) > 1))
+        };
+        is_unlike_a_record && count(Shape::Number) > 0
+    }
+
+    /// `EUR` or `(days)` where the figures belong.
+    fn is_units(&self, row: &Row) -> bool {
+        let is_unit = |text: &str| text.starts_with(['(', '[']) || number::UNITS.contains(&text);
+        self.has_words_for_figure(row)
+            && row.values().all(|cell| shape(cell) == Shape::Words)
+            && row.values().filter_map(Value::as_text).any(is_unit)
     }
 
     fn is_heading(&self, row: &Row) -> bool {
@@ -170,7 +192,7 @@ fn total_label(row: &Row) -> Option<bool> {
     row.values().filter_map(Value::as_text).find_map(|text| {
         text.chars().next().filter(|first| first.is_alphabetic())?;
         let text = text.to_lowercase();
-        let mut rests = TOTALS.iter().filter_map(|word| text.strip_prefix(word));
+        let mut rests = TOTALS.iter().chain(BALANCES).filter_map(|word| text.strip_prefix(word));
         let rest = rests.find(|rest| rest.is_empty() || rest.starts_with([' ', ':']))?;
         Some(rest.trim_matches([' ', ':']).is_empty())
     })
@@ -179,7 +201,8 @@ fn total_label(row: &Row) -> Option<bool> {
 /// Whether the last row has no record's fields and holds the sum of a column above it.
 fn ends_with_sum(rows: &[Row], profile: &Profile) -> bool {
     let [above @ .., last] = rows else { return false };
-    let is_odd = profile.gaps(last) > 0 || profile.has_words_for_figure(last);
+    let is_unlabelled = profile.gaps(last) > 0 && last.label().is_none();
+    let is_odd = is_unlabelled || profile.has_words_for_figure(last);
     if above.len() < 2 || has_date(last) || !(is_odd || total_label(last).is_some()) {
         return false;
     }

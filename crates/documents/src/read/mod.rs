@@ -28,6 +28,7 @@ const MIB: usize = 1 << 20;
 pub const MOST_BYTES: usize = 20 * MIB;
 const MOST_CELLS: usize = 3_000_000;
 const MOST_COLUMNS: usize = 500;
+const MOST_ROWS: usize = 500_000;
 /// What a workbook may unpack to.
 const MOST_UNPACKED_BYTES: usize = 200 * MIB;
 /// The text that one file may yield.
@@ -107,44 +108,55 @@ impl ReadError {
 pub fn read(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Upload, ReadError> {
     let media_type = identify(name, bytes)?;
     let mut upload = Upload { media_type, tables: Vec::new(), text: None, notes: Vec::new() };
-    let mut sheets = Vec::new();
     match media_type {
         media::PNG | media::JPEG => {}
         media::PDF => (upload.text, upload.notes) = contain(|| pdf::read(bytes))?,
-        media::XLS | media::XLSX => (sheets, upload.notes) = contain(|| workbook::read(bytes))?,
-        media::CSV | media::TSV => sheets.push(delimited::read(&decode(bytes)?)?),
+        media::XLS | media::XLSX => {
+            let sheets;
+            (sheets, upload.notes) = contain(|| workbook::read(bytes))?;
+            upload.add_tables(name, sheets, options)?;
+        }
+        media::CSV | media::TSV => {
+            upload.add_tables(name, vec![delimited::read(&decode(bytes)?)?], options)?;
+        }
         _ => {
             let text = decode(bytes)?;
-            if name.to_ascii_lowercase().ends_with(".txt") || !name.contains('.') {
-                sheets.extend(delimited::read_if_tabular(&text));
+            let is_plain = name.to_ascii_lowercase().ends_with(".txt") || !name.contains('.');
+            if is_plain && delimited::is_tabular(&text) {
+                let added = delimited::read(&text)
+                    .and_then(|sheet| upload.add_tables(name, vec![sheet], options));
+                upload.notes.extend(
+                    added.err().map(|error| format!("Read as text, not as a table. {error}")),
+                );
             }
             upload.text = Some(text.into_owned());
-            return Ok(with_tables(upload, name, sheets, options));
         }
     }
-    let is_tabular = ![media::PNG, media::JPEG, media::PDF].contains(&media_type);
-    if is_tabular && sheets.iter().all(|sheet| sheet.rows.is_empty()) {
-        return Err(ReadError::Empty);
-    }
-    Ok(with_tables(upload, name, sheets, options))
+    Ok(upload)
 }
 
-fn with_tables(
-    mut upload: Upload,
-    name: &str,
-    sheets: Vec<Sheet>,
-    options: &ReadOptions,
-) -> Upload {
-    let names = names::tables(name, sheets.iter().map(|sheet| sheet.name.as_str()));
-    let several = sheets.len() > 1;
-    for (name, sheet) in names.into_iter().zip(sheets) {
-        let mut notes = Vec::new();
-        let table = column::table(layout::find(sheet, &mut notes), options, &mut notes);
-        let place = if several { format!("{name}: ") } else { String::new() };
-        upload.notes.extend(notes.iter().map(|note| format!("{place}{note}")));
-        upload.tables.push((name, table));
+impl Upload {
+    fn add_tables(
+        &mut self,
+        file: &str,
+        mut sheets: Vec<Sheet>,
+        options: &ReadOptions,
+    ) -> Result<(), ReadError> {
+        sheets.retain(|sheet| !sheet.rows.is_empty());
+        if sheets.is_empty() {
+            return Err(ReadError::Empty);
+        }
+        let names = names::tables(file, sheets.iter().map(|sheet| sheet.name.as_str()));
+        let several = sheets.len() > 1;
+        for (name, sheet) in names.into_iter().zip(sheets) {
+            let mut notes = Vec::new();
+            let table = column::table(layout::find(sheet, &mut notes), options, &mut notes);
+            let place = if several { format!("{name}: ") } else { String::new() };
+            self.notes.extend(notes.iter().map(|note| format!("{place}{note}")));
+            self.tables.push((name, table));
+        }
+        Ok(())
     }
-    upload
 }
 
 /// The media type by content first: banks name tab-separated text `.xls`.
@@ -180,7 +192,9 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     detector.feed(bytes, true);
     let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.contains('\0') {
-        return Err(ReadError::Unsupported("binary, or UTF-16 without a byte order mark".into()));
+        return Err(ReadError::Unsupported(
+            "not text: it has zero bytes, as UTF-16 without a byte order mark does".into(),
+        ));
     }
     if is_malformed {
         return Err(ReadError::damaged(format!("it is not valid {}", encoding.name())));

@@ -8,7 +8,7 @@ use super::DecimalMark;
 /// A longer one precedes any that it starts or ends with. `INV 1001` is no amount, so three
 /// capitals are not enough.
 #[rustfmt::skip]
-const UNITS: &[&str] = &[
+pub(super) const UNITS: &[&str] = &[
     "US$", "CA$", "AU$", "NZ$", "HK$", "R$", "A$", "C$", "S$", "$", "€", "£", "¥", "￥", "₹", "₽",
     "₩", "₺", "₪", "₴", "₫", "฿", "₦", "₱", "%", "kr.", "kr", "Fr.", "zł", "Kč", "Ft", "AED", "AUD",
     "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR",
@@ -38,6 +38,12 @@ pub(super) fn of_cell(cell: &Value, mark: DecimalMark) -> Option<Amount> {
 }
 
 pub(super) fn parse(text: &str, mark: DecimalMark) -> Option<Amount> {
+    // Japanese and Chinese keyboards type full-width digits and signs.
+    let narrow =
+        |it: char| ('！'..='～').contains(&it).then(|| char::from_u32(u32::from(it) - 0xFEE0))?;
+    if text.chars().any(|it| narrow(it).is_some()) {
+        return parse(&text.chars().map(|it| narrow(it).unwrap_or(it)).collect::<String>(), mark);
+    }
     let (mut rest, mut unit, mut is_negative) = (text.trim(), None, None);
     let is_bare = |text: &str| {
         text.starts_with(|it: char| it.is_ascii_digit() || it == '.' || it == ',')

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform};
+use pdf_extract::{Document, MediaBox, Object, OutputDev, OutputError, Transform};
 
 use super::{MIB, MOST_TEXT_BYTES, ReadError};
 
@@ -11,10 +11,11 @@ const MOST_LISTED_PAGES: usize = 20;
 /// The text, unless the file is a scan, and notes.
 pub(super) fn read(bytes: &[u8]) -> Result<(Option<String>, Vec<String>), ReadError> {
     // Loading opens a file that is protected only against changes.
-    let document = Document::load_mem(bytes).map_err(ReadError::damaged)?;
+    let mut document = Document::load_mem(bytes).map_err(ReadError::damaged)?;
     if document.is_encrypted() {
         return Err(ReadError::Encrypted);
     }
+    document.objects.values_mut().for_each(spell_out_widths);
     let mut pages = Pages::default();
     let outcome = pdf_extract::output_doc(&document, &mut pages);
     if pages.bytes > MOST_TEXT_BYTES {
@@ -46,6 +47,35 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Option<String>, Vec<String>), ReadEr
     blank.truncate(MOST_LISTED_PAGES);
     let note = format!("Pages without text, which may be scans: {}{more}.", blank.join(", "));
     Ok((Some(text), Vec::from_iter((!blank.is_empty()).then_some(note))))
+}
+
+/// Rewrites a font's `first last width` ranges as lists. `pdf_extract` misreads the ranges, and
+/// a wrong width puts gaps inside words and amounts.
+fn spell_out_widths(font: &mut Object) {
+    let Ok(Object::Array(widths)) = font.as_dict_mut().and_then(|font| font.get_mut(b"W")) else {
+        return;
+    };
+    let (mut lists, mut rest) = (Vec::new(), widths.as_slice());
+    loop {
+        rest = match rest {
+            [] => return *widths = lists,
+            [first, list @ Object::Array(_), rest @ ..] => {
+                lists.extend([first.clone(), list.clone()]);
+                rest
+            }
+            [
+                Object::Integer(first @ 0..=0xFFFF),
+                Object::Integer(last @ 0..=0xFFFF),
+                width,
+                rest @ ..,
+            ] => {
+                let list = (*first..=*last).map(|_| width.clone()).collect();
+                lists.extend([Object::Integer(*first), Object::Array(list)]);
+                rest
+            }
+            _ => return,
+        };
+    }
 }
 
 #[derive(Default)]

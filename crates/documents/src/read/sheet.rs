@@ -2,7 +2,7 @@
 
 use countersign_table::Value;
 
-use super::{DateOrder, DecimalMark, MOST_CELLS, MOST_COLUMNS, ReadError, date, number};
+use super::{DateOrder, DecimalMark, MOST_CELLS, MOST_ROWS, ReadError, date, number};
 
 #[derive(Default)]
 pub(super) struct Sheet {
@@ -31,14 +31,12 @@ impl Sheet {
     }
 
     pub fn push(&mut self, mut row: Row) -> Result<(), ReadError> {
-        let extent = row.extent();
-        if extent == 0 {
+        if row.extent() == 0 {
             return Ok(());
         }
-        if extent > MOST_COLUMNS {
-            return Err(ReadError::past(MOST_COLUMNS, "columns"));
+        if self.rows.len() == MOST_ROWS {
+            return Err(ReadError::past(MOST_ROWS, "rows"));
         }
-        row.cells.truncate(MOST_COLUMNS);
         row.cells.shrink_to_fit();
         self.width = self.width.max(row.cells.len());
         self.rows.push(row);

@@ -19,7 +19,7 @@ const MOST_SHEETS: usize = 100;
 
 type Source<'a> = Cursor<&'a [u8]>;
 
-/// The visible sheets that hold something, and notes.
+/// The visible sheets, and notes.
 pub(super) fn read(bytes: &[u8]) -> Result<(Vec<Sheet>, Vec<String>), ReadError> {
     if bytes.starts_with(b"PK") {
         check_archive(bytes)?;
@@ -81,7 +81,7 @@ fn sheets<'a, W: Reader<Source<'a>>>(
             return Err(ReadError::past(MOST_CELLS, "cells"));
         }
     }
-    sheets.retain(|sheet| !sheet.rows.is_empty());
+
     Ok((sheets, collector.notes))
 }
 

@@ -14,7 +14,11 @@ use super::{WriteError, figures};
 
 /// Excel keeps no more of a number.
 const MOST_DIGITS: u32 = 15;
+/// In characters.
 const WIDEST: usize = 60;
+/// In points.
+const LINE_HEIGHT: u32 = 15;
+const TALLEST: u32 = 409;
 const A4: u8 = 9;
 
 impl From<XlsxError> for WriteError {
@@ -144,6 +148,11 @@ impl<'a> Sheet<'a> {
 
     fn values(&mut self, values: &[Value], formats: &[Format]) -> Result<(), XlsxError> {
         let (cells, row) = (&mut *self.cells, self.row);
+        // LibreOffice does not fit a row to its wrapped text.
+        let longest = values.iter().filter_map(Value::as_text).map(|it| it.chars().count()).max();
+        if let Some(lines @ 2..) = longest.map(|length| length.div_ceil(WIDEST)) {
+            cells.set_row_height(row, (lines as u32 * LINE_HEIGHT).min(TALLEST))?;
+        }
         for ((value, format), column) in values.iter().zip(formats).zip(0..) {
             if value.is_blank() {
                 cells.write_blank(row, column, format)?;

@@ -61,7 +61,7 @@ pub(super) fn caption(name: &str) -> String {
         }
         previous = character;
     }
-    caption.trim().into()
+    caption.trim().replace(" To ", " to ").replace(" Of ", " of ")
 }
 
 /// The exact sum. `Decimal` would round one that needs more than its 28 digits.

@@ -31,9 +31,13 @@ pub(super) struct Page {
 type Needs = [f32; 3];
 
 impl Page {
-    /// Upright A4, or turned, or wider still if even that cannot hold the columns. `measure`
-    /// gives the width in ems of a text's longest line and of its longest word.
-    pub fn fit(document: &Document, mut measure: impl FnMut(&Text) -> (f32, f32)) -> Self {
+    /// Upright A4, or turned, or wider still: by up to `stretch` times for comfort, and as far
+    /// as the columns need. `measure` gives a text's longest line and longest word in ems.
+    pub fn fit(
+        document: &Document,
+        stretch: f32,
+        mut measure: impl FnMut(&Text) -> (f32, f32),
+    ) -> Self {
         let (margin, text_size, grid_size) =
             if document.is_dense { (40.0, 8.5, 8.0) } else { (64.0, 10.0, 9.0) };
         let grids = document.blocks.iter().filter_map(|block| match block {
@@ -46,7 +50,7 @@ impl Page {
         // A letter stays upright for as long as it can.
         let (width, height) = match widest(usize::from(document.is_dense)) <= A4.0 {
             true => A4,
-            false => (A4.1.max(widest(0)), A4.0),
+            false => (widest(1).clamp(A4.1, A4.1 * stretch).max(widest(0)), A4.0),
         };
         let grids = grids.iter().map(|grid| share(grid, width - 2.0 * margin)).collect();
         Self { width, height, margin, text_size, grid_size, grids }

@@ -22,7 +22,7 @@ const WIDEST_PAGE: f32 = 1584.0;
 const MOST_COLUMNS: usize = 63;
 
 pub(super) fn write(document: &Document) -> Result<Vec<u8>, WriteError> {
-    let page = Page::fit(document, estimate);
+    let page = Page::fit(document, 1.0, estimate);
     if page.width > WIDEST_PAGE || page.grids.iter().any(|grid| grid.len() > MOST_COLUMNS) {
         return Err(WriteError::TooLarge("The table is wider than Word's widest page".into()));
     }

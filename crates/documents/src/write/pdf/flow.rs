@@ -121,7 +121,7 @@ impl<'a, 'b> Flow<'a, 'b> {
                         is_right_aligned: true,
                         ..self.place(indent - 4.3 * INDENT, size)
                     };
-                    self.texts([body].into_iter().chain(marker.iter().map(|it| (it, hung))));
+                    self.texts(marker.iter().map(|it| (it, hung)).chain([body]));
                     let goes_on =
                         matches!(blocks.get(index + 1), Some(Block::Paragraph { depth: 1.., .. }));
                     self.y += if goes_on && *depth > 0 { 3.0 } else { 8.0 };

@@ -19,6 +19,8 @@ use super::theme::{Colour, MUTED};
 use flow::{Flow, Mark, Place};
 use text::Typesetter;
 
+/// Slightly smaller print reads better than a name on two lines.
+const STRETCH: f32 = 1.15;
 /// Smaller print is hard to read, so past this the paper grows.
 const LEAST_SCALE: f32 = 0.7;
 /// In points: the most that PDF readers open.
@@ -26,7 +28,7 @@ const WIDEST_PAPER: f32 = 14_400.0;
 
 pub(super) fn write(document: &Document) -> Result<Vec<u8>, WriteError> {
     let mut typesetter = Typesetter::default();
-    let mut page = Page::fit(document, |text| typesetter.extremes(text));
+    let mut page = Page::fit(document, STRETCH, |text| typesetter.extremes(text));
     let scale = page.scale_to_paper().max(LEAST_SCALE);
     let paper = PageSettings::from_wh(page.width * scale, page.height)
         .filter(|_| page.width * scale <= WIDEST_PAPER)
