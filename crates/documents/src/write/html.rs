@@ -62,7 +62,10 @@ fn row(grid: &Grid, row: &GridRow) -> Markup {
     html! {
         tr class=[role] {
             @for (span, text) in grid.cells(row) {
-                @let class = match (grid.is_right_aligned(row, &span), span.len() > 1 || grid.columns[span.start].wraps) {
+                // A browser would break `PS-INV1001` at its hyphen.
+                @let is_code = text.plain.len() <= 24 && text.plain.contains('-') && !text.plain.contains([' ', '\n']);
+                @let wraps = span.len() > 1 || (grid.columns[span.start].wraps && !is_code);
+                @let class = match (grid.is_right_aligned(row, &span), wraps) {
                     (true, true) => Some("right"),
                     (true, false) => Some("right whole"),
                     (false, false) => Some("whole"),

@@ -182,3 +182,9 @@ fn any_markdown_gives_a_well_formed_letter() {
         assert_eq!(texts(&body, "p")[0], "T", "{text:?}");
     }
 }
+
+#[test]
+fn html_keeps_a_document_number_on_one_line() {
+    let html = render(&Report { table: table("no\nPS-INV1"), ..Report::default() }, Format::Html);
+    assert!(String::from_utf8(html.unwrap()).unwrap().contains(r#"<td class="whole">PS-INV1<"#));
+}
