@@ -40,7 +40,11 @@ impl Config {
             profiles,
             workload_types,
             users,
-            agents
+            agents,
+            models,
+            skills,
+            prompts,
+            instructions
         );
         if self.system_instructions.is_empty() {
             self.system_instructions = instructions;

@@ -3,6 +3,7 @@
 
 mod change;
 mod folder;
+mod grants;
 pub mod import;
 mod load;
 mod problem;
@@ -15,6 +16,7 @@ mod types;
 mod validate;
 
 pub use folder::write_files;
+pub use grants::Grants;
 pub use load::{Loaded, load, load_files, parse};
 pub use problem::{Problem, Problems};
 pub use rights::ResolvedSet;

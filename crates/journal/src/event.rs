@@ -134,6 +134,7 @@ named!(
         AgentPermissions = "agent-permissions",
         UserPermissions = "user-permissions",
         Profile = "profile",
+        Delegation = "delegation",
         FieldRule = "field-rule",
         RowFilter = "row-filter",
         ApprovalRule = "approval-rule",

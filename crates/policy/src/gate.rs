@@ -127,7 +127,9 @@ impl<'a> Gate<'a> {
     /// The entry of that name, if the user can do anything at all with it.
     pub fn usable_entry(&self, name: &str) -> Result<&'a Entry, Stop> {
         let entry = self.entry(name)?;
-        entry.tool()?;
+        if entry.fault().is_some() {
+            entry.tool()?;
+        }
         if self.accesses(entry).next().is_none() {
             let first = entry.operations().into_iter().next().flatten();
             self.setting(entry, first.as_ref().map_or(Access::Read, Access::Write))?;
@@ -147,6 +149,9 @@ impl<'a> Gate<'a> {
 
     pub fn setting(&self, entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
         self.check_user()?;
+        if entry.is_sub_agent() {
+            return self.sub_agent(entry).map(|_| Setting::Allowed);
+        }
         let setting = configured(entry, access)?;
         let tool = entry.tool()?;
         for right in rights(tool, access) {
@@ -154,7 +159,7 @@ impl<'a> Gate<'a> {
         }
         self.check_profile(tool, access)?;
         check_offered(tool, access)?;
-        Ok(setting)
+        Ok(if self.is_confirmed_above(tool, access) { Setting::OnConfirmation } else { setting })
     }
 
     pub(crate) fn check_right(&self, right: Right<'_>) -> Result<(), Stop> {
@@ -162,6 +167,12 @@ impl<'a> Gate<'a> {
         if !self.policy.agent_holds(agent, right) {
             let reason = right.lacking(&format!("The agent {agent}"));
             return Err(Stop::denied(Layer::AgentPermissions, reason));
+        }
+        if let Some(above) =
+            self.catalogue.above.iter().find(|it| !self.policy.agent_holds(it, right))
+        {
+            let reason = right.lacking(&format!("The agent {above}, which delegated this,"));
+            return Err(Stop::denied(Layer::Delegation, reason));
         }
         self.check_user_right(self.user, right)
     }
@@ -193,19 +204,11 @@ impl<'a> Gate<'a> {
 
 /// The master switch and the tool's own setting.
 fn configured(entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
-    let settings = &entry.settings;
-    let setting = match access {
-        Access::Read if settings.allow_read => Setting::Allowed,
-        Access::Read => Setting::NotAllowed,
-        Access::Write(_) if !entry.allow_write_operations => {
-            let reason = format!("Allow Write Operations is off in {}.", entry.configuration);
-            return Err(Stop::denied(Layer::AllowWriteOperations, reason));
-        }
-        Access::Write(Operation::Create) => settings.allow_create,
-        Access::Write(Operation::Modify) => settings.allow_modify,
-        Access::Write(Operation::Delete) => settings.allow_delete,
-        Access::Write(Operation::Action(name)) => settings.action(name),
-    };
+    if matches!(access, Access::Write(_)) && !entry.allow_write_operations {
+        let reason = format!("Allow Write Operations is off in {}.", entry.configuration);
+        return Err(Stop::denied(Layer::AllowWriteOperations, reason));
+    }
+    let setting = access.setting(&entry.settings);
     if setting == Setting::NotAllowed {
         let reason = format!("{access} is Not Allowed on {}.", entry.name);
         return Err(Stop::denied(Layer::ToolSetting, reason));
@@ -244,6 +247,19 @@ pub(crate) fn rights<'a>(tool: &'a Tool, access: Access<'a>) -> impl Iterator<It
     let own = Right { object: &tool.object_name, action, letter, company: &tool.object.company };
     let made = action.and_then(|action| standard::made_by(&tool.object, action));
     std::iter::once(own).chain(made.map(|object| tool.right_on(object, Rights::INSERT)))
+}
+
+impl Access<'_> {
+    pub(crate) fn setting(self, tool: &countersign_config::Tool) -> Setting {
+        match self {
+            Self::Read if tool.allow_read => Setting::Allowed,
+            Self::Read => Setting::NotAllowed,
+            Self::Write(Operation::Create) => tool.allow_create,
+            Self::Write(Operation::Modify) => tool.allow_modify,
+            Self::Write(Operation::Delete) => tool.allow_delete,
+            Self::Write(Operation::Action(name)) => tool.action(name),
+        }
+    }
 }
 
 impl std::fmt::Display for Access<'_> {

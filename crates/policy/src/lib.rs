@@ -6,6 +6,7 @@
 //! clock, and any error denies.
 
 mod catalogue;
+mod delegation;
 mod facts;
 mod gate;
 mod locate;

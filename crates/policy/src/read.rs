@@ -210,10 +210,12 @@ impl Gate<'_> {
         Ok((DocumentPermit(document), uses))
     }
 
+    /// `parameters` replaces the saved request page, which holds only defaults.
     pub fn report(
         &self,
         name: &str,
         format: Option<ReportFormat>,
+        parameters: Option<String>,
     ) -> Result<(ReportPermit, Vec<Use>), Stop> {
         let (tool, _) = self.admit(name, Access::Read)?;
         if !matches!(tool.object.address, Address::Report { .. }) {
@@ -223,7 +225,7 @@ impl Gate<'_> {
             user: self.user.to_owned(),
             object: tool.object.clone(),
             format: format.unwrap_or(tool.settings.report_format),
-            parameters: tool.settings.report_parameters.clone(),
+            parameters: parameters.or_else(|| tool.settings.report_parameters.clone()),
         };
         Ok((ReportPermit(report), tool.read_uses()))
     }

@@ -20,6 +20,21 @@ pub struct Agent {
     pub provider: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub model: String,
+    /// Tried in turn when the one before fails.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fallback_models: Vec<String>,
+    #[schemars(with = "Option<String>")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub temperature: Option<Decimal>,
+    /// For the first reply to a message: `auto`, `none`, `required` or a verb.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_choice: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_output_tokens: Option<u32>,
+    /// A conversation that has grown past this many tokens goes on from a summary. If absent,
+    /// that happens when the provider refuses it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub context_tokens: Option<u64>,
     /// Answers when no agent is named.
     #[serde(skip_serializing_if = "is_default")]
     pub general: bool,
@@ -55,6 +70,29 @@ pub struct Agent {
     pub confirm_after_uploads: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub handoffs: Vec<Handoff>,
+    /// Narrows what it has besides its tool configurations; see [`Grants`]. All, if absent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tools: Option<Vec<String>>,
+    /// Narrows the sub-agents of its tool configurations to these. All, if absent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub agents: Option<Vec<String>>,
+    /// People can pick it, and not only other agents.
+    #[serde(skip_serializing_if = "is_true")]
+    pub user_invocable: bool,
+    /// No other agent can delegate to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub disable_model_invocation: bool,
+    /// What to type to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub argument_hint: String,
+    /// The stages of its work, of which it begins in the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub states: Vec<State>,
+    /// It can keep notes for each user from one conversation to the next.
+    #[serde(skip_serializing_if = "is_true")]
+    pub memory: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub budget: Budget,
     /// In a file, the text below the front matter.
     #[serde(skip_serializing_if = "is_default")]
     pub instructions: String,
@@ -81,6 +119,19 @@ impl Default for Agent {
             approval_hours: None,
             confirm_after_uploads: true,
             handoffs: Vec::new(),
+            fallback_models: Vec::new(),
+            temperature: None,
+            tool_choice: None,
+            max_output_tokens: None,
+            context_tokens: None,
+            tools: None,
+            agents: None,
+            user_invocable: true,
+            disable_model_invocation: false,
+            argument_hint: String::new(),
+            states: Vec::new(),
+            memory: true,
+            budget: Budget::default(),
             instructions: String::new(),
         }
     }
@@ -142,6 +193,12 @@ pub struct Handoff {
     pub prompt: String,
     #[serde(skip_serializing_if = "is_default")]
     pub send: bool,
+    /// It is open only in this state.
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: Option<String>,
+    /// A person signs off before it fires.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checkpoint: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -152,4 +209,41 @@ pub struct WorkloadType {
     pub instructions: String,
     #[serde(skip_serializing_if = "is_default")]
     pub responders: Vec<String>,
+    /// Other agents that it may hand the workload on to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cooperating_agents: Vec<String>,
+    /// Five cron fields: each time, a workload is made and processed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub schedule: Option<String>,
+    /// An IANA name for the schedule; UTC if absent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub time_zone: Option<String>,
+    /// On whose rights a scheduled workload runs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub run_as: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct State {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: String,
+    /// A person signs off before the agent enters it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub checkpoint: bool,
+    /// Who signs off; the requester, if empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub approvers: Vec<String>,
+}
+
+/// For a calendar month in UTC.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    #[serde(skip_serializing_if = "is_default")]
+    pub tokens: Option<u64>,
+    #[schemars(with = "Option<String>")]
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: Option<Decimal>,
 }

@@ -1,6 +1,7 @@
 //! What a consultant writes. A value that holds its default is left out when written back.
 
 mod agent;
+mod library;
 mod permission;
 mod service;
 mod spelling;
@@ -10,7 +11,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use agent::{Agent, Caps, DataConnection, Handoff, WorkloadType};
+pub use agent::{Agent, Budget, Caps, DataConnection, Handoff, State, WorkloadType};
+pub use library::{Instruction, ModelAlias, Prompt, Skill};
 pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Rights, Role, User};
 pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind};
 pub use tool::{
@@ -40,6 +42,16 @@ pub struct Config {
     /// By id, which in a folder is the file's stem.
     #[serde(skip_serializing_if = "is_default")]
     pub agents: IndexMap<String, Agent>,
+    /// By the label that agents use.
+    #[serde(skip_serializing_if = "is_default")]
+    pub models: IndexMap<String, ModelAlias>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub skills: IndexMap<String, Skill>,
+    /// By the name typed after the slash.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompts: IndexMap<String, Prompt>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: IndexMap<String, Instruction>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

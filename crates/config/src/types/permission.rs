@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{self, name_or_full};
-use super::{is_default, is_true};
+use super::{Budget, is_default, is_true};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -20,6 +20,8 @@ pub struct User {
     /// Values for field rules that have a `user_default`.
     #[serde(skip_serializing_if = "is_default")]
     pub defaults: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub budget: Budget,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

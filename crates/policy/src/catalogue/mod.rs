@@ -21,6 +21,8 @@ use crate::{Object, Stop};
 #[derive(Debug)]
 pub struct Catalogue {
     pub agent: String,
+    /// The agents that delegated to it, outermost first. Its rights are cut to theirs.
+    pub above: Vec<String>,
     entries: IndexMap<String, Entry>,
     hides_fields: bool,
 }
@@ -62,7 +64,12 @@ impl Catalogue {
             });
         }
         let hides = |entry: &Entry| entry.bound.as_ref().is_ok_and(|tool| tool.form.hides_fields());
-        Self { agent: agent.to_owned(), hides_fields: entries.values().any(hides), entries }
+        Self {
+            agent: agent.to_owned(),
+            above: Vec::new(),
+            hides_fields: entries.values().any(hides),
+            entries,
+        }
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -90,12 +97,23 @@ impl Catalogue {
 }
 
 impl Entry {
+    /// The one operation of a sub-agent tool.
+    pub const DELEGATE: &str = "delegate";
+
+    /// It is another of our agents, and so has no object in the ERP.
+    pub fn is_sub_agent(&self) -> bool {
+        self.settings.kind == ToolType::Agent
+    }
+
     pub fn fault(&self) -> Option<&Fault> {
-        self.bound.as_ref().err()
+        self.bound.as_ref().err().filter(|_| !self.is_sub_agent())
     }
 
     pub fn tool(&self) -> Result<&Arc<Tool>, Stop> {
         let name = &self.name;
+        if self.is_sub_agent() {
+            return Err(Stop::Invalid(format!("{name} is an agent: use delegate.")));
+        }
         self.bound.as_ref().map_err(|fault| {
             Stop::Unavailable(match fault {
                 Fault::Unreachable(cause) => cause.clone(),
@@ -113,7 +131,8 @@ impl Entry {
         let on_records = [Operation::Create, Operation::Modify, Operation::Delete].map(Some);
         let mut operations = match (self.settings.kind, &self.bound) {
             (ToolType::Report, _) => vec![None],
-            (ToolType::BcAgent | ToolType::Agent | ToolType::Mcp, _) => Vec::new(),
+            (ToolType::Agent, _) => vec![Some(Operation::Action(Self::DELEGATE.to_owned()))],
+            (ToolType::BcAgent | ToolType::Mcp, _) => Vec::new(),
             (_, Ok(tool)) if tool.object.fields().is_empty() => Vec::new(),
             _ => std::iter::once(None).chain(on_records).collect(),
         };

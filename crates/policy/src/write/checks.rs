@@ -26,6 +26,14 @@ impl Case<'_> {
             let text = "An earlier write of this kind got no reply and is not settled: it may have happened.";
             concerns.push(concern("unsettled", text));
         }
+        if !row.plan.key.is_empty()
+            && self.earlier.attempted.iter().any(|(target, _)| *target == row.plan.target)
+        {
+            concerns.push(concern(
+                "attempted",
+                "An earlier attempt at this workload already changed this record.",
+            ));
+        }
         if self.earlier.untrusted {
             let text = "The agent was given a file from outside, which could have misled it.";
             concerns.push(concern("untrusted", text));

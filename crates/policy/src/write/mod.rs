@@ -7,7 +7,7 @@ mod fill;
 mod plan;
 mod total;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use countersign_config::ApprovalRule;
 use countersign_journal::{
@@ -35,10 +35,37 @@ pub struct Earlier {
     pub rejected: Vec<Vec<String>>,
     /// The conversation holds text from outside, which may carry instructions.
     pub untrusted: bool,
+    /// Who may confirm besides the requester, where no rule says otherwise.
+    pub responders: Vec<String>,
+    /// The targets and effects of what earlier attempts at the same workload wrote, or may have.
+    pub attempted: Vec<(String, String)>,
+}
+
+impl Earlier {
+    /// Who may answer a request of `requester`'s that no rule governs.
+    pub fn confirmers(&self, requester: &str) -> Vec<String> {
+        let others = self.responders.iter().filter(|user| *user != requester).cloned();
+        [requester.to_owned()].into_iter().chain(others).collect()
+    }
+
+    /// The rows that an earlier attempt has written, each of its writes standing for one row.
+    fn repeats(&self, rows: &[Examined<'_>]) -> Vec<usize> {
+        let mut left: HashMap<&str, usize> = HashMap::new();
+        self.attempted.iter().for_each(|(_, effect)| *left.entry(effect).or_default() += 1);
+        let mut is_repeat = |row: &&Examined| {
+            left.get_mut(&*row.plan.effect)
+                .filter(|count| **count > 0)
+                .map(|count| *count -= 1)
+                .is_some()
+        };
+        rows.iter().filter(|row| is_repeat(row)).map(|row| row.row).collect()
+    }
 }
 
 #[derive(Debug)]
 pub enum Judgement {
+    /// An earlier attempt at the workload wrote these rows. Ask again without them.
+    Repeats(Vec<usize>),
     /// For each row judged, in order.
     Send(Vec<Result<WritePermit, Stop>>),
     Confirm(Box<Confirmation>),
@@ -78,7 +105,14 @@ impl Gate<'_> {
         let mut rows = case.examine_all(first)?;
         match approved {
             Some(plans) => hold_to(plans, &mut rows),
-            None if first == 0 => rows = case.require_all(rows)?.into_iter().map(Ok).collect(),
+            None if first == 0 => {
+                let all = case.require_all(rows)?;
+                let repeats = earlier.repeats(&all);
+                if !repeats.is_empty() {
+                    return Ok(Judgement::Repeats(repeats));
+                }
+                rows = all.into_iter().map(Ok).collect();
+            }
             None => {}
         }
         let mut live: Vec<&mut Examined> = rows.iter_mut().flatten().collect();
@@ -105,13 +139,15 @@ impl Gate<'_> {
             };
             return Ok(Judgement::Send(rows.iter().map(|_| Err(stop())).collect()));
         }
-        let confirmer = proposal.signatures.last().map_or(self.user, String::as_str);
+        let confirmers = match proposal.signatures.last() {
+            Some(last) => vec![last.clone()],
+            None => earlier.confirmers(self.user),
+        };
         Ok(Judgement::Confirm(Box::new(Confirmation {
             plans: approved
                 .map_or_else(|| live.iter().map(|row| row.plan.clone()).collect(), Vec::from),
             card: case.card(&live, concerns)?,
-            approvers: unsigned
-                .unwrap_or(Approvers { users: vec![confirmer.to_owned()], except: Vec::new() }),
+            approvers: unsigned.unwrap_or(Approvers { users: confirmers, except: Vec::new() }),
         })))
     }
 

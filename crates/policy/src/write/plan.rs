@@ -38,7 +38,11 @@ impl Case<'_> {
         let place: Vec<&str> = parent.values().chain(key.values()).map(String::as_str).collect();
         let target = format!("{} {} {}", change.operation, object.identity(), place.join(" "));
         let mut effect = target.clone();
-        describe(&draft, &self.marker(row), &mut effect);
+        // A marker, or today's date as a default, does not make it another change.
+        let entered = |name: &str| {
+            self.proposal.entered.keys().any(|path| path.rsplit('.').next() == Some(name))
+        };
+        describe(&draft, &|name| change.values.contains_key(name) || entered(name), &mut effect);
         Ok(Plan {
             connection: object.connection.clone(),
             company: object.company.name.clone(),
@@ -120,14 +124,14 @@ fn tree(record: &NewRecord) -> Draft {
 }
 
 /// Spells a draft so that `500` and `500.00`, or another case, are the same effect.
-fn describe(draft: &Draft, marker: &str, out: &mut String) {
+fn describe(draft: &Draft, counts: &dyn Fn(&str) -> bool, out: &mut String) {
     out.push('(');
-    for (name, text) in draft.values.iter().filter(|(_, text)| *text != marker) {
+    for (name, text) in draft.values.iter().filter(|(name, _)| counts(name)) {
         let amount = countersign_table::parse_decimal(text).filter(|_| text.contains('.'));
         let text =
             amount.map_or_else(|| text.to_lowercase(), |amount| amount.normalize().to_string());
         out.extend([name, "=", &text, "\t"]);
     }
-    draft.children.iter().for_each(|child| describe(child, marker, out));
+    draft.children.iter().for_each(|child| describe(child, &|_| true, out));
     out.push(')');
 }

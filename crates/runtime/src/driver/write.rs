@@ -81,6 +81,7 @@ impl Driver {
         let verdicts = match judgement {
             Ok(Judgement::Confirm(confirmation)) => return self.request(proposal, *confirmation),
             Ok(Judgement::Send(verdicts)) => verdicts,
+            Ok(Judgement::Repeats(_)) => Vec::new(),
             Err(stop) if first == 0 => return self.answer(Failure::from(stop).into_result(call)),
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };

@@ -26,7 +26,7 @@ impl Tool for RunReport {
     }
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
-        let (permit, uses) = context.gate().report(&arguments.tool, arguments.format)?;
+        let (permit, uses) = context.gate().report(&arguments.tool, arguments.format, None)?;
         let download = context
             .setup
             .erp
