@@ -3,10 +3,12 @@
 
 mod change;
 mod folder;
+mod globs;
 mod grants;
 pub mod import;
 mod load;
 mod problem;
+mod prompt;
 mod references;
 mod rights;
 mod save;

@@ -13,15 +13,16 @@ mod run;
 mod write;
 
 pub use approval::{
-    Approval, Approvers, Card, CardField, CardTable, Concern, Decision, Proposal, Ruling, Total,
+    Approval, Approvers, Card, CardField, CardTable, Concern, Decision, Proposal, Ruling, Subject,
+    Total,
 };
 pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};
 pub use event::{
-    CallResult, CallStatus, End, Event, Invocation, Layer, Progress, RunStatus, Stage, Start, Use,
-    Verdict,
+    Attempt, CallResult, CallStatus, Commission, Consequence, End, Event, Invocation, Layer,
+    Progress, RunStatus, Stage, Start, Summary, Use, Verdict,
 };
-pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WriteId};
-pub use message::{Call, File, Message, Prefix, RawTurn, Turn, Usage, VerbSchema};
+pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
+pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
 pub use run::{ApprovalState, CallState, Illegal, Round, Run, Step, WriteState};
 pub use write::{
     Change, Child, Difference, Draft, Intent, Key, Movement, Operation, Outcome, Plan, Settlement,

@@ -32,6 +32,8 @@ pub enum Message<'a> {
         text: &'a str,
         context: &'a str,
     },
+    /// Follows the [`Message::User`] that it belongs to.
+    Picture(&'a Picture),
     Assistant(&'a Turn),
     Result {
         call: &'a Call,
@@ -43,6 +45,21 @@ pub enum Message<'a> {
 impl<'a> Message<'a> {
     pub fn user(text: &'a str) -> Self {
         Self::User { text, context: "" }
+    }
+}
+
+/// An upload that a model has to look at, since it holds no text: a photograph or a scan.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Picture {
+    pub name: String,
+    /// `image/png`, `image/jpeg` or `application/pdf`.
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Picture {
+    pub fn is_pdf(&self) -> bool {
+        self.media_type == "application/pdf"
     }
 }
 

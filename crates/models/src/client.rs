@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{io, mem};
 
 use bytes::Bytes;
-use countersign_config::{Price, Provider, ProviderKind};
+use countersign_config::{Price, Provider, ProviderKind, Vision};
 use countersign_journal::{Turn, Usage};
 use futures::future::BoxFuture;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
@@ -49,6 +49,7 @@ struct Client<C> {
     codec: C,
     endpoint: Endpoint,
     prices: IndexMap<String, Price>,
+    vision: Vision,
 }
 
 impl<C: Codec> Model for Client<C> {
@@ -84,11 +85,17 @@ impl<C: Codec> Model for Client<C> {
 impl<C: Codec> Client<C> {
     fn shared(codec: C, name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
         let endpoint = Endpoint::new(name, provider, IDLE_TIMEOUT)?;
-        Ok(Arc::new(Self { codec, endpoint, prices: provider.prices.clone() }))
+        Ok(Arc::new(Self {
+            codec,
+            endpoint,
+            prices: provider.prices.clone(),
+            vision: provider.vision(),
+        }))
     }
 
     fn encode(&self, request: &Request) -> Result<Bytes, ModelError> {
-        let body = replay(request, C::NAME).and_then(|items| self.codec.encode(request, &items));
+        let body = replay(request, C::NAME, self.vision)
+            .and_then(|items| self.codec.encode(request, &items));
         body.map(Bytes::from).map_err(|error| {
             self.endpoint.explain(Fault::caused_by(Kind::Rejected, &error), Usage::default())
         })
@@ -174,7 +181,12 @@ mod tests {
         let mut provider = Provider::new(ProviderKind::OpenaiCompatible);
         provider.endpoint = Some(format!("http://{}", listener.local_addr().unwrap()));
         let endpoint = Endpoint::new("main", &provider, Duration::from_millis(200)).unwrap();
-        let client = Client { codec: Chat::Compatible, endpoint, prices: IndexMap::new() };
+        let client = Client {
+            codec: Chat::Compatible,
+            endpoint,
+            prices: IndexMap::new(),
+            vision: Vision::None,
+        };
         let prefix = Prefix { system: String::new(), verbs: Vec::new() };
         let request =
             Request { model: "m", prefix: &prefix, history: &[], settings: <_>::default() };

@@ -5,8 +5,10 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::fmt;
 
-use countersign_journal::{Call, Message, Turn};
+use countersign_config::Vision;
+use countersign_journal::{Call, Message, Picture, Turn};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
@@ -17,11 +19,14 @@ use crate::reply::Kept;
 /// Providers refuse an empty message, and many chat templates refuse two of one role in a row.
 const NO_REPLY: &str = "(No reply.)";
 const NO_MESSAGE: &str = "(No message.)";
+const SHOWN: &str = "is attached";
+const NOT_SHOWN: &str = "is a picture or a scan, which you cannot see. Say so, and do not guess \
+    what it holds";
 const LONGEST_ID: usize = 40;
 const LONGEST_NAME: usize = 64;
 
 pub enum Item<'a> {
-    User(UserText<'a>),
+    User(UserText<'a>, Vec<&'a Picture>),
     Assistant(Vec<Part<'a>>),
     /// Those of the turn before, in its calls' order.
     Results(Vec<SentResult<'a>>),
@@ -55,40 +60,53 @@ pub struct Label<'a> {
     pub name: &'a str,
 }
 
-/// Serialises as one string: the text, then its context.
+/// Serialises as one string: the text, its context, and a line for each picture.
 pub struct UserText<'a> {
     text: &'a str,
     context: &'a str,
+    /// Each picture's name, and whether the model is shown it.
+    pictures: Vec<(&'a str, bool)>,
 }
 
 impl<'a> UserText<'a> {
     fn new(text: &'a str, context: &'a str) -> Self {
-        Self { text: if text.trim().is_empty() { NO_MESSAGE } else { text }, context }
+        let text = if text.trim().is_empty() { NO_MESSAGE } else { text };
+        Self { text, context, pictures: Vec::new() }
+    }
+}
+
+impl fmt::Display for UserText<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator = if self.context.is_empty() { "" } else { "\n\n" };
+        write!(f, "{}{separator}{}", self.text, self.context)?;
+        // Most formats have no place for a picture's name, by which tools know the file.
+        self.pictures.iter().try_for_each(|&(name, shown)| {
+            write!(f, "\n\n(The file {name:?} {}.)", if shown { SHOWN } else { NOT_SHOWN })
+        })
     }
 }
 
 impl Serialize for UserText<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let separator = if self.context.is_empty() { "" } else { "\n\n" };
-        serializer.collect_str(&format_args!("{}{separator}{}", self.text, self.context))
+        serializer.collect_str(self)
     }
 }
 
-pub fn replay<'a>(request: &Request<'a>, codec: &str) -> serde_json::Result<Vec<Item<'a>>> {
+pub fn replay<'a>(
+    request: &Request<'a>,
+    codec: &str,
+    vision: Vision,
+) -> serde_json::Result<Vec<Item<'a>>> {
     let mut items = Vec::with_capacity(request.history.len());
     // A call and its result come to the same id, because both are met in the same order.
     let (mut call_ids, mut result_ids) = (HashSet::new(), HashSet::new());
     for message in request.history {
         match *message {
-            Message::User { text, context } => {
-                if matches!(items.last(), Some(Item::User(_) | Item::Results(_))) {
-                    items.push(Item::Assistant(vec![Part::Text(NO_REPLY)]));
-                }
-                items.push(Item::User(UserText::new(text, context)));
-            }
+            Message::User { text, context } => add_user(&mut items, text, context),
+            Message::Picture(picture) => add_picture(&mut items, picture, vision),
             Message::Assistant(turn) => {
                 if matches!(items.last(), None | Some(Item::Assistant(_))) {
-                    items.push(Item::User(UserText::new("", "")));
+                    add_user(&mut items, "", "");
                 }
                 let calls = turn.calls.iter().map(|call| SentCall::new(call, &mut call_ids));
                 let calls = calls.collect::<Result<_, _>>()?;
@@ -104,6 +122,28 @@ pub fn replay<'a>(request: &Request<'a>, codec: &str) -> serde_json::Result<Vec<
         }
     }
     Ok(items)
+}
+
+fn add_user<'a>(items: &mut Vec<Item<'a>>, text: &'a str, context: &'a str) {
+    if matches!(items.last(), Some(Item::User(..) | Item::Results(_))) {
+        items.push(Item::Assistant(vec![Part::Text(NO_REPLY)]));
+    }
+    items.push(Item::User(UserText::new(text, context), Vec::new()));
+}
+
+fn add_picture<'a>(items: &mut Vec<Item<'a>>, picture: &'a Picture, vision: Vision) {
+    if !matches!(items.last(), Some(Item::User(..))) {
+        add_user(items, "", "");
+    }
+    let shown = match vision {
+        Vision::All => true,
+        Vision::Pictures => !picture.is_pdf(),
+        Vision::None => false,
+    };
+    if let Some(Item::User(text, pictures)) = items.last_mut() {
+        text.pictures.push((&picture.name, shown));
+        pictures.extend(shown.then_some(picture));
+    }
 }
 
 /// Reasoning and signatures are valid only for the model that made them.

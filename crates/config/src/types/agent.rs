@@ -24,7 +24,7 @@ pub struct Agent {
     #[serde(skip_serializing_if = "is_default")]
     pub fallback_models: Vec<String>,
     #[schemars(with = "Option<String>")]
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "spelling::optional_decimal", skip_serializing_if = "is_default")]
     pub temperature: Option<Decimal>,
     /// For the first reply to a message: `auto`, `none`, `required` or a verb.
     #[serde(skip_serializing_if = "is_default")]
@@ -244,6 +244,6 @@ pub struct Budget {
     #[serde(skip_serializing_if = "is_default")]
     pub tokens: Option<u64>,
     #[schemars(with = "Option<String>")]
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "spelling::optional_decimal", skip_serializing_if = "is_default")]
     pub cost: Option<Decimal>,
 }

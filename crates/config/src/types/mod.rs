@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use agent::{Agent, Budget, Caps, DataConnection, Handoff, State, WorkloadType};
 pub use library::{Instruction, ModelAlias, Prompt, Skill};
 pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Rights, Role, User};
-pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind};
+pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind, Vision};
 pub use tool::{
     ApprovalRule, FieldRule, Fill, ReportFormat, Setting, Tool, ToolConfiguration, ToolType,
 };

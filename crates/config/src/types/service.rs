@@ -20,6 +20,16 @@ pub struct Provider {
     /// Selects Azure OpenAI's older, per-deployment URLs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub api_version: Option<String>,
+    /// For Azure OpenAI: signs in as an app in Microsoft Entra ID, in place of a key.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entra: Option<EntraApp>,
+    /// What its models can look at. If absent: `pictures` for Ollama and compatible servers,
+    /// which take no PDFs, and otherwise `all`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub vision: Option<Vision>,
+    /// For OpenAI's formats, such as `none` or `high`. The model's own if absent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reasoning_effort: Option<String>,
     /// By model name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub prices: IndexMap<String, Price>,
@@ -35,10 +45,29 @@ impl Provider {
             endpoint: None,
             api_key_env: None,
             api_version: None,
+            entra: None,
+            vision: None,
+            reasoning_effort: None,
             prices: IndexMap::new(),
             scenarios: None,
         }
     }
+
+    pub fn vision(&self) -> Vision {
+        self.vision.unwrap_or(match self.kind {
+            ProviderKind::OpenaiCompatible | ProviderKind::Ollama => Vision::Pictures,
+            _ => Vision::All,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Vision {
+    /// Pictures and scanned PDFs.
+    All,
+    Pictures,
+    None,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -135,7 +164,7 @@ pub struct EntraApp {
     /// `https://login.microsoftonline.com` if absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub authority: Option<String>,
-    /// `https://api.businesscentral.dynamics.com/.default` if absent.
+    /// That of Business Central or of Azure OpenAI if absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope: Option<String>,
 }

@@ -8,8 +8,11 @@ mod responses;
 use std::borrow::Cow;
 use std::ops::Deref;
 
+use base64::display::Base64Display;
+use base64::prelude::BASE64_STANDARD;
+use countersign_journal::Picture;
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
@@ -21,7 +24,7 @@ pub use responses::Responses;
 
 use crate::Request;
 use crate::fault::{Fault, Kind};
-use crate::replay::Item;
+use crate::replay::{Item, UserText};
 use crate::reply::{Reply, Tokens};
 
 pub trait Codec: Send + Sync + 'static {
@@ -75,6 +78,46 @@ fn stopped(kind: Kind, reason: &str) -> Fault {
 enum Piece<'a, T> {
     Built(T),
     Verbatim(&'a RawValue),
+}
+
+/// A user's message: plain text unless it has pictures, since not every server takes parts.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum UserContent<'a, P> {
+    Text(&'a UserText<'a>),
+    Parts(Vec<P>),
+}
+
+impl<'a, P: From<&'a UserText<'a>> + From<&'a Picture>> UserContent<'a, P> {
+    fn new(text: &'a UserText<'a>, pictures: &[&'a Picture]) -> Self {
+        if pictures.is_empty() { Self::Text(text) } else { Self::Parts(user_parts(text, pictures)) }
+    }
+}
+
+/// Models read a picture best when it comes before the question.
+fn user_parts<'a, P>(text: &'a UserText<'a>, pictures: &[&'a Picture]) -> Vec<P>
+where
+    P: From<&'a UserText<'a>> + From<&'a Picture>,
+{
+    pictures.iter().copied().map(P::from).chain([P::from(text)]).collect()
+}
+
+/// A picture's bytes, encoded straight into the body.
+enum Encoded<'a> {
+    Base64(&'a Picture),
+    DataUrl(&'a Picture),
+}
+
+impl Serialize for Encoded<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let (Self::Base64(picture) | Self::DataUrl(picture)) = self;
+        let (kind, bytes) =
+            (picture.media_type, Base64Display::new(&picture.bytes, &BASE64_STANDARD));
+        match self {
+            Self::Base64(_) => to.collect_str(&bytes),
+            Self::DataUrl(_) => to.collect_str(&format_args!("data:{kind};base64,{bytes}")),
+        }
+    }
 }
 
 /// An event or a block, read first for its type alone: an unknown one may have any fields.

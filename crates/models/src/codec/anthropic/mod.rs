@@ -2,12 +2,13 @@
 
 mod decode;
 
+use countersign_journal::Picture;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Codec, Piece, number};
+use super::{Codec, Encoded, Piece, UserContent, number};
 use crate::endpoint::below;
 use crate::replay::{Item, Part, SentResult, UserText};
 use crate::{Request, ToolChoice};
@@ -58,7 +59,7 @@ fn choice(choice: &ToolChoice) -> Value {
 
 fn message<'a>(item: &'a Item) -> Message<'a> {
     match item {
-        Item::User(text) => Message::User(text),
+        Item::User(text, pictures) => Message::User(UserContent::new(text, pictures)),
         Item::Assistant(parts) => Message::Assistant(parts.iter().map(block).collect()),
         Item::Results(results) => Message::Results(results.iter().map(result).collect()),
     }
@@ -120,7 +121,7 @@ struct Tool<'a> {
 #[derive(Serialize)]
 #[serde(tag = "role", content = "content", rename_all = "lowercase")]
 enum Message<'a> {
-    User(&'a UserText<'a>),
+    User(UserContent<'a, UserPart<'a>>),
     Assistant(Vec<Piece<'a, Block<'a>>>),
     #[serde(rename = "user")]
     Results(Vec<Block<'a>>),
@@ -147,4 +148,32 @@ enum Block<'a> {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         is_error: bool,
     },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum UserPart<'a> {
+    Text { text: &'a UserText<'a> },
+    Image { source: Source<'a> },
+    Document { source: Source<'a> },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: Encoded<'a>,
+}
+
+impl<'a> From<&'a UserText<'a>> for UserPart<'a> {
+    fn from(text: &'a UserText<'a>) -> Self {
+        Self::Text { text }
+    }
+}
+
+impl<'a> From<&'a Picture> for UserPart<'a> {
+    fn from(picture: &'a Picture) -> Self {
+        let source = Source { media_type: picture.media_type, data: Encoded::Base64(picture) };
+        if picture.is_pdf() { Self::Document { source } } else { Self::Image { source } }
+    }
 }

@@ -2,13 +2,13 @@
 
 mod decode;
 
-use countersign_journal::VerbSchema;
+use countersign_journal::{Picture, VerbSchema};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Codec, Text, number};
+use super::{Codec, Encoded, Text, UserContent, number};
 use crate::endpoint::below;
 use crate::replay::{Item, Part, UserText};
 use crate::{Request, ToolChoice};
@@ -93,7 +93,9 @@ fn messages<'a>(system: &'a str, history: &'a [Item]) -> serde_json::Result<Vec<
     }
     for item in history {
         match item {
-            Item::User(content) => messages.push(Message::User { content }),
+            Item::User(text, pictures) => {
+                messages.push(Message::User { content: UserContent::new(text, pictures) })
+            }
             Item::Assistant(parts) => messages.push(assistant(parts)?),
             Item::Results(results) => messages.extend(results.iter().map(|result| Message::Tool {
                 tool_call_id: &result.label.id,
@@ -163,7 +165,7 @@ enum Message<'a> {
         content: &'a str,
     },
     User {
-        content: &'a UserText<'a>,
+        content: UserContent<'a, UserPart<'a>>,
     },
     Assistant {
         #[serde(flatten)]
@@ -203,4 +205,40 @@ struct ToolCall<'a> {
 struct Function<'a> {
     name: &'a str,
     arguments: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum UserPart<'a> {
+    Text { text: &'a UserText<'a> },
+    ImageUrl { image_url: Image<'a> },
+    File { file: File<'a> },
+}
+
+#[derive(Serialize)]
+struct Image<'a> {
+    url: Encoded<'a>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    filename: &'a str,
+    file_data: Encoded<'a>,
+}
+
+impl<'a> From<&'a UserText<'a>> for UserPart<'a> {
+    fn from(text: &'a UserText<'a>) -> Self {
+        Self::Text { text }
+    }
+}
+
+impl<'a> From<&'a Picture> for UserPart<'a> {
+    fn from(picture: &'a Picture) -> Self {
+        let url = Encoded::DataUrl(picture);
+        if picture.is_pdf() {
+            Self::File { file: File { filename: &picture.name, file_data: url } }
+        } else {
+            Self::ImageUrl { image_url: Image { url } }
+        }
+    }
 }

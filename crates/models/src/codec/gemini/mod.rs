@@ -4,12 +4,13 @@ mod decode;
 
 use std::borrow::Cow;
 
+use countersign_journal::Picture;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Codec, Piece, number};
+use super::{Codec, Encoded, Piece, number, user_parts};
 use crate::endpoint::below;
 use crate::replay::{Item, Label, Part, SentResult, UserText};
 use crate::{Request, ToolChoice};
@@ -63,7 +64,9 @@ fn choice(choice: &ToolChoice) -> Value {
 
 fn content<'a>(item: &'a Item) -> Content<'a> {
     let (role, parts) = match item {
-        Item::User(text) => ("user", vec![Piece::Built(Built::UserText { text })]),
+        Item::User(text, pictures) => {
+            ("user", user_parts(text, pictures).into_iter().map(Piece::Built).collect())
+        }
         Item::Assistant(parts) => ("model", turn(parts)),
         Item::Results(results) => ("user", results.iter().map(result).map(Piece::Built).collect()),
     };
@@ -145,6 +148,9 @@ enum Built<'a> {
     UserText {
         text: &'a UserText<'a>,
     },
+    Picture {
+        inline_data: Blob<'a>,
+    },
     Call {
         function_call: Call<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -188,5 +194,25 @@ impl<'a> From<&Label<'a>> for Target<'a> {
     fn from(label: &Label<'a>) -> Self {
         let id = if let Cow::Borrowed(id) = label.id { Some(id) } else { None };
         Self { id, name: label.name }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Blob<'a> {
+    mime_type: &'a str,
+    data: Encoded<'a>,
+}
+
+impl<'a> From<&'a UserText<'a>> for Built<'a> {
+    fn from(text: &'a UserText<'a>) -> Self {
+        Self::UserText { text }
+    }
+}
+
+impl<'a> From<&'a Picture> for Built<'a> {
+    fn from(picture: &'a Picture) -> Self {
+        let inline_data = Blob { mime_type: picture.media_type, data: Encoded::Base64(picture) };
+        Self::Picture { inline_data }
     }
 }

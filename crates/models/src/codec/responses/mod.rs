@@ -2,12 +2,13 @@
 
 mod decode;
 
+use countersign_journal::Picture;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Codec, Piece, number};
+use super::{Codec, Encoded, Piece, UserContent, number};
 use crate::endpoint::below;
 use crate::replay::{Item, Part, UserText};
 use crate::{Request, ToolChoice};
@@ -58,7 +59,10 @@ fn input<'a>(history: &'a [Item]) -> Vec<Piece<'a, Input<'a>>> {
     let mut input = Vec::with_capacity(history.len());
     for item in history {
         match item {
-            Item::User(content) => input.push(Piece::Built(Input::User { role: "user", content })),
+            Item::User(text, pictures) => {
+                let content = UserContent::new(text, pictures);
+                input.push(Piece::Built(Input::User { role: "user", content }));
+            }
             Item::Assistant(parts) => input.extend(parts.iter().map(|part| match part {
                 Part::Text(content) => {
                     Piece::Built(Input::Assistant { role: "assistant", content })
@@ -116,7 +120,7 @@ enum Input<'a> {
     #[serde(rename = "message")]
     User {
         role: &'a str,
-        content: &'a UserText<'a>,
+        content: UserContent<'a, UserPart<'a>>,
     },
     #[serde(rename = "message")]
     Assistant {
@@ -135,4 +139,32 @@ enum Input<'a> {
         call_id: &'a str,
         output: &'a str,
     },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+enum UserPart<'a> {
+    #[serde(rename = "input_text")]
+    Text { text: &'a UserText<'a> },
+    #[serde(rename = "input_image")]
+    Image { detail: &'a str, image_url: Encoded<'a> },
+    #[serde(rename = "input_file")]
+    File { filename: &'a str, file_data: Encoded<'a> },
+}
+
+impl<'a> From<&'a UserText<'a>> for UserPart<'a> {
+    fn from(text: &'a UserText<'a>) -> Self {
+        Self::Text { text }
+    }
+}
+
+impl<'a> From<&'a Picture> for UserPart<'a> {
+    fn from(picture: &'a Picture) -> Self {
+        let url = Encoded::DataUrl(picture);
+        if picture.is_pdf() {
+            Self::File { filename: &picture.name, file_data: url }
+        } else {
+            Self::Image { detail: "auto", image_url: url }
+        }
+    }
 }
