@@ -104,10 +104,25 @@ impl Approvers {
     }
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    #[default]
+    Write,
+    /// The agent asks. Approving with the value `answer` answers it.
+    Question,
+    /// A sign-off before the agent changes state or hands its work on.
+    Checkpoint,
+}
+
 /// What a person sees before deciding.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Card {
+    pub subject: Subject,
     pub title: String,
+    /// Suggested answers to a question.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub choices: Vec<String>,
     pub company: String,
     /// The agent's own words.
     pub reason: Option<String>,
@@ -179,4 +194,14 @@ pub enum Ruling {
     Expired,
     /// The run was interrupted or stopped.
     Withdrawn,
+}
+
+impl Ruling {
+    /// The person who decided, if one did.
+    pub fn by(&self) -> Option<&str> {
+        match self {
+            Self::Approved { by, .. } | Self::Rejected { by, .. } => Some(by),
+            Self::Expired | Self::Withdrawn => None,
+        }
+    }
 }

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, ConversationId, Decision, File, Intent, Outcome, Proposal, Settlement, Turn,
-    is_default,
+    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Proposal,
+    Settlement, Turn, Usage, WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -16,6 +16,9 @@ use crate::{
 pub enum Event {
     Started(Start),
     Turn(Turn),
+    /// Tokens of a reply that is no turn: a summary, or one that was cut off.
+    Spent(Usage),
+    Summarised(Summary),
     Reached(Progress),
     Requested(Box<Approval>),
     Decided(Decision),
@@ -46,6 +49,62 @@ pub struct Start {
     pub invocation: Invocation,
     /// Digest of the conversation's [`crate::Prefix`]; absent for a direct call.
     pub prefix: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub commission: Commission,
+}
+
+/// On what terms a run works, where it is more than a plain message.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Commission {
+    /// The agents that delegated it, outermost first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub above: Vec<String>,
+    /// The agents that handed it on since a person last did, first to last.
+    #[serde(skip_serializing_if = "is_default")]
+    pub handed: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub workload: Option<Attempt>,
+    /// A slash command's model, and its list that narrows the agent's `tools`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tools: Option<Vec<String>>,
+    /// Those of its files that hold no text, and are shown to the model instead.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pictures: Vec<FileId>,
+}
+
+/// One processing of a workload.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attempt {
+    pub workload: WorkloadId,
+    /// The workload's type.
+    pub kind: String,
+    /// From 1.
+    pub number: u32,
+    /// Writes are proposed and never sent.
+    pub trial: bool,
+}
+
+/// Stands for all of the conversation before it, but for the run's message and its last rounds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub text: String,
+    /// The first of the run's rounds that stays as it is.
+    pub from_round: usize,
+}
+
+/// What a call's result changes about its run or conversation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Consequence {
+    /// The agent entered this state.
+    State(String),
+    /// This agent took the work on, in the call's run, and so this run is complete.
+    HandedTo(String),
+    /// The call's sub-agent goes on alone.
+    Detached,
 }
 
 /// How far a call has got, where a restart must not begin it afresh.
@@ -61,6 +120,12 @@ pub enum Stage {
     /// The rows of a bulk write that needs no approval. Working them out again halfway would
     /// raise a price twice.
     Frozen(Box<Proposal>),
+    /// A registered tool with side effects was started, and must not be started again.
+    Begun,
+    /// A sub-agent works on it, in the run that [`crate::RunId::of`] names.
+    Delegated { seconds: u32 },
+    /// That sub-agent waits for a person, and so does this run.
+    Suspended { seconds: u32 },
 }
 
 /// Declares an enum whose variants have one name in storage, in the API and on the screen.
@@ -169,6 +234,8 @@ pub struct CallResult {
     /// BC's own words, unmasked, for the audit trail.
     #[serde(default, skip_serializing_if = "is_default")]
     pub detail: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub consequence: Option<Consequence>,
 }
 
 impl CallResult {
@@ -182,6 +249,7 @@ impl CallResult {
             verdict: None,
             uses: Vec::new(),
             detail: None,
+            consequence: None,
         }
     }
 }

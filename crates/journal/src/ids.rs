@@ -38,7 +38,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId);
+ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId, WorkloadId);
 
 impl WriteId {
     /// The id of a call's `row`th write, the same however often it is worked out.
@@ -46,5 +46,17 @@ impl WriteId {
         // The version bits are flipped so that no write shares an id with a call.
         let mixed = call.0.as_u128() ^ (0xF << 76) ^ row as u128;
         Self(Uuid::from_u128(mixed))
+    }
+}
+
+impl RunId {
+    /// The id of the run that a call starts, so that starting it again finds the first.
+    pub fn of(call: CallId) -> Self {
+        Self(call.0)
+    }
+
+    /// Sorts before the id of every run made from `time` on.
+    pub fn first_at(time: jiff::Timestamp) -> Self {
+        Self(Uuid::from_u128(u128::from(time.as_millisecond().unsigned_abs()) << 80))
     }
 }

@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    Approval, ApprovalId, Call, CallId, CallResult, CallStatus, Context, Decision, End, Event,
-    File, Intent, Invocation, Message, Outcome, Plan, Proposal, Ruling, RunEntry, RunId, RunStatus,
-    Settlement, Stage, Start, Turn, Usage, Use,
+    Approval, ApprovalId, Call, CallId, CallResult, CallStatus, Consequence, Context, Decision,
+    End, Event, File, Intent, Invocation, Message, Outcome, Plan, Progress, Proposal, Ruling,
+    RunEntry, RunId, RunStatus, Settlement, Stage, Start, Summary, Turn, Usage, Use,
 };
 
 #[derive(Debug, Clone)]
@@ -22,6 +22,7 @@ pub struct Run {
     /// Time spent so far, without waits for a person or for a restart.
     pub worked: SignedDuration,
     pub rounds: Vec<Round>,
+    pub summary: Option<Summary>,
     pub usage: Usage,
     pub end: Option<End>,
 }
@@ -63,7 +64,7 @@ pub enum Step {
     AskModel,
     /// These calls of the last turn have no result yet.
     Perform(Vec<Call>),
-    /// A person must decide first.
+    /// A person must decide first, here or in a sub-agent's run.
     Wait,
     Complete,
     Done,
@@ -91,6 +92,7 @@ impl Run {
             updated: entry.at,
             worked: SignedDuration::ZERO,
             rounds: Vec::new(),
+            summary: None,
             usage: Usage::default(),
             end: None,
         })
@@ -109,9 +111,14 @@ impl Run {
         let status = self.status();
         let settles = matches!(entry.event, Event::Settled(_));
         let recovers = matches!(entry.event, Event::Recovered);
-        let decides = matches!(entry.event, Event::Decided(_));
+        let decides = match entry.event {
+            Event::Reached(Progress { call, stage: Stage::Delegated { .. } }) => {
+                self.suspended().is_some_and(|(on, _)| on == call)
+            }
+            _ => matches!(entry.event, Event::Decided(_)),
+        };
         ensure(settles || !status.has_ended(), "the run has ended")?;
-        ensure(settles || decides || status != RunStatus::Waiting, "an approval is open")?;
+        ensure(settles || decides || status != RunStatus::Waiting, "the run waits")?;
         match entry.event {
             Event::Started(_) => return Err(Illegal("a run starts once")),
             Event::Turn(turn) => self.take_turn(turn)?,
@@ -130,6 +137,8 @@ impl Run {
                 call.result = Some(result);
             }
             Event::Settled(settlement) => self.settle(settlement)?,
+            Event::Spent(usage) => self.usage += usage,
+            Event::Summarised(summary) => self.summarise(summary)?,
             Event::Recovered => {}
             Event::Ended(end) => {
                 ensure(end.status.has_ended(), "not a final status")?;
@@ -148,6 +157,14 @@ impl Run {
         ensure(self.next() == Step::AskModel, "no turn is due")?;
         self.usage += turn.usage;
         self.rounds.push(Round { calls: vec![CallState::default(); turn.calls.len()], turn });
+        Ok(())
+    }
+
+    fn summarise(&mut self, summary: Summary) -> Result<(), Illegal> {
+        ensure(self.next() == Step::AskModel, "a summary would part a call from its result")?;
+        // Signed reasoning holds only after the very history that it followed.
+        self.rounds.iter_mut().for_each(|round| round.turn.raw = None);
+        self.summary = Some(summary);
         Ok(())
     }
 
@@ -183,14 +200,14 @@ impl Run {
         if self.end.is_some() {
             return Step::Done;
         }
-        if self.open_approval().is_some() {
+        if self.waits() {
             return Step::Wait;
         }
         let unanswered: Vec<Call> = self.unanswered().map(|(call, _)| call.clone()).collect();
         match self.rounds.last() {
             None => Step::AskModel,
             Some(_) if !unanswered.is_empty() => Step::Perform(unanswered),
-            Some(round) if round.calls.is_empty() => Step::Complete,
+            Some(round) if round.calls.is_empty() || self.handed_to().is_some() => Step::Complete,
             Some(_) if self.start.invocation == Invocation::Automatic => Step::AskModel,
             Some(_) => Step::Complete,
         }
@@ -199,14 +216,17 @@ impl Run {
     pub fn status(&self) -> RunStatus {
         match &self.end {
             Some(end) => end.status,
-            None if self.open_approval().is_some() => RunStatus::Waiting,
+            None if self.waits() => RunStatus::Waiting,
             None => RunStatus::Running,
         }
     }
 
     /// The model's closing words, once the run has completed with some.
     pub fn answer(&self) -> Option<&str> {
-        let last = self.rounds.last().filter(|round| round.calls.is_empty())?;
+        let last = self
+            .rounds
+            .last()
+            .filter(|round| round.calls.is_empty() || self.handed_to().is_some())?;
         (self.status() == RunStatus::Completed).then_some(&last.turn.text)
     }
 
@@ -226,6 +246,47 @@ impl Run {
     pub fn open_approval(&self) -> Option<&Approval> {
         let mut latest = self.unanswered().filter_map(|(_, state)| state.approvals.last());
         latest.find(|state| state.ruling.is_none()).map(|state| &state.approval)
+    }
+
+    fn waits(&self) -> bool {
+        self.open_approval().is_some() || self.suspended().is_some()
+    }
+
+    /// The call whose sub-agent waits for a person, with the seconds that it was given.
+    pub fn suspended(&self) -> Option<(CallId, u32)> {
+        self.unanswered().find_map(|(call, state)| match state.stage {
+            Some(Stage::Suspended { seconds }) => Some((call.id, seconds)),
+            _ => None,
+        })
+    }
+
+    pub fn consequences(&self) -> impl Iterator<Item = (CallId, &Consequence)> {
+        self.calls().filter_map(|(call, state)| {
+            Some((call.id, state.result.as_ref()?.consequence.as_ref()?))
+        })
+    }
+
+    /// The agent that took the work on, and its run.
+    pub fn handed_to(&self) -> Option<(&str, RunId)> {
+        self.consequences().find_map(|(call, consequence)| match consequence {
+            Consequence::HandedTo(agent) => Some((agent.as_str(), RunId::of(call))),
+            _ => None,
+        })
+    }
+
+    /// The runs of the sub-agents that it has given tasks to.
+    pub fn delegations(&self) -> impl Iterator<Item = RunId> {
+        self.calls().filter(|(_, state)| state.delegates()).map(|(call, _)| RunId::of(call.id))
+    }
+
+    /// On whose rights it works now. In a workload, that is whoever last answered it.
+    pub fn acting_user(&self) -> &str {
+        let answered = self.calls().filter(|(_, state)| {
+            self.start.commission.workload.is_some() && state.result.is_some()
+        });
+        let by =
+            answered.filter_map(|(_, state)| state.approvals.last()?.ruling.as_ref()?.by()).last();
+        by.unwrap_or(&self.context.acting_user)
     }
 
     pub fn approval(&self, id: ApprovalId) -> Option<&ApprovalState> {
@@ -249,32 +310,35 @@ impl Run {
         read.chain(self.writes().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses))
     }
 
-    /// The run's part of its conversation's history.
+    /// The run's part of its conversation's history. If it has a summary, that is all of it.
     pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        let summary = self.summary.as_ref().map(|summary| Message::user(&summary.text));
         let context = self.start.context.as_str();
         let opening = self.start.message.as_deref().map(|text| Message::User { text, context });
-        let rounds = self.rounds.iter().flat_map(|round| {
-            let results = round.iter().filter_map(|(call, state)| {
-                let result = state.result.as_ref()?;
-                Some(Message::Result {
-                    call,
-                    text: &result.text,
-                    ok: result.status == CallStatus::Ok,
-                })
-            });
-            std::iter::once(Message::Assistant(&round.turn)).chain(results)
-        });
-        opening.into_iter().chain(rounds)
+        let rounds = self.rounds.iter().skip(self.summary.as_ref().map_or(0, |it| it.from_round));
+        summary.into_iter().chain(opening).chain(rounds.flat_map(Round::messages))
     }
 }
 
 impl Round {
+    pub fn messages(&self) -> impl Iterator<Item = Message<'_>> {
+        let results = self.iter().filter_map(|(call, state)| {
+            let result = state.result.as_ref()?;
+            Some(Message::Result { call, text: &result.text, ok: result.status == CallStatus::Ok })
+        });
+        std::iter::once(Message::Assistant(&self.turn)).chain(results)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Call, &CallState)> {
         self.turn.calls.iter().zip(&self.calls)
     }
 }
 
 impl CallState {
+    pub fn delegates(&self) -> bool {
+        matches!(self.stage, Some(Stage::Delegated { .. } | Stage::Suspended { .. }))
+    }
+
     /// The result's status, brought up to date by people's findings on unknown writes.
     pub fn status(&self) -> CallStatus {
         match self.result.as_ref().map_or(CallStatus::Pending, |result| result.status) {

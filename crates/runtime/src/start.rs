@@ -133,7 +133,7 @@ impl Runtime {
                 untrusted: !files.is_empty()
                     || history.last().is_some_and(|run| run.start.untrusted),
                 invocation: *invocation,
-                prefix: Some(digest),
+                prefix: Some(digest), commission: Default::default(),
                 files,
             };
             let context = context(agent, user, deployment.version);
@@ -170,7 +170,7 @@ impl Runtime {
             context: String::new(),
             untrusted: !files.is_empty(),
             invocation: Invocation::ToolsOnly,
-            prefix: None,
+            prefix: None, commission: Default::default(),
             files,
         };
         let context = context(agent, &user, deployment.version);

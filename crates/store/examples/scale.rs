@@ -57,6 +57,7 @@ async fn run(store: &Store) -> Result<(), StoreError> {
         context: String::new(),
         files: Vec::new(),
         untrusted: false,
+        commission: Default::default(),
         invocation: Invocation::Automatic,
         prefix: None,
     };

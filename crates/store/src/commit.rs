@@ -3,12 +3,15 @@
 //! Most commits are four round trips: begin and read the chain's head, advance the run, insert
 //! the entries, commit.
 
-use countersign_journal::{ConversationId, Event, RunEntry, RunId, RunStatus};
+use countersign_journal::{
+    ConversationId, Event, RunEntry, RunId, RunStatus, Turn, Usage, WorkloadId,
+};
 use jiff::Timestamp;
 
 use crate::chain::Sealed;
 use crate::leases::lease_end;
 use crate::sql::{Statement, sql};
+use crate::usage::billionths;
 use crate::writer::Update;
 use crate::{Digest, Result, Store, StoreError, approvals, writes};
 
@@ -47,6 +50,7 @@ pub struct Encoded {
     sealed: Sealed,
     opening: Option<Opening>,
     model: Option<String>,
+    usage: Usage,
     /// What keeps the lookup tables in step with it.
     statements: Vec<Statement>,
 }
@@ -56,6 +60,7 @@ struct Opening {
     ordinal: u32,
     user: String,
     agent: String,
+    workload: Option<WorkloadId>,
 }
 
 impl Encoded {
@@ -68,8 +73,16 @@ impl Encoded {
                     ordinal: start.ordinal,
                     user: entry.context.user.clone(),
                     agent: entry.context.agent.clone(),
+                    workload: start.commission.workload.as_ref().map(|attempt| attempt.workload),
                 });
-                start.message.iter().map(|text| converse(entry, start.conversation, text)).collect()
+                // Nobody chats with a sub-agent or a workload.
+                let is_chat = entry.context.parent.is_none() && start.commission.workload.is_none();
+                start
+                    .message
+                    .iter()
+                    .filter(|_| is_chat)
+                    .map(|text| converse(entry, start.conversation, text))
+                    .collect()
             }
             Event::Turn(turn) => {
                 model = Some(turn.model.clone()).filter(|model| !model.is_empty());
@@ -80,10 +93,19 @@ impl Encoded {
             Event::Intent(intent) => vec![writes::intended(entry, intent)],
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
             Event::Settled(settlement) => vec![writes::settled(settlement)],
-            Event::Reached(_) | Event::Recovered | Event::Result(_) | Event::Ended(_) => Vec::new(),
+            Event::Spent(_)
+            | Event::Summarised(_)
+            | Event::Reached(_)
+            | Event::Recovered
+            | Event::Result(_)
+            | Event::Ended(_) => Vec::new(),
+        };
+        let usage = match &entry.event {
+            Event::Turn(Turn { usage, .. }) | Event::Spent(usage) => *usage,
+            _ => Usage::default(),
         };
         let (run, sequence, at) = (entry.run, entry.sequence, entry.at);
-        Self { run, sequence, at, sealed: Sealed::run(entry), opening, model, statements }
+        Self { run, sequence, at, sealed: Sealed::run(entry), opening, model, usage, statements }
     }
 }
 
@@ -127,11 +149,15 @@ impl Store {
         let (node, lease) = running.then(|| (&*self.node, lease_end())).unzip();
         let model = entries.iter().rev().find_map(|entry| entry.model.as_deref());
         let updated = entries.iter().map(|entry| entry.at).max();
+        let mut usage = Usage::default();
+        entries.iter().for_each(|entry| usage += entry.usage);
         Ok(match &first.opening {
             Some(opening) => sql!(
                 "INSERT INTO runs (id, sequence, status, node, lease, model, updated, started,
-                     conversation, ordinal, user_name, agent, idempotency_key, idempotency_body)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+                     conversation, ordinal, user_name, agent, idempotency_key, idempotency_body,
+                     workload, input, cached, output, cost)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+                     $15, $16, $17, $18, $19)
                  ON CONFLICT DO NOTHING",
                 *run,
                 last.sequence,
@@ -147,11 +173,18 @@ impl Store {
                 &*opening.agent,
                 idempotency.as_ref().map(Idempotency::scoped_key),
                 idempotency.as_ref().map(|request| Digest::of(&request.body)),
+                opening.workload,
+                usage.input,
+                usage.cached,
+                usage.output,
+                billionths(usage.cost),
             ),
             None => sql!(
                 "UPDATE runs SET sequence = $2, status = $3, node = $4, lease = $5,
                      model = COALESCE($6, model),
-                     updated = CASE WHEN updated > $7 THEN updated ELSE $7 END
+                     updated = CASE WHEN updated > $7 THEN updated ELSE $7 END,
+                     input = input + $10, cached = cached + $11, output = output + $12,
+                     cost = cost + $13
                  WHERE id = $1 AND sequence = $8 AND epoch = $9",
                 *run,
                 last.sequence,
@@ -162,6 +195,10 @@ impl Store {
                 updated,
                 first.sequence - 1,
                 *epoch,
+                usage.input,
+                usage.cached,
+                usage.output,
+                billionths(usage.cost),
             ),
         })
     }

@@ -16,11 +16,14 @@ mod files;
 mod folder;
 mod keys;
 mod leases;
+mod memories;
 mod runs;
 mod schema;
 mod secrets;
 mod sql;
 mod tokens;
+mod usage;
+mod workloads;
 mod writer;
 mod writes;
 
@@ -39,8 +42,11 @@ pub use configurations::{ConfigurationChange, ConfigurationVersion};
 pub use error::StoreError;
 pub use files::StoredFile;
 pub use leases::{LEASE, Pulse};
+pub use memories::Memory;
 pub use runs::{Conversation, StoredRun};
 pub use tokens::Token;
+pub use usage::Spending;
+pub use workloads::Workload;
 pub use writes::Similar;
 
 use chain::Sealed;

@@ -1,6 +1,6 @@
 //! Reading runs and conversations back.
 
-use countersign_journal::{ConversationId, Run, RunEntry, RunId};
+use countersign_journal::{ConversationId, Run, RunEntry, RunId, WorkloadId};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -80,6 +80,37 @@ impl Store {
             })
         });
         conversations.await
+    }
+
+    /// Every run of every attempt at a workload, oldest first.
+    pub async fn workload_runs(&self, id: WorkloadId) -> Result<Vec<StoredRun>> {
+        self.replay(sql!(runs_where!("r.workload = $1 ORDER BY r.started, r.id, e.sequence"), id))
+            .await
+    }
+
+    /// The latest runs, or those before one: everyone's or one user's, of any agent or of one.
+    pub async fn latest_runs(
+        &self,
+        user: Option<&str>,
+        agent: Option<&str>,
+        before: Option<RunId>,
+        limit: usize,
+    ) -> Result<Vec<StoredRun>> {
+        let before = before.unwrap_or(RunId(uuid::Uuid::max()));
+        macro_rules! latest {
+            ($user:literal $(, $value:expr)?) => {
+                sql!(
+                    concat!(
+                        runs_where!("r.id IN (SELECT id FROM runs WHERE id < $1 AND agent = COALESCE($2, agent)"),
+                        $user,
+                        " ORDER BY id DESC LIMIT $3) ORDER BY r.id DESC, e.sequence"
+                    ),
+                    before, agent, limit $(, $value)?
+                )
+            };
+        }
+        self.replay(user.map_or_else(|| latest!(""), |user| latest!(" AND user_name = $4", user)))
+            .await
     }
 
     async fn replay(&self, query: Statement) -> Result<Vec<StoredRun>> {

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use countersign_journal::{ApprovalId, CallId, ConversationId, FileId, RunId, WriteId};
+use countersign_journal::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 use jiff::Timestamp;
 use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
@@ -151,4 +151,4 @@ macro_rules! ids {
     )*};
 }
 
-ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId);
+ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId, WorkloadId);

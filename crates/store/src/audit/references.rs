@@ -122,6 +122,8 @@ fn files(event: &Event) -> Vec<&File> {
         Event::Turn(_)
         | Event::Reached(_)
         | Event::Recovered
+        | Event::Spent(_)
+        | Event::Summarised(_)
         | Event::Decided(_)
         | Event::Outcome(_)
         | Event::Settled(_)

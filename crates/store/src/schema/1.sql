@@ -29,10 +29,18 @@ CREATE TABLE runs (
     lease BIGINT,
     interrupted BIGINT NOT NULL DEFAULT 0,
     idempotency_key {bytes},
-    idempotency_body {bytes}
+    idempotency_body {bytes},
+    workload TEXT,
+    input BIGINT NOT NULL,
+    cached BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    -- In billionths.
+    cost BIGINT NOT NULL
 ) {clustered};
 CREATE UNIQUE INDEX runs_of_conversation ON runs (conversation, ordinal);
 CREATE UNIQUE INDEX runs_by_key ON runs (idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE INDEX runs_of_user ON runs (user_name, id);
+CREATE INDEX runs_of_workload ON runs (workload) WHERE workload IS NOT NULL;
 CREATE INDEX runs_leased ON runs (lease) WHERE lease IS NOT NULL;
 
 CREATE TABLE conversations (
@@ -121,3 +129,23 @@ CREATE TABLE tokens (
 ) {clustered};
 
 CREATE TABLE secrets (name TEXT PRIMARY KEY, nonce {bytes} NOT NULL, sealed {bytes} NOT NULL);
+
+-- A scheduled workload has the time that it was due, which makes it unique among nodes.
+CREATE TABLE workloads (
+    id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    user_name TEXT NOT NULL,
+    due BIGINT,
+    body {bytes} NOT NULL
+);
+CREATE UNIQUE INDEX workloads_due ON workloads (kind, due) WHERE due IS NOT NULL;
+
+-- Outside the audit chain, so that their user can erase them. Each has its call's id.
+CREATE TABLE memories (
+    user_name TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    id TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    note TEXT NOT NULL,
+    PRIMARY KEY (user_name, agent, id)
+);

@@ -31,6 +31,7 @@ pub fn start(message: &str) -> Start {
         context: String::new(),
         files: Vec::new(),
         untrusted: false,
+        commission: Default::default(),
         invocation: Invocation::Automatic,
         prefix: None,
     }

@@ -1,0 +1,84 @@
+//! Workloads. What is done about one is in its runs.
+
+use countersign_journal::{File, WorkloadId};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::chain::json;
+use crate::sql::{Row, sql};
+use crate::{Result, Store, StoreError};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Workload {
+    pub id: WorkloadId,
+    /// Its type.
+    pub kind: String,
+    /// Who made it, or on whose rights its schedule runs.
+    pub user: String,
+    pub description: String,
+    pub files: Vec<File>,
+    pub created: Timestamp,
+    /// The time in its type's schedule that it was made for.
+    pub due: Option<Timestamp>,
+}
+
+fn workload(row: &Row) -> Result<Workload> {
+    serde_json::from_str(&row.exact_text(0)?).map_err(StoreError::damaged)
+}
+
+impl Store {
+    /// Returns it, or the one that was stored before with its id, or its type and due time.
+    pub async fn add_workload(&self, new: Workload) -> Result<Workload> {
+        let insert = sql!(
+            "INSERT INTO workloads (id, kind, user_name, due, body) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT DO NOTHING",
+            new.id,
+            &*new.kind,
+            &*new.user,
+            new.due,
+            json(&new).into_bytes()
+        );
+        self.writer.execute(insert).await?;
+        let stored = sql!(
+            "SELECT body FROM workloads WHERE id = $1 OR (kind = $2 AND due = $3)",
+            new.id,
+            &*new.kind,
+            new.due
+        );
+        Ok(self.readers.first(stored, workload).await?.unwrap_or(new))
+    }
+
+    pub async fn set_workload_files(&self, changed: &Workload) -> Result<()> {
+        self.writer
+            .execute(sql!(
+                "UPDATE workloads SET body = $2 WHERE id = $1",
+                changed.id,
+                json(changed).into_bytes()
+            ))
+            .await
+    }
+
+    pub async fn workload(&self, id: WorkloadId) -> Result<Option<Workload>> {
+        self.readers.first(sql!("SELECT body FROM workloads WHERE id = $1", id), workload).await
+    }
+
+    /// Latest first: all, or those of one user and of some types.
+    pub async fn workloads(
+        &self,
+        of: Option<(&str, &[&str])>,
+        limit: usize,
+    ) -> Result<Vec<Workload>> {
+        let (user, kinds) = of.unzip();
+        let mut values = vec![limit.into(), user.into()];
+        values.extend(kinds.into_iter().flatten().map(|kind| (*kind).into()));
+        let kinds = ["''".to_owned(), crate::sql::placeholders(3, values.len() - 2)].join(", ");
+        let text = format!(
+            "SELECT body FROM workloads WHERE user_name = COALESCE($2, user_name) OR kind IN ({})
+             ORDER BY id DESC LIMIT $1",
+            kinds.trim_end_matches(", ")
+        );
+        self.readers
+            .all(crate::sql::Statement::new(sqlx::AssertSqlSafe(text), values), workload)
+            .await
+    }
+}
