@@ -2,13 +2,16 @@
 //! It refuses what Business Central refuses, and misbehaves on request as real servers do.
 //!
 //! `schema` declares the sets, `data` holds their rows, `business` is the application over them,
-//! and `wire` speaks OData. This file makes each request one transaction.
+//! `companion` stands in for the AL extension, and `wire` speaks OData. This file makes each
+//! request one transaction.
 
 mod business;
+mod companion;
 mod data;
 mod fault;
 mod hold;
 mod native;
+mod nesting;
 mod print;
 mod quirk;
 mod schema;
@@ -52,13 +55,22 @@ pub struct Options {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SandboxError {
-    #[error("Cannot use {}: {source}. Check the folder's permissions and free space.", path.display())]
+    #[error(
+        "Cannot use {}: {source}. Check the folder's permissions and free space.",
+        path.display()
+    )]
     Io { path: PathBuf, source: io::Error },
     #[error("Another sandbox is using {}. Stop it, or choose another folder.", path.display())]
     InUse { path: PathBuf },
-    #[error("{} is damaged at line {line}: {cause}. Move it away to start with new companies.", path.display())]
+    #[error(
+        "{} is damaged at line {line}: {cause}. Move it away to start with new companies.",
+        path.display()
+    )]
     Damaged { path: PathBuf, line: usize, cause: String },
-    #[error("{} has format {format}, from a later release. Upgrade, or choose another folder.", path.display())]
+    #[error(
+        "{} has format {format}, from a later release. Upgrade, or choose another folder.",
+        path.display()
+    )]
     NewerFormat { path: PathBuf, format: u32 },
     #[error("A scale of {0} is too large: the limit is {MOST_ENTRIES}.")]
     Scale(usize),

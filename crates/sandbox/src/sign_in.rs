@@ -108,7 +108,9 @@ impl SignIn {
             }
         };
         let (token, now) = (Uuid::new_v4().simple().to_string(), Timestamp::now());
-        let mut body = json!({"token_type": "Bearer", "expires_in": LIFETIME.as_secs(), "access_token": token});
+        let mut body = json!({
+            "token_type": "Bearer", "expires_in": LIFETIME.as_secs(), "access_token": token,
+        });
         if renewable {
             body["refresh_token"] = format!("{user}~{}", Uuid::new_v4().simple()).into();
         }

@@ -274,6 +274,16 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     Ok(header)
 }
 
+pub fn calculate_quote_status(company: &Company, quote: &mut Row) {
+    if !quote.get("acceptedDate").is_blank() {
+        quote.set("status", "Accepted");
+    } else if !quote.get("validUntilDate").is_blank()
+        && quote.date("validUntilDate") < company.today()
+    {
+        quote.set("status", "Expired");
+    }
+}
+
 fn save_posted(company: &mut Company, document: &Document, edit: Edit) -> Outcome<Row> {
     let open_fields = ["dueDate", "promisedPayDate", "disputeStatus", "disputeStatusId"];
     if *document.header != INVOICES || edit.changed_fields().any(|it| !open_fields.contains(&it)) {

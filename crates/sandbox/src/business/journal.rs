@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 
 use super::ledger::{self, PURCHASES, SALES, Side, Voucher, check_direct_posting, exchange_rate};
+use super::master::keep_used_number;
 use super::{Edit, Series, existing, remove_with_children, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
@@ -17,6 +18,7 @@ const BALANCING: [&str; 2] = ["balancingAccountId", "balancingAccountNumber"];
 const NOTHING_TO_POST: &str = "There is nothing to post.";
 
 pub fn save_batch(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
+    keep_used_number(company, &edit)?;
     if *edit.row.set == JOURNALS {
         edit.fill("templateDisplayName", "GENERAL");
     }

@@ -110,11 +110,12 @@ fn relate_object(company: &Company, document: &Document, header: &Row, edit: &mu
 }
 
 pub fn check_item(item: &Row) -> Outcome {
-    require!(
-        !item.flag("blocked"),
-        "Blocked must be equal to 'No' in Item: No.={}.",
-        item.text("number")
-    );
+    if item.flag("blocked") {
+        let number = item.text("number");
+        return Err(Fault::invalid_value(format!(
+            "Blocked must be equal to 'No' in Item: No.={number}."
+        )));
+    }
     Ok(())
 }
 

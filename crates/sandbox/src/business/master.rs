@@ -116,12 +116,18 @@ fn is_used(company: &Company, row: &Row) -> bool {
 }
 
 /// Business Central would carry a new number into every entry and document.
-fn keep_used_number(company: &Company, edit: &Edit) -> Outcome {
-    if let Some(old) = edit.old.as_ref().filter(|_| edit.changed("number")) {
-        let number = old.text("number");
+pub fn keep_used_number(company: &Company, edit: &Edit) -> Outcome {
+    let field = edit.row.set.index.field().unwrap_or("number");
+    if let Some(old) = edit.old.as_ref().filter(|_| edit.changed(field)) {
+        let number = old.text(field);
         require!(!is_used(company, old), "The sandbox cannot rename {number}: it is in use.");
     }
     Ok(())
+}
+
+pub fn save_currency(company: &mut Company, edit: Edit) -> Outcome<Row> {
+    keep_used_number(company, &edit)?;
+    Ok(company.put(edit.row))
 }
 
 pub fn remove_unused(company: &mut Company, row: &Row) -> Outcome {

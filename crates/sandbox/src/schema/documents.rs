@@ -117,6 +117,7 @@ pub static QUOTES: Set = Set {
     actions: actions! {
         send: flow::send, makeInvoice: flow::make_invoice, makeOrder: flow::make_order,
     },
+    calculate: document::calculate_quote_status,
     ..HEADER
 };
 
@@ -351,7 +352,10 @@ const LINE_STOCK: &[Spec] = fields! { itemVariantId: Guid, locationId: Guid };
 
 /// Lines differ in their header, the fields that price them and the fields of their delivery.
 macro_rules! lines {
-    ($number:literal, $header:ident: $target:ident, $pricing:expr, $allocation:expr, $delivery:expr) => {
+    (
+        $number:literal, $header:ident: $target:ident,
+        $pricing:expr, $allocation:expr, $delivery:expr
+    ) => {
         Set {
             number: $number,
             name: concat!(stringify!($header), "Lines"),

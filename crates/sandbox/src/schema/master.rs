@@ -7,7 +7,7 @@ use crate::business::master;
 const CONTACT_TYPE: Choice = Choice { name: "contactType", members: "Company|Person" };
 pub const CUSTOMER_BLOCKED: Choice =
     Choice { name: "customerBlocked", members: " |Ship|Invoice|All" };
-const VENDOR_BLOCKED: Choice = Choice { name: "vendorBlocked", members: " |Payment|All" };
+pub const VENDOR_BLOCKED: Choice = Choice { name: "vendorBlocked", members: " |Payment|All" };
 pub const ITEM_TYPE: Choice =
     Choice { name: "itemType", members: "Inventory|Service|Non-Inventory" };
 
@@ -156,6 +156,7 @@ pub static CURRENCIES: Set = Set {
     ],
     access: Access::Full,
     index: Index::Unique("code"),
+    save: master::save_currency,
     remove: master::remove_unused,
     ..Set::PLAIN
 };

@@ -8,6 +8,7 @@ pub mod master;
 pub mod routes;
 pub mod services;
 mod spec;
+pub mod tables;
 
 use std::sync::OnceLock;
 
@@ -156,8 +157,10 @@ impl Set {
             for (position, spec) in specs.iter().enumerate() {
                 by_length[spec.name.len()].push(position);
             }
+            let is_page = matches!(self.source, Source::Page(_));
+            let field = if is_page { Spec::page_field } else { Spec::field };
             Layout {
-                fields: specs.iter().map(|spec| spec.field()).collect(),
+                fields: specs.iter().copied().map(field).collect(),
                 served: specs.iter().filter(|spec| !spec.internal).count(),
                 specs,
                 by_length,
@@ -196,7 +199,9 @@ impl PartialEq for Set {
 
 /// `name: Type.modifier, ...`, with the variants of [`Type`] and the methods of [`Spec`].
 macro_rules! fields {
-    ($($name:ident: $kind:ident $(($detail:expr))? $(.$modifier:ident $(($with:expr))?)*),* $(,)?) => {
+    (
+        $($name:ident: $kind:ident $(($detail:expr))? $(.$modifier:ident $(($with:expr))?)*),* $(,)?
+    ) => {
         &[$(
             $crate::schema::Spec::new(stringify!($name), $crate::schema::Type::$kind $(($detail))?)
                 $(.$modifier($($with)?))*

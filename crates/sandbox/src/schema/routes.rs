@@ -1,7 +1,10 @@
 //! Which sets each service root serves.
 
-use super::{Procedure, Set, Source, documents, extension, fields, finance, master, services};
+use super::{
+    Procedure, Set, Source, documents, extension, fields, finance, master, services, tables,
+};
 use crate::business::views::Ask;
+use crate::companion;
 use crate::data::{Company, Row, values};
 
 pub struct Route {
@@ -91,13 +94,18 @@ pub static ROUTES: [Route; 3] = [
         path: "ODataV4",
         companies: &services::COMPANY,
         sets: &[&services::SALES_ORDER, &services::SALES_LINES, &services::CUSTOMER_LEDGER],
-        codeunits: &[services::PROCEDURES],
+        codeunits: &[services::PROCEDURES, companion::PROCEDURES],
     },
 ];
 
 /// Tables that no route serves under their own name.
-static UNSERVED: &[&Set] =
-    &[&master::NUMBER_SERIES, &finance::CUSTOMER_ENTRIES, &finance::VENDOR_ENTRIES];
+static UNSERVED: &[&Set] = &[
+    &master::NUMBER_SERIES,
+    &finance::CUSTOMER_ENTRIES,
+    &finance::VENDOR_ENTRIES,
+    &tables::REASON_CODES,
+    &tables::AGENT_TASKS,
+];
 
 /// Every set that has rows of its own; one that several routes serve comes up for each.
 pub fn stored_sets() -> impl Iterator<Item = &'static Set> {
@@ -137,3 +145,19 @@ pub static DEFINITIONS: Set = Set {
     key: &["entityName"],
     ..Set::PLAIN
 };
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn no_two_sets_share_a_number() {
+        let served = ROUTES.iter().flat_map(Route::all_sets).chain(UNSERVED.iter().copied());
+        let mut names = HashMap::new();
+        for set in served.chain(tables::TABLES.iter().map(|it| &it.set)).chain([&DEFINITIONS]) {
+            assert_eq!(*names.entry(set.number).or_insert(set.name), set.name);
+        }
+    }
+}

@@ -16,8 +16,13 @@ pub const SALES_LINE_TYPE: Choice =
     Choice { name: "salesLineType", members: " |G/L Account|Item|Resource|Fixed Asset" };
 
 /// The API's words for a status and a line type, and the words that users see.
-pub const STATUS_NAMES: &[(&str, &str)] =
-    &[("Draft", "Open"), ("Sent", "Open"), ("Accepted", "Open"), ("Open", "Released")];
+pub const STATUS_NAMES: &[(&str, &str)] = &[
+    ("Draft", "Open"),
+    ("Sent", "Open"),
+    ("Accepted", "Open"),
+    ("Expired", "Open"),
+    ("Open", "Released"),
+];
 pub const LINE_TYPE_NAMES: &[(&str, &str)] = &[("Comment", ""), ("Account", "G/L Account")];
 
 pub static COMPANY: Set = Set {

@@ -105,6 +105,14 @@ impl Spec {
         }
     }
 
+    /// Pages spell the members of a choice as they are; only API routes escape them.
+    pub fn page_field(&self) -> Field {
+        match self.kind {
+            Type::Choice(choice) => Field::choice(self.name, choice.members().map(|it| it.0)),
+            _ => self.field(),
+        }
+    }
+
     pub fn field(&self) -> Field {
         let kind = match self.kind {
             Type::Choice(choice) => {

@@ -140,7 +140,10 @@ pub const PAYMENT_TERMS: [(&str, &str, &str); 5] = [
     ("COD", "Cash on delivery", "0D"),
 ];
 
-pub const DIMENSIONS: [(&str, &str, &[(&str, &str)]); 2] = [
+/// A code and a name.
+type Named = (&'static str, &'static str);
+
+pub const DIMENSIONS: [(&str, &str, &[Named]); 2] = [
     (
         "DEPARTMENT",
         "Department",
@@ -149,8 +152,11 @@ pub const DIMENSIONS: [(&str, &str, &[(&str, &str)]); 2] = [
     ("AREA", "Area", &[("EAST", "East"), ("WEST", "West"), ("EXPORT", "Export")]),
 ];
 
-/// A category, and its accounts with their subcategories.
-pub const ACCOUNTS: [(&str, &[(&str, &str, &str)]); 6] = [
+/// A number, a name and a subcategory.
+type Account = (&'static str, &'static str, &'static str);
+
+/// By category.
+pub const ACCOUNTS: [(&str, &[Account]); 6] = [
     (
         "Assets",
         &[

@@ -77,7 +77,9 @@ impl History<'_> {
         for item in self.items.iter().filter(|item| is_stocked(item)) {
             let quantity = Decimal::from(self.random.i64(20..45));
             let cost = times(quantity, item.decimal("unitCost"))?;
-            let details = values! { entryType: "Positive Adjmt.", quantity: quantity, costAmountActual: cost };
+            let details = values! {
+                entryType: "Positive Adjmt.", quantity: quantity, costAmountActual: cost,
+            };
             voucher.item_entry(self.company, item, details);
             worth += cost;
         }

@@ -3,7 +3,7 @@
 mod catalogue;
 mod history;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -18,6 +18,7 @@ use crate::schema::master::{
     BANK_ACCOUNTS, COMPANIES, COMPANY_INFORMATION, CURRENCIES, CUSTOMERS, DIMENSION_VALUES,
     DIMENSIONS, EXCHANGE_RATES, ITEMS, PAYMENT_TERMS, VENDORS,
 };
+use crate::schema::tables::REASON_CODES;
 
 /// The first company, which keeps its books in US dollars.
 pub const COMPANY: &str = "Larkspur Office Supply";
@@ -58,7 +59,7 @@ const PROFILES: [Profile; 2] = [
 /// The books as of `today`. They are made once a day, and shared until written to.
 pub fn books(today: Date) -> Outcome<Books> {
     static MADE: Mutex<Option<(Date, Books)>> = Mutex::new(None);
-    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut made = crate::lock(&MADE);
     if let Some((_, books)) = made.as_ref().filter(|(day, _)| *day == today) {
         return Ok(books.clone());
     }
@@ -152,11 +153,12 @@ fn currencies(company: &mut Company, profile: &Profile, first_day: Date) -> Outc
             },
         )?;
         for (quarter, drift) in (0..).zip([0, 12, 25, 9, -14, -22, -5, 11, 18]) {
+            let rate = Decimal::new(worth * (10_000 + drift * 10) / local[0].3, 4);
             company.put(company.new_row(&EXCHANGE_RATES).with(values! {
                 currencyCode: code,
                 startingDate: add_days(first_day, quarter * 90),
                 exchangeRateAmount: Decimal::ONE,
-                relationalExchangeRateAmount: Decimal::new(worth * (10_000 + drift * 10) / local[0].3, 4),
+                relationalExchangeRateAmount: rate,
             }));
         }
     }
@@ -189,6 +191,9 @@ fn setup(company: &mut Company) -> Outcome {
                 ledgerAccount: account,
             },
         )?;
+    }
+    for (code, text) in [("DAMAGED", "Damaged in transit"), ("GOODWILL", "Goodwill credit")] {
+        insert(company, &REASON_CODES, values! { code: code, description: text })?;
     }
     for (set, code, name, balancing) in [
         (&JOURNALS, "DEFAULT", "Default journal", ""),
@@ -271,4 +276,23 @@ fn items(company: &mut Company) -> Outcome {
         )?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::books;
+    use crate::schema::documents::INVOICES;
+
+    #[test]
+    fn invoices_are_the_same_whichever_day_the_books_are_made() {
+        let invoices = |today| {
+            let books = books(today).unwrap();
+            let rows = books.companies.iter().flat_map(|company| company.rows(&INVOICES));
+            let fields = ["number", "status", "totalAmountIncludingTax", "remainingAmount"];
+            rows.map(|row| fields.map(|field| row.get(field).clone())).collect::<Vec<_>>()
+        };
+        assert_eq!(invoices(date(2027, 1, 2)), invoices(date(2028, 2, 29)));
+    }
 }

@@ -114,7 +114,8 @@ fn multipart(replies: &[Reply]) -> Reply {
         let body = String::from_utf8_lossy(body);
         let _ = write!(
             text,
-            "--{boundary}\r\nContent-Type: application/http\r\n\r\nHTTP/1.1 {status}\r\n\r\n{body}\r\n"
+            "--{boundary}\r\nContent-Type: application/http\r\n\r\n\
+             HTTP/1.1 {status}\r\n\r\n{body}\r\n"
         );
     }
     let _ = write!(text, "--{boundary}--\r\n");

@@ -9,10 +9,11 @@ use countersign_odata::unescape;
 use countersign_table::{Kind, Value};
 use jiff::civil::Date;
 
-use super::query::{position, structure};
+use super::query::position;
 use crate::business::add_days;
 use crate::fault::{Fault, Outcome};
 use crate::native::{Native, Test};
+use crate::nesting::structure;
 use crate::schema::{Set, Type};
 
 pub fn parse(set: &'static Set, text: &str, allows_in: bool) -> Outcome<Native> {

@@ -93,7 +93,8 @@ fn navigation(link: &Link, route: &Route) -> String {
         format!(r#"<ReferentialConstraint Property="{here}" ReferencedProperty="{there}"/>"#)
     });
     format!(
-        r#"<NavigationProperty Name="{}" Type="{target}" ContainsTarget="true">{constraints}</NavigationProperty>"#,
+        "<NavigationProperty Name=\"{}\" Type=\"{target}\" ContainsTarget=\"true\">\
+         {constraints}</NavigationProperty>",
         link.name
     )
 }
@@ -141,12 +142,14 @@ fn entity_set(set: &Set, namespace: &str) -> String {
     let declared = capabilities.into_iter().filter(|_| *set != DEFINITIONS);
     let annotations = each(declared, |(term, property, holds)| {
         format!(
-            r#"<Annotation Term="Org.OData.Capabilities.V1.{term}"><Record><PropertyValue Property="{property}" Bool="{holds}"/></Record></Annotation>"#
+            "<Annotation Term=\"Org.OData.Capabilities.V1.{term}\"><Record>\
+             <PropertyValue Property=\"{property}\" Bool=\"{holds}\"/></Record></Annotation>"
         )
     });
     let (name, type_name) = (set.name, set.type_name);
     format!(
-        "<EntitySet Name=\"{name}\" EntityType=\"{namespace}.{type_name}\">{annotations}</EntitySet>\n"
+        "<EntitySet Name=\"{name}\" EntityType=\"{namespace}.{type_name}\">\
+         {annotations}</EntitySet>\n"
     )
 }
 

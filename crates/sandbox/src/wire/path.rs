@@ -3,11 +3,11 @@
 use countersign_odata::filter::syntax::{self, Syntax};
 
 use super::message::decode;
-use super::query::split;
 use super::{Call, filter};
 use crate::business::views::{self, linking, matching};
 use crate::data::{Books, Company, Row, Values};
 use crate::fault::{Fault, Outcome};
+use crate::nesting::split;
 use crate::schema::{Action, Procedure, Set};
 
 pub enum Target {

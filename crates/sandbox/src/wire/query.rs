@@ -7,6 +7,7 @@ use super::{Call, filter};
 use crate::Quirk;
 use crate::fault::{Fault, Outcome};
 use crate::native::Native;
+use crate::nesting::split;
 use crate::schema::{Link, Set};
 
 const DEEPEST_EXPAND: usize = 4;
@@ -126,25 +127,4 @@ fn expansion(
     let options: Vec<_> =
         split(inner, ';').iter().filter_map(|it| it.trim().split_once('=')).collect();
     Ok((link, Query::parse(call, link.target, &options, depth + 1)?))
-}
-
-/// The characters outside quotes, each with its offset and the parentheses open after it.
-pub fn structure(text: &str) -> impl Iterator<Item = (usize, char, usize)> {
-    let (mut quoted, mut depth) = (false, 0_usize);
-    text.char_indices().filter_map(move |(at, character)| {
-        match character {
-            '\'' => quoted = !quoted,
-            '(' if !quoted => depth += 1,
-            ')' if !quoted => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        (!quoted).then_some((at, character, depth))
-    })
-}
-
-/// Splits at a separator that is outside quotes and parentheses.
-pub fn split(text: &str, separator: char) -> Vec<&str> {
-    let ends = structure(text).filter(|it| it.1 == separator && it.2 == 0).map(|it| it.0);
-    let part = |start: &mut usize, end| Some(&text[std::mem::replace(start, end + 1)..end]);
-    ends.chain([text.len()]).scan(0, part).collect()
 }

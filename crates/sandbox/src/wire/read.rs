@@ -1,6 +1,6 @@
 //! GET. A next link carries the position to go on from, so a page costs only its own rows.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use countersign_odata::Order;
 use countersign_table::Value;
@@ -26,7 +26,7 @@ pub struct SortCache(Mutex<Vec<(String, Arc<[usize]>)>>);
 
 impl SortCache {
     fn get(&self, key: String, sort: impl FnOnce() -> Arc<[usize]>) -> Arc<[usize]> {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || crate::lock(&self.0);
         if let Some((_, positions)) = lock().iter().find(|(other, _)| *other == key) {
             return Arc::clone(positions);
         }

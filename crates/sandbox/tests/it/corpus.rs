@@ -28,7 +28,8 @@ async fn every_set_is_the_real_one_less_navigations_to_sets_not_served() {
         let (mut set, mut expected) = (EntitySet::clone(set), EntitySet::clone(&real.sets[name]));
         expected.navigations.retain(|it| ours.sets.contains_key(&it.target));
         if name == "companies" {
-            [&mut set, &mut expected].map(|it| it.navigations.sort_by_key(|it| it.name.clone()));
+            set.navigations.sort_by_key(|it| it.name.clone());
+            expected.navigations.sort_by_key(|it| it.name.clone());
         }
         assert_eq!(set, expected, "{name}");
     }
@@ -46,8 +47,9 @@ fn declarations(xml: &str) -> BTreeMap<String, Vec<String>> {
     let declared =
         document.descendants().filter(|it| is(it, &["EntityType", "EnumType", "EntitySet"]));
     let parts = |node: Node<'_, '_>| {
-        let parts =
-            node.descendants().filter(|it| is(it, &["Property", "Member", "PropertyValue"]));
+        let parts = node
+            .descendants()
+            .filter(|it| is(it, &["Property", "Member"]) || it.has_attribute("Bool"));
         parts.map(describe).filter(|it| !it.contains("Collection(")).collect()
     };
     declared.map(|node| (describe(node), parts(node))).collect()

@@ -1,6 +1,11 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod books;
 mod client;
+mod companion;
 mod corpus;
 mod reading;
+mod restart;
+mod services;
+mod sign_in;
 mod writing;

@@ -175,3 +175,46 @@ async fn captions_are_in_the_entity_definitions() {
     let caption = |at: usize| text(&customer["properties"][at]["captions"][0]["caption"]);
     assert_eq!([1, 2, 4].map(caption), ["No.", "Display Name", "Address Line 1"]);
 }
+
+#[tokio::test]
+async fn no_jumble_of_odata_breaks_the_server() {
+    const WORDS: [&str; 30] = [
+        "(",
+        ")",
+        "'",
+        ",",
+        ";",
+        "=",
+        "/any(",
+        " eq ",
+        " or ",
+        " and ",
+        " in ",
+        "not ",
+        "*",
+        "é",
+        "1",
+        "1e30",
+        "2027-01-01",
+        "null",
+        "true",
+        "number",
+        "status",
+        "postingDate",
+        "customer",
+        "salesQuoteLines",
+        "contains(",
+        "tolower(",
+        "substring(",
+        "$expand=",
+        "$top=",
+        " desc",
+    ];
+    let (client, mut random) = (Client::new().await, fastrand::Rng::with_seed(7));
+    for place in ["?$filter=", "?$expand=", "?$orderby=", "(", "/"].iter().cycle().take(600) {
+        let jumble: String =
+            (0..random.usize(1..7)).map(|_| random.choice(WORDS).unwrap()).collect();
+        let status = client.get(&format!("salesQuotes{place}{jumble}")).await.status;
+        assert!([200, 400, 404, 501].contains(&status), "{place}{jumble}: {status}");
+    }
+}

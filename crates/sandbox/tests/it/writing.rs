@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::client::{Answer, Client, path, show, text};
 
 fn quote(lines: &Value) -> Value {
-    json!({"customerNumber": "C10000", "externalDocumentNumber": "mark-1", "salesQuoteLines": lines})
+    json!({"customerNumber": "C10000", "externalDocumentNumber": "mark-1",
+           "salesQuoteLines": lines})
 }
 
 const MARKED_QUOTES: &str = "salesQuotes?$filter=externalDocumentNumber eq 'MARK-1'";
@@ -235,7 +236,8 @@ async fn batch(
     headers: &[(&str, &str)],
 ) -> (Vec<u64>, Vec<String>) {
     let request = |(id, name)| {
-        json!({"id": format!("r{id}"), "method": "POST", "body": {"displayName": name, "city": "Batch"},
+        json!({"id": format!("r{id}"), "method": "POST", "body": {"displayName": name,
+               "city": "Batch"},
                "url": format!("companies({})/customers", client.company),
                "headers": {"Content-Type": "application/json"}})
     };
@@ -267,7 +269,8 @@ async fn posting_a_sale_ends_a_batchs_transaction() {
     let client = Client::new().await;
     let draft =
         path("salesInvoices", &client.rows("salesInvoices?$filter=status eq 'Draft'").await[0]);
-    let post = json!({"method": "POST", "url": format!("companies({})/{draft}/Microsoft.NAV.post", client.company)});
+    let post = json!({"method": "POST",
+                      "url": format!("companies({})/{draft}/Microsoft.NAV.post", client.company)});
     let request = client.request(Method::POST, "/api/v2.0/$batch").header("Isolation", "snapshot");
     let reply = Answer::to(request.json(&json!({"requests": [post, post]}))).await.ok();
     assert!(text(&reply).contains("HTTP/1.1 400"), "without Accept, the reply is multipart");
