@@ -56,8 +56,8 @@ pub async fn by_key(
         json => json?,
     };
     let sieve = match &scan.under {
-        Some(Under::Each { link, .. }) => Sieve::new(&linked(&scan, link)),
-        _ => Sieve::new(&scan),
+        Some(Under::Each { link, .. }) => Sieve::new(&linked(&scan, link), scan.filter.clone()),
+        _ => Sieve::new(&scan, scan.filter.clone()),
     };
     let mut records = vec![sieve.shape().record(&json)?];
     sieve.sift(&mut records)?;
@@ -86,7 +86,7 @@ pub fn under_each(
     let is_listed = !matches!(parents.under, Some(Under::Each { .. }));
     let mut headers = match link.navigation.as_ref().filter(|_| is_listed) {
         Some(navigation) => {
-            let expansion = Expansion::new(navigation, Sieve::new(&children));
+            let expansion = Expansion::new(navigation, Sieve::new(&children, scan.filter.clone()));
             pages::list(connection.clone(), parents.clone(), None, Some(expansion))
         }
         None => batches(connection.clone(), parents.clone(), None),

@@ -1,5 +1,6 @@
 //! Reading: BC evaluates what it can, and every row is checked here against the whole filter.
 
+mod flow_filter;
 mod lines;
 mod pages;
 mod query;

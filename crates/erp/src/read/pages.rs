@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::query::{self, Expansion, Query};
 use super::sieve::Sieve;
-use super::{Batch, Batches, parent_of};
+use super::{Batch, Batches, flow_filter, parent_of};
 use crate::connection::{Call, Connection};
 use crate::{ErpError, companion, path, task};
 
@@ -22,6 +22,7 @@ const VALUES_PER_PAGE: usize = 100_000;
 const PARENTS_PER_PAGE: usize = 200;
 /// The companion's limit; BC's own is 20,000.
 const LARGEST_PAGE: usize = 5_000;
+const NEXT_LINK: &str = "\"@odata.nextLink\"";
 
 /// One request, and the pages that follow it.
 #[derive(Clone)]
@@ -45,21 +46,19 @@ pub fn list(
         let native = beyond_path(&scan).native(fields);
         let whole = native.filter.conjuncts().len();
         let parts = query::split(native.filter, fields);
-        let is_exact = native.complete && matches!(&parts[..], [it] if it.conjuncts().len() == whole);
-        let top = top.filter(|_| is_exact).map(|top| (top, scan.order.clone()));
+        let is_whole = matches!(&parts[..], [only] if only.conjuncts().len() == whole);
+        let top = top.filter(|_| native.complete && is_whole).map(|top| (top, scan.order.clone()));
+        flow_filter::require_sent(&scan, &parts)?;
         for (index, part) in parts.iter().enumerate() {
-            let mut sieve = Sieve::new(&scan);
-            if parts.len() > 1 {
-                // A row can come back for several parts, and counts for the first that it matches.
-                let earlier = Filter::Not(Box::new(Filter::any(parts[..index].to_vec())));
-                sieve.filter = Filter::all([part.clone(), earlier, sieve.filter]);
-            }
-            let query = Query { filter: part.clone(), top: top.clone(), expansion: expansion.clone() };
+            let sieve = sieve(&scan, &parts, index);
+            let (top, expansion) = (top.clone(), expansion.clone());
+            let query = Query { filter: part.clone(), top, expansion };
             let list = List { connection: connection.clone(), scan: scan.clone(), sieve, query };
             let Some((list, mut json)) = list.open().await? else { break };
+            let next_name = if list.is_table() { "\"next\"" } else { NEXT_LINK };
             let mut previous = None;
             loop {
-                let ahead = list.peek(&json).map(|next| {
+                let ahead = peek(&json, next_name).map(|next| {
                     (next.clone(), task::start(list.clone().fetch_after(next)))
                 });
                 let decoder = list.clone();
@@ -76,6 +75,16 @@ pub fn list(
             }
         }
     })
+}
+
+/// A row can come back for several parts of a filter, and counts for the first that it matches.
+fn sieve(scan: &Scan, parts: &[Filter], index: usize) -> Sieve {
+    let selecting = |filter| flow_filter::without(&scan.object, filter);
+    if parts.len() == 1 {
+        return Sieve::new(scan, selecting(&scan.filter));
+    }
+    let earlier = Filter::Not(Box::new(Filter::any(parts[..index].iter().map(selecting))));
+    Sieve::new(scan, Filter::all([selecting(&parts[index]), earlier, selecting(&scan.filter)]))
 }
 
 /// The scan's filter, less what a path through its parent already says.
@@ -102,10 +111,13 @@ impl List {
                 }
                 Err(error) => error,
             };
-            let links = parent_of(&self.scan).into_iter().flat_map(|it| &it.link.fields);
-            let links: Vec<usize> = links.map(|(_, own)| *own).collect();
-            let fields = self.scan.object.fields();
-            if !error.refusal().is_some_and(|refusal| self.query.relax(refusal, fields, &links)) {
+            // Lines need their parent, and nothing here could stand in for a FlowFilter.
+            let (object, link) = (&self.scan.object, parent_of(&self.scan).map(|it| &it.link));
+            let is_free = |at: &usize| {
+                !flow_filter::is_one(object, *at)
+                    && link.is_none_or(|link| link.fields.iter().all(|(_, own)| own != at))
+            };
+            if !error.refusal().is_some_and(|it| self.query.relax(it, object.fields(), is_free)) {
                 return Err(error);
             }
         }
@@ -160,18 +172,6 @@ impl List {
         matches!(self.scan.object.address, Address::Table { .. })
     }
 
-    /// Guesses what follows a large page from its last property, without reading the rest.
-    fn peek(&self, json: &str) -> Option<String> {
-        const TAIL: usize = 16 * 1024;
-        if json.len() < task::LARGE {
-            return None;
-        }
-        let name = if self.is_table() { "\"next\"" } else { "\"@odata.nextLink\"" };
-        let tail = &json[json.floor_char_boundary(json.len() - TAIL)..];
-        let last = format!("{{{}", &tail[tail.rfind(name)?..]);
-        serde_json::from_str::<HashMap<String, String>>(&last).ok()?.into_values().next()
-    }
-
     fn decode(&self, json: &str) -> Result<(Batch, Option<String>), ErpError> {
         #[derive(Deserialize)]
         struct TablePage {
@@ -197,5 +197,31 @@ impl List {
         };
         let capped = self.query.top.is_some() && !self.is_table();
         Ok((Batch { records, received, capped, expanded: expansion.is_some() }, next))
+    }
+}
+
+/// Guesses what follows a large page from its last property, without reading the rest.
+fn peek(json: &str, quoted_name: &str) -> Option<String> {
+    const TAIL: usize = 16 * 1024;
+    if json.len() < task::LARGE {
+        return None;
+    }
+    let tail = &json[json.floor_char_boundary(json.len() - TAIL)..];
+    let last = format!("{{{}", &tail[tail.rfind(quoted_name)?..]);
+    serde_json::from_str::<HashMap<String, String>>(&last).ok()?.into_values().next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_pages_own_link_is_fetched_ahead() {
+        let guess = |end: &str| {
+            peek(&format!(r#"{{"value":[{{"name":"{}{end}"#, "ø".repeat(task::LARGE)), NEXT_LINK)
+        };
+        assert_eq!(guess(r#""}], "@odata.nextLink": "a\u0026b" }"#), Some("a&b".to_owned()));
+        assert_eq!(guess(r#"\"@odata.nextLink\":\"typed\"}"}]}"#), None);
+        assert_eq!(guess(r#"","@odata.nextLink":"a record's"}]}"#), None);
     }
 }

@@ -71,13 +71,17 @@ impl Query {
     }
 
     /// Gives up the least that may have caused `refusal`, to be evaluated here instead. False if
-    /// there is nothing to give up. Conditions on `links` stay, since lines need their parent.
-    pub fn relax(&mut self, refusal: &Refusal, fields: &[Field], links: &[usize]) -> bool {
+    /// there is nothing to give up. Only conditions on a field that `is_free` can be.
+    pub fn relax(
+        &mut self,
+        refusal: &Refusal,
+        fields: &[Field],
+        is_free: impl Fn(&usize) -> bool,
+    ) -> bool {
         let sorted = self.top.take().is_some_and(|(_, order)| !order.0.is_empty());
         if sorted && matches!(refusal.status, 400 | 501) {
             return true;
         }
-        let is_free = |at: &usize| !links.contains(at);
         refusal.is_unsupported()
             && (give_up(&mut self.filter, |at| is_free(at) && refusal.quotes(&fields[*at].name))
                 || self.expansion.as_mut().is_some_and(|it| give_up(&mut it.filter, |_| true))

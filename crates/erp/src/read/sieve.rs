@@ -18,18 +18,19 @@ pub struct Sieve {
 }
 
 impl Sieve {
-    pub fn new(scan: &Scan) -> Self {
+    /// `filter` is the scan's, or the part of it that selects rows.
+    pub fn new(scan: &Scan, filter: Filter) -> Self {
         let set = scan.object.set.clone();
         let mut needed = vec![false; set.fields.len()];
         let ordered = scan.order.0.iter().map(|(at, _)| *at);
-        for at in scan.columns.iter().copied().chain(scan.filter.fields()).chain(ordered) {
+        for at in scan.columns.iter().copied().chain(filter.fields()).chain(ordered) {
             needed[at] = true;
         }
         if !needed.contains(&true) {
             // Rows that are only counted: without a `$select`, BC would send every field.
             set.key.iter().for_each(|at| needed[*at] = true);
         }
-        Self { set, filter: scan.filter.clone(), needed }
+        Self { set, filter, needed }
     }
 
     pub fn shape(&self) -> Shape<'_> {

@@ -217,3 +217,26 @@ fn begin_property(name: &str, json: &mut Vec<u8>) {
     let joint = if json.len() > 1 { "," } else { "" };
     json.extend(format!("{joint}{}:", serde_json::Value::from(name)).bytes());
 }
+
+#[cfg(test)]
+mod corpus {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the corpus"]
+    fn a_recorded_batch_loads() {
+        let folder = std::env::var("COUNTERSIGN_CORPUS").unwrap();
+        let name = format!("{folder}/bc/responses/batch-two-lines-created.json");
+        let json = std::fs::read_to_string(name).unwrap();
+        let fields = [Field::new("sequence", countersign_table::Kind::Integer)];
+        let BatchReply { responses } = serde_json::from_str(&json).unwrap();
+        let read = responses.iter().map(|response| {
+            let record = Shape::of(&fields).record(response.json()).unwrap();
+            (response.id.as_deref(), response.is_success(), record.values)
+        });
+        assert_eq!(
+            read.collect::<Vec<_>>(),
+            [(Some("r1"), true, vec![40_000.into()]), (Some("r2"), true, vec![50_000.into()])]
+        );
+    }
+}

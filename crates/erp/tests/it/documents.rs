@@ -1,0 +1,63 @@
+//! PDFs and attachments.
+
+use countersign_erp::{Download, ErpError};
+use countersign_journal::{Change, File, FileId, Outcome};
+
+use crate::desk::{Desk, create, key};
+use crate::relay::Answer;
+
+const BYTES: [u8; 4] = [0, 159, 146, 150];
+
+async fn quote_with_file(desk: &Desk) -> (String, Outcome) {
+    let file = File { id: FileId::fresh(), name: "order/1.bin".into(), digest: String::new() };
+    let change =
+        Change { attachments: vec![file], ..create("salesQuotes", "customerNumber=C10000") };
+    let permit = desk.approve(change).await.unwrap();
+    let outcome = desk.erp.write(permit, vec![BYTES.into()], &str::to_owned).await;
+    (outcome.stored[0].number.clone().unwrap(), outcome)
+}
+
+async fn download(desk: &Desk, number: &str, name: Option<&str>) -> Result<Download, ErpError> {
+    let permit = desk.ask(|gate, facts| gate.document("salesQuotes", &key(number), name, facts));
+    desk.erp.document(permit.await.unwrap().0).await
+}
+
+#[tokio::test]
+async fn an_attachment_comes_back_as_it_went_and_a_wrong_name_lists_the_right_ones() {
+    let desk = Desk::new("salesQuotes: {WRITES}").await;
+    let (number, outcome) = quote_with_file(&desk).await;
+    assert_eq!(outcome.text, format!("Created salesQuotes {number}. Attached order/1.bin."));
+    assert_eq!(
+        download(&desk, &number, Some("order/1.bin")).await,
+        Ok(Download { name: "order-1.bin".into(), bytes: BYTES.into() })
+    );
+    assert_eq!(
+        download(&desk, &number, Some("x")).await.unwrap_err().for_model(&str::to_owned),
+        "Unknown attachment `x`. Valid: order/1.bin."
+    );
+}
+
+#[tokio::test]
+async fn a_failed_attachment_leaves_the_write_ok_and_says_so() {
+    let desk = Desk::new("salesQuotes: {WRITES}").await;
+    desk.site.relay.intercept(|it| (it.method == "PATCH").then(|| Answer::new(413, "")));
+    let (number, outcome) = quote_with_file(&desk).await;
+    assert_eq!(
+        crate::desk::told(&outcome),
+        format!(
+            "ok: Created salesQuotes {number}. order/1.bin was not attached. Business Central \
+             answered 413."
+        )
+    );
+}
+
+#[tokio::test]
+async fn a_pdf_is_named_after_its_document_and_has_a_size_limit() {
+    let desk = Desk::new("salesQuotes: {}").await;
+    let number = desk.values("salesQuotes", "", "number").await.remove(0);
+    let Download { name, bytes } = download(&desk, &number, None).await.unwrap();
+    assert_eq!((name, &bytes[..5]), (format!("salesQuote {number}.pdf"), &b"%PDF-"[..]));
+    let huge = || Answer::new(200, vec![0; (48 << 20) + 1]);
+    desk.site.relay.intercept(move |it| it.target.ends_with("Content").then(huge));
+    assert_eq!(download(&desk, &number, None).await, Err(ErpError::TooLarge(48)));
+}

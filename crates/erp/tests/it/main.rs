@@ -1,0 +1,18 @@
+//! The connector over HTTP, with permits from the real gate.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod companion;
+mod corpus;
+mod desk;
+mod directory;
+mod documents;
+mod lines;
+mod lost_replies;
+mod network;
+mod property;
+mod reading;
+mod relay;
+mod sign_in;
+mod web_services;
+mod writing;
