@@ -6,6 +6,7 @@ pub mod filter;
 mod metadata;
 mod names;
 mod order;
+pub mod typed;
 pub mod wire;
 
 pub use edmx::MetadataError;
