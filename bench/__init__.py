@@ -1,0 +1,1 @@
+"""Benchmarks of Countersign, and of other agent frameworks on the same work."""

@@ -1,0 +1,16 @@
+"""Markdown tables."""
+
+from collections.abc import Iterable, Sequence
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints a table whose first column is text and whose others are figures."""
+    print("|", " | ".join(headings), "|")
+    print("|---|" + "--:|" * (len(headings) - 1))
+    for row in rows:
+        print("|", " | ".join(row), "|")
+    print(flush=True)
+
+
+def judged(figure: str, is_met: bool) -> str:
+    return figure if is_met else f"**{figure}, missed**"

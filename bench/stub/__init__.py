@@ -1,0 +1,1 @@
+"""A scripted model and a small Business Central, on loopback."""
