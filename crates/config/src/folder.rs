@@ -1,67 +1,54 @@
-//! Which files of a folder are configuration, and how to add files without harming any.
+//! Finds the files of a configuration, and adds files without harming any.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path};
 
+use crate::layout::{Role, home, is_home, is_searched};
 use crate::text::MOST_BYTES;
 use crate::{Problem, Problems};
 
-const AGENT_FOLDERS: [&str; 2] = ["agents/", ".github/agents/"];
-pub(crate) const AGENT_SUFFIX: &str = ".agent.md";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role<'a> {
-    Yaml,
-    /// With its id.
-    Agent(&'a str),
-    /// Looks meant as an agent, but has the wrong name or place.
-    Misplaced,
-}
-
-impl<'a> Role<'a> {
-    /// `path` is relative to the folder, with `/` between its parts.
-    pub fn of(path: &'a str) -> Option<Self> {
-        let name = path.rsplit('/').next().filter(|name| !name.starts_with('.'))?;
-        let stem = |suffix: &str| {
-            let (stem, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
-            end.eq_ignore_ascii_case(suffix).then_some(stem)
-        };
-        let is_yaml = stem(".yaml").or(stem(".yml")).is_some();
-        if name == path {
-            return if is_yaml {
-                Some(Self::Yaml)
-            } else {
-                stem(AGENT_SUFFIX).map(|_| Self::Misplaced)
-            };
-        }
-        AGENT_FOLDERS.iter().find(|folder| path.starts_with(*folder))?;
-        let is_prose = stem(".md").is_some_and(|stem| !stem.eq_ignore_ascii_case("readme"));
-        stem(AGENT_SUFFIX).map(Self::Agent).or((is_yaml || is_prose).then_some(Self::Misplaced))
-    }
-}
-
 /// The relative paths of the files that have a [`Role`].
 pub(crate) fn list(folder: &Path) -> Result<Vec<String>, Problem> {
-    let mut pending = vec![String::new()];
-    pending.extend(AGENT_FOLDERS.into_iter().filter(|it| folder.join(it).is_dir()).map(Into::into));
-    let mut paths = Vec::new();
+    let (mut pending, mut paths) = (vec![String::new()], Vec::new());
     while let Some(prefix) = pending.pop() {
         let place = if prefix.is_empty() { folder.to_owned() } else { folder.join(&prefix) };
         let fail = |error| failed(&place, "read the folder", &error);
-        for entry in fs::read_dir(&place).map_err(fail)? {
+        let entries = match fs::read_dir(&place) {
+            // Such as `lost+found`, which is nothing of ours.
+            Err(_) if !prefix.is_empty() && !is_home(&prefix) && home(&prefix).is_none() => {
+                continue;
+            }
+            entries => entries.map_err(fail)?,
+        };
+        for entry in entries {
             let entry = entry.map_err(fail)?;
             let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
-            // A link to a folder is not followed, so the walk ends.
-            if !entry.file_type().map_err(fail)?.is_dir() {
-                paths.extend(Role::of(&path).is_some().then_some(path));
-            } else if !prefix.is_empty() {
-                pending.push(path + "/");
+            let (below, is_folder) =
+                (format!("{path}/"), entry.file_type().map_err(fail)?.is_dir());
+            // A link to a folder is followed at a few fixed paths only, so the walk ends.
+            if is_folder && is_searched(&below) || is_home(&below) && entry.path().is_dir() {
+                if !is_folder {
+                    inside(folder, &entry.path())?;
+                }
+                pending.push(below);
+            } else if !is_folder && Role::of(&path).is_some() {
+                paths.push(path);
             }
         }
     }
     paths.sort();
     Ok(paths)
+}
+
+/// Agent files come from other people, and their text goes to a model provider.
+pub(crate) fn inside(folder: &Path, path: &Path) -> Result<(), Problem> {
+    let real = |path: &Path| path.canonicalize().map_err(|error| failed(path, "find it", &error));
+    if real(path)?.starts_with(real(folder)?) {
+        return Ok(());
+    }
+    let message = "This link leads out of the folder. Copy what it leads to here.";
+    Err(Problem::new(Some(path), None, message))
 }
 
 /// Stops just past the limit on a file's size, so that the excess is seen but not read.

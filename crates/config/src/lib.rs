@@ -2,10 +2,12 @@
 //! validation, export and imports. Nothing here touches the network or the store.
 
 mod change;
+mod export;
 mod folder;
 mod globs;
 mod grants;
 pub mod import;
+mod layout;
 mod load;
 mod problem;
 mod prompt;

@@ -72,3 +72,13 @@ pub(crate) type KeyPath = Vec<String>;
 pub(crate) fn keys(path: &[String]) -> Vec<&str> {
     path.iter().map(String::as_str).collect()
 }
+
+/// Names for a message: the first few, and how many more there are.
+pub(crate) fn few(names: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    let mut names = names.into_iter();
+    let first = Vec::from_iter(names.by_ref().take(5).map(|name| format!("`{name}`"))).join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
+}

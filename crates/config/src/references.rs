@@ -25,17 +25,7 @@ impl Config {
         agent: &'a Agent,
         preferred: Option<&'a str>,
     ) -> Vec<(&'a str, &'a Provider, &'a str)> {
-        let default = || self.alias(DEFAULT_MODEL).map(|it| (it.provider.as_deref(), &*it.model));
-        let own = self.model(&agent.model).or_else(|| inherits(&agent.model).then(default)?);
-        let fallbacks = agent
-            .fallback_models
-            .iter()
-            .filter_map(|label| self.model(label).or_else(|| inherits(label).then(default)?));
-        let mut wanted: Vec<_> = own.into_iter().chain(fallbacks).collect();
-        if wanted.is_empty() {
-            // A server with one model needs no name for it.
-            wanted.push(default().unwrap_or_default());
-        }
+        let wanted = self.wanted_models(agent);
         let mut models = Vec::<(&str, &Provider, &str)>::new();
         for (provider, model) in preferred.and_then(|it| self.model(it)).into_iter().chain(wanted) {
             let provider = named_or_only(&self.providers, provider.or(agent.provider.as_deref()));
@@ -46,6 +36,19 @@ impl Config {
             }
         }
         models
+    }
+
+    /// Never empty. The provider is the agent's, where no alias names one.
+    pub(crate) fn wanted_models<'a>(&'a self, agent: &'a Agent) -> Vec<(Option<&'a str>, &'a str)> {
+        let default = self.alias(DEFAULT_MODEL).map(|it| (it.provider.as_deref(), &*it.model));
+        let labels = [&agent.model].into_iter().chain(&agent.fallback_models);
+        let known = labels.filter_map(|it| if inherits(it) { default } else { self.model(it) });
+        let mut wanted: Vec<_> = known.collect();
+        if wanted.is_empty() {
+            // A server with one model needs no name for it.
+            wanted.push(default.unwrap_or_default());
+        }
+        wanted
     }
 
     /// The provider, if an alias names one, and the model that `label` stands for.

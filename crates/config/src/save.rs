@@ -1,4 +1,4 @@
-//! A configuration written down: as JSON for the store, and as files for people.
+//! A configuration written down: as JSON for the store, and as YAML for people.
 
 use std::fmt::Write;
 
@@ -6,10 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use crate::folder::AGENT_SUFFIX;
+use crate::Config;
 use crate::text::{escape, needs_escape};
-use crate::validate::is_agent_id;
-use crate::{Agent, Config};
 
 const STORED_VERSION: u32 = 1;
 
@@ -25,10 +23,10 @@ pub enum StoredError {
 }
 
 impl Config {
-    /// Versioned JSON. Agents are sorted by id, since a folder gives them no order of their own.
+    /// Versioned JSON.
     pub fn to_stored(&self) -> String {
         let mut config = self.clone();
-        config.agents.sort_keys();
+        config.sort_agent_files();
         json!({"version": STORED_VERSION, "config": config}).to_string()
     }
 
@@ -46,28 +44,18 @@ impl Config {
         }
     }
 
-    /// The relative paths and texts of a folder that loads as this configuration.
-    pub fn files(&self) -> Vec<(String, String)> {
-        let mut rest = self.clone();
-        // An id that is no file name fails validation, but is neither lost nor used as a path.
-        let agents = rest.agents.extract_if(.., |id, _| is_agent_id(id));
-        let agents =
-            agents.map(|(id, agent)| (format!("agents/{id}{AGENT_SUFFIX}"), agent_file(agent)));
-        let mut files: Vec<_> = agents.collect();
-        files.insert(0, ("countersign.yaml".into(), yaml(&json!(rest))));
-        files
+    /// A folder gives these no order of their own.
+    pub(crate) fn sort_agent_files(&mut self) {
+        self.agents.sort_keys();
+        self.skills.sort_keys();
+        self.skills.values_mut().for_each(|skill| skill.files.sort_keys());
+        self.prompts.sort_keys();
+        self.instructions.sort_keys();
     }
 }
 
-fn agent_file(mut agent: Agent) -> String {
-    // A body loses its padding on loading, so such instructions stay in the front matter.
-    let fits = agent.instructions == agent.instructions.trim() && is_printable(&agent.instructions);
-    let body = if fits { std::mem::take(&mut agent.instructions) } else { String::new() };
-    format!("---\n{}---\n{body}\n", yaml(&json!(agent)))
-}
-
 /// Block style throughout, in the few forms that read back exactly whatever the text.
-fn yaml(document: &Value) -> String {
+pub(crate) fn yaml(document: &Value) -> String {
     let mut text = String::new();
     if let Value::Object(entries) = document {
         write_entries(entries, "", "", &mut text);
@@ -123,7 +111,7 @@ fn is_paragraphs(text: &str) -> bool {
     inner.contains('\n') && inner == inner.trim() && is_printable(inner)
 }
 
-fn is_printable(text: &str) -> bool {
+pub(crate) fn is_printable(text: &str) -> bool {
     text.chars().all(|it| matches!(it, '\n' | '\t') || !needs_escape(it))
 }
 

@@ -12,14 +12,15 @@ use futures::future::BoxFuture;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use indexmap::IndexMap;
 use jiff::Timestamp;
-use reqwest::Response;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::{RequestBuilder, Response};
+use secrecy::ExposeSecret;
 use sse_stream::SseStream;
 
-use crate::codec::{Anthropic, Chat, Codec, Decoder, Gemini, Responses};
+use crate::codec::{Anthropic, Chat, Codec, Decoder, Dialect, Gemini, Responses};
 use crate::endpoint::Endpoint;
 use crate::fault::{Fault, Kind};
-use crate::replay::replay;
+use crate::replay::{Item, replay};
 use crate::reply::Reply;
 use crate::{Model, ModelError, Request, retry};
 
@@ -27,15 +28,19 @@ use crate::{Model, ModelError, Request, retry};
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 /// Above the framed size of the longest reply that models give; it stops a server that never ends.
 const LARGEST_REPLY_MEBIBYTES: usize = 64;
+const GIVE_A_ROLE: &str = "give the app the role Cognitive Services OpenAI User on the resource";
 
 /// The model behind a configured provider. Reads its key from the environment, and sends nothing.
 pub fn connect(name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
-    let chat = |dialect: Chat| Client::shared(dialect, name, provider);
+    let reasoning_effort = provider.reasoning_effort.clone();
+    let chat = |dialect| {
+        Client::shared(Chat { dialect, reasoning_effort: reasoning_effort.clone() }, name, provider)
+    };
     match provider.kind {
-        ProviderKind::OpenaiCompatible => chat(Chat::Compatible),
-        ProviderKind::Ollama => chat(Chat::Ollama),
-        ProviderKind::AzureOpenai => chat(Chat::Azure { version: provider.api_version.clone() }),
-        ProviderKind::Openai => Client::shared(Responses, name, provider),
+        ProviderKind::OpenaiCompatible => chat(Dialect::Compatible),
+        ProviderKind::Ollama => chat(Dialect::Ollama),
+        ProviderKind::AzureOpenai => chat(Dialect::Azure { version: provider.api_version.clone() }),
+        ProviderKind::Openai => Client::shared(Responses { reasoning_effort }, name, provider),
         ProviderKind::Anthropic => Client::shared(Anthropic, name, provider),
         ProviderKind::Gemini => Client::shared(Gemini, name, provider),
         ProviderKind::Scripted => Err(ModelError::Configuration {
@@ -59,7 +64,7 @@ impl<C: Codec> Model for Client<C> {
         on_text: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<Turn, ModelError>> {
         Box::pin(async move {
-            let body = self.encode(&request)?;
+            let (body, shows_pictures) = self.encode(&request)?;
             let mut retries = 0;
             loop {
                 let mut reply = Reply::new(on_text);
@@ -71,6 +76,7 @@ impl<C: Codec> Model for Client<C> {
                     let turn = reply.into_turn(C::NAME, request.model, usage);
                     return turn.map_err(|error| self.endpoint.explain(error.into(), usage));
                 };
+                let fault = if shows_pictures { fault.blaming_pictures() } else { fault };
                 match retry::pause(&fault, &headers, retries, Timestamp::now()) {
                     // Text that a person has seen cannot be taken back.
                     Some(pause) if reply.text().is_empty() => tokio::time::sleep(pause).await,
@@ -93,10 +99,14 @@ impl<C: Codec> Client<C> {
         }))
     }
 
-    fn encode(&self, request: &Request) -> Result<Bytes, ModelError> {
-        let body = replay(request, C::NAME, self.vision)
-            .and_then(|items| self.codec.encode(request, &items));
-        body.map(Bytes::from).map_err(|error| {
+    /// The body, and whether it holds a picture.
+    fn encode(&self, request: &Request) -> Result<(Bytes, bool), ModelError> {
+        let encoded = replay(request, C::NAME, self.vision).and_then(|items| {
+            let shows =
+                items.iter().any(|it| matches!(it, Item::User(_, shown) if !shown.is_empty()));
+            Ok((self.codec.encode(request, &items)?.into(), shows))
+        });
+        encoded.map_err(|error| {
             self.endpoint.explain(Fault::caused_by(Kind::Rejected, &error), Usage::default())
         })
     }
@@ -109,8 +119,31 @@ impl<C: Codec> Client<C> {
         reply: &mut Reply<'_>,
         headers: &mut HeaderMap,
     ) -> Result<(), Fault> {
-        let url = self.codec.url(&self.endpoint.base, model);
-        let sent = self.endpoint.http.post(url).body(body).send().await;
+        let request =
+            self.endpoint.http.post(self.codec.url(&self.endpoint.base, model)).body(body);
+        let Some(entra) = &self.endpoint.entra else {
+            return Self::exchange(request, reply, headers).await;
+        };
+        let token = entra.token().await?;
+        let token = token.expose_secret();
+        let Err(mut fault) = Self::exchange(request.bearer_auth(token), reply, headers).await
+        else {
+            return Ok(());
+        };
+        fault.detail = fault.detail.replace(token, "[token]");
+        if fault.kind == Kind::Authentication {
+            fault.kind = Kind::Setup(GIVE_A_ROLE);
+            entra.forget().await;
+        }
+        Err(fault)
+    }
+
+    async fn exchange(
+        request: RequestBuilder,
+        reply: &mut Reply<'_>,
+        headers: &mut HeaderMap,
+    ) -> Result<(), Fault> {
+        let sent = request.send().await;
         let mut response =
             sent.map_err(|error| Fault::caused_by(Kind::Unreachable, &error.without_url()))?;
         *headers = mem::take(response.headers_mut());
@@ -181,12 +214,8 @@ mod tests {
         let mut provider = Provider::new(ProviderKind::OpenaiCompatible);
         provider.endpoint = Some(format!("http://{}", listener.local_addr().unwrap()));
         let endpoint = Endpoint::new("main", &provider, Duration::from_millis(200)).unwrap();
-        let client = Client {
-            codec: Chat::Compatible,
-            endpoint,
-            prices: IndexMap::new(),
-            vision: Vision::None,
-        };
+        let client =
+            Client { codec: Gemini, endpoint, prices: IndexMap::new(), vision: Vision::None };
         let prefix = Prefix { system: String::new(), verbs: Vec::new() };
         let request =
             Request { model: "m", prefix: &prefix, history: &[], settings: <_>::default() };

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use countersign_config::{Provider, ProviderKind};
 use countersign_journal::Usage;
+use reqwest::ClientBuilder;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::redirect::Policy;
 use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
 use crate::ModelError;
+use crate::entra::Entra;
 use crate::fault::{Fault, Kind};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -21,11 +23,12 @@ pub struct Endpoint {
     pub base: Url,
     pub http: reqwest::Client,
     key: Option<Key>,
+    pub entra: Option<Entra>,
 }
 
-struct Key {
+pub struct Key {
     variable: String,
-    value: SecretString,
+    pub value: SecretString,
 }
 
 impl Endpoint {
@@ -37,23 +40,12 @@ impl Endpoint {
 
     fn build(name: &str, provider: &Provider, idle: Duration) -> Result<Self, String> {
         let base = base(provider)?;
-        let key = key_variable(provider).map(Key::read).transpose()?;
-        let mut http = reqwest::Client::builder()
-            .default_headers(headers(provider.kind, key.as_ref())?)
-            .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
-            // A redirect would carry the key and the conversation to another address.
-            .redirect(Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(idle);
-        if base.scheme() == "http" {
-            // Loading the system's roots takes more CPU than a whole run.
-            http = http.tls_certs_only([]);
-        }
-        if is_loopback(&base) {
-            http = http.no_proxy();
-        }
-        let http = http.build().map_err(|error| Fault::caused_by(Kind::Rejected, &error).detail)?;
-        Ok(Self { provider: name.to_owned(), base, http, key })
+        let entra = provider.entra.as_ref().map(Entra::new).transpose()?;
+        let variable = key_variable(provider).filter(|_| entra.is_none());
+        let key = variable.map(|variable| Key::read("api_key_env", variable)).transpose()?;
+        let headers = headers(provider.kind, key.as_ref())?;
+        let http = client(&base, |builder| builder.default_headers(headers).read_timeout(idle))?;
+        Ok(Self { provider: name.to_owned(), base, http, key, entra })
     }
 
     /// Every failure of a request leaves the crate through here, which takes the key out of it.
@@ -71,6 +63,9 @@ impl Endpoint {
         let endpoint = self.base[..url::Position::AfterPath].trim_end_matches('/').to_owned();
         match kind {
             Kind::Unreachable => ModelError::Unreachable { provider, endpoint, detail },
+            Kind::Setup(advice) => {
+                ModelError::Configuration { provider, problem: format!("{advice} ({detail})") }
+            }
             Kind::Authentication => {
                 let variable = self.key.as_ref().map(|key| key.variable.clone());
                 ModelError::Authentication { provider, variable, detail }
@@ -85,6 +80,25 @@ impl Endpoint {
             Kind::Filtered => ModelError::Filtered { provider, detail },
         }
     }
+}
+
+pub fn client(
+    url: &Url,
+    set_up: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<reqwest::Client, String> {
+    let mut http = set_up(reqwest::Client::builder())
+        .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
+        // A redirect would carry the key and the conversation to another address.
+        .redirect(Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT);
+    if url.scheme() == "http" {
+        // Loading the system's roots takes more CPU than a whole run.
+        http = http.tls_certs_only([]);
+    }
+    if is_loopback(url) {
+        http = http.no_proxy();
+    }
+    http.build().map_err(|error| Fault::caused_by(Kind::Rejected, &error).detail)
 }
 
 /// `base` with more path segments, each escaped so that a model's name stays one segment.
@@ -140,13 +154,14 @@ fn key_variable(provider: &Provider) -> Option<&str> {
 }
 
 impl Key {
-    fn read(variable: &str) -> Result<Self, String> {
+    /// `setting` is the one that names the variable.
+    pub fn read(setting: &str, variable: &str) -> Result<Self, String> {
         match std::env::var(variable).as_deref().map(str::trim) {
             Ok(value) if !value.is_empty() => {
                 Ok(Self { variable: variable.to_owned(), value: value.into() })
             }
             _ if looks_like_a_key(variable) => {
-                Err("`api_key_env` takes the name of an environment variable, not a key".to_owned())
+                Err(format!("`{setting}` takes the name of an environment variable, not a key"))
             }
             _ => Err(format!("set the environment variable {variable} to its key")),
         }

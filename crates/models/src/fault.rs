@@ -17,6 +17,8 @@ pub struct Fault {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
+    /// A setting of the provider or of its server is wrong, and this says what to do.
+    Setup(&'static str),
     Unreachable,
     Authentication,
     Quota,
@@ -43,7 +45,31 @@ const CAUSES: &[(&str, Kind)] = &[
     ("exceeds the maximum number of tokens", Kind::ContextOverflow),
     ("content_filter", Kind::Filtered),
     ("api key not valid", Kind::Authentication),
+    ("requires --jinja", Kind::Setup("start llama-server with `--jinja`, so that it takes tools")),
+    (
+        "--enable-auto-tool-choice",
+        Kind::Setup("start vLLM with `--enable-auto-tool-choice` and `--tool-call-parser`"),
+    ),
+    ("does not support tools", Kind::Setup("give the agent a model that can call tools")),
+    ("try pulling it first", Kind::Setup("fetch the agent's model with `ollama pull`")),
+    (
+        "tools with reasoning_effort",
+        Kind::Setup("for this model, set `reasoning_effort: none`, or use `kind: openai`"),
+    ),
 ];
+
+/// How servers word their refusal of a picture or a PDF.
+const PICTURE_WORDS: &[&str] = &[
+    "image",
+    "multimodal",
+    "pdf",
+    "file_data",
+    "content[].type",
+    "content type",
+    "invalid message format",
+];
+const CANNOT_SEE: &str = "it refused a picture or a scan. If the file is sound, choose a model that \
+    can see, or set the provider's `vision` to `pictures` or `none`";
 
 /// Stands in for the status where an error arrives inside a 200.
 const CODES: &[(&str, Kind)] = &[
@@ -86,6 +112,17 @@ impl Fault {
     /// An error inside a response that began well.
     pub fn reported(error: &Value) -> Self {
         Self::classify(None, error)
+    }
+
+    /// For a request that holds pictures.
+    pub fn blaming_pictures(mut self) -> Self {
+        let said = self.detail.to_lowercase();
+        if matches!(self.kind, Kind::Rejected | Kind::Unavailable)
+            && PICTURE_WORDS.iter().any(|words| said.contains(words))
+        {
+            self.kind = Kind::Setup(CANNOT_SEE);
+        }
+        self
     }
 
     fn classify(status: Option<u64>, body: &Value) -> Self {

@@ -6,6 +6,7 @@
 mod client;
 mod codec;
 mod endpoint;
+mod entra;
 mod error;
 mod fault;
 mod replay;

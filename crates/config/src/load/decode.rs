@@ -61,12 +61,6 @@ impl Error for Fault {
     }
 }
 
-impl Node {
-    fn text(&self) -> Option<&str> {
-        if let Content::Text(text) = &self.content { Some(text) } else { None }
-    }
-}
-
 fn expected(what: &str) -> Fault {
     Fault::custom(format!("Expected {what}."))
 }

@@ -1,7 +1,9 @@
 //! From files to one validated configuration, or to every problem with its file and line.
 
-mod agent_file;
 mod decode;
+mod files;
+mod front_matter;
+mod markdown;
 mod node;
 
 use std::path::{Path, PathBuf};
@@ -10,8 +12,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use self::decode::Cause;
+pub(crate) use self::front_matter::SPELLINGS;
+use self::markdown::{Markdown, Resources};
 use self::node::{Content, Node};
-use crate::folder::{self, Role};
+use crate::layout::{Kind, Role};
 use crate::problem::{KeyPath, keys};
 use crate::text::{escape, text};
 use crate::validate::Severity;
@@ -54,38 +58,32 @@ impl Loaded {
     }
 }
 
-/// Loads the `*.yaml` and `*.yml` files in `folder`, and the `*.agent.md` files under its
-/// `agents/` and `.github/agents/`.
+/// Loads the `*.yaml` and `*.yml` files in `folder`, and its agents, skills, prompts and
+/// instructions.
 pub fn load(folder: &Path) -> Result<Loaded, Problems> {
     let mut loader = Loader::default();
-    for path in folder::list(folder)? {
-        let file = folder.join(&path);
-        match (Role::of(&path), folder::read(&file)) {
-            (Some(role), Ok(bytes)) => loader.add(Some(&file), role, &bytes),
-            (_, Err(error)) => loader.lose(folder::failed(&file, "read the file", &error)),
-            (None, _) => {}
-        }
-    }
+    loader.add_folder(folder)?;
     loader.finish(Some(folder))
 }
 
 /// Loads a folder that is given as relative paths and their texts.
 pub fn load_files(files: &[(&str, &str)]) -> Result<Loaded, Problems> {
-    let mut files = files.to_vec();
-    files.sort_unstable();
     let mut loader = Loader::default();
-    for (path, text) in files {
-        if let Some(role) = Role::of(path) {
-            loader.add(Some(Path::new(path)), role, text.as_bytes());
-        }
-    }
+    loader.add_files(Path::new(""), files);
     loader.finish(None)
+}
+
+/// What a few files define, if they can be read. They may refer to what they do not define.
+pub(crate) fn read_back(files: &[(String, String)]) -> Option<Config> {
+    let mut loader = Loader::default();
+    loader.add_files(Path::new(""), files);
+    loader.problems.is_empty().then_some(loader.loaded.config)
 }
 
 /// Reads a whole configuration from one document, with its agents under `agents`.
 pub fn parse(json_or_yaml: &str) -> Result<Loaded, Problems> {
     let mut loader = Loader::default();
-    loader.add(None, Role::Yaml, json_or_yaml.as_bytes());
+    loader.add(None, Role::Yaml, json_or_yaml.as_bytes(), Resources::new());
     // A request that lost its body must not read as "remove everything".
     if loader.loaded.sources.iter().any(|it| matches!(it.root.content, Content::Nothing)) {
         return Err(Problem::new(None, None, "The configuration is empty.").into());
@@ -107,11 +105,12 @@ impl Loader {
         self.incomplete = true;
     }
 
-    fn add(&mut self, file: Option<&Path>, role: Role<'_>, bytes: &[u8]) {
+    fn add(&mut self, file: Option<&Path>, role: Role<'_>, bytes: &[u8], resources: Resources) {
         let (mut flaws, mut warnings) = (Vec::new(), Vec::new());
         let root = match (role, text(file, bytes)) {
-            (Role::Misplaced, _) => {
-                let message = "This file is not read. An agent's file is agents/NAME.agent.md.";
+            (Role::Misplaced | Role::Resource, _) => {
+                let message = "This file is not read. Expected agents/NAME.agent.md, skills/NAME/SKILL.md, \
+                               prompts/NAME.prompt.md or instructions/NAME.instructions.md.";
                 return self.loaded.warnings.push(Problem::new(file, None, message));
             }
             (_, Err(problem)) => return self.lose(problem),
@@ -119,7 +118,9 @@ impl Loader {
                 Node::parse(&escape(&json), &mut flaws)
             }
             (Role::Yaml, Ok(text)) => Node::parse(&text, &mut flaws),
-            (Role::Agent(id), Ok(text)) => agent_file::parse(id, &text, &mut flaws, &mut warnings),
+            (Role::Markdown(kind, name), Ok(text)) => {
+                Markdown { kind, name, text: &text, resources }.parse(&mut flaws, &mut warnings)
+            }
         };
         let place = |(line, message)| Problem::new(file, Some(line), message);
         self.problems.extend(flaws.into_iter().map(place));
@@ -127,7 +128,7 @@ impl Loader {
         let Some(root) = root else { return self.incomplete = true };
         let mut source = Source { file: file.map(Path::to_owned), root };
         if let Some(fragment) = self.decode(&mut source, role) {
-            self.refuse_repeats(&mut source);
+            self.refuse_repeats(&mut source, role);
             self.loaded.config.absorb(fragment);
             self.loaded.sources.push(source);
         }
@@ -150,7 +151,7 @@ impl Loader {
                 Cause::UnknownKey(_) => path.split_last().map_or(&[][..], |(_, parent)| parent),
                 Cause::MissingKey | Cause::Value => &path,
             };
-            match agent_file::foreign(&fault).filter(|_| role != Role::Yaml) {
+            match front_matter::foreign(&fault).filter(|_| role != Role::Yaml) {
                 Some(warning) => self.loaded.warnings.push(Problem::new(file, line, warning)),
                 None if is_echo => {}
                 None => self.problems.push(Problem::at(file, line, shown, &fault.message)),
@@ -165,7 +166,7 @@ impl Loader {
     }
 
     /// The first definition of a name stands, and a later one leaves its source.
-    fn refuse_repeats(&mut self, source: &mut Source) {
+    fn refuse_repeats(&mut self, source: &mut Source, role: Role<'_>) {
         let mut repeats = Vec::<KeyPath>::new();
         for (section, node) in source.root.entries() {
             let whole =
@@ -176,7 +177,12 @@ impl Loader {
                 let Some((_, Some(file), line)) = first else { continue };
                 let (name, file) = (path.join("."), file.display());
                 let message = format!("`{name}` is defined twice: here and at {file}:{line}.");
-                self.problems.push(Problem::new(source.file.as_deref(), Some(node.line), message));
+                let list = match role {
+                    // Repositories keep a copy of each skill for each product that reads them.
+                    Role::Markdown(Kind::Skill, _) => &mut self.loaded.warnings,
+                    _ => &mut self.problems,
+                };
+                list.push(Problem::new(source.file.as_deref(), Some(node.line), message));
                 repeats.push(path.into_iter().map(Into::into).collect());
             }
         }
@@ -192,7 +198,7 @@ impl Loader {
                            `countersign init` makes a configuration to start from.";
             return Err(Problem::new(folder, None, message).into());
         }
-        loaded.config.agents.sort_keys();
+        loaded.config.sort_agent_files();
         for finding in loaded.config.findings() {
             let problem = loaded.problem(&keys(&finding.path), finding.message);
             match finding.severity {

@@ -41,6 +41,34 @@ impl Node {
         reader.document().map_err(|flaw| reader.flaws.push(flaw)).ok()
     }
 
+    pub fn of_text(line: u32, text: impl Into<String>) -> Self {
+        Self { line, content: Content::Text(text.into()) }
+    }
+
+    pub fn of_texts(line: u32, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let items = texts.into_iter().map(|text| Self::of_text(line, text));
+        Self { line, content: Content::List(items.collect()) }
+    }
+
+    pub fn of_map(entries: IndexMap<String, Self>) -> Self {
+        Self { line: 1, content: Content::Map(entries) }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+
+    /// The items, if this is a list of nothing but text.
+    pub fn texts(&self) -> Option<Vec<&str>> {
+        let Content::List(items) = &self.content else { return None };
+        items.iter().map(Self::text).collect()
+    }
+
+    /// Whether this is `word`, in any case.
+    pub fn is(&self, word: &str) -> bool {
+        self.text().is_some_and(|text| text.eq_ignore_ascii_case(word))
+    }
+
     /// A map in which `key` holds this node.
     pub fn under(self, key: &str) -> Self {
         Self { line: self.line, content: Content::Map([(key.to_owned(), self)].into()) }

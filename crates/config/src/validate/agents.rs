@@ -1,14 +1,12 @@
-//! Agents and workload types, and the faults that only an agent's tools taken together can have.
+//! Agents, and the faults that only an agent's tools taken together can have.
 
 use std::collections::{BTreeSet, HashMap};
 
 use countersign_odata::filter::syntax;
-use countersign_table::unknown;
-use rust_decimal::Decimal;
 
-use super::Place;
 use super::permissions::{EVERYONE, assignments};
-use crate::{Agent, Config, ProviderKind, Tool, ToolType};
+use super::{Place, library, models, roles};
+use crate::{Agent, Config, Tool, ToolType};
 
 /// A year.
 const MOST_APPROVAL_HOURS: u32 = 8760;
@@ -41,14 +39,11 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             place.at("general").error(format!("`{other}` is general too. Only one agent can be."));
         }
         access(config, agent, place);
-        model(config, agent, place);
+        models::agent(config, agent, place);
         limits(agent, place);
-        handoffs(config, agent, place);
+        roles::check(config, id, agent, place);
+        library::tools(agent.tools.as_deref(), place);
         tools(config, agent, &mut place.at("tool_configurations"));
-    });
-    root.each("workload_types", &config.workload_types, |_, workload, place| {
-        place.at("agent").refers("agent", &workload.agent, &config.agents);
-        place.at("responders").all_refer("user", &workload.responders, &config.users);
     });
 }
 
@@ -60,36 +55,12 @@ fn access(config: &Config, agent: &Agent, place: &mut Place<'_>) {
         place.at("users").warn("Nobody can use this agent. List its `users`, or \"*\" for all.");
     }
     assignments(config, &agent.permission_sets, place);
-    if agent.permission_sets.is_empty() {
+    if agent.permission_sets.is_empty() && !agent.tool_configurations.is_empty() {
         let message = "This agent has no `permission_sets`, so it can read and change nothing.";
         place.at("permission_sets").warn(message);
     }
     if let Some(profile) = &agent.profile {
         place.at("profile").refers("profile", profile, &config.profiles);
-    }
-}
-
-fn model(config: &Config, agent: &Agent, place: &mut Place<'_>) {
-    let Some((name, provider)) = config.provider_of(agent) else {
-        return match &agent.provider {
-            Some(name) => place.at("provider").refers("provider", name, &config.providers),
-            None if config.providers.is_empty() => {
-                place.warn("There is no provider, so this agent takes only direct tool calls.");
-            }
-            None => place.error("There are several providers. Name one with `provider`."),
-        };
-    };
-    if provider.kind == ProviderKind::Scripted {
-        return;
-    }
-    if agent.model.is_empty() {
-        place.at("model").warn("This agent names no `model`, which most providers require.");
-    }
-    if agent.caps.cost.is_some() && !provider.prices.contains_key(&agent.model) {
-        place.at("caps").at("cost").error(format!(
-            "A cap on cost needs the price of `{}` in the `prices` of the provider `{name}`.",
-            agent.model
-        ));
     }
 }
 
@@ -102,20 +73,6 @@ fn limits(agent: &Agent, place: &mut Place<'_>) {
     place.above_zero("rounds", agent.caps.rounds as u64);
     place.above_zero("tokens", agent.caps.tokens);
     place.above_zero("seconds", agent.caps.seconds);
-    if agent.caps.cost.is_some_and(|cost| cost <= Decimal::ZERO) {
-        place.at("cost").error("`cost` must be above 0. Leave it out for no cap.");
-    }
-}
-
-/// Only a warning, since files shared with VS Code hand off to its built-in agents.
-fn handoffs(config: &Config, agent: &Agent, place: &mut Place<'_>) {
-    for (position, handoff) in agent.handoffs.iter().enumerate() {
-        let is_named = |it: &Agent| it.name.as_ref() == Some(&handoff.agent);
-        if !config.agents.contains_key(&handoff.agent) && !config.agents.values().any(is_named) {
-            let message = unknown("agent", &handoff.agent, config.agents.keys().map(|it| &**it));
-            place.at("handoffs").at(position).at("agent").warn(message);
-        }
-    }
 }
 
 fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {

@@ -2,9 +2,13 @@
 
 mod agents;
 mod inactive;
+mod library;
+mod models;
 mod permissions;
+mod roles;
 mod services;
 mod tools;
+mod workloads;
 
 use std::collections::HashMap;
 
@@ -49,6 +53,9 @@ impl Config {
         tools::check(self, &mut root);
         permissions::check(self, &mut root);
         agents::check(self, &mut root);
+        models::check(self, &mut root);
+        library::check(self, &mut root);
+        workloads::check(self, &mut root);
         inactive::check(self, &mut root);
         findings
     }

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use url::{Host, Url};
 
 use super::Place;
-use crate::{Auth, Config, Connection, Provider, ProviderKind};
+use crate::{Auth, Config, Connection, EntraApp, Provider, ProviderKind};
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     root.each("providers", &config.providers, |_, it, place| provider(it, place));
@@ -13,7 +13,9 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
 }
 
 fn provider(provider: &Provider, place: &mut Place<'_>) {
-    use ProviderKind::{AzureOpenai, Ollama, OpenaiCompatible, Scripted};
+    use ProviderKind::{
+        Anthropic, AzureOpenai, Gemini, Ollama, Openai, OpenaiCompatible, Scripted,
+    };
 
     let is_open = matches!(provider.kind, OpenaiCompatible | Ollama | Scripted);
     if let Some(endpoint) = &provider.endpoint {
@@ -31,6 +33,21 @@ fn provider(provider: &Provider, place: &mut Place<'_>) {
     }
     if provider.api_version.is_some() && provider.kind != AzureOpenai {
         place.at("api_version").error("`api_version` applies only to `kind: azure-openai`.");
+    }
+    if let Some(app) = &provider.entra {
+        let mut place = place.at("entra");
+        entra(app, &mut place);
+        if !matches!(provider.kind, AzureOpenai | Openai) || provider.endpoint.is_none() {
+            place.error(
+                "`entra` applies only to `kind: azure-openai` or `openai`, with an `endpoint`.",
+            );
+        } else if provider.api_key_env.is_some() {
+            place.error("Sign in by `entra` or by `api_key_env`, not both.");
+        }
+    }
+    if provider.reasoning_effort.is_some() && matches!(provider.kind, Anthropic | Gemini) {
+        let message = "`reasoning_effort` does not apply to `kind: anthropic` or `gemini`.";
+        place.at("reasoning_effort").error(message);
     }
     if provider.scenarios.is_some() && provider.kind != Scripted {
         place.at("scenarios").error("`scenarios` applies only to `kind: scripted`.");
@@ -62,13 +79,7 @@ fn connection(connection: &Connection, place: &mut Place<'_>) {
         place.above_zero("concurrent", limits.concurrent);
         place.above_zero("per_five_minutes", limits.per_five_minutes);
     }
-    if let Some(zone) = &connection.time_zone
-        && !TimeZone::get(zone).is_ok_and(|zone| !zone.is_unknown())
-    {
-        place.at("time_zone").error(format!(
-            "Unknown time zone `{zone}`. Use an IANA name, such as Europe/Copenhagen."
-        ));
-    }
+    time_zone(connection.time_zone.as_deref(), place);
     if connection.language.as_deref().is_some_and(|it| !is_token(it, "-")) {
         place.at("language").error("Expected a language tag, such as en-US.");
     }
@@ -83,19 +94,31 @@ fn auth(auth: &Auth, place: &mut Place<'_>) {
             }
             variable("key_env", key_env, place);
         }
-        Auth::ClientCredentials(app) | Auth::Delegated(app) => {
-            if !is_token(&app.tenant, "-.") {
-                place.at("tenant").error("Expected the tenant's id or its domain name.");
-            }
-            if !is_token(&app.client_id, "-._") {
-                place.at("client_id").error("Expected the app's client id, which is a GUID.");
-            }
-            variable("client_secret_env", &app.client_secret_env, place);
-            let mut place = place.at("authority");
-            if let Some(url) = app.authority.as_deref().and_then(|it| address(it, &mut place)) {
-                fit_for_credentials(&url, &mut place);
-            }
-        }
+        Auth::ClientCredentials(app) | Auth::Delegated(app) => entra(app, place),
+    }
+}
+
+fn entra(app: &EntraApp, place: &mut Place<'_>) {
+    if !is_token(&app.tenant, "-.") {
+        place.at("tenant").error("Expected the tenant's id or its domain name.");
+    }
+    if !is_token(&app.client_id, "-._") {
+        place.at("client_id").error("Expected the app's client id, which is a GUID.");
+    }
+    variable("client_secret_env", &app.client_secret_env, place);
+    let mut place = place.at("authority");
+    if let Some(url) = app.authority.as_deref().and_then(|it| address(it, &mut place)) {
+        fit_for_credentials(&url, &mut place);
+    }
+}
+
+pub(super) fn time_zone(zone: Option<&str>, place: &mut Place<'_>) {
+    if let Some(zone) = zone
+        && !TimeZone::get(zone).is_ok_and(|zone| !zone.is_unknown())
+    {
+        place.at("time_zone").error(format!(
+            "Unknown time zone `{zone}`. Use an IANA name, such as Europe/Copenhagen."
+        ));
     }
 }
 

@@ -2,9 +2,10 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-use countersign_config::{TEMPLATES, import, load, load_files};
+use countersign_config::{TEMPLATES, import, load, load_files, parse};
 use countersign_odata::Metadata;
 
+use crate::agent_files::exported;
 use crate::config;
 use crate::importing::{table, xml};
 
@@ -77,9 +78,15 @@ fn real_agent_files_load_with_warnings_only() {
     let mut unpack = Command::new("tar");
     unpack.arg("xzf").arg(path("agent-files.tar.gz")).current_dir(folder.path());
     assert!(unpack.status().unwrap().success());
-    let agents = ["aldc", "awesome-copilot", "bcapps"].map(|project| {
+    let counts = ["aldc", "awesome-copilot", "bcapps"].map(|project| {
         let loaded = load(&folder.path().join("agent-files").join(project));
-        loaded.unwrap_or_else(|problems| panic!("{problems}")).config.agents.len()
+        let config = loaded.unwrap_or_else(|problems| panic!("{problems}")).config;
+        assert_eq!(exported(&config).to_stored(), config.to_stored());
+        assert_eq!(config.files()[0].1, "", "each definition has a file of its own");
+        assert_eq!(parse(&serde_json::to_string(&config).unwrap()).unwrap().config, config);
+        let mut handoffs = config.agents.values().flat_map(|agent| &agent.handoffs);
+        assert!(handoffs.all(|it| config.agent_named(&it.agent).is_some() || it.agent == "agent"));
+        [config.agents.len(), config.skills.len(), config.prompts.len(), config.instructions.len()]
     });
-    assert_eq!(agents, [8, 7, 1]);
+    assert_eq!(counts, [[8, 2, 2, 1], [8, 2, 2, 3], [1, 0, 0, 0]]);
 }

@@ -3,11 +3,12 @@ use countersign_config::{Config, load_files};
 use crate::importing::{import, table, xml};
 
 const REFERENCE: &str = include_str!("../../../../docs/configuration.md");
+const AGENT_FILES: &str = include_str!("../../../../docs/agent-files.md");
 const IMPORT: &str = include_str!("../../../../docs/import.md");
 
 /// The code blocks that name a file, as in "```yaml tools.yaml".
-fn files() -> Vec<(&'static str, &'static str)> {
-    let blocks = REFERENCE.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').unwrap());
+fn files(page: &'static str) -> Vec<(&'static str, &'static str)> {
+    let blocks = page.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').unwrap());
     let files =
         blocks.filter(|(fence, _)| fence.starts_with("yaml") || fence.starts_with("markdown"));
     files.map(|(fence, text)| (fence.split_once(' ').unwrap().1, text)).collect()
@@ -15,7 +16,8 @@ fn files() -> Vec<(&'static str, &'static str)> {
 
 #[test]
 fn the_examples_are_one_folder_that_loads() {
-    let loaded = load_files(&files()).unwrap_or_else(|problems| panic!("{problems}"));
+    let files = [files(REFERENCE), files(AGENT_FILES)].concat();
+    let loaded = load_files(&files).unwrap_or_else(|problems| panic!("{problems}"));
     assert_eq!(loaded.warnings, []);
     assert_eq!(loaded.config.tools_of(&loaded.config.agents["sales-desk"]).count(), 4);
 }

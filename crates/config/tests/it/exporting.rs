@@ -1,8 +1,8 @@
 use std::fs;
 
 use countersign_config::{
-    Agent, Assignment, Config, DataConnection, FieldRule, Handoff, Setting, TEMPLATES, User, load,
-    load_files, parse, template, write_files,
+    Agent, Assignment, Config, DataConnection, FieldRule, Handoff, Instruction, Prompt, Setting,
+    Skill, TEMPLATES, User, load, load_files, parse, template, write_files,
 };
 
 use crate::{config, lines, with_tools};
@@ -54,6 +54,12 @@ fn any_config(random: &mut fastrand::Rng) -> Config {
         };
         config.agents.insert(id.into(), agent);
     }
+    let files = [(text(), text()), ("a.md".into(), text())].into();
+    config.skills.insert(name(text()), Skill { description: text(), body: text(), files });
+    let prompt = Prompt { model: Some(text()), body: text(), ..Prompt::default() };
+    config.prompts.insert(name(text()), prompt);
+    let instruction = Instruction { apply_to: vec![text()], description: text(), body: text() };
+    config.instructions.insert(name(text()), instruction);
     config
 }
 

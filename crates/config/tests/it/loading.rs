@@ -226,10 +226,8 @@ fn keys_of_vs_code_warn_and_near_misses_of_ours_fail() {
     assert_eq!(
         report(with_agent(file)),
         [
-            "warning agents/x.agent.md:4: The key `tools` is ignored. An agent's tools come from `tool_configurations`.",
             "warning agents/x.agent.md:5: The key `mode` is ignored.",
             "warning agents/x.agent.md:6: The key `color` is ignored.",
-            "warning agents/x.agent.md:7: Only the first model of the list is used.",
         ]
     );
     for (key, meant) in [("profil", "profile"), ("use-tools", "use_tools"), ("Active", "active")] {
@@ -269,7 +267,7 @@ fn a_folder_is_read_by_the_names_of_its_files() {
         ("scenarios/s.yaml", "?"),
         ("agents/README.md", ""),
         ("agents/team/x.agent.md", ""),
-        ("agents/y.md", ""),
+        ("agents/y.yaml", ""),
         (".github/agents/z.agent.md", ""),
     ];
     write_files(folder.path(), &files).unwrap();
@@ -278,7 +276,7 @@ fn a_folder_is_read_by_the_names_of_its_files() {
     let misplaced = loaded.warnings.iter().filter(|it| it.message.starts_with("This file is not"));
     assert_eq!(
         Vec::from_iter(misplaced.map(|it| it.file.clone())),
-        [Some(folder.path().join("agents/y.md"))]
+        [Some(folder.path().join("agents/y.yaml"))]
     );
 }
 

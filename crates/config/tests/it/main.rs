@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod agent_files;
 mod changing;
 mod corpus;
 mod documentation;

@@ -115,7 +115,10 @@ fn faults_of_services_and_permissions_are_errors() {
         ("agents: {a: {tool_configurations: [c]}}", "Unknown tool configuration `c`."),
         ("agents: {a: {caps: {rounds: 0}}}", "`rounds` must be at least 1."),
         ("agents: {a: {approval_hours: 0}}", "`approval_hours` must be from 1 to 8760."),
-        ("{providers: {p: {kind: openai}}, agents: {a: {caps: {cost: 1}}}}", "A cap on cost needs"),
+        (
+            "{providers: {p: {kind: openai}}, agents: {a: {caps: {cost: 1}}}}",
+            "A limit on cost needs",
+        ),
         (
             "{providers: {p: {kind: openai}, q: {kind: gemini}}, agents: {a: }}",
             "There are several providers.",
@@ -196,7 +199,9 @@ fn settings_without_effect_are_warnings() {
         "warning a.yaml:1: `fields` hides nothing",
     );
     assert_eq!(
-        check("providers: {p: {kind: scripted}}\nagents: {a: }"),
+        check(
+            "providers: {p: {kind: scripted}}\nagents: {a: {tool_configurations: [c]}}\ntool_configurations: {c: }"
+        ),
         [
             "warning a.yaml:2: Nobody can use this agent. List its `users`, or \"*\" for all.",
             "warning a.yaml:2: This agent has no `permission_sets`, so it can read and change nothing.",
@@ -218,15 +223,82 @@ fn a_rule_that_nobody_can_meet_is_a_warning() {
 }
 
 #[test]
-fn what_this_version_does_not_act_on_is_a_warning() {
-    let yaml = with_agent("handoffs: [{label: L, agent: a}]")
-        + "tool_configurations: {c: {tools: {a: {type: agent}, m: {type: mcp}}}}\n"
-        + "workload_types: {w: {agent: a}}";
-    let expected = [(4, "handoffs"), (5, "type: agent"), (5, "type: mcp"), (6, "workload_types")];
-    let expected = expected.map(|(line, what)| {
-        format!("warning a.yaml:{line}: `{what}` is accepted, but this version does not act on it.")
-    });
-    assert_eq!(check(&yaml), expected);
+fn an_mcp_tool_is_not_acted_on() {
+    finds(
+        "tool_configurations: {c: {tools: {m: {type: mcp}}}}",
+        "warning a.yaml:1: `type: mcp` is",
+    );
+}
+
+#[test]
+fn faults_of_a_role_or_its_model_are_found() {
+    let team = "tool_configurations: {own: {tools: {a: {type: agent}}}}";
+    for (settings, start) in [
+        ("states: [name: draft, name: Draft]", "The state `Draft` is listed twice."),
+        ("states: [checkpoint: true]", "A state needs a `name`."),
+        ("states: [{name: x, checkpoint: true, approvers: [bo]}]", "Unknown user `bo`."),
+        ("states: [{name: x, approvers: [ana]}]", "Nobody signs off on this state."),
+        ("states: [name: ready], handoffs: [{agent: a, state: redy}]", "Unknown state `redy`."),
+        ("tool_configurations: [own]", "`own.a` is this agent"),
+        ("temperature: 2.1", "`temperature` must be from 0 to 2."),
+        ("context_tokens: 0", "`context_tokens` must be at least 1."),
+        ("tool_choice: any tool", "Unknown tool choice `any tool`."),
+        ("budget: {cost: 0}", "`cost` must be above 0."),
+    ] {
+        finds(
+            &format!("{}{team}\nusers: {{ana: }}", with_agent(settings)),
+            &format!("a.yaml:4: {start}"),
+        );
+    }
+    passes(&with_agent(
+        "states: [name: x], handoffs: [{agent: a, state: x}], tool_choice: ask_user",
+    ));
+    finds("models: {m: {provider: p, model: x}}", "a.yaml:1: Unknown provider `p`.");
+    finds("models: {m: }", "a.yaml:1: An alias needs a `model`");
+}
+
+#[test]
+fn a_limit_on_cost_needs_the_price_of_every_model_that_may_run() {
+    let priced = |settings, more| {
+        let provider = "kind: openai, prices: {m: {input: 1, output: 1}}";
+        with_agent(settings).replace("kind: scripted", provider) + more
+    };
+    let needs = |line| format!("a.yaml:{line}: A limit on cost needs the price of `n`");
+    passes(&priced("model: big, budget: {cost: 5}", "models: {big: {model: m}}"));
+    finds(&priced("model: m, fallback_models: [n], caps: {cost: 5}", ""), &needs(4));
+    finds(&priced("model: m, budget: {cost: 5}", "prompts: {p: {model: n}}"), &needs(4));
+    finds(&priced("model: n", "users: {ana: {budget: {cost: 5}}}"), &needs(5));
+}
+
+#[test]
+fn a_schedule_needs_five_fields_a_real_day_and_a_user() {
+    let workload = |settings| {
+        with_agent("").replace("'*'", "ana")
+            + &format!("workload_types: {{w: {{agent: a, {settings}}}}}\nusers: {{ana: , bo: }}")
+    };
+    passes(&workload("schedule: 30 6 * * MON-FRI, run_as: ana, time_zone: Europe/Oslo"));
+    passes(&workload("schedule: 0 0 29 2 *, run_as: ana, cooperating_agents: [a]"));
+    for (settings, start) in [
+        ("schedule: 0 0 6 * * *, run_as: ana", "Expected five cron fields"),
+        ("schedule: 0 0 30 2 *, run_as: ana", "This schedule names a day that never comes."),
+        ("schedule: 0 6 * * *", "A schedule needs `run_as`"),
+        ("schedule: 0 6 * * *, run_as: bo", "`bo` is not among the `users` of the agent `a`."),
+        ("time_zone: Oslo", "Unknown time zone `Oslo`."),
+        ("cooperating_agents: [b]", "Unknown agent `b`."),
+    ] {
+        finds(&workload(settings), &format!("a.yaml:5: {start}"));
+    }
+}
+
+#[test]
+fn entra_is_for_azure_and_takes_the_place_of_a_key() {
+    let provider = |settings| {
+        let entra = "entra: {tenant: t, client_id: c, client_secret_env: S}";
+        format!("providers: {{p: {{endpoint: 'https://a.example', {entra}, {settings}}}}}")
+    };
+    passes(&provider("kind: azure-openai"));
+    finds(&provider("kind: gemini"), "a.yaml:1: `entra` applies only to");
+    finds(&provider("kind: openai, api_key_env: K"), "a.yaml:1: Sign in by `entra` or by");
 }
 
 #[test]

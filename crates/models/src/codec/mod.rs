@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 use url::Url;
 
 pub use anthropic::Anthropic;
-pub use chat::Chat;
+pub use chat::{Chat, Dialect};
 pub use gemini::Gemini;
 pub use responses::Responses;
 

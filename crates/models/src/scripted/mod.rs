@@ -4,14 +4,17 @@ mod arguments;
 mod scenario;
 mod template;
 
+use std::cmp::Reverse;
+
 use countersign_journal::{Call, CallId, Message, Turn};
 use futures::future::BoxFuture;
 
-use self::scenario::Step;
+use self::scenario::{Essence, Step};
 pub use self::scenario::{Scenario, ScenarioError};
 use self::template::{Results, Unfilled};
 use crate::{Model, ModelError, Request};
 
+const STEP: &str = "step_";
 const NO_MODEL: &str = "No language model is connected, so this request cannot be answered. \
     To connect one, run `countersign demo --model KIND:NAME`, or set OPENAI_API_KEY, \
     ANTHROPIC_API_KEY or GEMINI_API_KEY.";
@@ -25,7 +28,7 @@ impl Scripted {
     /// The `model` of each turn that it makes.
     pub const MODEL: &str = "scripted";
 
-    /// Where two scenarios match a request, the first is played.
+    /// Of the scenarios that match a request, the first that matches most of it is played.
     pub fn new(scenarios: Vec<Scenario>) -> Self {
         Self { scenarios }
     }
@@ -36,15 +39,17 @@ impl Scripted {
             _ => None,
         });
         let Some((asked, text)) = found else { return said(self.note()) };
-        let Some(scenario) = self.scenarios.iter().find(|scenario| scenario.answers(text)) else {
+        let request = Essence::of(text);
+        let fitting = self.scenarios.iter().filter_map(|it| Some((it.fit(&request)?, it)));
+        let Some((_, scenario)) = fitting.min_by_key(|(fit, _)| Reverse(*fit)) else {
             return said(self.note());
         };
         let since = &history[asked + 1..];
-        let played = since.iter().filter(|m| matches!(m, Message::Assistant(_))).count();
+        let played = since.iter().fold(0, played_after);
         // Once a request has results of its own, an older one's rows must not pass for them.
         let results = Results::new(if played == 0 { history } else { since });
         match scenario.script.get(played) {
-            Some(step) => play(step, &results),
+            Some(step) => play(step, played + 1, &results),
             None => said(results.texts()),
         }
     }
@@ -73,7 +78,14 @@ impl Model for Scripted {
     }
 }
 
-fn play(step: &Step, results: &Results) -> Turn {
+/// A step's calls carry its number, since a summary may have replaced the steps before it.
+fn played_after(before: usize, message: &Message) -> usize {
+    let Message::Assistant(turn) = message else { return before };
+    let number = turn.calls.first().and_then(|call| call.provider_id.strip_prefix(STEP));
+    number.and_then(|number| number.parse().ok()).unwrap_or(before + 1)
+}
+
+fn play(step: &Step, number: usize, results: &Results) -> Turn {
     let otherwise = || step.otherwise.as_ref().and_then(|words| words.fill(results).ok());
     let failures = results.failures();
     let failed = failures.is_some();
@@ -88,7 +100,12 @@ fn play(step: &Step, results: &Results) -> Turn {
         let text = say.map(|say| say.fill(results)).transpose()?.unwrap_or_default();
         let calls = step.calls.iter().map(|(verb, arguments)| {
             let (verb, arguments) = (verb.clone(), arguments.fill(results)?);
-            Ok(Call { id: CallId::fresh(), provider_id: String::new(), verb, arguments })
+            Ok(Call {
+                id: CallId::fresh(),
+                provider_id: format!("{STEP}{number}"),
+                verb,
+                arguments,
+            })
         });
         Ok(Turn { calls: calls.collect::<Result<_, _>>()?, ..said(text) })
     };

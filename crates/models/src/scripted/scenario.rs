@@ -16,6 +16,8 @@ pub struct Scenario {
     pub request: String,
     /// The essence of each wording.
     wordings: Vec<String>,
+    /// A message need only begin with a wording.
+    prefix: bool,
     pub(super) script: Vec<Step>,
 }
 
@@ -38,7 +40,7 @@ impl Scenario {
     /// `file_name` is only for errors.
     pub fn parse(file_name: &str, yaml: &str) -> Result<Self, ScenarioError> {
         let source = Source { file_name, yaml: yaml.trim_start_matches('\u{feff}') };
-        let File { request, also, script, .. } = source.parse()?;
+        let File { request, also, prefix, script, .. } = source.parse()?;
         if script.value.is_empty() {
             return Err(source.error(&script, "`script` needs at least one step"));
         }
@@ -52,7 +54,7 @@ impl Scenario {
         for step in &script.value {
             steps.push(source.step(step, steps.last())?);
         }
-        Ok(Self { request: request.value, wordings, script: steps })
+        Ok(Self { request: request.value, wordings, prefix, script: steps })
     }
 
     /// Every `*.yaml` and `*.yml` in the folder, in the order of their names.
@@ -71,8 +73,33 @@ impl Scenario {
         paths.iter().map(load).collect()
     }
 
-    pub(super) fn answers(&self, request: &str) -> bool {
-        self.wordings.contains(&essence(request))
+    /// The length of the longest wording that matches.
+    pub(super) fn fit(&self, request: &Essence) -> Option<usize> {
+        let matches = |wording: &&String| {
+            request.text == **wording
+                || self.prefix
+                    && request.text.starts_with(*wording)
+                    && request.word_ends.contains(&wording.len())
+        };
+        self.wordings.iter().filter(matches).map(String::len).max()
+    }
+}
+
+/// That of a message, with where its words end: `invoice 10` does not begin `invoice 100`.
+#[derive(Default)]
+pub(super) struct Essence {
+    text: String,
+    word_ends: Vec<usize>,
+}
+
+impl Essence {
+    pub fn of(message: &str) -> Self {
+        let mut all = Self::default();
+        for word in message.split_whitespace() {
+            all.text.push_str(&essence(word));
+            all.word_ends.push(all.text.len());
+        }
+        all
     }
 }
 
@@ -92,6 +119,8 @@ struct File {
     request: Spanned<String>,
     #[serde(default)]
     also: Vec<Spanned<String>>,
+    #[serde(default)]
+    prefix: bool,
     script: Spanned<Vec<Spanned<WrittenStep>>>,
     /// What an evaluation checks is no concern of the model.
     #[serde(default, rename = "expect")]

@@ -104,6 +104,25 @@ async fn a_failure_says_what_to_check_and_never_shows_the_key() {
 }
 
 #[tokio::test]
+async fn a_server_that_is_set_up_wrongly_is_asked_once_and_the_remedy_is_named() {
+    for (status, message, remedy) in [
+        (500, "tools param requires --jinja flag", "start llama-server with `--jinja`"),
+        (400, "\"auto\" tool choice requires --enable-auto-tool-choice", "start vLLM with"),
+        (400, "library/gemma:2b does not support tools", "a model that can call tools"),
+        (404, "model \"m\" not found, try pulling it first", "`ollama pull`"),
+        (400, "Function tools with reasoning_effort are not supported", "`reasoning_effort: none`"),
+    ] {
+        let server = Server::start([Answer::json(status, json!({"error": message}))]).await;
+        let error = Conversation::new("Hello").ask(&*server.model(Ollama)).await.unwrap_err();
+        assert!(
+            matches!(&error, ModelError::Configuration { problem, .. } if problem.contains(remedy)),
+            "{error}"
+        );
+        assert_eq!(server.received().len(), 1);
+    }
+}
+
+#[tokio::test]
 async fn a_closed_port_is_unreachable() {
     // Bound, so that nobody else has it, but not listening.
     let socket = tokio::net::TcpSocket::new_v4().unwrap();

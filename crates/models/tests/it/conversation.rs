@@ -1,6 +1,6 @@
 //! A history that owns its messages, as a run's journal does.
 
-use countersign_journal::{Call, Message, Prefix, Turn, VerbSchema};
+use countersign_journal::{Call, Message, Picture, Prefix, Turn, VerbSchema};
 use countersign_models::{Model, ModelError, Request, Settings};
 use serde_json::value::RawValue;
 
@@ -13,6 +13,7 @@ pub struct Conversation {
 
 enum Entry {
     User(String, String),
+    Picture(Picture),
     Assistant(Turn),
     Result(Call, String, bool),
 }
@@ -34,6 +35,17 @@ impl Conversation {
         self.entries.push(Entry::User(text.into(), String::new()));
     }
 
+    pub fn picture(&mut self, name: &str, media_type: &'static str) {
+        let bytes = vec![0xfb, 0xff, 0xfe, 0];
+        self.entries.push(Entry::Picture(Picture { name: name.into(), media_type, bytes }));
+    }
+
+    /// Keeps the first message and the last few, as a run does that outgrows the context.
+    pub fn summarise(&mut self, kept: usize) {
+        self.entries.drain(1..self.entries.len() - kept);
+        self.entries.insert(0, Entry::User("A summary.".into(), String::new()));
+    }
+
     /// Adds a turn, as it comes back from the store, and the results of its calls.
     pub fn add(&mut self, turn: &Turn, results: &[Result<&str, &str>]) {
         assert_eq!(turn.calls.len(), results.len(), "{turn:?}");
@@ -53,6 +65,7 @@ impl Conversation {
     pub async fn stream(&self, model: &dyn Model) -> (Vec<String>, Result<Turn, ModelError>) {
         let history = self.entries.iter().map(|entry| match entry {
             Entry::User(text, context) => Message::User { text, context },
+            Entry::Picture(picture) => Message::Picture(picture),
             Entry::Assistant(turn) => Message::Assistant(turn),
             Entry::Result(call, text, ok) => Message::Result { call, text, ok: *ok },
         });

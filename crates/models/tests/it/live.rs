@@ -43,6 +43,11 @@ async fn llama_server_takes_our_requests_in_the_three_formats_that_it_speaks() {
             assert!(matches!(turn, Err(ModelError::Truncated { .. })), "{kind:?} {turn:?}");
         }
 
+        let mut shown = Conversation::new("Book this.");
+        shown.picture("receipt.png", "image/png");
+        let refusal = shown.ask(&*model).await.unwrap_err().to_string();
+        assert!(refusal.contains("`vision`"), "{kind:?} {refusal}");
+
         let turn = Conversation::new(&"books ".repeat(10_000)).ask(&*model).await;
         assert!(matches!(turn, Err(ModelError::ContextOverflow { .. })), "{kind:?} {turn:?}");
     }

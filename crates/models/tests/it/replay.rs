@@ -1,7 +1,8 @@
 //! What is sent. The snapshots hold each format's request as its bytes, a line per entry.
 
+use countersign_config::{Provider, Vision};
 use countersign_journal::{Call, CallId, Turn};
-use countersign_models::{Settings, ToolChoice};
+use countersign_models::{Settings, ToolChoice, connect};
 use serde_json::json;
 
 use crate::conversation::Conversation;
@@ -41,6 +42,20 @@ async fn reasoning_goes_back_intact_with_the_settings() {
             max_output_tokens: Some(500),
         };
         snapshot("reasoning", format, &sent(format, &conversation).await);
+    }
+}
+
+#[tokio::test]
+async fn pictures_and_scans_go_with_their_message() {
+    let mut conversation = Conversation::new("Book these.");
+    conversation.picture("receipt.png", "image/png");
+    conversation.picture("scan.pdf", "application/pdf");
+    for format in FORMATS {
+        let server = Server::start([format.answer()]).await;
+        let (vision, reasoning_effort) = (Some(Vision::All), Some("none".into()));
+        let provider = Provider { vision, reasoning_effort, ..server.provider(format.kind()) };
+        conversation.ask(&*connect("main", &provider).unwrap()).await.unwrap();
+        snapshot("pictures", format, &server.last().body);
     }
 }
 

@@ -51,6 +51,43 @@ async fn a_script_frames_the_live_result_and_plays_again_when_asked_again() {
 }
 
 #[tokio::test]
+async fn a_prefix_matches_whole_words_and_the_longest_wins() {
+    let scenario = |(request, prefix)| {
+        let yaml = format!("{{request: {request}, prefix: {prefix}, script: [say: {request}]}}");
+        Scenario::parse("test.yaml", &yaml).unwrap()
+    };
+    let scenarios = [("Book", true), ("Book invoice 10", true), ("Book it", false)];
+    let model = Scripted::new(scenarios.map(scenario).into());
+    for (message, played) in [
+        ("book invoice 10.\n\nFiles: a.pdf", "Book invoice 10"),
+        ("Book invoice 100", "Book"),
+        ("Book it!", "Book it"),
+        ("Book it now", "Book"),
+        ("Books", "No language model"),
+    ] {
+        let said = Conversation::new(message).ask(&model).await.unwrap().text;
+        assert_eq!(said.split(" is connected").next(), Some(played), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn a_script_goes_on_where_it_was_after_a_summary() {
+    let model =
+        model("request: Go\nscript: [calls: [a: ], calls: [b: ], calls: [c: ], say: '{{result}}']");
+    let mut conversation = Conversation::new("Go");
+    conversation.picture("receipt.png", "image/png");
+    for verb in ["a", "b", "c"] {
+        let turn = conversation.ask(&model).await.unwrap();
+        assert_eq!(calls(&turn), [(verb, "{}")]);
+        conversation.add(&turn, &[Ok(verb)]);
+        if verb == "b" {
+            conversation.summarise(2);
+        }
+    }
+    assert_eq!(conversation.ask(&model).await.unwrap().text, "c");
+}
+
+#[tokio::test]
 async fn any_other_request_is_told_how_to_connect_a_model() {
     let turn = Conversation::new("Which customers are over $500?").ask(&model(OVER_LIMIT)).await;
     let turn = turn.unwrap();

@@ -16,7 +16,12 @@ use crate::{Request, ToolChoice};
 /// Azure refuses a request with a longer description of a tool.
 const LONGEST_AZURE_DESCRIPTION: usize = 1024;
 
-pub enum Chat {
+pub struct Chat {
+    pub dialect: Dialect,
+    pub reasoning_effort: Option<String>,
+}
+
+pub enum Dialect {
     Compatible,
     Ollama,
     /// A `version` selects the older, per-deployment URLs.
@@ -30,10 +35,10 @@ impl Codec for Chat {
     type Decoder = decode::Chunks;
 
     fn url(&self, base: &Url, model: &str) -> Url {
-        match self {
-            Self::Compatible | Self::Ollama => below(base, &["chat", "completions"]),
-            Self::Azure { version: None } => below(base, &["v1", "chat", "completions"]),
-            Self::Azure { version: Some(version) } => {
+        match &self.dialect {
+            Dialect::Compatible | Dialect::Ollama => below(base, &["chat", "completions"]),
+            Dialect::Azure { version: None } => below(base, &["v1", "chat", "completions"]),
+            Dialect::Azure { version: Some(version) } => {
                 let mut url = below(base, &["deployments", model, "chat", "completions"]);
                 url.query_pairs_mut().append_pair("api-version", version);
                 url
@@ -43,18 +48,19 @@ impl Codec for Chat {
 
     fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>> {
         let Request { model, prefix, settings, .. } = request;
-        let ollama = matches!(self, Self::Ollama);
+        let ollama = matches!(self.dialect, Dialect::Ollama);
         // Ollama has no `tool_choice`, so it is offered only what may be chosen.
         let offered = prefix.verbs.iter().filter(|verb| match &settings.tool_choice {
             ToolChoice::None if ollama => false,
             ToolChoice::Named(name) if ollama => verb.name == *name,
             _ => true,
         });
-        let tools: Vec<_> = offered.map(|verb| self.tool(verb)).collect();
+        let tools: Vec<_> = offered.map(|verb| self.dialect.tool(verb)).collect();
         serde_json::to_vec(&Body {
             model,
             stream: true,
             stream_options: StreamOptions { include_usage: true },
+            reasoning_effort: self.reasoning_effort.as_deref(),
             temperature: number(settings.temperature)?,
             max_tokens: settings.max_output_tokens.filter(|_| ollama),
             max_completion_tokens: settings.max_output_tokens.filter(|_| !ollama),
@@ -65,7 +71,7 @@ impl Codec for Chat {
     }
 }
 
-impl Chat {
+impl Dialect {
     fn tool<'a>(&self, verb: &'a VerbSchema) -> Tool<'a> {
         let VerbSchema { name, description, parameters } = verb;
         let cut = match self {
@@ -127,6 +133,8 @@ struct Body<'a> {
     model: &'a str,
     stream: bool,
     stream_options: StreamOptions,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_effort: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     temperature: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]

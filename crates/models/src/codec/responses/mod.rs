@@ -13,7 +13,9 @@ use crate::endpoint::below;
 use crate::replay::{Item, Part, UserText};
 use crate::{Request, ToolChoice};
 
-pub struct Responses;
+pub struct Responses {
+    pub reasoning_effort: Option<String>,
+}
 
 impl Codec for Responses {
     const NAME: &str = "responses";
@@ -36,6 +38,7 @@ impl Codec for Responses {
             stream: true,
             store: false,
             include: ["reasoning.encrypted_content"],
+            reasoning: self.reasoning_effort.as_ref().map(|effort| json!({"effort": effort})),
             temperature: number(settings.temperature)?,
             max_output_tokens: settings.max_output_tokens,
             tool_choice: request.tool_choice().map(choice),
@@ -91,6 +94,8 @@ struct Body<'a> {
     /// The books stay out of OpenAI's store, so reasoning has to travel with the request.
     store: bool,
     include: [&'a str; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     temperature: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
