@@ -40,7 +40,8 @@ impl Order {
             let ordering = match (a, b) {
                 _ if field.choices.is_some() => field.ordinal(a).cmp(&field.ordinal(b)),
                 (Value::Text(a), Value::Text(b)) => folded(a).cmp(folded(b)),
-                _ => a.compare(b).unwrap_or(Ordering::Equal),
+                // What is unknown comes first: a sort needs every pair to have an order.
+                _ => a.compare(b).unwrap_or_else(|| a.kind().is_some().cmp(&b.kind().is_some())),
             };
             if descending { ordering.reverse() } else { ordering }
         };

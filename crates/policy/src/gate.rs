@@ -138,7 +138,11 @@ impl<'a> Gate<'a> {
     }
 
     pub fn check_user(&self) -> Result<(), Stop> {
-        let (user, agent) = (self.user, &self.catalogue.agent);
+        self.check_user_of(&self.catalogue.agent)
+    }
+
+    pub(crate) fn check_user_of(&self, agent: &str) -> Result<(), Stop> {
+        let user = self.user;
         if self.policy.may_use(user, agent) {
             return Ok(());
         }

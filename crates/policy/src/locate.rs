@@ -5,7 +5,6 @@ use countersign_odata::filter::Scope;
 use countersign_odata::{Filter, Record};
 use countersign_table::{Kind, Value};
 
-use crate::catalogue::Parentage;
 use crate::{Facts, Gate, Parent, Scan, Stop, Tool};
 
 /// A record, and its header if it is a line.
@@ -14,11 +13,15 @@ pub(crate) struct Located {
     pub parent: Option<Parent>,
 }
 
-/// Matches `value`, or what BC stores for it in a code field, which is upper case.
+/// What BC stores for `value` in a code field: text is trimmed and in upper case.
+pub(crate) fn as_code(value: &Value) -> Value {
+    value.as_text().map_or_else(|| value.clone(), |text| text.trim().to_uppercase().into())
+}
+
+/// Matches `value` as it is, or as a code.
 pub(crate) fn equals_code(position: usize, value: Value) -> Filter {
-    let upper =
-        value.as_text().map(|text| Value::from(text.to_uppercase())).filter(|it| *it != value);
-    Filter::any([value].into_iter().chain(upper).map(|value| Filter::equals(position, value)))
+    let code = Some(as_code(&value)).filter(|code| *code != value);
+    Filter::any([value].into_iter().chain(code).map(|value| Filter::equals(position, value)))
 }
 
 impl Gate<'_> {
@@ -41,67 +44,81 @@ impl Gate<'_> {
         key: Option<&Key>,
         facts: &Facts,
     ) -> Result<Option<Parent>, Stop> {
-        let Some(parentage) = &tool.parent else {
-            return match key {
-                Some(_) => {
-                    Err(Stop::Invalid(format!("{} has no parent: leave `parent` out.", tool.name)))
-                }
-                None => Ok(None),
-            };
+        let name = &tool.name;
+        let parentage = match (&tool.parent, key) {
+            (Some(parentage), _) => parentage,
+            (None, None) => return Ok(None),
+            (None, Some(_)) => {
+                return Err(Stop::Invalid(format!("{name} has no parent: leave `parent` out.")));
+            }
         };
         let header = &parentage.tool;
-        let open = |key: &Key, scope| {
-            let pinned = self.named_parent(header, None, facts)?;
-            let found = self.find(header, key_filter(header, key, scope)?, pinned, facts)?;
-            Ok(as_parent(parentage, found.ok_or_else(|| absent(header, key))?.record))
+        let named = key.map(|key| self.locate(header, key, None, facts)).transpose()?;
+        let named = named.map(|found| found.record);
+        let Some(pinned) = self.pinned_parent(tool, header, facts)? else {
+            return Ok(named.map(|record| parentage.at(record)));
         };
-        let named = key.map(|key| open(key, header.form.scope())).transpose();
-        let Some(pin) = &tool.settings.default_parent else { return named };
-        let pinned: Parent = open(&Key::Text(pin.clone()), Scope::all(&header.form.fields))?;
-        let identity = |parent: &Parent| parent.object.key_text(&parent.record.values);
-        if named?.is_some_and(|named| identity(&named) != identity(&pinned)) {
-            let label = header.label(&pinned.record.values);
-            let reason = format!("{} works only under {} {label}.", tool.name, header.name);
+        let key_of = |record: &Record| header.object.key_text(&record.values);
+        if named.is_some_and(|named| key_of(&named) != key_of(&pinned)) {
+            // Its name would give away a hidden link field.
+            let reason = format!("{name} works only under its default parent: leave `parent` out.");
             return Err(Stop::denied(Layer::RowFilter, reason));
         }
-        Ok(Some(pinned))
+        Ok(Some(parentage.at(pinned)))
+    }
+
+    /// The key is the administrator's and may be a hidden field's value, so no error quotes it.
+    fn pinned_parent(
+        &self,
+        tool: &Tool,
+        header: &Tool,
+        facts: &Facts,
+    ) -> Result<Option<Record>, Stop> {
+        let Some(key) = &tool.settings.default_parent else { return Ok(None) };
+        let filter = key_filter(header, &Key::Text(key.clone()), Scope::all(&header.form.fields));
+        let above = self.named_parent(header, None, facts)?;
+        match filter.and_then(|filter| self.find(header, filter, above, facts)) {
+            Ok(Some(found)) => Ok(Some(found.record)),
+            Ok(None) | Err(Stop::Invalid(_)) => Err(Stop::Unavailable(format!(
+                "{} cannot be used: its `default_parent` is no {} record that it may reach. An \
+                 administrator must correct it.",
+                tool.name, header.name
+            ))),
+            Err(stop) => Err(stop),
+        }
     }
 
     /// The one record that `filter` selects. One outside the bounds looks absent.
-    pub(crate) fn find(
+    fn find(
         &self,
         tool: &Tool,
         filter: Filter,
         parent: Option<Parent>,
         facts: &Facts,
     ) -> Result<Option<Located>, Stop> {
-        if let Some(parentage) = tool.parent.as_ref().filter(|it| it.shared && parent.is_none()) {
+        let unnamed = tool.parent.as_ref().filter(|_| parent.is_none());
+        if let Some(parentage) = unnamed.filter(|it| it.shared) {
             let header = &parentage.tool.name;
             return Err(Stop::Invalid(format!("Give `parent`: the key of the {header} record.")));
         }
-        let records =
-            facts.records(Scan::whole(self.user, &tool.object, filter, parent.as_ref()))?;
-        let mut within = records.iter().filter(|record| tool.row_filter.matches(&record.values));
-        let Some(record) = within.next().cloned() else { return Ok(None) };
-        if within.next().is_some() {
+        let scan = Scan::whole(self.user, &tool.object, filter.clone(), parent.as_ref());
+        // To BC, `*` in a key is a wildcard.
+        let is_meant =
+            |it: &&Record| filter.matches(&it.values) && tool.row_filter.matches(&it.values);
+        let mut meant = facts.records(scan)?.iter().filter(is_meant);
+        let Some(record) = meant.next().cloned() else { return Ok(None) };
+        if meant.next().is_some() {
             let key = key_names(tool);
             return Err(Stop::Invalid(format!("Several {} records match. Give {key}.", tool.name)));
         }
-        let (Some(parentage), None) = (&tool.parent, &parent) else {
+        let Some(parentage) = unnamed.filter(|it| it.must_be_found()) else {
             return Ok(Some(Located { record, parent }));
         };
         let header = &parentage.tool;
-        if !parentage.required && !header.is_bounded() {
-            return Ok(Some(Located { record, parent }));
-        }
-        let pinned = self.named_parent(header, None, facts)?;
-        let found = self.find(header, parentage.link.parent_of(&record.values), pinned, facts)?;
-        Ok(found.map(|found| Located { record, parent: Some(as_parent(parentage, found.record)) }))
+        let above = self.named_parent(header, None, facts)?;
+        let found = self.find(header, parentage.link.parent_of(&record.values), above, facts)?;
+        Ok(found.map(|found| Located { record, parent: Some(parentage.at(found.record)) }))
     }
-}
-
-fn as_parent(parentage: &Parentage, record: Record) -> Parent {
-    Parent { object: parentage.tool.object.clone(), record, link: parentage.link.clone() }
 }
 
 fn absent(tool: &Tool, key: &Key) -> Stop {

@@ -32,7 +32,7 @@ pub fn mask(message: &str, known: &str) -> String {
             token.trim_end_matches(|it: char| !it.is_alphanumeric()).contains(['\'', '"', '=']);
         // A value can be a common word too, as in Blocked='All' or Status=Open.
         let is_value = quoted || opens;
-        quoted ^= token.matches(['\'', '"']).count() % 2 == 1;
+        quoted ^= quotation_marks(token) % 2 == 1;
         let harmless = words(token).all(|word| {
             let word = word.to_lowercase();
             known.contains(&word) || !is_value && VOCABULARY.split(' ').any(|it| it == word)
@@ -46,8 +46,20 @@ pub fn mask(message: &str, known: &str) -> String {
     masked.join(" ")
 }
 
+/// The apostrophe in `doesn't` is none.
+fn quotation_marks(token: &str) -> usize {
+    let is_mark = |(at, _): &(usize, &str)| {
+        !(token[..*at].ends_with(char::is_alphabetic)
+            && token[at + 1..].starts_with(char::is_alphabetic))
+    };
+    token.match_indices(['\'', '"']).filter(is_mark).count()
+}
+
+/// An amount or a number stays one word, so that it cannot be pieced together from known ones.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty())
+    const JOINERS: [char; 4] = ['.', ',', '-', '/'];
+    let words = text.split(|it: char| !it.is_alphanumeric() && !JOINERS.contains(&it));
+    words.map(|word| word.trim_matches(JOINERS)).filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]
@@ -63,6 +75,16 @@ mod tests {
             ),
             "The Item does not exist. Identification fields and values: 'X-9'"
         );
+    }
+
+    #[test]
+    fn an_amount_cannot_be_unmasked_by_sending_its_parts() {
+        assert_eq!(mask("The limit is 25,000.00.", "00 000 10 25 50"), "The limit is ***");
+    }
+
+    #[test]
+    fn an_apostrophe_does_not_end_a_later_quotation_early() {
+        assert_eq!(mask("It can't be 'Not Open' in it", ""), "It *** be *** in it");
     }
 
     #[test]

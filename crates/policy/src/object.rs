@@ -14,8 +14,9 @@ pub struct Company {
 
 impl Company {
     pub fn is(&self, name_or_id: &str) -> bool {
-        self.name.to_lowercase() == name_or_id.to_lowercase()
-            || self.id.eq_ignore_ascii_case(name_or_id)
+        let [own, other] =
+            [&self.name, name_or_id].map(|it| it.chars().flat_map(char::to_lowercase));
+        own.eq(other) || self.id.eq_ignore_ascii_case(name_or_id)
     }
 }
 
@@ -69,6 +70,13 @@ impl Link {
 
     pub fn parent_of(&self, child: &[Value]) -> Filter {
         Filter::all(self.fields.iter().map(|&(from, to)| Filter::equals(from, child[to].clone())))
+    }
+
+    /// The conditions of a child's filter that are on link fields, as conditions on the parent.
+    /// They spare reading every parent.
+    pub(crate) fn on_parent(&self, filter: &Filter) -> Filter {
+        let counterpart = |child| self.fields.iter().find(|it| it.1 == child).map(|it| it.0);
+        Filter::all(filter.conjuncts().iter().filter_map(|it| it.renumbered(&counterpart)))
     }
 
     pub(crate) fn sets(&self, child_field: usize) -> bool {

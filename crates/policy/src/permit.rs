@@ -115,6 +115,14 @@ pub enum Request {
 }
 
 impl Request {
+    /// The fields being set on the record itself.
+    pub(crate) fn values(&self) -> &[(usize, Value)] {
+        match self {
+            Self::Create(NewRecord { values, .. }) | Self::Modify { values, .. } => values,
+            Self::Delete { .. } | Self::Action { .. } => &[],
+        }
+    }
+
     /// The record acted on, as the gate last read it.
     pub fn record(&self) -> Option<&Record> {
         match self {

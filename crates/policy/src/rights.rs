@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use countersign_config::{Assignment, Config, PermissionSet, ResolvedSet, Rights};
+use countersign_config::{Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, Tool};
 use countersign_journal::Use;
 
 use crate::Company;
@@ -13,6 +13,8 @@ pub struct Policy {
     pub config: Config,
     users: HashMap<String, Holdings>,
     agents: HashMap<String, Holdings>,
+    /// By agent, then by object: the configuration and service name of each tool on it.
+    tools: HashMap<String, HashMap<String, Vec<(String, String)>>>,
 }
 
 /// Each set, with the company that it is limited to.
@@ -42,12 +44,21 @@ impl Policy {
         let agents =
             config.agents.iter().map(|(id, it)| (id.clone(), holdings(&it.permission_sets)));
         let (users, agents) = (users.collect(), agents.collect());
-        Self { config, users, agents }
+        let tools = config.agents.iter().map(|(id, agent)| (id.clone(), by_object(&config, agent)));
+        Self { tools: tools.collect(), config, users, agents }
+    }
+
+    /// The settings of `agent`'s tools on the object of that name.
+    pub(crate) fn tools_on(&self, agent: &str, object: &str) -> impl Iterator<Item = &Tool> {
+        let places = self.tools.get(agent).and_then(|objects| objects.get(object));
+        places.into_iter().flatten().filter_map(|(configuration, name)| {
+            self.config.tool_configurations.get(configuration)?.tools.get(name)
+        })
     }
 
     /// The first layer of the gate.
     pub fn may_use(&self, user: &str, agent: &str) -> bool {
-        let listed = |agent: &countersign_config::Agent| {
+        let listed = |agent: &Agent| {
             agent.active && agent.users.iter().any(|name| name == "*" || name == user)
         };
         self.config.users.contains_key(user) && self.config.agents.get(agent).is_some_and(listed)
@@ -58,10 +69,14 @@ impl Policy {
     pub fn covers(&self, user: &str, used: &Use) -> bool {
         let company = Company { id: String::new(), name: used.company.clone() };
         let letter = Rights::from_letter(used.right).unwrap_or_default();
-        self.user_holds(
-            user,
-            Right { object: &used.object, action: None, letter, company: &company },
-        )
+        // A report's name may hold a dot too, but an action's holds no space.
+        let (object, action) = match used.object.rsplit_once('.') {
+            Some((object, action)) if letter == Rights::EXECUTE && !action.contains(' ') => {
+                (object, Some(action))
+            }
+            _ => (&*used.object, None),
+        };
+        self.user_holds(user, Right { object, action, letter, company: &company })
     }
 
     pub(crate) fn user_holds(&self, user: &str, right: Right<'_>) -> bool {
@@ -71,6 +86,15 @@ impl Policy {
     pub(crate) fn agent_holds(&self, agent: &str, right: Right<'_>) -> bool {
         holds(self.agents.get(agent), right)
     }
+}
+
+fn by_object(config: &Config, agent: &Agent) -> HashMap<String, Vec<(String, String)>> {
+    let mut objects: HashMap<String, Vec<_>> = HashMap::new();
+    for (configuration, _, name, tool) in config.tools_of(agent) {
+        let place = (configuration.to_owned(), name.to_owned());
+        objects.entry(tool.object(name).to_owned()).or_default().push(place);
+    }
+    objects
 }
 
 fn holds(holdings: Option<&Holdings>, right: Right<'_>) -> bool {

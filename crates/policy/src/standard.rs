@@ -2,8 +2,8 @@
 
 use countersign_odata::Field;
 
-use crate::Object;
 use crate::object::plain;
+use crate::{Address, Object};
 
 /// Traps of a standard set, in words for the model.
 pub fn usage_notes(object: &Object) -> Option<&'static str> {
@@ -74,24 +74,36 @@ pub(crate) fn made_by(object: &Object, action: &str) -> Option<&'static str> {
     object.is_standard().then_some(made)
 }
 
-/// The other fields that say the same as this one, as `customerId` does for `customerNumber`.
-pub(crate) fn twins(fields: &[Field], position: usize) -> Vec<usize> {
-    let name = fields[position].name.as_str();
-    let stem = |name: &'_ str| {
-        let suffixes = ["Id", "Number", "Code", "DisplayName"];
-        suffixes.iter().find_map(|it| name.strip_suffix(it)).map(str::to_owned)
+/// For each field, the others that say the same, as `customerId` does for `customerNumber`.
+pub(crate) fn twins(fields: &[Field]) -> Vec<Vec<usize>> {
+    let stems: Vec<Option<&str>> = fields.iter().map(|field| referent(&field.name)).collect();
+    let names_line_object = |a: usize, b: usize| {
+        fields[a].name == "lineObjectNumber" && matches!(&*fields[b].name, "itemId" | "accountId")
     };
-    let names_line_object =
-        |a: &str, b: &str| a == "lineObjectNumber" && matches!(b, "itemId" | "accountId");
-    let own = stem(name);
-    let is_twin = |other: &str| {
-        (own.is_some() && other != name && stem(other) == own)
-            || names_line_object(name, other)
-            || names_line_object(other, name)
+    let are_twins = |a: usize, b: usize| {
+        a != b && stems[a] == stems[b] || names_line_object(a, b) || names_line_object(b, a)
     };
+    let twins_of = |at: usize| match stems[at] {
+        Some(_) => (0..fields.len()).filter(|other| are_twins(at, *other)).collect(),
+        None => Vec::new(),
+    };
+    (0..fields.len()).map(twins_of).collect()
+}
+
+/// What a field refers to, going by its name: `customer` for `customerNumber`.
+fn referent(name: &str) -> Option<&str> {
+    let stem = ["Id", "Number", "Code", "DisplayName"].iter().find_map(|it| name.strip_suffix(it));
     // A journal line's `documentNumber` is no reference, whatever `documentId` sits beside it.
-    let references = own.as_deref() != Some("document");
-    (0..fields.len()).filter(|at| references && is_twin(&fields[*at].name)).collect()
+    stem.filter(|stem| !stem.is_empty() && *stem != "document")
+}
+
+/// Whether this is the companion's codeunit, under whatever name it was published. It reaches
+/// every table and report, past the rules of their tools.
+pub(crate) fn is_companion(object: &Object) -> bool {
+    let has = |procedure: &str| object.set.actions.iter().any(|action| action.name == procedure);
+    object.address == Address::Codeunit
+        && (object.set.name.eq_ignore_ascii_case("Countersign")
+            || ["DescribeTable", "ReadTable", "ListObjects"].into_iter().all(has))
 }
 
 /// Whether a change of this field could redirect a payment.

@@ -23,6 +23,10 @@ pub(super) fn condition(syntax: &Syntax, scope: Scope<'_>) -> Checked<Filter> {
         Syntax::Literal(Value::Boolean(true)) => Ok(Filter::ALWAYS),
         Syntax::Literal(Value::Boolean(false)) => Ok(Filter::Or(Vec::new())),
         Syntax::Compare(left, comparison, right) => compare(left, *comparison, right, scope),
+        // Each member takes a copy of the left side, which a sum could make very large.
+        Syntax::In(left, _) if matches!(**left, Syntax::Arithmetic(..)) => {
+            mistake("`in` takes a field on its left. Compare a sum with eq.")
+        }
         Syntax::In(left, members) => {
             let equals = members.iter().map(|member| compare(left, Comparison::Eq, member, scope));
             equals.collect::<Checked<Vec<_>>>().map(Filter::any)

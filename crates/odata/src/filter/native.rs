@@ -36,6 +36,7 @@ impl Filter {
                 test => test.is_native(fields),
             };
             if native && !kept.iter().any(collides) {
+                complete &= !part.has_native_symbol(fields);
                 kept.push(part.clone());
             } else {
                 complete = false;
@@ -60,8 +61,18 @@ impl Filter {
         }
     }
 
+    /// Whether BC may read a literal in it as a pattern, and so select more than it says.
+    fn has_native_symbol(&self, fields: &[Field]) -> bool {
+        match self {
+            Self::Or(tests) => tests.iter().any(|test| test.has_native_symbol(fields)),
+            Self::Compare(Operand::Field(at), _, Operand::Literal(Value::Text(text))) => {
+                fields[*at].choices.is_none() && !plain(text)
+            }
+            _ => false,
+        }
+    }
+
     fn is_native(&self, fields: &[Field]) -> bool {
-        let plain = |text: &str| !text.contains(NATIVE_SYMBOLS) && !text.contains("..");
         match self {
             Self::Compare(Operand::Field(at), how, Operand::Literal(value)) => match value {
                 _ if fields[*at].choices.is_some() => true,
@@ -80,6 +91,10 @@ impl Filter {
             _ => false,
         }
     }
+}
+
+fn plain(text: &str) -> bool {
+    !text.contains(NATIVE_SYMBOLS) && !text.contains("..")
 }
 
 impl Comparison {

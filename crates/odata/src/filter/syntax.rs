@@ -110,8 +110,20 @@ fn arithmetic(
     while let Some(operation) = opt(operator(named)).parse_next(input)? {
         depth = deeper(input, depth)?;
         left = Syntax::Arithmetic(Box::new(left), operation, Box::new(part(input, depth)?));
+        // A chain grows on top of its first operand, which may be a chain in parentheses itself.
+        deeper(input, height(&left))?;
     }
     Ok(left)
+}
+
+fn height(syntax: &Syntax) -> usize {
+    let tallest = |parts: &[Syntax]| parts.iter().map(height).max().unwrap_or(0);
+    match syntax {
+        Syntax::Name(_) | Syntax::Literal(_) => 0,
+        Syntax::Not(inner) | Syntax::In(inner, _) => 1 + height(inner),
+        Syntax::Arithmetic(a, _, b) | Syntax::Compare(a, _, b) => 1 + height(a).max(height(b)),
+        Syntax::Call(_, parts) | Syntax::And(parts) | Syntax::Or(parts) => 1 + tallest(parts),
+    }
 }
 
 fn term(input: &mut &str, depth: usize) -> ModalResult<Syntax> {

@@ -1,13 +1,14 @@
 //! Headers and their lines, whether or not the configuration names them as such.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use countersign_odata::filter::Scope;
-use countersign_odata::{EntitySet, Navigation};
-use indexmap::IndexMap;
+use countersign_odata::{EntitySet, Metadata, Navigation, Record};
+use indexmap::{IndexMap, IndexSet};
 
-use super::{Fault, Tool};
-use crate::{Address, Link, Object};
+use super::{Fault, Form, Tool};
+use crate::{Address, Link, Object, Parent};
 
 #[derive(Debug)]
 pub(crate) struct Parentage {
@@ -15,7 +16,7 @@ pub(crate) struct Parentage {
     pub tool: Arc<Tool>,
     pub link: Link,
     /// BC lists or creates these records only under a parent.
-    pub required: bool,
+    required: bool,
     /// Their key is unique only under one parent, as a dimension's is.
     pub shared: bool,
 }
@@ -30,27 +31,23 @@ pub(crate) struct Lines {
 const SHARED_LINK: &str = "parentId";
 const LINE_LINKS: [&str; 2] = ["documentId", "journalId"];
 
-fn holds<'a>(parent: &'a EntitySet, child: &Object) -> impl Iterator<Item = &'a Navigation> {
-    let leads = |it: &&Navigation| it.collection && it.target == child.set.name;
-    parent.navigations.iter().filter(leads).filter(|it| !it.links.is_empty())
+fn collections(parent: &EntitySet) -> impl Iterator<Item = &Navigation> {
+    parent.navigations.iter().filter(|it| it.collection && !it.links.is_empty())
 }
 
 fn links_by(navigation: &Navigation, fields: &[&str]) -> bool {
     navigation.links.iter().any(|(_, child)| fields.contains(&child.as_str()))
 }
 
-/// The sets that `$metadata` shows `child` under.
-pub(super) fn possible_parents(child: &Object) -> Vec<Object> {
-    let is_parent = |set: &&Arc<EntitySet>| {
-        set.name != child.set.name && set.name != "companies" && holds(set, child).next().is_some()
-    };
-    child
-        .metadata
-        .sets
-        .values()
-        .filter(is_parent)
-        .filter_map(|set| child.sibling(&set.name))
-        .collect()
+/// For each set of a service, the sets that `$metadata` shows it under.
+pub(super) fn possible_parents(metadata: &Metadata) -> HashMap<String, IndexSet<String>> {
+    let mut parents: HashMap<String, IndexSet<String>> = HashMap::new();
+    for set in metadata.sets.values().filter(|set| set.name != "companies") {
+        for navigation in collections(set).filter(|it| it.target != set.name) {
+            parents.entry(navigation.target.clone()).or_default().insert(set.name.clone());
+        }
+    }
+    parents
 }
 
 impl Parentage {
@@ -67,6 +64,35 @@ impl Parentage {
         let shared = by(&[SHARED_LINK]);
         Ok(Self { required: configured || shared || by(&LINE_LINKS), shared, link, tool })
     }
+
+    /// Whether a record is out of reach until its parent has been found within reach.
+    pub fn must_be_found(&self) -> bool {
+        self.required || self.tool.is_bounded()
+    }
+
+    pub fn at(&self, record: Record) -> Parent {
+        Parent { object: self.tool.object.clone(), record, link: self.link.clone() }
+    }
+
+    /// A link copies a value, so a child must not show what its parent hides.
+    pub(super) fn check_hidden(&self, child: &Form) -> Result<(), Fault> {
+        let parent = &self.tool.form;
+        match self
+            .link
+            .fields
+            .iter()
+            .find(|(from, to)| !parent.visible[*from] && child.visible[*to])
+        {
+            Some(&(from, to)) => Err(Fault::setting(
+                "parent_links",
+                format!(
+                    "{} would show {}, which {} hides. Hide it too.",
+                    child.fields[to].name, parent.fields[from].name, self.tool.name
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
 }
 
 pub(super) fn link(
@@ -74,16 +100,13 @@ pub(super) fn link(
     child: &Object,
     links: &IndexMap<String, String>,
 ) -> Result<Link, Fault> {
-    let fault = |message| Fault::Setting { key: "parent_links", message };
-    if (&parent.address, &parent.company) != (&child.address, &child.company)
-        && !matches!(
-            (&parent.address, &child.address),
-            (Address::Table { .. }, Address::Table { .. })
-        )
-    {
+    let fault = |message: String| Fault::setting("parent_links", message);
+    let is_table = |object: &Object| matches!(object.address, Address::Table { .. });
+    let same_service = parent.address == child.address || is_table(parent) && is_table(child);
+    if !same_service || parent.company != child.company {
         return Err(fault("A tool and its parent must be of the same type and route.".to_owned()));
     }
-    let navigation = holds(&parent.set, child).next();
+    let navigation = collections(&parent.set).find(|it| it.target == child.set.name);
     let names: Vec<(&String, &String)> = match navigation {
         _ if !links.is_empty() => links.iter().collect(),
         Some(navigation) => navigation.links.iter().map(|(from, to)| (from, to)).collect(),

@@ -3,12 +3,15 @@
 mod bind;
 mod family;
 mod form;
+mod survey;
 mod tool;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use countersign_config::{self as config, Config, ToolType};
 use countersign_journal::Operation;
+use countersign_table::Value;
 use indexmap::IndexMap;
 
 pub(crate) use family::{Lines, Parentage};
@@ -16,6 +19,8 @@ pub use form::Form;
 pub(crate) use tool::Rule;
 pub use tool::Tool;
 
+use self::bind::Binder;
+use self::survey::Survey;
 use crate::{Object, Stop};
 
 #[derive(Debug)]
@@ -24,6 +29,10 @@ pub struct Catalogue {
     /// The agents that delegated to it, outermost first. Its rights are cut to theirs.
     pub above: Vec<String>,
     entries: IndexMap<String, Entry>,
+    /// By an object's identity, the service name of a tool on it.
+    on_data: HashMap<String, String>,
+    /// By an object's identity, the tools for its children.
+    children: HashMap<String, Vec<Arc<Tool>>>,
     hides_fields: bool,
 }
 
@@ -48,6 +57,12 @@ pub enum Fault {
     Setting { key: &'static str, message: String },
 }
 
+impl Fault {
+    fn setting(key: &'static str, message: impl ToString) -> Self {
+        Self::Setting { key, message: message.to_string() }
+    }
+}
+
 impl Catalogue {
     /// `resolve` gives the object behind a service name, or says why there is none.
     pub fn bind(
@@ -55,19 +70,35 @@ impl Catalogue {
         agent: &str,
         resolve: impl Fn(&str) -> Result<Object, Fault>,
     ) -> Self {
-        let mut entries = bind::entries(config, agent, &resolve);
-        let settings = config.agents.get(agent);
-        if let Some(profile) = settings.and_then(|it| config.profiles.get(it.profile.as_ref()?)) {
+        let nobody = config::Agent::default();
+        let settings = config.agents.get(agent).unwrap_or(&nobody);
+        let survey = Survey::new(config, settings, &resolve);
+        let mut binder = Binder::new(config, &survey);
+        let mut entries: IndexMap<String, Entry> =
+            survey.wanted.values().map(|it| (it.name.to_owned(), binder.entry(it))).collect();
+        if let Some(profile) = settings.profile.as_ref().and_then(|it| config.profiles.get(it)) {
             entries.sort_by_cached_key(|name, entry| {
                 let object = entry.settings.object(name);
                 profile.role_center.iter().position(|it| it == object).unwrap_or(usize::MAX)
             });
         }
-        let hides = |entry: &Entry| entry.bound.as_ref().is_ok_and(|tool| tool.form.hides_fields());
+        let tools = || entries.values().filter_map(|entry| entry.bound.as_ref().ok());
+        let mut children: HashMap<String, Vec<_>> = HashMap::new();
+        for (tool, header) in tools().filter_map(|tool| Some((tool, tool.header()?))) {
+            children.entry(header.object.identity()).or_default().push(tool.clone());
+        }
+        let on_data =
+            survey.data.iter().map(|(identity, it)| (identity.clone(), it.tool.to_owned()));
+        // A tool that is at fault still says what is not for the model.
+        let means_to_hide = |entry: &Entry| entry.settings.field_rules.values().any(|it| it.hidden);
+        let hides_fields =
+            tools().any(|tool| tool.form.hides_fields()) || entries.values().any(means_to_hide);
         Self {
             agent: agent.to_owned(),
             above: Vec::new(),
-            hides_fields: entries.values().any(hides),
+            on_data: on_data.collect(),
+            children,
+            hides_fields,
             entries,
         }
     }
@@ -88,11 +119,20 @@ impl Catalogue {
 
     /// The tools whose records can be created under one of `parent`'s.
     pub fn children<'a>(&'a self, parent: &'a Tool) -> impl Iterator<Item = &'a Arc<Tool>> {
-        self.tools().filter(|tool| tool.is_child_of(parent))
+        self.children.get(&parent.object.identity()).into_iter().flatten()
     }
 
-    pub(crate) fn tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
-        self.entries().filter_map(|entry| entry.bound.as_ref().ok())
+    /// Whether no tool on `object` hides the record, or that field of it. One at fault might.
+    pub(crate) fn shows(&self, object: &Object, record: &[Value], field: Option<usize>) -> bool {
+        let shows = |tool: &Arc<Tool>| {
+            tool.row_filter.matches(record) && field.is_none_or(|at| tool.form.visible[at])
+        };
+        self.entry_on(object).is_none_or(|entry| entry.bound.as_ref().is_ok_and(shows))
+    }
+
+    /// A tool on that data. All such tools show the same fields and rows, under the same rules.
+    pub(crate) fn entry_on(&self, object: &Object) -> Option<&Entry> {
+        self.entry(self.on_data.get(&object.identity())?)
     }
 }
 

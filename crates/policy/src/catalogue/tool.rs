@@ -1,7 +1,10 @@
 //! A tool with its rules compiled, and the view of a record that those rules leave.
 
+use std::sync::Arc;
+
 use countersign_config::{self as config, PageCustomization, Rights};
-use countersign_odata::{Action, Filter, Record};
+use countersign_odata::filter::Scope;
+use countersign_odata::{Action, Field, Filter, FilterError, Record};
 use countersign_table::{Column, Kind, Table, Value, unknown};
 use indexmap::IndexMap;
 use jiff::tz::TimeZone;
@@ -26,7 +29,8 @@ pub struct Tool {
     pub(crate) parameters: Vec<Form>,
     /// Absent where the agent's profile leaves the object out.
     pub(crate) page: Option<PageCustomization>,
-    pub(crate) rules: Vec<Rule>,
+    /// Of all the agent's tools on this data, so that an alias is no way round.
+    pub(crate) rules: Arc<[Rule]>,
     pub(crate) parent: Option<Parentage>,
     pub(crate) lines: Option<Lines>,
     pub(crate) marker: Option<usize>,
@@ -39,6 +43,14 @@ pub(crate) struct Rule {
     pub settings: config::ApprovalRule,
     /// Over the record's fields, followed by `total`.
     pub when: Filter,
+}
+
+impl Rule {
+    pub fn new(settings: &config::ApprovalRule, object: &Object) -> Result<Self, FilterError> {
+        let fields = [object.fields(), &[Field::new("total", Kind::Decimal)]].concat();
+        let when = settings.when.as_ref().map(|text| Filter::parse(text, Scope::all(&fields)));
+        Ok(Self { settings: settings.clone(), when: when.transpose()?.unwrap_or(Filter::ALWAYS) })
+    }
 }
 
 impl Tool {
@@ -66,7 +78,7 @@ impl Tool {
             self.form.fields.iter().zip(&self.form.visible).filter(|(_, visible)| !**visible);
         let hidden: Vec<&str> = hidden.map(|(field, _)| field.name.as_str()).collect();
         limits.extend((!hidden.is_empty()).then(|| format!("Hidden: {}.", hidden.join(", "))));
-        let rules = family().flat_map(|tool| &tool.rules).filter(|_| access != Access::Read);
+        let rules = family().flat_map(|tool| tool.rules.iter()).filter(|_| access != Access::Read);
         limits.extend(rules.map(|rule| {
             format!("Approval rule: {}.", rule.settings.when.as_deref().unwrap_or("always"))
         }));
@@ -89,9 +101,11 @@ impl Tool {
         self.header().is_some_and(|header| header.object.identity() == other.object.identity())
     }
 
-    /// Whether a row filter, its own or a header's, keeps any record from it.
+    /// Whether a row filter or a default parent, its own or a header's, keeps any record from it.
     pub(crate) fn is_bounded(&self) -> bool {
-        self.row_filter != Filter::ALWAYS || self.header().is_some_and(Self::is_bounded)
+        self.row_filter != Filter::ALWAYS
+            || self.settings.default_parent.is_some()
+            || self.header().is_some_and(Self::is_bounded)
     }
 
     pub(crate) fn right_on<'a>(&'a self, object: &'a str, letter: Rights) -> Right<'a> {
@@ -109,8 +123,8 @@ impl Tool {
         number.unwrap_or_else(|| self.object.key_text(record))
     }
 
-    /// The visible fields worth showing unasked: no links or change stamp, but the key where nothing else names
-    /// a record, and a line's link to its header.
+    /// The visible fields worth showing unasked: no links or change stamp, but the key where
+    /// nothing else names a record, and a line's link to its header.
     pub fn usual_columns(&self) -> Vec<usize> {
         let is_key = |at| self.number_field().is_none() && self.object.set.key.contains(&at);
         let usual = self.form.scope().iter().filter(|(at, field)| {

@@ -1,13 +1,16 @@
 //! Checks: signs of a costly slip or of fraud, each of which calls a person to an Allowed write.
 
-use countersign_journal::{Concern, Layer, Operation};
-use countersign_odata::Filter;
+use std::collections::HashSet;
+
+use countersign_journal::{Concern, Layer, Operation, Plan};
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
 use super::Case;
-use super::change::Examined;
-use crate::locate::equals_code;
+use super::examine::Examined;
+use crate::catalogue::Lines;
+use crate::locate::{as_code, equals_code};
+use crate::object::plain;
 use crate::{Object, Request, Scan, Stop, standard};
 
 fn concern(key: &str, text: impl Into<String>) -> Concern {
@@ -17,27 +20,7 @@ fn concern(key: &str, text: impl Into<String>) -> Concern {
 impl Case<'_> {
     pub(super) fn checks(&self, row: &Examined<'_>) -> Result<Vec<Concern>, Stop> {
         let object = &row.tool.object;
-        let mut concerns = Vec::new();
-        let similar = self.facts.similar(&row.plan.target, &row.plan.effect)?;
-        if similar.repeated && row.plan.operation == Operation::Create {
-            concerns.push(concern("repeated", "The same record was created within the last day."));
-        }
-        if similar.unsettled {
-            let text = "An earlier write of this kind got no reply and is not settled: it may have happened.";
-            concerns.push(concern("unsettled", text));
-        }
-        if !row.plan.key.is_empty()
-            && self.earlier.attempted.iter().any(|(target, _)| *target == row.plan.target)
-        {
-            concerns.push(concern(
-                "attempted",
-                "An earlier attempt at this workload already changed this record.",
-            ));
-        }
-        if self.earlier.untrusted {
-            let text = "The agent was given a file from outside, which could have misled it.";
-            concerns.push(concern("untrusted", text));
-        }
+        let mut concerns = self.history(row)?;
         match &row.request {
             Request::Create(record) => record.each(&mut |record| {
                 concerns.extend(sensitive_fields(&record.tool.object, &record.values));
@@ -53,73 +36,117 @@ impl Case<'_> {
         Ok(concerns)
     }
 
+    /// The signs that lie in what happened before, whatever the values.
+    fn history(&self, row: &Examined<'_>) -> Result<Vec<Concern>, Stop> {
+        let Plan { target, effect, key, operation, .. } = &row.plan;
+        let similar = self.facts.similar(target, effect)?;
+        let repeated = similar.repeated && *operation == Operation::Create;
+        let attempted = !key.is_empty() && self.earlier.attempted.iter().any(|it| it.0 == *target);
+        let signs = [
+            (repeated, "repeated", "The same record was created within the last day."),
+            (
+                similar.unsettled,
+                "unsettled",
+                "An earlier write of this kind got no reply and is not settled: it may have happened.",
+            ),
+            (
+                attempted,
+                "attempted",
+                "An earlier attempt at this workload already changed this record.",
+            ),
+            (
+                self.earlier.untrusted,
+                "untrusted",
+                "The agent was given a file from outside, which could have misled it.",
+            ),
+        ];
+        let shown = signs.into_iter().filter(|(shows, ..)| *shows);
+        Ok(shown.map(|(_, key, text)| concern(key, text)).collect())
+    }
+
     fn posting(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
-        let Some(lines) = row.tool.lines.as_ref().map(|lines| &lines.object) else {
-            return Ok(None);
-        };
-        let unbalanced = row
-            .lines
-            .iter()
-            .filter(|line| lines.get(&line.values, "balancingAccountNumber").is_blank());
-        let amounts = unbalanced.filter_map(|line| lines.get(&line.values, "amount").as_decimal());
-        if !amounts.fold(Decimal::ZERO, Decimal::saturating_add).is_zero() {
-            return Err(Stop::denied(
-                Layer::Check,
-                "The journal is out of balance: its debits and credits differ.",
-            ));
+        let Some(Lines { object, .. }) = &row.tool.lines else { return Ok(None) };
+        let lines = || row.lines.iter().map(|line| &line.values);
+        let balance = lines()
+            .filter(|line| object.get(line, "balancingAccountNumber").is_blank())
+            .filter_map(|line| object.get(line, "amount").as_decimal())
+            .fold(Decimal::ZERO, Decimal::saturating_add);
+        if !balance.is_zero() {
+            let reason = "The journal is out of balance: its debits and credits differ.";
+            return Err(Stop::denied(Layer::Check, reason));
         }
-        let others = row
-            .lines
-            .iter()
-            .filter(|line| !self.earlier.written.contains(&lines.key_text(&line.values)));
-        Ok(match others.count() {
-            0 if row.lines.is_empty() => Some(concern(
-                "batch",
-                "The batch shows no lines, so it would post only lines that cannot be seen here.",
-            )),
-            0 => None,
-            count => Some(concern(
-                "batch",
-                format!("The batch holds {count} line(s) that this run did not write."),
-            )),
-        })
+        let others = lines().filter(|line| !self.earlier.written.contains(&object.key_text(line)));
+        let text = match others.count() {
+            0 if row.lines.is_empty() => {
+                "The batch shows no lines, so it would post only lines that cannot be seen here."
+            }
+            0 => return Ok(None),
+            count => &format!("The batch holds {count} line(s) that this run did not write."),
+        };
+        Ok(Some(concern("batch", text)))
     }
 
     fn duplicate_invoice(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
+        let Some(VendorInvoice { number: (at, number), vendor }) = row.vendor_invoice() else {
+            return Ok(None);
+        };
         let object = &row.tool.object;
-        let Some(number) = object.find(&["vendorinvoicenumber", "vendorinvoiceno"]) else {
-            return Ok(None);
-        };
-        let known = |at: &usize| !row.proposed[*at].is_blank();
-        let vendors = ["vendornumber", "vendorid", "buyfromvendorno"];
-        let vendor = vendors.iter().filter_map(|name| object.find(&[name])).find(known);
-        let concerned = match &row.request {
-            Request::Create(_) => true,
-            Request::Modify { values, .. } => {
-                values.iter().any(|(at, _)| *at == number || Some(*at) == vendor)
-            }
-            Request::Action { .. } | Request::Delete { .. } => false,
-        };
-        if !concerned || !known(&number) {
-            return Ok(None);
-        }
-        let filter = Filter::all(
-            [number].into_iter().chain(vendor).map(|at| equals_code(at, row.proposed[at].clone())),
-        );
+        // BC cannot search without regard to punctuation, so all the vendor's invoices are read.
+        let (by, value) = vendor.unwrap_or((at, number));
+        let scan = Scan::whole(self.gate.user, object, equals_code(by, value.clone()), None);
         let own = row.request.record().map(|record| object.key_text(&record.values));
-        let found = self.facts.records(Scan::whole(self.gate.user, object, filter, None))?;
-        let existing = found.iter().find(|record| Some(object.key_text(&record.values)) != own);
+        let existing =
+            self.facts.records(scan)?.iter().map(|record| &record.values).find(|record| {
+                bare(&record[at]).eq(bare(number)) && Some(object.key_text(record)) != own
+            });
         Ok(existing.map(|record| {
-            let label = row.tool.label(&record.values);
-            concern(
-                &format!("invoice:{label}"),
-                format!("This vendor's invoice number is already on {label}."),
-            )
+            let label = row.tool.label(record);
+            let text = format!("This vendor's invoice number is already on {label}.");
+            concern(&format!("invoice:{label}"), text)
         }))
     }
 }
 
+/// A number's letters and digits: `inv 7` and `INV-7` are the same bill.
+fn bare(number: &Value) -> impl Iterator<Item = char> {
+    plain(number.as_text().unwrap_or_default())
+}
+
+/// BC cannot be asked about a duplicate that is still in the same call.
+pub(super) fn among_rows(rows: &[&Examined<'_>]) -> Option<Concern> {
+    let mut seen = HashSet::new();
+    let mut invoices = rows.iter().filter_map(|row| Some((row.row, row.vendor_invoice()?)));
+    let (row, _) = invoices.find(|(_, VendorInvoice { number, vendor })| {
+        !seen.insert((String::from_iter(bare(number.1)), vendor.map(|it| as_code(it.1))))
+    })?;
+    let text = format!("Row {} repeats the vendor's invoice number of an earlier row.", row + 1);
+    Some(concern("invoice-twice", text))
+}
+
+/// Each as a field's position and its value.
+struct VendorInvoice<'a> {
+    number: (usize, &'a Value),
+    vendor: Option<(usize, &'a Value)>,
+}
+
 impl Examined<'_> {
+    /// Present where the change sets the vendor's invoice number, or the vendor.
+    fn vendor_invoice(&self) -> Option<VendorInvoice<'_>> {
+        let (object, sent) = (&self.tool.object, self.request.values());
+        let number = object.find(&["vendorinvoicenumber", "vendorinvoiceno"])?;
+        let vendors = ["vendornumber", "vendorid", "buyfromvendorno"];
+        let mut vendors = vendors.iter().filter_map(|name| object.find(&[name]));
+        let vendor = vendors.find(|at| !self.proposed[*at].is_blank());
+        // Another vendor leaves the invoice number as it was.
+        let value = match (&self.proposed[number], self.request.record()) {
+            (Value::Null, Some(record)) => &record.values[number],
+            (value, _) => value,
+        };
+        let is_set = sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
+        let vendor = vendor.map(|at| (at, &self.proposed[at]));
+        (is_set && !value.is_blank()).then_some(VendorInvoice { number: (number, value), vendor })
+    }
+
     pub fn posts_journal(&self) -> bool {
         self.tool.object.is("journals")
             && matches!(&self.plan.operation, Operation::Action(name) if name == "post")

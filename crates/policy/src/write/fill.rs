@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use countersign_config::Fill;
-use countersign_journal::{Layer, Values};
+use countersign_journal::{Concern, Layer, Values};
 use countersign_odata::Field;
 use countersign_odata::filter::Scope;
 use countersign_table::{Kind, Value};
 
 use super::Case;
+use crate::locate::as_code;
 use crate::{Form, Stop, Tool};
 
 /// Stands for the day of the proposal in any date field.
@@ -17,7 +18,7 @@ pub(crate) const TODAY: &str = "today";
 /// What filling the forms of one change has found.
 #[derive(Debug, Default)]
 pub(super) struct Filling {
-    pub asks: Vec<Ask>,
+    asks: Vec<Ask>,
     /// The paths of people's entries that were taken.
     pub entered: Vec<String>,
     /// For the model, and the card.
@@ -26,9 +27,28 @@ pub(super) struct Filling {
 
 /// A value that a person must enter or confirm.
 #[derive(Debug)]
-pub(super) struct Ask {
-    pub path: String,
-    pub missing: bool,
+struct Ask {
+    path: String,
+    missing: bool,
+}
+
+impl Filling {
+    pub fn asks_for(&self, path: &str) -> bool {
+        self.asks.iter().any(|ask| ask.path == path)
+    }
+
+    /// The paths of the values that a person has yet to enter.
+    pub fn missing(&self) -> impl Iterator<Item = &str> {
+        self.asks.iter().filter(|ask| ask.missing).map(|ask| ask.path.as_str())
+    }
+
+    /// The same for a field, however many rows or lines have it.
+    pub fn concerns(&self) -> impl Iterator<Item = Concern> {
+        self.asks.iter().filter_map(|ask| ask.path.rsplit('.').next()).map(|field| Concern {
+            key: format!("ask:{field}"),
+            text: format!("A person must enter or confirm {field}."),
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +68,8 @@ pub(super) struct Sheet<'a> {
     pub prefix: &'a str,
 }
 
-type Filled = BTreeMap<usize, Value>;
+/// Values by field position.
+pub(super) type Filled = BTreeMap<usize, Value>;
 
 impl Sheet<'_> {
     pub fn fill(&self, given: &Values, filling: &mut Filling) -> Result<Filled, Stop> {
@@ -67,13 +88,28 @@ impl Sheet<'_> {
             }
         }
         self.take_entries(&mut values, filling)?;
-        (0..form.fields.len())
-            .try_for_each(|position| self.complete(position, &mut values, filling))?;
+        for position in (0..form.fields.len()).filter(|at| !self.comes_from_parent(*at)) {
+            self.complete(position, &mut values, filling)?;
+        }
         Ok(values)
     }
 
-    /// A person's entries replace the model's values, under the same rules, except that a person
-    /// may fill a hidden field that they are asked for.
+    /// A value or a default for a link field, or for its twin, could name another parent.
+    fn comes_from_parent(&self, position: usize) -> bool {
+        let is_record = std::ptr::eq(self.form, &self.tool.form);
+        is_record && self.form.group(position).any(|at| self.tool.is_link(at))
+    }
+
+    /// A person may also fill a hidden field that they are asked for.
+    fn person_may_enter(&self, position: usize) -> bool {
+        match self.form.fill(position) {
+            Some(Fill::Ask | Fill::AskIfMissing) => true,
+            Some(Fill::Skip) => false,
+            Some(Fill::Auto) | None => self.form.visible[position],
+        }
+    }
+
+    /// A person's entries replace the model's values, under the same rules.
     fn take_entries(&self, values: &mut Filled, filling: &mut Filling) -> Result<(), Stop> {
         let form = self.form;
         for (path, text) in &self.case.proposal.entered {
@@ -81,13 +117,9 @@ impl Sheet<'_> {
             else {
                 continue;
             };
-            let open = (0..form.fields.len()).map(|at| match form.fill(at) {
-                Some(Fill::Ask | Fill::AskIfMissing) => true,
-                Some(Fill::Skip) => false,
-                Some(Fill::Auto) | None => form.visible[at],
-            });
-            let position = Scope { fields: &form.fields, visible: Some(&open.collect::<Vec<_>>()) }
-                .position(name)?;
+            let open: Vec<bool> =
+                (0..form.fields.len()).map(|at| self.person_may_enter(at)).collect();
+            let position = Scope { fields: &form.fields, visible: Some(&open) }.position(name)?;
             values.retain(|at, _| !form.twins[position].contains(at));
             values.insert(position, self.accept(position, text)?);
             filling.entered.push(path.clone());
@@ -106,7 +138,7 @@ impl Sheet<'_> {
         if !editable {
             return Err(Stop::Invalid(format!("{name} is read-only: leave it out.")));
         }
-        if std::ptr::eq(self.form, &self.tool.form) && self.tool.is_link(position) {
+        if self.comes_from_parent(position) {
             return Err(Stop::Invalid(format!("{name} comes from the parent: leave it out.")));
         }
         let value = self.parse(field, text).map_err(Stop::Invalid)?;
@@ -165,7 +197,7 @@ impl Sheet<'_> {
         }
         let value = value_in(values);
         let path = || format!("{}{}", self.prefix, form.fields[position].name);
-        let lacking = value.as_ref().map_or(is_new, Value::is_blank);
+        let lacking = value.as_ref().map_or(is_new, |value| as_code(value).is_blank());
         let asked = match rule.fill {
             Some(Fill::Ask) => is_new || value.is_some(),
             Some(Fill::AskIfMissing) => is_new && lacking && !filling.entered.contains(&path()),
@@ -175,9 +207,8 @@ impl Sheet<'_> {
             _ => false,
         };
         if asked {
-            filling
-                .asks
-                .push(Ask { path: path(), missing: value.is_none() || lacking && rule.mandatory });
+            let missing = value.is_none() || lacking && rule.mandatory;
+            filling.asks.push(Ask { path: path(), missing });
         } else if rule.mandatory && lacking {
             if !form.visible[position] {
                 return Err(self.misconfigured("is missing"));

@@ -5,8 +5,9 @@ use countersign_odata::{Field, Filter, Record};
 use countersign_table::Value;
 
 use super::Case;
+use crate::catalogue::Lines;
 use crate::locate::equals_code;
-use crate::{NewRecord, Parent, Request, Scan, Stop, Tool};
+use crate::{NewRecord, Object, Parent, Request, Scan, Stop, Tool};
 
 impl Case<'_> {
     pub(super) fn plan(
@@ -30,11 +31,6 @@ impl Case<'_> {
         let record = request.record();
         let key = record.map(|record| object.key_values(&record.values)).unwrap_or_default();
         let parent = parent.map(|it| it.object.key_values(&it.record.values)).unwrap_or_default();
-        let of_lines =
-            tool.lines.iter().flat_map(|it| lines.iter().map(|line| version(&it.object, line)));
-        let mut basis: Vec<String> =
-            record.map(|it| version(object, it)).into_iter().chain(of_lines).collect();
-        basis.sort();
         let place: Vec<&str> = parent.values().chain(key.values()).map(String::as_str).collect();
         let target = format!("{} {} {}", change.operation, object.identity(), place.join(" "));
         let mut effect = target.clone();
@@ -51,7 +47,7 @@ impl Case<'_> {
             key,
             parent,
             draft,
-            basis,
+            basis: basis(tool, record, lines),
             witness,
             target,
             effect,
@@ -83,12 +79,8 @@ impl Case<'_> {
             let is_ours = candidate[0].1.as_text() == Some(&self.marker(row));
             let filter =
                 Filter::all(candidate.iter().map(|(at, value)| equals_code(*at, value.clone())));
-            if is_ours
-                || self
-                    .facts
-                    .records(Scan::whole(self.gate.user, object, filter, parent))?
-                    .is_empty()
-            {
+            let scan = Scan::whole(self.gate.user, object, filter, parent);
+            if is_ours || self.facts.records(scan)?.is_empty() {
                 return Ok(named(object.fields(), candidate));
             }
         }
@@ -96,8 +88,18 @@ impl Case<'_> {
     }
 }
 
+/// The versions of a record and its lines, which an approval rests on.
+fn basis(tool: &Tool, record: Option<&Record>, lines: &[Record]) -> Vec<String> {
+    let mut versions = Vec::from_iter(record.map(|record| version(&tool.object, record)));
+    if let Some(Lines { object, .. }) = &tool.lines {
+        versions.extend(lines.iter().map(|line| version(object, line)));
+    }
+    versions.sort();
+    versions
+}
+
 /// Changes whenever the record does. Where BC gives no ETag, the values themselves serve.
-fn version(object: &crate::Object, record: &Record) -> String {
+fn version(object: &Object, record: &Record) -> String {
     let state = match &record.etag {
         Some(etag) => etag.to_string(),
         None => record.values.iter().map(|value| format!("{value}\t")).collect(),

@@ -1,0 +1,61 @@
+//! The fields on the card of a single change: a few that identify the record, then those sent.
+
+use countersign_journal::CardField;
+use countersign_table::Value;
+use indexmap::IndexMap;
+
+use super::{LINE_FIELDS, RECORD_FIELDS, context};
+use crate::write::examine::Examined;
+use crate::{Form, Request};
+
+pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
+    let (tool, record) = (row.tool, row.request.record());
+    let unsent = |name: &str| {
+        let old = record.zip(tool.object.set.position(name));
+        CardField {
+            name: name.to_owned(),
+            old: old.map(|(record, at)| record.values[at].to_string()),
+            new: None,
+            asked: row.filling.asks_for(name),
+        }
+    };
+    let mut fields: IndexMap<&str, CardField> = IndexMap::new();
+    for at in context(tool, if tool.header().is_some() { LINE_FIELDS } else { RECORD_FIELDS }) {
+        let name = &tool.form.fields[at].name;
+        let is_sent = value_at(row.request.values(), at).is_some();
+        if is_sent || record.is_some_and(|record| !record.values[at].is_blank()) {
+            fields.insert(name, unsent(name));
+        }
+    }
+    let (form, values) = sent(row);
+    for (at, field) in form.fields.iter().enumerate() {
+        let (name, value) = (field.name.as_str(), value_at(values, at));
+        let may_show = form.visible[at] || fields.contains_key(name);
+        if row.filling.asks_for(name) || value.is_some() && may_show {
+            fields.entry(name).or_insert_with(|| unsent(name)).new = value.map(Value::to_string);
+        }
+    }
+    fields.into_values().collect()
+}
+
+/// A value asked for in a table is listed apart, so that it can be entered.
+pub(super) fn missing_in_tables(row: &Examined<'_>) -> impl Iterator<Item = CardField> {
+    let paths = row.filling.missing().filter(|path| path.contains('.'));
+    paths.map(|path| CardField { name: path.to_owned(), old: None, new: None, asked: true })
+}
+
+/// The form that the request's values belong to, and those values.
+fn sent<'a>(row: &'a Examined<'_>) -> (&'a Form, &'a [(usize, Value)]) {
+    match &row.request {
+        Request::Action { action, parameters, .. }
+            if let Ok((_, form)) = row.tool.action(&action.name) =>
+        {
+            (form, parameters)
+        }
+        request => (&row.tool.form, request.values()),
+    }
+}
+
+pub(super) fn value_at(values: &[(usize, Value)], position: usize) -> Option<&Value> {
+    values.iter().find(|(at, _)| *at == position).map(|(_, value)| value)
+}

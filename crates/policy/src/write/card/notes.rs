@@ -1,0 +1,41 @@
+//! What a person should know that the values on a card do not say.
+
+use countersign_table::Value;
+
+use crate::write::examine::Examined;
+
+const WHOLE_BATCH: &str = "The whole batch is posted, and Business Central may hold lines in it \
+    that it does not show here.";
+const NOT_POSTED: &str = "Not posted: the line waits in its journal until someone posts it.";
+
+pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
+    let mut notes = row.filling.notes.clone();
+    let files = row.plan.attachments.iter();
+    notes.extend(files.map(|file| format!("{} will be attached.", file.name)));
+    if row.posts_journal() {
+        notes.push(WHOLE_BATCH.to_owned());
+    }
+    notes.extend(on_balancing_account(row));
+    if row.header().is_some_and(|(it, _)| it.object.set.name.to_lowercase().ends_with("journals")) {
+        notes.push(NOT_POSTED.to_owned());
+    }
+    notes
+}
+
+pub(super) fn on_unlisted(lines: usize) -> Option<String> {
+    (lines > 0).then(|| format!("The record has {lines} more line(s), outside the agent's rows."))
+}
+
+fn on_balancing_account(row: &Examined<'_>) -> Option<String> {
+    let object = &row.tool.object;
+    let (journal, header) = row.header().filter(|_| object.is("journalLines"))?;
+    let own =
+        ["balancingAccountNumber", "balancingAccountId"].map(|it| object.get(&row.proposed, it));
+    let own = own.into_iter().find(|account| **account != Value::Null);
+    let account = own.unwrap_or_else(|| journal.object.get(header, "balancingAccountNumber"));
+    Some(if account.is_blank() {
+        "No balancing account: other lines must balance this one.".to_owned()
+    } else {
+        format!("Balancing account: {account}.")
+    })
+}

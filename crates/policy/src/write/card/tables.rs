@@ -1,0 +1,138 @@
+//! The tables on a card: a record's lines, new children, and the rows of a bulk write.
+
+use countersign_journal::{CardTable, Total};
+use countersign_odata::Record;
+use countersign_table::{Column, Kind, Table, Value};
+use indexmap::IndexMap;
+use rust_decimal::Decimal;
+
+use super::fields::value_at;
+use super::{LINE_FIELDS, RECORD_FIELDS, context};
+use crate::write::Case;
+use crate::write::examine::Examined;
+use crate::{NewRecord, Object, Request, Tool};
+
+type Cells = Vec<(Column, Value)>;
+
+impl Case<'_> {
+    /// The lines that the record has now, as the agent's tool for them would show them. A posting
+    /// lists the whole batch, since nobody should post what they cannot see.
+    pub(super) fn present_lines(&self, row: &Examined<'_>) -> Option<CardTable> {
+        let object = &row.tool.lines.as_ref()?.object;
+        let columns = match self.gate.catalogue.entry_on(object).map(|entry| &entry.bound) {
+            Some(Ok(tool)) => context(tool, LINE_FIELDS),
+            _ => LINE_FIELDS.iter().filter_map(|name| object.find(&[name])).collect(),
+        };
+        let is_listed = |line: &&Record| {
+            row.posts_journal() || self.gate.catalogue.shows(object, &line.values, None)
+        };
+        let cells =
+            |line: &Record| columns.iter().map(|at| cell(object, *at, &line.values[*at])).collect();
+        let table = table(row.lines.iter().filter(is_listed).map(cells));
+        Some(CardTable { title: object.set.name.clone(), table })
+    }
+
+    pub(super) fn bulk_table(&self, rows: &[&Examined<'_>]) -> Table {
+        table(rows.iter().map(|row| bulk_cells(row, &self.path_of(row.row))))
+    }
+
+    /// One for each tool that children are created with.
+    pub(super) fn child_tables(&self, rows: &[&Examined<'_>]) -> impl Iterator<Item = CardTable> {
+        let mut tables = IndexMap::new();
+        for row in rows {
+            if let Request::Create(record) = &row.request {
+                child_cells(record, &self.path_of(row.row), row, &mut tables);
+            }
+        }
+        tables.into_iter().map(|(title, rows)| CardTable { title, table: table(rows.into_iter()) })
+    }
+}
+
+fn cell(object: &Object, position: usize, value: &Value) -> (Column, Value) {
+    let field = &object.fields()[position];
+    (Column { name: field.name.clone(), kind: field.kind }, value.clone())
+}
+
+fn text_cell(name: &str, text: String) -> (Column, Value) {
+    (Column { name: name.to_owned(), kind: Kind::Text }, text.into())
+}
+
+fn is_shown(tool: &Tool, position: usize, path: &str, row: &Examined<'_>) -> bool {
+    tool.form.visible[position]
+        || tool.layout.contains(&position)
+        || row.filling.asks_for(&format!("{path}{}", tool.form.fields[position].name))
+}
+
+fn bulk_cells(row: &Examined<'_>, path: &str) -> Cells {
+    let (tool, record, values) = (row.tool, row.request.record(), row.request.values());
+    let mut cells = vec![text_cell("row", (row.row + 1).to_string())];
+    cells.extend(row.header().map(|(header, it)| text_cell(&header.name, header.label(it))));
+    if let Some(record) = record {
+        cells.push(text_cell("key", tool.label(&record.values)));
+        let mut unchanged = context(tool, RECORD_FIELDS);
+        unchanged.retain(|at| value_at(values, *at).is_none());
+        cells.extend(unchanged.into_iter().map(|at| cell(&tool.object, at, &record.values[at])));
+    }
+    for (at, value) in values.iter().filter(|(at, _)| is_shown(tool, *at, path, row)) {
+        if let Some(record) = record {
+            let (mut column, old) = cell(&tool.object, *at, &record.values[*at]);
+            column.name += " (old)";
+            cells.push((column, old));
+        }
+        cells.push(cell(&tool.object, *at, value));
+    }
+    cells
+}
+
+/// A row for each child at any depth, listed by its tool, under the path by which to edit it.
+fn child_cells(
+    record: &NewRecord,
+    path: &str,
+    row: &Examined<'_>,
+    tables: &mut IndexMap<String, Vec<Cells>>,
+) {
+    let children = record.children.iter().flat_map(|(_, records)| (1..).zip(records));
+    for (number, child) in children {
+        let tool = &child.tool;
+        let line = format!("{path}{}.{number}", tool.name);
+        let path = format!("{line}.");
+        let shown = child.values.iter().filter(|(at, _)| is_shown(tool, *at, &path, row));
+        let mut cells = vec![text_cell("line", line)];
+        cells.extend(shown.map(|(at, value)| cell(&tool.object, *at, value)));
+        tables.entry(tool.name.clone()).or_default().push(cells);
+        child_cells(child, &path, row, tables);
+    }
+}
+
+/// Lines up rows that need not have the same columns.
+fn table(rows: impl Iterator<Item = Cells>) -> Table {
+    let mut table = Table::default();
+    for cells in rows {
+        let mut row = Vec::new();
+        for (column, value) in cells {
+            let at = table.columns.iter().position(|it| *it == column).unwrap_or_else(|| {
+                table.columns.push(column);
+                table.columns.len() - 1
+            });
+            row.resize(row.len().max(at + 1), Value::Null);
+            row[at] = value;
+        }
+        table.rows.push(row);
+    }
+    table.rows.iter_mut().for_each(|row| row.resize(table.columns.len(), Value::Null));
+    table
+}
+
+pub(super) fn sums(table: &Table) -> impl Iterator<Item = Total> {
+    let amounts =
+        table.columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Decimal);
+    amounts.map(|(at, column)| Total {
+        label: format!("Sum of {}", column.name),
+        amount: table
+            .rows
+            .iter()
+            .filter_map(|row| row[at].as_decimal())
+            .try_fold(Decimal::ZERO, Decimal::checked_add),
+        estimated: false,
+    })
+}

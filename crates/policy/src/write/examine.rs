@@ -1,0 +1,163 @@
+//! One change through every layer that looks at its values.
+
+use std::sync::Arc;
+
+use countersign_config::{Rights, Setting};
+use countersign_journal::{Change, Concern, Movement, Operation, Plan, Use};
+use countersign_odata::{Filter, Record};
+use countersign_table::Value;
+
+use super::fill::Filling;
+use super::{Case, prospect};
+use crate::gate::rights;
+use crate::rights::Right;
+use crate::{Access, Gate, Parent, Request, Scan, Stop, Tool};
+
+/// A change that no layer refuses.
+pub(super) struct Examined<'a> {
+    pub row: usize,
+    pub tool: &'a Arc<Tool>,
+    pub parent: Option<Parent>,
+    pub request: Request,
+    /// The record as it would be; `Null` where only BC can tell.
+    pub proposed: Vec<Value>,
+    /// The same for each other record that it makes: a create's children, an action's document.
+    pub made: Vec<(&'a Tool, Vec<Value>)>,
+    /// The lines that the record has now.
+    pub lines: &'a [Record],
+    pub filling: Filling,
+    pub concerns: Vec<Concern>,
+    pub uses: Vec<Use>,
+    pub plan: Plan,
+    pub movement: Option<Movement>,
+}
+
+impl<'a> Examined<'a> {
+    /// Its header's tool and record, if it is a line.
+    pub fn header(&self) -> Option<(&'a Tool, &[Value])> {
+        Some((self.tool.header()?, &self.parent.as_ref()?.record.values))
+    }
+
+    /// Every record whose approval rules have a say: its own, its header's and those it makes.
+    pub fn subjects(&self) -> impl Iterator<Item = (&'a Tool, &[Value])> {
+        let own = (&**self.tool, &self.proposed[..]);
+        let made = self.made.iter().map(|(tool, record)| (*tool, &record[..]));
+        [own].into_iter().chain(self.header()).chain(made)
+    }
+}
+
+/// A change that its field rules and row filter have turned into a request.
+pub(super) struct Drafted {
+    pub request: Request,
+    pub parent: Option<Parent>,
+    pub proposed: Vec<Value>,
+}
+
+/// What is collected on the way down a header and its children.
+#[derive(Default)]
+pub(super) struct Findings<'a> {
+    pub filling: Filling,
+    pub concerns: Vec<Concern>,
+    pub made: Vec<(&'a Tool, Vec<Value>)>,
+}
+
+impl<'a> Gate<'a> {
+    /// Every right that `change` takes. A tool that is not there takes none, and is refused elsewhere.
+    pub(super) fn rights_for(&self, change: &'a Change) -> Vec<Right<'a>> {
+        let tool = |name: &str| self.catalogue.entry(name)?.bound.as_ref().ok();
+        let Some(own) = tool(&change.tool) else { return Vec::new() };
+        let mut needed: Vec<Right<'a>> = rights(own, Access::Write(&change.operation)).collect();
+        if !change.attachments.is_empty() {
+            needed.push(own.right_on("attachments", Rights::INSERT));
+        }
+        let mut pending: Vec<_> = change.children.iter().collect();
+        while let Some((name, rows)) = pending.pop() {
+            if let Some(child) = tool(name).filter(|_| !rows.is_empty()) {
+                needed.push(child.right_on(&child.object_name, Rights::INSERT));
+            }
+            pending.extend(rows.iter().flat_map(|row| &row.children));
+        }
+        needed
+    }
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn examine(&self, row: usize) -> Result<Examined<'a>, Stop> {
+        let change = &self.proposal.changes[row];
+        let mut findings = Findings::default();
+        let tool = self.admit(&change.tool, &change.operation, &mut findings)?;
+        let Drafted { request, parent, proposed } = match &change.operation {
+            Operation::Create => self.create(tool, row, &mut findings)?,
+            _ => self.alter(tool, row, &mut findings)?,
+        };
+        let uses = self.check_rights(change)?;
+        if let (Some(header), Some(parent)) = (tool.header(), &parent) {
+            prospect::check_header_stays(header, &parent.record.values)?;
+        }
+        let lines = self.lines_of(tool, request.record())?;
+        let plan = self.plan(tool, row, &request, parent.as_ref(), lines)?;
+        let Findings { filling, mut concerns, made } = findings;
+        concerns.extend(filling.concerns());
+        let mut examined = Examined {
+            row,
+            tool,
+            parent,
+            request,
+            proposed,
+            made,
+            lines,
+            filling,
+            concerns,
+            uses,
+            plan,
+            movement: None,
+        };
+        examined.concerns.extend(self.checks(&examined)?);
+        Ok(examined)
+    }
+
+    pub(super) fn admit(
+        &self,
+        name: &str,
+        operation: &Operation,
+        findings: &mut Findings<'a>,
+    ) -> Result<&'a Arc<Tool>, Stop> {
+        let (tool, setting) = self.gate.admit(name, Access::Write(operation))?;
+        if setting == Setting::OnConfirmation {
+            let text = format!("{operation} on {name} is set to On Confirmation.");
+            findings.concerns.push(Concern { key: format!("setting:{name}:{operation}"), text });
+        }
+        Ok(tool)
+    }
+
+    /// The agents, the requester and everyone who has signed need each right.
+    fn check_rights(&self, change: &'a Change) -> Result<Vec<Use>, Stop> {
+        let mut uses = Vec::new();
+        for right in self.gate.rights_for(change) {
+            self.gate.check_right(right)?;
+            for approver in &self.proposal.signatures {
+                self.gate.check_user_right(approver, right)?;
+            }
+            uses.push(right.used());
+        }
+        uses.sort();
+        uses.dedup();
+        Ok(uses)
+    }
+
+    /// All of them, whatever row filter the tool for lines has.
+    fn lines_of(&self, tool: &Tool, record: Option<&Record>) -> Result<&'a [Record], Stop> {
+        let Some((lines, record)) = tool.lines.as_ref().zip(record) else { return Ok(&[]) };
+        let header = Parent {
+            object: tool.object.clone(),
+            record: record.clone(),
+            link: lines.link.clone(),
+        };
+        self.facts.records(Scan::whole(
+            self.gate.user,
+            &lines.object,
+            Filter::ALWAYS,
+            Some(&header),
+        ))
+    }
+}

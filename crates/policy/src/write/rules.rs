@@ -1,0 +1,75 @@
+//! Approval rules: which of them a proposal falls under, and whom each demands.
+
+use std::collections::HashMap;
+
+use countersign_journal::{Approvers, Concern};
+use countersign_table::Value;
+use indexmap::IndexMap;
+
+use super::examine::Examined;
+use super::total::Ledger;
+use super::{Case, gather, prospect};
+use crate::catalogue::Rule;
+use crate::{Stop, Tool};
+
+/// A rule that applies.
+pub(super) struct Demand {
+    pub concern: Concern,
+    pub approvers: Approvers,
+}
+
+impl<'a> Case<'a> {
+    /// Gives each row that is under an approval rule its movement, and returns the rules that
+    /// apply. A condition that cannot be decided yet applies.
+    pub(super) fn weigh(&self, rows: Vec<&mut Examined<'a>>) -> Result<Vec<Demand>, Stop> {
+        let mut inherited: HashMap<&str, Vec<Rule>> = HashMap::new();
+        for (tool, _) in rows.iter().flat_map(|row| row.subjects()) {
+            inherited.entry(&tool.name).or_insert_with(|| self.gate.rules_above(tool));
+        }
+        let rules_of = |tool: &'a Tool| tool.rules.iter().chain(&inherited[&*tool.name]);
+        let amounts = gather(rows.iter().map(|row| {
+            let is_ruled = row.subjects().any(|(tool, _)| rules_of(tool).next().is_some());
+            if is_ruled { self.amount(row) } else { Ok(None) }
+        }))?;
+
+        let mut ledger = Ledger::new(&self.earlier.movements);
+        let mut demands = IndexMap::new();
+        for (row, amount) in rows.into_iter().zip(amounts) {
+            row.movement = amount?.map(|amount| ledger.enter(&amount));
+            let total = row.movement.as_ref().and_then(|movement| ledger.run_total(movement));
+            for (tool, record) in row.subjects() {
+                for rule in rules_of(tool) {
+                    let record = [record, &[total.map_or(Value::Null, Value::Decimal)]].concat();
+                    let holds = prospect::will_hold(&rule.when, &record, &[]);
+                    if holds != Some(false) {
+                        let demand = self.demand(tool, rule, holds);
+                        demands.entry(demand.concern.key.clone()).or_insert(demand);
+                    }
+                }
+            }
+        }
+        Ok(demands.into_values().collect())
+    }
+
+    fn demand(&self, tool: &Tool, rule: &Rule, holds: Option<bool>) -> Demand {
+        let settings = &rule.settings;
+        let when = settings.when.as_deref().unwrap_or("always");
+        let who = match (&settings.approvers[..], settings.not_requester) {
+            ([], false) => "confirmation".to_owned(),
+            ([], true) => "a second person".to_owned(),
+            (approvers, false) => approvers.join(" or "),
+            (approvers, true) => format!("{}, as a second person", approvers.join(" or ")),
+        };
+        let because = holds.map_or(" It applies because that cannot be known yet.", |_| "");
+        let concern = Concern {
+            key: format!("rule:{}:{when}:{who}", tool.object_name),
+            text: format!("The approval rule `{when}` on {} needs {who}.{because}", tool.name),
+        };
+        let mut except = Vec::new();
+        if settings.not_requester {
+            except.push(self.gate.user.to_owned());
+            except.extend_from_slice(&self.proposal.editors);
+        }
+        Demand { concern, approvers: Approvers { users: settings.approvers.clone(), except } }
+    }
+}

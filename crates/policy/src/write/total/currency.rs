@@ -1,0 +1,90 @@
+//! From a document's currency to the company's.
+
+use countersign_odata::Filter;
+use countersign_table::Value;
+use jiff::civil::Date;
+use rust_decimal::Decimal;
+
+use crate::locate::{as_code, equals_code};
+use crate::write::Case;
+use crate::{Object, Scan, Stop, Tool};
+
+/// A new document takes the currency of the first of these that it names.
+const PARTIES: [(&str, [&str; 2]); 4] = [
+    ("customers", ["billToCustomerNumber", "billToCustomerId"]),
+    ("customers", ["customerNumber", "customerId"]),
+    ("vendors", ["payToVendorNumber", "payToVendorId"]),
+    ("vendors", ["vendorNumber", "vendorId"]),
+];
+
+impl Case<'_> {
+    /// Local currency for one unit of the document's, on the day of the proposal.
+    pub(super) fn exchange_rate(
+        &self,
+        tool: &Tool,
+        header: &[Value],
+    ) -> Result<Option<Decimal>, Stop> {
+        let code = as_code(&self.currency(&tool.object, header)?);
+        match code.as_text() {
+            None => return Ok(None),
+            Some("") => return Ok(Some(Decimal::ONE)),
+            Some(_) => {}
+        }
+        let local = self.local_currency(&tool.object)?;
+        if code == local {
+            return Ok(Some(Decimal::ONE));
+        }
+        self.rate(&tool.object, code, &local, self.proposal.date(&tool.zone))
+    }
+
+    /// Blank for local currency, and `Null` where it cannot be told.
+    fn currency(&self, object: &Object, header: &[Value]) -> Result<Value, Stop> {
+        let Some(code) = object.find(&["currencycode"]) else { return Ok("".into()) };
+        match (&header[code], object.get(header, "currencyId")) {
+            (_, Value::Guid(id)) if id.is_nil() => Ok("".into()),
+            (Value::Null, Value::Null) => self.party_currency(object, header),
+            (code, _) => Ok(code.clone()),
+        }
+    }
+
+    fn party_currency(&self, object: &Object, header: &[Value]) -> Result<Value, Stop> {
+        let is_named = |by: &[&str; 2]| by.iter().any(|name| !object.get(header, name).is_blank());
+        match PARTIES.into_iter().find(|(_, by)| is_named(by)) {
+            Some((set, by)) => self.referenced(object, header, set, by, "currencyCode"),
+            None => Ok(Value::Null),
+        }
+    }
+
+    fn local_currency(&self, object: &Object) -> Result<Value, Stop> {
+        let Some(company) = object.sibling("companyInformation") else { return Ok(Value::Null) };
+        let scan = Scan::whole(self.gate.user, &company, Filter::ALWAYS, None);
+        let record = self.facts.records_if_readable(scan)?.first();
+        Ok(record.map_or(Value::Null, |it| as_code(company.get(&it.values, "currencyCode"))))
+    }
+
+    /// `None` also where the latest rate is given against a third currency.
+    fn rate(
+        &self,
+        object: &Object,
+        code: Value,
+        local: &Value,
+        day: Date,
+    ) -> Result<Option<Decimal>, Stop> {
+        let Some(rates) = object.sibling("currencyExchangeRates") else { return Ok(None) };
+        let Some(position) = rates.set.position("currencyCode") else { return Ok(None) };
+        let scan = Scan::whole(self.gate.user, &rates, equals_code(position, code), None);
+        let records = self.facts.records_if_readable(scan)?;
+        let begun = records.iter().filter_map(|it| match rates.get(&it.values, "startingDate") {
+            Value::Date(date) if *date <= day => Some((*date, &it.values)),
+            _ => None,
+        });
+        let Some((_, rate)) = begun.max_by_key(|(date, _)| *date) else { return Ok(None) };
+        let against = rates.get(rate, "relationalCurrencyCode");
+        if !against.is_blank() && against != local {
+            return Ok(None);
+        }
+        let amount = |name| rates.get(rate, name).as_decimal();
+        let amounts = amount("relationalExchangeRateAmount").zip(amount("exchangeRateAmount"));
+        Ok(amounts.and_then(|(local, foreign)| local.checked_div(foreign)))
+    }
+}

@@ -1,0 +1,73 @@
+//! What one line adds to its document or journal.
+
+use countersign_table::Value;
+use rust_decimal::Decimal;
+
+use super::{Figure, decimal};
+use crate::write::Case;
+use crate::{Object, Stop};
+
+const PRICE: &[&str] = &["unitprice", "directunitcost", "unitcost"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::write) enum LineKind {
+    /// A quantity at a price.
+    Document,
+    /// A signed amount.
+    Journal,
+}
+
+impl LineKind {
+    /// `None` if the object's records carry no amount.
+    pub(super) fn of(lines: &Object) -> Option<Self> {
+        let priced = lines.find(&["quantity"]).and(lines.find(PRICE)).map(|_| Self::Document);
+        priced.or_else(|| lines.find(&["amount"]).map(|_| Self::Journal))
+    }
+}
+
+impl Case<'_> {
+    pub(super) fn line_amount(&self, lines: &Object, line: &[Value]) -> Result<Figure, Stop> {
+        if let Some(amount) = decimal(lines, line, &["amountexcludingtax"]) {
+            return Ok(Figure::of(Some(amount)));
+        }
+        let quantity = decimal(lines, line, &["quantity"]);
+        // With a quantity it is not taken at its word: naming an item changes a line's type.
+        let is_comment = lines.get(line, "lineType").as_text() == Some("Comment");
+        if is_comment && quantity.is_none_or(|quantity| quantity.is_zero()) {
+            return Ok(Figure::ZERO);
+        }
+        let price = match decimal(lines, line, PRICE) {
+            Some(price) => Figure::of(Some(price)),
+            None => Figure { value: self.list_price(lines, line)?, estimated: true },
+        };
+        let gross = price.times(Figure::of(quantity));
+        Ok(gross.minus(discount(lines, line, gross)))
+    }
+
+    fn list_price(&self, lines: &Object, line: &[Value]) -> Result<Option<Decimal>, Stop> {
+        let price = if lines.find(&["unitprice"]).is_some() { "unitPrice" } else { "unitCost" };
+        let is_item = matches!(lines.get(line, "lineType").as_text(), None | Some("Item"));
+        let item = self.referenced(lines, line, "items", ["lineObjectNumber", "itemId"], price)?;
+        Ok(item.as_decimal().filter(|_| is_item))
+    }
+}
+
+/// BC derives a discount's percentage and amount from each other. The smaller is the cautious guess.
+fn discount(lines: &Object, line: &[Value], gross: Figure) -> Figure {
+    let percent = decimal(lines, line, &["discountpercent", "linediscountpercent"]);
+    let amount = decimal(lines, line, &["discountamount", "linediscountamount"]);
+    let by_percent = percent.map(|it| gross.times(Figure::of(Some(it / Decimal::ONE_HUNDRED))));
+    let by_amount = amount.map(|it| Figure::of(Some(it)));
+    by_percent.into_iter().chain(by_amount).reduce(Figure::min).unwrap_or(Figure::ZERO)
+}
+
+/// A line that has a balancing account debits one of its two accounts, whatever its sign.
+pub(super) fn debit(lines: &Object, line: &[Value], balanced_by_journal: bool) -> Figure {
+    let accounts = ["balancingaccountnumber", "balancingaccountid", "balaccountno"];
+    let mut accounts = accounts.iter().filter_map(|name| lines.find(&[name])).peekable();
+    // Payments show no balancing account, though each has one.
+    let balanced =
+        balanced_by_journal || accounts.peek().is_none() || accounts.any(|at| !line[at].is_blank());
+    let amount = decimal(lines, line, &["amount"]);
+    Figure::of(amount.map(|amount| if balanced { amount.abs() } else { amount.max(Decimal::ZERO) }))
+}
