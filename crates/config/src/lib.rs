@@ -12,6 +12,7 @@ mod load;
 mod problem;
 mod prompt;
 mod references;
+pub mod report;
 mod rights;
 mod save;
 mod template;

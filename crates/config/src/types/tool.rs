@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{is_default, is_true};
+use crate::report::{ReportField, SqlReport, StandardReport};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -111,6 +112,17 @@ pub struct Tool {
     /// The report's saved request page XML.
     #[serde(skip_serializing_if = "is_default")]
     pub report_parameters: Option<String>,
+    /// One of Countersign's own reports, which need no extension.
+    #[serde(skip_serializing_if = "is_default")]
+    pub standard_report: Option<StandardReport>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sql_report: Option<SqlReport>,
+    /// What a call may set, by the name that it uses.
+    #[serde(skip_serializing_if = "is_default")]
+    pub report_fields: IndexMap<String, ReportField>,
+    /// Defaults for those fields, in Business Central's filter syntax.
+    #[serde(skip_serializing_if = "is_default")]
+    pub report_filters: IndexMap<String, String>,
     /// Seconds to wait for an agent; 120 if absent.
     #[serde(skip_serializing_if = "is_default")]
     pub agent_task_timeout: Option<u32>,
@@ -147,6 +159,10 @@ impl Default for Tool {
             approval_rules: Vec::new(),
             report_format: ReportFormat::default(),
             report_parameters: None,
+            standard_report: None,
+            sql_report: None,
+            report_fields: IndexMap::new(),
+            report_filters: IndexMap::new(),
             agent_task_timeout: None,
             wait_for_result: true,
         }

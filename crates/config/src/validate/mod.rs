@@ -5,6 +5,7 @@ mod inactive;
 mod library;
 mod models;
 mod permissions;
+mod reports;
 mod roles;
 mod services;
 mod tools;

@@ -20,6 +20,9 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             settings(configuration, tool, place);
             filters(tool, place);
             parent(configuration, tool, place);
+            if tool.kind == Report {
+                super::reports::check(config, service, tool, place);
+            }
             place.each("field_rules", &tool.field_rules, |_, rule, place| field_rule(rule, place));
         });
         place.at("tools").refuse_cycles(&configuration.tools, |tool| tool.parent.iter().collect());
@@ -84,17 +87,18 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
     Some(match key {
         "route" | "allow_documents" => &[ApiPage],
         "object_id" => &[Table, Report],
-        "report_format" | "report_parameters" => &[Report],
+        "report_format" | "report_parameters" | "standard_report" | "sql_report"
+        | "report_fields" | "report_filters" => &[Report],
         "agent_task_timeout" | "wait_for_result" => &[BcAgent, Agent],
-        "allow_read" | "field_rules" => &[ApiPage, WebService, Table, Report],
-        "allow_create"
+        "allow_read" | "max_download" => &[ApiPage, WebService, Table, Report],
+        "field_rules"
+        | "allow_create"
         | "allow_modify"
         | "allow_delete"
         | "allow_bound_actions"
         | "actions"
         | "max_search_results"
         | "max_preview"
-        | "max_download"
         | "row_filter"
         | "views"
         | "parent"

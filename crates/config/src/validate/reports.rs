@@ -1,0 +1,79 @@
+//! Report tools. Their SQL is checked when they are bound.
+
+use jiff::civil::Date;
+
+use super::Place;
+use super::services::is_token;
+use crate::report::{FieldType, ReportField};
+use crate::{Config, Tool, ToolType};
+
+/// Date formulas need some day to count from.
+const ANY_DAY: Date = Date::constant(2000, 1, 1);
+
+pub(super) fn check(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
+    let own = tool.object_id.is_some() || tool.report_parameters.is_some();
+    let sources = [tool.standard_report.is_some(), tool.sql_report.is_some(), own];
+    if sources.iter().filter(|is_set| **is_set).count() > 1 {
+        return place.error(
+            "A report has one source: `standard_report`, `sql_report`, or Business Central with \
+             `object_id` and `report_parameters`.",
+        );
+    }
+    place.each("report_fields", &tool.report_fields, |name, field, place| {
+        if let Some(fault) = fault(tool, name, field) {
+            place.error(fault);
+        }
+    });
+    let report = match tool.report() {
+        Ok(report) => report,
+        Err(error) => return place.at("report_parameters").error(error.to_string()),
+    };
+    place.each("report_filters", &tool.report_filters, |name, text, place| {
+        // A range from a fixed day to a formula is in order only from that day on.
+        let [early, late] =
+            [ANY_DAY, Date::constant(3000, 1, 1)].map(|day| report.read(name, text, day));
+        if let Err(error) = early.or(late) {
+            place.error(error.to_string());
+        }
+    });
+    sources_of_standard(config, service, tool, place);
+}
+
+fn fault(tool: &Tool, name: &str, field: &ReportField) -> Option<&'static str> {
+    let on_page = (field.option.is_some(), field.data_item.is_some(), field.field.is_some());
+    let is_name = is_token(name, "_") && !name.starts_with(|it: char| it.is_ascii_digit());
+    Some(match (tool.is_sql_report(), on_page) {
+        (true, (false, false, false)) if field.column.is_some() || is_name => return None,
+        (true, (false, false, false)) => {
+            "A parameter's name is a letter followed by letters, digits and underscores."
+        }
+        (true, _) => "`option`, `data_item` and `field` apply only to Business Central's reports.",
+        (false, _) if field.column.is_some() => "`column` applies only to SQL reports.",
+        (false, (true, false, false)) if field.kind == FieldType::Period => {
+            "An option holds one value, so it cannot be a period."
+        }
+        (false, (true, false, false) | (false, true, true)) => return None,
+        (false, _) => "Give either `option`, or `data_item` and `field`.",
+    })
+}
+
+fn sources_of_standard(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
+    let Some(standard) = tool.standard_report else { return };
+    for (id, agent) in &config.agents {
+        let tools = || config.tools_of(agent).map(|(_, _, name, tool)| (name, tool));
+        if !tools().any(|it| it == (service, tool)) {
+            continue;
+        }
+        for set in standard.reads() {
+            let reads = |(name, it): (&str, &Tool)| {
+                (it.kind, it.route(), it.object(name)) == (ToolType::ApiPage, "v2.0", *set)
+            };
+            if !tools().any(reads) {
+                place.at("standard_report").warn(format!(
+                    "This report reads `{set}`, and the agent {id} has no tool on that. Add \
+                     `{set}: {{}}` to its tools."
+                ));
+            }
+        }
+    }
+}
