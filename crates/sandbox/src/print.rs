@@ -1,4 +1,4 @@
-//! A titled table as a file.
+//! A titled table as a PDF.
 
 use std::io::Write;
 
@@ -49,35 +49,6 @@ impl Sheet {
         file
     }
 
-    pub fn html(&self) -> String {
-        let heading = elements("th", &self.columns);
-        let rows: String =
-            self.rows.iter().map(|row| format!("<tr>{}</tr>\n", elements("td", row))).collect();
-        let (title, notes) = (escaped(&self.title), elements("p", &self.notes));
-        format!(
-            "<!DOCTYPE html>\n<meta charset=\"utf-8\"><title>{title}</title>\
-             <h1>{title}</h1>{notes}\n\
-             <table><tr>{heading}</tr>\n{rows}</table>\n"
-        )
-    }
-
-    /// Shaped like a report's data set.
-    pub fn xml(&self) -> String {
-        let column = |(name, cell): (&&str, &String)| {
-            format!("<Column name=\"{name}\">{}</Column>", escaped(cell))
-        };
-        let item = |row: &Vec<String>| {
-            let columns: String = self.columns.iter().zip(row).map(column).collect();
-            format!("<DataItem><Columns>{columns}</Columns></DataItem>\n")
-        };
-        format!(
-            "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n\
-             <ReportDataSet name=\"{}\"><DataItems>\n{}</DataItems></ReportDataSet>\n",
-            escaped(&self.title),
-            self.rows.iter().map(item).collect::<String>()
-        )
-    }
-
     fn lines(&self) -> Vec<String> {
         let heading: Vec<String> = self.columns.iter().map(ToString::to_string).collect();
         let table = || std::iter::once(&heading).chain(&self.rows);
@@ -92,16 +63,6 @@ impl Sheet {
         let top = std::iter::once(&self.title).chain(&self.notes).cloned();
         top.chain([String::new()]).chain(table().map(line)).collect()
     }
-}
-
-fn elements(tag: &str, texts: &[impl AsRef<str>]) -> String {
-    texts.iter().map(|text| format!("<{tag}>{}</{tag}>", escaped(text.as_ref()))).collect()
-}
-
-/// XML has no way to spell most control characters.
-fn escaped(text: &str) -> String {
-    let text = text.replace(char::is_control, " ").replace('&', "&amp;");
-    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// Text inside a PDF string, where nothing can end the string.

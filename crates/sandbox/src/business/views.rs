@@ -104,32 +104,27 @@ pub fn aged_receivables(company: &Company, _: &Ask) -> Vec<Row> {
             period1Label: "1 - 30 days", period2Label: "31 - 60 days", period3Label: "Over 60 days",
         }
     };
-    let rows = aged(company, &SALES, &AGED_RECEIVABLES);
-    rows.map(|row| row.with(labels())).collect()
+    aged(company, &SALES, &AGED_RECEIVABLES).into_iter().map(|row| row.with(labels())).collect()
 }
 
 pub fn aged_payables(company: &Company, _: &Ask) -> Vec<Row> {
-    aged(company, &PURCHASES, &AGED_PAYABLES).collect()
+    aged(company, &PURCHASES, &AGED_PAYABLES)
 }
 
-/// A row for each party that has open entries, in local currency, by days overdue today.
-fn aged(company: &Company, side: &'static Side, set: &'static Set) -> impl Iterator<Item = Row> {
+/// A row for each party, by days overdue today, and a last one of totals. As in Business Central,
+/// the amounts are in local currency although `currencyCode` is the party's.
+fn aged(company: &Company, side: &'static Side, set: &'static Set) -> Vec<Row> {
     let today = company.today();
-    company.rows(side.party).filter_map(move |party| {
-        let mut open = company
-            .indexed(side.entries, party.get("number"))
-            .filter(|it| it.flag("open"))
-            .peekable();
-        open.peek()?;
-        let mut row = Row::blank(set).with(values! {
+    let blank = Row::blank(set).with(values! { agedAsOfDate: today, periodLengthFilter: "30D" });
+    let (mut rows, mut total) = (Vec::new(), blank.clone().with(values! { name: "Total" }));
+    for party in company.rows(side.party) {
+        let mut row = blank.clone().with(values! {
             name: party.text("displayName"),
-            currencyCode: company.information().text("currencyCode"),
-            agedAsOfDate: today,
-            periodLengthFilter: "30D",
+            currencyCode: party.text("currencyCode"),
         });
         row.set_at(0, party.id.into());
         row.set_at(1, party.get("number").clone());
-        for entry in open {
+        for entry in company.indexed(side.entries, party.get("number")) {
             let period = match today.duration_since(entry.date("dueDate")).as_hours() / 24 {
                 ..=0 => "currentAmount",
                 1..=30 => "period1Amount",
@@ -137,11 +132,18 @@ fn aged(company: &Company, side: &'static Side, set: &'static Set) -> impl Itera
                 _ => "period3Amount",
             };
             for field in [period, "balanceDue"] {
-                row.set(field, row.decimal(field) + entry.decimal("remainingLocal") * side.sign);
+                for sum in [&mut row, &mut total] {
+                    sum.set(
+                        field,
+                        sum.decimal(field) + entry.decimal("remainingLocal") * side.sign,
+                    );
+                }
             }
         }
-        Some(row)
-    })
+        rows.push(row);
+    }
+    rows.push(total);
+    rows
 }
 
 pub fn trial_balances(company: &Company, ask: &Ask) -> Vec<Row> {

@@ -112,7 +112,7 @@ enum Listing {
 fn list_objects(_: &mut Company, listing: Listing) -> Outcome<serde_json::Value> {
     let objects = match listing {
         Listing::Table => TABLES.iter().map(Object::of).collect(),
-        Listing::Report => vec![report::object()],
+        Listing::Report => report::REPORTS.iter().map(report::Report::object).collect(),
         Listing::Agent => vec![agent::object()],
     };
     Ok(json!({"objects": objects}))

@@ -1,32 +1,67 @@
-//! Report 101, the customer list, under the filters of its request page.
+//! A few of Business Central's reports, each a list of one table under its request page.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use countersign_odata::filter::Comparison;
-use countersign_table::Value;
+use countersign_documents::Format;
+use countersign_odata::typed::Expression;
+use countersign_table::{Column, Kind, Value};
+use jiff::civil::Date;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::{Code, Object, table};
+use super::{Code, Object, no_such, table};
 use crate::business::views::{Ask, list};
 use crate::data::{Company, Row};
 use crate::fault::{Fault, Outcome};
-use crate::native::{Native, Test};
-use crate::nesting::{split, structure};
-use crate::print::Sheet;
+use crate::nesting::split;
+use crate::schema::Type;
 use crate::schema::tables::Table;
-use crate::schema::{Set, Type};
 
-const COLUMNS: [(&str, &str); 6] = [
-    ("No", "No."),
-    ("Name", "Name"),
-    ("City", "City"),
-    ("Country_Region_Code", "Country"),
-    ("Credit_Limit_LCY", "Credit Limit"),
-    ("Balance_LCY", "Balance"),
+pub(super) struct Report {
+    id: u32,
+    name: &'static str,
+    /// Also the name of its one data item.
+    table: &'static str,
+    /// By field number.
+    columns: &'static [u32],
+    /// Columns in place of those, and the option that switches to them.
+    variant: Option<(&'static str, &'static [u32])>,
+}
+
+pub(super) static REPORTS: [Report; 4] = [
+    Report {
+        id: 101,
+        name: "Customer - List",
+        table: "Customer",
+        columns: &[1, 2, 7, 35, 20, 59],
+        variant: None,
+    },
+    Report {
+        id: 104,
+        name: "Customer - Detail Trial Bal.",
+        table: "Cust. Ledger Entry",
+        columns: &[3, 4, 5, 6, 11, 13, 14],
+        variant: Some(("PrintAmountsInLCY", &[3, 4, 5, 6, 17, 16])),
+    },
+    Report {
+        id: 301,
+        name: "Vendor - List",
+        table: "Vendor",
+        columns: &[1, 2, 7, 35, 58],
+        variant: None,
+    },
+    Report {
+        id: 701,
+        name: "Inventory - List",
+        table: "Item",
+        columns: &[1, 3, 22, 18, 68],
+        variant: None,
+    },
 ];
 
-pub(super) fn object() -> Object {
-    Object::new(101, "Customer - List")
+impl Report {
+    pub(super) fn object(&self) -> Object {
+        Object::new(self.id, self.name)
+    }
 }
 
 #[derive(Deserialize)]
@@ -36,125 +71,89 @@ pub struct Run {
     parameters: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Format {
-    Pdf,
-    Excel,
-    Word,
-    Html,
-    Xml,
-}
-
 pub fn run(company: &mut Company, request: Run) -> Outcome<Json> {
-    object().check("report", &request.report)?;
-    let customers = table("Customer")?;
-    let parameters = request.parameters.filter(|xml| !xml.is_empty());
-    let filter =
-        parameters.map(|xml| request_filter(customers, &xml)).transpose()?.unwrap_or_default();
-    let rows = list(company, &customers.set, &Ask::default());
-    let cells = |row: &Row| COLUMNS.map(|(field, _)| row.get(field).to_string()).into();
-    let sheet = Sheet {
-        title: object().name.to_owned(),
-        notes: vec![company.profile().text("displayName").to_owned()],
-        columns: COLUMNS.map(|(_, caption)| caption).into(),
-        rows: rows.iter().filter(|row| filter.matches(row)).map(cells).collect(),
+    let report = REPORTS.iter().find(|report| report.object().is(&request.report));
+    let report = report.ok_or_else(|| no_such("report", &request.report))?;
+    if request.format == Format::Csv {
+        return Err(Code::Invalid.fault("The format is pdf, excel, word, html or xml."));
+    }
+    let table = table(report.table)?;
+    let xml = request.parameters.filter(|xml| !xml.is_empty());
+    let page = roxmltree::Document::parse(xml.as_deref().unwrap_or("<ReportParameters/>"))
+        .map_err(|error| unreadable(&format!("XML ({error})")))?;
+    let setting = |tag, name| {
+        let mut nodes = page.descendants().filter(|node| node.has_tag_name(tag));
+        nodes.find(|node| node.attribute("name") == Some(name)).and_then(|node| node.text())
     };
-    let bytes = match request.format {
-        Format::Pdf => sheet.pdf(),
-        Format::Html => sheet.html().into_bytes(),
-        Format::Xml => sheet.xml().into_bytes(),
-        Format::Excel | Format::Word => {
-            return Err(
-                Code::Refused.fault("The sandbox prints this report as pdf, html or xml only.")
-            );
-        }
+    let filters = filters(table, setting("DataItem", report.table).unwrap_or(""), company.today())?;
+    let variant = report.variant.filter(|(option, _)| setting("Field", option) == Some("true"));
+    let numbers = variant.map_or(report.columns, |(_, columns)| columns);
+    let shown = numbers.iter().filter_map(|it| table.captions.iter().position(|own| own.0 == *it));
+    let shown: Vec<usize> = shown.collect();
+
+    let mut rows = list(company, &table.set, &Ask::default());
+    rows.retain(|row| filters.iter().all(|filter| filter.holds(row)));
+    let caption = |at: usize| table.captions[at].1.to_owned();
+    let column =
+        |&at: &usize| Column { name: caption(at), kind: table.set.layout().fields[at].kind };
+    let cells = |row: &Row| shown.iter().map(|at| row.values()[*at].clone()).collect();
+    let printed = countersign_documents::Report {
+        title: report.name.to_owned(),
+        company: company.profile().text("displayName").to_owned(),
+        details: filters.iter().map(|it| (caption(it.at), it.expression.to_string())).collect(),
+        table: countersign_table::Table {
+            columns: shown.iter().map(column).collect(),
+            rows: rows.iter().map(cells).collect(),
+            truncated: false,
+        },
+        ..Default::default()
     };
-    Ok(json!({"content": BASE64_STANDARD.encode(bytes)}))
+    let bytes = countersign_documents::render(&printed, request.format);
+    Ok(json!({"content": BASE64_STANDARD.encode(bytes.map_err(|it| Code::Refused.fault(it))?)}))
 }
 
 fn unreadable(what: &str) -> Fault {
     Code::Invalid.fault(format!("The sandbox cannot read {what} in the request page."))
 }
 
+struct FieldFilter {
+    at: usize,
+    expression: Expression,
+    /// It names an enum's members by their numbers.
+    by_number: bool,
+}
+
+impl FieldFilter {
+    fn holds(&self, row: &Row) -> bool {
+        let value = &row.values()[self.at];
+        match row.set.layout().specs[self.at].kind {
+            Type::Choice(choice) if self.by_number => choice.members().any(|(name, number)| {
+                value.as_text() == Some(name.trim())
+                    && self.expression.matches(&Value::Integer(number as i64))
+            }),
+            _ => self.expression.matches(value),
+        }
+    }
+}
+
 /// Reads `VERSION(1) SORTING(Field1) WHERE(Field1=1(C1..C2),Field35=1(US))`.
-fn request_filter(table: &Table, xml: &str) -> Outcome<Native> {
-    let document =
-        roxmltree::Document::parse(xml).map_err(|error| unreadable(&format!("XML ({error})")))?;
-    let mut items = document.descendants().filter(|node| node.has_tag_name("DataItem"));
-    let view =
-        items.find(|node| node.attribute("name") == Some(table.set.name)).and_then(|it| it.text());
-    let Some((_, clause)) = view.and_then(|view| view.split_once("WHERE(")) else {
-        return Ok(Native::default());
-    };
+fn filters(table: &Table, view: &str, today: Date) -> Outcome<Vec<FieldFilter>> {
+    let Some((_, clause)) = view.split_once("WHERE(") else { return Ok(Vec::new()) };
     let filter = |term: &str| {
         let (field, rest) = term.trim().split_once('=')?;
-        let (kind, text) = rest.strip_suffix(')')?.split_once('(')?;
+        let (_, text) = rest.strip_suffix(')')?.split_once('(')?;
         let is_it = |(number, caption): &(u32, &str)| {
             field == format!("Field{number}") || field.trim_matches('"') == *caption
         };
-        let at = table.captions.iter().position(is_it)?;
-        let test = match kind {
-            "0" | "CONST" => Test::Compare(Comparison::Eq, value(&table.set, at, text)?),
-            _ => expression(&table.set, at, text)?,
+        let (at, layout) = (table.captions.iter().position(is_it)?, table.set.layout());
+        let by_number = layout.fields[at].choices.is_some() && !text.contains(char::is_alphabetic);
+        let expression = match layout.specs[at].kind {
+            Type::Code(_) => Expression::parse(Kind::Text, &text.to_uppercase(), today),
+            _ if by_number => Expression::parse(Kind::Integer, text, today),
+            _ => Expression::parse(layout.fields[at].kind, text, today),
         };
-        Some((at, test))
+        Some(FieldFilter { at, expression: expression.ok()?, by_number })
     };
     let terms = split(clause.trim_end().strip_suffix(')').ok_or_else(|| unreadable(clause))?, ',');
-    terms
-        .into_iter()
-        .map(|term| filter(term).ok_or_else(|| unreadable(term)))
-        .collect::<Outcome<_>>()
-        .map(Native)
-}
-
-/// The filters that users type: `1000..2000|3000`, `<>US&<>GB`, `@*desk*`.
-fn expression(set: &Set, at: usize, text: &str) -> Option<Test> {
-    let all =
-        |part| split(part, '&').iter().map(|it| term(set, at, it.trim())).collect::<Option<_>>();
-    split(text, '|')
-        .into_iter()
-        .map(|part| all(part).map(Test::All))
-        .collect::<Option<_>>()
-        .map(Test::Any)
-}
-
-fn term(set: &Set, at: usize, text: &str) -> Option<Test> {
-    use Comparison::{Eq, Ge, Gt, Le, Lt};
-    if text.contains('?') || structure(text).any(|(_, character, _)| "()".contains(character)) {
-        return None;
-    }
-    let compare = |how, text: &str| Some(Test::Compare(how, value(set, at, text)?));
-    let equal = |text: &str| match text.strip_prefix('@') {
-        Some(pattern) => Some(Test::like(value(set, at, pattern)?.as_text()?, true)),
-        None if text.contains('*') => Some(Test::like(value(set, at, text)?.as_text()?, false)),
-        None => compare(Eq, text),
-    };
-    if let Some((dots, ..)) = structure(text).find(|it| text[it.0..].starts_with("..")) {
-        let ends = [(Ge, &text[..dots]), (Le, &text[dots + 2..])]
-            .into_iter()
-            .filter(|it| !it.1.is_empty());
-        return ends.map(|(how, end)| compare(how, end)).collect::<Option<_>>().map(Test::All);
-    }
-    if let Some(rest) = text.strip_prefix("<>") {
-        return equal(rest).map(Box::new).map(Test::Not);
-    }
-    let signs = [(">=", Ge), ("<=", Le), (">", Gt), ("<", Lt)];
-    match signs.into_iter().find_map(|(sign, how)| Some((how, text.strip_prefix(sign)?))) {
-        Some((how, rest)) => compare(how, rest),
-        None => equal(text.strip_prefix('=').unwrap_or(text)),
-    }
-}
-
-fn value(set: &Set, at: usize, text: &str) -> Option<Value> {
-    let quoted = text.trim().strip_prefix('\'').and_then(|it| it.strip_suffix('\''));
-    let text = quoted.map_or_else(|| text.trim().to_owned(), |inner| inner.replace("''", "'"));
-    let field = &set.layout().fields[at];
-    match (set.layout().specs[at].kind, text.parse::<usize>()) {
-        (Type::Code(_), _) => Some(text.to_uppercase().into()),
-        (Type::Choice(choice), Ok(number)) => {
-            choice.members().find(|it| it.1 == number).map(|it| it.0.trim().into())
-        }
-        _ => field.parse(&text).ok(),
-    }
+    terms.into_iter().map(|term| filter(term).ok_or_else(|| unreadable(term))).collect()
 }

@@ -18,9 +18,13 @@ async fn assert_balanced(client: &Client) {
         |number| amount(&accounts.iter().find(|it| it["number"] == number).unwrap()["netChange"]);
     let sum =
         async |set, field| total(&client.rows(&format!("{set}?$select={field}")).await, field);
-    assert_eq!(sum("agedAccountsReceivables", "balanceDue").await, net("1200"));
+    for rows in ["name ne 'Total'", "name eq 'Total'"] {
+        let aged =
+            async |set| total(&client.rows(&format!("{set}?$filter={rows}")).await, "balanceDue");
+        assert_eq!(aged("agedAccountsReceivables").await, net("1200"));
+        assert_eq!(aged("agedAccountsPayables").await, -net("2000"));
+    }
     assert_eq!(sum("customerFinancialDetails", "balance").await, net("1200"));
-    assert_eq!(sum("agedAccountsPayables", "balanceDue").await, -net("2000"));
     assert_eq!(sum("itemLedgerEntries", "costAmountActual").await, net("1300"));
 }
 

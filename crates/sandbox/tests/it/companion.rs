@@ -143,7 +143,7 @@ async fn report(client: &Client, format: &str, filters: &str) -> Result<String, 
         json!({"report": "101", "format": format, "parameters": parameters}),
     )
     .await?;
-    Ok(String::from_utf8(BASE64_STANDARD.decode(text(&reply["content"])).unwrap()).unwrap())
+    Ok(String::from_utf8_lossy(&BASE64_STANDARD.decode(text(&reply["content"])).unwrap()).into())
 }
 
 #[tokio::test]
@@ -153,11 +153,14 @@ async fn the_customer_list_follows_its_request_page() {
         ("Field1=1(C10010..C10030|c10470)", "C10010 C10020 C10030 C10470"),
         ("Field1=1(..C10070),Field35=1(&lt;&gt;US&amp;&lt;&gt;GB)", "C10060"),
         ("Field2=1(@*DENTAL|'Dunmore &amp; Pike*')", "C10000 C10030"),
+        ("Field1=1((C1001?|C1002?)&amp;&lt;&gt;*10)", "C10020"),
+        ("Field39=1(Ship)", "C10180"),
         ("Field39=1(3),Field59=1(&gt;0)", "C10230"),
     ] {
         let xml = report(&client, "xml", filters).await.unwrap();
         let document = roxmltree::Document::parse(&xml).unwrap();
-        let cells = document.descendants().filter(|it| it.attribute("name") == Some("No."));
+        let cells = document.descendants().filter(|it| it.has_tag_name("field"));
+        let cells = cells.filter(|it| it.attribute("name") == Some("No."));
         assert_eq!(
             cells.filter_map(|it| it.text()).collect::<Vec<_>>().join(" "),
             numbers,
@@ -167,12 +170,14 @@ async fn the_customer_list_follows_its_request_page() {
 }
 
 #[tokio::test]
-async fn a_report_comes_in_three_formats_and_is_refused_in_the_others() {
+async fn a_report_comes_in_five_formats() {
     let client = Client::new().await;
     let print = async |format| report(&client, format, "Field1=0(C10030)").await;
-    assert!(print("html").await.unwrap().contains("<td>Dunmore &amp; Pike Insurance</td>"));
-    assert!(print("pdf").await.unwrap().contains("Dunmore & Pike Insurance"));
-    assert!(print("excel").await.unwrap_err().starts_with("Countersign.Refused: "));
+    assert!(print("html").await.unwrap().contains("Dunmore &amp; Pike Insurance"));
+    assert!(print("pdf").await.unwrap().starts_with("%PDF"));
+    assert!(print("excel").await.unwrap().contains("xl/workbook.xml"));
+    assert!(print("word").await.unwrap().contains("word/document.xml"));
+    assert!(print("csv").await.unwrap_err().starts_with("Countersign.Invalid: "));
     assert!(
         report(&client, "pdf", "Field999=1(A)")
             .await
