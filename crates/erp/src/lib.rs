@@ -22,8 +22,9 @@ use countersign_config::{self as config, Config, ToolType};
 use countersign_journal::{Intent, Outcome};
 use countersign_odata::Record;
 use countersign_policy::{
-    Company, DocumentPermit, Object, ReportPermit, ScanPermit, Tool, WritePermit,
+    Company, DocumentPermit, Object, ReportPermit, Scan, ScanPermit, Tool, WritePermit,
 };
+use futures::StreamExt;
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
 use secrecy::SecretString;
@@ -34,8 +35,13 @@ use self::connection::{Connection, Connections};
 pub use self::directory::Discovered;
 pub use self::download::Download;
 pub use self::error::ErpError;
-pub use self::read::Rows;
+pub use self::read::{Rows, is_flow_filter};
 pub use self::refusal::Refusal;
+use self::write::Mask;
+pub use self::write::joins;
+
+/// The connection's own limit is usually lower.
+const LOOKUPS_AT_ONCE: usize = 8;
 
 /// Keeps each user's refresh token for a delegated connection. Entra replaces it at every use.
 pub trait Vault: Send + Sync {
@@ -147,6 +153,24 @@ impl Erp {
         read::select(self.connection(&permit.object.connection)?, permit.clone()).await
     }
 
+    /// What [`select`](Self::select) gives for each permit, in their order. Lookups by key on one
+    /// object share requests.
+    pub async fn select_all(&self, permits: Vec<ScanPermit>) -> Vec<Result<Rows, ErpError>> {
+        let scans: Vec<&Scan> = permits.iter().map(|permit| &**permit).collect();
+        let answer = async |group: Vec<usize>| {
+            let scans: Vec<&Scan> = group.iter().map(|at| scans[*at]).collect();
+            let answers = match self.connection(&scans[0].object.connection) {
+                Ok(connection) => read::select_together(connection, &scans).await,
+                Err(error) => vec![Err(error); scans.len()],
+            };
+            group.into_iter().zip(answers).collect::<Vec<_>>()
+        };
+        let groups: Vec<_> = read::groups(&scans).into_iter().map(answer).collect();
+        let mut answers = stream::iter(groups).buffer_unordered(LOOKUPS_AT_ONCE).concat().await;
+        answers.sort_by_key(|(at, _)| *at);
+        answers.into_iter().map(|(_, rows)| rows).collect()
+    }
+
     /// Sends the write once. `attachments` holds the bytes of the plan's files, in its order, and
     /// `mask` is applied to BC's words before the model is told them. After an `unknown` outcome,
     /// or if this future is dropped, only [`reconcile`](Self::reconcile) or a person can tell.
@@ -154,10 +178,34 @@ impl Erp {
         &self,
         permit: WritePermit,
         attachments: Vec<Vec<u8>>,
-        mask: &(dyn Fn(&str) -> String + Sync),
+        mask: Mask<'_>,
     ) -> Outcome {
         let connection = self.connection(&permit.tool.object.connection);
         write::write(connection, &permit, attachments, mask).await
+    }
+
+    /// An outcome for each permit, in their order. Those that [`joins`] admits go as one request,
+    /// in which each row succeeds or fails alone. `attachments` are the first permit's.
+    pub async fn write_all(
+        &self,
+        permits: Vec<WritePermit>,
+        mut attachments: Vec<Vec<u8>>,
+        mask: Mask<'_>,
+    ) -> Vec<Outcome> {
+        let (mut outcomes, mut rest) = (Vec::new(), &permits[..]);
+        while let Some(first) = rest.first() {
+            let joined = (1..rest.len()).take_while(|at| joins(&rest[..*at], &rest[*at])).count();
+            let files = std::mem::take(&mut attachments);
+            let sent = match self.connection(&first.tool.object.connection) {
+                Ok(connection) if joined > 0 => {
+                    write::write_together(connection, &rest[..=joined], mask).await
+                }
+                connection => vec![write::write(connection, first, files, mask).await],
+            };
+            rest = &rest[sent.len()..];
+            outcomes.extend(sent);
+        }
+        outcomes
     }
 
     /// An `ok` outcome, if what BC holds proves that the write happened. `permit` is the gate's

@@ -52,7 +52,7 @@ pub fn collection(object: &Object, parent: Option<&Parent>) -> String {
     format!("{}/{}", service(object), collection_in_service(object, parent))
 }
 
-pub fn collection_in_service(object: &Object, parent: Option<&Parent>) -> String {
+fn collection_in_service(object: &Object, parent: Option<&Parent>) -> String {
     if let Some(Parent { object, record, link }) = parent
         && let Some(navigation) = &link.navigation
     {

@@ -14,7 +14,7 @@ use countersign_config::{self as config, Auth, Config, Limits};
 use reqwest::Client;
 use url::{Host, Url};
 
-pub use self::call::{Call, JSON};
+pub use self::call::{Call, JSON, Target};
 use self::sign_in::Tokens;
 use self::throttle::Throttle;
 use crate::directory::Directory;

@@ -123,6 +123,11 @@ impl Connection {
                 let table = self.table(&company, &id_or_name, user).await?;
                 (Address::Table { id: table.id.clone() }, table.set.clone(), Arc::default())
             }
+            ToolType::Report if tool.is_sql_report() => (
+                Address::Report { id: id_or_name },
+                without_records(name, Vec::new()),
+                Arc::default(),
+            ),
             ToolType::Report => {
                 let Listed { id, name, .. } =
                     self.listed(&company, "report", &id_or_name, user).await?;

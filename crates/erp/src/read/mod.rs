@@ -6,6 +6,7 @@ mod pages;
 mod query;
 mod select;
 mod sieve;
+mod together;
 
 use std::sync::Arc;
 
@@ -16,7 +17,9 @@ use countersign_table::Value;
 use futures::stream::BoxStream;
 use futures::{TryStreamExt, stream};
 
+pub use self::flow_filter::is_one as is_flow_filter;
 pub use self::select::{Rows, select};
+pub use self::together::{groups, select_together};
 use crate::connection::Connection;
 use crate::{ErpError, task};
 

@@ -1,6 +1,7 @@
 //! Writing: one request that is sent once, then a look at what BC made of it.
 
 mod attach;
+mod batch;
 mod companion;
 mod outcome;
 mod pages;
@@ -15,6 +16,7 @@ use countersign_odata::wire;
 use countersign_policy::{Address, Write};
 use serde_json::value::RawValue;
 
+pub use self::batch::{joins, write_together};
 use self::outcome::{Account, is_uncertain};
 pub use self::reconcile::reconcile;
 use self::tree::Node;
@@ -22,6 +24,9 @@ use crate::ErpError;
 use crate::connection::Connection;
 
 const LONGEST_RETURNED_VALUE: usize = 4_000;
+
+/// Applied to BC's words before the model is told them.
+pub type Mask<'a> = &'a (dyn Fn(&str) -> String + Sync);
 
 /// A write on its way.
 struct Job<'a> {
@@ -36,51 +41,65 @@ pub async fn write(
     connection: Result<&Arc<Connection>, ErpError>,
     write: &Write,
     attachments: Vec<Vec<u8>>,
-    mask: &(dyn Fn(&str) -> String + Sync),
+    mask: Mask<'_>,
 ) -> Outcome {
-    let nodes = tree::nodes(write);
     let mut job = match connection {
-        Ok(connection) => Job { connection, write, nodes, returned: None },
-        Err(error) => return account(write, &nodes).failed(&error, mask),
+        Ok(connection) => Job::new(connection, write),
+        Err(error) => return account(write, &tree::nodes(write)).failed(&error, mask),
     };
     let sent = match write.tool.object.address {
         Address::Table { .. } => job.send_to_table().await,
         Address::Agent { .. } => job.start_task().await,
         _ => job.send_to_page().await,
     };
-    let read_back = match sent {
-        Ok(()) => job.read_back().await,
-        Err(error) => return account(write, &job.nodes).failed(&error, mask),
-    };
-    if read_back == Ok(false) {
-        let error = ErpError::unreadable("the record that it shows is not there");
-        return account(write, &job.nodes).failed(&error, mask);
-    }
-
-    let mut outcome = account(write, &job.nodes).done(read_back.is_ok());
-    outcome.text.extend(job.returned_value());
-    if let Err(error) = read_back {
-        add_trouble(&mut outcome, "It could not be read back.", &error, mask);
-    }
-    let mut contents = attachments.into_iter();
-    for file in &write.intent.plan.attachments {
-        match job.attach(&file.name, contents.next()).await {
-            Ok(()) => outcome.text.extend([" Attached ", &file.name, "."]),
-            Err(error) => {
-                let result = if is_uncertain(&error) { "may not have been" } else { "was not" };
-                add_trouble(
-                    &mut outcome,
-                    &format!("{} {result} attached.", file.name),
-                    &error,
-                    mask,
-                );
-            }
-        }
-    }
-    outcome
+    job.finish(sent, attachments, mask).await
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(connection: &'a Arc<Connection>, write: &'a Write) -> Self {
+        Self { connection, write, nodes: tree::nodes(write), returned: None }
+    }
+
+    /// Reads back and attaches, once the request itself has had its answer.
+    async fn finish(
+        &mut self,
+        sent: Result<(), ErpError>,
+        attachments: Vec<Vec<u8>>,
+        mask: Mask<'_>,
+    ) -> Outcome {
+        let write = self.write;
+        let read_back = match sent {
+            Ok(()) => self.read_back().await,
+            Err(error) => return account(write, &self.nodes).failed(&error, mask),
+        };
+        if read_back == Ok(false) {
+            let error = ErpError::unreadable("the record that it shows is not there");
+            return account(write, &self.nodes).failed(&error, mask);
+        }
+
+        let mut outcome = account(write, &self.nodes).done(read_back.is_ok());
+        outcome.text.extend(self.returned_value());
+        if let Err(error) = read_back {
+            add_trouble(&mut outcome, "It could not be read back.", &error, mask);
+        }
+        let mut contents = attachments.into_iter();
+        for file in &write.intent.plan.attachments {
+            match self.attach(&file.name, contents.next()).await {
+                Ok(()) => outcome.text.extend([" Attached ", &file.name, "."]),
+                Err(error) => {
+                    let result = if is_uncertain(&error) { "may not have been" } else { "was not" };
+                    add_trouble(
+                        &mut outcome,
+                        &format!("{} {result} attached.", file.name),
+                        &error,
+                        mask,
+                    );
+                }
+            }
+        }
+        outcome
+    }
+
     /// Withheld by a tool that hides fields, since it could be any of them.
     fn returned_value(&self) -> Option<String> {
         let raw = self.returned.as_ref().filter(|_| !self.write.tool.form.hides_fields())?;

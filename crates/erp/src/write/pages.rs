@@ -5,88 +5,69 @@ use countersign_odata::{Action, Field, Record};
 use countersign_policy::Request;
 use countersign_table::Value;
 use reqwest::Method;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Job;
+use super::batch::{self, Reply};
 use super::tree::Node;
 use crate::connection::{Call, JSON};
 use crate::{ErpError, Refusal, path};
 
 const LARGEST_BATCH: usize = 100;
 
-#[derive(Serialize)]
-struct Batch {
-    requests: Vec<BatchRequest>,
-}
-
-#[derive(Serialize)]
-struct BatchRequest {
-    id: String,
-    method: &'static str,
-    url: String,
-    headers: serde_json::Value,
-    body: Box<RawValue>,
-}
-
 #[derive(Deserialize)]
-struct BatchReply<'a> {
-    #[serde(borrow)]
-    responses: Vec<BatchResponse<'a>>,
-}
-
-#[derive(Deserialize)]
-struct BatchResponse<'a> {
-    id: Option<String>,
-    status: u16,
-    #[serde(borrow)]
-    body: Option<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
 struct Returned {
     value: Option<Box<RawValue>>,
 }
 
 impl Job<'_> {
     pub(super) async fn send_to_page(&mut self) -> Result<(), ErpError> {
+        if self.nodes.iter().skip(1).any(stands_alone) {
+            return self.create_in_batch().await;
+        }
+        let json = self.connection.text(&self.write.user, &self.page_call()).await?;
+        self.accept(&json)
+    }
+
+    pub(super) fn page_call(&self) -> Call {
         let (object, parent) = (&self.write.tool.object, self.write.parent.as_ref());
         let at_record = |method, record| {
             Call::write(method, path::record(object, parent, record)).if_match(record)
         };
         match &self.write.request {
-            Request::Create(_) if self.nodes.iter().skip(1).any(stands_alone) => {
-                self.create_in_batch().await
-            }
-            Request::Create(_) => {
-                let call = Call::write(Method::POST, path::collection(object, parent));
-                self.store(call.body(JSON, self.body(0))).await
-            }
+            Request::Create(_) => self.create_call(0),
             Request::Modify { record, .. } => {
-                self.store(at_record(Method::PATCH, record).body(JSON, self.body(0))).await
+                at_record(Method::PATCH, record).body(JSON, self.body(0))
             }
-            Request::Delete { record } => {
-                self.invoke(at_record(Method::DELETE, record)).await.map(drop)
-            }
+            Request::Delete { record } => at_record(Method::DELETE, record),
             Request::Action { record, action, parameters } => {
-                let call = self.action_call(record.as_ref(), action, parameters);
-                self.returned = self.invoke(call).await?.value.filter(|_| action.returns_value);
-                Ok(())
+                self.action_call(record.as_ref(), action, parameters)
             }
         }
     }
 
-    /// Sends a call whose reply is the record.
-    async fn store(&mut self, call: Call) -> Result<(), ErpError> {
-        let json = self.connection.text(&self.write.user, &call).await?;
-        self.nodes[0].stored = Some(stored(&self.nodes[0], &json)?);
+    /// Reads the reply to [`Self::page_call`]. A proxy's page of HTML proves nothing.
+    pub(super) fn accept(&mut self, json: &str) -> Result<(), ErpError> {
+        match &self.write.request {
+            Request::Create(_) | Request::Modify { .. } => {
+                self.nodes[0].stored = Some(stored(&self.nodes[0], json)?);
+            }
+            _ if json.trim().is_empty() => {}
+            request => {
+                let Returned { value } = serde_json::from_str(json)?;
+                let returns =
+                    matches!(request, Request::Action { action, .. } if action.returns_value);
+                self.returned = value.filter(|_| returns);
+            }
+        }
         Ok(())
     }
 
-    /// Sends a call whose reply may be empty. A proxy's page of HTML proves nothing.
-    async fn invoke(&self, call: Call) -> Result<Returned, ErpError> {
-        let json = self.connection.text(&self.write.user, &call).await?;
-        Ok(if json.trim().is_empty() { Returned::default() } else { serde_json::from_str(&json)? })
+    fn create_call(&self, at: usize) -> Call {
+        let parent = self.write.parent.as_ref().filter(|_| at == 0);
+        let path = path::collection(&self.nodes[at].tool.object, parent);
+        Call::write(Method::POST, path).body(JSON, self.body(at))
     }
 
     fn action_call(
@@ -141,24 +122,11 @@ impl Job<'_> {
                 own.len()
             )));
         }
-        let request = |&at: &usize| {
-            let parent = self.write.parent.as_ref().filter(|_| at == 0);
-            Ok(BatchRequest {
-                id: at.to_string(),
-                method: "POST",
-                url: path::collection_in_service(&self.nodes[at].tool.object, parent),
-                headers: serde_json::json!({"Content-Type": JSON}),
-                body: serde_json::from_slice(&self.body(at))?,
-            })
-        };
-        let batch = Batch { requests: own.iter().map(request).collect::<Result<_, ErpError>>()? };
-        let call = Call::write(Method::POST, path::service(&self.write.tool.object) + "/$batch")
-            .header("isolation", "snapshot")
-            .body(JSON, serde_json::to_vec(&batch)?);
+        let calls: Vec<_> = own.iter().map(|&at| (at, self.create_call(at))).collect();
+        let call = batch::call(&self.write.tool.object, &calls)?.header("isolation", "snapshot");
         let json = self.connection.text(&self.write.user, &call).await?;
-        let BatchReply { responses } = serde_json::from_str(&json)?;
-        let position = |response: &BatchResponse| response.id.as_ref()?.parse::<usize>().ok();
-        let header = responses.iter().find(|it| position(it) == Some(0) && it.is_success());
+        let Reply { responses } = serde_json::from_str(&json)?;
+        let header = responses.iter().find(|it| it.position() == Some(0) && it.is_success());
         let header = header.map(|it| stored(&self.nodes[0], it.json()));
         // One failure undoes all, though the requests before it still show 2xx.
         if let Some(failed) = responses.iter().find(|it| !it.is_success()) {
@@ -166,24 +134,13 @@ impl Job<'_> {
                 // Unless the page's code commits: then the header stays.
                 self.nodes[0].stored = self.read_again(&header).await.ok().flatten();
             }
-            let refusal = Refusal::parse(failed.status, failed.json());
-            return Err(Refusal { operation: position(failed), ..refusal }.into());
+            return Err(Refusal { operation: failed.position(), ..failed.refusal() }.into());
         }
         let header = header.filter(|_| responses.len() == own.len());
         let header =
             header.ok_or_else(|| ErpError::unreadable("it answers part of the batch"))??;
         self.nodes[0].stored = Some(header);
         Ok(())
-    }
-}
-
-impl BatchResponse<'_> {
-    fn is_success(&self) -> bool {
-        (200..300).contains(&self.status)
-    }
-
-    fn json(&self) -> &str {
-        self.body.map_or("", RawValue::get)
     }
 }
 
@@ -229,7 +186,7 @@ mod corpus {
         let name = format!("{folder}/bc/responses/batch-two-lines-created.json");
         let json = std::fs::read_to_string(name).unwrap();
         let fields = [Field::new("sequence", countersign_table::Kind::Integer)];
-        let BatchReply { responses } = serde_json::from_str(&json).unwrap();
+        let Reply { responses } = serde_json::from_str(&json).unwrap();
         let read = responses.iter().map(|response| {
             let record = Shape::of(&fields).record(response.json()).unwrap();
             (response.id.as_deref(), response.is_success(), record.values)

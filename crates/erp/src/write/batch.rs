@@ -1,0 +1,150 @@
+//! `$batch`, and independent writes that share one.
+
+use std::sync::Arc;
+
+use countersign_journal::Outcome;
+use countersign_policy::{Address, Object, Request, Write, WritePermit};
+use indexmap::IndexMap;
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Job, Mask};
+use crate::connection::{Call, Connection, JSON, Target};
+use crate::{ErpError, Refusal, path};
+
+/// Half of BC's limit: a slow page must finish them all within the time of one request.
+const MOST_JOINED: usize = 50;
+
+#[derive(Serialize)]
+struct Requests<'a> {
+    requests: Vec<Part<'a>>,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    id: String,
+    method: &'a str,
+    url: &'a str,
+    headers: IndexMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+pub struct Reply<'a> {
+    #[serde(borrow)]
+    pub responses: Vec<Response<'a>>,
+}
+
+#[derive(Deserialize)]
+pub struct Response<'a> {
+    pub id: Option<String>,
+    status: u16,
+    #[serde(borrow)]
+    body: Option<&'a RawValue>,
+}
+
+impl Response<'_> {
+    /// The number that its request was given.
+    pub fn position(&self) -> Option<usize> {
+        self.id.as_ref()?.parse().ok()
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    pub fn json(&self) -> &str {
+        self.body.map_or("", RawValue::get)
+    }
+
+    pub fn refusal(&self) -> Refusal {
+        Refusal::parse(self.status, self.json())
+    }
+}
+
+/// Numbered calls to the service of `object`, as one.
+pub fn call(object: &Object, calls: &[(usize, Call)]) -> Result<Call, ErpError> {
+    let service = path::service(object) + "/";
+    let mut requests = Vec::new();
+    for (id, call) in calls {
+        let (Target::Path(path) | Target::Link(path)) = &call.target;
+        let url = path.strip_prefix(&service).ok_or_else(|| {
+            ErpError::Impossible("One batch cannot write to two API routes.".to_owned())
+        })?;
+        // Inside a batch, headers go by the spelling of Microsoft's examples.
+        let spelt = |name| match name {
+            "content-type" => "Content-Type",
+            "if-match" => "If-Match",
+            other => other,
+        };
+        requests.push(Part {
+            id: id.to_string(),
+            method: call.method.as_str(),
+            url,
+            headers: call.headers.iter().map(|(name, value)| (spelt(*name), &**value)).collect(),
+            body: call.body.as_deref().map(serde_json::from_slice).transpose()?,
+        });
+    }
+    let body = serde_json::to_vec(&Requests { requests })?;
+    Ok(Call::write(Method::POST, service + "$batch").body(JSON, body))
+}
+
+/// Whether `next` can travel with `batch`. Any write can start a batch, and most go alone.
+///
+/// A lost reply leaves every row of a batch unknown, so each must be one that a look in Business
+/// Central can settle without a person.
+pub fn joins(batch: &[WritePermit], next: &WritePermit) -> bool {
+    fn destination(write: &Write) -> (&str, &str, &str, &Address) {
+        let object = &write.tool.object;
+        (&write.user, &object.connection, &object.company.id, &object.address)
+    }
+    let can_share = |write: &Write| {
+        let plan = &write.intent.plan;
+        let is_provable = match &write.request {
+            Request::Create(record) => !plan.witness.is_empty() && record.children.is_empty(),
+            Request::Modify { .. } | Request::Delete { .. } => true,
+            Request::Action { .. } => false,
+        };
+        is_provable
+            && plan.attachments.is_empty()
+            && matches!(write.tool.object.address, Address::Api { .. } | Address::WebService)
+    };
+    batch.first().is_none_or(|first| {
+        batch.len() < MOST_JOINED
+            && can_share(first)
+            && can_share(next)
+            && destination(first) == destination(next)
+    })
+}
+
+/// Sends writes that [`joins`] has admitted. Each is its own transaction.
+pub async fn write_together(
+    connection: &Arc<Connection>,
+    permits: &[WritePermit],
+    mask: Mask<'_>,
+) -> Vec<Outcome> {
+    let jobs: Vec<Job> = permits.iter().map(|write| Job::new(connection, write)).collect();
+    let Some(first) = permits.first() else { return Vec::new() };
+    let calls: Vec<_> = jobs.iter().map(Job::page_call).enumerate().collect();
+    let json = async {
+        let call = call(&first.tool.object, &calls)?.header("prefer", "odata.continue-on-error");
+        connection.text(&first.user, &call).await
+    };
+    let json = json.await;
+    let reply = json.as_deref().map_err(Clone::clone);
+    let reply: Result<Reply, ErpError> = reply.and_then(|json| Ok(serde_json::from_str(json)?));
+    let mut outcomes = Vec::new();
+    for (at, mut job) in jobs.into_iter().enumerate() {
+        let sent = reply.as_ref().map_err(Clone::clone).and_then(|Reply { responses }| {
+            match responses.iter().find(|response| response.position() == Some(at)) {
+                Some(response) if response.is_success() => job.accept(response.json()),
+                Some(response) => Err(response.refusal().into()),
+                None => Err(ErpError::unreadable("it answers part of the batch")),
+            }
+        });
+        outcomes.push(job.finish(sent, Vec::new(), mask).await);
+    }
+    outcomes
+}
