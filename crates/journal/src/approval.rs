@@ -124,6 +124,9 @@ pub struct Card {
     #[serde(default, skip_serializing_if = "is_default")]
     pub choices: Vec<String>,
     pub company: String,
+    /// The number of the record, or of its header, where it has one that is not hidden.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub document: Option<String>,
     /// The agent's own words.
     pub reason: Option<String>,
     /// Why confirmation is needed.

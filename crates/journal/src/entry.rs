@@ -68,6 +68,29 @@ pub enum Administration {
     TokenRevoked {
         token: String,
     },
+    /// `method` is `link`, `password` or `openid`.
+    SignedIn {
+        method: String,
+    },
+    SignInRefused {
+        reason: String,
+    },
+    SignedOut {},
+    /// A link that signs `holder` in, or with no holder makes the first administrator.
+    LinkIssued {
+        holder: Option<String>,
+    },
+    PasswordSet {},
+    SecretSet {
+        name: String,
+    },
+    SecretRemoved {
+        name: String,
+    },
+    /// The user connected their own Business Central account.
+    Connected {
+        connection: String,
+    },
     /// Someone tried to decide an approval that is not theirs to decide.
     DecisionRefused {
         approval: ApprovalId,

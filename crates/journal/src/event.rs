@@ -289,3 +289,12 @@ pub struct End {
     #[serde(default, skip_serializing_if = "is_default")]
     pub error: Option<String>,
 }
+
+impl Consequence {
+    pub fn state(&self) -> Option<&str> {
+        match self {
+            Self::State(state) => Some(state),
+            Self::HandedTo(_) | Self::Detached => None,
+        }
+    }
+}

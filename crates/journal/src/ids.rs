@@ -60,3 +60,10 @@ impl RunId {
         Self(Uuid::from_u128(u128::from(time.as_millisecond().unsigned_abs()) << 80))
     }
 }
+
+impl WorkloadId {
+    /// The conversation of its `attempt`th processing, which only one run can begin.
+    pub fn conversation(self, attempt: u32) -> ConversationId {
+        ConversationId(Uuid::from_u128(self.0.as_u128() ^ u128::from(attempt)))
+    }
+}

@@ -305,9 +305,7 @@ impl Run {
 
     /// Every right that it has used.
     pub fn uses(&self) -> impl Iterator<Item = &Use> {
-        let read =
-            self.calls().filter_map(|(_, state)| state.result.as_ref()).flat_map(|it| &it.uses);
-        read.chain(self.writes().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses))
+        self.calls().flat_map(|(_, state)| state.uses())
     }
 
     /// The run's part of its conversation's history. If it has a summary, that is all of it.
@@ -335,6 +333,12 @@ impl Round {
 }
 
 impl CallState {
+    pub fn uses(&self) -> impl Iterator<Item = &Use> {
+        let written =
+            self.writes.iter().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses);
+        self.result.iter().flat_map(|result| &result.uses).chain(written)
+    }
+
     pub fn delegates(&self) -> bool {
         matches!(self.stage, Some(Stage::Delegated { .. } | Stage::Suspended { .. }))
     }

@@ -1,26 +1,26 @@
-//! Reading runs and conversations back, each only for those who may see it.
+//! What a user has with agents: conversations, their work, and what they remember.
 
 use countersign_config::Role;
-use countersign_journal::{CallId, ConversationId, Ruling, Run, RunId};
-use countersign_store::{Conversation, StoredRun};
+use countersign_journal::{CallId, ConversationId, Run, RunId};
+use countersign_store::{Conversation, Memory, Spending};
+use jiff::Timestamp;
 
-use crate::tend::no_run;
-use crate::{AgentView, Error, Result, RunView, Runtime};
+use crate::{AgentView, Error, PromptView, Result, RunView, Runtime, WorkView};
 
 const MOST_LISTED: usize = 200;
-
-/// How much of a run someone is shown.
-pub(crate) enum Sight {
-    Whole,
-    Calls(Vec<CallId>),
-}
+const MOST_SEARCHED: usize = 10_000;
+const MOST_TITLE_CHARACTERS: usize = 100;
+const WORK_PER_PAGE: usize = 50;
 
 impl Runtime {
     /// The agents that `user` may use.
     pub async fn agents(&self, user: &str) -> Result<Vec<AgentView>> {
         let deployment = self.deployment().await?;
-        let usable =
-            deployment.config().agents.iter().filter(|(id, _)| deployment.policy.may_use(user, id));
+        let usable = deployment
+            .config()
+            .agents
+            .iter()
+            .filter(|(id, agent)| agent.user_invocable && deployment.policy.may_use(user, id));
         let views = usable.map(|(id, agent)| AgentView {
             id: id.clone(),
             name: agent.name.as_ref().unwrap_or(id).clone(),
@@ -30,14 +30,15 @@ impl Runtime {
         Ok(views.collect())
     }
 
-    pub async fn run(&self, user: &str, id: RunId) -> Result<RunView> {
-        self.view(&self.stored(id).await?.run, user).await
-    }
-
-    /// The run, once it has ended or waits for a person.
-    pub async fn wait(&self, user: &str, id: RunId) -> Result<RunView> {
-        self.sight(&self.stored(id).await?.run, user).await?;
-        self.handle(id, user).rest().await
+    /// The slash commands.
+    pub async fn prompts(&self) -> Result<Vec<PromptView>> {
+        let deployment = self.deployment().await?;
+        let views = deployment.config().prompts.iter().map(|(name, prompt)| PromptView {
+            name: name.clone(),
+            description: prompt.description.clone(),
+            argument_hint: prompt.argument_hint.clone(),
+        });
+        Ok(views.collect())
     }
 
     /// The user's own, most recently active first.
@@ -45,54 +46,107 @@ impl Runtime {
         Ok(self.store().conversations(user, MOST_LISTED).await?)
     }
 
+    /// Those whose title has all the words, in any case.
+    pub async fn search_conversations(&self, user: &str, text: &str) -> Result<Vec<Conversation>> {
+        let text = text.to_lowercase();
+        let mut found = self
+            .store()
+            .conversations(user, if text.trim().is_empty() { MOST_LISTED } else { MOST_SEARCHED })
+            .await?;
+        found.retain(|it| {
+            let title = it.title.to_lowercase();
+            text.split_whitespace().all(|word| title.contains(word))
+        });
+        found.truncate(MOST_LISTED);
+        Ok(found)
+    }
+
+    pub async fn rename_conversation(
+        &self,
+        user: &str,
+        id: ConversationId,
+        title: &str,
+    ) -> Result<()> {
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        if title.is_empty() || title.chars().count() > MOST_TITLE_CHARACTERS {
+            return Err(Error::Invalid(format!(
+                "A title has 1 to {MOST_TITLE_CHARACTERS} characters."
+            )));
+        }
+        let renamed = self.store().rename_conversation(user, id, &title).await?;
+        if renamed { Ok(()) } else { Err(no_conversation(id)) }
+    }
+
+    /// Stops what is under way in it, and takes it off the user's list. The audit trail keeps it.
+    pub async fn delete_conversation(&self, user: &str, id: ConversationId) -> Result<()> {
+        if let Some(last) =
+            self.own_conversation(user, id).await?.pop().filter(|run| !run.status().has_ended())
+        {
+            self.halt(last.id).await?;
+        }
+        Ok(self.store().unlist_conversation(user, id).await?)
+    }
+
     pub async fn conversation(&self, user: &str, id: ConversationId) -> Result<Vec<RunView>> {
-        Ok(self.own_conversation(user, id).await?.iter().map(|it| RunView::new(&it.run)).collect())
+        let mut views = Vec::new();
+        for run in self.own_conversation(user, id).await? {
+            views.push(self.view(&run, user).await?);
+        }
+        Ok(views)
     }
 
     pub(crate) async fn own_conversation(
         &self,
         user: &str,
         id: ConversationId,
-    ) -> Result<Vec<StoredRun>> {
-        let runs = self.store().conversation(id).await?;
-        match runs.first().map(|first| &first.run) {
-            Some(first) if first.context.user == user && first.start.message.is_some() => Ok(runs),
-            _ => Err(Error::NotFound(format!("You have no conversation {id}."))),
+    ) -> Result<Vec<Run>> {
+        let runs: Vec<Run> =
+            self.store().conversation(id).await?.into_iter().map(|it| it.run).collect();
+        let is_own_chat = |first: &Run| {
+            let is_chat = first.start.message.is_some()
+                && first.context.parent.is_none()
+                && first.start.commission.workload.is_none();
+            is_chat && first.context.user == user
+        };
+        match runs.first() {
+            Some(first) if is_own_chat(first) => Ok(runs),
+            _ => Err(no_conversation(id)),
         }
     }
 
-    pub(crate) async fn view(&self, run: &Run, user: &str) -> Result<RunView> {
-        Ok(match self.sight(run, user).await? {
-            Sight::Whole => RunView::new(run),
-            Sight::Calls(calls) => RunView::new(run).limited_to(&calls),
-        })
+    /// What agents have done, latest first: for the user, or for an auditor everything.
+    pub async fn work(
+        &self,
+        user: &str,
+        agent: Option<&str>,
+        before: Option<RunId>,
+    ) -> Result<Vec<WorkView>> {
+        let of =
+            if self.deployment().await?.has_role(user, Role::Auditor) { None } else { Some(user) };
+        let runs = self.store().latest_runs(of, agent, before, WORK_PER_PAGE).await?;
+        Ok(runs.iter().map(|stored| WorkView::new(&stored.run)).collect())
     }
 
-    /// Its user and auditors see all of a run. An approver sees the calls that were put to them,
-    /// and the rest only if their own rights cover all that the conversation has read.
-    pub(crate) async fn sight(&self, run: &Run, user: &str) -> Result<Sight> {
-        if run.context.user == user {
-            return Ok(Sight::Whole);
-        }
-        let deployment = self.deployment().await?;
-        if deployment.has_role(user, Role::Auditor) {
-            return Ok(Sight::Whole);
-        }
-        let mut calls = Vec::new();
-        for state in run.calls().flat_map(|(_, call)| &call.approvals) {
-            let decided = matches!(&state.ruling, Some(Ruling::Approved { by, .. } | Ruling::Rejected { by, .. }) if by == user);
-            if decided || self.may_see_card(run, &state.approval, user).await? {
-                calls.push(state.approval.proposal.call);
-            }
-        }
-        if calls.is_empty() {
-            return Err(no_run(run.id));
-        }
-        let runs = self.store().conversation(run.start.conversation).await?;
-        let covered = runs
-            .iter()
-            .flat_map(|it| it.run.uses())
-            .all(|used| deployment.policy.covers(user, used));
-        Ok(if covered && !run.start.untrusted { Sight::Whole } else { Sight::Calls(calls) })
+    /// Tokens and cost by day, user and agent: the user's own, or for an administrator or auditor all.
+    pub async fn spending(&self, user: &str, since: Timestamp) -> Result<Vec<Spending>> {
+        let sees_all = self.require_role(user, &[Role::Admin, Role::Auditor]).await.is_ok();
+        let mut spending = self.store().spending(since).await?;
+        spending.retain(|it| sees_all || it.user == user);
+        Ok(spending)
     }
+
+    pub async fn memories(&self, user: &str, agent: Option<&str>) -> Result<Vec<Memory>> {
+        Ok(self.store().memories(user, self.deployment().await?.agent(agent)?.0).await?)
+    }
+
+    /// Erases one note, or all. Conversations that were begun with it keep it.
+    pub async fn forget(&self, user: &str, agent: Option<&str>, id: Option<CallId>) -> Result<()> {
+        let found = self.store().forget(user, self.deployment().await?.agent(agent)?.0, id).await?;
+        id.filter(|_| !found)
+            .map_or(Ok(()), |id| Err(Error::NotFound(format!("There is no note {id}."))))
+    }
+}
+
+fn no_conversation(id: ConversationId) -> Error {
+    Error::NotFound(format!("You have no conversation {id}."))
 }

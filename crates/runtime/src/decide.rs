@@ -1,12 +1,12 @@
 //! A person's decision on an approval.
 
 use countersign_config::Role;
-use countersign_journal::{Administration, Approval, ApprovalId, Ruling, Run, Values};
+use countersign_journal::{Administration, Approval, ApprovalId, Ruling, Run, Subject, Values};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::driver::{Driver, earlier};
-use crate::verbs::arguments;
+use crate::family::unless_conflict;
+use crate::verbs::{ANSWER, arguments};
 use crate::{ApprovalView, Error, Handle, Result, Runtime};
 
 const MOST_LISTED: usize = 200;
@@ -23,6 +23,7 @@ pub enum Choice {
 pub struct Decide {
     pub decision: Choice,
     /// Edits, by field: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
+    /// For a question, `answer`.
     #[serde(default, deserialize_with = "arguments::values")]
     #[schemars(with = "arguments::Object")]
     pub values: Values,
@@ -40,6 +41,11 @@ impl From<Choice> for Decide {
 }
 
 impl Decide {
+    /// The answer to an agent's question.
+    pub fn answer(text: impl Into<String>) -> Self {
+        Self { values: [(ANSWER.to_owned(), text.into())].into(), ..Choice::Approve.into() }
+    }
+
     fn repeats(&self, user: &str, ruling: &Ruling) -> bool {
         match (self.decision, ruling) {
             (Choice::Approve, Ruling::Approved { by, edits, .. }) => {
@@ -54,7 +60,7 @@ impl Decide {
 }
 
 impl Runtime {
-    /// A decision that is refused leaves the approval open.
+    /// Gives the outermost run. A decision that is refused leaves the approval open.
     pub async fn decide(&self, user: &str, id: ApprovalId, decide: Decide) -> Result<Handle> {
         let (runtime, user) = (self.clone(), user.to_owned());
         // Apart from the caller, who may hang up between the commit and the driver's start.
@@ -75,12 +81,14 @@ impl Runtime {
             return Err(Error::Invalid("A rejection takes no `values`.".to_owned()));
         }
         let run_id = self.store().approval_run(id).await?.ok_or_else(|| no_approval(id))?;
+        let outermost = self.ancestors(&self.stored(run_id).await?.run).await?.pop();
+        let handle = self.handle(outermost.map_or(run_id, |it| it.run.id), user);
         loop {
             let stored = self.stored(run_id).await?;
             let state = stored.run.approval(id).ok_or_else(|| no_approval(id))?;
             match &state.ruling {
                 Some(ruling) if decide.idempotent && decide.repeats(user, ruling) => {
-                    return Ok(self.handle(run_id, user));
+                    return Ok(handle);
                 }
                 Some(ruling) => {
                     return Err(Error::Conflict(format!(
@@ -95,9 +103,8 @@ impl Runtime {
                 None => {}
             }
             let ruling = self.ruling(&stored.run, &state.approval, user, decide).await?;
-            match Driver::resume(self, stored, Some(ruling)).await {
-                Err(error) if error.is_conflict() => {}
-                driver => return Ok(self.spawn(driver?, user)),
+            if let Some(driver) = unless_conflict(self.take_up(stored, Some(ruling)).await)? {
+                return Ok(Handle { driver: Some(driver), ..handle });
             }
         }
     }
@@ -111,8 +118,8 @@ impl Runtime {
     ) -> Result<Ruling> {
         let deployment = self.deployment().await?;
         deployment.user(user)?;
-        let requester = &run.context.user;
-        let setup = deployment.setup(&run.context.agent, requester).await;
+        let requester = run.acting_user();
+        let setup = deployment.setup_of(run).await;
         let by = user.to_owned();
         if decide.decision == Choice::Reject {
             // A requester may always take back what they asked for.
@@ -121,7 +128,12 @@ impl Runtime {
             }
             return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
         }
-        let earlier = earlier(run, &setup);
+        if approval.card.subject != Subject::Write {
+            setup.gate(requester).check_approver(approval, user)?;
+            check_response(approval.card.subject, &decide.values)?;
+            return Ok(Ruling::Approved { by, edits: decide.values.clone(), plans: Vec::new() });
+        }
+        let earlier = self.earlier(run, &setup).await?;
         let plans = setup.consult(requester, approval.proposal.call, |gate, facts| {
             gate.countersign(approval, user, &decide.values, &earlier, facts)
         });
@@ -139,7 +151,7 @@ impl Runtime {
             if user.is_none()
                 || self.may_see_card(&run, &state.approval, user.unwrap_or_default()).await?
             {
-                views.push(ApprovalView::new(&run, state));
+                views.push(ApprovalView::new(self.last_deployment().await.config(), &run, state));
             }
         }
         Ok(views)
@@ -156,7 +168,7 @@ impl Runtime {
                         .may_see_card(&run, &state.approval, user.unwrap_or_default())
                         .await? =>
             {
-                Ok(ApprovalView::new(&run, state))
+                Ok(ApprovalView::new(self.last_deployment().await.config(), &run, state))
             }
             _ => Err(no_approval(id)),
         }
@@ -168,15 +180,28 @@ impl Runtime {
         approval: &Approval,
         user: &str,
     ) -> Result<bool> {
-        let (deployment, requester) = (self.deployment().await?, &run.context.user);
+        let (deployment, requester) = (self.deployment().await?, run.acting_user());
         if user == requester
             || deployment.has_role(user, Role::Auditor)
             || approval.proposal.editors.iter().any(|it| it == user)
         {
             return Ok(true);
         }
-        let setup = deployment.setup(&run.context.agent, requester).await;
+        let setup = deployment.setup_of(run).await;
         Ok(setup.gate(requester).check_approver(approval, user).is_ok())
+    }
+}
+
+fn check_response(subject: Subject, values: &Values) -> Result<()> {
+    let is_answer = values.len() == 1 && values.get(ANSWER).is_some_and(|it| !it.trim().is_empty());
+    match subject {
+        Subject::Question if !is_answer => {
+            Err(Error::Invalid(format!("This is a question: give the value `{ANSWER}`.")))
+        }
+        Subject::Checkpoint if !values.is_empty() => {
+            Err(Error::Invalid("A sign-off takes no `values`.".to_owned()))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use countersign_config::{Agent, Config, Provider, ProviderKind, Role, User};
 use countersign_erp::Erp;
+use countersign_journal::Run;
 use countersign_models::{Model, Scenario, Scripted};
 use countersign_policy::Policy;
 use countersign_store::Store;
@@ -29,7 +30,7 @@ pub(crate) struct Deployment {
 
 struct Setups {
     since: Instant,
-    by_agent: HashMap<String, Arc<Setup>>,
+    by_agent: HashMap<(String, Vec<String>), Arc<Setup>>,
 }
 
 impl Deployment {
@@ -65,9 +66,11 @@ impl Deployment {
         self.require_configured()?;
         let agents = &self.config().agents;
         let found = match id {
-            Some(id) => agents.get_key_value(id).ok_or_else(|| {
-                Error::NotFound(unknown("agent", id, agents.keys().map(String::as_str)))
-            })?,
+            Some(id) => {
+                self.config().agent_named(id).and_then(|id| agents.get_key_value(id)).ok_or_else(
+                    || Error::NotFound(unknown("agent", id, agents.keys().map(String::as_str))),
+                )?
+            }
             None => agents.iter().find(|(_, it)| it.general && it.active).ok_or_else(|| {
                 Error::Invalid(
                     "No agent is the general one. Name an agent, or set `general: true` on one."
@@ -95,18 +98,30 @@ impl Deployment {
         Ok(())
     }
 
-    /// The agent's tools, bound to what their connections declare. One with a connection out of
-    /// reach is not kept, so that the next call tries again.
     pub async fn setup(&self, agent: &str, user: &str) -> Arc<Setup> {
+        self.setup_under(agent, &[], user).await
+    }
+
+    pub async fn setup_of(&self, run: &Run) -> Arc<Setup> {
+        self.setup_under(&run.context.agent, &run.start.commission.above, run.acting_user()).await
+    }
+
+    /// The agent's tools, bound to what their connections declare, and cut to the rights of the
+    /// agents `above` it. One with a connection out of reach is not kept, so that the next call
+    /// tries again.
+    pub async fn setup_under(&self, agent: &str, above: &[String], user: &str) -> Arc<Setup> {
         if lock(&self.setups).since.elapsed() > METADATA_LIFE {
             self.refresh_metadata();
         }
-        if let Some(setup) = lock(&self.setups).by_agent.get(agent) {
+        let key = (agent.to_owned(), above.to_vec());
+        if let Some(setup) = lock(&self.setups).by_agent.get(&key) {
             return setup.clone();
         }
-        let setup = Arc::new(Setup::bind(self, agent, user).await);
+        let mut setup = Setup::bind(self, agent, user).await;
+        setup.catalogue.above = above.to_vec();
+        let setup = Arc::new(setup);
         if setup.is_complete() {
-            lock(&self.setups).by_agent.insert(agent.to_owned(), setup.clone());
+            lock(&self.setups).by_agent.insert(key, setup.clone());
         }
         setup
     }

@@ -27,10 +27,20 @@ fn operations(gate: Gate<'_>, entry: &Entry) -> String {
 
 fn heading(gate: Gate<'_>, entry: &Entry) -> String {
     let mut text = format!("{} [{}]", entry.name, operations(gate, entry));
-    let usage = entry.settings.usage.trim().trim_end_matches('.');
+    let about = gate
+        .policy
+        .config
+        .agents
+        .get(entry.settings.object(&entry.name))
+        .filter(|_| entry.is_sub_agent() && entry.settings.usage.is_empty());
+    let usage = about
+        .map_or(&entry.settings.usage, |agent| &agent.description)
+        .trim()
+        .trim_end_matches('.');
     if !usage.is_empty() {
         let _ = write!(text, " {usage}.");
     }
+    text += &crate::verbs::run_report::describe(&entry.settings);
     let Ok(tool) = &entry.bound else { return text };
     // A note names fields, so it would give a hidden one away.
     let names_hidden = |note: &&str| {

@@ -1,12 +1,13 @@
 //! A run as it happens: its journal from any point on, and the text between commits.
 
 use async_stream::try_stream;
+use countersign_config::Config;
 use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
 use futures::Stream;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::conversations::Sight;
+use crate::sight::{Sight, covers, sees_all};
 use crate::tend::{POLL, no_run};
 use crate::{ApprovalView, CallView, Result, RunView, Runtime};
 
@@ -71,13 +72,11 @@ impl Runtime {
     ) -> Result<impl Stream<Item = Result<(Option<u64>, Update)>> + use<>> {
         let mut entries = self.store().entries(id, 0).await?;
         let whole = Run::replay(entries.iter().cloned()).map_err(|_| no_run(id))?;
-        // Unlike a view, a stream goes on to what the run will read later.
-        let is_auditor = self.deployment().await?.has_role(user, countersign_config::Role::Auditor);
-        if !matches!(self.sight(&whole, user).await?, Sight::Whole)
-            || whole.context.user != user && !is_auditor
-        {
+        if !matches!(self.sight(&whole, &[], user).await?, Sight::Whole) {
             return Err(no_run(id));
         }
+        let (deployment, user) = (self.deployment().await?, user.to_owned());
+        let sees_all = sees_all(&deployment, &whole, &user);
         let mut run = Run::begin(entries.remove(0))?;
         let runtime = self.clone();
         Ok(try_stream! {
@@ -88,8 +87,22 @@ impl Runtime {
             loop {
                 for entry in entries.drain(..) {
                     written = if matches!(entry.event, Event::Turn(_) | Event::Recovered) { 0 } else { written };
-                    let sequence = entry.sequence;
-                    if let Some(update) = apply(&mut run, entry)?.filter(|_| sequence > after) {
+                    let (sequence, has_ended) = (entry.sequence, run.end.is_some());
+                    let update = apply(deployment.config(), &mut run, entry)?;
+                    // A stream goes on to what the run reads later, which its follower may not see.
+                    if !sees_all && !run.uses().all(|used| covers(&deployment.policy, &user, used)) {
+                        return;
+                    }
+                    if sequence <= after {
+                        continue;
+                    }
+                    if run.end.is_some() && !has_ended {
+                        yield (Some(sequence), Update::Ended { run: Box::new(runtime.view(&run, &user).await?) });
+                    } else if run.suspended().is_some() {
+                        for approval in runtime.view(&run, &user).await?.approvals {
+                            yield (Some(sequence), Update::Approval { approval: Box::new(approval) });
+                        }
+                    } else if let Some(update) = update {
                         yield (Some(sequence), update);
                     }
                 }
@@ -130,19 +143,17 @@ impl Runtime {
 }
 
 /// Applies an entry, and says what a follower is shown of it.
-fn apply(run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
+fn apply(config: &Config, run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
     enum Subject {
         Turn,
         Approval(countersign_journal::ApprovalId),
         Call(CallId),
-        End,
     }
     let subject = match &entry.event {
         Event::Turn(_) => Some(Subject::Turn),
         Event::Requested(approval) => Some(Subject::Approval(approval.id)),
         Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
         Event::Result(result) => Some(Subject::Call(result.call)),
-        Event::Ended(_) => Some(Subject::End),
         _ => None,
     };
     run.apply(entry)?;
@@ -154,7 +165,7 @@ fn apply(run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
             calls: round.iter().map(view).collect(),
         }),
         Subject::Approval(id) => run.approval(id).map(|state| {
-            let approval = Box::new(ApprovalView::new(run, state));
+            let approval = Box::new(ApprovalView::new(config, run, state));
             if state.ruling.is_none() {
                 Update::Approval { approval }
             } else {
@@ -164,6 +175,5 @@ fn apply(run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
         Subject::Call(id) => {
             run.calls().find(|(call, _)| call.id == id).map(|it| Update::Result { call: view(it) })
         }
-        Subject::End => Some(Update::Ended { run: Box::new(RunView::new(run)) }),
     }))
 }

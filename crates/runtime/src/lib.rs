@@ -9,18 +9,26 @@ mod decide;
 mod deployment;
 mod describe;
 mod driver;
+mod earlier;
 mod error;
+mod family;
 mod follow;
+mod handoffs;
+mod links;
+mod opening;
 mod prompt;
 mod runtime;
 mod settle;
 mod setup;
+mod sign_in;
+mod sight;
 mod start;
 mod tend;
 mod tokens;
 mod uploads;
 mod verbs;
 mod view;
+mod workloads;
 
 pub use administration::{
     Applied, Description, EffectiveRight, FieldSchema, Finding, Health, ToolSchema,
@@ -31,11 +39,16 @@ pub use error::Error;
 pub use follow::Update;
 pub use runtime::{Options, Runtime};
 pub use settle::UnknownWrite;
+pub use sign_in::{Entry, SHORTEST_PASSWORD, SignedIn};
 pub use start::{Ask, DirectCall, Handle};
 pub use tokens::{Bearer, Scope};
 pub use uploads::Uploaded;
 pub use verbs::{Context, Effect, Failure, Offer, Tool};
-pub use view::{AgentView, ApprovalView, CallView, ChangeView, FileView, RunView};
+pub use view::{
+    AgentView, ApprovalView, CallView, ChangeView, Delegation, FileView, HandoffView, PromptView,
+    RunView, WorkView,
+};
+pub use workloads::{NewWorkload, WorkloadView};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use countersign_journal::{File, Prefix, Run};
+use countersign_journal::{Commission, Consequence, Prefix, Run, RunId, Start};
 use countersign_policy::Entry;
 use indexmap::IndexSet;
 
-use crate::setup::Setup;
-use crate::{Offer, Result, Runtime, describe, lock};
+use crate::setup::{Digested, Setup};
+use crate::{Offer, Result, Runtime, describe, handoffs, lock};
 
 /// Past this many tools, the rest are named only, and `find_tools` is offered.
 pub(crate) const MOST_DESCRIBED: usize = 30;
@@ -25,18 +25,21 @@ pub(crate) async fn prefix(
     runtime: &Runtime,
     setup: &Setup,
     user: &str,
-) -> Result<(Arc<Prefix>, String)> {
-    if let Some(known) = lock(&setup.prefixes).get(user) {
+    commission: &Commission,
+) -> Result<Digested> {
+    let kind = commission.workload.as_ref().map(|attempt| attempt.kind.as_str());
+    let key = (user.to_owned(), kind.map(str::to_owned));
+    if let Some(known) = lock(&setup.prefixes).get(&key) {
         return Ok(known.clone());
     }
-    let verbs = runtime.0.options.verbs.schemas(&Offer::new(setup, user));
-    let prefix = Arc::new(Prefix { system: system(setup, user), verbs });
+    let verbs = runtime.0.options.verbs.schemas(&Offer::new(setup, user, kind));
+    let prefix = Arc::new(Prefix { system: system(setup, user, kind), verbs });
     let digest = setup.store.save_prefix(&prefix).await?;
-    lock(&setup.prefixes).insert(user.to_owned(), (prefix.clone(), digest.clone()));
+    lock(&setup.prefixes).insert(key, (prefix.clone(), digest.clone()));
     Ok((prefix, digest))
 }
 
-pub(crate) fn system(setup: &Setup, user: &str) -> String {
+pub(crate) fn system(setup: &Setup, user: &str, workload_type: Option<&str>) -> String {
     let gate = setup.gate(user);
     let entries: Vec<&Entry> = gate.usable().collect();
     let company = |entry: &Entry| Some(entry.bound.as_ref().ok()?.object.company.name.clone());
@@ -72,46 +75,132 @@ pub(crate) fn system(setup: &Setup, user: &str) -> String {
         tools.insert_str(0, "Tools, by the name to give as `tool` (* a person confirms). A key is a record's number, code or id.");
     }
     let config = &setup.policy.config;
-    let parts = [RULES, &config.system_instructions, &companies, &setup.agent.instructions, &tools];
-    parts
-        .map(str::trim)
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let always =
+        config.instructions.values().filter(|it| it.is_always()).map(|it| it.body.as_str());
+    let workload = workload_type
+        .and_then(|kind| config.workload_types.get(kind))
+        .map(|kind| kind.instructions.as_str());
+    let role = role(setup, workload_type);
+    let parts = [RULES, &config.system_instructions].into_iter().chain(always);
+    let parts =
+        parts.chain([&*companies, &setup.agent.instructions, &role, &tools]).chain(workload);
+    parts.map(str::trim).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-/// What the model does not know yet: who asks, a new date, and the files just handed in.
-pub(crate) async fn context(
+/// The agent's states, the agents that it can pass work to, and the skills that it can load.
+fn role(setup: &Setup, workload_type: Option<&str>) -> String {
+    fn section(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
+        let lines: String =
+            lines.map(|line| format!("\n- {}", line.trim_end_matches([':', ' ']))).collect();
+        (!lines.is_empty()).then(|| format!("{heading}{lines}\n"))
+    }
+    let config = &setup.policy.config;
+    let signed = |checkpoint| if checkpoint { " (a person signs off)" } else { "" };
+    let states = setup
+        .agent
+        .states
+        .iter()
+        .map(|it| format!("{}{}: {}", it.name, signed(it.checkpoint), it.description));
+    let handoffs =
+        handoffs::declared(config, &setup.catalogue.agent, workload_type).into_iter().map(|it| {
+            let state =
+                it.state.map(|state| format!(" (in the state {state})")).unwrap_or_default();
+            let about = config.agents.get(&it.agent).map_or("", |agent| &agent.description);
+            format!("{}{state}{}: {}. {about}", it.agent, signed(it.checkpoint), it.label)
+        });
+    let skills = config.skills.iter().map(|(name, skill)| format!("{name}: {}", skill.description));
+    let sections = [
+        section("Your states, for set_state. You begin in the first.", states),
+        section(
+            "Agents for handoff. Decline work that is not your job, and name the one who should take it.",
+            handoffs,
+        ),
+        section("Skills. Load one with use_skill before doing what it covers.", skills),
+    ];
+    sections.into_iter().flatten().collect()
+}
+
+/// Adds what the model does not know yet: who asks, a new date, its notes, news of sub-agents
+/// that went on alone, and the files just handed in.
+pub(crate) async fn add_context(
     runtime: &Runtime,
     setup: &Setup,
     user: &str,
     history: &[Run],
-    files: &[File],
-) -> Result<String> {
+    start: &mut Start,
+) -> Result<()> {
+    let is_new = |text: &str| !history.iter().any(|run| run.start.context.contains(text));
     let mut lines = Vec::new();
-    let today = format!("Today is {}.", setup.today().strftime("%A %F"));
     if history.is_empty() {
         lines.push(format!("The person is {user}."));
     }
-    if !history.iter().any(|run| run.start.context.contains(&today)) {
-        lines.push(today);
+    lines.extend(
+        Some(format!("Today is {}.", setup.today().strftime("%A %F")))
+            .filter(|today| is_new(today)),
+    );
+    if history.is_empty() && setup.agent.memory {
+        let notes = setup.store.memories(user, &setup.catalogue.agent).await?;
+        lines.extend(notes.into_iter().map(|note| format!("You noted earlier: {:?}", note.text)));
     }
-    for file in files {
-        let upload = runtime.reading(file).await?;
-        let mut line = format!("File {:?}.", file.name);
-        for (name, table) in &upload.tables {
-            let columns: Vec<String> =
-                table.columns.iter().map(|it| format!("{} {}", it.name, it.kind.name())).collect();
-            let _ = write!(
-                line,
-                " SQL table {name}({}), {} rows.",
-                columns.join(", "),
-                table.rows.len()
-            );
+    let detached =
+        history.iter().flat_map(Run::consequences).filter(|(_, it)| **it == Consequence::Detached);
+    let detached: Vec<RunId> =
+        detached.map(|(call, _)| RunId::of(call)).filter(|id| is_new(&id.to_string())).collect();
+    for id in detached {
+        let run = runtime.stored(id).await?.run;
+        if run.status().has_ended() {
+            lines.push(format!("Report of the task {id}: {}", runtime.report_of(&run).await?));
         }
-        line.extend(upload.notes.iter().flat_map(|note| [" ", note]));
+    }
+    for file in &start.files {
+        let mut line = format!("File {:?}.", file.name);
+        if let Some(upload) = runtime.kept_reading(file).await? {
+            for (name, table) in &upload.tables {
+                let columns: Vec<String> = table
+                    .columns
+                    .iter()
+                    .map(|it| format!("{} {}", it.name, it.kind.name()))
+                    .collect();
+                let _ = write!(
+                    line,
+                    " SQL table {name}({}), {} rows.",
+                    columns.join(", "),
+                    table.rows.len()
+                );
+            }
+            line.extend(upload.notes.iter().flat_map(|note| [" ", note]));
+            let is_picture = upload.text.is_none() && upload.tables.is_empty();
+            start.commission.pictures.extend(is_picture.then_some(file.id));
+        }
         lines.push(line);
     }
-    Ok(if lines.is_empty() { String::new() } else { format!("[{}]", lines.join(" ")) })
+    let mut paths = start.files.iter().map(|file| file.name.as_str());
+    let instructions = instructions_for(setup, &mut paths, &is_new);
+    start.context = if lines.is_empty() {
+        String::new()
+    } else {
+        format!("[{}{instructions}]", lines.join(" "))
+    };
+    Ok(())
+}
+
+/// The instruction files that apply to any of `paths` and that the model has yet to be given.
+pub(crate) fn instructions_for(
+    setup: &Setup,
+    paths: &mut dyn Iterator<Item = &str>,
+    is_new: &dyn Fn(&str) -> bool,
+) -> String {
+    let paths: Vec<&str> = paths.collect();
+    let applying = setup
+        .policy
+        .config
+        .instructions
+        .iter()
+        .filter(|(_, it)| !it.is_always() && paths.iter().any(|path| it.applies_to(path)));
+    let headed = applying
+        .map(|(name, it)| (format!("Instructions `{name}` for such files:"), it.body.trim()));
+    headed
+        .filter(|(heading, _)| is_new(heading))
+        .map(|(heading, body)| format!("\n\n{heading}\n{body}"))
+        .collect()
 }

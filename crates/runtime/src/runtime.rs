@@ -11,7 +11,7 @@ use countersign_store::Store;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use secrecy::SecretString;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
 use crate::activity::Activities;
 use crate::deployment::Deployment;
@@ -33,7 +33,7 @@ impl Options {
     /// Offers a tool of your own to agents, beside the ERP's.
     #[must_use]
     pub fn with_tool(mut self, tool: impl Tool) -> Self {
-        self.verbs.add(tool);
+        self.verbs.register(tool);
         self
     }
 }
@@ -46,6 +46,8 @@ pub(crate) struct Node {
     pub store: Store,
     pub options: Options,
     pub activities: Arc<Activities>,
+    /// Turns at reading an upload.
+    pub readers: Semaphore,
     deployment: Mutex<Arc<Deployment>>,
 }
 
@@ -55,6 +57,7 @@ impl Runtime {
         let erp = Erp::new(Arc::new(StoredSignIns(store.clone())));
         let deployment = Deployment::new(0, Config::default(), &erp, &store);
         Self(Arc::new(Node {
+            readers: Semaphore::new(2),
             activities: Activities::new(store.clone()),
             deployment: Mutex::new(Arc::new(deployment)),
             store,
@@ -70,6 +73,11 @@ impl Runtime {
     /// The configuration in force, which another process may have changed just now.
     pub(crate) async fn deployment(&self) -> Result<Arc<Deployment>> {
         self.deployment_at(self.store().configuration_version().await?).await
+    }
+
+    /// The latest that this node has seen, for what is only shown and never decided by it.
+    pub(crate) async fn last_deployment(&self) -> Arc<Deployment> {
+        self.0.deployment.lock().await.clone()
     }
 
     /// That version, or a later one.

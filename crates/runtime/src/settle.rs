@@ -110,7 +110,7 @@ impl Runtime {
 
 async fn likely_matches(deployment: &Deployment, run: &Run, intent: &Intent) -> Option<Table> {
     let user = &run.context.user;
-    let setup = deployment.setup(&run.context.agent, user).await;
+    let setup = deployment.setup_of(run).await;
     let traced = setup.consult(user, intent.call, |gate, facts| gate.trace(&intent.plan, facts));
     let (tool, permit) = traced.await.ok()?;
     let mut records = setup.erp.select(permit).await.ok()?.records;

@@ -24,9 +24,11 @@ pub(crate) struct Setup {
     pub agent: Agent,
     pub erp: Erp,
     pub store: Store,
-    /// By user, with its digest.
-    pub prefixes: Mutex<HashMap<String, (Arc<Prefix>, String)>>,
+    /// By user and workload type.
+    pub prefixes: Mutex<HashMap<(String, Option<String>), Digested>>,
 }
+
+pub(crate) type Digested = (Arc<Prefix>, String);
 
 enum Answer {
     Records(String, Result<Vec<countersign_odata::Record>, String>),
@@ -58,7 +60,7 @@ impl Setup {
             if let Err(fault @ Fault::Unreachable(_)) = &object {
                 down.insert(connection, fault.clone());
             }
-            objects.insert(name, object);
+            objects.insert(name, crate::verbs::run_report::check(tool).and(object));
         }
         let catalogue = Catalogue::bind(config, id, |name| {
             let missing = || Fault::Setting {

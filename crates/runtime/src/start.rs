@@ -1,16 +1,17 @@
 //! Starting a run: from a person's message, or as one direct call.
 
-use countersign_journal::{
-    Call, CallId, Context, ConversationId, Event, FileId, Invocation, Run, RunId, Start, Turn,
-};
+use std::sync::Arc;
+
+use countersign_journal::{Call, CallId, ConversationId, FileId, Invocation, Run, RunId};
 use countersign_store::Idempotency;
 use tokio::task::JoinHandle;
 
-use crate::driver::{Driver, OnText, Outbox};
-use crate::{Error, Result, RunView, Runtime, prompt};
+use crate::deployment::Deployment;
+use crate::driver::{Driver, OnText};
+use crate::opening::{Opening, Task};
+use crate::{Error, Result, RunView, Runtime};
 
-const MOST_MESSAGE_BYTES: usize = 200_000;
-const MOST_FILES: usize = 20;
+pub(crate) const MOST_MESSAGE_BYTES: usize = 200_000;
 
 /// A person's message to an agent.
 #[derive(Default)]
@@ -52,6 +53,7 @@ pub struct Handle {
     pub id: RunId,
     pub(crate) runtime: Runtime,
     pub(crate) viewer: String,
+    /// Of this run, or of the sub-agent's that a decision has just moved on.
     pub(crate) driver: Option<JoinHandle<Result<Run>>>,
 }
 
@@ -64,7 +66,7 @@ impl Handle {
         };
         let run = match driven {
             Some(Err(error)) if !error.is_conflict() => return Err(error),
-            Some(Ok(run)) => run,
+            Some(Ok(run)) if run.id == self.id => run,
             _ => self.runtime.at_rest(self.id).await?.run,
         };
         self.runtime.view(&run, &self.viewer).await
@@ -97,102 +99,70 @@ impl Runtime {
                 return Ok(handle);
             }
             let deployment = self.deployment().await?;
-            deployment.user(user)?;
-            let stored = match conversation {
+            let history = match conversation {
                 Some(id) => self.own_conversation(user, *id).await?,
                 None => Vec::new(),
             };
-            let last = stored.last().map(|it| &it.run);
-            let (agent, _) =
-                deployment.agent(agent.as_deref().or(last.map(|run| &*run.context.agent)))?;
-            if let Some(other) = last.map(|run| &run.context.agent).filter(|other| *other != agent)
-            {
-                return Err(Error::Invalid(format!(
-                    "That conversation is with {other}. Start a new one for {agent}."
-                )));
-            }
-            let setup = deployment.setup(agent, user).await;
-            setup.gate(user).check_user()?;
-            let files = self.own_files(user, files, MOST_FILES).await?;
-            if let Some(last) = last.filter(|run| !run.status().has_ended()) {
+            let mut opening = addressed(&deployment, &ask, history.last())?;
+            opening.files = self.own_files(user, files).await?;
+            // Only a message that will be taken may interrupt.
+            if let Some(last) = history.last().filter(|run| !run.status().has_ended()) {
                 self.halt(last.id).await?;
                 continue;
             }
-            let history: Vec<Run> = stored.into_iter().map(|it| it.run).collect();
-            let (prefix, digest) = match history.last().and_then(|run| run.start.prefix.clone()) {
-                Some(digest) => (None, digest),
-                None => prompt::prefix(&self, &setup, user)
-                    .await
-                    .map(|(prefix, digest)| (Some(prefix), digest))?,
-            };
-            let start = Start {
-                conversation: conversation.unwrap_or_else(ConversationId::fresh),
-                ordinal: history.last().map_or(0, |run| run.start.ordinal + 1),
-                message: Some(message.clone()),
-                context: prompt::context(&self, &setup, user, &history, &files).await?,
-                untrusted: !files.is_empty()
-                    || history.last().is_some_and(|run| run.start.untrusted),
-                invocation: *invocation,
-                prefix: Some(digest), commission: Default::default(),
-                files,
-            };
-            let context = context(agent, user, deployment.version);
-            let (run, mut outbox) =
-                Outbox::begin(self.store(), RunId::fresh(), context, start, idempotency.clone())?;
-            match outbox.commit(&run).await {
-                Err(error) if error.is_conflict() => continue,
-                other => other?,
+            let (untrusted, idempotency) = (!files.is_empty(), idempotency.clone());
+            let opening =
+                Opening { history, untrusted, invocation: *invocation, idempotency, ..opening };
+            match self.open(deployment, opening).await {
+                Ok(mut driver) => {
+                    driver.on_text = on_text;
+                    return Ok(self.spawn(driver, user));
+                }
+                Err(error) if error.is_conflict() => {}
+                Err(error) => return Err(error),
             }
-            let mut driver = Driver::new(&self, run, outbox, history, deployment, setup);
-            (driver.prefix, driver.on_text) = (prefix, on_text);
-            return Ok(self.spawn(driver, user));
         }
     }
 
     /// A call that the gate refuses is still a run, so that the audit trail has it.
     pub async fn call(&self, call: DirectCall) -> Result<Handle> {
-        tokio::spawn(self.clone().begin_call(call)).await?
-    }
-
-    async fn begin_call(self, call: DirectCall) -> Result<Handle> {
         let DirectCall { user, agent, verb, arguments, files, idempotency_key } = call;
         let body = || format!("{agent:?} {verb:?} {arguments:?} {files:?}");
         let idempotency = idempotency(&user, idempotency_key.as_deref(), body)?;
         let deployment = self.deployment().await?;
         deployment.user(&user)?;
-        let (agent, _) = deployment.agent(agent.as_deref())?;
-        let setup = deployment.setup(agent, &user).await;
-        let files = self.own_files(&user, &files, MOST_FILES).await?;
-        let start = Start {
-            conversation: ConversationId::fresh(),
-            ordinal: 0,
-            message: None,
-            context: String::new(),
-            untrusted: !files.is_empty(),
-            invocation: Invocation::ToolsOnly,
-            prefix: None, commission: Default::default(),
-            files,
-        };
-        let context = context(agent, &user, deployment.version);
-        let (mut run, mut outbox) =
-            Outbox::begin(self.store(), RunId::fresh(), context, start, idempotency.clone())?;
-        let calls = vec![Call { id: CallId::fresh(), provider_id: String::new(), verb, arguments }];
-        outbox.record(&mut run, Event::Turn(Turn { calls, ..Turn::default() }))?;
-        match outbox.commit(&run).await {
-            Ok(()) => Ok(self.spawn(
-                Driver::new(&self, run, outbox, Vec::new(), deployment.clone(), setup),
-                &user,
-            )),
-            Err(error) if error.is_conflict() => {
-                self.repeated(idempotency.as_ref()).await?.ok_or(error)
-            }
-            Err(error) => Err(error),
-        }
+        let call = Call { id: CallId::fresh(), provider_id: String::new(), verb, arguments };
+        let opening = Opening::new(deployment.agent(agent.as_deref())?.0, &user, Task::Call(call));
+        let (untrusted, files) = (!files.is_empty(), self.own_files(&user, &files).await?);
+        self.begin(deployment, Opening { files, untrusted, idempotency, ..opening }, &user).await
     }
 
-    pub(crate) fn spawn(&self, driver: Driver, viewer: &str) -> Handle {
+    /// Opens the run and sets it going, or gives the one that its idempotency key began.
+    pub(crate) async fn begin(
+        &self,
+        deployment: Arc<Deployment>,
+        opening: Opening,
+        viewer: &str,
+    ) -> Result<Handle> {
+        let (runtime, viewer, idempotency) =
+            (self.clone(), viewer.to_owned(), opening.idempotency.clone());
+        // Apart from the caller, who may hang up between the commit and the driver's start.
+        let begun = tokio::spawn(async move {
+            match runtime.open(deployment, opening).await {
+                Ok(driver) => Ok(runtime.spawn(driver, &viewer)),
+                Err(error) if error.is_conflict() => Ok(Handle {
+                    viewer,
+                    ..runtime.repeated(idempotency.as_ref()).await?.ok_or(error)?
+                }),
+                Err(error) => Err(error),
+            }
+        });
+        begun.await?
+    }
+
+    fn spawn(&self, driver: Driver, viewer: &str) -> Handle {
         let handle = self.handle(driver.run.id, viewer);
-        Handle { driver: Some(tokio::spawn(driver.drive())), ..handle }
+        Handle { driver: Some(driver.spawn()), ..handle }
     }
 
     /// A handle on any run. What `viewer` may see of it is checked when it is read.
@@ -200,7 +170,7 @@ impl Runtime {
         Handle { id, runtime: self.clone(), viewer: viewer.to_owned(), driver: None }
     }
 
-    async fn repeated(&self, request: Option<&Idempotency>) -> Result<Option<Handle>> {
+    pub(crate) async fn repeated(&self, request: Option<&Idempotency>) -> Result<Option<Handle>> {
         let Some(request) = request else { return Ok(None) };
         match self.store().idempotent(request).await? {
             Some((_, false)) => Err(Error::Conflict(
@@ -211,12 +181,44 @@ impl Runtime {
     }
 }
 
-fn context(agent: &str, user: &str, configuration: u64) -> Context {
-    let (agent, user) = (agent.to_owned(), user.to_owned());
-    Context { agent, acting_user: user.clone(), user, configuration, company: None, parent: None }
+/// Which agent the message goes to, and what it says once a slash command is filled in.
+fn addressed(deployment: &Deployment, ask: &Ask, last: Option<&Run>) -> Result<Opening> {
+    deployment.user(&ask.user)?;
+    let config = deployment.config();
+    let command = ask.message.trim().strip_prefix('/').and_then(|typed| {
+        let (name, rest) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
+        Some((name, config.prompts.get(name)?, rest))
+    });
+    let prompt = command.map(|(_, prompt, _)| prompt);
+    let message = match command {
+        Some((name, prompt, rest)) => {
+            prompt.expand(rest).map_err(|cause| Error::Invalid(format!("/{name}: {cause}")))?
+        }
+        None => ask.message.clone(),
+    };
+    let current = last.map(|run| run.context.agent.as_str());
+    let of_prompt = prompt.and_then(|prompt| config.agent_named(prompt.agent.as_deref()?));
+    let (id, agent) = deployment.agent(of_prompt.or(ask.agent.as_deref()).or(current))?;
+    match current {
+        Some(other) if other != id => {
+            return Err(Error::Invalid(format!(
+                "That conversation is with {other}. Start a new one for {id}."
+            )));
+        }
+        None if !agent.user_invocable => {
+            return Err(Error::Forbidden(format!("{id} takes work only from other agents.")));
+        }
+        _ => {}
+    }
+    let mut opening = Opening::new(id, &ask.user, Task::Message(message));
+    if let Some(prompt) = prompt {
+        (opening.commission.model, opening.commission.tools) =
+            (prompt.model.clone(), prompt.tools.clone());
+    }
+    Ok(opening)
 }
 
-fn idempotency(
+pub(crate) fn idempotency(
     user: &str,
     key: Option<&str>,
     body: impl FnOnce() -> String,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use countersign_journal::{Ruling, RunId, RunStatus};
 use countersign_store::StoredRun;
 
-use crate::driver::Driver;
+use crate::family::unless_conflict;
 use crate::{Error, Result, RunView, Runtime};
 
 /// How often a run that another process drives is looked at.
@@ -14,9 +14,14 @@ const SWEEP: Duration = Duration::from_secs(1);
 const MOST_PER_SWEEP: usize = 100;
 
 impl Runtime {
-    /// Takes over the runs of nodes that died and expires approvals, for as long as it is awaited.
+    /// Takes over the runs of nodes that died, expires approvals and starts scheduled workloads,
+    /// for as long as it is awaited.
     pub async fn tend(&self) {
+        let mut schedules = crate::workloads::Schedules::default();
         loop {
+            if let Err(error) = schedules.fire(self).await {
+                tracing::warn!(%error, "a scheduled workload could not be started");
+            }
             if let Err(error) = self.sweep().await {
                 tracing::warn!(%error, "runs could not be tended");
             }
@@ -38,7 +43,7 @@ impl Runtime {
 
     async fn take_over(&self, id: RunId) -> Result<()> {
         if let Some(stored) = self.store().take_over(id).await? {
-            self.take_up(stored, None).await?;
+            unless_conflict(self.take_up(stored, None).await)?;
         }
         Ok(())
     }
@@ -48,26 +53,9 @@ impl Runtime {
         let expired =
             stored.run.open_approval().is_some_and(|it| it.expires <= jiff::Timestamp::now());
         if expired {
-            self.take_up(stored, Some(Ruling::Expired)).await?;
+            unless_conflict(self.take_up(stored, Some(Ruling::Expired)).await)?;
         }
         Ok(expired)
-    }
-
-    /// Drives the run in the background, unless someone else has moved it on meanwhile.
-    async fn take_up(&self, stored: StoredRun, ruling: Option<Ruling>) -> Result<()> {
-        let withdraws = ruling == Some(Ruling::Withdrawn);
-        let interrupted = withdraws || self.store().pulse(stored.run.id).await?.interrupted;
-        match Driver::resume(self, stored, ruling).await {
-            Ok(driver) => {
-                if interrupted {
-                    driver.activity.stop.cancel();
-                }
-                tokio::spawn(driver.drive());
-                Ok(())
-            }
-            Err(error) if error.is_conflict() => Ok(()),
-            Err(error) => Err(error),
-        }
     }
 
     pub(crate) async fn stored(&self, id: RunId) -> Result<StoredRun> {
@@ -98,7 +86,7 @@ impl Runtime {
             if stored.run.status().has_ended() {
                 return Ok(stored);
             }
-            self.take_up(stored, Some(Ruling::Withdrawn)).await?;
+            unless_conflict(self.take_up(stored, Some(Ruling::Withdrawn)).await)?;
         }
     }
 

@@ -1,12 +1,15 @@
 //! Files that people hand in, and files that they fetch.
 
 use countersign_documents::{ReadOptions, Upload};
-use countersign_journal::{File, FileId};
+use countersign_journal::{File, FileId, Run, RunId};
 use countersign_store::StoredFile;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Error, Result, Runtime};
+
+pub(crate) const MOST_FILES: usize = 20;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Uploaded {
@@ -51,33 +54,25 @@ impl Runtime {
         Ok(Uploaded { id: file.id, name: file.name, tables, notes: upload.notes })
     }
 
-    /// A file of the user's own: an upload, or what a run of theirs has made. An approver may
-    /// also fetch what they are asked to attach, and an auditor any file.
-    pub async fn download(&self, user: &str, id: FileId) -> Result<StoredFile> {
+    /// A file of the user's own: an upload, or what a run of theirs has made. An auditor may
+    /// fetch any, and others one that they are shown in `run` or are asked there to attach.
+    pub async fn download(&self, user: &str, id: FileId, run: Option<RunId>) -> Result<StoredFile> {
         let stored = self.store().file(id).await?.ok_or_else(|| no_file(id))?;
         if stored.owner == user
             || self.deployment().await?.has_role(user, countersign_config::Role::Auditor)
         {
             return Ok(stored);
         }
-        for approval in self.approvals(Some(user)).await? {
-            let run = self.stored(approval.run).await?.run;
-            let plans = run.open_approval().into_iter().flat_map(|open| &open.plans);
-            if plans.flat_map(|plan| &plan.attachments).any(|file| file.id == id) {
-                return Ok(stored);
-            }
-        }
-        Err(no_file(id))
+        let run = self.run(user, run.ok_or_else(|| no_file(id))?).await.map_err(|_| no_file(id))?;
+        let of_calls = run.calls.iter().flat_map(|call| &call.files);
+        let mut shown =
+            run.files.iter().chain(of_calls).chain(run.approvals.iter().flat_map(|it| &it.files));
+        if shown.any(|file| file.id == id) { Ok(stored) } else { Err(no_file(id)) }
     }
 
-    pub(crate) async fn own_files(
-        &self,
-        user: &str,
-        ids: &[FileId],
-        most: usize,
-    ) -> Result<Vec<File>> {
-        if ids.len() > most {
-            return Err(Error::Invalid(format!("A request takes at most {most} files.")));
+    pub(crate) async fn own_files(&self, user: &str, ids: &[FileId]) -> Result<Vec<File>> {
+        if ids.len() > MOST_FILES {
+            return Err(Error::Invalid(format!("A request takes at most {MOST_FILES} files.")));
         }
         let mut files: Vec<File> = Vec::new();
         for id in ids {
@@ -98,13 +93,22 @@ impl Runtime {
         Ok(files)
     }
 
-    /// The text and tables of a file.
+    /// The text and tables of a file. What a call has made may have neither, as a chart has not.
     pub(crate) async fn reading(&self, file: &File) -> Result<Upload> {
-        if let Some(json) = self.store().reading(file.id).await? {
-            return Ok(tokio::task::spawn_blocking(move || serde_json::from_slice(&json)).await??);
+        if let Some(upload) = self.kept_reading(file).await? {
+            return Ok(upload);
         }
         let stored = self.store().file(file.id).await?.ok_or_else(|| no_file(file.id))?;
-        Ok(self.read(&file.name, stored.bytes, ReadOptions::default()).await?.0)
+        match self.read(&file.name, stored.bytes, ReadOptions::default()).await {
+            Err(Error::Invalid(_)) => Ok(plain(&file.name, None)),
+            read => Ok(read?.0),
+        }
+    }
+
+    /// Uploads have one, and so has what an agent wrote itself.
+    pub(crate) async fn kept_reading(&self, file: &File) -> Result<Option<Upload>> {
+        let Some(json) = self.store().reading(file.id).await? else { return Ok(None) };
+        Ok(tokio::task::spawn_blocking(move || serde_json::from_slice(&json)).await??)
     }
 
     async fn read(
@@ -114,6 +118,8 @@ impl Runtime {
         options: ReadOptions,
     ) -> Result<(Upload, Vec<u8>)> {
         let (name, reader) = (name.to_owned(), self.0.options.upload_reader.clone());
+        // Each reader may take a gigabyte.
+        let _turn = self.0.readers.acquire().await;
         let read = move || {
             let upload = match reader {
                 Some(program) => {
@@ -124,6 +130,20 @@ impl Runtime {
             Ok((upload.map_err(|error| Error::Invalid(error.to_string()))?, bytes))
         };
         tokio::task::spawn_blocking(read).await?
+    }
+}
+
+/// The files of `runs`, the latest of each name.
+pub(crate) fn by_name<'a>(runs: impl Iterator<Item = &'a Run>) -> IndexMap<&'a str, &'a File> {
+    runs.flat_map(Run::files).map(|file| (file.name.as_str(), file)).collect()
+}
+
+pub(crate) fn plain(name: &str, text: Option<String>) -> Upload {
+    Upload {
+        media_type: countersign_documents::media_type(name),
+        tables: Vec::new(),
+        text,
+        notes: Vec::new(),
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Idempotency {
 }
 
 impl Idempotency {
-    fn scoped_key(&self) -> Digest {
+    pub(crate) fn scoped_key(&self) -> Digest {
         Digest::of_parts(&[&Digest::of(&self.user).0, self.key.as_bytes()])
     }
 }

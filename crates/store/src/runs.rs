@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::chain::run_entry;
 use crate::sql::{Statement, sql};
+use crate::writer::Update;
 use crate::{Result, Store, StoreError};
 
 #[derive(Debug, Clone)]
@@ -80,6 +81,29 @@ impl Store {
             })
         });
         conversations.await
+    }
+
+    /// Says whether the user has such a conversation.
+    pub async fn rename_conversation(
+        &self,
+        user: &str,
+        id: ConversationId,
+        title: &str,
+    ) -> Result<bool> {
+        let rename = sql!(
+            "UPDATE conversations SET title = $3 WHERE id = $1 AND user_name = $2",
+            id,
+            user,
+            title
+        );
+        self.writer.apply(Update::guarded(rename)).await
+    }
+
+    /// Takes it off the user's list. Its runs stay on the audit chain.
+    pub async fn unlist_conversation(&self, user: &str, id: ConversationId) -> Result<()> {
+        self.writer
+            .execute(sql!("DELETE FROM conversations WHERE id = $1 AND user_name = $2", id, user))
+            .await
     }
 
     /// Every run of every attempt at a workload, oldest first.

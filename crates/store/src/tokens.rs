@@ -1,6 +1,5 @@
 //! API tokens. Only their digests are stored, and issuing and revoking are audited.
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use countersign_journal::Administration;
 use jiff::Timestamp;
 use secrecy::SecretString;
@@ -8,7 +7,7 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use crate::chain::{Sealed, json};
-use crate::keys::random;
+use crate::keys::random_text;
 use crate::sql::{Row, sql};
 use crate::writer::Update;
 use crate::{Digest, Result, Store, StoreError};
@@ -30,7 +29,7 @@ impl Store {
         holder: &str,
         scopes: &[String],
     ) -> Result<SecretString> {
-        let secret = format!("cs_{}", BASE64_URL_SAFE_NO_PAD.encode(random::<32>()?));
+        let secret = format!("cs_{}", random_text()?);
         let (id, at) = (Uuid::now_v7().to_string(), Timestamp::now());
         let insert = sql!(
             "INSERT INTO tokens (digest, id, holder, scopes, created) VALUES ($1, $2, $3, $4, $5)",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::chain::json;
 use crate::sql::{Row, sql};
-use crate::{Result, Store, StoreError};
+use crate::{Idempotency, Result, Store, StoreError};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Workload {
@@ -18,8 +18,6 @@ pub struct Workload {
     pub description: String,
     pub files: Vec<File>,
     pub created: Timestamp,
-    /// The time in its type's schedule that it was made for.
-    pub due: Option<Timestamp>,
 }
 
 fn workload(row: &Row) -> Result<Workload> {
@@ -27,25 +25,21 @@ fn workload(row: &Row) -> Result<Workload> {
 }
 
 impl Store {
-    /// Returns it, or the one that was stored before with its id, or its type and due time.
-    pub async fn add_workload(&self, new: Workload) -> Result<Workload> {
+    /// Returns it, or the one that was stored before under the same key.
+    pub async fn add_workload(&self, new: Workload, key: Option<&Idempotency>) -> Result<Workload> {
+        let key = key.map(Idempotency::scoped_key);
         let insert = sql!(
-            "INSERT INTO workloads (id, kind, user_name, due, body) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT DO NOTHING",
+            "INSERT INTO workloads (id, kind, user_name, idempotency_key, body)
+             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
             new.id,
             &*new.kind,
             &*new.user,
-            new.due,
+            key,
             json(&new).into_bytes()
         );
         self.writer.execute(insert).await?;
-        let stored = sql!(
-            "SELECT body FROM workloads WHERE id = $1 OR (kind = $2 AND due = $3)",
-            new.id,
-            &*new.kind,
-            new.due
-        );
-        Ok(self.readers.first(stored, workload).await?.unwrap_or(new))
+        let earlier = sql!("SELECT body FROM workloads WHERE idempotency_key = $1", key);
+        Ok(self.readers.first(earlier, workload).await?.unwrap_or(new))
     }
 
     pub async fn set_workload_files(&self, changed: &Workload) -> Result<()> {

@@ -118,6 +118,9 @@ pub struct Connection {
     /// Sent as `Accept-Language`: the language of BC's messages and PDFs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub language: Option<String>,
+    /// Where people open BC, for links to records. Known without this for BC online.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub web_client_url: Option<String>,
 }
 
 impl Connection {
@@ -129,6 +132,7 @@ impl Connection {
             limits: None,
             time_zone: None,
             language: None,
+            web_client_url: None,
         }
     }
 }

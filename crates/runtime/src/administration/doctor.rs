@@ -77,9 +77,9 @@ impl Runtime {
         let (config, subject, check) =
             (deployment.config(), format!("provider {name}"), "tool call");
         let provider = &config.providers[name];
-        let uses = |agent| config.provider_of(agent).is_some_and(|(used, _)| used == name);
+        let used = config.agents.values().flat_map(|agent| config.models_of(agent, None));
         let models: IndexSet<&str> =
-            config.agents.values().filter(|it| uses(it)).map(|it| &*it.model).collect();
+            used.filter(|(used, ..)| *used == name).map(|(.., model)| model).collect();
         if provider.kind == ProviderKind::Scripted {
             return vec![Finding::skipped(
                 &subject,
@@ -170,8 +170,7 @@ async fn check_connection(
         pages.map(|all| format!("{} API pages and queries.", all.len())),
     ));
     let mut tools = configurations().flat_map(|it| it.tools.values());
-    let needed = tools
-        .any(|tool| matches!(tool.kind, ToolType::Table | ToolType::Report | ToolType::BcAgent));
+    let needed = tools.any(countersign_config::Tool::needs_companion);
     findings.push(match erp.companion_version(name, company, user).await {
         Ok(Some(version)) => {
             Finding::of(&subject, "companion", Ok::<_, String>(format!("Contract {version}.")))

@@ -60,7 +60,7 @@ impl Runtime {
         let deployment = self.deployment().await?;
         let setup = deployment.setup(deployment.agent(agent)?.0, user).await;
         setup.gate(user).check_user()?;
-        Ok(self.0.options.verbs.schemas(&Offer::new(&setup, user)))
+        Ok(self.0.options.verbs.schemas(&Offer::new(&setup, user, None)))
     }
 
     pub async fn explain(&self, agent: Option<&str>, user: &str) -> Result<Vec<EffectiveRight>> {
@@ -116,7 +116,7 @@ impl Runtime {
         let gate = setup.gate(user);
         gate.check_user()?;
         Ok(match tool.map(|name| gate.usable_entry(name)).transpose()? {
-            None => Description { prompt: prompt::system(&setup, user), description: None },
+            None => Description { prompt: prompt::system(&setup, user, None), description: None },
             Some(entry) => Description {
                 prompt: describe::in_brief(gate, entry),
                 description: Some(describe::in_full(gate, entry)),

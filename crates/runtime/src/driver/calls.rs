@@ -4,14 +4,15 @@ use std::pin::pin;
 use std::time::Duration;
 
 use countersign_journal::{
-    Call, CallId, CallResult, CallStatus, Event, Invocation, Proposal, Ruling, Stage, Verdict,
+    Call, CallId, CallResult, CallStatus, Event, Invocation, Progress, Proposal, RunId, Stage,
+    Subject, Verdict,
 };
 use futures::{StreamExt, future, stream};
 use jiff::Timestamp;
 
-use super::{Driver, commit};
+use super::{Driver, commit, requests};
 use crate::Result;
-use crate::verbs::{Context, Deed, Effect, Failure};
+use crate::verbs::{Context, Deed, Effect, Failure, Manner};
 
 const READS_AT_ONCE: usize = 8;
 
@@ -19,8 +20,11 @@ const READS_AT_ONCE: usize = 8;
 /// meanwhile, so that people see the tool at work.
 const PATIENCE: Duration = Duration::from_millis(100);
 
+pub(super) const TRIAL: &str =
+    "This is a trial run, so it was not sent. Go on as if it had been, as far as you can.";
+
 impl Driver {
-    pub(super) async fn perform(&mut self, calls: Vec<Call>) -> Result<()> {
+    pub(super) async fn perform(&mut self, mut calls: Vec<Call>) -> Result<()> {
         if self.run.start.invocation == Invocation::Manual {
             let text = "Proposed only: it was not run.";
             return calls.iter().try_for_each(|call| {
@@ -32,30 +36,39 @@ impl Driver {
             return Ok(());
         }
         let verbs = &self.runtime.0.options.verbs;
-        let (ordered, reads): (Vec<Call>, Vec<Call>) =
-            calls.into_iter().partition(|call| verbs.is_ordered(&call.verb));
-        match ordered.first() {
-            Some(call) if reads.is_empty() => self.advance(call).await,
-            _ => self.prepare(&reads).await?.into_iter().try_for_each(
-                |(call, effect)| match effect {
-                    Ok(Effect(Deed::Write { .. })) => {
-                        self.answer(Failure::new("This tool may not write.").into_result(call))
-                    }
-                    Ok(Effect(Deed::Output(output))) => self.answer(output.into_result(call)),
-                    Err(failure) => self.answer(failure.into_result(call)),
-                },
-            ),
+        let manner = |call: &Call| verbs.manner(&call.verb);
+        if calls.iter().any(|call| manner(call) == Manner::Reads) {
+            calls.retain(|call| manner(call) == Manner::Reads);
+            for (call, effect) in self.prepare(&calls, Manner::Reads).await? {
+                self.carry_out(call, effect).await?;
+            }
+            return Ok(());
+        }
+        // A handoff ends the run, so it waits for the turn's other calls.
+        match calls.iter().min_by_key(|call| manner(call) == Manner::Closes) {
+            Some(call) => self.advance(call, manner(call)).await,
+            None => Ok(()),
         }
     }
 
     /// What each call comes to. Those that a halt cuts short are left out.
-    async fn prepare(&mut self, calls: &[Call]) -> Result<Vec<(CallId, Result<Effect, Failure>)>> {
+    async fn prepare(
+        &mut self,
+        calls: &[Call],
+        manner: Manner,
+    ) -> Result<Vec<(CallId, Result<Effect, Failure>)>> {
         let halted = self.halted();
-        let user = self.outbox.context.acting_user.clone();
+        let halted = async move {
+            halted.await;
+            // A tool that is changing something must be heard out.
+            if !matches!(manner, Manner::Reads | Manner::Proposes) {
+                future::pending::<()>().await;
+            }
+        };
         let Self { runtime, run, history, setup, activity, outbox, .. } = self;
         let (runtime, run, history, setup, activity) =
             (&*runtime, &*run, &history[..], &*setup, &*activity);
-        let user = user.as_str();
+        let user = run.acting_user();
         let effects = calls.iter().map(|call| async move {
             let context = Context { runtime, setup, run, history, activity, user, call: call.id };
             (call.id, runtime.0.options.verbs.call(context, call).await)
@@ -70,26 +83,61 @@ impl Driver {
     }
 
     /// Takes an ordered call on from wherever the journal has it.
-    async fn advance(&mut self, call: &Call) -> Result<()> {
+    async fn advance(&mut self, call: &Call, manner: Manner) -> Result<()> {
         let Some(state) = self.run.call(call.id) else { return Ok(()) };
-        if let Some((proposal, plans)) = state.approved() {
-            let plans = plans.to_vec();
-            return self.write(proposal, Some(plans)).await;
+        let last = state.approvals.last();
+        if let Some(result) = last.and_then(|last| requests::result_of(call.id, last)) {
+            return self.answer(result);
         }
-        if let Some(ruling) = state.approvals.last().and_then(|last| last.ruling.as_ref()) {
-            return self.answer(unapproved(call.id, ruling));
+        let approved = state
+            .approved()
+            .filter(|_| last.is_some_and(|it| it.approval.card.subject == Subject::Write));
+        match (approved, &state.stage) {
+            (Some((proposal, plans)), _) => {
+                return self.write(proposal, Some(plans.to_vec())).await;
+            }
+            (_, Some(Stage::Frozen(proposal))) => {
+                return self.write((**proposal).clone(), None).await;
+            }
+            (_, Some(Stage::Delegated { seconds } | Stage::Suspended { seconds })) => {
+                return self.await_sub_agent(call.id, *seconds).await;
+            }
+            (_, Some(Stage::Begun)) => return self.abandon(call.id, "").await,
+            (None, None) if !state.writes.is_empty() => return self.conclude(call.id, 1).await,
+            (None, None) => {}
         }
-        if let Some(Stage::Frozen(proposal)) = &state.stage {
-            return self.write((**proposal).clone(), None).await;
+        if manner == Manner::ActsOnce {
+            if self.is_trial() {
+                return self.answer(CallResult::new(call.id, CallStatus::Proposed, TRIAL));
+            }
+            self.record(Event::Reached(Progress { call: call.id, stage: Stage::Begun }))?;
         }
-        if !state.writes.is_empty() {
-            return self.conclude(call.id, 1).await;
-        }
-        match self.prepare(std::slice::from_ref(call)).await?.pop() {
+        // What the call sets going is keyed by its id, which must survive a crash.
+        self.commit().await?;
+        match self.prepare(std::slice::from_ref(call), manner).await?.pop() {
+            Some((call, effect)) => self.carry_out(call, effect).await,
             None => Ok(()),
-            Some((call, Err(failure))) => self.answer(failure.into_result(call)),
-            Some((call, Ok(Effect(Deed::Output(output))))) => self.answer(output.into_result(call)),
-            Some((call, Ok(Effect(Deed::Write { changes, reason, uses })))) => {
+        }
+    }
+
+    async fn carry_out(&mut self, call: CallId, effect: Result<Effect, Failure>) -> Result<()> {
+        match effect.map(|effect| effect.0) {
+            Err(failure) => self.answer(failure.into_result(call)),
+            Ok(Deed::Output(output)) => self.answer(output.into_result(call)),
+            Ok(Deed::Conclude { text, consequence }) => {
+                let (verdict, consequence) =
+                    (Some(self.verdict(call).unwrap_or(Verdict::Allowed)), Some(consequence));
+                self.answer(CallResult {
+                    verdict,
+                    consequence,
+                    ..CallResult::new(call, CallStatus::Ok, text)
+                })
+            }
+            Ok(Deed::Request { card, approvers }) => self.ask_person(call, *card, approvers),
+            Ok(Deed::Delegate { agent, task, seconds }) => {
+                self.delegate(call, &agent, task, seconds).await
+            }
+            Ok(Deed::Write { changes, reason, uses }) => {
                 let proposal = Proposal::new(call, changes, reason, Timestamp::now());
                 self.write(Proposal { read: uses, ..proposal }, None).await
             }
@@ -99,45 +147,43 @@ impl Driver {
     /// Gives a call that will not go on its result, which tells what it has already changed.
     pub(super) async fn abandon(&mut self, call: CallId, cause: &str) -> Result<()> {
         let Some(state) = self.run.call(call) else { return Ok(()) };
+        let rows = match (&state.stage, state.approvals.last()) {
+            (Some(Stage::Begun), _) => {
+                let text = "Countersign stopped while this ran, so it is not known whether it took effect. Do not try it again.";
+                return self.answer(CallResult::new(call, CallStatus::Unknown, text));
+            }
+            (Some(Stage::Frozen(proposal)), _) => proposal.changes.len(),
+            (_, Some(last)) => last.approval.plans.len(),
+            _ => 1,
+        };
         if !state.writes.is_empty() {
-            let rows = match (&state.stage, state.approvals.last()) {
-                (Some(Stage::Frozen(proposal)), _) => proposal.changes.len(),
-                (_, Some(last)) => last.approval.plans.len(),
-                _ => 1,
-            };
             return self.conclude(call, rows).await;
         }
-        let verdict = state.approvals.first().map(|_| Verdict::Confirmation);
+        if let Some(result) =
+            state.approvals.last().and_then(|last| requests::result_of(call, last))
+        {
+            return self.answer(result);
+        }
+        let child = self.runtime.store().run(RunId::of(call)).await?;
+        if child.is_some_and(|child| child.run.context.parent.is_some()) {
+            return self.recall_sub_agent(call).await;
+        }
         let text = format!("{cause} This call was withdrawn, and changed nothing.");
-        self.answer(CallResult { verdict, ..CallResult::new(call, CallStatus::Cancelled, text) })
+        self.answer(CallResult {
+            verdict: self.verdict(call),
+            ..CallResult::new(call, CallStatus::Cancelled, text)
+        })
+    }
+
+    fn verdict(&self, call: CallId) -> Option<Verdict> {
+        self.run.call(call)?.approvals.first().map(|_| Verdict::Confirmation)
+    }
+
+    pub(super) fn is_trial(&self) -> bool {
+        self.run.start.commission.workload.as_ref().is_some_and(|attempt| attempt.trial)
     }
 
     pub(super) fn answer(&mut self, result: CallResult) -> Result<()> {
         self.record(Event::Result(result))
     }
-}
-
-fn unapproved(call: CallId, ruling: &Ruling) -> CallResult {
-    let (status, text) = match ruling {
-        Ruling::Rejected { by, reason } => {
-            let reason = reason
-                .as_ref()
-                .map(|reason| format!(" Their reason: {reason}"))
-                .unwrap_or_default();
-            (
-                CallStatus::Rejected,
-                format!(
-                    "{by} rejected this, and nothing was changed. Do not offer it again.{reason}"
-                ),
-            )
-        }
-        Ruling::Expired => (
-            CallStatus::Cancelled,
-            "Nobody approved this in time, and nothing was changed.".to_owned(),
-        ),
-        Ruling::Approved { .. } | Ruling::Withdrawn => {
-            (CallStatus::Cancelled, "This was withdrawn, and nothing was changed.".to_owned())
-        }
-    };
-    CallResult { verdict: Some(Verdict::Confirmation), ..CallResult::new(call, status, text) }
 }

@@ -1,20 +1,27 @@
 //! Performs the steps that a run's state machine names, until it ends or waits.
 
 mod calls;
+mod delegation;
 mod model;
 mod outbox;
 mod report;
+mod requests;
+mod summary;
 mod write;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign_journal::{Decision, End, Event, Prefix, Ruling, Run, RunStatus, Step};
+use countersign_journal::{
+    Decision, End, Event, Prefix, Progress, Ruling, Run, RunStatus, Stage, Step,
+};
 use countersign_store::StoredRun;
+use futures::future::BoxFuture;
+use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
 pub(crate) use outbox::Outbox;
-pub(crate) use write::earlier;
+pub(crate) use report::DEFAULT_TASK_TIMEOUT;
 
 use crate::activity::Activity;
 use crate::deployment::Deployment;
@@ -68,41 +75,48 @@ impl Driver {
         }
     }
 
-    /// Takes a stored run up again. A waiting one becomes this node's by storing `ruling`, which
-    /// conflicts if anyone else has moved it on; without a ruling, it must have been taken over.
+    /// Takes a stored run up again. A waiting one becomes this node's by an entry that ends the
+    /// wait, which conflicts if anyone else has moved it on; a running one must have been taken over.
     pub async fn resume(
         runtime: &Runtime,
         stored: StoredRun,
         ruling: Option<Ruling>,
     ) -> Result<Self> {
         let (store, deployment) = (runtime.store(), runtime.deployment().await?);
-        let start = &stored.run.start;
-        let mut history = Vec::new();
-        if start.ordinal > 0 {
-            let earlier =
-                store.conversation(start.conversation).await?.into_iter().map(|it| it.run);
-            history.extend(earlier.filter(|run| run.start.ordinal < start.ordinal));
-        }
+        let history = runtime.history_of(&stored.run).await?;
         let (mut run, mut outbox) = Outbox::resume(store, stored, deployment.version);
-        let setup = deployment.setup(&run.context.agent, &run.context.user).await;
-        let event = match ruling.zip(run.open_approval().map(|it| it.id)) {
-            Some((ruling, approval)) => Event::Decided(Decision { approval, ruling }),
-            None => Event::Recovered,
+        let setup = deployment.setup_of(&run).await;
+        let event = match (ruling.zip(run.open_approval()), run.suspended()) {
+            (Some((ruling, open)), _) => Event::Decided(Decision { approval: open.id, ruling }),
+            (None, Some((call, seconds))) => {
+                Event::Reached(Progress { call, stage: Stage::Delegated { seconds } })
+            }
+            (None, None) => Event::Recovered,
         };
         outbox.record(&mut run, event)?;
         outbox.commit(&run).await?;
         Ok(Self::new(runtime, run, outbox, history, deployment, setup))
     }
 
-    /// Returns the run once it has ended or waits for a person.
-    pub async fn drive(mut self) -> Result<Run> {
-        let Err(error) = self.steps().await else { return Ok(self.run) };
-        if !error.is_conflict() {
-            tracing::error!(run = %self.run.id, %error, "the run stopped and will be taken up again");
-            // If this fails too, the lease runs out by itself.
-            let _ = self.runtime.store().release(self.run.id, self.outbox.epoch).await;
-        }
-        Err(error)
+    /// The task gives the run once it has ended or waits for a person.
+    pub fn spawn(self) -> JoinHandle<Result<Run>> {
+        tokio::spawn(self.drive())
+    }
+
+    /// Boxed, since driving one run can set another going.
+    fn drive(mut self) -> BoxFuture<'static, Result<Run>> {
+        Box::pin(async move {
+            let Err(error) = self.steps().await else {
+                self.runtime.reconcile_family(&self.run).await?;
+                return Ok(self.run);
+            };
+            if !error.is_conflict() {
+                tracing::error!(run = %self.run.id, %error, "the run stopped and will be taken up again");
+                // If this fails too, the lease runs out by itself.
+                let _ = self.runtime.store().release(self.run.id, self.outbox.epoch).await;
+            }
+            Err(error)
+        })
     }
 
     async fn steps(&mut self) -> Result<()> {
@@ -123,7 +137,8 @@ impl Driver {
                     .await?;
                 }
                 _ if self.time_left().is_zero() => {
-                    self.end_at_cap("seconds", self.setup.agent.caps.seconds).await?
+                    let reason = self.at_cap(&format!("{} seconds", self.setup.agent.caps.seconds));
+                    self.end(RunStatus::Failed, &reason).await?;
                 }
                 Step::AskModel => self.ask_model().await?,
                 Step::Perform(calls) => self.perform(calls).await?,
@@ -149,12 +164,12 @@ impl Driver {
             self.deployment = self.runtime.deployment_at(pulse.configuration).await?;
             self.outbox.context.configuration = self.deployment.version;
         }
-        self.setup = self.deployment.setup(&self.run.context.agent, self.acting_user()).await;
+        self.setup = self.deployment.setup_of(&self.run).await;
         Ok(())
     }
 
     fn acting_user(&self) -> &str {
-        &self.outbox.context.acting_user
+        self.run.acting_user()
     }
 
     fn time_left(&self) -> Duration {
@@ -173,12 +188,11 @@ impl Driver {
         async move { drop(tokio::time::timeout_at(deadline, stop.cancelled()).await) }
     }
 
-    async fn end_at_cap(&mut self, cap: &str, limit: impl std::fmt::Display) -> Result<()> {
+    fn at_cap(&self, cap: &str) -> String {
         let agent = &self.run.context.agent;
-        let error = format!(
-            "The run reached its cap of {limit} {cap}. Ask for less at once, or raise `caps` on {agent}."
-        );
-        self.end(RunStatus::Failed, &error).await
+        format!(
+            "The run reached its cap of {cap}. Ask for less at once, or raise `caps` on {agent}."
+        )
     }
 
     /// Ends the run early, after giving every open call a truthful result.

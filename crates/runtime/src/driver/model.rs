@@ -2,67 +2,204 @@
 
 use std::sync::Arc;
 
-use countersign_journal::{Event, Message, Prefix, RunStatus};
-use countersign_models::{Request, Settings};
+use countersign_config::Budget;
+use countersign_journal::{Event, FileId, Message, Picture, Prefix, Run, RunStatus, Turn, Usage};
+use countersign_models::{ModelError, Request, Settings, ToolChoice};
+use jiff::Timestamp;
+use jiff::tz::Offset;
 
 use super::Driver;
 use crate::{Error, Result};
 
+/// Why the model gave no turn.
+pub(super) enum NoTurn {
+    Halted,
+    /// The request does not fit its context.
+    Overflow(String),
+    Failed {
+        cause: String,
+        usage: Usage,
+    },
+}
+
+/// The runs whose messages the model is sent: those from the latest summary on.
+pub(super) fn current<'a>(history: &'a [Run], run: &'a Run) -> Vec<&'a Run> {
+    let mut runs: Vec<&Run> = history.iter().chain([run]).collect();
+    runs.drain(..runs.iter().rposition(|run| run.summary.is_some()).unwrap_or(0));
+    runs
+}
+
 impl Driver {
     pub(super) async fn ask_model(&mut self) -> Result<()> {
-        let (caps, usage) = (self.setup.agent.caps.clone(), self.run.usage);
-        if self.run.rounds.len() >= caps.rounds {
-            return self.end_at_cap("rounds", caps.rounds).await;
-        }
-        if usage.tokens() >= caps.tokens {
-            return self.end_at_cap("tokens", caps.tokens).await;
-        }
-        if let Some(cost) = caps.cost.filter(|cost| usage.cost >= *cost) {
-            return self.end_at_cap("in cost", cost).await;
-        }
-        let config = self.deployment.config();
-        let model = match (
-            self.setup.gate(self.acting_user()).check_user(),
-            config.provider_of(&self.setup.agent),
-        ) {
-            (Err(stop), _) => Err(stop.to_string()),
-            (_, None) => Err("The agent has no provider. Name one in its `provider`.".to_owned()),
-            (_, Some((name, provider))) => {
-                self.deployment.model(name, provider, &self.runtime.0.options)
-            }
-        };
-        let model = match model {
-            Ok(model) => model,
-            Err(error) => return self.end(RunStatus::Failed, &error).await,
-        };
-        let prefix = self.prefix().await?;
         // Nothing reaches the model that the journal does not hold.
         self.commit().await?;
-
-        let halted = self.halted();
-        let (live, turn, listener) =
-            (&self.activity.live, self.run.sequence + 1, &mut self.on_text);
-        live.send_modify(|live| (live.text, live.turn) = (String::new(), turn));
+        if let Some(reason) = self.limit_reached().await? {
+            return self.end(RunStatus::Failed, &reason).await;
+        }
+        if self.has_outgrown_its_context() && self.summarise().await? {
+            return Ok(());
+        }
+        let (prefix, pictures) = (self.prefix().await?, self.pictures().await?);
+        let mut history = Vec::new();
+        for run in current(&self.history, &self.run) {
+            let mut messages = run.messages();
+            history.extend(messages.by_ref().take(1 + usize::from(run.summary.is_some())));
+            let shown =
+                pictures.iter().filter(|(id, _)| run.start.commission.pictures.contains(id));
+            history.extend(shown.map(|(_, picture)| Message::Picture(picture)).chain(messages));
+        }
+        let live = &self.activity.live;
+        live.send_modify(|live| (live.text, live.turn) = (String::new(), self.run.sequence + 1));
+        let mut listener = self.on_text.take();
         let mut on_text = |text: &str| {
             live.send_modify(|live| live.text.push_str(text));
             listener.iter_mut().for_each(|listener| listener(text));
         };
-        let history: Vec<Message> =
-            self.history.iter().chain([&self.run]).flat_map(|run| run.messages()).collect();
-        let request = Request {
-            model: &self.setup.agent.model,
-            prefix: &prefix,
-            history: &history,
-            settings: Settings::default(),
-        };
-        let reply = tokio::select! {
-            reply = model.reply(request, &mut on_text) => reply,
-            () = halted => return Ok(()),
-        };
+        let reply = self.reply(&prefix, &history, self.settings(), &mut on_text).await;
+        self.on_text = listener;
         match reply {
             Ok(turn) => self.record(Event::Turn(turn)),
-            Err(error) => self.end(RunStatus::Failed, &error.to_string()).await,
+            Err(NoTurn::Overflow(_)) if self.summarise().await? => Ok(()),
+            Err(failure) => self.give_up(failure).await,
         }
+    }
+
+    pub(super) async fn give_up(&mut self, failure: NoTurn) -> Result<()> {
+        match failure {
+            NoTurn::Halted => Ok(()),
+            NoTurn::Overflow(cause) => self.end(RunStatus::Failed, &cause).await,
+            NoTurn::Failed { cause, usage } => {
+                if usage != Usage::default() {
+                    self.record(Event::Spent(usage))?;
+                }
+                self.end(RunStatus::Failed, &cause).await
+            }
+        }
+    }
+
+    /// Tries the agent's models in turn, but never once some of a reply has been shown.
+    pub(super) async fn reply(
+        &self,
+        prefix: &Prefix,
+        history: &[Message<'_>],
+        settings: Settings,
+        on_text: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Turn, NoTurn> {
+        let preferred = self.run.start.commission.model.as_deref();
+        let mut causes = Vec::new();
+        let mut usage = Usage::default();
+        for (name, provider, model) in
+            self.deployment.config().models_of(&self.setup.agent, preferred)
+        {
+            let client = match self.deployment.model(name, provider, &self.runtime.0.options) {
+                Ok(client) => client,
+                Err(cause) => {
+                    causes.push(cause);
+                    continue;
+                }
+            };
+            let mut has_spoken = false;
+            let mut on_text = |text: &str| {
+                has_spoken = true;
+                on_text(text);
+            };
+            let request = Request { model, prefix, history, settings: settings.clone() };
+            let error = tokio::select! {
+                reply = client.reply(request, &mut on_text) => match reply {
+                    Ok(turn) => return Ok(turn),
+                    Err(error) => error,
+                },
+                () = self.halted() => return Err(NoTurn::Halted),
+            };
+            causes.push(error.to_string());
+            match error {
+                ModelError::ContextOverflow { .. } => {
+                    return Err(NoTurn::Overflow(causes.join(" ")));
+                }
+                ModelError::Truncated { usage: spent, .. } => usage = spent,
+                // Another provider is no way round a content filter.
+                ModelError::Filtered { .. } => {}
+                _ if !has_spoken => continue,
+                _ => {}
+            }
+            break;
+        }
+        let none = "The agent has no model. Give it a `provider` and a `model`.";
+        Err(NoTurn::Failed {
+            cause: if causes.is_empty() { none.to_owned() } else { causes.join(" ") },
+            usage,
+        })
+    }
+
+    fn settings(&self) -> Settings {
+        let agent = &self.setup.agent;
+        // A choice that was forced on every turn would never let the model answer.
+        let tool_choice = match agent.tool_choice.as_deref() {
+            Some("none") => ToolChoice::None,
+            _ if !self.run.rounds.is_empty() => ToolChoice::Auto,
+            None | Some("auto") => ToolChoice::Auto,
+            Some("required") => ToolChoice::Required,
+            Some(verb) => ToolChoice::Named(verb.to_owned()),
+        };
+        Settings {
+            temperature: agent.temperature,
+            tool_choice,
+            max_output_tokens: agent.max_output_tokens,
+        }
+    }
+
+    /// Why the model must not be asked again, if it must not.
+    async fn limit_reached(&self) -> Result<Option<String>> {
+        let (agent, usage) = (&self.setup.agent, self.run.usage);
+        if let Err(stop) = self.setup.gate(self.acting_user()).check_user() {
+            return Ok(Some(stop.to_string()));
+        }
+        let cap = match &agent.caps {
+            caps if self.run.rounds.len() >= caps.rounds => Some(format!("{} rounds", caps.rounds)),
+            caps if usage.tokens() >= caps.tokens => Some(format!("{} tokens", caps.tokens)),
+            caps => {
+                caps.cost.filter(|cost| usage.cost >= *cost).map(|cost| format!("{cost} in cost"))
+            }
+        };
+        match cap {
+            Some(cap) => Ok(Some(self.at_cap(&cap))),
+            None => self.budget_spent().await,
+        }
+    }
+
+    async fn budget_spent(&self) -> Result<Option<String>> {
+        let (user, agent) = (&self.run.context.user, &self.run.context.agent);
+        let of_user = self
+            .deployment
+            .config()
+            .users
+            .get(user)
+            .map(|user| user.budget.clone())
+            .unwrap_or_default();
+        if of_user == Budget::default() && self.setup.agent.budget == Budget::default() {
+            return Ok(None);
+        }
+        let month = Offset::UTC
+            .to_timestamp(Offset::UTC.to_datetime(Timestamp::now()).date().first_of_month().into());
+        let (mut by_user, mut by_agent) = (Usage::default(), Usage::default());
+        for spending in
+            self.runtime.store().spending(month.unwrap_or(Timestamp::UNIX_EPOCH)).await?
+        {
+            by_user += if spending.user == *user { spending.usage } else { Usage::default() };
+            by_agent += if spending.agent == *agent { spending.usage } else { Usage::default() };
+        }
+        let is_spent = |(_, budget, usage): &(_, &Budget, Usage)| {
+            budget.tokens.is_some_and(|most| usage.tokens() >= most)
+                || budget.cost.is_some_and(|most| usage.cost >= most)
+        };
+        let spent = [(user, &of_user, by_user), (agent, &self.setup.agent.budget, by_agent)]
+            .into_iter()
+            .find(is_spent);
+        Ok(spent.map(|(name, ..)| {
+            format!(
+                "This month's budget of {name} is spent. An administrator can raise its `budget`."
+            )
+        }))
     }
 
     async fn prefix(&mut self) -> Result<Arc<Prefix>> {
@@ -74,5 +211,20 @@ impl Driver {
         let stored = stored
             .ok_or_else(|| Error::Internal("The conversation's prompt is gone.".to_owned()))?;
         Ok(self.prefix.insert(Arc::new(stored)).clone())
+    }
+
+    async fn pictures(&self) -> Result<Vec<(FileId, Picture)>> {
+        let mut pictures = Vec::new();
+        for run in current(&self.history, &self.run) {
+            for id in &run.start.commission.pictures {
+                let Some(stored) = self.runtime.store().file(*id).await? else { continue };
+                let media_type = self.runtime.reading(&stored.file).await?.media_type;
+                pictures.push((
+                    *id,
+                    Picture { name: stored.file.name, media_type, bytes: stored.bytes },
+                ));
+            }
+        }
+        Ok(pictures)
     }
 }

@@ -1,7 +1,7 @@
 //! Events on their way to the store. Each is applied to the run at once, which refuses an
 //! illegal one, and several share a commit.
 
-use countersign_journal::{Context, Event, FORMAT, Ruling, Run, RunEntry, RunId, Start};
+use countersign_journal::{Context, Event, FORMAT, Run, RunEntry, RunId, Start};
 use countersign_store::{Encoded, Idempotency, Store, StoredRun, Transition};
 use jiff::Timestamp;
 
@@ -49,7 +49,7 @@ impl Outbox {
     pub fn record(&mut self, run: &mut Run, event: Event) -> Result<()> {
         let mut context = self.context.clone();
         let (actor, company) = attribution(run, &event);
-        context.acting_user = actor.map_or(context.acting_user, str::to_owned);
+        context.acting_user = actor.unwrap_or_else(|| run.acting_user()).to_owned();
         context.company = company.map(str::to_owned);
         let entry = RunEntry {
             format: FORMAT,
@@ -93,10 +93,7 @@ fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&
         Event::Requested(approval) => {
             (None, approval.plans.first().map(|plan| plan.company.as_str()))
         }
-        Event::Decided(decision) => match &decision.ruling {
-            Ruling::Approved { by, .. } | Ruling::Rejected { by, .. } => (Some(by), None),
-            Ruling::Expired | Ruling::Withdrawn => (None, None),
-        },
+        Event::Decided(decision) => (decision.ruling.by(), None),
         Event::Intent(intent) => of_intent(intent),
         Event::Outcome(outcome) => of_write(outcome.call, outcome.row).unwrap_or_default(),
         Event::Result(result) => of_write(result.call, 0)

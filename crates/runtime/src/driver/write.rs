@@ -1,48 +1,20 @@
 //! The write path: judge, record the intent, commit, send, record the outcome.
 
 use countersign_journal::{
-    Approval, ApprovalId, CallId, CallResult, CallStatus, Event, Intent, Movement, Outcome, Plan,
-    Progress, Proposal, Ruling, Run, Stage,
+    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Stage,
+    Verdict,
 };
-use countersign_policy::{Confirmation, Earlier, Judgement, Stop, WritePermit};
-use jiff::{SignedDuration, Timestamp};
+use countersign_policy::{Confirmation, Judgement, Stop, WritePermit};
 
 use super::Driver;
-use crate::setup::Setup;
+use super::calls::TRIAL;
 use crate::{Error, Failure, Result};
-
-const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
 
 const UNKNOWN: &str = "It is not known whether this was written: no reply from Business Central \
     was recorded. Do not try it again. A person will check and settle it.";
 
-/// What the gate needs to know of the run so far.
-pub(crate) fn earlier(run: &Run, setup: &Setup) -> Earlier {
-    let untrusted = run.start.untrusted && setup.agent.confirm_after_uploads;
-    let mut earlier = Earlier { untrusted, ..Earlier::default() };
-    for write in
-        run.writes().filter(|it| matches!(it.status(), CallStatus::Ok | CallStatus::Unknown))
-    {
-        let stored = write.outcome.as_ref().map_or(&[][..], |outcome| &outcome.stored);
-        earlier.written.extend(stored.iter().map(|record| record.key.clone()));
-        if let Some(movement) = write.intent.as_ref().and_then(|intent| intent.movement.clone()) {
-            let document = movement.document.or_else(|| Some(stored.first()?.key.clone()));
-            earlier.movements.push(Movement { document, ..movement });
-        }
-    }
-    for (_, call) in run.calls() {
-        if let Some(Ruling::Rejected { .. }) =
-            call.approvals.last().and_then(|it| it.ruling.as_ref())
-        {
-            let effects = call
-                .approvals
-                .iter()
-                .map(|it| it.approval.plans.iter().map(|plan| plan.effect.clone()));
-            earlier.rejected.extend(effects.map(Iterator::collect));
-        }
-    }
-    earlier
-}
+const REPEATED: &str =
+    "An earlier attempt at this workload already sent this, so it was not sent again.";
 
 fn bare(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Outcome {
     Outcome {
@@ -61,7 +33,7 @@ impl Driver {
     /// Goes as far as it can: to the call's result, to an approval, or to a halt.
     pub(super) async fn write(
         &mut self,
-        proposal: Proposal,
+        mut proposal: Proposal,
         approved: Option<Vec<Plan>>,
     ) -> Result<()> {
         let (call, rows) = (proposal.call, proposal.changes.len());
@@ -70,18 +42,45 @@ impl Driver {
         if first > 0 && first == rows {
             return self.conclude(call, rows).await;
         }
-        let earlier = earlier(&self.run, &self.setup);
-        let judging = self.setup.consult(self.acting_user(), call, |gate, facts| {
-            gate.judge(&proposal, first, approved.as_deref(), &earlier, facts)
-        });
-        let judgement = tokio::select! {
-            judgement = judging => judgement,
-            () = self.halted() => return Ok(()),
+        let mut earlier = self.runtime.earlier(&self.run, &self.setup).await?;
+        let judgement = loop {
+            let judging = self.setup.consult(self.acting_user(), call, |gate, facts| {
+                gate.judge(&proposal, first, approved.as_deref(), &earlier, facts)
+            });
+            let judgement = tokio::select! {
+                judgement = judging => judgement,
+                () = self.halted() => return Ok(()),
+            };
+            match &judgement {
+                Ok(Judgement::Repeats(repeats)) if repeats.len() < proposal.changes.len() => {
+                    repeats.iter().rev().for_each(|row| drop(proposal.changes.remove(*row)));
+                    // Each earlier write stands for one row only, and has now done so.
+                    earlier.attempted.iter_mut().for_each(|(_, effect)| effect.clear());
+                }
+                _ => break judgement,
+            }
         };
+        let rows = proposal.changes.len();
         let verdicts = match judgement {
-            Ok(Judgement::Confirm(confirmation)) => return self.request(proposal, *confirmation),
+            Ok(Judgement::Repeats(_)) => {
+                return self.answer(CallResult::new(call, CallStatus::Ok, REPEATED));
+            }
+            Ok(judgement) if self.is_trial() => {
+                let verdict = Some(if matches!(judgement, Judgement::Confirm(_)) {
+                    Verdict::Confirmation
+                } else {
+                    Verdict::Allowed
+                });
+                return self.answer(CallResult {
+                    verdict,
+                    ..CallResult::new(call, CallStatus::Proposed, TRIAL)
+                });
+            }
+            Ok(Judgement::Confirm(confirmation)) => {
+                let Confirmation { plans, card, approvers } = *confirmation;
+                return self.request(proposal, plans, card, approvers);
+            }
             Ok(Judgement::Send(verdicts)) => verdicts,
-            Ok(Judgement::Repeats(_)) => Vec::new(),
             Err(stop) if first == 0 => return self.answer(Failure::from(stop).into_result(call)),
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
@@ -123,29 +122,6 @@ impl Driver {
 
     fn rows_done(&self, call: CallId) -> usize {
         self.run.call(call).map_or(0, |state| state.writes.len())
-    }
-
-    fn request(
-        &mut self,
-        proposal: Proposal,
-        Confirmation { plans, card, approvers }: Confirmation,
-    ) -> Result<()> {
-        let expires = self.approval_expiry();
-        self.record(Event::Requested(Box::new(Approval {
-            id: ApprovalId::fresh(),
-            proposal,
-            plans,
-            card,
-            approvers,
-            expires,
-        })))
-    }
-
-    fn approval_expiry(&self) -> Timestamp {
-        let hours = self.setup.agent.approval_hours.unwrap_or(DEFAULT_APPROVAL_HOURS);
-        Timestamp::now()
-            .checked_add(SignedDuration::from_hours(hours.into()))
-            .unwrap_or(Timestamp::MAX)
     }
 
     async fn send(&mut self, permit: WritePermit, is_bulk: bool) -> Result<()> {

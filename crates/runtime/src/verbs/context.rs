@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use countersign_erp::ErpError;
-use countersign_journal::{CallId, File, Run, RunId, Use, Verdict};
+use countersign_journal::{CallId, Card, File, Run, RunId, Subject, Use, Verdict};
 use countersign_policy::{Facts, Gate, Stop};
 use countersign_table::unknown;
 use indexmap::IndexMap;
 
-use super::Failure;
+use super::{Deed, Effect, Failure};
 use crate::Runtime;
 use crate::activity::Activity;
 use crate::setup::Setup;
@@ -56,8 +56,40 @@ impl<'a> Context<'a> {
 
     /// The conversation's files by name: uploads and what calls have made, the latest of each.
     pub(crate) fn files(&self) -> IndexMap<&'a str, &'a File> {
-        let runs = self.history.iter().chain([self.run]);
-        runs.flat_map(Run::files).map(|file| (file.name.as_str(), file)).collect()
+        crate::uploads::by_name(self.history.iter().chain([self.run]))
+    }
+
+    /// Instruction files for `path` that the conversation has yet to be given.
+    pub(crate) fn instructions_for(&self, path: &str) -> String {
+        let is_new = |heading: &str| {
+            !self.history.iter().chain([self.run]).any(|run| {
+                let mut results = run.calls().filter_map(|(_, state)| state.result.as_ref());
+                run.start.context.contains(heading)
+                    || results.any(|result| result.text.contains(heading))
+            })
+        };
+        crate::prompt::instructions_for(self.setup, &mut [path].into_iter(), &is_new)
+    }
+
+    /// The request for a person to sign this call off, unless one has.
+    pub(crate) fn sign_off(
+        &self,
+        title: String,
+        reason: Option<&str>,
+        approvers: &[String],
+    ) -> Option<Effect> {
+        if self.run.call(self.call).is_some_and(|state| state.approved().is_some()) {
+            return None;
+        }
+        let notes = self.files().into_keys().map(|name| format!("File: {name}")).collect();
+        let card = Card {
+            subject: Subject::Checkpoint,
+            title,
+            reason: reason.map(str::to_owned),
+            notes,
+            ..Card::default()
+        };
+        Some(Effect(Deed::Request { card: Box::new(card), approvers: approvers.to_vec() }))
     }
 
     pub(crate) fn file(&self, name: &str) -> Result<&'a File, Failure> {

@@ -6,7 +6,8 @@ use countersign_policy::Object;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Effect, Failure, Offer, Tool};
+use super::{Context, Deed, Effect, Failure, Offer, Tool};
+use crate::driver::DEFAULT_TASK_TIMEOUT;
 
 pub(super) struct Delegate;
 
@@ -30,7 +31,17 @@ impl Tool for Delegate {
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let Arguments { tool, task } = arguments;
-        if context.gate().entry(&tool)?.settings.kind != ToolType::BcAgent {
+        let entry = context.gate().entry(&tool)?;
+        if entry.is_sub_agent() {
+            let (agent, settings) = (context.gate().sub_agent(entry)?.to_owned(), &entry.settings);
+            let seconds = if settings.wait_for_result {
+                settings.agent_task_timeout.unwrap_or(DEFAULT_TASK_TIMEOUT)
+            } else {
+                0
+            };
+            return Ok(Effect(Deed::Delegate { agent, task, seconds }));
+        }
+        if entry.settings.kind != ToolType::BcAgent {
             return Err(Failure::invalid(format!("{tool} is no agent.")));
         }
         // What a BC agent goes on to do cannot be known here, so starting it counts as a write.

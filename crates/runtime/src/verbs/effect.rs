@@ -1,6 +1,8 @@
 //! What a call comes to.
 
-use countersign_journal::{CallId, CallResult, CallStatus, Change, File, Use, Verdict};
+use countersign_journal::{
+    CallId, CallResult, CallStatus, Card, Change, Consequence, File, Layer, Use, Verdict,
+};
 use countersign_policy::Stop;
 use countersign_table::Table;
 
@@ -11,6 +13,22 @@ pub struct Effect(pub(crate) Deed);
 #[derive(Debug)]
 pub(crate) enum Deed {
     Output(Output),
+    /// A result that changes the run's course.
+    Conclude {
+        text: String,
+        consequence: Consequence,
+    },
+    /// A question or a sign-off. No `approvers` means whoever may answer the run.
+    Request {
+        card: Box<Card>,
+        approvers: Vec<String>,
+    },
+    /// `seconds` is how long to wait for the sub-agent, and 0 not at all.
+    Delegate {
+        agent: String,
+        task: String,
+        seconds: u32,
+    },
     /// For the driver to take through the gate and onto the journal.
     Write {
         changes: Vec<Change>,
@@ -73,6 +91,10 @@ impl Failure {
     /// The call was wrong, and the model can repair it.
     pub fn invalid(text: impl Into<String>) -> Self {
         Self::of(CallStatus::Invalid, text)
+    }
+
+    pub(crate) fn denied(layer: Layer, reason: impl Into<String>) -> Self {
+        Stop::Denied { layer, reason: reason.into() }.into()
     }
 
     fn of(status: CallStatus, text: impl Into<String>) -> Self {

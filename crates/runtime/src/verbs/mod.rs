@@ -1,26 +1,35 @@
 //! The verbs that a model calls: a fixed handful, however many objects are configured.
 
 pub(crate) mod arguments;
+mod ask_user;
 mod context;
+mod create_file;
 mod create_record;
 mod delegate;
 mod delete_record;
 mod describe_tool;
+mod edit_file;
 mod effect;
 mod find_tools;
 mod get_document;
+mod handoff;
 mod invoke_action;
 mod lookup_data;
 mod modify_record;
 mod offer;
 mod query_data;
 mod read_file;
-mod run_report;
+mod remember;
+pub(crate) mod run_report;
 mod search;
+mod search_files;
+mod set_state;
 mod sql;
+mod use_skill;
 mod write_many;
 
-use countersign_journal::{Call, VerbSchema};
+use countersign_config::{Agent, Grants};
+use countersign_journal::{Call, Layer, VerbSchema};
 use countersign_table::unknown;
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -28,6 +37,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub(crate) use ask_user::ANSWER;
 pub use context::Context;
 pub(crate) use effect::{Deed, Output};
 pub use effect::{Effect, Failure};
@@ -40,7 +50,8 @@ pub trait Tool: Send + Sync + 'static {
 
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
-    /// It changes something, so it runs alone, in the order given, after the turn's reads.
+    /// It changes something, so it runs alone, in the order given, after the turn's reads. A
+    /// registered tool that does is never run again after a crash, nor in a trial run.
     const ORDERED: bool = false;
 
     /// Whether to put it before the model.
@@ -56,7 +67,6 @@ pub trait Tool: Send + Sync + 'static {
 }
 
 trait AnyTool: Send + Sync {
-    fn is_ordered(&self) -> bool;
     fn is_offered(&self, offer: &Offer<'_>) -> bool;
     fn schema(&self) -> VerbSchema;
     fn call<'a>(
@@ -67,10 +77,6 @@ trait AnyTool: Send + Sync {
 }
 
 impl<T: Tool> AnyTool for T {
-    fn is_ordered(&self) -> bool {
-        T::ORDERED
-    }
-
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         Tool::is_offered(self, offer)
     }
@@ -89,7 +95,29 @@ impl<T: Tool> AnyTool for T {
     }
 }
 
-pub(crate) struct Verbs(IndexMap<&'static str, Box<dyn AnyTool>>);
+/// How a verb is run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Manner {
+    /// Beside the turn's other reads.
+    Reads,
+    /// In order. It changes nothing itself, but has the driver do so.
+    Proposes,
+    /// In order. It changes something, in a way that can safely be repeated.
+    Acts,
+    /// In order, and never again after a crash.
+    ActsOnce,
+    /// Like `Acts`, but after all other calls of its turn.
+    Closes,
+}
+
+struct Verb {
+    tool: Box<dyn AnyTool>,
+    manner: Manner,
+    /// An agent or prompt file's `tools` list can take it away.
+    is_listed: bool,
+}
+
+pub(crate) struct Verbs(IndexMap<&'static str, Verb>);
 
 impl Default for Verbs {
     fn default() -> Self {
@@ -106,33 +134,87 @@ impl Default for Verbs {
         verbs.add(run_report::RunReport);
         verbs.add(get_document::GetDocument);
         verbs.add(delegate::Delegate);
-        verbs.add(read_file::ReadFile);
+        verbs.add(read_file::ReadFile).is_listed = true;
+        verbs.add(search_files::SearchFiles).is_listed = true;
+        verbs.add(create_file::CreateFile).is_listed = true;
+        verbs.add(edit_file::EditFile).is_listed = true;
+        verbs.add(use_skill::UseSkill);
+        verbs.add(ask_user::AskUser);
+        verbs.add(set_state::SetState);
+        verbs.add(remember::Remember).manner = Manner::Acts;
+        verbs.add(handoff::Handoff).manner = Manner::Closes;
         verbs
     }
 }
 
 impl Verbs {
-    pub fn add<T: Tool>(&mut self, tool: T) {
-        self.0.insert(T::NAME, Box::new(tool));
+    fn add<T: Tool>(&mut self, tool: T) -> &mut Verb {
+        let manner = if T::ORDERED { Manner::Proposes } else { Manner::Reads };
+        self.0
+            .entry(T::NAME)
+            .insert_entry(Verb { tool: Box::new(tool), manner, is_listed: false })
+            .into_mut()
     }
 
-    pub fn is_ordered(&self, verb: &str) -> bool {
-        self.0.get(verb).is_some_and(|tool| tool.is_ordered())
+    /// Adds a program's own tool, of which it is not known whether running it twice is safe.
+    pub fn register<T: Tool>(&mut self, tool: T) {
+        let verb = self.add(tool);
+        verb.is_listed = true;
+        if T::ORDERED {
+            verb.manner = Manner::ActsOnce;
+        }
+    }
+
+    pub fn manner(&self, verb: &str) -> Manner {
+        self.0.get(verb).map_or(Manner::Reads, |verb| verb.manner)
+    }
+
+    fn offered(&self, offer: &Offer<'_>) -> impl Iterator<Item = (&'static str, &Verb)> {
+        let all = self.0.iter().map(|(name, verb)| (*name, verb));
+        all.filter(|(name, verb)| verb.is_granted(name, offer.agent) && verb.tool.is_offered(offer))
     }
 
     pub fn schemas(&self, offer: &Offer<'_>) -> Vec<VerbSchema> {
-        self.0.values().filter(|tool| tool.is_offered(offer)).map(|tool| tool.schema()).collect()
+        self.offered(offer).map(|(_, verb)| verb.tool.schema()).collect()
     }
 
-    /// A verb that was not offered is still put to the gate, whose verdict says why not.
+    /// An ERP verb that was not offered is still put to the gate, whose verdict says why not.
     pub async fn call(&self, context: Context<'_>, call: &Call) -> Result<Effect, Failure> {
         context.gate().check_user()?;
-        let Some(tool) = self.0.get(call.verb.as_str()) else {
-            let offer = Offer::new(context.setup, context.user);
-            let offered =
-                self.0.iter().filter(|(_, tool)| tool.is_offered(&offer)).map(|(name, _)| *name);
-            return Err(Failure::invalid(unknown("function", &call.verb, offered)));
+        let (name, commission) = (call.verb.as_str(), &context.run.start.commission);
+        let offer = || {
+            Offer::new(
+                context.setup,
+                context.user,
+                commission.workload.as_ref().map(|it| &*it.kind),
+            )
         };
-        tool.call(context, &call.arguments).await
+        let Some(verb) = self.0.get(name) else {
+            return Err(Failure::invalid(unknown(
+                "function",
+                name,
+                self.offered(&offer()).map(|(name, _)| name),
+            )));
+        };
+        let config = &context.setup.policy.config;
+        let mut above = commission.above.iter().map(|id| config.agents.get(id));
+        let is_granted = !verb.is_listed
+            || verb.is_granted(name, &context.setup.agent)
+                && Grants(commission.tools.as_deref()).allows(name)
+                && above.all(|agent| agent.is_some_and(|agent| verb.is_granted(name, agent)))
+                && verb.tool.is_offered(&offer());
+        if !is_granted {
+            return Err(Failure::denied(
+                Layer::ToolConfiguration,
+                format!("{name} is not among this agent's tools."),
+            ));
+        }
+        verb.tool.call(context, &call.arguments).await
+    }
+}
+
+impl Verb {
+    fn is_granted(&self, name: &str, agent: &Agent) -> bool {
+        !self.is_listed || agent.use_tools && agent.grants().allows(name)
     }
 }

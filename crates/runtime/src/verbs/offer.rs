@@ -19,10 +19,13 @@ pub struct Offer<'a> {
     pub(crate) reports: bool,
     pub(crate) documents: bool,
     pub(crate) agents: bool,
+    pub(crate) skills: bool,
+    pub(crate) handoffs: bool,
 }
 
 impl<'a> Offer<'a> {
-    pub(crate) fn new(setup: &'a Setup, user: &'a str) -> Self {
+    pub(crate) fn new(setup: &'a Setup, user: &'a str, workload_type: Option<&str>) -> Self {
+        let (config, catalogue) = (&setup.policy.config, &setup.catalogue);
         let mut offer = Self {
             agent_id: &setup.catalogue.agent,
             agent: &setup.agent,
@@ -36,6 +39,9 @@ impl<'a> Offer<'a> {
             reports: false,
             documents: false,
             agents: false,
+            skills: !config.skills.is_empty(),
+            handoffs: catalogue.above.is_empty()
+                && !crate::handoffs::declared(config, &catalogue.agent, workload_type).is_empty(),
         };
         let gate = setup.gate(user);
         for entry in gate.usable() {

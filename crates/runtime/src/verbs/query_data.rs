@@ -34,7 +34,7 @@ impl Tool for QueryData {
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let most_rows = countersign_analytics::Limits::default().result_rows;
         let sql::Found { answer, uses, limits } =
-            sql::run(context, &arguments.sql, &[], most_rows).await?;
+            sql::run(context, &arguments.sql, most_rows).await?;
         let (mut table, mut files, mut notes) =
             (answer.table, Vec::new(), sql::notes(&answer.rows_read, &answer.mixed));
         let count = table.rows.len();

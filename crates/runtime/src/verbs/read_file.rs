@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Effect, Failure, Offer, Tool};
+use super::{Context, Effect, Failure, Tool};
 use crate::uploads;
 
 pub(super) struct ReadFile;
@@ -22,10 +22,6 @@ impl Tool for ReadFile {
     const NAME: &'static str = "read_file";
     const DESCRIPTION: &'static str = "Read a file of this conversation.";
 
-    fn is_offered(&self, offer: &Offer<'_>) -> bool {
-        offer.agent.use_tools
-    }
-
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let file = context.file(&arguments.path)?;
         let text = uploads::text(&context.runtime.reading(file).await?);
@@ -35,10 +31,13 @@ impl Tool for ReadFile {
                 file.name
             )));
         };
+        let instructions = context.instructions_for(&file.name);
         let (parts, part) = (parts(&text), arguments.part.unwrap_or(1));
         match (parts.get(part.wrapping_sub(1)), parts.len()) {
-            (Some(text), 1) => Ok((*text).into()),
-            (Some(text), count) => Ok(format!("{text}\n[Part {part} of {count}.]").into()),
+            (Some(text), 1) => Ok(format!("{text}{instructions}").into()),
+            (Some(text), count) => {
+                Ok(format!("{text}\n[Part {part} of {count}.]{instructions}").into())
+            }
             (None, count) => {
                 Err(Failure::invalid(format!("{} has parts 1 to {count}.", file.name)))
             }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use async_stream::try_stream;
 use countersign_analytics::{Answer, InMemory, Limits, Query, QueryError, Rows, Source};
+use countersign_erp::is_flow_filter;
 use countersign_journal::{CallId, Use};
-use countersign_odata::{Field, Filter};
-use countersign_policy::{RowLimits, Tool};
+use countersign_odata::filter::Operand;
+use countersign_odata::{Field, Filter, Record};
+use countersign_policy::{Entry, Gate, RowLimits, Stop, Tool};
 use countersign_table::{Table, Value, unknown};
 use futures::{StreamExt, TryStreamExt};
 
@@ -23,56 +25,68 @@ pub(super) struct Found {
 pub(super) async fn run(
     context: Context<'_>,
     sql: &str,
-    parameters: &[(String, Value)],
     result_rows: usize,
 ) -> Result<Found, Failure> {
-    let query = Query::parse(sql)?.bind(parameters);
+    let (query, gate) = (Query::parse(sql)?, context.gate());
+    let (mut tools, mut others) = (Vec::new(), Vec::new());
+    for name in query.tables() {
+        match entry(gate, &name) {
+            Some(entry) => tools.push((name, gate.readable(&entry.name)?)),
+            None => others.push(name),
+        }
+    }
+    let mut uploads = if others.is_empty() { Vec::new() } else { uploaded_tables(context).await? };
+    let mut tables = Vec::new();
+    for name in others {
+        let at = uploads.iter().rposition(|(table, _)| table.eq_ignore_ascii_case(&name));
+        let at = at.ok_or_else(|| no_table(gate, &name, &uploads))?;
+        tables.push((name, std::mem::take(&mut uploads[at].1)));
+    }
+    run_on(context, &query, &tools, tables, result_rows).await
+}
+
+/// The tool that SQL means by `table`, in which case does not matter.
+pub(super) fn entry<'a>(gate: Gate<'a>, table: &str) -> Option<&'a Entry> {
+    let loosely = || gate.catalogue.entries().find(|it| it.name.eq_ignore_ascii_case(table));
+    gate.catalogue.entry(table).or_else(loosely)
+}
+
+fn no_table(gate: Gate<'_>, name: &str, uploads: &[(String, Table)]) -> Failure {
+    if let Err(denied @ Stop::Denied { .. }) = gate.entry(name) {
+        return denied.into();
+    }
+    let tools = gate.usable().map(|it| it.name.as_str()).filter(|it| gate.readable(it).is_ok());
+    Failure::invalid(unknown("table", name, uploads.iter().map(|(name, _)| &**name).chain(tools)))
+}
+
+/// Each of the query's tables is among `tools` or `uploads`, under the name that it uses.
+pub(super) async fn run_on(
+    context: Context<'_>,
+    query: &Query,
+    tools: &[(String, &Arc<Tool>)],
+    uploads: Vec<(String, Table)>,
+    result_rows: usize,
+) -> Result<Found, Failure> {
     let gate = context.gate();
     let mut sources: Vec<(String, Arc<dyn Source>)> = Vec::new();
-    let mut tools: Vec<&Arc<Tool>> = Vec::new();
-    let mut uploads = None;
-    for name in query.tables() {
-        let exact = gate.catalogue.entry(&name);
-        if let Some(entry) = exact
-            .or_else(|| gate.catalogue.entries().find(|it| it.name.eq_ignore_ascii_case(&name)))
-        {
-            let tool = gate.readable(&entry.name)?;
-            sources.push((name, Arc::new(Gated::new(context, tool))));
-            tools.push(tool);
-            continue;
-        }
-        let uploads: &mut Vec<(String, Table)> = match &mut uploads {
-            Some(uploads) => uploads,
-            empty => empty.insert(uploaded_tables(context).await?),
-        };
-        let Some(at) = uploads.iter().rposition(|(table, _)| table.eq_ignore_ascii_case(&name))
-        else {
-            let tools = gate
-                .usable()
-                .map(|entry| entry.name.as_str())
-                .filter(|name| gate.readable(name).is_ok());
-            return Err(match gate.entry(&name) {
-                Err(denied @ countersign_policy::Stop::Denied { .. }) => denied.into(),
-                _ => Failure::invalid(unknown(
-                    "table",
-                    &name,
-                    uploads.iter().map(|(name, _)| &**name).chain(tools),
-                )),
-            });
-        };
-        sources.push((name, Arc::new(InMemory::new(uploads[at].1.clone()))));
+    for (name, tool) in tools {
+        sources.push((name.clone(), Arc::new(Gated::new(context, tool))));
+    }
+    for (name, table) in uploads {
+        sources.push((name, Arc::new(InMemory::new(table))));
     }
     let (live, call) = (context.activity.live.clone(), context.call);
     let progress =
         Arc::new(move |rows| live.send_modify(|live| live.progress = Some((call, rows))));
     let limits = Limits { result_rows, ..Limits::default() };
     let answer = query.run(sources, limits, context.setup.today(), progress).await?;
-    let limits = tools.iter().map(|tool| gate.row_limits(Some(tool))).reduce(|a, b| RowLimits {
-        results: a.results.min(b.results),
-        preview: a.preview.min(b.preview),
-        download: a.download.min(b.download),
-    });
-    let uses = tools.iter().flat_map(|tool| tool.read_uses()).collect();
+    let limits =
+        tools.iter().map(|(_, tool)| gate.row_limits(Some(tool))).reduce(|a, b| RowLimits {
+            results: a.results.min(b.results),
+            preview: a.preview.min(b.preview),
+            download: a.download.min(b.download),
+        });
+    let uses = tools.iter().flat_map(|(_, tool)| tool.read_uses()).collect();
     Ok(Found { answer, uses, limits: limits.unwrap_or_else(|| gate.row_limits(None)) })
 }
 
@@ -126,17 +140,17 @@ struct Gated {
     setup: Arc<Setup>,
     user: String,
     call: CallId,
-    tool: String,
+    tool: Arc<Tool>,
     positions: Vec<usize>,
     columns: Vec<Field>,
 }
 
 impl Gated {
-    fn new(context: Context<'_>, tool: &Tool) -> Self {
+    fn new(context: Context<'_>, tool: &Arc<Tool>) -> Self {
         let (positions, columns) =
             tool.form.scope().iter().map(|(at, field)| (at, field.clone())).unzip();
         let (setup, user) = (context.setup.clone(), context.user.to_owned());
-        Self { setup, user, call: context.call, tool: tool.name.clone(), positions, columns }
+        Self { setup, user, call: context.call, tool: tool.clone(), positions, columns }
     }
 }
 
@@ -149,18 +163,55 @@ impl Source for Gated {
         let columns: Vec<usize> = columns.into_iter().map(|at| self.positions[at]).collect();
         let filter =
             filter.renumbered(&|at| self.positions.get(at).copied()).unwrap_or(Filter::ALWAYS);
+        let stand_in = |at: &usize| {
+            is_flow_filter(&self.tool.object, *at).then(|| satisfying(&filter, *at)).flatten()
+        };
+        let cells: Vec<_> = columns.iter().map(|at| (*at, stand_in(at))).collect();
+        let read: Vec<usize> = cells.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
         let (setup, user, call, tool) =
             (self.setup.clone(), self.user.clone(), self.call, self.tool.clone());
         let rows = try_stream! {
-            let permit = setup.consult(&user, call, |gate, facts| gate.read_all(&tool, &columns, &filter, facts));
+            let permit = setup.consult(&user, call, |gate, facts| {
+                gate.read_all(&tool.name, &read, &filter, facts)
+            });
             let mut pages = setup.erp.scan(permit.await.map_err(|stop| stop.to_string())?);
             while let Some(page) = pages.try_next().await.map_err(|error| setup.explain(&error))? {
-                let row = |mut record: countersign_odata::Record| {
-                    columns.iter().map(|at| std::mem::take(&mut record.values[*at])).collect()
-                };
-                yield page.into_iter().map(row).collect();
+                yield page.into_iter().map(|record| row(record, &cells)).collect();
             }
         };
         rows.boxed()
     }
+}
+
+/// Each cell is a field of the record, unless it has a value of its own.
+fn row(mut record: Record, cells: &[(usize, Option<Value>)]) -> Vec<Value> {
+    let cell = |(at, own): &(usize, Option<Value>)| {
+        own.clone().unwrap_or_else(|| std::mem::take(&mut record.values[*at]))
+    };
+    cells.iter().map(cell).collect()
+}
+
+/// A value of `field` that meets the filter's conditions on it, if there are any.
+///
+/// A FlowFilter says what BC adds up, and no row shows that it was applied. The engine checks each
+/// row against its conditions again, and without this value would drop them all.
+fn satisfying(filter: &Filter, field: usize) -> Option<Value> {
+    fn candidates(filter: &Filter) -> Vec<Value> {
+        match filter {
+            Filter::And(parts) | Filter::Or(parts) => parts.iter().flat_map(candidates).collect(),
+            Filter::Compare(_, _, Operand::Literal(Value::Date(day))) => {
+                let around = [Ok(*day), day.yesterday(), day.tomorrow()];
+                around.into_iter().flatten().map(Value::Date).collect()
+            }
+            Filter::Compare(_, _, Operand::Literal(value))
+            | Filter::Text(_, _, Operand::Literal(value)) => {
+                vec![value.clone(), format!("{value} ").into()]
+            }
+            _ => Vec::new(),
+        }
+    }
+    let own =
+        filter.conjuncts().iter().filter_map(|it| it.renumbered(&|at| (at == field).then_some(0)));
+    let own = Filter::all(own);
+    candidates(&own).into_iter().find(|value| own.matches(std::slice::from_ref(value)))
 }

@@ -47,7 +47,7 @@ impl Tool for WriteMany {
         let (rows, uses) = match (rows, sql) {
             (Some(rows), None) => (rows, Vec::new()),
             (None, Some(sql)) => {
-                let found = sql::run(context, &sql, &[], MOST_ROWS).await?;
+                let found = sql::run(context, &sql, MOST_ROWS).await?;
                 (rows_of(found.answer.table)?, found.uses)
             }
             _ => return Err(Failure::invalid("Give either `rows` or `sql`.")),

@@ -7,7 +7,7 @@ use axum::handler::Handler;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use countersign_documents::{MOST_BYTES, ReadOptions, media_type};
-use countersign_journal::FileId;
+use countersign_journal::{FileId, RunId};
 use countersign_runtime::{Runtime, Uploaded};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
@@ -24,12 +24,20 @@ pub(super) fn routes(api: &mut Api) {
         .query::<Name>()
         .query::<ReadOptions>()
         .gives::<Uploaded>();
-    api.route(Method::GET, "/files/{id}", "Download a file", download).gives_as::<String>("*/*");
+    api.route(Method::GET, "/files/{id}", "Download a file", download)
+        .query::<Through>()
+        .gives_as::<String>("*/*");
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Name {
     name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Through {
+    /// For a file of someone else's: the run that shows it to you.
+    run: Option<RunId>,
 }
 
 async fn upload(
@@ -46,8 +54,9 @@ async fn download(
     Participant(user): Participant,
     State(runtime): State<Runtime>,
     Path(id): Path<FileId>,
+    Query(Through { run }): Query<Through>,
 ) -> Result<Response, Problem> {
-    let stored = runtime.download(&user, id).await?;
+    let stored = runtime.download(&user, id, run).await?;
     Ok(attachment(&stored.file.name, stored.bytes.into()))
 }
 

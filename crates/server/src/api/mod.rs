@@ -1,5 +1,6 @@
 //! The routes under `/api/v1`.
 
+mod agents;
 mod approvals;
 mod audit;
 mod configuration;
@@ -7,6 +8,7 @@ mod described;
 mod extract;
 mod files;
 mod runs;
+mod workloads;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -26,6 +28,8 @@ type Reply<T> = Result<axum::Json<T>, Problem>;
 pub(crate) fn router() -> Router<Runtime> {
     let mut api = Api::default();
     runs::routes(&mut api);
+    agents::routes(&mut api);
+    workloads::routes(&mut api);
     approvals::routes(&mut api);
     files::routes(&mut api);
     configuration::routes(&mut api);

@@ -130,15 +130,13 @@ CREATE TABLE tokens (
 
 CREATE TABLE secrets (name TEXT PRIMARY KEY, nonce {bytes} NOT NULL, sealed {bytes} NOT NULL);
 
--- A scheduled workload has the time that it was due, which makes it unique among nodes.
 CREATE TABLE workloads (
     id TEXT PRIMARY KEY,
     kind TEXT NOT NULL,
     user_name TEXT NOT NULL,
-    due BIGINT,
+    idempotency_key {bytes} UNIQUE,
     body {bytes} NOT NULL
 );
-CREATE UNIQUE INDEX workloads_due ON workloads (kind, due) WHERE due IS NOT NULL;
 
 -- Outside the audit chain, so that their user can erase them. Each has its call's id.
 CREATE TABLE memories (
@@ -149,3 +147,24 @@ CREATE TABLE memories (
     note TEXT NOT NULL,
     PRIMARY KEY (user_name, agent, id)
 );
+
+CREATE TABLE sessions (
+    digest {bytes} PRIMARY KEY,
+    user_name TEXT NOT NULL,
+    method TEXT NOT NULL,
+    started BIGINT NOT NULL,
+    expires BIGINT NOT NULL
+) {clustered};
+
+-- A link with no user makes the first administrator. A used one stays until it expires.
+CREATE TABLE links (digest {bytes} PRIMARY KEY, user_name TEXT, expires BIGINT NOT NULL, used BIGINT);
+
+CREATE TABLE passwords (
+    user_name TEXT PRIMARY KEY,
+    rounds BIGINT NOT NULL,
+    salt {bytes} NOT NULL,
+    hash {bytes} NOT NULL
+);
+
+-- By the digest of the name that was typed, which may be a password in the wrong field.
+CREATE TABLE attempts (name {bytes} PRIMARY KEY, made BIGINT NOT NULL, expires BIGINT NOT NULL);

@@ -31,6 +31,8 @@ enum Command {
         #[arg(long = "set", value_name = "FIELD=VALUE", value_parser = edit)]
         edits: Vec<(String, String)>,
     },
+    /// Answer an agent's question, and carry the run on
+    Answer { id: ApprovalId, text: String },
     /// Reject, and carry the run on
     Reject {
         id: ApprovalId,
@@ -84,6 +86,7 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
         Command::Approve { id, edits } => {
             (id, Decide { values: edits.into_iter().collect(), ..Choice::Approve.into() })
         }
+        Command::Answer { id, text } => (id, Decide::answer(text)),
         Command::Reject { id, reason } => (id, Decide { reason, ..Choice::Reject.into() }),
     };
     let user = user.resolve(&runtime).await?;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use countersign::journal::{ConversationId, FileId, RunId, Values};
+use countersign::journal::{ConversationId, FileId, RunId, Subject, Values};
 use countersign::{ApprovalView, Ask, Choice, Decide, Handle};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 
@@ -19,6 +19,8 @@ const HELP: &str = "Type a request. Typing while the agent works interrupts it.
   /conversations  list the saved ones
   /resume N       go on in the Nth of that list
   /attach PATH    hand in a file with the next message
+  /handoff AGENT  pass the work on
+  /prompts        list the other slash commands
   /quit";
 
 const CHOICES: &str = "approve, edit FIELD=VALUE[; FIELD=VALUE], reject [REASON], or a new request";
@@ -48,6 +50,8 @@ pub struct Talk {
     conversation: Option<ConversationId>,
     /// The card on the screen, and the run that waits on it.
     open: Option<(ApprovalView, RunId)>,
+    /// The latest run, which a handoff starts from.
+    last: Option<RunId>,
     files: Vec<FileId>,
     keyboard: Lines<BufReader<Stdin>>,
 }
@@ -55,7 +59,15 @@ pub struct Talk {
 impl Talk {
     pub fn new(session: Session, agent: Option<String>) -> Self {
         let keyboard = BufReader::new(tokio::io::stdin()).lines();
-        Self { session, agent, conversation: None, open: None, files: Vec::new(), keyboard }
+        Self {
+            session,
+            agent,
+            conversation: None,
+            open: None,
+            last: None,
+            files: Vec::new(),
+            keyboard,
+        }
     }
 
     pub async fn run(mut self) -> Result<()> {
@@ -85,6 +97,9 @@ impl Talk {
 
     async fn prompt(&mut self) -> Result<Option<String>> {
         match &self.open {
+            Some((card, _)) if card.card.subject == Subject::Question => {
+                say!("\nType your answer.")?
+            }
             Some((card, _)) if card.approvers.admits(&self.session.user) => {
                 say!("\nType {CHOICES}.")?
             }
@@ -115,7 +130,10 @@ impl Talk {
             if line.is_empty() {
                 return Ok(Some(runtime.handle(*run, &user)));
             }
-            if let Some(decide) = decision(word, rest)? {
+            let is_answer = card.card.subject == Subject::Question && !line.starts_with('/');
+            if let Some(decide) =
+                if is_answer { Some(Decide::answer(line)) } else { decision(word, rest)? }
+            {
                 return Ok(Some(runtime.decide(&user, card.id, decide).await?));
             }
         }
@@ -123,6 +141,15 @@ impl Talk {
             "" => {}
             "/help" => say!("{HELP}")?,
             "/new" => (self.conversation, self.open) = (None, None),
+            "/prompts" => {
+                runtime.prompts().await?.iter().try_for_each(|it| {
+                    say!("/{} {}  {}", it.name, it.argument_hint, it.description)
+                })?;
+            }
+            "/handoff" => {
+                let last = self.last.context("There is no work to hand on yet.")?;
+                return Ok(Some(runtime.hand_off(&user, last, rest).await?));
+            }
             "/attach" => {
                 self.files.push(self.session.upload(Path::new(rest), Default::default()).await?)
             }
@@ -140,7 +167,11 @@ impl Talk {
                 self.resume(found.context("Give a number from /conversations.")?.id).await?;
             }
             _ => {
-                let (agent, files) = (self.agent.clone(), self.files.clone());
+                // After a handoff, the conversation is with another agent.
+                let (agent, files) = (
+                    self.agent.clone().filter(|_| self.conversation.is_none()),
+                    self.files.clone(),
+                );
                 let ask =
                     Ask { agent, files, conversation: self.conversation, ..Ask::new(user, line) };
                 let handle = runtime.ask(ask).await?;
@@ -176,6 +207,12 @@ impl Talk {
             line = typed, if is_typed => return Ok(Some(line)),
         };
         run.error.iter().try_for_each(|error| say!("\n{error}"))?;
+        run.handoffs.iter().try_for_each(|it| say!("{}: /handoff {}", it.label, it.agent))?;
+        (self.conversation, self.last) = (Some(run.conversation), Some(run.id));
+        // A sub-agent that goes on alone may have asked for something meanwhile.
+        if run.status.has_ended() {
+            run.approvals.iter().take(1).try_for_each(screen::card)?;
+        }
         self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
         Ok(None)
     }
@@ -183,8 +220,9 @@ impl Talk {
     async fn resume(&mut self, id: ConversationId) -> Result<()> {
         let runs = self.session.runtime.conversation(&self.session.user, id).await?;
         for run in runs {
-            say!("\n> {}", run.message.as_deref().unwrap_or_default())?;
-            self.session.replay(run.id).await?;
+            self.session.recount(&run).await?;
+            self.session.pass_over(&run).await?;
+            self.last = Some(run.id);
             self.agent = Some(run.agent);
             self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
         }

@@ -8,7 +8,7 @@ use countersign::store::{self, Store};
 use countersign::{Options, Runtime};
 use etcetera::BaseStrategy;
 
-use crate::{approvals, audit, chat, configure, inspect, run, serve};
+use crate::{approvals, audit, chat, configure, inspect, run, serve, work, workloads};
 
 /// AI agents that work in Microsoft Dynamics 365 Business Central under rules that code enforces.
 #[derive(Parser)]
@@ -43,7 +43,7 @@ pub struct Global {
 #[derive(Subcommand)]
 pub enum Command {
     /// Try it on a fictional company: sandbox, configuration and server in one
-    Demo(serve::Demo),
+    Demo(Box<serve::Demo>),
     /// Ask an agent one thing
     Ask(run::Ask),
     /// Talk with an agent
@@ -52,6 +52,10 @@ pub enum Command {
     Call(run::Call),
     /// List and decide what waits for a person
     Approvals(approvals::Approvals),
+    /// Make, process and follow workloads
+    Workloads(workloads::Workloads),
+    #[command(flatten)]
+    Work(work::Command),
     /// Serve the HTTP API
     Serve(serve::Listen),
     /// Serve a practice company that speaks Business Central's API

@@ -5,11 +5,10 @@ use clap::Subcommand;
 use countersign::Health;
 use countersign::config::{Config, ToolType};
 use countersign::journal::RunId;
-use serde::Serialize;
 
 use crate::cli::{As, Global, Who};
 use crate::run::named;
-use crate::screen::{self, grid, say};
+use crate::screen::{self, grid, print, say};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -49,15 +48,6 @@ pub enum Command {
     },
     /// Try each connection, tool and provider, and write nothing
     Doctor(As),
-}
-
-/// Prints `value` as JSON if that was asked for, and else as `plain` does.
-fn print<T: Serialize>(
-    global: &Global,
-    value: &T,
-    plain: impl FnOnce(&T) -> std::io::Result<()>,
-) -> Result<()> {
-    Ok(if global.json { screen::json(value) } else { plain(value) }?)
 }
 
 pub async fn run(global: &Global, command: Command) -> Result<()> {

@@ -10,6 +10,8 @@ mod run;
 mod screen;
 mod serve;
 mod session;
+mod work;
+mod workloads;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -54,7 +56,7 @@ fn main() -> ExitCode {
 
 async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
     match command {
-        Command::Demo(demo) => serve::demo(global, demo).await,
+        Command::Demo(demo) => serve::demo(global, *demo).await,
         Command::Serve(listen) => serve::serve(&global, listen).await,
         Command::Sandbox(sandbox) => serve::sandbox(&global, sandbox).await,
         Command::Configure(command) => configure::run(&global, command).await,
@@ -62,6 +64,8 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
         Command::Call(call) => run::call(&global, call).await,
         Command::Chat(chat) => chat::open(&global, chat).await,
         Command::Approvals(approvals) => approvals::run(&global, approvals).await,
+        Command::Workloads(workloads) => workloads::run(&global, workloads).await,
+        Command::Work(command) => work::run(&global, command).await,
         Command::Audit(command) => audit::run(&global, command).await,
         Command::Inspect(command) => inspect::run(&global, command).await,
         Command::ReadUpload => Ok(()),

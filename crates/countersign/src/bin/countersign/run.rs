@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use countersign::documents::{DateOrder, DecimalMark, ReadOptions};
-use countersign::journal::{CallStatus, ConversationId, FileId, Invocation, RunStatus};
+use countersign::journal::{CallStatus, ConversationId, FileId, Invocation, RunStatus, Subject};
 use countersign::{DirectCall, Handle, RunView};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
 use crate::screen::{self, say};
-use crate::session::Session;
+use crate::session::{Session, label};
 
 /// Reads an enum by the name that it has in files and in the API.
 pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {
@@ -19,9 +19,7 @@ pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Err
 }
 
 #[derive(Args)]
-pub struct Common {
-    #[command(flatten)]
-    who: Who,
+pub struct Files {
     /// A file to hand to the agent; may be given several times
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<PathBuf>,
@@ -34,6 +32,14 @@ pub struct Common {
     /// Where to save the files that the run makes
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Common {
+    #[command(flatten)]
+    who: Who,
+    #[command(flatten)]
+    files: Files,
     /// With the same key and request, the first run is given again
     #[arg(long, value_name = "KEY")]
     idempotency_key: Option<String>,
@@ -68,18 +74,25 @@ impl Common {
         let runtime = global.open().await?;
         let user = self.who.user.resolve(&runtime).await?;
         let mut session = Session::new(runtime, user, self.who.agent.as_deref()).await?;
-        session.downloads = Some(self.out.clone());
+        let files = self.files.upload(&mut session).await?;
+        Ok((session, files))
+    }
+}
+
+impl Files {
+    pub async fn upload(&self, session: &mut Session) -> Result<Vec<FileId>> {
+        session.downloads.clone_from(&self.out);
         let options = ReadOptions { date_order: self.date_order, decimal_mark: self.decimal_mark };
         let mut files = Vec::new();
         for path in &self.files {
             files.push(session.upload(path, options).await?);
         }
-        Ok((session, files))
+        Ok(files)
     }
 }
 
 pub async fn ask(global: &Global, Ask { text, conversation, invoke, common }: Ask) -> Result<()> {
-    let (mut session, files) = common.open(global).await?;
+    let (session, files) = common.open(global).await?;
     let (agent, idempotency_key) = (common.who.agent, common.idempotency_key);
     let ask = countersign::Ask {
         agent,
@@ -90,6 +103,11 @@ pub async fn ask(global: &Global, Ask { text, conversation, invoke, common }: As
         ..countersign::Ask::new(&session.user, text)
     };
     let handle = session.runtime.ask(ask).await?;
+    follow(global, session, handle).await
+}
+
+/// Shows a run until it rests, and says how to go on.
+pub async fn follow(global: &Global, mut session: Session, handle: Handle) -> Result<()> {
     let run = if global.json { handle.rest().await? } else { session.watch(handle).await? };
     finish(global, &session, &run).await
 }
@@ -124,13 +142,15 @@ pub async fn report(
         if let Some(call) =
             call.filter(|it| it.text.is_some() && (went_wrong.is_none() || it.table.is_some()))
         {
-            session.result(call).await?;
+            session.result(run.id, call).await?;
         }
-        let label = if run.model.as_deref() == Some(countersign::models::Scripted::MODEL) {
-            "[scripted] "
-        } else {
-            ""
-        };
+        if call.is_none() {
+            run.changes
+                .iter()
+                .flat_map(|change| &change.text)
+                .try_for_each(|text| say!("{text}"))?;
+        }
+        let label = label(run.model.as_deref() == Some(countersign::models::Scripted::MODEL));
         run.answer.iter().try_for_each(|answer| say!("\n{label}{answer}"))?;
         run.approvals.iter().try_for_each(screen::card)?;
     }
@@ -155,7 +175,22 @@ async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()>
                 if approval.approvers.admits(&session.user) { &session.user } else { "USER" },
                 |it| it,
             );
-            say!("\nTo go on: countersign approvals approve {} --as {user}", approval.id)?;
+            match approval.card.subject {
+                Subject::Question => say!(
+                    "\nTo go on: countersign approvals answer {} TEXT --as {user}",
+                    approval.id
+                )?,
+                _ => say!("\nTo go on: countersign approvals approve {} --as {user}", approval.id)?,
+            }
+        }
+        for handoff in &run.handoffs {
+            say!(
+                "\n{}: countersign handoff {} {} --as {}",
+                handoff.label,
+                run.id,
+                handoff.agent,
+                session.user
+            )?;
         }
     }
     session.runtime.drain().await;

@@ -4,8 +4,11 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 use countersign::ApprovalView;
+use countersign::journal::Subject;
 use countersign::table::{Table, Value};
 use serde::Serialize;
+
+use crate::cli::Global;
 
 /// Like `println!`, but a closed pipe is an error, and text from the ERP or a model cannot move
 /// the cursor or rewrite a card.
@@ -89,15 +92,33 @@ pub fn table(table: &Table) -> io::Result<()> {
 
 pub fn card(approval: &ApprovalView) -> io::Result<()> {
     let card = &approval.card;
-    say!("Approval needed: {}", card.title)?;
-    say!("{}, asked by {} through {}", card.company, approval.requester, approval.agent)?;
+    match card.subject {
+        Subject::Write => say!("Approval needed: {}", card.title)?,
+        Subject::Checkpoint => say!("{}", card.title)?,
+        Subject::Question => {
+            say!("{} asks: {}", approval.agent, card.title)?;
+            return card.choices.iter().try_for_each(|choice| say!("- {choice}"));
+        }
+    }
+    let company = Some(&card.company).filter(|it| !it.is_empty()).map(|it| format!(", in {it}"));
+    say!(
+        "Asked by {} through {}{}",
+        approval.requester,
+        approval.agent,
+        company.unwrap_or_default()
+    )?;
     if let Some(reason) = &card.reason {
         say!("The agent's reason: {}", reason.replace('\n', " "))?;
     }
     let fields = card.fields.iter().map(|field| {
         let name =
             format!("{}{}", field.name, if field.asked { " (enter or confirm)" } else { "" });
-        [name, field.old.clone().unwrap_or_default(), field.new.clone().unwrap_or_default()]
+        let new = match field.new.as_deref() {
+            None if field.old.is_some() => "(unchanged)",
+            Some("") => "(blank)",
+            new => new.unwrap_or_default(),
+        };
+        [name, field.old.clone().unwrap_or_default(), new.to_owned()]
     });
     if card.fields.iter().any(|field| field.old.is_some()) {
         grid(["field", "now", "new"], fields)?;
@@ -118,4 +139,13 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
     }
     card.notes.iter().try_for_each(|note| say!("{note}"))?;
     card.concerns.iter().try_for_each(|concern| say!("Why: {}", concern.text))
+}
+
+/// Prints `value` as JSON if that was asked for, and else as `plain` does.
+pub fn print<T: Serialize>(
+    global: &Global,
+    value: &T,
+    plain: impl FnOnce(&T) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    Ok(if global.json { json(value) } else { plain(value) }?)
 }

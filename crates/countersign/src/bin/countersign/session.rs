@@ -20,7 +20,7 @@ pub struct Session {
     pub runtime: Runtime,
     pub user: String,
     /// Where the files that a run makes are saved.
-    pub downloads: Option<PathBuf>,
+    pub downloads: PathBuf,
     card: Option<ApprovalId>,
     /// The last entry shown of each run, so that one that goes on is not shown again.
     shown: HashMap<RunId, u64>,
@@ -40,7 +40,7 @@ impl Session {
         Ok(Self {
             runtime,
             user,
-            downloads: Some(".".into()),
+            downloads: ".".into(),
             card: None,
             shown: HashMap::new(),
             streamed: 0,
@@ -68,8 +68,20 @@ impl Session {
         Ok(uploaded.id)
     }
 
-    /// Prints what the run does until it ends or waits for a person. Ctrl-C stops the run.
+    /// Prints what the run does until it ends or waits for a person, and then what the agents do
+    /// that it hands the work to. Gives the last of those runs.
     pub async fn watch(&mut self, handle: Handle) -> Result<RunView> {
+        let mut run = self.watch_one(handle).await?;
+        while let Some(next) = run.handed_to {
+            let handle = self.runtime.handle(next, &self.user);
+            say!("\n== {} ==", handle.now().await?.agent)?;
+            run = self.watch_one(handle).await?;
+        }
+        Ok(run)
+    }
+
+    /// Ctrl-C stops the run.
+    async fn watch_one(&mut self, handle: Handle) -> Result<RunView> {
         let (runtime, user, id) = (self.runtime.clone(), self.user.clone(), handle.id);
         let showing = async {
             self.show(id).await?;
@@ -91,13 +103,26 @@ impl Session {
         run.approvals.first().is_some_and(|card| Some(card.id) == self.card)
     }
 
-    /// Prints an earlier run from its start, without saving its files again.
-    pub async fn replay(&mut self, id: RunId) -> Result<()> {
-        self.shown.remove(&id);
-        let downloads = self.downloads.take();
-        let shown = self.show(id).await;
-        self.downloads = downloads;
-        shown
+    /// Prints a run as it stands, without saving its files again.
+    pub async fn recount(&self, run: &RunView) -> Result<()> {
+        say!("\n== {} for {}, {:.0}: {} ==", run.agent, run.user, run.started, run.status)?;
+        run.message.iter().try_for_each(|message| say!("> {message}"))?;
+        let is_scripted = run.model.as_deref() == Some(Scripted::MODEL);
+        for call in &run.calls {
+            announce(call, is_scripted)?;
+            outcome(call)?;
+        }
+        run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
+        run.error.iter().try_for_each(|error| say!("\n{error}"))?;
+        Ok(run.approvals.iter().try_for_each(screen::card)?)
+    }
+
+    /// Takes the run as shown up to now, so that only what follows is printed.
+    pub async fn pass_over(&mut self, run: &RunView) -> Result<()> {
+        let stored = self.runtime.store().run(run.id).await?;
+        self.shown.extend(stored.map(|stored| (run.id, stored.run.sequence)));
+        self.card = run.approvals.first().map(|card| card.id);
+        Ok(())
     }
 
     /// Goes on from what has been shown of the run.
@@ -114,9 +139,9 @@ impl Session {
                     self.is_scripted = model == Scripted::MODEL;
                     self.write(text.get(self.streamed..).unwrap_or_default())?;
                     self.end_text()?;
-                    calls.iter().try_for_each(|call| self.announce(call))?;
+                    calls.iter().try_for_each(|call| announce(call, self.is_scripted))?;
                 }
-                Update::Result { call } => self.result(&call).await?,
+                Update::Result { call } => self.result(id, &call).await?,
                 Update::Approval { approval }
                     if self.runtime.approval(None, approval.id).await?.status == "open" =>
                 {
@@ -133,7 +158,7 @@ impl Session {
 
     fn write(&mut self, text: &str) -> Result<()> {
         if self.streamed == 0 && !text.is_empty() {
-            put(if self.is_scripted { "\n[scripted] " } else { "\n" })?;
+            put(&format!("\n{}", label(self.is_scripted)))?;
         }
         self.streamed += text.len();
         Ok(put(text)?)
@@ -146,56 +171,28 @@ impl Session {
         Ok(())
     }
 
-    fn announce(&self, call: &CallView) -> Result<()> {
-        let arguments = call.arguments.get();
-        // A query is shown whole, so that a person can check it.
-        let most = if call.verb == "query_data" { usize::MAX } else { MOST_ARGUMENT_CHARACTERS };
-        let shown: String = arguments.chars().take(most).collect();
-        let (cut, label) = (
-            if shown.len() < arguments.len() { "…" } else { "" },
-            if self.is_scripted { "[scripted] " } else { "" },
-        );
-        Ok(say!("\n→ {label}{} {shown}{cut}", call.verb)?)
-    }
-
-    pub async fn result(&self, call: &CallView) -> Result<()> {
+    /// Prints a call's result, and saves its files.
+    pub async fn result(&self, run: RunId, call: &CallView) -> Result<()> {
         progress("");
-        let text = call.text.as_deref().unwrap_or_default();
-        let table = call.table.as_ref().filter(|table| !table.rows.is_empty());
-        let status = if call.status == CallStatus::Ok {
-            String::new()
-        } else {
-            format!("{}: ", call.status)
-        };
-        match table {
-            None => say!("{status}{text}")?,
-            Some(table) => {
-                let (before, after) = call.around_table();
-                say!("{status}{before}")?;
-                screen::table(table)?;
-                after.lines().try_for_each(|line| say!("{line}"))?;
-            }
-        }
+        outcome(call)?;
         for file in &call.files {
-            if let Some(folder) = &self.downloads {
-                say!("Saved {}", self.save(file, folder).await?.display())?;
-            }
+            say!("Saved {}", self.save(run, file).await?.display())?;
         }
         Ok(())
     }
 
     /// Under its own name, or with a number if that is taken: nothing is overwritten.
-    async fn save(&self, file: &FileView, folder: &Path) -> Result<PathBuf> {
-        let bytes = self.runtime.download(&self.user, file.id).await?.bytes;
+    async fn save(&self, run: RunId, file: &FileView) -> Result<PathBuf> {
+        let bytes = self.runtime.download(&self.user, file.id, Some(run)).await?.bytes;
         let name = file.name.replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
         let name = name.trim_start_matches('.');
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "bin"));
         let numbered = (2..1000).map(|number| format!("{stem} ({number}).{extension}"));
         let mut paths =
-            std::iter::once(name.to_owned()).chain(numbered).map(|name| folder.join(name));
+            std::iter::once(name.to_owned()).chain(numbered).map(|name| self.downloads.join(name));
         let path =
             paths.find(|path| !path.exists()).context("there are too many files of that name")?;
-        let saved = std::fs::create_dir_all(folder)
+        let saved = std::fs::create_dir_all(&self.downloads)
             .and_then(|()| std::fs::File::create_new(&path)?.write_all(&bytes));
         saved.with_context(|| format!("cannot save {}", path.display()))?;
         Ok(path)
@@ -211,6 +208,32 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// What a script says is never left to pass for a model's.
+pub fn label(is_scripted: bool) -> &'static str {
+    if is_scripted { "[scripted] " } else { "" }
+}
+
+fn announce(call: &CallView, is_scripted: bool) -> std::io::Result<()> {
+    let arguments = call.arguments.get();
+    // A query is shown whole, so that a person can check it.
+    let most = if call.verb == "query_data" { usize::MAX } else { MOST_ARGUMENT_CHARACTERS };
+    let shown: String = arguments.chars().take(most).collect();
+    let cut = if shown.len() < arguments.len() { "…" } else { "" };
+    say!("\n→ {}{} {shown}{cut}", label(is_scripted), call.verb)
+}
+
+fn outcome(call: &CallView) -> std::io::Result<()> {
+    let status =
+        if call.status == CallStatus::Ok { String::new() } else { format!("{}: ", call.status) };
+    let Some(table) = call.table.as_ref().filter(|table| !table.rows.is_empty()) else {
+        return say!("{status}{}", call.text.as_deref().unwrap_or_default());
+    };
+    let (before, after) = call.around_table();
+    say!("{status}{before}")?;
+    screen::table(table)?;
+    after.lines().try_for_each(|line| say!("{line}"))
 }
 
 /// On a terminal only, on a line that the next one replaces.

@@ -1,0 +1,105 @@
+//! `workloads`.
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use countersign::journal::WorkloadId;
+use countersign::{NewWorkload, WorkloadView};
+
+use crate::cli::{As, Global};
+use crate::run::{self, Files};
+use crate::screen::{self, print, say};
+use crate::session::Session;
+
+#[derive(Args)]
+pub struct Workloads {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    user: As,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Those that the user made or answers. This is the default
+    List,
+    /// Make one, and print its id
+    Create {
+        /// Its workload type
+        #[arg(value_name = "TYPE")]
+        kind: String,
+        #[arg(default_value = "")]
+        description: String,
+        #[command(flatten)]
+        files: Files,
+        /// With the same key and request, the first workload is given again
+        #[arg(long, value_name = "KEY")]
+        idempotency_key: Option<String>,
+    },
+    /// Process one, or try again: no write is repeated
+    Process {
+        id: WorkloadId,
+        /// Propose writes, and send none
+        #[arg(long)]
+        trial: bool,
+        #[command(flatten)]
+        files: Files,
+    },
+    /// Its activity log and the documents that it made
+    Show { id: WorkloadId },
+    /// Stop one; a write in flight finishes first
+    Stop { id: WorkloadId },
+}
+
+fn heading(workload: &WorkloadView) -> std::io::Result<()> {
+    let status = workload.status.map_or("not processed", |status| status.name());
+    let trial = if workload.trial { " (trial)" } else { "" };
+    say!("{}  {} for {}: {status}{trial}", workload.id, workload.kind, workload.user)?;
+    workload.description.lines().take(1).try_for_each(|line| say!("  {line}"))
+}
+
+pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Result<()> {
+    let runtime = global.open().await?;
+    let user = user.resolve(&runtime).await?;
+    let mut session = Session::new(runtime.clone(), user.clone(), None).await?;
+    match command.unwrap_or(Command::List) {
+        Command::List => {
+            print(global, &runtime.workloads(&user).await?, |all| match all.is_empty() {
+                true => say!("There are no workloads."),
+                false => all.iter().try_for_each(heading),
+            })
+        }
+        Command::Create { kind, description, files, idempotency_key } => {
+            let new = NewWorkload {
+                kind,
+                description,
+                files: files.upload(&mut session).await?,
+                idempotency_key,
+            };
+            print(global, &runtime.create_workload(&user, new).await?, |made| say!("{}", made.id))
+        }
+        Command::Process { id, trial, files } => {
+            let added = files.upload(&mut session).await?;
+            if !added.is_empty() {
+                runtime.add_workload_files(&user, id, &added).await?;
+            }
+            run::follow(global, session, runtime.process(&user, id, trial, None).await?).await
+        }
+        Command::Stop { id } => print(global, &runtime.stop_workload(&user, id).await?, heading),
+        Command::Show { id } => {
+            let workload = runtime.workload(&user, id).await?;
+            if global.json {
+                return Ok(screen::json(&workload)?);
+            }
+            heading(&workload)?;
+            for run in &workload.runs {
+                session.recount(run).await?;
+            }
+            say!("\nDocuments and changes: {}", workload.documents.len())?;
+            Ok(workload
+                .documents
+                .iter()
+                .flat_map(|it| &it.text)
+                .try_for_each(|text| say!("- {text}"))?)
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Signing in with a password, and changing one.
+
+use countersign_journal::Administration;
+use countersign_store::Method;
+use jiff::{SignedDuration, Timestamp};
+use secrecy::{ExposeSecret, SecretString};
+use tokio::sync::Semaphore;
+
+use super::SignedIn;
+use crate::{Error, Result, Runtime};
+
+/// In characters.
+pub const SHORTEST_PASSWORD: usize = 12;
+const LONGEST_PASSWORD: usize = 256;
+const MOST_ATTEMPTS: u32 = 5;
+const ATTEMPT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
+/// Hashing is slow by design, so a long queue would only keep everyone waiting.
+static QUEUE: Semaphore = Semaphore::const_new(32);
+
+impl Runtime {
+    /// The name may be typed in any case.
+    pub async fn sign_in(&self, name: &str, password: SecretString) -> Result<SecretString> {
+        let (deployment, typed) = (self.deployment().await?, name.to_lowercase());
+        let users = &deployment.config().users;
+        let user = users.get_key_value(name).map(|(user, _)| user);
+        let user = user.or_else(|| users.keys().find(|user| user.to_lowercase() == typed));
+        match (self.attempt(user.unwrap_or(&typed), password).await?, user) {
+            (true, Some(user)) => self.start_session(user, Method::Password).await,
+            _ => Err(Error::Forbidden("The name or the password is wrong.".to_owned())),
+        }
+    }
+
+    /// Ends all the user's sessions, and starts a new one.
+    pub async fn change_password(
+        &self,
+        SignedIn { user, may_reset, .. }: &SignedIn,
+        current: SecretString,
+        new: SecretString,
+    ) -> Result<SecretString> {
+        check_new(user, &new)?;
+        if !may_reset && !self.attempt(user, current).await? {
+            return Err(Error::Forbidden("The current password is wrong.".to_owned()));
+        }
+        self.store().set_password(user, new).await?;
+        self.start_session(user, Method::Password).await
+    }
+
+    /// Counts before it checks, so that attempts made at once are limited too. A name that nobody
+    /// has is limited alike, but kept out of the audit trail: it may be a mistyped password.
+    async fn attempt(&self, name: &str, password: SecretString) -> Result<bool> {
+        let _place = QUEUE.try_acquire().map_err(|_| {
+            Error::Unavailable("Too many people are signing in. Try again in a moment.".to_owned())
+        })?;
+        let store = self.store();
+        if !store.count_attempt(name, MOST_ATTEMPTS, Timestamp::now() + ATTEMPT_WINDOW).await? {
+            return Err(Error::Forbidden(format!(
+                "Too many attempts. Wait {} minutes, or ask your administrator for a sign-in link.",
+                ATTEMPT_WINDOW.as_mins()
+            )));
+        }
+        let is_right = store.is_password(name, password).await?;
+        if is_right {
+            store.forget_attempts(name).await?;
+        } else if self.user(name).await.is_ok() {
+            let reason = "The password was wrong.".to_owned();
+            store.record(name, Administration::SignInRefused { reason }).await?;
+        }
+        Ok(is_right)
+    }
+}
+
+pub(super) fn check_new(user: &str, password: &SecretString) -> Result<()> {
+    let password = password.expose_secret();
+    if !(SHORTEST_PASSWORD..=LONGEST_PASSWORD).contains(&password.chars().count()) {
+        return Err(Error::Invalid(format!(
+            "A password must have {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."
+        )));
+    }
+    if password.eq_ignore_ascii_case(user) {
+        return Err(Error::Invalid("A password must differ from the name.".to_owned()));
+    }
+    Ok(())
+}

@@ -1,0 +1,38 @@
+//! `ask_user`: a question, on which the run waits.
+
+use countersign_journal::{Card, CardField, Subject};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Deed, Effect, Failure, Tool};
+
+pub(super) struct AskUser;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    question: String,
+    choices: Option<Vec<String>>,
+}
+
+impl Tool for AskUser {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "ask_user";
+    const DESCRIPTION: &'static str = "Ask the person, and wait for the answer.";
+    const ORDERED: bool = true;
+
+    async fn call(&self, _: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let card = Card {
+            subject: Subject::Question,
+            title: arguments.question,
+            choices: arguments.choices.unwrap_or_default(),
+            fields: vec![CardField { name: ANSWER.to_owned(), old: None, new: None, asked: true }],
+            ..Card::default()
+        };
+        Ok(Effect(Deed::Request { card: Box::new(card), approvers: Vec::new() }))
+    }
+}
+
+/// The one field of a question's card.
+pub(crate) const ANSWER: &str = "answer";

@@ -1,0 +1,85 @@
+//! `create_file`: a new file in the conversation's own area, which never replaces one.
+
+use countersign_documents::Format;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Effect, Failure, Output, Tool};
+use crate::{Error, uploads};
+
+pub(super) struct CreateFile;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    path: String,
+    content: String,
+}
+
+impl Tool for CreateFile {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "create_file";
+    const DESCRIPTION: &'static str =
+        "Write a new file for the person. A .pdf, .docx or .html is laid out from Markdown.";
+    const ORDERED: bool = true;
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let path = arguments.path.trim().trim_start_matches("./");
+        let is_part = |part: &str| {
+            !part.is_empty()
+                && !part.starts_with('.')
+                && !part.contains(|it: char| it.is_control() || "\\:".contains(it))
+        };
+        if path.len() > 250 || !path.split('/').all(is_part) {
+            return Err(Failure::invalid(
+                "A path is relative, like specs/reservations.md, and no part of it begins with a dot.",
+            ));
+        }
+        if context.files().keys().any(|name| name.eq_ignore_ascii_case(path)) {
+            return Err(Failure::invalid(format!(
+                "{path} exists, and is left as it is. Choose another name."
+            )));
+        }
+        write(context, path, arguments.content, "Created").await
+    }
+}
+
+const MOST_BYTES: usize = 1 << 20;
+
+/// Keeps `content` as the file's text too, so that a laid-out file can still be read and edited.
+pub(super) async fn write(
+    context: Context<'_>,
+    path: &str,
+    content: String,
+    done: &str,
+) -> Result<Effect, Failure> {
+    if content.len() > MOST_BYTES {
+        return Err(Failure::invalid(format!("A file has at most {MOST_BYTES} bytes.")));
+    }
+    let (stem, extension) = path.rsplit_once('.').unwrap_or((path, ""));
+    let format = match extension.to_lowercase().as_str() {
+        "pdf" => Some(Format::Pdf),
+        "docx" => Some(Format::Word),
+        "html" | "htm" => Some(Format::Html),
+        "" | "md" | "txt" | "json" | "yaml" | "yml" | "xml" | "al" | "eml" | "sql" => None,
+        // Such a file would run a model's text as formulas or as a program when it is opened.
+        _ => {
+            return Err(Failure::invalid(
+                "A file ends in .md, .txt, .pdf, .docx, .html, .json, .yaml, .xml, .al, .sql or .eml. For CSV or Excel, use query_data with `download`.",
+            ));
+        }
+    };
+    let (title, markdown) = (stem.rsplit('/').next().unwrap_or(stem).to_owned(), content.clone());
+    let lay_out = move || match format {
+        Some(format) => countersign_documents::letter(&title, &markdown, format),
+        None => Ok(markdown.into_bytes()),
+    };
+    let bytes = tokio::task::spawn_blocking(lay_out).await.map_err(Error::from)?;
+    let file =
+        context.save(path, bytes.map_err(|error| Failure::invalid(error.to_string()))?).await?;
+    let reading = serde_json::to_vec(&uploads::plain(path, Some(content))).map_err(Error::from)?;
+    context.setup.store.save_reading(file.id, reading).await.map_err(Error::from)?;
+    let text = format!("{done} {path}. The person has it.{}", context.instructions_for(path));
+    Ok(Output { text, files: vec![file], ..Output::default() }.into())
+}

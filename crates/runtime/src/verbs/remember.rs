@@ -1,0 +1,62 @@
+//! `remember`: a note for this user's later conversations.
+
+use countersign_journal::Layer;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Effect, Failure, Offer, Tool};
+use crate::Error;
+
+pub(super) struct Remember;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    text: String,
+}
+
+impl Tool for Remember {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "remember";
+    const DESCRIPTION: &'static str =
+        "Keep a short note for your later conversations with this person.";
+    const ORDERED: bool = true;
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        offer.agent.memory
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let (agent, store, text) =
+            (&context.setup.agent, &context.setup.store, arguments.text.trim());
+        if !agent.memory {
+            return Err(Failure::denied(Layer::ToolConfiguration, "This agent has no memory."));
+        }
+        // A planted instruction would otherwise outlive the conversation, and its checks.
+        if context.run.start.untrusted && agent.confirm_after_uploads {
+            return Err(Failure::denied(
+                Layer::Check,
+                "Nothing is remembered from a conversation that holds an upload.",
+            ));
+        }
+        if text.is_empty() || text.chars().count() > MOST_CHARACTERS {
+            return Err(Failure::invalid(format!("A note has 1 to {MOST_CHARACTERS} characters.")));
+        }
+        if store.memories(context.user, context.agent()).await.map_err(Error::from)?.len()
+            >= MOST_NOTES
+        {
+            return Err(Failure::new(format!(
+                "The memory holds {MOST_NOTES} notes and is full. The person can erase some."
+            )));
+        }
+        store
+            .remember(context.user, context.agent(), context.call, text)
+            .await
+            .map_err(Error::from)?;
+        Ok("Noted.".into())
+    }
+}
+
+const MOST_NOTES: usize = 50;
+const MOST_CHARACTERS: usize = 500;

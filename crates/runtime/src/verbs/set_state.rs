@@ -1,0 +1,67 @@
+//! `set_state`: the next stage of an agent's work, behind a checkpoint where it has one.
+
+use countersign_journal::Consequence;
+use countersign_table::unknown;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Context, Deed, Effect, Failure, Offer, Tool};
+use crate::handoffs;
+
+pub(super) struct SetState;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    state: String,
+    /// For whoever signs off
+    reason: Option<String>,
+}
+
+impl Tool for SetState {
+    type Arguments = Arguments;
+
+    const NAME: &'static str = "set_state";
+    const DESCRIPTION: &'static str = "Move to another of your states.";
+    const ORDERED: bool = true;
+
+    fn is_offered(&self, offer: &Offer<'_>) -> bool {
+        !offer.agent.states.is_empty()
+    }
+
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let (states, config) = (&context.setup.agent.states, &context.setup.policy.config);
+        let wanted =
+            states.iter().position(|state| state.name.eq_ignore_ascii_case(&arguments.state));
+        let wanted = wanted.ok_or_else(|| {
+            Failure::invalid(unknown("state", &arguments.state, states.iter().map(|it| &*it.name)))
+        })?;
+        let current = handoffs::state(config, context.history, context.run);
+        let current = states.iter().position(|state| Some(&*state.name) == current).unwrap_or(0);
+        if let Some(skipped) = states
+            .get(current + 1..wanted)
+            .and_then(|between| between.iter().find(|it| it.checkpoint))
+        {
+            return Err(Failure::invalid(format!(
+                "The state {} comes first, and a person must sign it off.",
+                skipped.name
+            )));
+        }
+        let state = &states[wanted];
+        if state.checkpoint && wanted != current {
+            let title = format!("Sign off: {} moves to {}", context.agent(), state.name);
+            if let Some(request) =
+                context.sign_off(title, arguments.reason.as_deref(), &state.approvers)
+            {
+                return Ok(request);
+            }
+        }
+        let opened = handoffs::of_run(config, context.run)
+            .into_iter()
+            .filter(|it| it.state.as_ref() == Some(&state.name));
+        let opened: String =
+            opened.map(|it| format!(" The handoff to {} is now open.", it.agent)).collect();
+        let text = format!("Your state is {}.{opened}", state.name);
+        Ok(Effect(Deed::Conclude { text, consequence: Consequence::State(state.name.clone()) }))
+    }
+}

@@ -1,0 +1,68 @@
+//! Workloads that start by the clock.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use countersign_config::WorkloadType;
+use countersign_journal::WorkloadId;
+use countersign_store::{Idempotency, Workload};
+use croner::Cron;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::{Error, Result, Runtime};
+
+/// The last time that this node has dealt with, for each type.
+#[derive(Default)]
+pub(crate) struct Schedules(HashMap<String, Timestamp>);
+
+/// The latest time in the type's schedule that has come.
+fn last_due(kind: &WorkloadType, now: Timestamp) -> Option<Timestamp> {
+    let cron = Cron::from_str(kind.schedule.as_deref()?).ok()?;
+    let zone =
+        kind.time_zone.as_ref().map_or(Ok(TimeZone::UTC), |name| TimeZone::get(name)).ok()?;
+    let second = Timestamp::from_second(now.as_second()).ok()?;
+    Some(cron.find_previous_occurrence(&second.to_zoned_datetime(zone), true).ok()?.timestamp())
+}
+
+impl Schedules {
+    /// Of the times missed while no server ran, only the latest is made up for, and none from
+    /// before the configuration last changed.
+    pub async fn fire(&mut self, runtime: &Runtime) -> Result<()> {
+        let deployment = runtime.deployment().await?;
+        for (name, kind) in &deployment.config().workload_types {
+            let Some((due, user)) = last_due(kind, Timestamp::now()).zip(kind.run_as.as_ref())
+            else {
+                continue;
+            };
+            if self.0.insert(name.clone(), due) == Some(due) {
+                continue;
+            }
+            let applied = runtime.store().configuration_history(1).await?.pop();
+            if applied.is_none_or(|applied| due < applied.at) {
+                continue;
+            }
+            let description = format!("Scheduled for {due}.");
+            let new = Workload {
+                id: WorkloadId::fresh(),
+                kind: name.clone(),
+                user: user.clone(),
+                description,
+                files: Vec::new(),
+                created: Timestamp::now(),
+            };
+            // Every node comes to the same key, so that there is one workload and one attempt.
+            let key = Idempotency {
+                user: user.clone(),
+                key: format!("schedule {name} {due}"),
+                body: String::new(),
+            };
+            let workload = runtime.store().add_workload(new, Some(&key)).await?;
+            match runtime.process(user, workload.id, false, Some(&key.key)).await {
+                Ok(_) | Err(Error::Conflict(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}

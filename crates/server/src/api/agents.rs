@@ -1,0 +1,120 @@
+//! What a user has with agents besides runs: handoffs, slash commands, memory, work and usage.
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::Method;
+use countersign_journal::{CallId, RunId};
+use countersign_runtime::{PromptView, RunView, Runtime, WorkView};
+use countersign_store::{Memory, Spending};
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::extract::{Body, Wait};
+use super::{Api, Object, Reply};
+use crate::caller::Requester;
+
+pub(super) fn routes(api: &mut Api) {
+    api.route(
+        Method::POST,
+        "/runs/{id}/handoff",
+        "Hand a completed run's work to the next agent",
+        hand_off,
+    )
+    .takes::<Next>()
+    .query::<Wait>()
+    .gives::<RunView>();
+    api.route(Method::GET, "/prompts", "The slash commands", prompts).gives::<Vec<PromptView>>();
+    api.route(Method::GET, "/agents/{agent}/memory", "What an agent remembers for you", memories)
+        .gives::<Vec<Object>>();
+    api.route(
+        Method::DELETE,
+        "/agents/{agent}/memory",
+        "Erase one note, or all; gives what is left",
+        forget,
+    )
+    .query::<Note>()
+    .gives::<Vec<Object>>();
+    api.route(Method::GET, "/work", "What agents have done, latest first", work)
+        .query::<Work>()
+        .gives::<Vec<WorkView>>();
+    api.route(Method::GET, "/usage", "Tokens and cost by day, user and agent", usage)
+        .query::<Since>()
+        .gives::<Vec<Object>>();
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Next {
+    /// The next agent, or the handoff's label.
+    agent: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Note {
+    id: Option<CallId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Work {
+    agent: Option<String>,
+    /// The last run of the page before.
+    before: Option<RunId>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Since {
+    /// Thirty days ago, if absent.
+    #[schemars(with = "Option<String>")]
+    since: Option<Timestamp>,
+}
+
+async fn hand_off(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(id): Path<RunId>,
+    Query(wait): Query<Wait>,
+    Body(next): Body<Next>,
+) -> Reply<RunView> {
+    wait.reply(runtime.hand_off(&user, id, &next.agent).await?).await
+}
+
+async fn prompts(_: Requester, State(runtime): State<Runtime>) -> Reply<Vec<PromptView>> {
+    Ok(Json(runtime.prompts().await?))
+}
+
+async fn memories(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(agent): Path<String>,
+) -> Reply<Vec<Memory>> {
+    Ok(Json(runtime.memories(&user, Some(&agent)).await?))
+}
+
+async fn forget(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Path(agent): Path<String>,
+    Query(Note { id }): Query<Note>,
+) -> Reply<Vec<Memory>> {
+    runtime.forget(&user, Some(&agent), id).await?;
+    Ok(Json(runtime.memories(&user, Some(&agent)).await?))
+}
+
+async fn work(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Query(Work { agent, before }): Query<Work>,
+) -> Reply<Vec<WorkView>> {
+    Ok(Json(runtime.work(&user, agent.as_deref(), before).await?))
+}
+
+async fn usage(
+    Requester(user): Requester,
+    State(runtime): State<Runtime>,
+    Query(Since { since }): Query<Since>,
+) -> Reply<Vec<Spending>> {
+    let since = since.unwrap_or_else(|| Timestamp::now() - SignedDuration::from_hours(30 * 24));
+    Ok(Json(runtime.spending(&user, since).await?))
+}
