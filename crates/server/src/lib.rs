@@ -1,31 +1,47 @@
-//! The HTTP API. It checks who is calling and translates; every rule is the runtime's.
+//! The HTTP API and the web app. They check who is calling and translate; every rule is the
+//! runtime's.
 
 mod api;
 mod caller;
 mod host;
+mod pages;
 mod problem;
+mod session;
 
 use std::io;
 use std::sync::Arc;
 
-use axum::routing::get;
+use axum::http::StatusCode;
+use axum::routing::{any, get};
 use axum::serve::ListenerExt;
-use axum::{Router, middleware};
+use axum::{Extension, Router, middleware};
 use countersign_runtime::Runtime;
 use tokio::net::TcpListener;
+
+pub use session::PublicUrl;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     /// Names by which the server is reached, besides `localhost` and its addresses.
     pub hosts: Vec<String>,
+    /// Requests that an empty chat offers.
+    pub examples: Vec<String>,
+    /// The address that people open, where a proxy stands in front. Its host is answered to.
+    pub url: Option<PublicUrl>,
 }
 
-pub fn router(runtime: Runtime, options: Options) -> Router {
-    api::router()
+pub fn router(runtime: Runtime, mut options: Options) -> Router {
+    options.hosts.extend(options.url.as_ref().map(|url| url.host().to_owned()));
+    let api = api::router().route("/api/{*unknown}", any(StatusCode::NOT_FOUND));
+    pages::router()
+        .merge(api.layer(middleware::map_response(problem::standardise)))
         .with_state(runtime)
-        .layer(middleware::from_fn_with_state(Arc::new(options.hosts), host::check))
+        .layer(middleware::from_fn(session::lift_token))
+        .layer(middleware::from_fn_with_state(Arc::new(options.hosts.clone()), host::check))
+        .layer(Extension(Arc::new(options)))
         .route("/healthz", get(async || "ok"))
-        .layer(middleware::map_response(problem::standardise))
+        .layer(middleware::from_fn(pages::explain))
+        .layer(middleware::map_response(pages::confine))
 }
 
 /// Serves, and tends runs that nobody drives, until the future is dropped.

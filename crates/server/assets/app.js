@@ -1,0 +1,36 @@
+// What every page does: times in the reader's zone, `data-confirm` on a form, `data-back` on a
+// button, and `data-submit` on a control that sends its form when it changes.
+
+/** @param {ParentNode} root */
+export function localise(root) {
+  const now = new Date();
+  for (const element of root.querySelectorAll("time")) {
+    const time = new Date(element.dateTime);
+    const clock = time.toLocaleTimeString([], { timeStyle: "short" });
+    const year = time.getFullYear() === now.getFullYear() ? undefined : "numeric";
+    const day = time.toLocaleDateString([], { day: "numeric", month: "short", year });
+    element.textContent = `${time.toDateString() === now.toDateString() ? "Today" : day}, ${clock}`;
+    element.title = time.toLocaleString([], { dateStyle: "full", timeStyle: "long" });
+  }
+}
+
+localise(document);
+
+document.addEventListener(
+  "submit",
+  (event) => {
+    const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+    if (question && !confirm(question)) event.preventDefault();
+  },
+  { capture: true },
+);
+
+document.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("[data-back]")) history.back();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target instanceof Element && target.matches("[data-submit]")) {
+    target.closest("form")?.requestSubmit();
+  }
+});
