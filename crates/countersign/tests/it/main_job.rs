@@ -1,10 +1,16 @@
-//! Ask, look up, propose, approve, written once.
+//! Ask, look up, propose, approve, written once: through each front end.
 
+use countersign::demo::TOUR;
 use countersign::journal::{CallStatus, RunStatus};
+use countersign::sandbox::COMPANY;
 use serde_json::json;
+use tempfile::TempDir;
 
+use crate::company::Company;
 use crate::database::Postgres;
-use crate::world::{ANA, Inspect, Setup, World};
+use crate::process::Cli;
+use crate::shorthand::pick;
+use crate::world::{ANA, Inspect, Setup, World, assert_has, soon};
 
 pub const ENTRY: &str = "Book the office supplies";
 pub const ENTRY_SCRIPT: &str = r#"
@@ -15,17 +21,23 @@ pub const ENTRY_SCRIPT: &str = r#"
 - say: "Booked {{cell.amount}}."
 "#;
 
+const OVER_THEIR_LIMIT: [&str; 4] = ["C10020", "C10070", "C10130", "C10210"];
+
 #[tokio::test]
 async fn a_proposed_line_is_written_only_once_approved() {
     let world = World::new().await;
     world.script(ENTRY, ENTRY_SCRIPT);
     let run = world.ask(ENTRY).await;
     assert_eq!((run.status, world.writes()), (RunStatus::Waiting, vec![]));
+    assert_has(run.approval().card.notes.join(" "), &["Balancing account: 1010", "Not posted"]);
 
     let run = world.approve(&run).await;
     assert_eq!(run.statuses(), [CallStatus::Ok]);
     assert_eq!(run.answer.as_deref(), Some("Booked 500.10."));
-    assert_eq!(world.company.journal_lines().await.len(), 1);
+    assert_eq!(
+        pick(world.company.journal_lines().await, &["accountNumber", "amount", "description"]),
+        json!([["6100", 500.1, "Office Supplies"]])
+    );
 }
 
 async fn kill_between_proposal_and_approval(world: World) {
@@ -52,9 +64,110 @@ async fn an_approval_outlives_a_killed_server() {
 #[tokio::test]
 async fn an_approval_outlives_a_killed_server_on_postgres() {
     if let postgres @ Some(_) = Postgres::fresh().await {
-        kill_between_proposal_and_approval(
-            World::start(Setup { postgres, ..Setup::default() }).await,
-        )
-        .await;
+        let world = World::start(Setup { postgres, ..Setup::default() }).await;
+        kill_between_proposal_and_approval(world).await;
     }
+}
+
+#[tokio::test]
+async fn the_tour_shows_live_rows_writes_the_line_and_says_that_it_is_scripted() {
+    let folder = TempDir::new().unwrap();
+    let tour = Cli::new(folder.path()).ok(&["demo", "--tour"]).await;
+    assert_has(
+        &tour,
+        &["fictional", "Model: scripted", "[scripted] lookup_data", "Approval needed"],
+    );
+    assert_has(&tour, &OVER_THEIR_LIMIT);
+    assert!(!tour.contains("C10040"), "a limit of 0 is no limit");
+    let (_, journal) = tour.split_once("read back from the company").unwrap();
+    assert_eq!(journal.matches("Office Supplies").count(), 1);
+}
+
+#[tokio::test]
+async fn the_demo_pretends_no_answer_to_a_question_that_it_has_no_script_for() {
+    let folder = TempDir::new().unwrap();
+    let chat = Cli::new(folder.path()).pipe(&["demo", "--chat"], "What is our cash flow?\n").await;
+    assert_has(chat, &["[scripted] No language model is connected", "--model", TOUR[0]]);
+}
+
+#[tokio::test]
+async fn the_demo_serves_its_api_to_the_token_that_it_prints() {
+    let folder = TempDir::new().unwrap();
+    let mut demo = Cli::new(folder.path()).listen(&["demo"]).await;
+    let token = loop {
+        let line = soon(demo.lines.next_line()).await.unwrap().unwrap();
+        if let Some((_, rest)) = line.split_once("Bearer ") {
+            break rest.split('\'').next().unwrap().to_owned();
+        }
+    };
+    let run = demo.api(&token).post("runs?wait=true", json!({"message": TOUR[0]})).await.ok();
+    assert_eq!(run["model"], "scripted");
+    assert_has(run["calls"][0]["table"]["rows"].to_string(), &OVER_THEIR_LIMIT);
+}
+
+#[tokio::test]
+async fn the_demo_leaves_a_real_configuration_alone() {
+    let world = World::new().await;
+    assert_has(world.cli().await.fails(&["demo", "--tour"]).await, &["configuration of your own"]);
+}
+
+#[tokio::test]
+async fn chat_takes_rejections_edits_and_saved_conversations_from_a_pipe() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    cli.script(ENTRY, ENTRY_SCRIPT);
+    let first = cli.pipe(&["chat"], &format!("{ENTRY}\nreject wrong month\n{ENTRY}\n")).await;
+    assert_has(first, &["You are ana", "Approval needed", "wrong month"]);
+    assert_eq!(world.writes(), []);
+
+    let input = "/conversations\n/resume 1\nedit amount=lots\nedit amount=450\n/quit\n";
+    assert_has(cli.pipe(&["chat"], input).await, &[ENTRY, "lots", "Booked 450"]);
+    assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[450]]));
+}
+
+#[tokio::test]
+async fn what_one_command_proposes_another_approves() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    cli.script(ENTRY, ENTRY_SCRIPT);
+    assert_has(cli.ok(&["ask", ENTRY]).await, &["500.10", "countersign approvals approve"]);
+    let open = cli.json(&["approvals"]).await;
+    let id = open[0]["id"].as_str().unwrap();
+    assert_has(cli.ok(&["approvals", "show", id]).await, &["Office Supplies", "Status: open"]);
+    cli.fails(&["approvals", "approve", id, "--as", "maria"]).await;
+
+    assert_has(
+        cli.ok(&["approvals", "approve", id, "--set", "amount=12.5"]).await,
+        &["Booked 12.5"],
+    );
+    assert_has(cli.fails(&["approvals", "reject", id]).await, &["ana approved it"]);
+    assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[12.5]]));
+    assert_eq!(cli.json(&["approvals"]).await, json!([]));
+}
+
+#[tokio::test]
+async fn a_direct_call_that_is_refused_fails_the_command() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    let lookup =
+        r#"{"tool": "customers", "filter": "number eq 'C10060'", "select": ["displayName"]}"#;
+    assert_has(cli.pipe(&["call", "lookup_data", "-"], lookup).await, &["Müller & Söhne"]);
+    assert_has(cli.fails(&["call", "lookup_data", "{"]).await, &["invalid", "not valid JSON"]);
+    assert_has(cli.fails(&["call", "look_up"]).await, &["lookup_data"]);
+    assert_has(cli.fails(&["ask", "Hello", "--as", "nobody"]).await, &["no user `nobody`"]);
+    assert_has(cli.fails(&["ask", "Hello", "--agent", "asistant"]).await, &["`assistant`"]);
+}
+
+#[tokio::test]
+async fn the_sandbox_keeps_its_books_when_it_is_killed() {
+    let folder = TempDir::new().unwrap();
+    let cli = Cli::new(folder.path());
+    let sandbox = cli.listen(&["sandbox"]).await;
+    Company::new(&sandbox.url, COMPANY).create("customers", json!({"displayName": "Kept"})).await;
+    sandbox.kill().await;
+
+    let sandbox = cli.listen(&["sandbox", "--scale", "1000000"]).await;
+    let company = Company::new(&sandbox.url, COMPANY);
+    company.one("customers", "displayName eq 'Kept'").await;
+    assert_eq!(company.list("generalLedgerEntries?$skip=999999&$top=1").await.len(), 1);
 }

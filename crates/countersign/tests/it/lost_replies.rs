@@ -1,0 +1,107 @@
+//! A write whose reply never came is looked for, and never sent again.
+
+use countersign::journal::CallStatus;
+use countersign::sandbox::Quirk;
+use serde_json::{Value, json};
+
+use crate::process::{Api, Server};
+use crate::shorthand::concerns;
+use crate::world::{ANA, Inspect, MARIA, World, assert_has, soon};
+
+const UNMARKED: &str = "journalLines: {allow_create: allowed}";
+const MARKED: &str = "journalLines: {allow_create: allowed, marker_field: externalDocumentNumber}";
+
+fn line(amount: u32) -> Value {
+    json!({"accountNumber": "6100", "amount": amount, "description": "Paper"})
+}
+
+async fn assert_written_once(world: &World) {
+    assert_eq!((world.company.journal_lines().await.len(), world.writes().len()), (1, 1));
+}
+
+#[tokio::test]
+async fn a_marker_settles_a_create_whose_connection_was_dropped() {
+    let world = World::with_tools(MARKED).await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    world.create("journalLines", line(7)).await.last(CallStatus::Ok);
+    assert_written_once(&world).await;
+}
+
+#[tokio::test]
+async fn a_lost_change_or_deletion_is_settled_by_reading_the_record() {
+    let world =
+        World::with_tools("customers: {allow_modify: allowed, allow_delete: allowed}").await;
+    let key =
+        world.company.create("customers", json!({"displayName": "Brief"})).await["number"].take();
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    world
+        .modify("customers", key.as_str().unwrap(), json!({"city": "Bern"}))
+        .await
+        .last(CallStatus::Ok);
+    world
+        .call("delete_record", json!({"tool": "customers", "key": key}))
+        .await
+        .last(CallStatus::Ok);
+    assert_eq!(world.writes().len(), 3);
+}
+
+#[tokio::test]
+async fn without_a_marker_a_person_settles_it_and_similar_writes_wait_until_then() {
+    let world = World::with_tools(UNMARKED).await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    let run = world.create("journalLines", line(7)).await;
+    assert_has(run.told(CallStatus::Unknown), &["Do not try it again"]);
+    world.sandbox.set_quirks(&[]);
+    assert_has(concerns(&world.create("journalLines", line(8)).await), &["not settled"]);
+    assert_written_once(&world).await;
+
+    let (cli, id) = (world.cli().await, run.changes[0].id.to_string());
+    assert_has(cli.ok(&["approvals", "unknown"]).await, &[&id, "Paper"]);
+    assert_has(cli.fails(&["approvals", "settle", &id, "--did-not-happen"]).await, &["may still"]);
+    cli.fails(&["approvals", "settle", &id, "--happened", "--as", MARIA]).await;
+    cli.ok(&["approvals", "settle", &id, "--happened"]).await;
+    assert_eq!(world.trail().await[0]["write"]["settled_by"], ANA);
+    world.create("journalLines", line(9)).await.last(CallStatus::Ok);
+}
+
+/// Kills the server while Business Central holds back the reply to a committed POST. Gives the
+/// next server, and the path that waits for the run.
+async fn kill_during_a_write(world: &World) -> (Server, Api, String) {
+    let cli = world.cli().await;
+    let (server, token) = (cli.serve().await, cli.token(ANA, "run,approve").await);
+    let hold = world.sandbox.hold_writes();
+    let create = json!({"tool": "journalLines", "values": line(7)});
+    let run = server.api(&token).post("agents/assistant/tools/create_record", create).await.ok();
+    soon(hold.reached()).await;
+    server.kill().await;
+    drop(hold);
+    let server = cli.serve().await;
+    let api = server.api(&token);
+    (server, api, format!("runs/{}?wait=true", run["id"].as_str().unwrap()))
+}
+
+#[tokio::test]
+async fn the_next_server_finds_a_marked_write_once_the_lease_runs_out() {
+    let world = World::with_tools(MARKED).await;
+    let (_server, api, run) = kill_during_a_write(&world).await;
+    assert_eq!(api.get(&run).await.ok()["calls"][0]["status"], "ok");
+    assert_written_once(&world).await;
+}
+
+#[tokio::test]
+async fn the_next_server_leaves_an_unmarked_write_to_a_person() {
+    let world = World::with_tools(UNMARKED).await;
+    let (_server, api, run) = kill_during_a_write(&world).await;
+    // Spares the wait that the test above sits through.
+    world.tamper("UPDATE runs SET lease = 1 WHERE lease IS NOT NULL").await;
+    assert_eq!(api.get(&run).await.ok()["calls"][0]["status"], "unknown");
+    assert_written_once(&world).await;
+
+    let unknown = api.get("writes").await.ok();
+    assert_has(unknown[0]["matches"]["rows"].to_string(), &["Paper"]);
+    let write = format!("writes/{}", unknown[0]["id"].as_str().unwrap());
+    api.post(&write, json!({"happened": true})).await.ok();
+    api.post(&write, json!({"happened": true})).await.problem(409);
+    assert_eq!(api.get("writes").await.ok(), json!([]));
+    assert!(world.runtime.store().verify(None).await.unwrap().is_intact());
+}

@@ -1,0 +1,164 @@
+//! Every kind of object in Business Central, as a tool.
+
+use countersign::journal::CallStatus;
+use countersign::{DirectCall, RunView};
+use serde_json::json;
+
+use crate::shorthand::{cell, pick, quote};
+use crate::world::{ANA, Inspect, World, assert_has};
+
+pub const EVERY_KIND: &str = "
+    rentalContracts: {route: larkspur/rentals/v1.0, allow_create: allowed, allow_bound_actions: allowed}
+    rentalContractLines: {route: larkspur/rentals/v1.0, allow_create: allowed, parent: rentalContracts}
+    itemSales: {route: larkspur/rentals/v1.0}
+    orders: {type: web-service, object: SalesOrder, allow_create: allowed, actions: {Release: allowed}}
+    orderLines:
+      type: web-service
+      object: SalesOrderSalesLines
+      parent: orders
+      parent_links: {Document_Type: Document_Type, No: Document_No}
+      allow_create: allowed
+      allow_modify: allowed
+    entries: {type: web-service, object: Cust_LedgerEntries}
+    credit:
+      type: web-service
+      object: CreditControl
+      actions: {GetAvailableCredit: allowed, SetCreditLimit: on-confirmation}
+    reasons: {type: table, object: Reason Code, object_id: 231, allow_create: allowed, allow_modify: allowed, allow_delete: allowed}
+    customerList: {type: report, object: Customer - List, object_id: 101}";
+
+async fn download(world: &World, run: &RunView) -> Vec<u8> {
+    let file = run.last(CallStatus::Ok).files[0].id;
+    world.runtime.download(ANA, file, None).await.unwrap().bytes.to_vec()
+}
+
+#[tokio::test]
+async fn a_custom_route_serves_documents_actions_and_queries() {
+    let world = World::with_tools(EVERY_KIND).await;
+    let lines = json!({"rentalContractLines": [{"itemNumber": "1000", "quantity": 2}]});
+    let contract = json!({"tool": "rentalContracts", "values": {"customerNumber": "C10000"}, "children": lines});
+    let number = cell(&world.call("create_record", contract).await, "number");
+    world.invoke("rentalContracts", &number, "activate").await.last(CallStatus::Ok);
+    let filter = format!("number eq '{number}'");
+    let read =
+        json!({"tool": "rentalContracts", "filter": filter, "select": ["status", "monthlyAmount"]});
+    assert_eq!(world.lookup(read).await.rows(), json!([["Active", "42.00"]]));
+
+    let query = json!({"tool": "itemSales", "order_by": "itemNumber desc", "top": 2, "select": ["itemNumber"]});
+    let rows = world.lookup(query).await.rows();
+    assert!(rows[0][0].as_str() > rows[1][0].as_str(), "{rows}");
+}
+
+#[tokio::test]
+async fn a_published_page_is_written_by_its_composite_key() {
+    let world = World::with_tools(EVERY_KIND).await;
+    let header = json!({"Document_Type": "Order", "Sell_to_Customer_No": "C10000"});
+    let number = cell(&world.create("orders", header).await, "No");
+    let order = json!({"Document_Type": "Order", "No": number});
+    let values = json!({"Type": "Item", "No": "1000", "Quantity": 2});
+    let line = world
+        .call("create_record", json!({"tool": "orderLines", "parent": order, "values": values}))
+        .await;
+    let key =
+        json!({"Document_Type": "Order", "Document_No": number, "Line_No": cell(&line, "Line_No")});
+    let change = json!({"tool": "orderLines", "key": key, "values": {"Quantity": 3}});
+    world.call("modify_record", change).await.last(CallStatus::Ok);
+    let release = json!({"tool": "orders", "key": order, "action": "Release"});
+    world.call("invoke_action", release).await.last(CallStatus::Ok);
+
+    let stored = world.company.one("salesOrders", &format!("number eq '{number}'")).await;
+    assert_eq!(pick([stored], &["status", "totalAmountExcludingTax"]), json!([["Open", 1260.0]]));
+}
+
+#[tokio::test]
+async fn a_published_query_is_read() {
+    let world = World::with_tools(EVERY_KIND).await;
+    let invoice = json!({"tool": "entries", "filter": "Document_No eq 'PSI10001' and Document_Type eq 'Invoice'", "select": ["Customer_No"]});
+    assert_eq!(world.lookup(invoice).await.rows(), json!([["C10170"]]));
+}
+
+#[tokio::test]
+async fn a_codeunits_procedures_are_actions_with_settings_of_their_own() {
+    let world = World::with_tools(EVERY_KIND).await;
+    let invoke = async |action, parameters| {
+        world
+            .call(
+                "invoke_action",
+                json!({"tool": "credit", "action": action, "parameters": parameters}),
+            )
+            .await
+    };
+    let raise =
+        invoke("SetCreditLimit", json!({"customerNo": "C10020", "creditLimit": "9667.25"})).await;
+    assert_eq!(world.customer("C10020", "creditLimit").await, 5000);
+    world.approve(&raise).await.last(CallStatus::Ok);
+    let available = invoke("GetAvailableCredit", json!({"customerNo": "C10020"})).await;
+    assert_has(available.told(CallStatus::Ok), &["1000.25"]);
+}
+
+#[tokio::test]
+async fn a_table_with_no_api_page_is_reached_through_the_companion() {
+    let world = World::with_tools(EVERY_KIND).await;
+    world
+        .create("reasons", json!({"Code": "LATE", "Description": "Late"}))
+        .await
+        .last(CallStatus::Ok);
+    world.create("reasons", json!({"Code": "GOODWILL"})).await.last(CallStatus::Failed);
+    world.modify("reasons", "LATE", json!({"Description": "Too late"})).await.last(CallStatus::Ok);
+    world
+        .call("delete_record", json!({"tool": "reasons", "key": "DAMAGED"}))
+        .await
+        .last(CallStatus::Ok);
+    assert_eq!(
+        world.lookup(json!({"tool": "reasons", "select": ["Code", "Description"]})).await.rows(),
+        json!([["GOODWILL", "Goodwill credit"], ["LATE", "Too late"]])
+    );
+}
+
+#[tokio::test]
+async fn a_report_is_a_file_for_the_person() {
+    let world = World::with_tools(EVERY_KIND).await;
+    let pdf = world.call("run_report", json!({"tool": "customerList"})).await;
+    assert!(download(&world, &pdf).await.starts_with(b"%PDF"));
+    let xml = world.call("run_report", json!({"tool": "customerList", "format": "xml"})).await;
+    assert_has(String::from_utf8(download(&world, &xml).await).unwrap(), &["Alder Creek Dental"]);
+}
+
+#[tokio::test]
+async fn an_agent_of_business_central_is_given_a_task_and_waited_for() {
+    let world = World::with_tools("checker: {type: bc-agent, object: CREDIT AGENT}").await;
+    let run = world.call("delegate", json!({"tool": "checker", "task": "Check C10020"})).await;
+    let run = if run.approvals.is_empty() { run } else { world.approve(&run).await };
+    assert_has(run.told(CallStatus::Ok), &["Copperfield"]);
+}
+
+#[tokio::test]
+async fn an_invoice_is_saved_as_a_pdf_without_overwriting_a_file() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    for _ in 0..2 {
+        let arguments = r#"{"tool": "salesInvoices", "key": "PSI10001"}"#;
+        cli.ok(&["call", "get_document", arguments, "--out", "out"]).await;
+    }
+    let files = std::fs::read_dir(world.path("out")).unwrap();
+    let starts = files.map(|file| std::fs::read(file.unwrap().path()).unwrap()[..4].to_vec());
+    assert_eq!(starts.collect::<Vec<_>>(), [b"%PDF"; 2]);
+}
+
+#[tokio::test]
+async fn an_attachment_goes_with_its_header_on_one_card_and_comes_back() {
+    let world = World::new().await;
+    let order = "Zwölf Stühle, bitte.".as_bytes();
+    let file =
+        world.runtime.upload(ANA, "order.txt", order.to_vec(), Default::default()).await.unwrap();
+    let mut arguments = quote("MAIL", &[("1003", 12)]);
+    arguments["attachments"] = json!(["order.txt"]);
+    let (user, verb, arguments) = (ANA.into(), "create_record".into(), arguments.to_string());
+    let call = DirectCall { user, verb, arguments, files: vec![file.id], ..DirectCall::default() };
+    let run = world.runtime.call(call).await.unwrap().rest().await.unwrap();
+    assert_has(json!(run.approval().card).to_string(), &["order.txt"]);
+
+    let key = cell(&world.approve(&run).await, "number");
+    let back = json!({"tool": "salesQuotes", "key": key, "attachment": "order.txt"});
+    assert_eq!(download(&world, &world.call("get_document", back).await).await, order);
+}

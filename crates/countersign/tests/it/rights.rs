@@ -1,0 +1,132 @@
+//! Each layer of the gate, once, from configuration to Business Central.
+
+use countersign::journal::{CallStatus, Layer, Verdict};
+use countersign::{Ask, Error};
+use serde_json::json;
+
+use crate::shorthand::{cell, pick};
+use crate::world::{ANA, Inspect, World, assert_has, tools};
+
+#[tokio::test]
+async fn each_layer_denies_a_write_and_is_named() {
+    for (yaml, layer) in [
+        ("agents: {assistant: {users: [maria]}}", Layer::AgentUsers),
+        ("agents: {assistant: {use_tools: false}}", Layer::ToolConfiguration),
+        (
+            "tool_configurations: {books: {allow_write_operations: false}}",
+            Layer::AllowWriteOperations,
+        ),
+        (&tools("customers: {allow_modify: null}"), Layer::ToolSetting),
+        ("agents: {assistant: {permission_sets: [reading]}}", Layer::AgentPermissions),
+        ("users: {ana: {permission_sets: []}}", Layer::UserPermissions),
+        (
+            "{profiles: {lean: {objects: {customers: {modify_allowed: false}}}}, agents: {assistant: {profile: lean}}}",
+            Layer::Profile,
+        ),
+    ] {
+        let world = World::with(yaml).await;
+        let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
+        assert_eq!(run.last(CallStatus::Denied).verdict, Some(Verdict::Denied(layer)));
+        assert_eq!(world.writes(), []);
+    }
+}
+
+#[tokio::test]
+async fn an_agent_with_no_users_answers_nobody() {
+    let world = World::with("agents: {assistant: {users: []}}").await;
+    assert!(matches!(world.runtime.ask(Ask::new(ANA, "Hello")).await, Err(Error::Forbidden(_))));
+    assert_eq!(world.runtime.agents(ANA).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn explain_gives_what_both_user_and_agent_may_do() {
+    let world = World::with(
+        "
+        tool_configurations:
+          books:
+            tools:
+              customers: {allow_modify: allowed, allow_delete: allowed}
+              salesOrders: {allow_bound_actions: allowed}
+        permission_sets:
+          person: {permissions: {customers: RMD, salesOrders: RX, salesInvoices: I}}
+          agent: {permissions: {customers: RM, items: R}}
+        users: {maria: {permission_sets: [person]}}
+        agents: {assistant: {permission_sets: [agent]}}",
+    )
+    .await;
+    let rights =
+        world.cli().await.json(&["explain", "--agent", "assistant", "--as", "maria"]).await;
+    let rights = pick(rights, &["object", "operation", "verdict", "layer"]);
+    for right in [
+        ["customers", "read", "allowed", "tool-setting"],
+        ["customers", "modify", "allowed", "tool-setting"],
+        ["customers", "delete", "denied", "agent-permissions"],
+        ["salesOrders", "shipAndInvoice", "denied", "agent-permissions"],
+        ["items", "read", "denied", "user-permissions"],
+    ] {
+        assert!(rights.as_array().unwrap().contains(&json!(right)), "no {right:?} in {rights}");
+    }
+}
+
+#[tokio::test]
+async fn a_right_withdrawn_while_a_card_is_open_stops_the_write() {
+    let world = World::new().await;
+    let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
+    world.configure("agents: {assistant: {permission_sets: [reading]}}").await;
+    match world.decide(ANA, &run, countersign::Choice::Approve.into()).await {
+        Ok(run) => drop(run.last(CallStatus::Denied)),
+        Err(error) => assert!(matches!(error, Error::Forbidden(_)), "{error:?}"),
+    }
+    assert_eq!(world.writes(), []);
+}
+
+#[tokio::test]
+async fn a_row_filter_bounds_reads_and_writes() {
+    let world = World::with_tools(
+        "customers: {row_filter: country eq 'DE', allow_modify: allowed, allow_create: allowed}",
+    )
+    .await;
+    assert_eq!(
+        world.numbers("customers", "country eq 'US' or number ne ''").await,
+        ["C10060", "C10200"]
+    );
+    let outside = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
+    assert_has(outside.told(CallStatus::Invalid), &["No such record"]);
+    world.modify("customers", "C10060", json!({"country": "US"})).await.last(CallStatus::Denied);
+    world
+        .create("customers", json!({"displayName": "X", "country": "US"}))
+        .await
+        .last(CallStatus::Denied);
+    assert_eq!(world.writes(), []);
+}
+
+#[tokio::test]
+async fn field_rules_fill_refuse_and_ask() {
+    let world = World::with(
+        "
+        users: {ana: {defaults: {salesperson: JM}}}
+        tool_configurations:
+          books:
+            tools:
+              customers:
+                allow_create: allowed
+                field_rules:
+                  displayName: {mandatory: true}
+                  salespersonCode: {user_default: salesperson, default: AK, fill: auto}
+                  country: {default: CH}
+                  city: {fill: ask-if-missing}",
+    )
+    .await;
+    let create = async |values| world.create("customers", values).await;
+    let made = create(json!({"displayName": "A", "city": "Bern"})).await;
+    assert_eq!([cell(&made, "salespersonCode"), cell(&made, "country")], ["JM", "CH"]);
+    assert_has(create(json!({"city": "Bern"})).await.told(CallStatus::Invalid), &["displayName"]);
+    let overruled =
+        create(json!({"displayName": "B", "city": "Bern", "salespersonCode": "RT"})).await;
+    assert_has(overruled.calls[0].text.as_ref().unwrap(), &["salespersonCode"]);
+    assert_eq!(world.writes().len(), 1);
+
+    let asked = create(json!({"displayName": "C"})).await;
+    let entered = world.decide(ANA, &asked, crate::shorthand::edit("city", "Chur")).await.unwrap();
+    assert_eq!(cell(&entered, "city"), "Chur");
+}
