@@ -17,7 +17,7 @@ pub struct Policy {
     tools: HashMap<String, HashMap<String, Vec<(String, String)>>>,
 }
 
-/// Each set, with the company that it is limited to.
+/// All that is held in one company, or in every company.
 type Holdings = Vec<(Option<String>, Arc<ResolvedSet>)>;
 
 /// One right that a call needs.
@@ -31,21 +31,14 @@ pub(crate) struct Right<'a> {
 
 impl Policy {
     pub fn new(config: Config) -> Self {
-        let sets: HashMap<&String, Arc<ResolvedSet>> = config
-            .permission_sets
-            .keys()
-            .map(|name| (name, Arc::new(config.rights(name))))
-            .collect();
-        let holdings = |assignments: &[Assignment]| -> Holdings {
-            let held = |it: &Assignment| Some((it.company.clone(), sets.get(&it.name)?.clone()));
-            assignments.iter().filter_map(held).collect()
-        };
-        let users = config.users.iter().map(|(id, it)| (id.clone(), holdings(&it.permission_sets)));
+        let mut unions = Unions::new(&config);
+        let users =
+            config.users.iter().map(|(id, it)| (id.clone(), unions.of(&it.permission_sets)));
+        let users = users.collect();
         let agents =
-            config.agents.iter().map(|(id, it)| (id.clone(), holdings(&it.permission_sets)));
-        let (users, agents) = (users.collect(), agents.collect());
+            config.agents.iter().map(|(id, it)| (id.clone(), unions.of(&it.permission_sets)));
         let tools = config.agents.iter().map(|(id, agent)| (id.clone(), by_object(&config, agent)));
-        Self { tools: tools.collect(), config, users, agents }
+        Self { users, agents: agents.collect(), tools: tools.collect(), config }
     }
 
     /// The settings of `agent`'s tools on the object of that name.
@@ -85,6 +78,38 @@ impl Policy {
 
     pub(crate) fn agent_holds(&self, agent: &str, right: Right<'_>) -> bool {
         holds(self.agents.get(agent), right)
+    }
+}
+
+/// Merges a holder's sets, so that a question costs the same however many they are.
+struct Unions {
+    /// The permission sets, and under the empty name the union being resolved.
+    sets: Config,
+    /// By their members. Most users share a few combinations.
+    resolved: HashMap<Vec<String>, Arc<ResolvedSet>>,
+}
+
+impl Unions {
+    fn new(config: &Config) -> Self {
+        let sets = Config { permission_sets: config.permission_sets.clone(), ..Config::default() };
+        Self { sets, resolved: HashMap::new() }
+    }
+
+    fn of(&mut self, assignments: &[Assignment]) -> Holdings {
+        let mut by_company: BTreeMap<Option<String>, Vec<String>> = BTreeMap::new();
+        for Assignment { name, company } in assignments {
+            by_company.entry(company.clone()).or_default().push(name.clone());
+        }
+        by_company.into_iter().map(|(company, names)| (company, self.union(names))).collect()
+    }
+
+    fn union(&mut self, names: Vec<String>) -> Arc<ResolvedSet> {
+        let resolved = self.resolved.entry(names).or_insert_with_key(|names| {
+            let union = PermissionSet { include: names.clone(), ..PermissionSet::default() };
+            self.sets.permission_sets.insert(String::new(), union);
+            Arc::new(self.sets.rights(""))
+        });
+        resolved.clone()
     }
 }
 

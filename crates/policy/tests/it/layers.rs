@@ -89,6 +89,17 @@ fn a_set_limited_to_a_company_counts_only_there() {
 }
 
 #[test]
+fn an_exclusion_holds_only_within_its_own_set() {
+    let mut world = World::new("customers: {}");
+    world.grant("maria", "customers: R");
+    world.config.permission_sets["all"].exclude.push("maria".into());
+    world.grant("desk", "customers: R");
+    assert_eq!(decision(&world, "customers", None), Err(Layer::UserPermissions));
+    world.config.users["ana"].permission_sets = yaml("[maria, all]");
+    assert_eq!(decision(&world, "customers", None), Ok(Setting::Allowed));
+}
+
+#[test]
 fn permissions_name_the_object_and_not_the_alias() {
     let mut world = World::new("clients: {object: customers}");
     world.grant("ana", "clients: R");
