@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .process import RELEASE, Child, Command, fetch_json, output, spawn
+from .process import BUILD, Child, Command, fetch_json, output, spawn
 from .stub.replies import Json
 
 USER = "ana"
@@ -82,7 +82,7 @@ def sandbox(folder: Path, scale: int = 0) -> Iterator[Json]:
 
 
 def _command(data: Path, *arguments: str) -> Command:
-    return [RELEASE / "countersign", "--data", data, *arguments]
+    return [BUILD / "countersign", "--data", data, *arguments]
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent
-RELEASE = (ROOT.parent / os.environ.get("CARGO_TARGET_DIR", "target")) / "release"
+TARGET = ROOT.parent / os.environ.get("CARGO_TARGET_DIR", "target")
+BUILD = TARGET / os.environ.get("PEERS_PROFILE", "release")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 HOME = Path(os.environ.get("PEERS_HOME") or CACHE / "erp-agent-peers")
 TIMEOUT_S = 300
@@ -69,6 +70,10 @@ class Child:
 
     def peak_rss_mib(self) -> float:
         return self._status_mib("VmHWM")
+
+    def mapped_mib(self) -> float:
+        """The resident pages of files, mostly the program's own."""
+        return self._status_mib("RssFile")
 
     def _status_mib(self, name: str) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()

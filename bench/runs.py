@@ -80,6 +80,7 @@ FIGURES = [
     Figure("Stub's ceiling, runs/s", "concurrent", "stub_ceiling_per_s"),
     Figure("MiB, one run", "cold", "peak_rss_mib"),
     MEMORY,
+    Figure("Of that, mapped files", "memory", "mapped_mib"),
     BYTES,
     TOKENS,
 ]

@@ -11,7 +11,7 @@ from typing import Literal
 
 from . import model
 from .countersign import USER, Installation
-from .process import HOME, RELEASE, ROOT, BenchError, Child, scratch, spawn
+from .process import HOME, BUILD, ROOT, BenchError, Child, scratch, spawn
 from .stub import customers, metadata
 from .stub.replies import Call, Json, Script
 
@@ -63,6 +63,7 @@ class Session:
             "runs_per_s": runs / (end - start),
             "wall_since_spawn_ms": (end - self.started) * 1000,
             "peak_rss_mib": self.measured.peak_rss_mib(),
+            "mapped_mib": self.measured.mapped_mib(),
             "stub_ceiling_per_s": runs / stub_cpu,
             "kilobytes_per_run": seen["model_request_bytes"] / runs / 1000,
             "load_average": os.getloadavg()[0],
@@ -72,7 +73,7 @@ class Session:
 @contextmanager
 def session(contestant: Contestant, model_delay: float = 0) -> Iterator[Session]:
     turns = [[contestant.call(lookup) for lookup in turn] for turn in SCENARIO["lookups"]]
-    places = {"python": sys.executable, "home": HOME, "release": RELEASE}
+    places = {"python": sys.executable, "home": HOME, "build": BUILD}
     command = [part.format_map(places) for part in contestant.command]
     with ExitStack() as stack:
         folder = stack.enter_context(scratch())
