@@ -10,12 +10,9 @@ use countersign_policy::{
     Catalogue, Facts, Fault, Gate, Object, Policy, Question, Similar, Stop, mask,
 };
 use countersign_store::Store;
-use futures::{StreamExt, stream};
 
 use crate::deployment::Deployment;
 
-/// The connection's own limit is usually lower.
-const FACTS_AT_ONCE: usize = 8;
 
 pub(crate) struct Setup {
     pub version: u64,
@@ -29,11 +26,6 @@ pub(crate) struct Setup {
 }
 
 pub(crate) type Digested = (Arc<Prefix>, String);
-
-enum Answer {
-    Records(String, Result<Vec<countersign_odata::Record>, String>),
-    Similar(String, Similar),
-}
 
 impl Setup {
     pub async fn bind(deployment: &Deployment, id: &str, user: &str) -> Self {
@@ -60,7 +52,7 @@ impl Setup {
             if let Err(fault @ Fault::Unreachable(_)) = &object {
                 down.insert(connection, fault.clone());
             }
-            objects.insert(name, crate::verbs::run_report::check(tool).and(object));
+            objects.insert(name, crate::verbs::run_report::check(config, tool).and(object));
         }
         let catalogue = Catalogue::bind(config, id, |name| {
             let missing = || Fault::Setting {
@@ -110,33 +102,29 @@ impl Setup {
             };
             let mut asked = HashSet::new();
             questions.retain(|question| asked.insert(question.key().to_owned()));
-            let answers: Vec<_> =
-                questions.into_iter().map(|question| self.answer(question, call)).collect();
-            let mut answers = stream::iter(answers).buffer_unordered(FACTS_AT_ONCE);
-            while let Some(answer) = answers.next().await {
-                match answer? {
-                    Answer::Records(key, records) => facts.learn_records(key, records),
-                    Answer::Similar(effect, similar) => facts.learn_similar(effect, similar),
-                }
-            }
+            self.answer(questions, call, &mut facts).await?;
         }
     }
 
-    async fn answer(&self, question: Question, call: CallId) -> Result<Answer, Stop> {
-        match question {
-            Question::Records { key, permit } => {
-                let records = self.erp.select(*permit).await.map(|rows| rows.records);
-                Ok(Answer::Records(key, records.map_err(|error| self.explain(&error))))
-            }
-            Question::Similar { target, effect } => {
-                let found = self.store.similar_writes(&target, &effect, call).await;
-                let found = found.map_err(|error| Stop::Unavailable(error.to_string()))?;
-                Ok(Answer::Similar(
-                    effect,
-                    Similar { repeated: found.repeated, unsettled: found.unsettled },
-                ))
+    async fn answer(&self, questions: Vec<Question>, call: CallId, facts: &mut Facts) -> Result<(), Stop> {
+        let (mut keys, mut permits) = (Vec::new(), Vec::new());
+        for question in questions {
+            match question {
+                Question::Records { key, permit } => {
+                    keys.push(key);
+                    permits.push(*permit);
+                }
+                Question::Similar { target, effect } => {
+                    let found = self.store.similar_writes(&target, &effect, call).await;
+                    let found = found.map_err(|error| Stop::Unavailable(error.to_string()))?;
+                    facts.learn_similar(effect, Similar { repeated: found.repeated, unsettled: found.unsettled });
+                }
             }
         }
+        for (key, rows) in keys.into_iter().zip(self.erp.select_all(permits).await) {
+            facts.learn_records(key, rows.map(|rows| rows.records).map_err(|error| self.explain(&error)));
+        }
+        Ok(())
     }
 
     /// BC's words as the model may read them. `known` is what the model sent.

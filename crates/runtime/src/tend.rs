@@ -17,9 +17,8 @@ impl Runtime {
     /// Takes over the runs of nodes that died, expires approvals and starts scheduled workloads,
     /// for as long as it is awaited.
     pub async fn tend(&self) {
-        let mut schedules = crate::workloads::Schedules::default();
         loop {
-            if let Err(error) = schedules.fire(self).await {
+            if let Err(error) = self.start_scheduled(jiff::Timestamp::now()).await {
                 tracing::warn!(%error, "a scheduled workload could not be started");
             }
             if let Err(error) = self.sweep().await {

@@ -100,7 +100,7 @@ impl Runtime {
         }
         let stored = self.store().file(file.id).await?.ok_or_else(|| no_file(file.id))?;
         match self.read(&file.name, stored.bytes, ReadOptions::default()).await {
-            Err(Error::Invalid(_)) => Ok(plain(&file.name, None)),
+            Err(Error::Invalid(_)) => Ok(plain(None)),
             read => Ok(read?.0),
         }
     }
@@ -138,9 +138,10 @@ pub(crate) fn by_name<'a>(runs: impl Iterator<Item = &'a Run>) -> IndexMap<&'a s
     runs.flat_map(Run::files).map(|file| (file.name.as_str(), file)).collect()
 }
 
-pub(crate) fn plain(name: &str, text: Option<String>) -> Upload {
+/// The reading of a file that holds that text, or none, whatever it is laid out as.
+pub(crate) fn plain(text: Option<String>) -> Upload {
     Upload {
-        media_type: countersign_documents::media_type(name),
+        media_type: "text/plain",
         tables: Vec::new(),
         text,
         notes: Vec::new(),

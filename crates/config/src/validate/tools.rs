@@ -90,12 +90,12 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
         "report_format" | "report_parameters" | "standard_report" | "sql_report"
         | "report_fields" | "report_filters" => &[Report],
         "agent_task_timeout" | "wait_for_result" => &[BcAgent, Agent],
+        "allow_bound_actions" => &[ApiPage, WebService, Table, BcAgent],
         "allow_read" | "max_download" => &[ApiPage, WebService, Table, Report],
         "field_rules"
         | "allow_create"
         | "allow_modify"
         | "allow_delete"
-        | "allow_bound_actions"
         | "actions"
         | "max_search_results"
         | "max_preview"

@@ -1,5 +1,6 @@
 //! The write path: judge, record the intent, commit, send, record the outcome.
 
+use countersign_erp::joins;
 use countersign_journal::{
     CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Stage,
     Verdict,
@@ -91,7 +92,8 @@ impl Driver {
             }))?;
         }
         let version = self.setup.version;
-        for verdict in verdicts {
+        let mut verdicts = verdicts.into_iter().peekable();
+ while let Some(verdict) = verdicts.next() {
             let permit = match verdict {
                 Ok(permit) => permit,
                 Err(stop) if rows == 1 => {
@@ -115,7 +117,11 @@ impl Driver {
             {
                 return Ok(());
             }
-            self.send(permit, rows > 1).await?;
+            let mut batch = vec![permit];
+            while let Some(Ok(next)) = verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next))) {
+                batch.push(next);
+            }
+            self.send(batch, rows > 1).await?;
         }
         self.conclude(call, rows).await
     }
@@ -124,29 +130,29 @@ impl Driver {
         self.run.call(call).map_or(0, |state| state.writes.len())
     }
 
-    async fn send(&mut self, permit: WritePermit, is_bulk: bool) -> Result<()> {
-        let (intent, notes) = (permit.intent.clone(), permit.notes.clone());
+    /// Sends one write, or a batch of rows as one request.
+    async fn send(&mut self, permits: Vec<WritePermit>, is_bulk: bool) -> Result<()> {
+        let sent: Vec<_> = permits.iter().map(|it| (it.intent.clone(), it.notes.clone())).collect();
         let mut attachments = Vec::new();
-        for file in &intent.plan.attachments {
+        for file in sent.iter().flat_map(|(intent, _)| &intent.plan.attachments) {
             let stored = self.runtime.store().file(file.id).await?;
-            attachments.push(
-                stored.ok_or_else(|| Error::Internal(format!("{} is gone.", file.name)))?.bytes,
-            );
+            attachments.push(stored.ok_or_else(|| Error::Internal(format!("{} is gone.", file.name)))?.bytes);
         }
-        self.record(Event::Intent(Box::new(intent.clone())))?;
+        sent.iter().try_for_each(|(intent, _)| self.record(Event::Intent(Box::new(intent.clone()))))?;
         self.commit().await?;
 
-        let (setup, known) = (self.setup.clone(), permit.visible_values());
-        let mask = |message: &str| setup.masked(message, &known);
-        let mut outcome = setup.erp.write(permit, attachments, &mask).await;
-        if outcome.status == CallStatus::Unknown {
-            outcome = self.look_for(&intent, outcome.detail).await;
+        let (setup, known): (_, String) = (self.setup.clone(), permits.iter().map(|it| it.visible_values()).collect());
+        let outcomes = setup.erp.write_all(permits, attachments, &|message| setup.masked(message, &known)).await;
+        for (mut outcome, (intent, notes)) in outcomes.into_iter().zip(sent) {
+            if outcome.status == CallStatus::Unknown {
+                outcome = self.look_for(&intent, outcome.detail).await;
+            }
+            outcome.text.extend(notes.iter().flat_map(|note| [" ", note]));
+            outcome.table = outcome.table.filter(|_| !is_bulk);
+            self.record(Event::Outcome(outcome))?;
+            let done = (intent.call, intent.row as u64 + 1);
+            self.activity.live.send_modify(|live| live.progress = is_bulk.then_some(done));
         }
-        outcome.text.extend(notes.iter().flat_map(|note| [" ", note]));
-        outcome.table = outcome.table.filter(|_| !is_bulk);
-        self.record(Event::Outcome(outcome))?;
-        let done = (intent.call, intent.row as u64 + 1);
-        self.activity.live.send_modify(|live| live.progress = is_bulk.then_some(done));
         // What BC said is kept before anything else can go wrong.
         self.commit().await
     }

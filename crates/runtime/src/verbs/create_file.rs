@@ -78,7 +78,7 @@ pub(super) async fn write(
     let bytes = tokio::task::spawn_blocking(lay_out).await.map_err(Error::from)?;
     let file =
         context.save(path, bytes.map_err(|error| Failure::invalid(error.to_string()))?).await?;
-    let reading = serde_json::to_vec(&uploads::plain(path, Some(content))).map_err(Error::from)?;
+    let reading = serde_json::to_vec(&uploads::plain(Some(content))).map_err(Error::from)?;
     context.setup.store.save_reading(file.id, reading).await.map_err(Error::from)?;
     let text = format!("{done} {path}. The person has it.{}", context.instructions_for(path));
     Ok(Output { text, files: vec![file], ..Output::default() }.into())

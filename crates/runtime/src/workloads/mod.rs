@@ -10,8 +10,6 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use schedule::Schedules;
-
 use crate::opening::{Opening, Task};
 use crate::start::{MOST_MESSAGE_BYTES, idempotency};
 use crate::uploads::MOST_FILES;

@@ -1,6 +1,5 @@
 //! Workloads that start by the clock.
 
-use std::collections::HashMap;
 use std::str::FromStr;
 
 use countersign_config::WorkloadType;
@@ -10,11 +9,7 @@ use croner::Cron;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::{Error, Result, Runtime};
-
-/// The last time that this node has dealt with, for each type.
-#[derive(Default)]
-pub(crate) struct Schedules(HashMap<String, Timestamp>);
+use crate::{Error, Result, Runtime, lock};
 
 /// The latest time in the type's schedule that has come.
 fn last_due(kind: &WorkloadType, now: Timestamp) -> Option<Timestamp> {
@@ -25,20 +20,21 @@ fn last_due(kind: &WorkloadType, now: Timestamp) -> Option<Timestamp> {
     Some(cron.find_previous_occurrence(&second.to_zoned_datetime(zone), true).ok()?.timestamp())
 }
 
-impl Schedules {
+impl Runtime {
+    /// Starts the workloads that are due at `now`, each once, however many nodes ask.
+    ///
     /// Of the times missed while no server ran, only the latest is made up for, and none from
     /// before the configuration last changed.
-    pub async fn fire(&mut self, runtime: &Runtime) -> Result<()> {
-        let deployment = runtime.deployment().await?;
+    pub async fn start_scheduled(&self, now: Timestamp) -> Result<()> {
+        let deployment = self.deployment().await?;
         for (name, kind) in &deployment.config().workload_types {
-            let Some((due, user)) = last_due(kind, Timestamp::now()).zip(kind.run_as.as_ref())
-            else {
+            let Some((due, user)) = last_due(kind, now).zip(kind.run_as.as_ref()) else {
                 continue;
             };
-            if self.0.insert(name.clone(), due) == Some(due) {
+            if lock(&deployment.scheduled).insert(name.clone(), due) == Some(due) {
                 continue;
             }
-            let applied = runtime.store().configuration_history(1).await?.pop();
+            let applied = self.store().configuration_history(1).await?.pop();
             if applied.is_none_or(|applied| due < applied.at) {
                 continue;
             }
@@ -57,8 +53,8 @@ impl Schedules {
                 key: format!("schedule {name} {due}"),
                 body: String::new(),
             };
-            let workload = runtime.store().add_workload(new, Some(&key)).await?;
-            match runtime.process(user, workload.id, false, Some(&key.key)).await {
+            let workload = self.store().add_workload(new, Some(&key)).await?;
+            match self.process(user, workload.id, false, Some(&key.key)).await {
                 Ok(_) | Err(Error::Conflict(_)) => {}
                 Err(error) => return Err(error),
             }

@@ -1,0 +1,259 @@
+//! Agents in full: questions, states, handoffs, files, skills, memory, models and summaries.
+
+use countersign::journal::{CallStatus, Message, RunStatus, Subject, Turn, Usage};
+use countersign::models::ModelError;
+use countersign::{Ask, Choice, Decide, Error, RunView};
+use serde_json::json;
+
+use crate::model::{calls, round, says};
+use crate::world::{ANA, Inspect, MARIA, World, assert_has};
+
+const ROLES: &str = "
+agents:
+  assistant:
+    tools: [edit/createFile]
+    states: [{name: draft}, {name: ready, checkpoint: true, approvers: [maria]}, {name: filed}]
+    handoffs:
+      - {label: Design it, agent: architect, prompt: Design this, send: true, state: ready}
+      - {label: Review it, agent: reviewer, prompt: Review this}
+  architect: {model: other, users: ['*'], handoffs: [{label: Again, agent: architect, prompt: Once more, send: true}]}
+  reviewer: {model: other, users: ['*']}
+";
+
+async fn then(world: &World, before: &RunView, message: &str) -> RunView {
+    world.send(Ask { conversation: Some(before.conversation), ..Ask::new(ANA, message) }).await
+}
+
+#[tokio::test]
+async fn a_question_waits_for_its_answer() {
+    let world = World::new().await;
+    world.script("Go", "[{calls: [ask_user: {question: Which year?, choices: ['2025', '2026']}]}, {say: '{{result}}'}]");
+    let run = world.ask("Go").await;
+    assert_eq!(
+        (run.approval().card.subject, &run.approval().card.choices[..]),
+        (Subject::Question, &["2025".to_owned(), "2026".to_owned()][..])
+    );
+    assert!(matches!(
+        world.decide(ANA, &run, Choice::Approve.into()).await,
+        Err(Error::Invalid(_))
+    ));
+    assert!(matches!(
+        world.decide(MARIA, &run, Decide::answer("2025")).await,
+        Err(Error::Forbidden(_))
+    ));
+    assert_eq!(
+        world.decide(ANA, &run, Decide::answer("2026")).await.unwrap().answer.unwrap(),
+        "ana answered: 2026"
+    );
+}
+
+#[tokio::test]
+async fn neither_a_state_nor_its_handoff_comes_before_the_sign_off() {
+    let world = World::with(ROLES).await;
+    world.script("Hurry", "[{calls: [handoff: {agent: architect}]}, {calls: [set_state: {state: filed}]}, {calls: [set_state: {state: ready}]}]");
+    let run = world.ask("Hurry").await;
+    assert_eq!(run.statuses(), [CallStatus::Denied, CallStatus::Invalid, CallStatus::Pending]);
+    assert!(matches!(
+        world.decide(ANA, &run, Choice::Approve.into()).await,
+        Err(Error::Forbidden(_))
+    ));
+
+    world.decide(MARIA, &run, Choice::Reject.into()).await.unwrap();
+    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    assert_eq!((run.state, run.handed_to), (None, None));
+    assert!(matches!(
+        world.runtime.hand_off(ANA, run.id, "architect").await,
+        Err(Error::Forbidden(_))
+    ));
+}
+
+#[tokio::test]
+async fn a_handoff_beside_other_calls_loses_none_and_carries_the_files() {
+    let world = World::with(ROLES).await;
+    world.script("Write", "[{calls: [set_state: {state: ready}]}, {calls: [handoff: {agent: architect}, create_file: {path: spec.md, content: Reserve ahead}, lookup_data: {tool: items, top: 1}]}]");
+    world.script("Design this", "[{calls: [read_file: {path: spec.md}]}, {say: '{{result}}'}]");
+    let run = world.ask("Write").await;
+    world.decide(MARIA, &run, Choice::Approve.into()).await.unwrap();
+
+    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    assert_eq!(
+        (run.status, run.statuses(), run.state.as_deref()),
+        (RunStatus::Completed, vec![CallStatus::Ok; 4], Some("ready"))
+    );
+    let next = world.runtime.wait(ANA, run.handed_to.unwrap()).await.unwrap();
+    assert_eq!((&*next.agent, next.answer.as_deref()), ("architect", Some("Reserve ahead")));
+    assert!(!world.model.last_sent().contains("lookup_data {"), "the next agent starts afresh");
+}
+
+#[tokio::test]
+async fn a_manual_handoff_waits_for_a_person_and_starts_once() {
+    let world = World::with(ROLES).await;
+    world.script("Go", "[{calls: [handoff: {agent: reviewer}]}, {say: Over to you.}]");
+    let run = world.ask("Go").await;
+    assert_eq!(
+        (run.handed_to, json!(run.handoffs)),
+        (None, json!([{"label": "Review it", "agent": "reviewer"}]))
+    );
+    assert!(world.runtime.hand_off(MARIA, run.id, "reviewer").await.is_err());
+
+    let next =
+        world.runtime.hand_off(ANA, run.id, "Review it").await.unwrap().rest().await.unwrap();
+    assert_eq!(next.message.unwrap(), "Review this\n\nFrom assistant: Over to you.");
+    assert_eq!(world.runtime.hand_off(ANA, run.id, "reviewer").await.unwrap().id, next.id);
+}
+
+#[tokio::test]
+async fn handoffs_in_a_loop_end_with_the_reason() {
+    let world = World::with(ROLES).await;
+    world.script("Once more", "[{calls: [handoff: {agent: architect}]}]");
+    let mut run =
+        world.send(Ask { agent: Some("architect".into()), ..Ask::new(ANA, "Once more") }).await;
+    let mut runs = 1;
+    while let Some(next) = run.handed_to {
+        (run, runs) = (world.runtime.wait(ANA, next).await.unwrap(), runs + 1);
+    }
+    assert_eq!(runs, 2);
+    assert_has(run.told(CallStatus::Denied), &["going in circles"]);
+}
+
+#[tokio::test]
+async fn creating_editing_reading_and_searching_are_separate_grants() {
+    let world = World::with(ROLES).await;
+    let steps = [
+        "create_file: {path: a.md, content: one two}",
+        "create_file: {path: A.md, content: other}",
+        "create_file: {path: ../b.md, content: other}",
+        "edit_file: {path: a.md, old: two, new: three}",
+        "read_file: {path: a.md}",
+        "search_files: {text: THREE}",
+    ];
+    world.script(
+        "Go",
+        &format!("[{}]", steps.map(|step| format!("{{calls: [{step}]}}")).join(", ")),
+    );
+    use CallStatus::{Denied, Invalid, Ok};
+    assert_eq!(world.ask("Go").await.statuses(), [Ok, Invalid, Invalid, Denied, Denied, Denied]);
+
+    world.configure("agents: {assistant: {tools: [read, search, edit]}}").await;
+    let run = world.ask("Go").await;
+    assert_eq!(run.statuses(), [Ok, Invalid, Invalid, Ok, Ok, Ok]);
+    assert_eq!(run.told(Ok), "a.md:1: one three");
+    assert_eq!(
+        world.call("read_file", json!({"path": "a.md"})).await.statuses(),
+        [Invalid],
+        "another conversation"
+    );
+}
+
+#[tokio::test]
+async fn skills_and_instructions_reach_the_model_only_when_needed() {
+    let world = World::with(
+        "skills: {closing: {description: Month end, body: Accrue first, files: {list.md: Bank}}}
+instructions:
+  always: {apply_to: ['**'], body: Be brief}
+  specs: {apply_to: ['specs/**'], body: Number the sections}",
+    )
+    .await;
+    world.script("Go", "[{calls: [use_skill: {name: closing}]}, {calls: [create_file: {path: specs/a.md, content: x}]}, {calls: [create_file: {path: specs/b.md, content: x}]}]");
+    world.ask("Go").await;
+    let (first, last) = (world.model.sent().remove(0), world.model.last_sent());
+    assert_has(&first, &["closing: Month end", "Be brief"]);
+    assert!(!first.contains("Accrue first") && !first.contains("Number the sections"));
+    assert_has(&last, &["Accrue first", "list.md"]);
+    assert_eq!(last.matches("Number the sections").count(), 1);
+}
+
+#[tokio::test]
+async fn a_prompt_is_a_slash_command_that_can_only_narrow() {
+    let world = World::with("prompts: {note: {body: 'Note ${input:what}', tools: [read]}}").await;
+    world.script("Note this", "[{calls: [create_file: {path: a.md, content: x}]}]");
+    let run = world.ask("/note this").await;
+    assert_eq!(
+        (run.message.as_deref(), run.statuses()),
+        (Some("Note this"), vec![CallStatus::Denied])
+    );
+    assert!(matches!(world.runtime.ask(Ask::new(ANA, "/note")).await, Err(Error::Invalid(_))));
+}
+
+#[tokio::test]
+async fn memory_is_per_user_and_can_be_read_and_erased() {
+    let world = World::new().await;
+    world.call("remember", json!({"text": "Prefers euros"})).await.last(CallStatus::Ok);
+    let is_known_to = async |user: &str| {
+        world.send(Ask::new(user, "Hello")).await;
+        world.model.last_sent().contains("Prefers euros")
+    };
+    assert_eq!((is_known_to(ANA).await, is_known_to(MARIA).await), (true, false));
+    let notes = world.runtime.memories(ANA, None).await.unwrap();
+    assert!(world.runtime.forget(MARIA, None, Some(notes[0].id)).await.is_err());
+    world.runtime.forget(ANA, None, Some(notes[0].id)).await.unwrap();
+    assert!(!is_known_to(ANA).await);
+}
+
+#[tokio::test]
+async fn the_next_model_answers_when_one_is_down() {
+    let world = World::with("models: {Big Model: {model: big}}\nagents: {assistant: {model: Big Model, fallback_models: [small]}}").await;
+    world.model.replies(|request| match request.model {
+        "big" => Err(ModelError::RateLimit { provider: "main".into(), detail: "429".into() }),
+        other => Ok(says(other)),
+    });
+    assert_eq!(world.ask("Hello").await.answer.unwrap(), "small");
+}
+
+#[tokio::test]
+async fn usage_is_summed_and_a_spent_budget_stops_only_its_user() {
+    let world = World::with("users: {ana: {budget: {tokens: 150}}}").await;
+    let usage = Usage { input: 90, cached: 0, output: 10, cost: "0.0015".parse().unwrap() };
+    world.model.replies(move |_| Ok(Turn { usage, ..says("Hello") }));
+    let statuses = [world.ask("1").await.status, world.ask("2").await.status];
+    assert_eq!(statuses, [RunStatus::Completed; 2]);
+    assert_has(world.ask("3").await.error.unwrap(), &["budget of ana"]);
+    assert_eq!(world.send(Ask::new(MARIA, "4")).await.status, RunStatus::Completed);
+
+    let spending = world.runtime.spending(MARIA, jiff::Timestamp::UNIX_EPOCH).await.unwrap();
+    assert_eq!(
+        spending.iter().map(|it| (&*it.user, it.usage)).collect::<Vec<_>>(),
+        [(MARIA, usage)]
+    );
+}
+
+#[tokio::test]
+async fn a_conversation_that_outgrows_the_context_goes_on_from_a_summary() {
+    let world = World::new().await;
+    world.model.replies(|request| {
+        if request.prefix.verbs.is_empty() {
+            return Ok(says("They looked at items."));
+        }
+        let made = request
+            .history
+            .iter()
+            .map(|it| if let Message::Assistant(turn) = it { turn.calls.len() } else { 0 });
+        let results =
+            request.history.iter().filter(|it| matches!(it, Message::Result { .. })).count();
+        assert_eq!(made.sum::<usize>(), results, "a call is parted from its result");
+        let lookup = || ("lookup_data", json!({"tool": "items", "top": 1}));
+        match round(request) {
+            _ if results > 3 => {
+                Err(ModelError::ContextOverflow { provider: "main".into(), detail: String::new() })
+            }
+            0 => Ok(calls([lookup(), lookup()])),
+            _ => Ok(says("Done.")),
+        }
+    });
+    let first = world.ask("First").await;
+    assert_eq!(then(&world, &first, "Second").await.answer.unwrap(), "Done.");
+    let sent = world.model.last_sent();
+    assert_has(&sent, &["They looked at items.", "Today is", "user: Second"]);
+    assert!(!sent.contains("user: First"));
+    assert_eq!(then(&world, &first, "Third").await.answer.unwrap(), "Done.");
+}
+
+#[tokio::test]
+async fn a_picture_is_shown_to_the_model() {
+    let world = World::new().await;
+    let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89\0\0\0\rIDATx\x9cc\xf8\xff\xff?\0\x05\xfe\x02\xfe\xa75\x81\x84\0\0\0\0IEND\xaeB`\x82";
+    let file =
+        world.runtime.upload(ANA, "receipt.png", png.to_vec(), Default::default()).await.unwrap();
+    world.send(Ask { files: vec![file.id], ..Ask::new(ANA, "What is this?") }).await;
+    assert!(world.model.last_sent().ends_with("\npicture"));
+}

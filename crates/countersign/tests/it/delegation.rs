@@ -1,0 +1,189 @@
+//! Sub-agents: rights only shrink, approvals surface outside, and a wait outlives the process.
+
+use countersign::journal::{CallStatus, Layer, RunStatus, Verdict};
+use countersign::{Ask, Choice, RunView};
+use serde_json::json;
+
+use crate::shorthand::until;
+use crate::world::{ANA, Inspect, World, assert_has, soon};
+
+/// The assistant delegates to `middle`, which delegates to `clerk`.
+const CHAIN: &str = "
+tool_configurations:
+  to-middle: {tools: {middle: {type: agent, agent_task_timeout: 1}}}
+  to-clerk: {tools: {clerk: {type: agent, agent_task_timeout: 1}}}
+  clerk:
+    allow_write_operations: true
+    tools:
+      vendors: {allow_create: on-confirmation, allow_delete: on-confirmation}
+      customers: {allow_modify: allowed}
+agents:
+  assistant: {tool_configurations: [books, to-middle]}
+  middle: {model: scripted, users: ['*'], tool_configurations: [to-clerk], permission_sets: [everything]}
+  clerk: {model: scripted, users: ['*'], tool_configurations: [clerk], permission_sets: [everything]}
+";
+
+const ADD_VENDOR: &str =
+    "create_record: {tool: vendors, values: {number: V-NEW, displayName: New}}";
+
+async fn chain(clerks_call: &str) -> World {
+    let world = World::with(CHAIN).await;
+    let delegates = |tool, task| {
+        format!(
+            "[{{calls: [delegate: {{tool: {tool}, task: {task}}}]}}, {{say: '{{{{result}}}}'}}]"
+        )
+    };
+    world.script("Go", &delegates("middle", "Pass it on"));
+    world.script("Pass it on", &delegates("clerk", "Do it"));
+    world.script("Do it", &format!("[{{calls: [{clerks_call}]}}, {{say: Done.}}]"));
+    world
+}
+
+/// A sub-agent's second is ample, except on a machine that is busy with other tests.
+async fn patient(clerks_call: &str) -> World {
+    let world = chain(clerks_call).await;
+    let tools = "{to-middle: {tools: {middle: {agent_task_timeout: 60}}}, to-clerk: {tools: {clerk: {agent_task_timeout: 60}}}}";
+    world.configure(&format!("tool_configurations: {tools}")).await;
+    world
+}
+
+async fn new_vendors(world: &World) -> usize {
+    world.company.list("vendors?$filter=number eq 'V-NEW'").await.len()
+}
+
+async fn innermost(world: &World, run: &RunView) -> RunView {
+    world.runtime.run(ANA, run.delegations.last().unwrap().run).await.unwrap()
+}
+
+#[tokio::test]
+async fn an_approval_two_agents_down_outlives_the_timeout_and_the_process() {
+    let world = patient(ADD_VENDOR).await;
+    let run = world.ask("Go").await;
+    assert_eq!((run.status, &*run.approval().agent), (RunStatus::Waiting, "clerk"));
+    assert_eq!(new_vendors(&world).await, 0);
+
+    // Nothing of the wait is in memory, and a wait for a person is not counted as work.
+    let restarted = world.another_node().await;
+    let waited = world.runtime.store().run(run.delegations[0].run).await.unwrap().unwrap();
+    let done = restarted.decide(ANA, run.approval().id, Choice::Approve.into()).await.unwrap();
+    let done = soon(done.rest()).await.unwrap();
+    let resumed = world.runtime.store().entries(waited.run.id, 0).await.unwrap();
+    let late = resumed.into_iter().map(|mut entry| {
+        if entry.sequence > waited.run.sequence {
+            entry.at += jiff::SignedDuration::from_hours(48);
+        }
+        entry
+    });
+    assert!(
+        countersign::journal::Run::replay(late).unwrap().worked
+            < jiff::SignedDuration::from_hours(1)
+    );
+
+    assert_eq!((done.id, done.status), (run.id, RunStatus::Completed));
+    assert_has(
+        done.answer.unwrap(),
+        &["middle answers: clerk answers: Done.", "create on vendors (ok)", "V-NEW"],
+    );
+    assert_eq!((new_vendors(&world).await, world.writes().len(), done.changes.len()), (1, 1, 1));
+}
+
+#[tokio::test]
+async fn a_sub_agent_deletes_nothing_before_approval_whether_waited_for_or_not() {
+    for wait in [true, false] {
+        let world = patient("delete_record: {tool: vendors, key: V-NEW}").await;
+        world.configure(&format!("tool_configurations: {{to-middle: {{tools: {{middle: {{wait_for_result: {wait}}}}}}}}}")).await;
+        world.company.create("vendors", json!({"number": "V-NEW", "displayName": "New"})).await;
+        let id = world.ask("Go").await.id;
+        until(async || !world.runtime.run(ANA, id).await.unwrap().approvals.is_empty()).await;
+        let run = world.runtime.run(ANA, id).await.unwrap();
+        assert_eq!(run.status, if wait { RunStatus::Waiting } else { RunStatus::Completed });
+        assert_eq!(new_vendors(&world).await, 1);
+
+        assert_eq!(world.approve(&run).await.id, id);
+        assert_eq!(new_vendors(&world).await, 0);
+    }
+}
+
+#[tokio::test]
+async fn a_sub_agent_that_goes_on_alone_reports_back_with_the_next_message() {
+    let world = patient("lookup_data: {tool: vendors, top: 1}").await;
+    world
+        .configure("tool_configurations: {to-middle: {tools: {middle: {wait_for_result: false}}}}")
+        .await;
+    let run = world.ask("Go").await;
+    assert_has(run.told(CallStatus::Ok), &["goes on alone"]);
+    world.runtime.wait(ANA, run.delegations[0].run).await.unwrap();
+
+    for _ in 0..2 {
+        world
+            .send(Ask { conversation: Some(run.conversation), ..Ask::new(ANA, "Any news?") })
+            .await;
+    }
+    assert_eq!(world.model.last_sent().matches("middle answers: clerk answers: Done.").count(), 1);
+}
+
+#[tokio::test]
+async fn a_sub_agent_past_its_timeout_is_left_to_finish() {
+    let world = chain("lookup_data: {tool: vendors, top: 1}").await;
+    let (release, released) = tokio::sync::watch::channel(false);
+    world.model.intercept(move |request| {
+        let mut released = released.clone();
+        let is_middle = request.prefix.system.contains("- clerk [delegate]");
+        is_middle.then(|| -> futures::future::BoxFuture<'static, _> {
+            Box::pin(async move {
+                released.wait_for(|it| *it).await.unwrap();
+                Ok(crate::model::says("Late."))
+            })
+        })
+    });
+    let run = world.ask("Go").await;
+    assert_has(run.told(CallStatus::Ok), &["has not finished yet"]);
+    release.send(true).unwrap();
+    assert_eq!(
+        world.runtime.wait(ANA, run.delegations[0].run).await.unwrap().answer.unwrap(),
+        "Late."
+    );
+}
+
+#[tokio::test]
+async fn a_sub_agent_has_no_right_that_an_agent_above_it_lacks() {
+    let world = patient(ADD_VENDOR).await;
+    world.configure("agents: {assistant: {permission_sets: [reading]}}").await;
+    let run = world.ask("Go").await;
+    let denied = innermost(&world, &run).await;
+    assert_eq!(denied.last(CallStatus::Denied).verdict, Some(Verdict::Denied(Layer::Delegation)));
+    assert!(world.writes().is_empty());
+}
+
+#[tokio::test]
+async fn delegating_does_not_waive_a_confirmation() {
+    // The clerk may modify customers freely, and the assistant only on confirmation.
+    let world =
+        patient("modify_record: {tool: customers, key: C10000, values: {city: Elsewhere}}").await;
+    assert_eq!(world.ask("Go").await.status, RunStatus::Waiting);
+    assert!(world.writes().is_empty());
+}
+
+#[tokio::test]
+async fn delegation_in_a_circle_is_refused_with_the_reason() {
+    let world = patient("delegate: {tool: middle, task: Pass it on}").await;
+    world.configure("agents: {clerk: {tool_configurations: [to-middle]}}").await;
+    let run = world.ask("Go").await;
+    assert_eq!(run.delegations.len(), 2);
+    assert_has(innermost(&world, &run).await.told(CallStatus::Denied), &["circle"]);
+}
+
+#[tokio::test]
+async fn a_new_message_withdraws_a_sub_agents_approval() {
+    let world = patient(ADD_VENDOR).await;
+    let waiting = world.ask("Go").await;
+    world
+        .send(Ask { conversation: Some(waiting.conversation), ..Ask::new(ANA, "Never mind") })
+        .await;
+
+    let stopped = world.runtime.run(ANA, waiting.id).await.unwrap();
+    assert_eq!(stopped.statuses(), [CallStatus::Cancelled]);
+    assert!(stopped.delegations.iter().all(|it| it.status == RunStatus::Cancelled));
+    assert!(world.decide(ANA, &waiting, Choice::Approve.into()).await.is_err());
+    assert!(world.writes().is_empty());
+}

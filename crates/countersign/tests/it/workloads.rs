@@ -1,0 +1,160 @@
+//! Workloads: processed in the background, answered by others, stopped, retried and scheduled.
+
+use countersign::journal::{CallStatus, RunStatus, WorkloadId};
+use countersign::{Choice, Decide, Error, NewWorkload, RunView};
+use serde_json::json;
+
+use crate::model::{calls, round, says};
+use crate::shorthand::until;
+use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, soon};
+
+const TYPES: &str = "
+workload_types:
+  entries: {agent: assistant, instructions: Enter what is described, responders: [maria]}
+tool_configurations:
+  books: {tools: {journalLines: {allow_create: allowed}}}
+";
+
+async fn workload(world: &World, user: &str) -> WorkloadId {
+    let new =
+        NewWorkload { kind: "entries".into(), description: "Go".into(), ..NewWorkload::default() };
+    world.runtime.create_workload(user, new).await.unwrap().id
+}
+
+async fn process(world: &World, user: &str, id: WorkloadId, trial: bool) -> RunView {
+    soon(world.runtime.process(user, id, trial, None).await.unwrap().rest()).await.unwrap()
+}
+
+/// The model writes a line for each amount, as one bulk write.
+fn enters(world: &World, amounts: &'static [u32]) {
+    world.model.replies(move |request| {
+        let rows: Vec<_> =
+            amounts.iter().map(|it| json!({"accountNumber": "6100", "amount": it})).collect();
+        let write =
+            ("write_many", json!({"tool": "journalLines", "operation": "create", "rows": rows}));
+        Ok(if round(request) == 0 { calls([write]) } else { says("Done.") })
+    });
+}
+
+async fn amounts(world: &World) -> Vec<serde_json::Value> {
+    world.company.journal_lines().await.into_iter().map(|mut line| line["amount"].take()).collect()
+}
+
+#[tokio::test]
+async fn a_workload_has_its_instructions_a_log_and_its_documents() {
+    let world = World::with(TYPES).await;
+    enters(&world, &[10, 20]);
+    let id = workload(&world, ANA).await;
+    assert_eq!(world.runtime.workload(ANA, id).await.unwrap().status, None);
+    let run = process(&world, ANA, id, false).await;
+    assert_has(world.model.last_sent(), &["Enter what is described", "user: Go"]);
+
+    let card = world.runtime.workload(MARIA, id).await.unwrap();
+    assert_eq!(
+        (card.status, card.runs.len(), card.documents.len()),
+        (Some(RunStatus::Completed), 1, 2)
+    );
+    assert!(matches!(world.runtime.workload(RITA, id).await, Err(Error::NotFound(_))));
+    for (user, listed) in [(ANA, 1), (MARIA, 1), (OTTO, 1), (RITA, 0)] {
+        assert_eq!(world.runtime.workloads(user).await.unwrap().len(), listed, "{user}");
+    }
+    let work = world.runtime.work(ANA, Some("assistant"), None).await.unwrap();
+    assert_eq!((work[0].run, work[0].workload, work[0].changes), (run.id, Some(id), 2));
+    assert!(world.runtime.conversations(ANA).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_trial_proposes_writes_and_sends_none() {
+    let world = World::with(TYPES).await;
+    enters(&world, &[10]);
+    let id = workload(&world, ANA).await;
+    let run = process(&world, ANA, id, true).await;
+    assert_eq!((run.status, run.statuses()), (RunStatus::Completed, vec![CallStatus::Proposed]));
+    assert!(world.writes().is_empty());
+    process(&world, ANA, id, false).await;
+    assert_eq!(amounts(&world).await, [json!(10)]);
+}
+
+#[tokio::test]
+async fn a_retry_sends_only_what_no_earlier_attempt_did() {
+    let world = World::with(TYPES).await;
+    let id = workload(&world, ANA).await;
+    enters(&world, &[10, 20]);
+    process(&world, ANA, id, false).await;
+    assert_has(process(&world, ANA, id, false).await.told(CallStatus::Ok), &["not sent again"]);
+    enters(&world, &[10, 30, 20, 40]);
+    process(&world, ANA, id, false).await;
+    assert_eq!(amounts(&world).await, [10, 20, 30, 40].map(|it| json!(it)));
+}
+
+#[tokio::test]
+async fn whoever_answers_becomes_the_acting_user() {
+    let world = World::with(TYPES).await;
+    world
+        .configure(
+            "permission_sets: {reading: {permissions: {'*': null, journals: R, journalLines: R}}}",
+        )
+        .await;
+    let line = "create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 5}}";
+    let steps =
+        [line, "ask_user: {question: May I?}", "lookup_data: {tool: vendors, top: 1}", line];
+    world.script(
+        "Go",
+        &format!(
+            "[{}, {{say: Done.}}]",
+            steps.map(|step| format!("{{calls: [{step}]}}")).join(", ")
+        ),
+    );
+    let id = workload(&world, RITA).await;
+    let run = process(&world, RITA, id, false).await;
+    assert!(matches!(
+        world.decide(ANA, &run, Decide::answer("Yes")).await,
+        Err(Error::Forbidden(_))
+    ));
+
+    let done = world.decide(MARIA, &run, Decide::answer("Yes")).await.unwrap();
+    assert_eq!(
+        done.statuses(),
+        [CallStatus::Denied, CallStatus::Ok, CallStatus::Ok, CallStatus::Ok]
+    );
+    let last = world.trail().await.pop().unwrap();
+    assert_eq!((&last["user"], &last["acting_user"]), (&json!(RITA), &json!(MARIA)));
+    // She may not read vendors, so the steps from there on are not for her.
+    let hers = world.runtime.run(RITA, run.id).await.unwrap();
+    assert_eq!((hers.calls.len(), hers.answer), (2, None));
+}
+
+#[tokio::test]
+async fn it_is_processed_once_at_a_time_and_can_be_stopped() {
+    let world = World::with(TYPES).await;
+    world.configure("tool_configurations: {books: {tools: {journalLines: {allow_create: on-confirmation}}}}").await;
+    enters(&world, &[10]);
+    let id = workload(&world, ANA).await;
+    let run = process(&world, ANA, id, false).await;
+    assert_eq!(run.approval().approvers.users, [ANA, MARIA]);
+    assert!(matches!(world.runtime.process(MARIA, id, false, None).await, Err(Error::Conflict(_))));
+
+    assert_eq!(
+        world.runtime.stop_workload(MARIA, id).await.unwrap().status,
+        Some(RunStatus::Cancelled)
+    );
+    assert!(world.decide(ANA, &run, Choice::Approve.into()).await.is_err());
+    assert!(world.writes().is_empty());
+}
+
+#[tokio::test]
+async fn a_schedule_starts_one_workload_however_many_nodes_tend_it() {
+    let world = World::with(TYPES).await;
+    world.configure("workload_types: {entries: {schedule: '* * * * *', run_as: ana}}").await;
+    enters(&world, &[10]);
+    let other = world.another_node().await;
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(1);
+    for node in [&world.runtime, &other, &world.runtime] {
+        node.start_scheduled(soon).await.unwrap();
+    }
+    let statuses = async || {
+        world.runtime.workloads(ANA).await.unwrap().iter().map(|it| it.status).collect::<Vec<_>>()
+    };
+    until(async || statuses().await == [Some(RunStatus::Completed)]).await;
+    assert_eq!(amounts(&world).await, [json!(10)]);
+}
