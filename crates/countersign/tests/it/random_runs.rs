@@ -1,4 +1,5 @@
 //! Whatever a model calls and whatever people do meanwhile, the run loop keeps its promises.
+//! A seed fixes the choices, but not where in a run an interrupt lands.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
@@ -56,7 +57,6 @@ async fn converse(world: &World, user: &str, random: &mut Rng) -> (Vec<CallView>
     let mut handle = nodes[0].ask(Ask::new(user, "Begin")).await.unwrap();
     let (conversation, mut approved) = (handle.now().await.unwrap().conversation, HashSet::new());
     for _ in 0..14 {
-        world.sandbox.set_quirks(if random.u8(..6) == 0 { &[Quirk::LostReply] } else { &[] });
         let (id, node) = (handle.id, &nodes[usize::from(random.u8(..5) == 0)]);
         let run = match random.u8(..4) {
             0 => handle.now().await.unwrap(),
@@ -91,6 +91,7 @@ async fn every_call_has_one_true_result_and_nothing_is_written_unpermitted_or_tw
         println!("seed {seed}");
         let (world, mut random) = (World::with_tools(TOOLS).await, Rng::with_seed(seed));
         behave_randomly(&world, random.fork());
+        world.sandbox.set_quirks(if seed % 2 == 1 { &[Quirk::LostReply] } else { &[] });
         let user = if seed == 0 { RITA } else { ANA };
         let (calls, approved) = soon(converse(&world, user, &mut random)).await;
 
