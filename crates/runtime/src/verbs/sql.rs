@@ -10,7 +10,7 @@ use countersign_odata::filter::Operand;
 use countersign_odata::{Field, Filter, Record};
 use countersign_policy::{Entry, Gate, RowLimits, Stop, Tool};
 use countersign_table::{Table, Value, unknown};
-use futures::{StreamExt, TryStreamExt};
+use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Context, Failure};
 use crate::setup::Setup;
@@ -163,10 +163,21 @@ impl Source for Gated {
         let columns: Vec<usize> = columns.into_iter().map(|at| self.positions[at]).collect();
         let filter =
             filter.renumbered(&|at| self.positions.get(at).copied()).unwrap_or(Filter::ALWAYS);
-        let stand_in = |at: &usize| {
-            is_flow_filter(&self.tool.object, *at).then(|| satisfying(&filter, *at)).flatten()
-        };
-        let cells: Vec<_> = columns.iter().map(|at| (*at, stand_in(at))).collect();
+        let mut cells = Vec::new();
+        for &at in &columns {
+            let is_flow_filter = is_flow_filter(&self.tool.object, at);
+            let stand_in = is_flow_filter.then(|| satisfying(&filter, at)).flatten();
+            // Unless `*` asked for it, it is in a condition that BC would never hear of.
+            if is_flow_filter && stand_in.is_none() && columns.len() < self.columns.len() {
+                let name = &self.tool.form.fields[at].name;
+                return stream::iter([Err(format!(
+                    "{name} is a FlowFilter: it sets what Business Central adds up. Use it only in \
+                     WHERE, compared with constants and joined to other conditions by AND."
+                ))])
+                .boxed();
+            }
+            cells.push((at, stand_in));
+        }
         let read: Vec<usize> = cells.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
         let (setup, user, call, tool) =
             (self.setup.clone(), self.user.clone(), self.call, self.tool.clone());

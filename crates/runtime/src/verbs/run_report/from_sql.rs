@@ -8,7 +8,7 @@ use countersign_config::report::{Choices, SqlReport};
 use countersign_documents::{Format, Report};
 use countersign_journal::CallStatus;
 use countersign_policy::Tool;
-use countersign_table::{Table, Value, unknown};
+use countersign_table::{Kind, Table, Value, unknown};
 use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
@@ -209,25 +209,30 @@ fn totals(report: &mut Report) -> Result<Vec<(String, Totals)>, Failure> {
     }
     let mut all = Vec::new();
     for (currency, rows) in groups {
-        let total = |&at: &usize| Some((table.columns[at].name.clone(), sum(&rows, at)?));
+        let total = |&at: &usize| {
+            Some((table.columns[at].name.clone(), sum(&rows, at, table.columns[at].kind)?))
+        };
         let totals = report.totals.iter().map(total).collect::<Option<Totals>>();
         let totals = totals.ok_or_else(|| Failure::new("A total needs more than 28 digits."))?;
         all.push((currency, totals));
     }
     if all.len() > 1 {
-        report.totals.clear();
-        for (currency, totals) in &all {
-            let each = totals.iter().map(|(name, sum)| (format!("{name}{currency}"), sum.clone()));
-            report.details.extend(each);
+        for (currency, totals) in all.iter().filter(|(_, totals)| !totals.is_empty()) {
+            let each = totals.iter().map(|(name, sum)| match totals.len() {
+                1 => sum.clone(),
+                _ => format!("{name} {sum}"),
+            });
+            report.details.push((format!("Total{currency}"), Vec::from_iter(each).join("; ")));
         }
+        report.totals.clear();
     }
     Ok(all)
 }
 
 /// `None` rather than a rounded sum.
-fn sum(rows: &[&[Value]], column: usize) -> Option<String> {
-    let mut sum = Value::Integer(0).as_decimal()?;
-    let mut places = 0;
+fn sum(rows: &[&[Value]], column: usize, kind: Kind) -> Option<String> {
+    let mut sum = kind.blank().as_decimal().unwrap_or_default();
+    let mut places = if kind == Kind::Decimal { 2 } else { 0 };
     for number in rows.iter().filter_map(|row| row[column].as_decimal()) {
         places = places.max(number.scale());
         sum = sum.checked_add(number)?;

@@ -6,8 +6,9 @@ use std::fmt::Write;
 
 use countersign_analytics::Query;
 use countersign_config::report::{FieldType, ReportError};
-use countersign_config::{self as config, ReportFormat, ToolType};
+use countersign_config::{self as config, Config, ReportFormat, ToolType};
 use countersign_policy::{Address, Fault};
+use countersign_table::unknown;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -83,11 +84,16 @@ fn sentence(label: &str, pairs: &[(String, String)]) -> String {
     if pairs.is_empty() { String::new() } else { format!(" {label}: {}.", pairs.join("; ")) }
 }
 
-/// Whether a tool's SQL, if it has any, can be read.
-pub(crate) fn check(tool: &config::Tool) -> Result<(), Fault> {
+/// Whether a tool's SQL, if it has any, can be read, and names only tools.
+pub(crate) fn check(config: &Config, tool: &config::Tool) -> Result<(), Fault> {
     let Some(report) = &tool.sql_report else { return Ok(()) };
-    let fault = |error| Fault::Setting { key: "sql_report", message: format!("{error}") };
-    Query::parse(&report.sql).map(drop).map_err(fault)
+    let fault = |message| Fault::Setting { key: "sql_report", message };
+    let tables = Query::parse(&report.sql).map_err(|error| fault(error.to_string()))?.tables();
+    let tools = || config.tool_configurations.values().flat_map(|it| it.tools.keys());
+    match tables.iter().find(|table| !tools().any(|name| name.eq_ignore_ascii_case(table))) {
+        Some(table) => Err(fault(unknown("table", table, tools().map(String::as_str)))),
+        None => Ok(()),
+    }
 }
 
 /// What a call may put in `filters`, to follow a tool's name; nothing for other tools.
