@@ -1,27 +1,57 @@
 //! Secrets at rest. Each is sealed to its name, so that one cannot be copied over another.
 
 use aws_lc_rs::aead::{Aad, NONCE_LEN, Nonce};
+use countersign_journal::Administration;
+use jiff::Timestamp;
 use secrecy::zeroize::Zeroizing;
 use secrecy::{ExposeSecret as _, SecretString};
 
+use crate::chain::Sealed;
 use crate::keys::random;
-use crate::sql::sql;
+use crate::sql::{Statement, sql};
+use crate::writer::Update;
 use crate::{Result, Store, StoreError};
 
 impl Store {
     pub async fn set_secret(&self, name: &str, secret: SecretString) -> Result<()> {
+        self.writer.execute(self.seal(name, &secret)?).await
+    }
+
+    /// One that the configuration names. Changes to these are audited.
+    pub async fn set_named_secret(&self, by: &str, name: &str, secret: SecretString) -> Result<()> {
+        let event = Administration::SecretSet { name: name.to_owned() };
+        let entry = Sealed::administration(by, Timestamp::now(), event);
+        let upsert = self.seal(&named(name), &secret)?;
+        self.writer.apply(Update::guarded(upsert).append([entry])).await.map(drop)
+    }
+
+    pub async fn named_secret(&self, name: &str) -> Result<Option<SecretString>> {
+        self.secret(&named(name)).await
+    }
+
+    /// Whether there was such a secret.
+    pub async fn remove_named_secret(&self, by: &str, name: &str) -> Result<bool> {
+        let event = Administration::SecretRemoved { name: name.to_owned() };
+        let entry = Sealed::administration(by, Timestamp::now(), event);
+        self.writer.apply(Update::guarded(delete(&named(name))).append([entry])).await
+    }
+
+    pub async fn remove_secret(&self, name: &str) -> Result<()> {
+        self.writer.execute(delete(name)).await
+    }
+
+    fn seal(&self, name: &str, secret: &SecretString) -> Result<Statement> {
         let nonce = random::<NONCE_LEN>()?;
         let mut sealed = secret.expose_secret().as_bytes().to_vec();
         let once = Nonce::assume_unique_for_key(nonce);
         self.keys.sealing.seal_in_place_append_tag(once, Aad::from(name), &mut sealed)?;
-        let upsert = sql!(
+        Ok(sql!(
             "INSERT INTO secrets (name, nonce, sealed) VALUES ($1, $2, $3)
              ON CONFLICT (name) DO UPDATE SET nonce = $2, sealed = $3",
             name,
             nonce.to_vec(),
             sealed
-        );
-        self.writer.execute(upsert).await
+        ))
     }
 
     pub async fn secret(&self, name: &str) -> Result<Option<SecretString>> {
@@ -39,4 +69,13 @@ impl Store {
         let plain = self.keys.sealing.open_in_place(nonce, Aad::from(name), &mut buffer).ok()?;
         Some(str::from_utf8(plain).ok()?.into())
     }
+}
+
+/// Keeps these apart from the rest, so that no setting can name a user's refresh token.
+fn named(name: &str) -> String {
+    format!("${name}")
+}
+
+fn delete(name: &str) -> Statement {
+    sql!("DELETE FROM secrets WHERE name = $1", name)
 }

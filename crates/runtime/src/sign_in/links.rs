@@ -72,6 +72,9 @@ impl Runtime {
         if self.link(secret).await? != Entry::FirstAdministrator {
             return Err(already_set_up());
         }
+        if name.is_empty() {
+            return Err(Error::Invalid("Choose a name.".to_owned()));
+        }
         config.users.insert(name.to_owned(), User { roles: vec![Role::Admin], ..User::default() });
         config.validate()?;
         check_new(name, &password)?;

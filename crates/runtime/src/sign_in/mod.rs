@@ -48,7 +48,12 @@ impl Runtime {
 
     /// Drops the credentials of the users that `after` no longer has, so that whoever is given
     /// one of their names later does not share it with them.
-    pub(crate) async fn forget_removed(&self, by: &str, before: &Config, after: &Config) -> Result<()> {
+    pub(crate) async fn forget_removed(
+        &self,
+        by: &str,
+        before: &Config,
+        after: &Config,
+    ) -> Result<()> {
         for user in before.users.keys().filter(|user| !after.users.contains_key(*user)) {
             self.store().forget_sign_in(user).await?;
             for token in self.store().tokens().await?.iter().filter(|it| it.holder == *user) {

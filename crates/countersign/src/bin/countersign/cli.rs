@@ -8,7 +8,7 @@ use countersign::store::{self, Store};
 use countersign::{Options, Runtime};
 use etcetera::BaseStrategy;
 
-use crate::{approvals, audit, chat, configure, inspect, run, serve, work, workloads};
+use crate::{approvals, audit, chat, configure, inspect, run, serve, sign_in, work, workloads};
 
 /// AI agents that work in Microsoft Dynamics 365 Business Central under rules that code enforces.
 #[derive(Parser)]
@@ -56,8 +56,10 @@ pub enum Command {
     Workloads(workloads::Workloads),
     #[command(flatten)]
     Work(work::Command),
-    /// Serve the HTTP API
+    /// Serve the web app and the HTTP API
     Serve(serve::Listen),
+    #[command(flatten)]
+    SignIn(sign_in::Command),
     /// Serve a practice company that speaks Business Central's API
     Sandbox(serve::Sandbox),
     #[command(flatten)]

@@ -10,6 +10,7 @@ mod run;
 mod screen;
 mod serve;
 mod session;
+mod sign_in;
 mod work;
 mod workloads;
 
@@ -58,6 +59,7 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
     match command {
         Command::Demo(demo) => serve::demo(global, *demo).await,
         Command::Serve(listen) => serve::serve(&global, listen).await,
+        Command::SignIn(command) => sign_in::run(&global, command).await,
         Command::Sandbox(sandbox) => serve::sandbox(&global, sandbox).await,
         Command::Configure(command) => configure::run(&global, command).await,
         Command::Ask(ask) => run::ask(&global, ask).await,

@@ -1,7 +1,8 @@
 //! `serve`, `sandbox` and `demo`.
 
 use std::io::IsTerminal;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,12 +10,13 @@ use clap::Args;
 use countersign::demo::{self, ModelChoice};
 use countersign::journal::RunStatus;
 use countersign::sandbox::{Credentials, Quirk};
+use countersign::server::PublicUrl;
 use countersign::{Ask, Choice, DirectCall, Runtime, Scope, server};
 use secrecy::ExposeSecret;
 use tokio::net::TcpListener;
 
 use crate::chat::Talk;
-use crate::cli::Global;
+use crate::cli::{As, Global};
 use crate::screen::{self, put, say};
 use crate::session::Session;
 
@@ -28,6 +30,9 @@ pub struct Listen {
     /// A name by which the server is reached, besides localhost and its addresses
     #[arg(long = "host", value_name = "NAME")]
     hosts: Vec<String>,
+    /// The address that people open, where a proxy stands in front; https makes cookies secure
+    #[arg(long, env = "COUNTERSIGN_URL", value_name = "URL")]
+    url: Option<PublicUrl>,
 }
 
 #[derive(Args)]
@@ -91,18 +96,24 @@ fn cannot_listen(address: SocketAddr) -> String {
 }
 
 impl Listen {
-    /// Prints the first line of output, and returns the listener with its URL.
-    async fn bind(&self) -> Result<(TcpListener, String)> {
+    /// Prints the first line of output, and returns the listener with the URL that people open.
+    async fn bind(&self) -> Result<(TcpListener, PublicUrl)> {
         let listener =
             TcpListener::bind(self.listen).await.with_context(|| cannot_listen(self.listen))?;
-        let url = format!("http://{}", listener.local_addr()?);
-        say!("listening on {url}")?;
-        Ok((listener, url))
+        let mut address = listener.local_addr()?;
+        say!("listening on http://{address}")?;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        let own = format!("http://{address}").parse().map_err(anyhow::Error::msg)?;
+        Ok((listener, self.url.clone().unwrap_or(own)))
     }
 
-    async fn serve(self, listener: TcpListener, runtime: Runtime) -> Result<()> {
+    async fn serve(self, listener: TcpListener, runtime: Runtime, examples: &[&str]) -> Result<()> {
+        let examples = examples.iter().map(|&it| it.to_owned()).collect();
+        let options = server::Options { hosts: self.hosts, url: self.url, examples };
         tokio::select! {
-            served = server::serve(listener, runtime.clone(), server::Options { hosts: self.hosts }) => served?,
+            served = server::serve(listener, runtime.clone(), options) => served?,
             signal = stopped() => signal?,
         }
         let _ = tokio::time::timeout(GRACE, runtime.drain()).await;
@@ -112,8 +123,12 @@ impl Listen {
 
 pub async fn serve(global: &Global, listen: Listen) -> Result<()> {
     let runtime = global.open().await?;
-    let (listener, _) = listen.bind().await?;
-    listen.serve(listener, runtime).await
+    let first = runtime.issue_first_link(&As::default().author()).await?;
+    let (listener, url) = listen.bind().await?;
+    if let Some(secret) = first {
+        say!("Open this link to make the first administrator:\n  {}", url.link(&secret))?;
+    }
+    listen.serve(listener, runtime, &[]).await
 }
 
 pub async fn sandbox(
@@ -156,7 +171,13 @@ pub async fn demo(mut global: Global, demo: Demo) -> Result<()> {
         return if demo.tour { tour(session).await } else { Talk::new(session, None).run().await };
     }
     let token = runtime.issue_token(demo::USER, demo::USER, &[Scope::Run, Scope::Approve]).await?;
+    let secret = runtime.issue_link(demo::USER, demo::USER).await?;
     let (listener, url) = demo.listen.bind().await?;
+    let link = url.link(&secret);
+    say!("Open this link, which signs you in once:\n  {link}\n")?;
+    if std::io::stdout().is_terminal() {
+        open_browser(&link);
+    }
     say!("{introduction}\nSandbox: {}\n\nIn another terminal:", sandbox.url())?;
     say!("  countersign --data '{}' chat", folder.display())?;
     say!(
@@ -164,7 +185,18 @@ pub async fn demo(mut global: Global, demo: Demo) -> Result<()> {
         token.expose_secret()
     )?;
     say!("    -d '{{\"message\": \"{}\"}}'", demo::TOUR[0])?;
-    demo.listen.serve(listener, runtime).await
+    demo.listen.serve(listener, runtime, &demo::TOUR).await
+}
+
+/// The link is on the screen too, so a machine with no browser loses nothing.
+fn open_browser(link: &str) {
+    let opener = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    let mut command = tokio::process::Command::new(opener);
+    let _ = command.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }
 
 async fn tour(mut session: Session) -> Result<()> {

@@ -1,0 +1,69 @@
+//! Keys and client secrets. The configuration names each; its value is in the environment
+//! variable of that name, or else in the encrypted store.
+
+use countersign_store::Store;
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::{Error, Result, Runtime};
+
+const LONGEST_NAME: usize = 64;
+const MOST_BYTES: usize = 16 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SecretSource {
+    Environment,
+    Stored,
+    Missing,
+}
+
+impl Runtime {
+    /// Takes effect at once, on every node, except where the environment has the name too.
+    pub async fn set_secret(&self, by: &str, name: &str, secret: SecretString) -> Result<()> {
+        let secret = secret.expose_secret().trim();
+        if secret.is_empty() || secret.len() > MOST_BYTES || secret.contains(char::is_control) {
+            let most = MOST_BYTES >> 10;
+            return Err(Error::Invalid(format!("A secret is one line of text, of up to {most} KiB.")));
+        }
+        Ok(self.store().set_named_secret(by, checked(name)?, secret.into()).await?)
+    }
+
+    pub async fn remove_secret(&self, by: &str, name: &str) -> Result<()> {
+        let removed = self.store().remove_named_secret(by, checked(name)?).await?;
+        removed.then_some(()).ok_or_else(|| Error::NotFound(format!("No secret {name} is stored.")))
+    }
+
+    /// Where the value comes from. One stored under another secret key counts as missing.
+    pub async fn secret_source(&self, name: &str) -> Result<SecretSource> {
+        if in_environment(name).is_some() {
+            return Ok(SecretSource::Environment);
+        }
+        match self.store().named_secret(name).await {
+            Ok(Some(_)) => Ok(SecretSource::Stored),
+            Ok(None) | Err(countersign_store::StoreError::Secret(_)) => Ok(SecretSource::Missing),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+pub(crate) async fn secret(store: &Store, name: &str) -> Result<Option<SecretString>> {
+    match in_environment(name) {
+        Some(secret) => Ok(Some(secret)),
+        None => Ok(store.named_secret(name).await?),
+    }
+}
+
+fn in_environment(name: &str) -> Option<SecretString> {
+    let value = std::env::var(name).ok()?;
+    Some(value.trim()).filter(|value| !value.is_empty()).map(Into::into)
+}
+
+/// The name goes into the audit trail, so a key that was pasted in its place must not pass, nor
+/// be repeated in the error.
+fn checked(name: &str) -> Result<&str> {
+    let is_name = (1..=LONGEST_NAME).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && (name.len() < 32 || !name.contains(char::is_lowercase));
+    is_name.then_some(name).ok_or_else(|| {
+        Error::Invalid("A secret is named like an environment variable, such as OPENAI_API_KEY.".to_owned())
+    })
+}

@@ -1,0 +1,89 @@
+//! The ways in, and the way out.
+
+mod link;
+
+use axum::Router;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use countersign_runtime::{Error, Runtime};
+use maud::html;
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+
+use super::kit::{self, Field, Look, Tone};
+use super::{Page, Shown};
+use crate::session::{Cookie, Next, Session, SignedOutForm, Site};
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route("/sign-in", get(show).post(by_password))
+        .route("/sign-in/link/{secret}", get(link::show).post(link::follow))
+        .route("/sign-out", post(sign_out))
+}
+
+#[derive(Deserialize)]
+struct Onward {
+    #[serde(default)]
+    next: Next,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Credentials {
+    name: String,
+    password: String,
+    next: Next,
+}
+
+async fn show(State(runtime): State<Runtime>, Query(Onward { next }): Query<Onward>) -> Shown {
+    page(&runtime, "", &next, None).await
+}
+
+async fn page(runtime: &Runtime, name: &str, next: &Next, refusal: Option<&str>) -> Shown {
+    if !runtime.has_users().await? {
+        let advice = "Nobody can sign in yet. Open the link that `countersign serve` printed, \
+                      which makes the first administrator.";
+        return Ok(Page::bare("Sign in").body(html! { p { (kit::prose(advice)) } }));
+    }
+    Ok(Page::bare("Sign in").body(html! {
+        @if let Some(refusal) = refusal { (kit::notice(Tone::Bad, kit::prose(refusal))) }
+        form.stack method="post" action="/sign-in" {
+            input type="hidden" name="next" value=(next.path());
+            (Field::text("name", "Name").value(name).autocomplete("username").required())
+            (password("password", "Password").autocomplete("current-password"))
+            (kit::submit("Sign in", Look::Primary))
+        }
+        p.muted.small { "No password, or forgotten it? Ask your administrator for a sign-in link." }
+    }))
+}
+
+pub(super) fn password(name: &str, label: &str) -> Field {
+    Field::input("password", name, label).required()
+}
+
+async fn by_password(
+    State(runtime): State<Runtime>,
+    site: Site,
+    SignedOutForm(Credentials { name, password, next }): SignedOutForm<Credentials>,
+) -> Shown<Response> {
+    match runtime.sign_in(name.trim(), password.into()).await {
+        Ok(session) => Ok(enter(&site, &session, next.path())),
+        Err(Error::Forbidden(reason)) => {
+            let page = page(&runtime, &name, &next, Some(&reason)).await?;
+            Ok(page.status(StatusCode::FORBIDDEN).into_response())
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Gives the browser its session, and sends it to `path`.
+pub(super) fn enter(site: &Site, session: &SecretString, path: &str) -> Response {
+    (Cookie::Session.set(site, session), Redirect::to(path)).into_response()
+}
+
+async fn sign_out(State(runtime): State<Runtime>, site: Site, session: Session) -> Shown<Response> {
+    runtime.sign_out(&session.signed_in.user, session.secret.expose_secret()).await?;
+    Ok((Cookie::Session.clear(&site), Redirect::to("/sign-in")).into_response())
+}
