@@ -130,7 +130,8 @@ impl Store {
         let query = sql!(
             "SELECT id, idempotency_body FROM runs WHERE idempotency_key = $1",
             request.scoped_key()
-        );
+        )
+        .brief();
         let body = Digest::of(&request.body);
         self.readers.first(query, |row| Ok((row.get(0)?, body == row.get(1)?))).await
     }

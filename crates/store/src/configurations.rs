@@ -57,7 +57,8 @@ impl Store {
 
     /// The latest version, or 0 if there is none.
     pub async fn configuration_version(&self) -> Result<u64> {
-        let query = sql!("SELECT version FROM configurations ORDER BY version DESC LIMIT 1");
+        let query =
+            sql!("SELECT version FROM configurations ORDER BY version DESC LIMIT 1").brief();
         Ok(self.readers.value(query).await?.unwrap_or(0))
     }
 

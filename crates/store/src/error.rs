@@ -4,6 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::Fault;
+
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,16 +18,16 @@ pub enum StoreError {
     #[error("the database URL must have the form postgres://USER:PASSWORD@HOST/DATABASE")]
     Url,
     #[error("cannot open the database {place}: {cause}; check that it is there and may be used")]
-    Open { place: String, cause: sqlx::Error },
+    Open { place: String, cause: Fault },
     #[error(
         "the database has schema version {found} and this program knows only up to {known}; \
          upgrade Countersign"
     )]
     Newer { found: u64, known: u64 },
     #[error("the database failed: {0}")]
-    Database(Arc<sqlx::Error>),
+    Database(Arc<Fault>),
     #[error("the database went away during a commit, which may or may not be stored: {0}")]
-    InDoubt(Arc<sqlx::Error>),
+    InDoubt(Arc<Fault>),
     #[error("the store has shut down")]
     Closed,
     #[error("stored data cannot be read ({0}); run `countersign audit verify`")]
@@ -49,8 +51,8 @@ impl StoreError {
     }
 }
 
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
+impl From<Fault> for StoreError {
+    fn from(error: Fault) -> Self {
         Self::Database(Arc::new(error))
     }
 }

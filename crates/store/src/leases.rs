@@ -38,7 +38,8 @@ impl Store {
             "SELECT COALESCE((SELECT MAX(version) FROM configurations), 0),
                     COALESCE((SELECT interrupted FROM runs WHERE id = $1), 0)",
             run
-        );
+        )
+        .brief();
         let pulse = self
             .readers
             .first(query, |row| Ok(Pulse { configuration: row.get(0)?, interrupted: row.get(1)? }));

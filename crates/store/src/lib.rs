@@ -10,6 +10,7 @@ mod approvals;
 mod chain;
 mod commit;
 mod configurations;
+mod connection;
 mod database;
 mod error;
 mod files;
@@ -19,6 +20,7 @@ mod leases;
 mod links;
 mod memories;
 mod passwords;
+mod readers;
 mod runs;
 mod schema;
 mod secrets;
@@ -42,6 +44,7 @@ use uuid::Uuid;
 pub use chain::Digest;
 pub use commit::{Encoded, Idempotency, Transition};
 pub use configurations::{ConfigurationChange, ConfigurationVersion};
+pub use connection::Fault;
 pub use error::StoreError;
 pub use files::StoredFile;
 pub use keys::random_text;
@@ -56,9 +59,10 @@ pub use workloads::Workload;
 pub use writes::Similar;
 
 use chain::Sealed;
-use database::{Database, Readers};
+use database::Database;
 use error::Result;
 use keys::Keys;
+use readers::Readers;
 use writer::{Update, Writer};
 
 /// Not `Debug`, since the URL may hold a password.
@@ -104,7 +108,7 @@ impl Store {
         Ok(Self {
             node: Uuid::new_v4().to_string().into(),
             readers: Arc::new(Readers::new(database.clone())),
-            writer: Writer::spawn(database, connection),
+            writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
             keys: Arc::new(keys),
             saved_prefixes: Arc::default(),
         })

@@ -36,7 +36,8 @@ impl Store {
             "SELECT id, at, note FROM memories WHERE user_name = $1 AND agent = $2 ORDER BY id",
             user,
             agent
-        );
+        )
+        .brief();
         self.readers
             .all(query, |row| Ok(Memory { id: row.get(0)?, at: row.get(1)?, text: row.get(2)? }))
             .await

@@ -11,6 +11,7 @@ use tokio::sync::Semaphore;
 
 use crate::chain::Sealed;
 use crate::keys::random;
+use crate::sessions::end_all;
 use crate::sql::sql;
 use crate::writer::Update;
 use crate::{Digest, Result, Store, StoreError};
@@ -33,10 +34,8 @@ impl Store {
             salt,
             hash
         );
-        let ended = [
-            sql!("DELETE FROM sessions WHERE user_name = $1", user),
-            sql!("DELETE FROM links WHERE user_name = $1 AND used IS NULL", user),
-        ];
+        let ended =
+            [end_all(user), sql!("DELETE FROM links WHERE user_name = $1 AND used IS NULL", user)];
         let entry = Sealed::administration(user, Timestamp::now(), Administration::PasswordSet {});
         self.writer.apply(Update::guarded(upsert).and(ended).append([entry])).await.map(drop)
     }
@@ -57,7 +56,9 @@ impl Store {
     /// Counts an attempt at `name`, unless `most` have been made. The first one's `expires` ends
     /// the count.
     pub async fn count_attempt(&self, name: &str, most: u32, expires: Timestamp) -> Result<bool> {
-        self.writer.execute(sql!("DELETE FROM attempts WHERE expires <= $1", Timestamp::now())).await?;
+        self.writer
+            .execute(sql!("DELETE FROM attempts WHERE expires <= $1", Timestamp::now()))
+            .await?;
         let count = sql!(
             "INSERT INTO attempts (name, made, expires) VALUES ($1, 1, $2)
              ON CONFLICT (name) DO UPDATE SET made = attempts.made + 1 WHERE attempts.made < $3",
@@ -74,7 +75,8 @@ impl Store {
 }
 
 async fn hash(password: SecretString, salt: Vec<u8>, rounds: u64) -> Result<Vec<u8>> {
-    let rounds = u32::try_from(rounds).and_then(NonZeroU32::try_from).map_err(StoreError::damaged)?;
+    let rounds =
+        u32::try_from(rounds).and_then(NonZeroU32::try_from).map_err(StoreError::damaged)?;
     let turn = TURNS.acquire().await.map_err(|_| StoreError::Closed)?;
     let hashing = tokio::task::spawn_blocking(move || {
         // Held here, since the work goes on even if the caller hangs up.

@@ -43,7 +43,7 @@ macro_rules! runs_where {
 
 impl Store {
     pub async fn run(&self, id: RunId) -> Result<Option<StoredRun>> {
-        Ok(self.replay(sql!(runs_where!("r.id = $1 ORDER BY e.sequence"), id)).await?.pop())
+        Ok(self.replay(sql!(runs_where!("r.id = $1 ORDER BY e.sequence"), id).brief()).await?.pop())
     }
 
     /// Its runs, in order.
@@ -58,7 +58,8 @@ impl Store {
             "SELECT payload FROM entries WHERE run = $1 AND sequence > $2 ORDER BY sequence",
             run,
             after
-        );
+        )
+        .brief();
         self.readers.all(query, |row| run_entry(&row.get::<String>(0)?)).await
     }
 

@@ -1,7 +1,6 @@
 //! Brings a database to the current schema.
 
-use sqlx::{AnyConnection, AssertSqlSafe};
-
+use crate::connection::{Connection, Fault};
 use crate::database::Database;
 use crate::sql::sql;
 use crate::{Result, StoreError};
@@ -10,7 +9,7 @@ use crate::{Result, StoreError};
 const MIGRATIONS: &[&str] = &[include_str!("schema/1.sql")];
 
 /// Connects, and migrates under the write lock, so that processes may start together.
-pub(crate) async fn prepare(database: &Database) -> Result<AnyConnection> {
+pub(crate) async fn prepare(database: &Database) -> Result<Connection> {
     let unopened = |cause| database.unopened(cause);
     let mut connection = database.connect().await.map_err(unopened)?;
     let found = migrate(database, &mut connection).await.map_err(unopened)?;
@@ -21,22 +20,18 @@ pub(crate) async fn prepare(database: &Database) -> Result<AnyConnection> {
 }
 
 /// Returns the version that the database had.
-async fn migrate(database: &Database, connection: &mut AnyConnection) -> sqlx::Result<usize> {
+async fn migrate(database: &Database, connection: &mut Connection) -> Result<usize, Fault> {
     database.begin(connection).await?;
-    sql!("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
-        .execute(connection)
-        .await?;
-    let found: i64 = sqlx::query_scalar("SELECT COALESCE(MAX(version), 0) FROM migrations")
-        .fetch_one(&mut *connection)
-        .await?;
-    let found = usize::try_from(found).unwrap_or(usize::MAX);
+    connection.script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)").await?;
+    let rows = connection.fetch(&sql!("SELECT COALESCE(MAX(version), 0) FROM migrations")).await?;
+    let found =
+        rows.first().and_then(|row| row.get::<u64>(0).ok()?.try_into().ok()).unwrap_or(usize::MAX);
     for (before, migration) in MIGRATIONS.iter().enumerate().skip(found) {
-        let definition = AssertSqlSafe(database.definition(migration));
-        sqlx::raw_sql(definition).execute(&mut *connection).await?;
-        sql!("INSERT INTO migrations (version) VALUES ($1)", before + 1)
-            .execute(connection)
+        connection.script(&database.definition(migration)).await?;
+        connection
+            .execute(&sql!("INSERT INTO migrations (version) VALUES ($1)", before + 1))
             .await?;
     }
-    sql!("COMMIT").execute(connection).await?;
+    connection.script("COMMIT").await?;
     Ok(found)
 }

@@ -6,7 +6,7 @@ use secrecy::SecretString;
 
 use crate::chain::Sealed;
 use crate::keys::random_text;
-use crate::sql::sql;
+use crate::sql::{Statement, sql};
 use crate::writer::Update;
 use crate::{Digest, Result, Store, StoreError};
 
@@ -84,13 +84,21 @@ impl Store {
         self.writer.apply(Update::guarded(delete).append([entry])).await.map(drop)
     }
 
+    pub async fn end_sessions(&self, user: &str) -> Result<()> {
+        self.writer.execute(end_all(user)).await
+    }
+
     /// Ends the user's sessions, and drops their links and password.
     pub async fn forget_sign_in(&self, user: &str) -> Result<()> {
         let update = Update::default().and([
-            sql!("DELETE FROM sessions WHERE user_name = $1", user),
+            end_all(user),
             sql!("DELETE FROM links WHERE user_name = $1", user),
             sql!("DELETE FROM passwords WHERE user_name = $1", user),
         ]);
         self.writer.apply(update).await.map(drop)
     }
+}
+
+pub(crate) fn end_all(user: &str) -> Statement {
+    sql!("DELETE FROM sessions WHERE user_name = $1", user)
 }

@@ -6,9 +6,7 @@ use std::borrow::Cow;
 
 use countersign_journal::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 use jiff::Timestamp;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, Row as _, SqlSafeStr, SqlStr, ValueRef as _};
+use sqlx::{SqlSafeStr, SqlStr};
 
 use crate::{Digest, Result, StoreError};
 
@@ -20,31 +18,26 @@ macro_rules! sql {
 }
 pub(crate) use sql;
 
+#[derive(Clone)]
 pub(crate) struct Statement {
-    text: SqlStr,
-    values: Vec<Value>,
+    pub sql: SqlStr,
+    pub values: Vec<Value>,
+    pub is_brief: bool,
 }
 
 impl Statement {
     pub fn new(text: impl SqlSafeStr, values: Vec<Value>) -> Self {
-        Self { text: text.into_sql_str(), values }
+        Self { sql: text.into_sql_str(), values, is_brief: false }
     }
 
-    /// Whether it touched a row.
-    pub async fn execute(&self, connection: &mut AnyConnection) -> sqlx::Result<bool> {
-        Ok(self.query().execute(connection).await?.rows_affected() > 0)
+    /// Marks a query that finds a few small rows by an index. SQLite answers one sooner than
+    /// another thread would wake, so it is run on the caller's.
+    pub fn brief(self) -> Self {
+        Self { is_brief: true, ..self }
     }
 
-    pub async fn fetch(&self, connection: &mut AnyConnection) -> sqlx::Result<Vec<Row>> {
-        Ok(self.query().fetch_all(connection).await?.into_iter().map(Row).collect())
-    }
-
-    fn query(&self) -> Query<'_, Any, AnyArguments> {
-        self.values.iter().fold(sqlx::query(self.text.clone()), |query, value| match value {
-            Value::Integer(integer) => query.bind(*integer),
-            Value::Text(text) => query.bind(text.as_deref()),
-            Value::Bytes(bytes) => query.bind(bytes.as_deref()),
-        })
+    pub fn text(&self) -> &str {
+        self.sql.as_str()
     }
 }
 
@@ -98,11 +91,15 @@ values! {
     Bytes: Digest => |it| it.0.to_vec();
 }
 
-pub(crate) struct Row(pub AnyRow);
+pub(crate) struct Row(pub Vec<Value>);
 
 impl Row {
     pub fn get<T: Column>(&self, index: usize) -> Result<T> {
-        T::read(&self.0, index).map_err(StoreError::damaged)
+        self.0
+            .get(index)
+            .ok_or_else(|| "a column is missing".into())
+            .and_then(T::read)
+            .map_err(StoreError::damaged)
     }
 
     /// Text that was stored as bytes.
@@ -114,20 +111,25 @@ impl Row {
 type Read<T> = Result<T, sqlx::error::BoxDynError>;
 
 pub(crate) trait Column: Sized {
-    fn read(row: &AnyRow, index: usize) -> Read<Self>;
+    fn read(value: &Value) -> Read<Self>;
 }
 
 impl<T: Column> Column for Option<T> {
-    fn read(row: &AnyRow, index: usize) -> Read<Self> {
-        if row.try_get_raw(index)?.is_null() { Ok(None) } else { T::read(row, index).map(Some) }
+    fn read(value: &Value) -> Read<Self> {
+        match value {
+            Value::Integer(None) | Value::Text(None) | Value::Bytes(None) => Ok(None),
+            _ => T::read(value).map(Some),
+        }
     }
 }
 
 macro_rules! columns {
-    ($($type:ty: $stored:ident as $as:ty => $convert:expr;)*) => {$(
+    ($($type:ty: $variant:ident($stored:ident) => $convert:expr;)*) => {$(
         impl Column for $type {
-            fn read(row: &AnyRow, index: usize) -> Read<Self> {
-                let $stored: $as = row.try_get(index)?;
+            fn read(value: &Value) -> Read<Self> {
+                let Value::$variant(Some($stored)) = value else {
+                    return Err(concat!("a column holds no ", stringify!($type)).into());
+                };
                 Ok($convert)
             }
         }
@@ -135,19 +137,19 @@ macro_rules! columns {
 }
 
 columns! {
-    i64: it as i64 => it;
-    u64: it as i64 => it.try_into()?;
-    bool: it as i64 => it != 0;
-    Timestamp: it as i64 => Timestamp::from_nanosecond(it.into())?;
-    String: it as String => it;
-    Vec<u8>: it as Vec<u8> => it;
-    Digest: it as &[u8] => Digest(it.try_into()?);
+    i64: Integer(it) => *it;
+    u64: Integer(it) => (*it).try_into()?;
+    bool: Integer(it) => *it != 0;
+    Timestamp: Integer(it) => Timestamp::from_nanosecond((*it).into())?;
+    String: Text(it) => it.clone();
+    Vec<u8>: Bytes(it) => it.clone();
+    Digest: Bytes(it) => Digest(it[..].try_into()?);
 }
 
 macro_rules! ids {
     ($($id:ty),*) => {$(
         values! { Text: $id => |id| id.to_string(); }
-        columns! { $id: it as &str => it.parse()?; }
+        columns! { $id: Text(it) => it.parse()?; }
     )*};
 }
 

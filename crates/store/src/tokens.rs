@@ -51,7 +51,8 @@ impl Store {
         let query = sql!(
             "SELECT id, holder, scopes, created FROM tokens WHERE digest = $1",
             Digest::of(secret)
-        );
+        )
+        .brief();
         self.readers.first(query, token).await
     }
 

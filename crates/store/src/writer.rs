@@ -1,16 +1,17 @@
 //! The one task that writes. Whatever queues up during a commit shares the next one.
 
-use std::slice;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
+use std::{io, slice};
 
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::AssertSqlSafe;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep};
 
 use crate::chain::{Head, Sealed};
-use crate::database::{Database, is_lost, within};
-use crate::sql::{Statement, placeholders, sql};
+use crate::connection::{Connection, Fault};
+use crate::database::{Database, within};
+use crate::sql::{Statement, Value, placeholders, sql};
 use crate::{Result, StoreError};
 
 const LARGEST_GROUP: usize = 128;
@@ -47,14 +48,14 @@ impl Update {
         self
     }
 
-    async fn execute(&self, connection: &mut AnyConnection) -> sqlx::Result<bool> {
+    async fn execute(&self, connection: &mut Connection) -> Result<bool, Fault> {
         if let Some(guard) = &self.guard
-            && !guard.execute(connection).await?
+            && !connection.execute(guard).await?
         {
             return Ok(false);
         }
         for statement in &self.statements {
-            statement.execute(connection).await?;
+            connection.execute(statement).await?;
         }
         Ok(true)
     }
@@ -66,10 +67,19 @@ type Reply = oneshot::Sender<Result<bool>>;
 pub(crate) struct Writer(mpsc::UnboundedSender<(Update, Reply)>);
 
 impl Writer {
-    pub fn spawn(database: Database, connection: AnyConnection) -> Self {
+    pub fn spawn(database: Database, connection: Connection) -> io::Result<Self> {
         let (sender, queue) = mpsc::unbounded_channel();
-        tokio::spawn(Task { database, connection: Some(connection) }.serve(queue));
-        Self(sender)
+        let blocks = matches!(connection, Connection::Sqlite(_));
+        let serving = Task { database, connection: Some(connection) }.serve(queue);
+        if blocks {
+            let own = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+            std::thread::Builder::new()
+                .name("store".to_owned())
+                .spawn(move || own.block_on(serving))?;
+        } else {
+            tokio::spawn(serving);
+        }
+        Ok(Self(sender))
     }
 
     /// Whether the guard let it through. Once polled, it is applied even if the caller goes away.
@@ -90,7 +100,7 @@ impl Writer {
 
 struct Task {
     database: Database,
-    connection: Option<AnyConnection>,
+    connection: Option<Connection>,
 }
 
 /// How far a transaction got.
@@ -105,19 +115,19 @@ enum Progress {
 }
 
 struct Failure {
-    cause: Arc<sqlx::Error>,
+    cause: Arc<Fault>,
     progress: Progress,
 }
 
 impl Failure {
     /// Whether one update of the group may be to blame.
     fn is_particular(&self) -> bool {
-        !is_lost(&self.cause) && !matches!(self.progress, Progress::NotBegun)
+        !self.cause.is_lost() && !matches!(self.progress, Progress::NotBegun)
     }
 
     fn error(&self) -> StoreError {
         match self.progress {
-            Progress::Committing { .. } if is_lost(&self.cause) => {
+            Progress::Committing { .. } if self.cause.is_lost() => {
                 StoreError::InDoubt(self.cause.clone())
             }
             _ => StoreError::Database(self.cause.clone()),
@@ -161,7 +171,7 @@ impl Task {
                 Ok(passed) => return Ok(passed),
                 Err(cause) => cause,
             };
-            if !is_lost(&cause) || first_loss.is_some_and(|it: Instant| it.elapsed() > PATIENCE) {
+            if !cause.is_lost() || first_loss.is_some_and(|it: Instant| it.elapsed() > PATIENCE) {
                 return Err(Failure { cause: Arc::new(cause), progress });
             }
             if first_loss.is_some() {
@@ -178,7 +188,7 @@ impl Task {
         &mut self,
         updates: &[Update],
         progress: &mut Progress,
-    ) -> sqlx::Result<Vec<bool>> {
+    ) -> Result<Vec<bool>, Fault> {
         let mut connection = match self.connection.take() {
             Some(connection) => connection,
             None => self.database.connect().await?,
@@ -204,26 +214,26 @@ impl Task {
         if head != start {
             *progress = Progress::Committing { head, passed: passed.clone() };
         }
-        sql!("COMMIT").execute(&mut connection).await?;
+        connection.execute(&sql!("COMMIT")).await?;
         self.connection = Some(connection);
         Ok(passed)
     }
 }
 
-async fn holds(connection: &mut AnyConnection, head: Head) -> sqlx::Result<bool> {
+async fn holds(connection: &mut Connection, head: Head) -> Result<bool, Fault> {
     let query = sql!(
         "SELECT position FROM entries WHERE position = $1 AND hash = $2",
         head.position,
         head.hash
     );
-    Ok(!query.fetch(connection).await?.is_empty())
+    Ok(!connection.fetch(&query).await?.is_empty())
 }
 
 async fn append(
-    connection: &mut AnyConnection,
+    connection: &mut Connection,
     mut head: Head,
     entries: &[&Sealed],
-) -> sqlx::Result<Head> {
+) -> Result<Head, Fault> {
     const COLUMNS: usize = 9;
     static INSERTS: LazyLock<[Arc<str>; ROWS_PER_INSERT]> = LazyLock::new(|| {
         std::array::from_fn(|last| {
@@ -234,22 +244,25 @@ async fn append(
         })
     });
     for rows in entries.chunks(ROWS_PER_INSERT) {
-        let mut insert = sqlx::query(AssertSqlSafe(INSERTS[rows.len() - 1].clone()));
+        let mut values: Vec<Value> = Vec::with_capacity(rows.len() * COLUMNS);
         for entry in rows {
             let previous = head.hash;
             head = head.then(entry.digest);
-            insert = insert
-                .bind(head.position)
-                .bind(entry.run.as_deref())
-                .bind(entry.sequence)
-                .bind(entry.at)
-                .bind(entry.salt)
-                .bind(entry.digest.0)
-                .bind(previous.0)
-                .bind(head.hash.0)
-                .bind(entry.payload.as_str());
+            values.extend([
+                head.position.into(),
+                entry.run.as_deref().into(),
+                entry.sequence.into(),
+                entry.at.into(),
+                entry.salt.to_vec().into(),
+                entry.digest.into(),
+                previous.into(),
+                head.hash.into(),
+                entry.payload.as_str().into(),
+            ]);
         }
-        insert.execute(&mut *connection).await?;
+        connection
+            .execute(&Statement::new(AssertSqlSafe(INSERTS[rows.len() - 1].clone()), values))
+            .await?;
     }
     Ok(head)
 }

@@ -101,7 +101,8 @@ impl Store {
             Timestamp::now() - RECENT,
             except,
             Digest::of(target)
-        );
+        )
+        .brief();
         let similar = self
             .readers
             .first(query, |row| Ok(Similar { repeated: row.get(0)?, unsettled: row.get(1)? }));

@@ -1,6 +1,6 @@
 //! A PostgreSQL database for one test, and a way into a store behind the product's back.
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::{PgConnection, AssertSqlSafe, Connection};
 
 use crate::world::World;
 
@@ -19,8 +19,10 @@ impl Postgres {
 }
 
 async fn execute(url: &str, sql: &str) {
-    sqlx::any::install_default_drivers();
-    let mut connection = AnyConnection::connect(url).await.unwrap();
+    if let Some(path) = url.strip_prefix("sqlite:") {
+        return rusqlite::Connection::open(path).unwrap().execute_batch(sql).unwrap();
+    }
+    let mut connection = PgConnection::connect(url).await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
     connection.close().await.unwrap();
 }

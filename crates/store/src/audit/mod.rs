@@ -5,6 +5,7 @@
 //! | pin the chain's end outside the database | [`Store::checkpoint`](crate::Store::checkpoint) |
 //! | find what was tampered with | [`Store::verify`](crate::Store::verify) |
 //! | read every call | [`Store::trail`](crate::Store::trail) |
+//! | page through them, latest first | [`Store::search`](crate::Store::search) |
 //! | write CSV, JSON or evidence | [`Store::export`](crate::Store::export) |
 //! | check evidence without a database | [`verify_evidence`] |
 //!
@@ -18,6 +19,7 @@ mod links;
 mod problem;
 mod record;
 mod references;
+mod search;
 mod spreadsheet;
 mod trail;
 mod verify;
@@ -28,6 +30,7 @@ pub use export::Format;
 pub use filter::Filter;
 pub use problem::{Problem, Report};
 pub use record::{CallRecord, Rejection, WriteRecord};
+pub use search::Place;
 
 use crate::{Digest, StoreError};
 

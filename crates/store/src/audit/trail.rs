@@ -74,7 +74,7 @@ impl Steps {
     }
 }
 
-fn records(entries: Vec<RunEntry>) -> Result<Vec<CallRecord>> {
+pub(super) fn records(entries: Vec<RunEntry>) -> Result<Vec<CallRecord>> {
     let mut steps = Steps::default();
     let run = Run::replay(entries.into_iter().inspect(|entry| steps.note(entry)));
     let run = run.map_err(StoreError::damaged)?;

@@ -1,8 +1,7 @@
 //! A fresh database of each engine, and a way into it behind the store's back.
 
 use countersign_store::{Options, Store};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use sqlx::{AnyConnection, AssertSqlSafe, Connection as _};
+use sqlx::{AssertSqlSafe, Connection as _, PgConnection};
 use tempfile::TempDir;
 use url::Url;
 
@@ -22,12 +21,14 @@ fn server() -> Option<String> {
     std::env::var("COUNTERSIGN_TEST_POSTGRES").ok()
 }
 
-async fn connect(url: &str) -> AnyConnection {
-    sqlx::any::install_default_drivers();
-    AnyConnection::connect(url).await.unwrap()
+async fn connect(url: &str) -> PgConnection {
+    PgConnection::connect(url).await.unwrap()
 }
 
 async fn execute(url: &str, sql: &str) {
+    if let Some(path) = url.strip_prefix("sqlite:") {
+        return rusqlite::Connection::open(path).unwrap().execute_batch(sql).unwrap();
+    }
     let mut connection = connect(url).await;
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
     connection.close().await.unwrap();
@@ -38,8 +39,7 @@ impl Database {
         let folder = TempDir::new().unwrap();
         let options = Options::in_folder(folder.path().join("data é#%20"));
         let path = options.folder.join("countersign.db");
-        let url = utf8_percent_encode(path.to_str().unwrap(), NON_ALPHANUMERIC);
-        Self { url: format!("sqlite:{url}"), options, _folder: folder }
+        Self { url: format!("sqlite:{}", path.display()), options, _folder: folder }
     }
 
     pub async fn postgres() -> Option<Self> {

@@ -1,0 +1,75 @@
+//! The audit trail a page at a time, latest first.
+
+use countersign_journal::{CallStatus, RunId};
+use sqlx::AssertSqlSafe;
+
+use super::trail::records;
+use super::{CallRecord, Filter};
+use crate::sql::{Statement, Value};
+use crate::{Result, Store};
+
+/// A record's place in the trail: its run, and how many of that run's records precede it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub run: RunId,
+    pub record: usize,
+}
+
+impl Store {
+    /// Up to `limit` records with that outcome, of those `before` a place.
+    pub async fn search(
+        &self,
+        filter: &Filter,
+        outcome: Option<CallStatus>,
+        before: Option<Place>,
+        limit: usize,
+    ) -> Result<Vec<(Place, CallRecord)>> {
+        let (condition, values) = filter.condition();
+        let text = format!(
+            "SELECT id FROM runs r WHERE id <= $1 AND {condition} AND {} ORDER BY id DESC LIMIT {}",
+            may_hold(outcome),
+            limit + 1
+        );
+        let mut before = before.unwrap_or(Place { run: RunId(uuid::Uuid::max()), record: 0 });
+        let mut found = Vec::new();
+        loop {
+            let values = [Value::from(before.run)].into_iter().chain(values.clone()).collect();
+            let page = Statement::new(AssertSqlSafe(&*text), values);
+            let runs = self.readers.column::<RunId>(page).await?;
+            for &run in &runs {
+                let all = records(self.entries(run, 0).await?)?.into_iter().enumerate().rev();
+                let placed = all.map(|(record, it)| (Place { run, record }, it));
+                let wanted = placed.filter(|(place, it)| {
+                    *place < before
+                        && filter.covers(it.time)
+                        && outcome.is_none_or(|outcome| outcome == it.outcome)
+                });
+                found.extend(wanted.take(limit - found.len()));
+                if found.len() == limit {
+                    return Ok(found);
+                }
+                before = Place { run, record: 0 };
+            }
+            if runs.len() <= limit {
+                return Ok(found);
+            }
+        }
+    }
+}
+
+/// A condition on the run `r` that spares replaying most of the runs that lack the outcome.
+fn may_hold(outcome: Option<CallStatus>) -> String {
+    let mentions = |text: &str| {
+        format!("EXISTS (SELECT 1 FROM entries e WHERE e.run = r.id AND e.payload LIKE '%{text}%')")
+    };
+    match outcome {
+        None | Some(CallStatus::Ok) => "TRUE".to_owned(),
+        Some(CallStatus::Pending) => "r.status IN ('running', 'waiting')".to_owned(),
+        // A write that a person found not to have happened has failed, though no entry says so.
+        Some(CallStatus::Failed) => format!(
+            "(r.id IN (SELECT run FROM writes WHERE status = 'failed') OR {})",
+            mentions(r#""status":"failed""#)
+        ),
+        Some(other) => mentions(&format!(r#""status":"{other}""#)),
+    }
+}
