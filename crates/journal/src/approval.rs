@@ -1,6 +1,6 @@
 //! A request for a person's decision, the card that they see, and what they decide.
 
-use countersign_table::Table;
+use countersign_table::{Kind, Table};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
@@ -149,6 +149,7 @@ pub struct Concern {
 pub struct CardField {
     /// Also the name under which to edit it.
     pub name: String,
+    pub kind: Kind,
     /// As it is now; absent on a create.
     pub old: Option<String>,
     /// As it will be sent; absent where nothing is sent.

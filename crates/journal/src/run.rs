@@ -47,6 +47,7 @@ pub struct CallState {
 #[derive(Debug, Clone)]
 pub struct ApprovalState {
     pub approval: Approval,
+    pub requested: Timestamp,
     pub ruling: Option<Ruling>,
 }
 
@@ -126,7 +127,11 @@ impl Run {
             Event::Requested(approval) => {
                 let call = self.open_call(approval.proposal.call)?;
                 ensure(call.writes.is_empty(), "approval comes before writing")?;
-                call.approvals.push(ApprovalState { approval: *approval, ruling: None });
+                call.approvals.push(ApprovalState {
+                    approval: *approval,
+                    requested: entry.at,
+                    ruling: None,
+                });
             }
             Event::Decided(decision) => self.decide(decision)?,
             Event::Intent(intent) => self.open_call(intent.call)?.intend(*intent, entry.at)?,

@@ -24,6 +24,10 @@ pub fn usage_notes(object: &Object) -> Option<&'static str> {
         "journals" => "post posts the whole batch, with lines that journalLines may not show.",
         "journalLines" => "A positive amount debits, a negative one credits. Lines are not posted.",
         "customerPayments" => "A receipt is negative. Lines are not posted.",
+        "agedAccountsReceivables" | "agedAccountsPayables" => {
+            "The row with no number is the total: leave it out of sums. Amounts are in local \
+             currency, whatever currencyCode says."
+        }
         "trialBalances" => "Amounts are formatted text.",
         _ => return None,
     })

@@ -83,7 +83,7 @@ impl Runtime {
             if after == 0 {
                 yield (Some(1), Update::Started { message: run.start.message.clone() });
             }
-            let (mut written, mut progress) = (0, None);
+            let (mut written, mut progress, mut is_elsewhere) = (0, None, false);
             loop {
                 for entry in entries.drain(..) {
                     written = if matches!(entry.event, Event::Turn(_) | Event::Recovered) { 0 } else { written };
@@ -111,11 +111,18 @@ impl Runtime {
                 }
                 let activities = &runtime.0.activities;
                 let begun = activities.begun.notified();
-                match activities.watch(id) {
+                let watcher = activities.watch(id);
+                let was_elsewhere = std::mem::replace(&mut is_elsewhere, watcher.is_none());
+                match watcher {
+                    // It may have come to rest here just after its entries were read.
+                    None if !was_elsewhere => {}
                     None => {
                         let pause = if run.status() == RunStatus::Waiting { POLL * 5 } else { POLL };
                         let _ = tokio::time::timeout(pause, begun).await;
-                        tokio::time::sleep(POLL / 20).await;
+                        // Other runs begin all the time on a busy node.
+                        if activities.watch(id).is_none() {
+                            tokio::time::sleep(POLL / 4).await;
+                        }
                     }
                     Some(mut watcher) => loop {
                         let (sequence, text, now) = {

@@ -4,7 +4,7 @@ use countersign_config::Config;
 use countersign_journal::{
     ApprovalId, ApprovalState, Approvers, Call, CallId, CallState, CallStatus, Card,
     ConversationId, Difference, File, FileId, Operation, Ruling, Run, RunId, RunStatus, Usage,
-    Verdict, WorkloadId, WriteId, WriteState,
+    Values, Verdict, WorkloadId, WriteId, WriteState,
 };
 use countersign_table::Table;
 use jiff::Timestamp;
@@ -104,10 +104,14 @@ pub struct WorkView {
 pub struct CallView {
     pub id: CallId,
     pub verb: String,
+    /// What the model said just before it, if it is the first call of its turn.
+    pub preface: String,
     /// As the model wrote them; a string if that was not JSON.
     pub arguments: Box<RawValue>,
     pub status: CallStatus,
     pub verdict: Option<Verdict>,
+    /// The last request that it put to a person, open or decided.
+    pub approval: Option<ApprovalId>,
     /// What the model was told.
     pub text: Option<String>,
     pub table: Option<Table>,
@@ -131,6 +135,12 @@ pub struct ApprovalView {
     /// `open`, `approved`, `rejected`, `expired` or `withdrawn`.
     pub status: &'static str,
     pub decided_by: Option<String>,
+    /// What the approver changed or answered.
+    pub edits: Values,
+    /// The reason given for rejecting it.
+    pub rejection: Option<String>,
+    #[schemars(with = "String")]
+    pub requested: Timestamp,
     pub approvers: Approvers,
     #[schemars(with = "String")]
     pub expires: Timestamp,
@@ -172,7 +182,13 @@ impl RunView {
             let files = state.result.iter().flat_map(|result| &result.files);
             let files = files
                 .map(|it| FileView::new(it, Some(run.id).filter(|_| viewer != run.context.user)));
-            CallView { files: files.collect(), ..CallView::new(call, state) }
+            let turn = run
+                .rounds
+                .iter()
+                .map(|round| &round.turn)
+                .find(|turn| turn.calls.first() == Some(call));
+            let preface = turn.map(|turn| turn.text.clone()).unwrap_or_default();
+            CallView { files: files.collect(), preface, ..CallView::new(call, state) }
         };
         Self {
             id: run.id,
@@ -205,6 +221,7 @@ impl RunView {
     /// Only `calls`, for an approver who may not see all that the run has read.
     pub(crate) fn limited_to(mut self, calls: &[CallId]) -> Self {
         self.calls.retain(|call| calls.contains(&call.id));
+        self.calls.iter_mut().for_each(|call| call.preface.clear());
         self.approvals.retain(|approval| calls.contains(&approval.call));
         self.changes.retain(|change| calls.contains(&change.call));
         self.files.retain(|_| self.workload.is_some());
@@ -221,6 +238,8 @@ impl CallView {
         Self {
             id: call.id,
             verb: call.verb.clone(),
+            preface: String::new(),
+            approval: state.approvals.last().map(|last| last.approval.id),
             arguments: arguments.unwrap_or_default(),
             status: state.status(),
             verdict: result
@@ -329,6 +348,11 @@ impl ApprovalView {
             Some(Ruling::Expired) => ("expired", None),
             Some(Ruling::Withdrawn) => ("withdrawn", None),
         };
+        let (edits, rejection) = match &state.ruling {
+            Some(Ruling::Approved { edits, .. }) => (edits.clone(), None),
+            Some(Ruling::Rejected { reason, .. }) => (Values::new(), reason.clone()),
+            _ => Default::default(),
+        };
         let writes = run.call(approval.proposal.call).into_iter().flat_map(|call| &call.writes);
         Self {
             id: approval.id,
@@ -338,6 +362,9 @@ impl ApprovalView {
             requester: run.acting_user().to_owned(),
             approvers: approval.approvers.clone(),
             expires: approval.expires,
+            requested: state.requested,
+            edits,
+            rejection,
             card: approval.card.clone(),
             files: approval
                 .plans

@@ -59,7 +59,10 @@ fn templates_name_real_sets_fields_and_actions() {
     let metadata = metadata();
     for template in TEMPLATES {
         let config = load_files(template.files).unwrap().config;
-        for (name, tool) in config.tool_configurations.values().flat_map(|it| &it.tools) {
+        let tools = config.tool_configurations.values().flat_map(|it| &it.tools);
+        for (name, tool) in
+            tools.filter(|(_, tool)| tool.kind == countersign_config::ToolType::ApiPage)
+        {
             let set = metadata.sets.get(name).unwrap_or_else(|| panic!("{name}"));
             for field in tool.field_rules.keys() {
                 assert!(set.fields.iter().any(|it| it.name == *field), "{name}.{field}");

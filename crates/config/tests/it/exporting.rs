@@ -163,12 +163,16 @@ fn each_template_loads_cleanly_and_writes_only_on_confirmation() {
                 [it.allow_create, it.allow_modify, it.allow_delete, it.allow_bound_actions];
             operations.into_iter().chain(it.actions.values().copied())
         });
-        let freest =
-            if template.name == "lookups" { Setting::NotAllowed } else { Setting::OnConfirmation };
+        let freest = if ["lookups", "collections", "requirements"].contains(&template.name) {
+            Setting::NotAllowed
+        } else {
+            Setting::OnConfirmation
+        };
         assert_eq!(settings.max(), Some(freest));
     }
     assert_eq!(
         template("sale").unwrap_err().to_string(),
-        "Unknown template `sale`. Did you mean `sales`? Valid: lookups, sales, payables."
+        "Unknown template `sale`. Did you mean `sales`? Valid: lookups, books, sales, payables, \
+         cash, collections, requirements."
     );
 }

@@ -102,9 +102,17 @@ impl Account<'_> {
 
     fn subject(&self) -> String {
         let Node { tool, stored, .. } = &self.nodes[0];
-        match stored.as_ref().or(self.before) {
-            Some(record) => format!("{} {}", tool.name, tool.label(&record.values)),
-            None => tool.name.clone(),
+        let header =
+            tool.header().zip(self.parent).filter(|(header, _)| header.number_field().is_some());
+        match (stored.as_ref().or(self.before), header) {
+            // A new line's GUID says nothing to a person, and the table has it for the model.
+            (Some(_), Some((header, parent)))
+                if self.before.is_none() && tool.object.set.key.len() == 1 =>
+            {
+                format!("{} in {} {}", tool.name, header.name, header.label(&parent.record.values))
+            }
+            (Some(record), _) => format!("{} {}", tool.name, tool.label(&record.values)),
+            (None, _) => tool.name.clone(),
         }
     }
 
@@ -133,7 +141,9 @@ impl Account<'_> {
         };
         let quoted: Vec<String> = lines.iter().filter(is_quoted).map(Node::name).collect();
         match quoted.len() {
-            1..=MOST_DIFFERENCES_TOLD => format!(": the message quotes {}", quoted.join(" and ")),
+            1..=MOST_DIFFERENCES_TOLD => {
+                format!(": the fault seems to be in {}", quoted.join(" and "))
+            }
             _ => String::new(),
         }
     }

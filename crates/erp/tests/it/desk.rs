@@ -29,6 +29,10 @@ pub const WRITES: &str = "allow_create: allowed, allow_modify: allowed, allow_de
 pub struct Keyring(pub Mutex<HashMap<String, String>>);
 
 impl Vault for Keyring {
+    fn secret<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<SecretString>, String>> {
+        Box::pin(async move { Ok(std::env::var(name).ok().map(Into::into)) })
+    }
+
     fn refresh_token(
         &self,
         _: &str,

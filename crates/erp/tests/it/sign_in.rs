@@ -50,8 +50,8 @@ async fn basic_authentication_takes_its_key_from_the_environment() {
     assert!(companies(WRONG).await.unwrap_err().contains("Check the connection's `auth`"));
     assert_eq!(
         companies("COUNTERSIGN_UNSET").await.unwrap_err(),
-        "Signing in to the connection `erp` failed: the environment variable COUNTERSIGN_UNSET is \
-         not set."
+        "Signing in to the connection `erp` failed: the secret COUNTERSIGN_UNSET is neither \
+         stored nor in the environment."
     );
 }
 

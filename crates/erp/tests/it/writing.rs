@@ -89,7 +89,7 @@ async fn a_refused_line_is_named_and_nothing_remains() {
     let outcome = desk.write(quote(&[&line("1000"), &line("NOPE"), &line("1001")])).await;
     let text = told(&outcome);
     assert!(
-        text.starts_with("failed: Nothing was written: the message quotes salesQuoteLines 2. "),
+        text.starts_with("failed: Nothing was written: the fault seems to be in salesQuoteLines 2. "),
         "{text}"
     );
     assert!(text.ends_with(" Correlation id: ID."), "{text}");
@@ -193,7 +193,7 @@ async fn a_line_is_written_under_its_parent() {
     let desk = Desk::new("journalLines: {WRITES}").await;
     let line = create("journalLines", "accountNumber=6100;amount=500;description=Office Supplies");
     let created = desk.write(Change { parent: Some(key("DEFAULT")), ..line }).await;
-    assert_eq!(told(&created), "ok: Created journalLines ID.");
+    assert_eq!(told(&created), "ok: Created journalLines in journals DEFAULT.");
     assert_eq!(created.stored[0].parent_number.as_deref(), Some("DEFAULT"));
     let id = &created.stored[0].key;
     assert_eq!(desk.write(modify("journalLines", id, "amount=5")).await.status, CallStatus::Ok);

@@ -60,7 +60,9 @@ impl<'a> Case<'a> {
             (approvers, false) => approvers.join(" or "),
             (approvers, true) => format!("{}, as a second person", approvers.join(" or ")),
         };
-        let because = holds.map_or(" It applies because that cannot be known yet.", |_| "");
+        let undecided = " It applies because Business Central has yet to work out a value in it, \
+            such as a line's price.";
+        let because = holds.map_or(undecided, |_| "");
         let concern = Concern {
             key: format!("rule:{}:{when}:{who}", tool.object_name),
             text: format!("The approval rule `{when}` on {} needs {who}.{because}", tool.name),

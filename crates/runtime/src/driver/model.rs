@@ -91,7 +91,8 @@ impl Driver {
         for (name, provider, model) in
             self.deployment.config().models_of(&self.setup.agent, preferred)
         {
-            let client = match self.deployment.model(name, provider, &self.runtime.0.options) {
+            let client = match self.deployment.model(name, provider, &self.runtime.0.options).await
+            {
                 Ok(client) => client,
                 Err(cause) => {
                     causes.push(cause);

@@ -93,7 +93,7 @@ impl Driver {
         }
         let version = self.setup.version;
         let mut verdicts = verdicts.into_iter().peekable();
- while let Some(verdict) = verdicts.next() {
+        while let Some(verdict) = verdicts.next() {
             let permit = match verdict {
                 Ok(permit) => permit,
                 Err(stop) if rows == 1 => {
@@ -118,7 +118,9 @@ impl Driver {
                 return Ok(());
             }
             let mut batch = vec![permit];
-            while let Some(Ok(next)) = verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next))) {
+            while let Some(Ok(next)) =
+                verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next)))
+            {
                 batch.push(next);
             }
             self.send(batch, rows > 1).await?;
@@ -136,19 +138,28 @@ impl Driver {
         let mut attachments = Vec::new();
         for file in sent.iter().flat_map(|(intent, _)| &intent.plan.attachments) {
             let stored = self.runtime.store().file(file.id).await?;
-            attachments.push(stored.ok_or_else(|| Error::Internal(format!("{} is gone.", file.name)))?.bytes);
+            attachments.push(
+                stored.ok_or_else(|| Error::Internal(format!("{} is gone.", file.name)))?.bytes,
+            );
         }
-        sent.iter().try_for_each(|(intent, _)| self.record(Event::Intent(Box::new(intent.clone()))))?;
+        sent.iter()
+            .try_for_each(|(intent, _)| self.record(Event::Intent(Box::new(intent.clone()))))?;
         self.commit().await?;
 
-        let (setup, known): (_, String) = (self.setup.clone(), permits.iter().map(|it| it.visible_values()).collect());
-        let outcomes = setup.erp.write_all(permits, attachments, &|message| setup.masked(message, &known)).await;
+        let (setup, known): (_, String) =
+            (self.setup.clone(), permits.iter().map(|it| it.visible_values()).collect());
+        let outcomes = setup
+            .erp
+            .write_all(permits, attachments, &|message| setup.masked(message, &known))
+            .await;
         for (mut outcome, (intent, notes)) in outcomes.into_iter().zip(sent) {
             if outcome.status == CallStatus::Unknown {
                 outcome = self.look_for(&intent, outcome.detail).await;
             }
             outcome.text.extend(notes.iter().flat_map(|note| [" ", note]));
-            outcome.table = outcome.table.filter(|_| !is_bulk);
+            // A change that changes nothing must not be a way to read.
+            let may_read = setup.gate(self.acting_user()).readable(&intent.plan.draft.tool).is_ok();
+            outcome.table = outcome.table.filter(|_| may_read && !is_bulk);
             self.record(Event::Outcome(outcome))?;
             let done = (intent.call, intent.row as u64 + 1);
             self.activity.live.send_modify(|live| live.progress = is_bulk.then_some(done));

@@ -1,6 +1,7 @@
 //! `ask_user`: a question, on which the run waits.
 
 use countersign_journal::{Card, CardField, Subject};
+use countersign_table::Kind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,7 +28,13 @@ impl Tool for AskUser {
             subject: Subject::Question,
             title: arguments.question,
             choices: arguments.choices.unwrap_or_default(),
-            fields: vec![CardField { name: ANSWER.to_owned(), old: None, new: None, asked: true }],
+            fields: vec![CardField {
+                name: ANSWER.to_owned(),
+                kind: Kind::Text,
+                old: None,
+                new: None,
+                asked: true,
+            }],
             ..Card::default()
         };
         Ok(Effect(Deed::Request { card: Box::new(card), approvers: Vec::new() }))

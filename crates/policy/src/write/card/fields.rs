@@ -1,7 +1,8 @@
 //! The fields on the card of a single change: a few that identify the record, then those sent.
 
 use countersign_journal::CardField;
-use countersign_table::Value;
+use countersign_odata::Field;
+use countersign_table::{Kind, Value};
 use indexmap::IndexMap;
 
 use super::{LINE_FIELDS, RECORD_FIELDS, context};
@@ -10,10 +11,12 @@ use crate::{Form, Request};
 
 pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
     let (tool, record) = (row.tool, row.request.record());
-    let unsent = |name: &str| {
+    let unsent = |field: &Field| {
+        let name = &field.name;
         let old = record.zip(tool.object.set.position(name));
         CardField {
-            name: name.to_owned(),
+            name: name.clone(),
+            kind: field.kind,
             old: old.map(|(record, at)| record.values[at].to_string()),
             new: None,
             asked: row.filling.asks_for(name),
@@ -24,7 +27,7 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
         let name = &tool.form.fields[at].name;
         let is_sent = value_at(row.request.values(), at).is_some();
         if is_sent || record.is_some_and(|record| !record.values[at].is_blank()) {
-            fields.insert(name, unsent(name));
+            fields.insert(name, unsent(&tool.form.fields[at]));
         }
     }
     let (form, values) = sent(row);
@@ -32,7 +35,7 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
         let (name, value) = (field.name.as_str(), value_at(values, at));
         let may_show = form.visible[at] || fields.contains_key(name);
         if row.filling.asks_for(name) || value.is_some() && may_show {
-            fields.entry(name).or_insert_with(|| unsent(name)).new = value.map(Value::to_string);
+            fields.entry(name).or_insert_with(|| unsent(field)).new = value.map(Value::to_string);
         }
     }
     fields.into_values().collect()
@@ -41,7 +44,13 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
 /// A value asked for in a table is listed apart, so that it can be entered.
 pub(super) fn missing_in_tables(row: &Examined<'_>) -> impl Iterator<Item = CardField> {
     let paths = row.filling.missing().filter(|path| path.contains('.'));
-    paths.map(|path| CardField { name: path.to_owned(), old: None, new: None, asked: true })
+    paths.map(|path| CardField {
+        name: path.to_owned(),
+        kind: Kind::Text,
+        old: None,
+        new: None,
+        asked: true,
+    })
 }
 
 /// The form that the request's values belong to, and those values.

@@ -60,6 +60,7 @@ impl Case<'_> {
         let mut card = Card {
             title: title(first, self.is_bulk().then_some(rows.len())),
             company: first.plan.company.clone(),
+            document: document(first).filter(|_| !self.is_bulk()),
             reason: self.proposal.reason.clone(),
             totals: Vec::from_iter(self.total(rows)?),
             concerns,
@@ -107,6 +108,12 @@ impl Case<'_> {
         }
         Ok(Some(Total { label: label.to_owned(), amount: value, estimated }))
     }
+}
+
+fn document(row: &Examined<'_>) -> Option<String> {
+    let own = row.request.record().map(|record| (&**row.tool, &record.values[..]));
+    let (tool, record) = row.header().or(own)?;
+    tool.number_field().and_then(|_| tool.object.number(record))
 }
 
 fn title(row: &Examined<'_>, count: Option<usize>) -> String {

@@ -33,8 +33,13 @@ fn on_balancing_account(row: &Examined<'_>) -> Option<String> {
         ["balancingAccountNumber", "balancingAccountId"].map(|it| object.get(&row.proposed, it));
     let own = own.into_iter().find(|account| **account != Value::Null);
     let account = own.unwrap_or_else(|| journal.object.get(header, "balancingAccountNumber"));
+    let field = object.set.position("balancingAccountNumber");
+    let is_hidden =
+        field.is_some_and(|at| !row.tool.form.visible[at] && !row.tool.layout.contains(&at));
     Some(if account.is_blank() {
         "No balancing account: other lines must balance this one.".to_owned()
+    } else if is_hidden {
+        "It has a balancing account, which this tool hides.".to_owned()
     } else {
         format!("Balancing account: {account}.")
     })
