@@ -11,7 +11,7 @@ from typing import Literal
 
 from . import model
 from .countersign import USER, Installation
-from .process import HOME, BUILD, ROOT, BenchError, Child, scratch, spawn
+from .process import BUILD, HOME, ROOT, BenchError, Child, scratch, spawn
 from .stub import customers, metadata
 from .stub.replies import Call, Json, Script
 
