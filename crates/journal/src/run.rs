@@ -351,7 +351,7 @@ impl CallState {
     /// The result's status, brought up to date by people's findings on unknown writes.
     pub fn status(&self) -> CallStatus {
         match self.result.as_ref().map_or(CallStatus::Pending, |result| result.status) {
-            CallStatus::Unknown => CallStatus::of(self.writes.iter().map(WriteState::status)),
+            CallStatus::Unknown if !self.writes.is_empty() => CallStatus::of(self.writes.iter().map(WriteState::status)),
             other => other,
         }
     }

@@ -61,7 +61,7 @@ async fn download(
 }
 
 /// A download that a browser saves and never runs, whatever it holds.
-pub(super) fn attachment(name: &str, body: Body) -> Response {
+pub(crate) fn attachment(name: &str, body: Body) -> Response {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     let headers = [
         (header::CONTENT_TYPE, media_type(name).to_owned()),
