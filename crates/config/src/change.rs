@@ -27,12 +27,12 @@ impl Config {
         let mut clashes = Vec::new();
         macro_rules! sections {
             ($($section:ident),*) => {{
-                let Self { system_instructions, $($section),* } = fragment;
+                let Self { system_instructions, sign_in, retention_days, $($section),* } = fragment;
                 $(clashes.extend(absorb(stringify!($section), &mut self.$section, $section));)*
-                system_instructions
+                (system_instructions, sign_in, retention_days)
             }};
         }
-        let instructions = sections!(
+        let (instructions, sign_in, retention_days) = sections!(
             providers,
             connections,
             tool_configurations,
@@ -50,6 +50,12 @@ impl Config {
             self.system_instructions = instructions;
         } else if !instructions.is_empty() && instructions != self.system_instructions {
             clashes.push("system_instructions".into());
+        }
+        if sign_in.is_some_and(|it| *self.sign_in.get_or_insert(it.clone()) != it) {
+            clashes.push("sign_in".into());
+        }
+        if retention_days.is_some_and(|it| *self.retention_days.get_or_insert(it) != it) {
+            clashes.push("retention_days".into());
         }
         clashes
     }

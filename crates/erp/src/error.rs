@@ -29,8 +29,8 @@ pub enum ErpError {
     #[error("Signing in to the connection `{connection}` failed: {problem}")]
     SignIn { connection: String, problem: String },
     #[error(
-        "{user} is not signed in to Business Central, or the sign-in has expired. Run \
-         `countersign connect {connection} --as {user}`."
+        "{user} is not signed in to Business Central, or the sign-in has expired. Connect on \
+         the Account page, or run `countersign connect {connection} --as {user}`."
     )]
     NotConnected { connection: String, user: String },
     #[error(
@@ -40,6 +40,11 @@ pub enum ErpError {
     Unreachable { server: String, cause: String },
     #[error("The reply from {server} was lost ({cause}). Check the network and the server.")]
     Lost { server: String, cause: String },
+    #[error(
+        "The server was paused or cut off from its database for so long that another could have \
+         taken the run over. Ask for the change again."
+    )]
+    Late,
     #[error("{0}")]
     Refused(Box<Refusal>),
     #[error("{UNREADABLE} ({0}). {CHECK_REPLY}")]

@@ -29,9 +29,11 @@ use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
 use secrecy::SecretString;
 use serde_json::json;
+use tokio::sync::watch;
 
 pub use self::companion::AgentTask;
 use self::connection::{Connection, Connections};
+pub use self::connection::{Deadline, Share};
 pub use self::directory::Discovered;
 pub use self::download::Download;
 pub use self::error::ErpError;
@@ -43,8 +45,12 @@ pub use self::write::joins;
 /// The connection's own limit is usually lower.
 const LOOKUPS_AT_ONCE: usize = 8;
 
-/// Keeps each user's refresh token for a delegated connection. Entra replaces it at every use.
+/// Keeps secrets, and each user's refresh token for a delegated connection, which Entra replaces
+/// at every use.
 pub trait Vault: Send + Sync {
+    /// A key or client secret, by the name that the configuration gives it.
+    fn secret<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<SecretString>, String>>;
+
     fn refresh_token(
         &self,
         connection: &str,
@@ -64,18 +70,24 @@ pub trait Vault: Send + Sync {
 pub struct Erp {
     vault: Arc<dyn Vault>,
     connections: Arc<Connections>,
+    share: watch::Sender<Share>,
 }
 
 impl Erp {
     /// Without connections, until it is [`configured`](Self::configured).
     pub fn new(vault: Arc<dyn Vault>) -> Self {
-        Self { vault, connections: Arc::default() }
+        Self { vault, connections: Arc::default(), share: watch::Sender::default() }
+    }
+
+    /// Sets how much of each connection's limits is this node's, in later configurations too.
+    pub fn share(&self) -> watch::Sender<Share> {
+        self.share.clone()
     }
 
     /// Does no I/O. An unchanged connection keeps its tokens, limits and metadata.
     pub fn configured(&self, config: &Config) -> Self {
-        let connections = connection::configure(&self.connections, config, &self.vault);
-        Self { vault: self.vault.clone(), connections: Arc::new(connections) }
+        let connections = connection::configure(&self.connections, config, &self.vault, &self.share);
+        Self { vault: self.vault.clone(), connections: Arc::new(connections), share: self.share() }
     }
 
     /// Forgets companies, metadata and captions, so that they are read again when next needed.
@@ -93,6 +105,26 @@ impl Erp {
         user: &str,
     ) -> Result<Object, ErpError> {
         self.connection(connection)?.resolve(company, service_name, tool, user).await
+    }
+
+    /// Entra's page on which a user grants a delegated connection their account, less the
+    /// parameters of the one trip.
+    pub fn consent_page(&self, connection: &str) -> Result<url::Url, ErpError> {
+        self.connection(connection)?.consent_page()
+    }
+
+    /// Exchanges the code from the [`consent_page`](Self::consent_page) for a refresh token.
+    pub async fn redeem(
+        &self,
+        connection: &str,
+        grant: &[(&str, &str)],
+    ) -> Result<SecretString, ErpError> {
+        self.connection(connection)?.redeem(grant).await
+    }
+
+    /// The user's next request signs in afresh.
+    pub fn forget_token(&self, connection: &str, user: &str) {
+        self.connections.get(connection).inspect(|it| it.forget_token(user));
     }
 
     pub async fn companies(&self, connection: &str, user: &str) -> Result<Vec<Company>, ErpError> {

@@ -14,11 +14,11 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{RequestBuilder, Response};
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use sse_stream::SseStream;
 
 use crate::codec::{Anthropic, Chat, Codec, Decoder, Dialect, Gemini, Responses};
-use crate::endpoint::Endpoint;
+use crate::endpoint::{Endpoint, secret_name};
 use crate::fault::{Fault, Kind};
 use crate::replay::{Item, replay};
 use crate::reply::Reply;
@@ -32,17 +32,34 @@ const GIVE_A_ROLE: &str = "give the app the role Cognitive Services OpenAI User 
 
 /// The model behind a configured provider. Reads its key from the environment, and sends nothing.
 pub fn connect(name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
+    let secret = secret_name(provider).and_then(|variable| std::env::var(variable).ok());
+    connect_with(name, provider, secret.map(Into::into))
+}
+
+/// As [`connect`], given the value of the provider's [`secret_name`].
+pub fn connect_with(
+    name: &str,
+    provider: &Provider,
+    secret: Option<SecretString>,
+) -> Result<Arc<dyn Model>, ModelError> {
+    let endpoint = || Endpoint::new(name, provider, secret.clone(), IDLE_TIMEOUT);
     let reasoning_effort = provider.reasoning_effort.clone();
     let chat = |dialect| {
-        Client::shared(Chat { dialect, reasoning_effort: reasoning_effort.clone() }, name, provider)
+        Ok(Client::shared(
+            Chat { dialect, reasoning_effort: reasoning_effort.clone() },
+            endpoint()?,
+            provider,
+        ))
     };
     match provider.kind {
         ProviderKind::OpenaiCompatible => chat(Dialect::Compatible),
         ProviderKind::Ollama => chat(Dialect::Ollama),
         ProviderKind::AzureOpenai => chat(Dialect::Azure { version: provider.api_version.clone() }),
-        ProviderKind::Openai => Client::shared(Responses { reasoning_effort }, name, provider),
-        ProviderKind::Anthropic => Client::shared(Anthropic, name, provider),
-        ProviderKind::Gemini => Client::shared(Gemini, name, provider),
+        ProviderKind::Openai => {
+            Ok(Client::shared(Responses { reasoning_effort }, endpoint()?, provider))
+        }
+        ProviderKind::Anthropic => Ok(Client::shared(Anthropic, endpoint()?, provider)),
+        ProviderKind::Gemini => Ok(Client::shared(Gemini, endpoint()?, provider)),
         ProviderKind::Scripted => Err(ModelError::Configuration {
             provider: name.to_owned(),
             problem: "a scripted model is made from its scenarios, by `Scripted::new`".to_owned(),
@@ -89,14 +106,13 @@ impl<C: Codec> Model for Client<C> {
 }
 
 impl<C: Codec> Client<C> {
-    fn shared(codec: C, name: &str, provider: &Provider) -> Result<Arc<dyn Model>, ModelError> {
-        let endpoint = Endpoint::new(name, provider, IDLE_TIMEOUT)?;
-        Ok(Arc::new(Self {
+    fn shared(codec: C, endpoint: Endpoint, provider: &Provider) -> Arc<dyn Model> {
+        Arc::new(Self {
             codec,
             endpoint,
             prices: provider.prices.clone(),
             vision: provider.vision(),
-        }))
+        })
     }
 
     /// The body, and whether it holds a picture.
@@ -213,7 +229,7 @@ mod tests {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut provider = Provider::new(ProviderKind::OpenaiCompatible);
         provider.endpoint = Some(format!("http://{}", listener.local_addr().unwrap()));
-        let endpoint = Endpoint::new("main", &provider, Duration::from_millis(200)).unwrap();
+        let endpoint = Endpoint::new("main", &provider, None, Duration::from_millis(200)).unwrap();
         let client =
             Client { codec: Gemini, endpoint, prices: IndexMap::new(), vision: Vision::None };
         let prefix = Prefix { system: String::new(), verbs: Vec::new() };

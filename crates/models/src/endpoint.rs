@@ -33,16 +33,29 @@ pub struct Key {
 
 impl Endpoint {
     /// `idle` is the longest silence to wait through.
-    pub fn new(name: &str, provider: &Provider, idle: Duration) -> Result<Self, ModelError> {
-        Self::build(name, provider, idle)
+    pub fn new(
+        name: &str,
+        provider: &Provider,
+        secret: Option<SecretString>,
+        idle: Duration,
+    ) -> Result<Self, ModelError> {
+        Self::build(name, provider, secret, idle)
             .map_err(|problem| ModelError::Configuration { provider: name.to_owned(), problem })
     }
 
-    fn build(name: &str, provider: &Provider, idle: Duration) -> Result<Self, String> {
+    fn build(
+        name: &str,
+        provider: &Provider,
+        secret: Option<SecretString>,
+        idle: Duration,
+    ) -> Result<Self, String> {
         let base = base(provider)?;
-        let entra = provider.entra.as_ref().map(Entra::new).transpose()?;
+        let entra =
+            provider.entra.as_ref().map(|app| Entra::new(app, secret.as_ref())).transpose()?;
         let variable = key_variable(provider).filter(|_| entra.is_none());
-        let key = variable.map(|variable| Key::read("api_key_env", variable)).transpose()?;
+        let key = variable
+            .map(|variable| Key::new("api_key_env", variable, secret.as_ref()))
+            .transpose()?;
         let headers = headers(provider.kind, key.as_ref())?;
         let http = client(&base, |builder| builder.default_headers(headers).read_timeout(idle))?;
         Ok(Self { provider: name.to_owned(), base, http, key, entra })
@@ -142,6 +155,11 @@ fn base(provider: &Provider) -> Result<Url, String> {
     Ok(url)
 }
 
+/// The name of the provider's key or client secret, if it needs one.
+pub fn secret_name(provider: &Provider) -> Option<&str> {
+    provider.entra.as_ref().map(|app| &*app.client_secret_env).or_else(|| key_variable(provider))
+}
+
 /// A vendor's usual variable is never sent to somebody else's endpoint unasked.
 fn key_variable(provider: &Provider) -> Option<&str> {
     provider.api_key_env.as_deref().or(match (provider.kind, &provider.endpoint) {
@@ -155,15 +173,21 @@ fn key_variable(provider: &Provider) -> Option<&str> {
 
 impl Key {
     /// `setting` is the one that names the variable.
-    pub fn read(setting: &str, variable: &str) -> Result<Self, String> {
-        match std::env::var(variable).as_deref().map(str::trim) {
-            Ok(value) if !value.is_empty() => {
+    pub fn new(
+        setting: &str,
+        variable: &str,
+        value: Option<&SecretString>,
+    ) -> Result<Self, String> {
+        match value.map(|value| value.expose_secret().trim()) {
+            Some(value) if !value.is_empty() => {
                 Ok(Self { variable: variable.to_owned(), value: value.into() })
             }
             _ if looks_like_a_key(variable) => {
                 Err(format!("`{setting}` takes the name of an environment variable, not a key"))
             }
-            _ => Err(format!("set the environment variable {variable} to its key")),
+            _ => Err(format!(
+                "store its key as the secret {variable}, or set that environment variable"
+            )),
         }
     }
 }

@@ -39,12 +39,12 @@ enum Answer {
 }
 
 impl Entra {
-    pub fn new(app: &EntraApp) -> Result<Self, String> {
+    pub fn new(app: &EntraApp, secret: Option<&SecretString>) -> Result<Self, String> {
         let authority = Url::parse(app.authority.as_deref().unwrap_or(AUTHORITY))
             .map_err(|_| "the `authority` under `entra` must be a URL")?;
         Ok(Self {
             app: app.clone(),
-            secret: Key::read("client_secret_env", &app.client_secret_env)?,
+            secret: Key::new("client_secret_env", &app.client_secret_env, secret)?,
             url: below(&authority, &[&app.tenant, "oauth2", "v2.0", "token"]),
             http: client(&authority, |builder| builder.timeout(TIMEOUT))?,
             held: Mutex::default(),

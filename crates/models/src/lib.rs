@@ -18,7 +18,8 @@ use countersign_journal::{Message, Prefix, Turn};
 use futures::future::BoxFuture;
 use rust_decimal::Decimal;
 
-pub use client::connect;
+pub use client::{connect, connect_with};
+pub use endpoint::secret_name;
 pub use error::ModelError;
 pub use scripted::{Scenario, ScenarioError, Scripted};
 

@@ -12,7 +12,9 @@ use countersign_models::{Model, Scenario, Scripted};
 use countersign_policy::Policy;
 use countersign_store::Store;
 use countersign_table::unknown;
+use secrecy::{ExposeSecret, SecretString};
 
+use crate::secrets::secret;
 use crate::setup::Setup;
 use crate::{Error, Options, Result, lock};
 
@@ -24,8 +26,22 @@ pub(crate) struct Deployment {
     pub policy: Arc<Policy>,
     pub erp: Erp,
     pub store: Store,
+    /// For each workload type, the last time in its schedule that this node has dealt with.
+    pub scheduled: Mutex<HashMap<String, jiff::Timestamp>>,
     setups: Mutex<Setups>,
-    models: Mutex<HashMap<String, Arc<dyn Model>>>,
+    models: Mutex<HashMap<String, Connected>>,
+}
+
+/// A model serves for as long as its key stays the same.
+struct Connected {
+    model: Arc<dyn Model>,
+    key: Option<SecretString>,
+}
+
+impl Connected {
+    fn has_key(&self, key: Option<&SecretString>) -> bool {
+        self.key.as_ref().map(ExposeSecret::expose_secret) == key.map(ExposeSecret::expose_secret)
+    }
 }
 
 struct Setups {
@@ -42,6 +58,7 @@ impl Deployment {
             store: store.clone(),
             setups: Mutex::new(Setups { since: Instant::now(), by_agent: HashMap::new() }),
             models: Mutex::default(),
+            scheduled: Mutex::default(),
         }
     }
 
@@ -131,15 +148,22 @@ impl Deployment {
         *lock(&self.setups) = Setups { since: Instant::now(), by_agent: HashMap::new() };
     }
 
-    pub fn model(
+    pub async fn model(
         &self,
         name: &str,
         provider: &Provider,
         options: &Options,
     ) -> Result<Arc<dyn Model>, String> {
-        let mut models = lock(&self.models);
-        if let Some(model) = options.models.get(name).or_else(|| models.get(name)) {
+        if let Some(model) = options.models.get(name) {
             return Ok(model.clone());
+        }
+        let key = match countersign_models::secret_name(provider) {
+            Some(name) => secret(&self.store, name).await.map_err(|error| error.to_string())?,
+            None => None,
+        };
+        let mut models = lock(&self.models);
+        if let Some(made) = models.get(name).filter(|made| made.has_key(key.as_ref())) {
+            return Ok(made.model.clone());
         }
         let model: Arc<dyn Model> = match (provider.kind, &provider.scenarios) {
             (ProviderKind::Scripted, None) => Arc::new(Scripted::new(options.scenarios.clone())),
@@ -147,9 +171,10 @@ impl Deployment {
                 let scenarios = Scenario::load_folder(Path::new(folder));
                 Arc::new(Scripted::new(scenarios.map_err(|error| error.to_string())?))
             }
-            _ => countersign_models::connect(name, provider).map_err(|error| error.to_string())?,
+            _ => countersign_models::connect_with(name, provider, key.clone())
+                .map_err(|error| error.to_string())?,
         };
-        models.insert(name.to_owned(), model.clone());
+        models.insert(name.to_owned(), Connected { model: model.clone(), key });
         Ok(model)
     }
 }

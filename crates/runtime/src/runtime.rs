@@ -12,9 +12,11 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use secrecy::SecretString;
 use tokio::sync::{Mutex, Semaphore};
+use tokio_util::sync::CancellationToken;
 
 use crate::activity::Activities;
 use crate::deployment::Deployment;
+use crate::operations::{Admission, Limits};
 use crate::verbs::{Tool, Verbs};
 use crate::{Error, Result};
 
@@ -26,6 +28,7 @@ pub struct Options {
     pub models: HashMap<String, Arc<dyn Model>>,
     /// A `countersign` binary in which to read PDF and Excel uploads, apart from this process.
     pub upload_reader: Option<PathBuf>,
+    pub limits: Limits,
     pub(crate) verbs: Verbs,
 }
 
@@ -46,6 +49,8 @@ pub(crate) struct Node {
     pub store: Store,
     pub options: Options,
     pub activities: Arc<Activities>,
+    pub admission: Arc<Admission>,
+    pub closing: CancellationToken,
     /// Turns at reading an upload.
     pub readers: Semaphore,
     deployment: Mutex<Arc<Deployment>>,
@@ -58,7 +63,9 @@ impl Runtime {
         let deployment = Deployment::new(0, Config::default(), &erp, &store);
         Self(Arc::new(Node {
             readers: Semaphore::new(2),
-            activities: Activities::new(store.clone()),
+            admission: Arc::default(),
+            closing: CancellationToken::new(),
+            activities: Activities::new(store.clone(), erp.share()),
             deployment: Mutex::new(Arc::new(deployment)),
             store,
             options,
@@ -106,25 +113,21 @@ impl Runtime {
             roles.join(" or ")
         )))
     }
-
-    /// Keeps a user's refresh token for a connection with delegated sign-in.
-    pub async fn connect(&self, connection: &str, user: &str, token: SecretString) -> Result<()> {
-        let deployment = self.deployment().await?;
-        deployment.user(user)?;
-        deployment.connection(Some(connection))?;
-        self.store().set_secret(&sign_in_name(connection, user), token).await?;
-        deployment.erp.companies(connection, user).await?;
-        Ok(())
-    }
 }
 
 struct StoredSignIns(Store);
 
-fn sign_in_name(connection: &str, user: &str) -> String {
+pub(crate) fn sign_in_name(connection: &str, user: &str) -> String {
     format!("refresh token of {user:?} for {connection:?}")
 }
 
 impl Vault for StoredSignIns {
+    fn secret<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<SecretString>, String>> {
+        crate::secrets::secret(&self.0, name)
+            .map(|it| it.map_err(|error| error.to_string()))
+            .boxed()
+    }
+
     fn refresh_token(
         &self,
         connection: &str,

@@ -22,7 +22,9 @@ impl Runtime {
         let secret = secret.expose_secret().trim();
         if secret.is_empty() || secret.len() > MOST_BYTES || secret.contains(char::is_control) {
             let most = MOST_BYTES >> 10;
-            return Err(Error::Invalid(format!("A secret is one line of text, of up to {most} KiB.")));
+            return Err(Error::Invalid(format!(
+                "A secret is one line of text, of up to {most} KiB."
+            )));
         }
         Ok(self.store().set_named_secret(by, checked(name)?, secret.into()).await?)
     }
@@ -64,6 +66,8 @@ fn checked(name: &str) -> Result<&str> {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && (name.len() < 32 || !name.contains(char::is_lowercase));
     is_name.then_some(name).ok_or_else(|| {
-        Error::Invalid("A secret is named like an environment variable, such as OPENAI_API_KEY.".to_owned())
+        Error::Invalid(
+            "A secret is named like an environment variable, such as OPENAI_API_KEY.".to_owned(),
+        )
     })
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use countersign_config::Role;
+use countersign_store::Token;
 use countersign_table::unknown;
 use secrecy::SecretString;
 
@@ -19,10 +20,12 @@ pub enum Scope {
     Admin,
     /// For MCP clients. It goes with no other, so that a client's model cannot approve its own call.
     Mcp,
+    /// Read `/metrics`, and nothing else.
+    Metrics,
 }
 
 impl Scope {
-    const ALL: [Self; 4] = [Self::Run, Self::Approve, Self::Admin, Self::Mcp];
+    const ALL: [Self; 5] = [Self::Run, Self::Approve, Self::Admin, Self::Mcp, Self::Metrics];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -30,6 +33,7 @@ impl Scope {
             Self::Approve => "approve",
             Self::Admin => "admin",
             Self::Mcp => "mcp",
+            Self::Metrics => "metrics",
         }
     }
 }
@@ -65,15 +69,30 @@ impl Runtime {
         scopes: &[Scope],
     ) -> Result<SecretString> {
         self.user(user).await?;
+        if scopes.is_empty() {
+            return Err(Error::Invalid("A token needs at least one scope.".to_owned()));
+        }
         if scopes.contains(&Scope::Mcp) && scopes.iter().any(|scope| *scope != Scope::Mcp) {
             let reason = "An mcp token can hold no other scope, so that a client's model cannot approve its own call.";
             return Err(Error::Invalid(reason.to_owned()));
         }
-        if scopes.contains(&Scope::Admin) {
+        if scopes.contains(&Scope::Admin) || scopes.contains(&Scope::Metrics) {
             self.require_role(user, &[Role::Admin, Role::Auditor]).await?;
         }
         let scopes: Vec<String> = scopes.iter().map(Scope::to_string).collect();
         Ok(self.store().issue_token(by, user, &scopes).await?)
+    }
+
+    /// Oldest first.
+    pub async fn tokens_of(&self, user: &str) -> Result<Vec<Token>> {
+        Ok(self.store().tokens().await?.into_iter().filter(|token| token.holder == user).collect())
+    }
+
+    pub async fn revoke_own_token(&self, user: &str, id: &str) -> Result<()> {
+        if !self.tokens_of(user).await?.iter().any(|token| token.id == id) {
+            return Err(Error::NotFound("You have no such token.".to_owned()));
+        }
+        Ok(self.store().revoke_token(user, id).await.map(drop)?)
     }
 
     /// `None` for a token that is unknown or revoked, or whose user has been removed.
@@ -81,6 +100,9 @@ impl Runtime {
         let Some(token) = self.store().token(token).await? else { return Ok(None) };
         let scopes = token.scopes.iter().filter_map(|scope| scope.parse().ok()).collect();
         let exists = self.deployment().await?.config().users.contains_key(&token.holder);
+        if exists {
+            self.pace(&token.holder)?;
+        }
         Ok(exists.then_some(Bearer { user: token.holder, scopes }))
     }
 }

@@ -4,6 +4,7 @@ mod agent;
 mod library;
 mod permission;
 mod service;
+mod sign_in;
 mod spelling;
 mod tool;
 
@@ -15,6 +16,7 @@ pub use agent::{Agent, Budget, Caps, DataConnection, Handoff, State, WorkloadTyp
 pub use library::{Instruction, ModelAlias, Prompt, Skill};
 pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Rights, Role, User};
 pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind, Vision};
+pub use sign_in::{Claim, SignIn};
 pub use tool::{
     ApprovalRule, FieldRule, Fill, ReportFormat, Setting, Tool, ToolConfiguration, ToolType,
 };
@@ -39,6 +41,12 @@ pub struct Config {
     pub workload_types: IndexMap<String, WorkloadType>,
     #[serde(skip_serializing_if = "is_default")]
     pub users: IndexMap<String, User>,
+    /// Lets users who have an `identity` sign in through OpenID Connect.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sign_in: Option<SignIn>,
+    /// Conversations, workloads and files are erased after this many days at rest.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retention_days: Option<std::num::NonZeroU16>,
     /// By id, which in a folder is the file's stem.
     #[serde(skip_serializing_if = "is_default")]
     pub agents: IndexMap<String, Agent>,

@@ -17,6 +17,9 @@ pub struct User {
     pub permission_sets: Vec<Assignment>,
     #[serde(skip_serializing_if = "is_default")]
     pub roles: Vec<Role>,
+    /// Who they are to the `sign_in` provider: by default, their object id in Microsoft Entra ID.
+    #[serde(skip_serializing_if = "is_default")]
+    pub identity: Option<String>,
     /// Values for field rules that have a `user_default`.
     #[serde(skip_serializing_if = "is_default")]
     pub defaults: IndexMap<String, String>,

@@ -8,6 +8,7 @@ mod permissions;
 mod reports;
 mod roles;
 mod services;
+mod sign_in;
 mod tools;
 mod workloads;
 
@@ -53,6 +54,7 @@ impl Config {
         services::check(self, &mut root);
         tools::check(self, &mut root);
         permissions::check(self, &mut root);
+        sign_in::check(self, &mut root);
         agents::check(self, &mut root);
         models::check(self, &mut root);
         library::check(self, &mut root);

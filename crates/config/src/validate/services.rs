@@ -128,7 +128,7 @@ pub(super) fn is_token(text: &str, others: &str) -> bool {
         && text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it))
 }
 
-fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
+pub(super) fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let message = match url {
         None => "Expected an address that starts with https:// or http://.",
@@ -145,7 +145,7 @@ fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
     None
 }
 
-fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
+pub(super) fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
     let is_loopback = match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -158,7 +158,7 @@ fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
 }
 
 /// Capitals only, since many keys are made of nothing but letters, digits and underscores.
-fn variable(key: &str, name: &str, place: &mut Place<'_>) {
+pub(super) fn variable(key: &str, name: &str, place: &mut Place<'_>) {
     let is_word = |word: &str| {
         word.chars().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit())
             && (word.len() < 20 || !word.contains(|it: char| it.is_ascii_digit()))

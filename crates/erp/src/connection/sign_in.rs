@@ -73,7 +73,7 @@ impl Connection {
         let app = match &self.settings.auth {
             Auth::None {} => return Ok(None),
             Auth::Basic { user, key_env } => {
-                let pair = format!("{user}:{}", self.secret(key_env)?.expose_secret());
+                let pair = format!("{user}:{}", self.secret(key_env).await?.expose_secret());
                 return self.credential("Basic", &BASE64_STANDARD.encode(pair)).map(Some);
             }
             Auth::ClientCredentials(app) | Auth::Delegated(app) => app,
@@ -87,20 +87,56 @@ impl Connection {
         Ok(slot.as_ref().map(|token| token.header.clone()))
     }
 
+    pub fn forget_token(&self, user: &str) {
+        lock(&self.tokens.held).remove(user);
+        self.directory.forget_companies();
+    }
+
+    pub fn consent_page(&self) -> Result<Url, ErpError> {
+        let app = self.delegated_app()?;
+        let mut page = self.entra_url(app, "authorize")?;
+        page.query_pairs_mut()
+            .append_pair("client_id", &app.client_id)
+            .append_pair("scope", &lasting_scope(app))
+            .append_pair("prompt", "select_account");
+        Ok(page)
+    }
+
+    pub async fn redeem(&self, grant: &[(&str, &str)]) -> Result<SecretString, ErpError> {
+        let app = self.delegated_app()?;
+        match self.ask_entra(app, grant).await? {
+            Answer::Granted { refresh_token, .. } => {
+                refresh_token.map(Into::into).ok_or_else(|| {
+                    self.failure("Entra gave no refresh token. Grant `offline_access`.".to_owned())
+                })
+            }
+            Answer::Refused { error, error_description } => {
+                Err(self.refusal(app, &error, &error_description))
+            }
+        }
+    }
+
+    fn delegated_app(&self) -> Result<&EntraApp, ErpError> {
+        match &self.settings.auth {
+            Auth::Delegated(app) => Ok(app),
+            _ => Err(self.failure("its `auth.kind` is not `delegated`.".to_owned())),
+        }
+    }
+
     async fn fetch_token(&self, app: &EntraApp, user: &str) -> Result<Token, ErpError> {
         let (vault, issued) = (&self.tokens.vault, Instant::now());
         let not_connected =
             || ErpError::NotConnected { connection: self.name.clone(), user: user.to_owned() };
-        let scope = app.scope.as_deref().unwrap_or(SCOPE);
         let delegated = matches!(self.settings.auth, Auth::Delegated(_));
         let answer = if delegated {
             let stored = vault.refresh_token(&self.name, user).await;
             let stored = stored.map_err(|cause| self.failure(cause))?.ok_or_else(not_connected)?;
-            let scope = format!("{scope} offline_access");
+            let scope = lasting_scope(app);
             let token = ("refresh_token", stored.expose_secret());
             self.ask_entra(app, &[("grant_type", "refresh_token"), ("scope", &scope), token]).await
         } else {
-            self.ask_entra(app, &[("grant_type", "client_credentials"), ("scope", scope)]).await
+            self.ask_entra(app, &[("grant_type", "client_credentials"), ("scope", scope(app))])
+                .await
         };
         match answer? {
             Answer::Granted { access_token, expires_in, refresh_token } => {
@@ -116,24 +152,20 @@ impl Connection {
             {
                 Err(not_connected())
             }
-            Answer::Refused { error, error_description } => Err(self.failure(format!(
-                "Entra answered {error} ({}). Check `tenant`, `client_id`, and the secret in {}.",
-                error_description.lines().next().unwrap_or_default(),
-                app.client_secret_env
-            ))),
+            Answer::Refused { error, error_description } => {
+                Err(self.refusal(app, &error, &error_description))
+            }
         }
     }
 
     async fn ask_entra(&self, app: &EntraApp, grant: &[(&str, &str)]) -> Result<Answer, ErpError> {
-        let secret = self.secret(&app.client_secret_env)?;
-        let authority = app.authority.as_deref().unwrap_or(AUTHORITY).trim_end_matches('/');
+        let secret = self.secret(&app.client_secret_env).await?;
+        let (authority, url) = (authority(app), self.entra_url(app, "token")?);
         let failure = |cause| {
             self.failure(format!(
                 "{authority} gave no token ({cause}). Check `authority` and the network."
             ))
         };
-        let url = format!("{authority}/{}/oauth2/v2.0/token", path::segment(&app.tenant));
-        let url = Url::parse(&url).map_err(|error| failure(error.to_string()))?;
         let http = self.tokens.http.get_or_init(|| client(&url)).clone().map_err(failure)?;
         let own = [("client_id", &*app.client_id), ("client_secret", secret.expose_secret())];
         let request = http.post(url).timeout(TIMEOUT).form(&[&own, grant].concat());
@@ -147,11 +179,25 @@ impl Connection {
         Ok(answer)
     }
 
-    fn secret(&self, variable: &str) -> Result<SecretString, ErpError> {
-        let value = std::env::var(variable).ok().filter(|value| !value.trim().is_empty());
-        value
-            .map(|value| value.trim().into())
-            .ok_or_else(|| self.failure(format!("the environment variable {variable} is not set.")))
+    fn entra_url(&self, app: &EntraApp, endpoint: &str) -> Result<Url, ErpError> {
+        let (authority, tenant) = (authority(app), path::segment(&app.tenant));
+        Url::parse(&format!("{authority}/{tenant}/oauth2/v2.0/{endpoint}"))
+            .map_err(|error| self.failure(format!("`authority` is no address ({error}).")))
+    }
+
+    async fn secret(&self, name: &str) -> Result<SecretString, ErpError> {
+        let secret = self.tokens.vault.secret(name).await.map_err(|cause| self.failure(cause))?;
+        secret.ok_or_else(|| {
+            self.failure(format!("the secret {name} is neither stored nor in the environment."))
+        })
+    }
+
+    fn refusal(&self, app: &EntraApp, error: &str, description: &str) -> ErpError {
+        self.failure(format!(
+            "Entra answered {error} ({}). Check `tenant`, `client_id`, and the secret in {}.",
+            description.lines().next().unwrap_or_default(),
+            app.client_secret_env
+        ))
     }
 
     fn credential(&self, scheme: &str, value: &str) -> Result<HeaderValue, ErpError> {
@@ -164,4 +210,17 @@ impl Connection {
     fn failure(&self, problem: String) -> ErpError {
         ErpError::SignIn { connection: self.name.clone(), problem }
     }
+}
+
+fn authority(app: &EntraApp) -> &str {
+    app.authority.as_deref().unwrap_or(AUTHORITY).trim_end_matches('/')
+}
+
+fn scope(app: &EntraApp) -> &str {
+    app.scope.as_deref().unwrap_or(SCOPE)
+}
+
+/// Asks for a refresh token too.
+fn lasting_scope(app: &EntraApp) -> String {
+    format!("{} offline_access", scope(app))
 }

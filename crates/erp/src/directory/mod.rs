@@ -37,6 +37,11 @@ pub struct Directory {
 }
 
 impl Directory {
+    /// They depend on who is signed in.
+    pub fn forget_companies(&self) {
+        self.companies.clear();
+    }
+
     pub fn clear(&self) {
         let Self { companies, metadata, definitions, tables, listings } = self;
         companies.clear();

@@ -136,7 +136,7 @@ async fn each_user_signs_in_as_themselves_and_their_token_rotates() {
     assert_eq!(erp.companies("erp", "ana").await, Err(expired));
     assert_eq!(
         erp.companies("erp", "tom").await.unwrap_err().to_string(),
-        "tom is not signed in to Business Central, or the sign-in has expired. Run `countersign \
-         connect erp --as tom`."
+        "tom is not signed in to Business Central, or the sign-in has expired. Connect on the \
+         Account page, or run `countersign connect erp --as tom`."
     );
 }

@@ -1,17 +1,23 @@
 //! Who may have a session in the web app. Each way in returns the secret for its cookie.
 
+mod delegated;
+mod flow;
+mod id_token;
 mod links;
+mod openid;
 mod passwords;
 
 use countersign_config::{Config, Role};
 use countersign_store::Method;
 use jiff::{SignedDuration, Timestamp};
 use secrecy::SecretString;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
+pub use flow::{Callback, Flow};
 pub use links::Entry;
 pub use passwords::SHORTEST_PASSWORD;
 
-use crate::{Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 /// A working day, however busy.
 const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(12);
@@ -35,6 +41,9 @@ impl Runtime {
             session.method == Method::Link && Timestamp::now() < session.started + RESET_LIFE;
         let deployment = self.deployment().await?;
         let roles = deployment.config().users.get(&session.user).map(|user| user.roles.clone());
+        if roles.is_some() {
+            self.pace(&session.user)?;
+        }
         Ok(roles.map(|roles| SignedIn { user: session.user, roles, may_reset }))
     }
 
@@ -47,19 +56,42 @@ impl Runtime {
     }
 
     /// Drops the credentials of the users that `after` no longer has, so that whoever is given
-    /// one of their names later does not share it with them.
+    /// one of their names later does not share it with them. A user whose identity is taken away
+    /// is signed out.
     pub(crate) async fn forget_removed(
         &self,
         by: &str,
         before: &Config,
         after: &Config,
     ) -> Result<()> {
-        for user in before.users.keys().filter(|user| !after.users.contains_key(*user)) {
-            self.store().forget_sign_in(user).await?;
-            for token in self.store().tokens().await?.iter().filter(|it| it.holder == *user) {
-                self.store().revoke_token(by, &token.id).await?;
+        for (name, user) in &before.users {
+            match after.users.get(name) {
+                None => self.forget_user(by, name, before).await?,
+                Some(now) if user.identity.is_some() && user.identity != now.identity => {
+                    self.store().end_sessions(name).await?;
+                }
+                Some(_) => {}
             }
         }
         Ok(())
     }
+
+    async fn forget_user(&self, by: &str, user: &str, config: &Config) -> Result<()> {
+        self.store().forget_sign_in(user).await?;
+        for token in self.tokens_of(user).await? {
+            self.store().revoke_token(by, &token.id).await?;
+        }
+        for connection in config.connections.keys() {
+            self.disconnect(connection, user).await?;
+        }
+        Ok(())
+    }
+}
+
+/// Anyone can ask to sign in, and each answer is slow, so past a limit they are turned away.
+fn place_in_queue() -> Result<SemaphorePermit<'static>> {
+    static QUEUE: Semaphore = Semaphore::const_new(32);
+    QUEUE.try_acquire().map_err(|_| {
+        Error::Unavailable("Too many people are signing in. Try again in a moment.".to_owned())
+    })
 }

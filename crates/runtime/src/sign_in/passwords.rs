@@ -4,9 +4,8 @@ use countersign_journal::Administration;
 use countersign_store::Method;
 use jiff::{SignedDuration, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
-use tokio::sync::Semaphore;
 
-use super::SignedIn;
+use super::{SignedIn, place_in_queue};
 use crate::{Error, Result, Runtime};
 
 /// In characters.
@@ -14,8 +13,6 @@ pub const SHORTEST_PASSWORD: usize = 12;
 const LONGEST_PASSWORD: usize = 256;
 const MOST_ATTEMPTS: u32 = 5;
 const ATTEMPT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
-/// Hashing is slow by design, so a long queue would only keep everyone waiting.
-static QUEUE: Semaphore = Semaphore::const_new(32);
 
 impl Runtime {
     /// The name may be typed in any case.
@@ -48,9 +45,7 @@ impl Runtime {
     /// Counts before it checks, so that attempts made at once are limited too. A name that nobody
     /// has is limited alike, but kept out of the audit trail: it may be a mistyped password.
     async fn attempt(&self, name: &str, password: SecretString) -> Result<bool> {
-        let _place = QUEUE.try_acquire().map_err(|_| {
-            Error::Unavailable("Too many people are signing in. Try again in a moment.".to_owned())
-        })?;
+        let _place = place_in_queue()?;
         let store = self.store();
         if !store.count_attempt(name, MOST_ATTEMPTS, Timestamp::now() + ATTEMPT_WINDOW).await? {
             return Err(Error::Forbidden(format!(

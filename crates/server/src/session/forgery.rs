@@ -51,7 +51,7 @@ pub(crate) async fn lift_token(request: Request, next: Next) -> Result<Response,
     let kind = parts.headers.get(header::CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
     if kind.starts_with(b"application/x-www-form-urlencoded")
         && !parts.headers.contains_key(HEADER)
-        && Cookie::Session.read(&parts).is_some()
+        && Cookie::Session.read(&Site::of(&parts), &parts.headers).is_some()
     {
         let bytes = read(Request::new(body)).await?;
         let token = form_urlencoded::parse(&bytes).find(|(name, _)| name == FIELD);
@@ -97,6 +97,7 @@ async fn fields<T: DeserializeOwned>(request: Request) -> Result<T, Response> {
     let bytes = read(request).await?;
     let own = form_urlencoded::parse(&bytes).filter(|(name, _)| name != FIELD);
     let own = form_urlencoded::Serializer::new(String::new()).extend_pairs(own).finish();
-    serde_html_form::from_str(&own)
-        .map_err(|error| Problem::bad_request(format!("The form is wrong: {error}.")).into_response())
+    serde_html_form::from_str(&own).map_err(|error| {
+        Problem::bad_request(format!("The form is wrong: {error}.")).into_response()
+    })
 }

@@ -3,6 +3,7 @@
 mod cookie;
 mod forgery;
 mod site;
+mod trip;
 
 use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
@@ -16,6 +17,7 @@ pub(crate) use cookie::Cookie;
 pub(crate) use forgery::{Form, SignedOutForm, lift_token};
 pub use site::PublicUrl;
 pub(crate) use site::{Next, Site};
+pub(crate) use trip::Trip;
 
 use crate::problem::Problem;
 
@@ -59,7 +61,8 @@ impl FromRequestParts<Runtime> for Session {
         if let Some(admitted) = parts.extensions.get::<Self>() {
             return Ok(admitted.clone());
         }
-        let secret = Cookie::Session.read(parts).ok_or_else(|| signed_out(parts))?;
+        let secret = Cookie::Session.read(&Site::of(parts), &parts.headers);
+        let secret = secret.ok_or_else(|| signed_out(parts))?;
         let signed_in = runtime.session(secret.expose_secret()).await;
         let signed_in = signed_in.map_err(|error| Problem::from(error).into_response())?;
         let session = Self { signed_in: signed_in.ok_or_else(|| signed_out(parts))?, secret };

@@ -59,7 +59,13 @@ pub(crate) struct Site {
 impl Site {
     pub fn of(parts: &Parts) -> Self {
         let public = parts.extensions.get::<Arc<Options>>().and_then(|it| it.url.as_ref());
-        Self { origin: public.map_or_else(|| format!("http://{}", host(parts)), PublicUrl::to_string) }
+        Self {
+            origin: public.map_or_else(|| format!("http://{}", host(parts)), PublicUrl::to_string),
+        }
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.origin)
     }
 
     pub fn is_secure(&self) -> bool {
@@ -125,7 +131,9 @@ mod tests {
     fn the_next_page_is_always_ours() {
         let next = |path: &str| Next::from(path.to_owned()).path().to_owned();
         assert_eq!(next("/approvals?open=1&q=a%20b"), "/approvals?open=1&q=a%20b");
-        for foreign in ["", "x.test", "//x.test", "/\\x.test", "/\t/x.test", "https://x.test", "/a\r\nb"] {
+        for foreign in
+            ["", "x.test", "//x.test", "/\\x.test", "/\t/x.test", "https://x.test", "/a\r\nb"]
+        {
             assert_eq!(next(foreign), "/", "{foreign:?}");
         }
     }
@@ -134,7 +142,8 @@ mod tests {
     fn a_public_url_is_an_origin() {
         let parse = |text: &str| text.parse::<PublicUrl>().ok().map(|url| url.to_string());
         assert_eq!(parse("https://Agents.test:443/").as_deref(), Some("https://agents.test"));
-        for wrong in ["agents.test", "ftp://agents.test", "https://a.test/app", "https://u@a.test"] {
+        for wrong in ["agents.test", "ftp://agents.test", "https://a.test/app", "https://u@a.test"]
+        {
             assert_eq!(parse(wrong), None, "{wrong}");
         }
     }

@@ -4,10 +4,10 @@
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::{Entry, Error, Runtime, SHORTEST_PASSWORD};
+use countersign_runtime::{Entry, Error, Runtime};
 use maud::html;
 
-use super::{Credentials, enter, password};
+use super::{Credentials, enter, new_password};
 use crate::pages::kit::{self, Field, Look, Tone};
 use crate::pages::{Page, Shown};
 use crate::session::{SignedOutForm, Site};
@@ -63,19 +63,19 @@ fn confirmation(user: &str) -> Page {
 }
 
 fn first_administrator(name: &str, refusal: Option<&Error>) -> Page {
-    let length = format!("At least {SHORTEST_PASSWORD} characters.");
     Page::bare("Welcome").lead("Make the first administrator, who sets up the rest.").body(html! {
         @if let Some(refusal) = refusal { (kit::notice(Tone::Bad, kit::prose(&refusal.to_string()))) }
         form.stack method="post" {
             (Field::text("name", "Name").value(name).autocomplete("username").required())
-            (password("password", "Password").autocomplete("new-password").hint(length))
+            (new_password("password", "Password"))
             (kit::submit("Create administrator", Look::Primary))
         }
     })
 }
 
 fn spent(error: Error) -> Shown {
-    let (Error::NotFound(reason) | Error::Conflict(reason) | Error::Forbidden(reason)) = error else {
+    let (Error::NotFound(reason) | Error::Conflict(reason) | Error::Forbidden(reason)) = error
+    else {
         return Err(error.into());
     };
     Ok(Page::bare("This link no longer works").status(StatusCode::GONE).body(html! {

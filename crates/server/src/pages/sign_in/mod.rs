@@ -1,13 +1,14 @@
 //! The ways in, and the way out.
 
 mod link;
+mod openid;
 
 use axum::Router;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Error, Runtime, SHORTEST_PASSWORD};
 use maud::html;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -20,6 +21,8 @@ pub(super) fn routes() -> Router<Runtime> {
     Router::new()
         .route("/sign-in", get(show).post(by_password))
         .route("/sign-in/link/{secret}", get(link::show).post(link::follow))
+        .route("/sign-in/openid", get(openid::begin))
+        .route("/sign-in/openid/callback", get(openid::finish))
         .route("/sign-out", post(sign_out))
 }
 
@@ -47,20 +50,46 @@ async fn page(runtime: &Runtime, name: &str, next: &Next, refusal: Option<&str>)
                       which makes the first administrator.";
         return Ok(Page::bare("Sign in").body(html! { p { (kit::prose(advice)) } }));
     }
+    let provider = runtime.identity_provider().await?;
     Ok(Page::bare("Sign in").body(html! {
         @if let Some(refusal) = refusal { (kit::notice(Tone::Bad, kit::prose(refusal))) }
+        @if let Some(provider) = &provider {
+            (kit::link_button(&next.after("/sign-in/openid"), html! { "Sign in with " (provider) }, Look::Primary))
+            p.muted { "Or with a password:" }
+        }
         form.stack method="post" action="/sign-in" {
             input type="hidden" name="next" value=(next.path());
             (Field::text("name", "Name").value(name).autocomplete("username").required())
-            (password("password", "Password").autocomplete("current-password"))
-            (kit::submit("Sign in", Look::Primary))
+            (current_password("password", "Password"))
+            (kit::submit("Sign in", if provider.is_some() { Look::Plain } else { Look::Primary }))
         }
         p.muted.small { "No password, or forgotten it? Ask your administrator for a sign-in link." }
     }))
 }
 
-pub(super) fn password(name: &str, label: &str) -> Field {
-    Field::input("password", name, label).required()
+/// The page again, with why the attempt was turned down.
+async fn refused(runtime: &Runtime, name: &str, next: &Next, error: Error) -> Shown<Response> {
+    let (status, reason) = refusal(error)?;
+    Ok(page(runtime, name, next, Some(&reason)).await?.status(status).into_response())
+}
+
+/// What to show beside a form that may be tried again. Anything else is for the error page.
+pub(super) fn refusal(error: Error) -> Shown<(StatusCode, String)> {
+    match error {
+        Error::Invalid(reason) => Ok((StatusCode::UNPROCESSABLE_ENTITY, reason)),
+        Error::Forbidden(reason) => Ok((StatusCode::FORBIDDEN, reason)),
+        Error::Unavailable(reason) => Ok((StatusCode::SERVICE_UNAVAILABLE, reason)),
+        other => Err(other.into()),
+    }
+}
+
+pub(super) fn current_password(name: &str, label: &str) -> Field {
+    Field::input("password", name, label).autocomplete("current-password").required()
+}
+
+pub(super) fn new_password(name: &str, label: &str) -> Field {
+    let hint = format!("At least {SHORTEST_PASSWORD} characters.");
+    current_password(name, label).autocomplete("new-password").hint(hint)
 }
 
 async fn by_password(
@@ -70,11 +99,7 @@ async fn by_password(
 ) -> Shown<Response> {
     match runtime.sign_in(name.trim(), password.into()).await {
         Ok(session) => Ok(enter(&site, &session, next.path())),
-        Err(Error::Forbidden(reason)) => {
-            let page = page(&runtime, &name, &next, Some(&reason)).await?;
-            Ok(page.status(StatusCode::FORBIDDEN).into_response())
-        }
-        Err(error) => Err(error.into()),
+        Err(error) => refused(&runtime, &name, &next, error).await,
     }
 }
 

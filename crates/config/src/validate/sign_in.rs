@@ -1,0 +1,36 @@
+//! The OpenID Connect provider, and the identities that map to users.
+
+use super::Place;
+use super::services::{address, fit_for_credentials, variable};
+use crate::Config;
+
+pub(super) fn check(config: &Config, root: &mut Place<'_>) {
+    if let Some(sign_in) = &config.sign_in {
+        let mut place = root.at("sign_in");
+        let mut issuer = place.at("issuer");
+        if let Some(url) = address(&sign_in.issuer, &mut issuer) {
+            fit_for_credentials(&url, &mut issuer);
+            if matches!(url.path(), "/common/v2.0" | "/organizations/v2.0" | "/consumers/v2.0") {
+                issuer.error(
+                    "This issuer stands for every tenant. Put your tenant's id in its place.",
+                );
+            }
+        }
+        if sign_in.client_id.trim().is_empty() {
+            place.at("client_id").error("Expected the app's client id.");
+        }
+        variable("client_secret_env", &sign_in.client_secret_env, &mut place);
+    }
+    let claim = config.sign_in.as_ref().map(|it| it.claim).unwrap_or_default();
+    let users = config.users.iter();
+    let known: Vec<_> =
+        users.filter_map(|(name, it)| Some((name, it.identity.as_ref()?))).collect();
+    for (at, (name, identity)) in known.iter().enumerate() {
+        let mut error = |message: String| root.at("users").at(name).at("identity").error(message);
+        if identity.is_empty() || identity.trim() != *identity {
+            error("Expected the claim's value, with no spaces around it.".to_owned());
+        } else if let Some((first, _)) = known[..at].iter().find(|it| claim.same(it.1, identity)) {
+            error(format!("`{first}` has this identity too. One identity signs in one user."));
+        }
+    }
+}

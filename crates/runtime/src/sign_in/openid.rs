@@ -1,0 +1,141 @@
+//! Signing in through OpenID Connect. An identity only ever maps to a configured user.
+
+use std::time::Duration;
+
+use countersign_config::SignIn;
+use countersign_journal::Administration;
+use countersign_store::Method;
+use jiff::Timestamp;
+use reqwest::{Client, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use super::flow::{Callback, Flow, refusal};
+use super::id_token::Keys;
+use super::place_in_queue;
+use crate::secrets::secret;
+use crate::{Error, Result, Runtime};
+
+const PURPOSE: &str = "sign-in";
+const TIMEOUT: Duration = Duration::from_secs(15);
+
+impl Runtime {
+    /// The name of the configured identity provider, if there is one.
+    pub async fn identity_provider(&self) -> Result<Option<String>> {
+        let settings = self.deployment().await?.config().sign_in.clone();
+        Ok(settings.map(|it| it.label.unwrap_or_else(|| "Microsoft".to_owned())))
+    }
+
+    /// The address to which to send the browser.
+    pub async fn begin_openid(&self, flow: &Flow) -> Result<String> {
+        let _place = place_in_queue()?;
+        let Provider { settings, endpoints, .. } = self.discover_provider().await?;
+        let mut page = Url::parse(&endpoints.authorization_endpoint).map_err(unreachable)?;
+        // Entra gives `oid` and `upn` only under the `profile` scope.
+        page.query_pairs_mut()
+            .append_pair("client_id", &settings.client_id)
+            .append_pair("scope", "openid profile")
+            .append_pair("nonce", &flow.nonce());
+        Ok(flow.departure(page, PURPOSE))
+    }
+
+    pub async fn sign_in_by_openid(&self, flow: &Flow, callback: Callback) -> Result<SecretString> {
+        let (grant, _place) = (flow.grant(callback, PURPOSE)?, place_in_queue()?);
+        let Provider { settings, endpoints, http } = self.discover_provider().await?;
+        let name = &settings.client_secret_env;
+        let secret = secret(self.store(), name).await?.ok_or_else(|| {
+            Error::Unavailable(format!("The secret {name} is not set. Tell your administrator."))
+        })?;
+        let secret = secret.expose_secret();
+        let own = [("client_id", settings.client_id.clone()), ("client_secret", secret.to_owned())];
+        let token = match fetch(http.post(endpoints.token_endpoint).form(&[&own, &*grant].concat()))
+            .await?
+        {
+            Answer::Granted { id_token } => id_token,
+            Answer::Refused { error, error_description } => {
+                let reason = refusal(&error, error_description.as_deref());
+                return Err(Error::Forbidden(reason.replace(secret, "[secret]")));
+            }
+        };
+        let keys: Keys = fetch(http.get(endpoints.jwks_uri)).await?;
+        let identity = keys
+            .identity(&token, &settings, &flow.nonce(), Timestamp::now())
+            .map_err(|flaw| Error::Forbidden(format!("The ID token was refused: {flaw}.")))?;
+        self.admit(&identity, &settings).await
+    }
+
+    async fn admit(&self, identity: &str, settings: &SignIn) -> Result<SecretString> {
+        let deployment = self.deployment().await?;
+        let found = deployment.config().users.iter().find(|(_, user)| {
+            user.identity.as_ref().is_some_and(|known| settings.claim.same(known, identity))
+        });
+        if let Some((user, _)) = found {
+            return self.start_session(user, Method::OpenId).await;
+        }
+        let reason = format!("No user has the identity `{identity}`.");
+        let advice = format!("{reason} Ask your administrator to add it to yours.");
+        self.store().record(&settings.issuer, Administration::SignInRefused { reason }).await?;
+        Err(Error::Forbidden(advice))
+    }
+
+    /// Asks afresh each time: sign-ins are few, and a key that was replaced is then never stale.
+    async fn discover_provider(&self) -> Result<Provider> {
+        let settings = self.deployment().await?.config().sign_in.clone().ok_or_else(|| {
+            Error::NotFound("The configuration has no `sign_in` section.".to_owned())
+        })?;
+        let http = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
+        // The configuration allows plain HTTP only on loopback.
+        let is_local = settings.issuer.starts_with("http:");
+        let http =
+            if is_local { http.no_proxy().tls_certs_only([]) } else { http.https_only(true) };
+        let http = http.build().map_err(unreachable)?;
+        let url =
+            format!("{}/.well-known/openid-configuration", settings.issuer.trim_end_matches('/'));
+        let endpoints: Endpoints = fetch(http.get(url)).await?;
+        if endpoints.issuer != settings.issuer {
+            return Err(Error::Unavailable(format!(
+                "The identity provider calls itself `{}`, which `sign_in.issuer` must equal.",
+                endpoints.issuer
+            )));
+        }
+        Ok(Provider { settings, endpoints, http })
+    }
+}
+
+struct Provider {
+    settings: SignIn,
+    endpoints: Endpoints,
+    http: Client,
+}
+
+#[derive(Deserialize)]
+struct Endpoints {
+    issuer: String,
+    authorization_endpoint: String,
+    token_endpoint: String,
+    jwks_uri: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Answer {
+    Granted { id_token: String },
+    Refused { error: String, error_description: Option<String> },
+}
+
+async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    let response = request.send().await.map_err(unreachable)?;
+    let (status, url) = (response.status(), response.url().clone());
+    response
+        .json()
+        .await
+        .map_err(|_| unreachable(format!("{url} gave {status} with another body than expected")))
+}
+
+fn unreachable(cause: impl std::fmt::Display) -> Error {
+    Error::Unavailable(format!(
+        "The identity provider cannot be used ({cause}). Check `sign_in.issuer` and the network."
+    ))
+}

@@ -1,0 +1,84 @@
+//! Connecting one's own Business Central account to a delegated connection.
+
+use axum::extract::{Path, Query, State};
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Redirect, Response};
+use countersign_runtime::{Callback, Runtime};
+use maud::{Markup, html};
+
+use super::refused;
+use crate::pages::Shown;
+use crate::pages::kit::{self, Action, Look, Tone};
+use crate::session::{Cookie, Session, Site, Trip, Visitor};
+
+const CALLBACK: &str = "/account/connections/callback";
+
+/// Empty where no connection is delegated.
+pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Markup> {
+    let connections = runtime.own_connections(&visitor.user).await?;
+    if connections.is_empty() {
+        return Ok(html! {});
+    }
+    let rows = connections.into_iter().map(|(name, is_connected)| {
+        let path = format!("/account/connections/{}", kit::segment(&name));
+        let connect = |label, look| kit::link_button(&format!("{path}/connect"), label, look);
+        if is_connected {
+            let disconnect = Action::new(visitor, format!("{path}/disconnect"), "Disconnect");
+            let actions = html! { (connect("Connect again", Look::Quiet)) " " (disconnect) };
+            [html! { (name) }, kit::badge(Tone::Good, "Connected"), actions]
+        } else {
+            [
+                html! { (name) },
+                kit::badge(Tone::Warning, "Not connected"),
+                connect("Connect", Look::Primary),
+            ]
+        }
+    });
+    Ok(kit::section(
+        "Business Central",
+        html! {
+            p.muted { "On these connections agents work as you, so your own permissions in Business Central apply." }
+            (kit::list(["Connection", "Status", ""], rows, html! {}))
+        },
+    ))
+}
+
+/// A link and not a form, since the content security policy keeps forms from leading elsewhere.
+/// Nothing changes until the visitor has chosen an account.
+pub(super) async fn begin(
+    State(runtime): State<Runtime>,
+    site: Site,
+    visitor: Visitor,
+    Path(name): Path<String>,
+) -> Shown<Response> {
+    let trip = Trip::start(&site, CALLBACK, &name)?;
+    Ok(trip.depart(&site, &runtime.begin_connecting(&name, &visitor.user, &trip.flow).await?))
+}
+
+pub(super) async fn finish(
+    State(runtime): State<Runtime>,
+    site: Site,
+    session: Session,
+    headers: HeaderMap,
+    Query(callback): Query<Callback>,
+) -> Shown<Response> {
+    let finished = async {
+        let Trip { flow, note } = Trip::resume(&site, &headers, CALLBACK)?;
+        runtime.finish_connecting(&note, &session.signed_in.user, &flow, callback).await
+    };
+    Ok(match finished.await {
+        Ok(()) => {
+            (Cookie::Trip.clear(&site), Redirect::to("/account?done=connected")).into_response()
+        }
+        Err(error) => refused(&runtime, &session, error).await?.into_response(),
+    })
+}
+
+pub(super) async fn disconnect(
+    State(runtime): State<Runtime>,
+    visitor: Visitor,
+    Path(name): Path<String>,
+) -> Shown<Redirect> {
+    runtime.disconnect(&name, &visitor.user).await?;
+    Ok(Redirect::to("/account?done=disconnected"))
+}

@@ -1,0 +1,94 @@
+//! One's own account: password, Business Central accounts and API tokens.
+
+mod connections;
+mod password;
+mod tokens;
+
+use axum::Router;
+use axum::extract::{Query, State};
+use axum::routing::{get, post};
+use countersign_runtime::{Error, Runtime};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::kit::{self, Action, Tone};
+use super::{Area, Page, Shown};
+use crate::session::Session;
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route("/account", get(show))
+        .route("/account/password", post(password::change))
+        .route("/account/tokens", post(tokens::create))
+        .route("/account/tokens/{id}/revoke", post(tokens::revoke))
+        .route("/account/connections/callback", get(connections::finish))
+        .route("/account/connections/{name}/connect", get(connections::begin))
+        .route("/account/connections/{name}/disconnect", post(connections::disconnect))
+}
+
+#[derive(Deserialize)]
+struct Arrival {
+    done: Option<Done>,
+}
+
+/// What a redirect reports. A link cannot make the page say anything else.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Done {
+    Password,
+    Revoked,
+    Connected,
+    Disconnected,
+}
+
+async fn show(
+    State(runtime): State<Runtime>,
+    session: Session,
+    Query(Arrival { done }): Query<Arrival>,
+) -> Shown {
+    let news = done.map(|done| match done {
+        Done::Password => "Your password is set, and you are signed out everywhere else.",
+        Done::Revoked => "The token is revoked.",
+        Done::Connected => "Your Business Central account is connected.",
+        Done::Disconnected => "Your Business Central account is disconnected.",
+    });
+    page(
+        &runtime,
+        &session,
+        html! { @if let Some(news) = news { (kit::notice(Tone::Good, news)) } },
+    )
+    .await
+}
+
+async fn page(runtime: &Runtime, session: &Session, notice: Markup) -> Shown {
+    let visitor = session.visitor();
+    let user = runtime.user(&visitor.user).await?;
+    let listed =
+        |names: Vec<String>| html! { @if names.is_empty() { "None" } @else { (names.join(", ")) } };
+    let sets = user.permission_sets.into_iter().map(|set| match set.company {
+        Some(company) => format!("{} in {company}", set.name),
+        None => set.name,
+    });
+    let facts = kit::facts([
+        ("Name", html! { (visitor.user) }),
+        ("Roles", listed(user.roles.iter().map(|role| format!("{role:?}")).collect())),
+        ("Permission sets", listed(sets.collect())),
+    ]);
+    let body = html! {
+        div.stack.narrow {
+            (notice)
+            (kit::section("You", facts))
+            (connections::section(runtime, &visitor).await?)
+            (password::section(runtime, session).await?)
+            (tokens::section(runtime, &visitor).await?)
+        }
+    };
+    let sign_out = html! { (Action::new(&visitor, "/sign-out", "Sign out")) };
+    Ok(Page::new(&visitor, Area::Account, "Account").actions(sign_out).body(body))
+}
+
+/// The page again, with why the request was turned down.
+async fn refused(runtime: &Runtime, session: &Session, error: Error) -> Shown {
+    let (status, reason) = super::sign_in::refusal(error)?;
+    Ok(page(runtime, session, kit::notice(Tone::Bad, kit::prose(&reason))).await?.status(status))
+}

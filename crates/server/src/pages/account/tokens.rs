@@ -1,0 +1,89 @@
+//! One's own API tokens.
+
+use axum::extract::{Path, State};
+use axum::response::Redirect;
+use countersign_runtime::{Error, Runtime, Scope};
+use maud::{Markup, html};
+use secrecy::ExposeSecret;
+use serde::Deserialize;
+
+use super::{page, refused};
+use crate::pages::Shown;
+use crate::pages::kit::{self, Action, Field, Look, Tone};
+use crate::session::{Form, Session, Visitor};
+
+const SCOPES: [(Scope, &str, &str); 4] = [
+    (Scope::Run, "Run", "Start runs, and read your own."),
+    (Scope::Approve, "Approve", "Decide approvals as you."),
+    (Scope::Admin, "Admin", "What your roles allow in setup and audit."),
+    (Scope::Mcp, "MCP", "For an MCP client. It goes with no other scope."),
+];
+
+pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Markup> {
+    let rows = runtime.tokens_of(&visitor.user).await?.into_iter().map(|token| {
+        let revoke = Action::new(visitor, format!("/account/tokens/{}/revoke", token.id), "Revoke");
+        [
+            html! { code title=(token.id) { (short(&token.id)) } },
+            html! { (token.scopes.join(", ")) },
+            kit::time(token.created),
+            html! { (revoke.look(Look::Danger).confirm("Revoke this token? Whatever uses it stops working.")) },
+        ]
+    });
+    let none =
+        html! { p.muted { "A token lets a program use the HTTP API as you. You have none." } };
+    let offered =
+        SCOPES.iter().filter(|(scope, ..)| *scope != Scope::Admin || !visitor.roles.is_empty());
+    let choices = html! {
+        div.fields role="group" aria-label="Scopes" {
+            @for (scope, label, hint) in offered {
+                (Field::checkbox("scope", label, *scope == Scope::Run).value(scope).id(format!("scope-{scope}")).hint(*hint))
+            }
+        }
+        div.buttons { (kit::submit("Create token", Look::Plain)) }
+    };
+    Ok(kit::section(
+        "API tokens",
+        html! {
+            (kit::list(["Token", "Scopes", "Created", ""], rows, none))
+            (kit::form(visitor, "/account/tokens", choices))
+        },
+    ))
+}
+
+/// An id starts with the time, so its end is what tells it from the others.
+fn short(id: &str) -> &str {
+    id.rsplit('-').next().unwrap_or(id)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Wanted {
+    #[serde(default)]
+    scope: Vec<String>,
+}
+
+pub(super) async fn create(
+    State(runtime): State<Runtime>,
+    session: Session,
+    Form(wanted): Form<Wanted>,
+) -> Shown {
+    let user = &session.signed_in.user;
+    let scopes: Result<Vec<Scope>, _> = wanted.scope.iter().map(|name| name.parse()).collect();
+    let token = match runtime.issue_token(user, user, &scopes.map_err(Error::Invalid)?).await {
+        Ok(token) => token,
+        Err(error) => return refused(&runtime, &session, error).await,
+    };
+    let shown = html! {
+        p { "Copy your new token now. It is not shown again." }
+        p { code #token { (token.expose_secret()) } }
+    };
+    page(&runtime, &session, kit::notice(Tone::Good, shown)).await
+}
+
+pub(super) async fn revoke(
+    State(runtime): State<Runtime>,
+    visitor: Visitor,
+    Path(id): Path<String>,
+) -> Shown<Redirect> {
+    runtime.revoke_own_token(&visitor.user, &id).await?;
+    Ok(Redirect::to("/account?done=revoked"))
+}
