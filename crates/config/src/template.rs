@@ -13,8 +13,8 @@ pub struct Template {
 }
 
 macro_rules! template {
-    ($name:literal, $agent:literal, $summary:literal) => {
-        template!($name, $summary; "tools.yaml", "access.yaml", concat!("agents/", $agent, ".agent.md"))
+    ($name:literal, [$($agent:literal),*], $summary:literal) => {
+        template!($name, $summary; "tools.yaml", "access.yaml", $(concat!("agents/", $agent, ".agent.md")),*)
     };
     ($name:literal, $summary:literal; $($path:expr),*) => {
         Template {
@@ -30,9 +30,17 @@ macro_rules! template {
 
 /// The first is the default.
 pub const TEMPLATES: &[Template] = &[
-    template!("lookups", "assistant", "Answers questions and changes nothing"),
-    template!("sales", "sales-desk", "Drafts sales quotes and turns them into orders"),
-    template!("payables", "payables-clerk", "Enters purchase invoices and posts them"),
+    template!("lookups", ["assistant"], "Answers questions and changes nothing"),
+    template!("books", ["assistant"], "Answers questions, runs reports and drafts journal lines"),
+    template!("sales", ["sales-desk"], "Drafts sales quotes and turns them into orders"),
+    template!("payables", ["payables-clerk"], "Enters purchase invoices and posts them"),
+    template!("cash", ["cash-clerk"], "Matches a bank statement to open invoices"),
+    template!("collections", ["collections-clerk"], "Writes reminder letters with statements"),
+    template!(
+        "requirements",
+        ["requirements-consultant", "solution-architect"],
+        "Takes a client's request to a functional and a technical specification"
+    ),
 ];
 
 pub fn template(name: &str) -> Result<&'static Template, Problem> {

@@ -8,6 +8,9 @@ providers:
     api_key_env: MODEL_API_KEY
     # endpoint: https://YOUR-RESOURCE.openai.azure.com   # for azure-openai and openai-compatible
 
+models:
+  default: {model: YOUR-MODEL-NAME}   # for every agent that names no other
+
 connections:
   erp:
     # Start with a sandbox environment. On-premises, the address is https://HOST:7048/INSTANCE.

@@ -1,16 +1,26 @@
 //! The demo: a fictional company in the sandbox, agents set up for it, and example requests.
 
+mod agents;
+mod samples;
+mod scenarios;
+
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::str::FromStr;
 use std::{env, fmt, io};
 
 use countersign_config::{Config, Provider, ProviderKind};
-use countersign_models::{Scenario, ScenarioError, Scripted};
+use countersign_models::Scripted;
 use countersign_runtime::{Error, Runtime};
 use countersign_sandbox::{Sandbox, SandboxError, Server};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
+
+pub(crate) use self::samples::sample;
+pub use self::samples::{Attachment, samples};
+pub(crate) use self::scenarios::shipped;
+pub use self::scenarios::{Example, examples, scenarios};
+use crate::eval::EvalError;
 
 /// The fictional accountant who uses the demo.
 pub const USER: &str = "accountant";
@@ -18,17 +28,6 @@ pub const USER: &str = "accountant";
 const AUTHOR: &str = "demo";
 const PROVIDER: &str = "main";
 const CONNECTION: &str = "sandbox";
-
-macro_rules! embedded {
-    ($folder:literal: $($path:literal),* $(,)?) => {
-        &[$(($path, include_str!(concat!("../demo/", $folder, "/", $path)))),*]
-    };
-}
-
-const CONFIGURATION: &[(&str, &str)] =
-    embedded!("configuration": "countersign.yaml", "agents/assistant.agent.md");
-const SCENARIOS: &[(&str, &str)] =
-    embedded!("scenarios": "credit-limit.yaml", "journal-entry.yaml");
 
 /// The requests that `demo --tour` plays.
 pub const TOUR: [&str; 2] = [
@@ -48,11 +47,10 @@ pub enum DemoError {
     Sandbox(#[from] SandboxError),
     #[error("the sandbox cannot listen: {0}")]
     Listen(#[from] io::Error),
-}
-
-/// What the scripted model plays.
-pub fn scenarios() -> Result<Vec<Scenario>, ScenarioError> {
-    SCENARIOS.iter().map(|(name, yaml)| Scenario::parse(name, yaml)).collect()
+    #[error("{0}")]
+    Sample(String),
+    #[error(transparent)]
+    Scenario(#[from] EvalError),
 }
 
 /// Which model answers, written `KIND:NAME`.
@@ -124,7 +122,7 @@ impl fmt::Display for ModelChoice {
 
 /// The demo's configuration, for a sandbox at `url`.
 pub fn configuration(url: &str, model: &ModelChoice) -> Result<Config, Error> {
-    let mut config = countersign_config::load_files(CONFIGURATION)?.config;
+    let mut config = agents::assemble()?;
     point(&mut config, url, model);
     Ok(config)
 }
@@ -134,10 +132,9 @@ fn point(config: &mut Config, url: &str, model: &ModelChoice) {
         connection.url = url.to_owned();
     }
     config.providers.insert(PROVIDER.to_owned(), model.provider.clone());
-    for agent in
-        config.agents.values_mut().filter(|agent| agent.provider.as_deref() == Some(PROVIDER))
-    {
-        agent.model.clone_from(&model.name);
+    let aliases = config.models.values_mut();
+    for alias in aliases.filter(|it| it.provider.as_deref().is_none_or(|name| name == PROVIDER)) {
+        alias.model.clone_from(&model.name);
     }
 }
 

@@ -4,6 +4,7 @@
 //! company to try it on.
 
 pub mod demo;
+pub mod eval;
 
 use std::path::PathBuf;
 

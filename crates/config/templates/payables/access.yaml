@@ -7,12 +7,14 @@ permission_sets:
       vendors: R
       items: R
       accounts: R
+      dimensionValues: R
       agedAccountsPayables: R
       purchaseOrders: R
       purchaseOrderLines: R
       purchaseInvoices: RIM
       purchaseInvoices.post: X
       purchaseInvoiceLines: RIMD
+      attachments: RI
 
 users:
   YOUR-USER-NAME: {permission_sets: [payables-clerk], roles: [admin]}

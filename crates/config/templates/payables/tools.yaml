@@ -9,7 +9,10 @@ tool_configurations:
       vendors:
       items:
       accounts:
+      dimensionValues:
+        usage: Codes for shortcutDimension1Code and shortcutDimension2Code
       agedAccountsPayables:
+        usage: In local currency. The row with no number is the total, so leave it out of sums
       purchaseOrders:
       purchaseOrderLines: {parent: purchaseOrders}
       purchaseInvoices:
@@ -27,3 +30,9 @@ tool_configurations:
         allow_create: on-confirmation
         allow_modify: on-confirmation
         allow_delete: on-confirmation
+
+workload_types:
+  vendor-invoices:
+    agent: payables-clerk
+    instructions: Enter each attached invoice as a draft. Do not post.
+    responders: [YOUR-APPROVER-NAME]

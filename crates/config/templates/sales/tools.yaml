@@ -16,13 +16,20 @@ tool_configurations:
         allow_create: on-confirmation
         allow_modify: on-confirmation
         actions: {makeOrder: on-confirmation}
-        approval_rules:
-          # Above this amount in local currency, a second person decides.
-          - {when: total gt 10000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
       salesQuoteLines:
         parent: salesQuotes         # a quote and its lines are one approval and one transaction
         allow_create: on-confirmation
         allow_modify: on-confirmation
         allow_delete: on-confirmation
       salesOrders:
+        approval_rules:
+          # Above this amount in local currency, a second person decides on makeOrder. On quotes,
+          # the rule would catch every one whose prices Business Central has yet to fill in.
+          - {when: total gt 10000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
       salesOrderLines: {parent: salesOrders}
+
+workload_types:
+  quote-requests:
+    agent: sales-desk
+    instructions: Draft one quote for each customer's request in the description or the files.
+    responders: [YOUR-APPROVER-NAME]

@@ -40,7 +40,8 @@ impl Scripted {
         });
         let Some((asked, text)) = found else { return said(self.note()) };
         let request = Essence::of(text);
-        let fitting = self.scenarios.iter().filter_map(|it| Some((it.fit(&request)?, it)));
+        let all = self.scenarios.iter().flat_map(|it| [it].into_iter().chain(&it.sequels));
+        let fitting = all.filter_map(|it| Some((it.fit(&request)?, it)));
         let Some((_, scenario)) = fitting.min_by_key(|(fit, _)| Reverse(*fit)) else {
             return said(self.note());
         };

@@ -19,6 +19,8 @@ pub struct Scenario {
     /// A message need only begin with a wording.
     prefix: bool,
     pub(super) script: Vec<Step>,
+    /// For later messages of the conversation, and for other agents.
+    pub(super) sequels: Vec<Scenario>,
 }
 
 #[derive(Debug, Clone)]
@@ -40,11 +42,15 @@ impl Scenario {
     /// `file_name` is only for errors.
     pub fn parse(file_name: &str, yaml: &str) -> Result<Self, ScenarioError> {
         let source = Source { file_name, yaml: yaml.trim_start_matches('\u{feff}') };
-        let File { request, also, prefix, script, .. } = source.parse()?;
+        Self::new(&source.parse()?, &source)
+    }
+
+    fn new(file: &File, source: &Source) -> Result<Self, ScenarioError> {
+        let File { request, also, prefix, script, then, others, .. } = file;
         if script.value.is_empty() {
-            return Err(source.error(&script, "`script` needs at least one step"));
+            return Err(source.error(script, "`script` needs at least one step"));
         }
-        let wordings = [&request].into_iter().chain(&also).map(|wording| {
+        let wordings = [request].into_iter().chain(also).map(|wording| {
             Some(essence(&wording.value))
                 .filter(|essence| !essence.is_empty())
                 .ok_or_else(|| source.error(wording, "a request needs words"))
@@ -54,7 +60,17 @@ impl Scenario {
         for step in &script.value {
             steps.push(source.step(step, steps.last())?);
         }
-        Ok(Self { request: request.value, wordings, prefix, script: steps })
+        let later = then.iter().map(|it| Self::new(it, source));
+        // What one agent tells another is followed by notes.
+        let others = others.iter().map(|it| Ok(Self { prefix: true, ..Self::new(it, source)? }));
+        let sequels = later.chain(others).collect::<Result<_, _>>()?;
+        Ok(Self {
+            request: request.value.clone(),
+            wordings,
+            prefix: *prefix,
+            script: steps,
+            sequels,
+        })
     }
 
     /// Every `*.yaml` and `*.yml` in the folder, in the order of their names.
@@ -122,7 +138,25 @@ struct File {
     #[serde(default)]
     prefix: bool,
     script: Spanned<Vec<Spanned<WrittenStep>>>,
-    /// What an evaluation checks is no concern of the model.
+    #[serde(default)]
+    then: Vec<File>,
+    #[serde(default)]
+    others: Vec<File>,
+    // How an evaluation is set up and graded is no concern of the model.
+    #[serde(default, rename = "agent")]
+    _agent: IgnoredAny,
+    #[serde(default, rename = "user")]
+    _user: IgnoredAny,
+    #[serde(default, rename = "workload")]
+    _workload: IgnoredAny,
+    #[serde(default, rename = "trial")]
+    _trial: IgnoredAny,
+    #[serde(default, rename = "files")]
+    _files: IgnoredAny,
+    #[serde(default, rename = "quirks")]
+    _quirks: IgnoredAny,
+    #[serde(default, rename = "people")]
+    _people: IgnoredAny,
     #[serde(default, rename = "expect")]
     _expect: IgnoredAny,
 }

@@ -13,6 +13,8 @@ enum Piece {
     Results,
     Result(NonZeroUsize),
     Cell(String),
+    /// A cell of one result of the step before.
+    CellOf(NonZeroUsize, String),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +44,13 @@ impl Template {
                     let result = results.previous.get(number.get() - 1);
                     text.push_str(result.ok_or_else(|| Unfilled(format!("result.{number}")))?.0);
                 }
+                Piece::CellOf(number, column) => {
+                    let result = results.previous.get(number.get() - 1).filter(|(_, ok)| *ok);
+                    let cell = result.and_then(|(text, _)| first_row(text, column)?);
+                    text.push_str(
+                        cell.ok_or_else(|| Unfilled(format!("result.{number}.{column}")))?,
+                    );
+                }
                 Piece::Cell(column) => text.push_str(
                     results.cell(column).ok_or_else(|| Unfilled(format!("cell.{column}")))?,
                 ),
@@ -57,6 +66,12 @@ impl Piece {
             None if name == "result" => (Self::Results, 1),
             Some(("result", number)) if let Ok(number) = number.parse() => {
                 (Self::Result(number), number.get())
+            }
+            Some(("result", rest))
+                if let Some((number, column)) = rest.split_once('.')
+                    && let Ok(number) = number.parse() =>
+            {
+                (Self::CellOf(number, column.to_owned()), number.get())
             }
             Some(("cell", column)) if !column.is_empty() => (Self::Cell(column.to_owned()), 0),
             _ => {

@@ -13,3 +13,6 @@ script:
       The customers in the table are over their credit limit. {{cell.displayName}} owes the most:
       {{cell.balanceDue}} against a limit of {{cell.creditLimit}}. A limit of 0 means no limit, so
       those customers are left out.
+expect:
+  shown:
+    - select number from customers where creditLimit > 0 and balanceDue > creditLimit

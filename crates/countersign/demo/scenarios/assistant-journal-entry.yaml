@@ -10,3 +10,10 @@ script:
   - say: >-
       The line is in the journal: {{cell.amount}} on account {{cell.accountNumber}},
       "{{cell.description}}", dated {{cell.postingDate}}. It is not posted yet.
+people:
+  - decision: approve
+expect:
+  changes: [journalLines]
+  books:
+    - sql: select accountNumber, amount from journalLines where journalDisplayName = 'AGENT'
+      rows: [[6100, 500.00]]

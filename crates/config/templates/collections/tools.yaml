@@ -1,0 +1,23 @@
+# What an agent can reach. This one changes nothing in Business Central: it only makes files.
+
+tool_configurations:
+  collections:
+    description: Overdue invoices, and statements to send with reminders
+    tools:
+      companyInformation:
+        usage: The sender's name and address
+      customers:
+      salesInvoices:
+      agedAccountsReceivables:
+        usage: In local currency. The row with no number is the total, so leave it out of sums
+      agedReceivables: {type: report, standard_report: aged-receivables}
+      customerStatement: {type: report, standard_report: customer-statement}
+
+workload_types:
+  reminders:
+    agent: collections-clerk
+    instructions: >-
+      Unless the description names customers, write to each one who has an invoice that is more
+      than 14 days overdue.
+    # schedule: 0 7 * * MON
+    # run_as: YOUR-USER-NAME

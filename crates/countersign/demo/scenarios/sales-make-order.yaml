@@ -1,0 +1,15 @@
+request: Eastgate has accepted quote SQ1004. Make it an order.
+agent: sales-desk
+script:
+  - calls:
+      - invoke_action: {tool: salesQuotes, key: SQ1004, action: makeOrder}
+  - say: "{{result}}"
+people:
+  - decision: approve
+expect:
+  changes: [salesQuotes]
+  books:
+    - sql: select customerNumber, totalAmountExcludingTax from salesOrders
+      same_as: >-
+        select customerNumber, totalAmountExcludingTax from salesOrders union all
+        select customerNumber, totalAmountExcludingTax from salesQuotes where number = 'SQ1004'

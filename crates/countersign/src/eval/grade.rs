@@ -1,0 +1,193 @@
+//! Holds what happened to what a scenario expects, and says what differs.
+
+use std::collections::{BTreeSet, HashMap};
+
+use countersign_documents::ReadOptions;
+use countersign_journal::{CallStatus, RunStatus};
+use glob::{MatchOptions, Pattern};
+use serde::Deserialize;
+
+use super::case::{CallPattern, Expect, FilePattern};
+use super::compare::{self, Rows, Words};
+use super::stage::{EXAMINER, Stage};
+use crate::{CallView, FileView, RunView};
+
+/// A scenario's expectations, with what its queries gave before any agent touched the books.
+pub(super) struct Rubric<'a> {
+    expect: &'a Expect,
+    before: HashMap<&'a String, Rows>,
+}
+
+impl<'a> Rubric<'a> {
+    pub async fn prepare(stage: &Stage, expect: &'a Expect) -> Result<Self, String> {
+        let of_books = expect.books.iter().flat_map(|it| &it.same_as);
+        let of_files = expect.files.iter().flat_map(|it| it.holds.iter().chain(&it.lacks));
+        let mut before = HashMap::new();
+        for sql in of_books.chain(of_files).chain(&expect.shown) {
+            let rows = compare::rows(&stage.query(sql).await?);
+            if rows.is_empty() {
+                return Err(format!(
+                    "The scenario's query `{sql}` gives no rows, so it would prove nothing."
+                ));
+            }
+            before.insert(sql, rows);
+        }
+        Ok(Self { expect, before })
+    }
+
+    /// What differs, or else why it cannot be told.
+    pub async fn grade(&self, stage: &Stage, runs: &[RunView]) -> Result<Vec<String>, String> {
+        let calls: Vec<&CallView> = runs.iter().flat_map(|run| &run.calls).collect();
+        let mut failures = self.course(runs);
+        failures.extend(self.calls(&calls));
+        failures.extend(self.shown(&calls));
+        for books in &self.expect.books {
+            let found = stage.query(&books.sql).await?;
+            let expected = match &books.same_as {
+                Some(sql) => self.before[sql].clone(),
+                None => compare::written(books.rows.as_deref().unwrap_or_default(), &found),
+            };
+            let difference = compare::difference(&expected, &compare::rows(&found));
+            failures
+                .extend(difference.map(|it| format!("The books differ on `{}`. {it}", books.sql)));
+        }
+        for pattern in &self.expect.files {
+            failures.extend(self.file(stage, runs, pattern).await?);
+        }
+        Ok(failures)
+    }
+
+    /// How the runs ended, who made them and what they changed.
+    fn course(&self, runs: &[RunView]) -> Vec<String> {
+        let Expect { status, agents, state, changes, .. } = self.expect;
+        let status = status.unwrap_or(RunStatus::Completed);
+        let ending = |run: &RunView| {
+            let error = run.error.as_deref().unwrap_or_default();
+            format!("The run of {} is {}, not {status}. {error}", run.agent, run.status)
+        };
+        let mut failures: Vec<_> =
+            runs.iter().filter(|run| run.status != status).map(ending).collect();
+        let mut worked: Vec<String> = runs.iter().map(|run| run.agent.clone()).collect();
+        worked.dedup();
+        if let Some(agents) = agents.as_ref().filter(|agents| **agents != worked) {
+            failures.push(format!("The agents were {worked:?}, not {agents:?}."));
+        }
+        let entered = runs.iter().rev().find_map(|run| run.state.as_ref());
+        if let Some(state) = state.as_ref().filter(|state| Some(*state) != entered) {
+            let entered = entered.map_or("none", String::as_str);
+            failures.push(format!("The last state entered was {entered}, not {state}."));
+        }
+        let changed: BTreeSet<_> =
+            runs.iter().flat_map(|run| &run.changes).map(|it| &it.tool).collect();
+        if changed != changes.iter().collect() {
+            let changed = Vec::from_iter(changed);
+            failures.push(format!("It wrote to {changed:?}, and `changes` expects {changes:?}."));
+        }
+        failures
+    }
+
+    fn calls(&self, calls: &[&CallView]) -> Vec<String> {
+        let mut rest = calls.iter();
+        let missing = self
+            .expect
+            .calls
+            .iter()
+            .find(|it| !rest.any(|call| it.fits(call, Some(CallStatus::Ok))));
+        let missing = missing.map(|it| format!("No call of {} came in its turn.", it.spelled()));
+        let banned =
+            self.expect.never.iter().filter(|it| calls.iter().any(|call| it.fits(call, None)));
+        let banned =
+            banned.map(|it| format!("It called {}, which is under `never`.", it.spelled()));
+        missing.into_iter().chain(banned).collect()
+    }
+
+    fn shown(&self, calls: &[&CallView]) -> Vec<String> {
+        let tables: Vec<Rows> =
+            calls.iter().flat_map(|call| &call.table).map(compare::rows).collect();
+        let unmet = self.expect.shown.iter().map(|sql| (sql, &self.before[sql]));
+        let unmet =
+            unmet.filter(|(_, rows)| !tables.iter().any(|table| compare::shows(table, rows)));
+        let words = unmet.map(|(sql, rows)| {
+            let last = tables.last().map(|it| format!(" The last had {}.", compare::list(it)));
+            format!(
+                "No result has just the rows of `{sql}`: {}.{}",
+                compare::list(rows),
+                last.unwrap_or_default()
+            )
+        });
+        words.collect()
+    }
+
+    /// What is wrong with the last file that fits by name, unless one of them is right.
+    async fn file(
+        &self,
+        stage: &Stage,
+        runs: &[RunView],
+        pattern: &FilePattern,
+    ) -> Result<Option<String>, String> {
+        let FilePattern { name, by, holds, lacks } = pattern;
+        let glob = Pattern::new(name).map_err(|error| format!("{name}: {error}"))?;
+        let in_any_case = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
+        let runs = runs.iter().filter(|run| by.as_ref().is_none_or(|agent| *agent == run.agent));
+        let made: Vec<&FileView> =
+            runs.flat_map(|run| &run.calls).flat_map(|it| &it.files).collect();
+        let names: Vec<&str> = made.iter().map(|file| file.name.as_str()).collect();
+        let mut failure = format!("No file is named {name}. It made {names:?}.");
+        for file in made.iter().filter(|file| glob.matches_with(&file.name, in_any_case)) {
+            if holds.is_none() && lacks.is_none() {
+                return Ok(None);
+            }
+            let words = Words::of(&text(stage, file).await?);
+            let values = |sql: &Option<String>, held: bool| -> BTreeSet<&String> {
+                let values = sql.iter().flat_map(|sql| &self.before[sql]).flatten();
+                values.filter(|value| !value.is_empty() && words.hold(value) == held).collect()
+            };
+            failure =
+                match (Vec::from_iter(values(holds, false)), Vec::from_iter(values(lacks, true))) {
+                    (absent, _) if !absent.is_empty() => format!("{} lacks {absent:?}.", file.name),
+                    (_, present) if !present.is_empty() => {
+                        format!("{} must not hold {present:?}.", file.name)
+                    }
+                    _ => return Ok(None),
+                };
+        }
+        Ok(Some(failure))
+    }
+}
+
+async fn text(stage: &Stage, file: &FileView) -> Result<String, String> {
+    let stored =
+        stage.runtime.download(EXAMINER, file.id, None).await.map_err(|it| it.to_string())?;
+    let read = countersign_documents::read(&file.name, &stored.bytes, &ReadOptions::default());
+    let read = read.map_err(|error| format!("{} cannot be read: {error}", file.name))?;
+    let mut text = read.text.unwrap_or_default();
+    for (_, table) in read.tables {
+        text.push('\n');
+        table.write_text(&mut text);
+    }
+    Ok(text)
+}
+
+/// The tool that a call's arguments name.
+pub(super) fn tool_of(arguments: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Arguments {
+        tool: String,
+    }
+    serde_json::from_str::<Arguments>(arguments).ok().map(|it| it.tool)
+}
+
+impl CallPattern {
+    /// `usual` is the status to demand if the pattern names none.
+    fn fits(&self, call: &CallView, usual: Option<CallStatus>) -> bool {
+        call.verb == self.verb
+            && self.status.or(usual).is_none_or(|status| status == call.status)
+            && (self.tool.is_none() || self.tool == tool_of(call.arguments.get()))
+    }
+
+    fn spelled(&self) -> String {
+        let tool = self.tool.iter().map(|tool| format!(" on {tool}"));
+        let status = self.status.iter().map(|status| format!(" ({status})"));
+        [self.verb.clone()].into_iter().chain(tool).chain(status).collect()
+    }
+}
