@@ -21,6 +21,9 @@ pub struct Proposal {
     /// The rights used in working the changes out, as by a query.
     #[serde(default, skip_serializing_if = "is_default")]
     pub read: Vec<Use>,
+    /// How many rows were left out because an earlier attempt at the workload had sent them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated: usize,
     /// When it was first made. Dates that default to today are fixed from this.
     pub made: Timestamp,
     /// What people typed, by path: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
@@ -50,6 +53,7 @@ impl Proposal {
             reason,
             made,
             read: Vec::new(),
+            repeated: 0,
             entered: Values::new(),
             editors: Vec::new(),
             signatures: Vec::new(),

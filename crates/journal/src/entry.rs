@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{ApprovalId, Event, RunId, is_default};
+use crate::{ApprovalId, Event, FileId, RunId, is_default};
 
 /// The version of the stored format, which every entry carries.
 pub const FORMAT: u32 = 1;
@@ -90,6 +90,16 @@ pub enum Administration {
     /// The user connected their own Business Central account.
     Connected {
         connection: String,
+    },
+    /// These had been at rest since `before`, and were erased.
+    Pruned {
+        before: Timestamp,
+        runs: Vec<RunId>,
+        files: Vec<FileId>,
+    },
+    /// The entries before this one came from a backup.
+    BackupRestored {
+        made: Timestamp,
     },
     /// Someone tried to decide an approval that is not theirs to decide.
     DecisionRefused {

@@ -73,6 +73,9 @@ pub struct Commission {
     /// Those of its files that hold no text, and are shown to the model instead.
     #[serde(skip_serializing_if = "is_default")]
     pub pictures: Vec<FileId>,
+    /// It is a direct call by an outside model, such as an MCP client's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub client: bool,
 }
 
 /// One processing of a workload.

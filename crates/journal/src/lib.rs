@@ -5,6 +5,7 @@
 //! or reads the clock.
 
 mod approval;
+mod call;
 mod entry;
 mod event;
 mod ids;
@@ -16,6 +17,7 @@ pub use approval::{
     Approval, Approvers, Card, CardField, CardTable, Concern, Decision, Proposal, Ruling, Subject,
     Total,
 };
+pub use call::{ApprovalState, CallState, WriteState};
 pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};
 pub use event::{
     Attempt, CallResult, CallStatus, Commission, Consequence, End, Event, Invocation, Layer,
@@ -23,7 +25,7 @@ pub use event::{
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
-pub use run::{ApprovalState, CallState, Illegal, Round, Run, Step, WriteState};
+pub use run::{Illegal, Round, Run, Step};
 pub use write::{
     Change, Child, Difference, Draft, Intent, Key, Movement, Operation, Outcome, Plan, Settlement,
     Stored, Values,

@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    Approval, ApprovalId, Call, CallId, CallResult, CallStatus, Consequence, Context, Decision,
-    End, Event, File, Intent, Invocation, Message, Outcome, Plan, Progress, Proposal, Ruling,
-    RunEntry, RunId, RunStatus, Settlement, Stage, Start, Summary, Turn, Usage, Use,
+    Approval, ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Consequence, Context,
+    Decision, End, Event, File, Invocation, Message, Progress, RunEntry, RunId, RunStatus,
+    Settlement, Stage, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -34,32 +34,6 @@ pub struct Round {
     pub calls: Vec<CallState>,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct CallState {
-    /// An edit or a second rule leads to another approval; only the last can be open.
-    pub approvals: Vec<ApprovalState>,
-    pub stage: Option<Stage>,
-    /// By row, which is the order that they are sent in.
-    pub writes: Vec<WriteState>,
-    pub result: Option<CallResult>,
-}
-
-#[derive(Debug, Clone)]
-pub struct ApprovalState {
-    pub approval: Approval,
-    pub requested: Timestamp,
-    pub ruling: Option<Ruling>,
-}
-
-#[derive(Debug, Clone)]
-pub struct WriteState {
-    pub intent: Option<Intent>,
-    /// When the intent, or without one the outcome, was recorded.
-    pub at: Timestamp,
-    pub outcome: Option<Outcome>,
-    pub settlement: Option<Settlement>,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
     AskModel,
@@ -75,7 +49,7 @@ pub enum Step {
 #[error("the journal refuses an event: {0}")]
 pub struct Illegal(pub &'static str);
 
-fn ensure(holds: bool, otherwise: &'static str) -> Result<(), Illegal> {
+pub(crate) fn ensure(holds: bool, otherwise: &'static str) -> Result<(), Illegal> {
     if holds { Ok(()) } else { Err(Illegal(otherwise)) }
 }
 
@@ -302,6 +276,13 @@ impl Run {
         self.calls().flat_map(|(_, state)| &state.writes)
     }
 
+    /// Whether it was given text from outside, or has had a foreign MCP server's answer.
+    pub fn is_untrusted(&self) -> bool {
+        let mut answered = self.writes().filter(|write| write.outcome.is_some());
+        self.start.untrusted
+            || answered.any(|write| write.intent.as_ref().is_some_and(|it| it.plan.foreign))
+    }
+
     /// What it was given and what its calls have made, oldest first.
     pub fn files(&self) -> impl Iterator<Item = &File> {
         let results = self.calls().filter_map(|(_, state)| state.result.as_ref());
@@ -334,89 +315,5 @@ impl Round {
 
     pub fn iter(&self) -> impl Iterator<Item = (&Call, &CallState)> {
         self.turn.calls.iter().zip(&self.calls)
-    }
-}
-
-impl CallState {
-    pub fn uses(&self) -> impl Iterator<Item = &Use> {
-        let written =
-            self.writes.iter().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses);
-        self.result.iter().flat_map(|result| &result.uses).chain(written)
-    }
-
-    pub fn delegates(&self) -> bool {
-        matches!(self.stage, Some(Stage::Delegated { .. } | Stage::Suspended { .. }))
-    }
-
-    /// The result's status, brought up to date by people's findings on unknown writes.
-    pub fn status(&self) -> CallStatus {
-        match self.result.as_ref().map_or(CallStatus::Pending, |result| result.status) {
-            CallStatus::Unknown if !self.writes.is_empty() => CallStatus::of(self.writes.iter().map(WriteState::status)),
-            other => other,
-        }
-    }
-
-    /// The signed proposal and the plans that may be sent, if the last ruling was to approve.
-    pub fn approved(&self) -> Option<(Proposal, &[Plan])> {
-        let last = self.approvals.last()?;
-        let Some(Ruling::Approved { by, edits, .. }) = &last.ruling else { return None };
-        Some((last.approval.signed(by, edits), last.approved_plans()?))
-    }
-
-    /// The writes that were sent, or were about to be, and have no outcome.
-    pub fn in_flight(&self) -> &[WriteState] {
-        &self.writes[self.writes.partition_point(|write| write.outcome.is_some())..]
-    }
-
-    fn intend(&mut self, intent: Intent, at: Timestamp) -> Result<(), Illegal> {
-        ensure(intent.row == self.writes.len(), "each row is sent once, in order")?;
-        if let Some(last) = self.approvals.last() {
-            let approved = last.approved_plans().and_then(|plans| plans.get(intent.row));
-            ensure(approved == Some(&intent.plan), "only what was approved is sent")?;
-        }
-        self.writes.push(WriteState { intent: Some(intent), at, outcome: None, settlement: None });
-        Ok(())
-    }
-
-    fn conclude(&mut self, outcome: Outcome, at: Timestamp) -> Result<(), Illegal> {
-        let row = self.writes.len() - self.in_flight().len();
-        ensure(outcome.row == row, "outcomes come in the order of their rows")?;
-        if row == self.writes.len() {
-            let unsent = !matches!(outcome.status, CallStatus::Ok | CallStatus::Unknown);
-            ensure(unsent, "an outcome without its intent")?;
-            self.writes.push(WriteState { intent: None, at, outcome: None, settlement: None });
-        }
-        self.writes[row].outcome = Some(outcome);
-        Ok(())
-    }
-}
-
-impl ApprovalState {
-    fn approved_plans(&self) -> Option<&[Plan]> {
-        let Some(Ruling::Approved { plans, .. }) = &self.ruling else { return None };
-        Some(if plans.is_empty() { &self.approval.plans } else { plans })
-    }
-}
-
-impl WriteState {
-    pub fn status(&self) -> CallStatus {
-        match (&self.settlement, &self.outcome) {
-            (Some(settlement), _) if settlement.happened => CallStatus::Ok,
-            (Some(_), _) => CallStatus::Failed,
-            (None, Some(outcome)) => outcome.status,
-            (None, None) => CallStatus::Pending,
-        }
-    }
-}
-
-impl CallStatus {
-    /// The status of a call from those of its rows: ok only if all are, and unknown if any is.
-    pub fn of(rows: impl Iterator<Item = Self>) -> Self {
-        rows.reduce(|a, b| match (a, b) {
-            (Self::Unknown, _) | (_, Self::Unknown) => Self::Unknown,
-            _ if a == b => a,
-            _ => Self::Failed,
-        })
-        .unwrap_or(Self::Ok)
     }
 }

@@ -99,6 +99,9 @@ pub struct Plan {
     pub connection: String,
     pub company: String,
     pub operation: Operation,
+    /// It goes to the MCP server at `connection`, in no company, and its outcome is untrusted.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub foreign: bool,
     /// Key fields of the record acted on; empty for a create or an unbound action.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Values,

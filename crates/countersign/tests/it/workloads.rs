@@ -83,7 +83,10 @@ async fn a_retry_sends_only_what_no_earlier_attempt_did() {
     process(&world, ANA, id, false).await;
     assert_has(process(&world, ANA, id, false).await.told(CallStatus::Ok), &["not sent again"]);
     enters(&world, &[10, 30, 20, 40]);
-    process(&world, ANA, id, false).await;
+    assert_has(
+        process(&world, ANA, id, false).await.told(CallStatus::Ok),
+        &["had sent 2 of the rows"],
+    );
     assert_eq!(amounts(&world).await, [10, 20, 30, 40].map(|it| json!(it)));
 }
 

@@ -1,7 +1,7 @@
 //! The step that performs a turn's calls: reads together, then the others in order.
 
 use std::pin::pin;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use countersign_journal::{
     Call, CallId, CallResult, CallStatus, Event, Invocation, Progress, Proposal, RunId, Stage,
@@ -12,6 +12,7 @@ use jiff::Timestamp;
 
 use super::{Driver, commit, requests};
 use crate::Result;
+use crate::operations::METRICS;
 use crate::verbs::{Context, Deed, Effect, Failure, Manner};
 
 const READS_AT_ONCE: usize = 8;
@@ -71,7 +72,12 @@ impl Driver {
         let user = run.acting_user();
         let effects = calls.iter().map(|call| async move {
             let context = Context { runtime, setup, run, history, activity, user, call: call.id };
-            (call.id, runtime.0.options.verbs.call(context, call).await)
+            let began = Instant::now();
+            let effect = runtime.0.options.verbs.call(context, call).await;
+            if manner == Manner::Reads {
+                METRICS.reads.observe(began.elapsed());
+            }
+            (call.id, effect)
         });
         let effects = stream::iter(effects.collect::<Vec<_>>()).buffer_unordered(READS_AT_ONCE);
         let mut effects = pin!(effects.take_until(halted).collect::<Vec<_>>());
@@ -147,17 +153,13 @@ impl Driver {
     /// Gives a call that will not go on its result, which tells what it has already changed.
     pub(super) async fn abandon(&mut self, call: CallId, cause: &str) -> Result<()> {
         let Some(state) = self.run.call(call) else { return Ok(()) };
-        let rows = match (&state.stage, state.approvals.last()) {
-            (Some(Stage::Begun), _) => {
-                let text = "Countersign stopped while this ran, so it is not known whether it took effect. Do not try it again.";
-                return self.answer(CallResult::new(call, CallStatus::Unknown, text));
-            }
-            (Some(Stage::Frozen(proposal)), _) => proposal.changes.len(),
-            (_, Some(last)) => last.approval.plans.len(),
-            _ => 1,
-        };
+        if state.stage == Some(Stage::Begun) {
+            let text = "Countersign stopped while this ran, so it is not known whether it took \
+                effect. Do not try it again.";
+            return self.answer(CallResult::new(call, CallStatus::Unknown, text));
+        }
         if !state.writes.is_empty() {
-            return self.conclude(call, rows).await;
+            return self.conclude(call, state.proposal().map_or(1, |it| it.changes.len())).await;
         }
         if let Some(result) =
             state.approvals.last().and_then(|last| requests::result_of(call, last))

@@ -22,11 +22,13 @@ use tokio::time::Instant;
 
 pub(crate) use outbox::Outbox;
 pub(crate) use report::DEFAULT_TASK_TIMEOUT;
+pub(crate) use write::bare;
 
 use crate::activity::Activity;
 use crate::deployment::Deployment;
+use crate::operations::Seat;
 use crate::setup::Setup;
-use crate::{Result, Runtime};
+use crate::{Refusal, Result, Runtime};
 
 /// A run that has brought down this many drivers will not do better with another.
 const MOST_TAKEOVERS: u64 = 50;
@@ -44,6 +46,7 @@ pub(crate) struct Driver {
     pub prefix: Option<Arc<Prefix>>,
     pub on_text: Option<OnText>,
     pub activity: Activity,
+    _seat: Seat,
     taken_up: Instant,
     worked_before: Duration,
 }
@@ -58,9 +61,10 @@ impl Driver {
         deployment: Arc<Deployment>,
         setup: Arc<Setup>,
     ) -> Self {
-        let activity = runtime.0.activities.begin(run.id, run.sequence);
+        let activity = runtime.0.activities.begin(run.id, outbox.epoch, run.sequence, outbox.feed.tap());
         let worked_before = run.worked.try_into().unwrap_or_default();
         Self {
+            _seat: runtime.0.admission.seat(&run.context.user),
             runtime: runtime.clone(),
             run,
             outbox,
@@ -110,8 +114,10 @@ impl Driver {
                 self.runtime.reconcile_family(&self.run).await?;
                 return Ok(self.run);
             };
-            if !error.is_conflict() {
+            if !error.is_conflict() && !error.is_closing() {
                 tracing::error!(run = %self.run.id, %error, "the run stopped and will be taken up again");
+            }
+            if !error.is_conflict() {
                 // If this fails too, the lease runs out by itself.
                 let _ = self.runtime.store().release(self.run.id, self.outbox.epoch).await;
             }
@@ -139,6 +145,10 @@ impl Driver {
                 _ if self.time_left().is_zero() => {
                     let reason = self.at_cap(&format!("{} seconds", self.setup.agent.caps.seconds));
                     self.end(RunStatus::Failed, &reason).await?;
+                }
+                _ if self.runtime.is_closing() => {
+                    self.commit().await?;
+                    return Err(Refusal::Closing.into());
                 }
                 Step::AskModel => self.ask_model().await?,
                 Step::Perform(calls) => self.perform(calls).await?,
@@ -181,11 +191,17 @@ impl Driver {
         self.taken_up + cap.saturating_sub(self.worked_before)
     }
 
-    /// Resolves when the run is interrupted or out of time. Reads and the model give way to it;
-    /// a write in flight does not.
+    /// Resolves when the run is interrupted or out of time, or the node shuts down. Reads and the
+    /// model give way to it; a write in flight does not.
     fn halted(&self) -> impl Future<Output = ()> + use<> {
         let (stop, deadline) = (self.activity.stop.clone(), self.deadline());
-        async move { drop(tokio::time::timeout_at(deadline, stop.cancelled()).await) }
+        let closing = self.runtime.closing();
+        async move {
+            tokio::select! {
+                _ = tokio::time::timeout_at(deadline, stop.cancelled()) => {}
+                () = closing => {}
+            }
+        }
     }
 
     fn at_cap(&self, cap: &str) -> String {

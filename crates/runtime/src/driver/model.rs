@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 
 use super::Driver;
+use crate::operations::METRICS;
 use crate::{Error, Result};
 
 /// Why the model gave no turn.
@@ -106,7 +107,7 @@ impl Driver {
             };
             let request = Request { model, prefix, history, settings: settings.clone() };
             let error = tokio::select! {
-                reply = client.reply(request, &mut on_text) => match reply {
+                reply = METRICS.model.time(client.reply(request, &mut on_text)) => match reply {
                     Ok(turn) => return Ok(turn),
                     Err(error) => error,
                 },

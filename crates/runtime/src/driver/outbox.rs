@@ -1,18 +1,25 @@
 //! Events on their way to the store. Each is applied to the run at once, which refuses an
 //! illegal one, and several share a commit.
 
+use std::time::Instant;
+
 use countersign_journal::{Context, Event, FORMAT, Run, RunEntry, RunId, Start};
 use countersign_store::{Encoded, Idempotency, Store, StoredRun, Transition};
 use jiff::Timestamp;
 
 use crate::Result;
+use crate::feed::Feed;
+use crate::operations::{METRICS, News};
 
 pub(crate) struct Outbox {
     store: Store,
     pub epoch: u64,
     /// Stamped on each entry.
     pub context: Context,
+    pub feed: Feed,
     pending: Vec<Encoded>,
+    /// Of the pending entries.
+    news: Vec<News>,
     idempotency: Option<Idempotency>,
 }
 
@@ -36,14 +43,14 @@ impl Outbox {
         let pending = vec![Encoded::new(&entry)];
         Ok((
             Run::begin(entry)?,
-            Self { store: store.clone(), epoch: 0, context, pending, idempotency },
+            Self { store: store.clone(), epoch: 0, context, feed: Feed::new(), pending, news: Vec::new(), idempotency },
         ))
     }
 
     pub fn resume(store: &Store, stored: StoredRun, configuration: u64) -> (Run, Self) {
         let context = Context { configuration, ..stored.run.context.clone() };
         let (store, epoch) = (store.clone(), stored.epoch);
-        (stored.run, Self { store, epoch, context, pending: Vec::new(), idempotency: None })
+        (stored.run, Self { store, epoch, context, feed: Feed::new(), pending: Vec::new(), news: Vec::new(), idempotency: None })
     }
 
     pub fn record(&mut self, run: &mut Run, event: Event) -> Result<()> {
@@ -59,9 +66,12 @@ impl Outbox {
             context,
             event,
         };
-        let encoded = Encoded::new(&entry);
+        let (encoded, news) = (Encoded::new(&entry), News::of(&entry.event));
+        let copy = self.feed.copy(&entry);
         run.apply(entry)?;
+        self.feed.hold(copy);
         self.pending.push(encoded);
+        self.news.extend(news);
         Ok(())
     }
 
@@ -78,7 +88,11 @@ impl Outbox {
             entries,
             idempotency,
         };
-        Ok(self.store.commit(transition).await?)
+        let began = Instant::now();
+        self.feed.after(self.store.commit(transition)).await?;
+        METRICS.commits.observe(began.elapsed());
+        self.news.drain(..).for_each(|news| news.publish(run));
+        Ok(())
     }
 }
 

@@ -21,6 +21,9 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
         .as_ref()
         .map(|by| format!("Approved by {}. ", by.join(" and ")))
         .unwrap_or_default();
+    if let Some(repeated) = state.proposal().map(|it| it.repeated).filter(|rows| *rows > 0) {
+        let _ = write!(text, "An earlier attempt had sent {repeated} of the rows. Of the rest: ");
+    }
     let table = match outcomes[..] {
         [only] => {
             text += &only.text;

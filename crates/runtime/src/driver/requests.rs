@@ -69,9 +69,11 @@ pub(super) fn result_of(call: CallId, state: &ApprovalState) -> Option<CallResul
                 .unwrap_or_default();
             (CallStatus::Rejected, format!("{by} {what}{reason}"))
         }
-        Ruling::Expired => {
-            (CallStatus::Cancelled, "Nobody responded in time, and nothing was changed.".to_owned())
-        }
+        Ruling::Expired => (
+            CallStatus::Cancelled,
+            "Nobody responded in time, and nothing was changed. Say so, and do not ask again."
+                .to_owned(),
+        ),
         Ruling::Withdrawn if is_question => {
             (CallStatus::Cancelled, "The person sent a new message instead.".to_owned())
         }

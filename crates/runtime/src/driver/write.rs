@@ -1,23 +1,26 @@
 //! The write path: judge, record the intent, commit, send, record the outcome.
 
+use std::time::Instant;
+
 use countersign_erp::joins;
 use countersign_journal::{
     CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Stage,
     Verdict,
 };
-use countersign_policy::{Confirmation, Judgement, Stop, WritePermit};
+use countersign_policy::{Confirmation, Earlier, Judgement, Stop, WritePermit};
 
 use super::Driver;
 use super::calls::TRIAL;
+use crate::operations::METRICS;
 use crate::{Error, Failure, Result};
 
-const UNKNOWN: &str = "It is not known whether this was written: no reply from Business Central \
-    was recorded. Do not try it again. A person will check and settle it.";
+const UNKNOWN: &str = "It is not known whether this was written: no reply was recorded. \
+    Do not try it again. A person will check and settle it.";
 
 const REPEATED: &str =
     "An earlier attempt at this workload already sent this, so it was not sent again.";
 
-fn bare(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Outcome {
+pub(crate) fn bare(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Outcome {
     Outcome {
         call,
         row,
@@ -30,6 +33,13 @@ fn bare(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -
     }
 }
 
+/// The result of a write in a trial run.
+fn tried(call: CallId, judgement: &Judgement) -> CallResult {
+    let needs_person = matches!(judgement, Judgement::Confirm(_));
+    let verdict = Some(if needs_person { Verdict::Confirmation } else { Verdict::Allowed });
+    CallResult { verdict, ..CallResult::new(call, CallStatus::Proposed, TRIAL) }
+}
+
 impl Driver {
     /// Goes as far as it can: to the call's result, to an approval, or to a halt.
     pub(super) async fn write(
@@ -37,46 +47,23 @@ impl Driver {
         mut proposal: Proposal,
         approved: Option<Vec<Plan>>,
     ) -> Result<()> {
-        let (call, rows) = (proposal.call, proposal.changes.len());
+        let call = proposal.call;
         self.settle_in_flight(call).await?;
         let first = self.rows_done(call);
-        if first > 0 && first == rows {
-            return self.conclude(call, rows).await;
+        if first > 0 && first == proposal.changes.len() {
+            return self.conclude(call, first).await;
         }
-        let mut earlier = self.runtime.earlier(&self.run, &self.setup).await?;
-        let judgement = loop {
-            let judging = self.setup.consult(self.acting_user(), call, |gate, facts| {
-                gate.judge(&proposal, first, approved.as_deref(), &earlier, facts)
-            });
-            let judgement = tokio::select! {
-                judgement = judging => judgement,
-                () = self.halted() => return Ok(()),
-            };
-            match &judgement {
-                Ok(Judgement::Repeats(repeats)) if repeats.len() < proposal.changes.len() => {
-                    repeats.iter().rev().for_each(|row| drop(proposal.changes.remove(*row)));
-                    // Each earlier write stands for one row only, and has now done so.
-                    earlier.attempted.iter_mut().for_each(|(_, effect)| effect.clear());
-                }
-                _ => break judgement,
-            }
+        let earlier = self.runtime.earlier(&self.run, &self.setup).await?;
+        let judgement = tokio::select! {
+            judgement = self.judge(&mut proposal, first, approved.as_deref(), earlier) => judgement,
+            () = self.halted() => return Ok(()),
         };
         let rows = proposal.changes.len();
         let verdicts = match judgement {
             Ok(Judgement::Repeats(_)) => {
                 return self.answer(CallResult::new(call, CallStatus::Ok, REPEATED));
             }
-            Ok(judgement) if self.is_trial() => {
-                let verdict = Some(if matches!(judgement, Judgement::Confirm(_)) {
-                    Verdict::Confirmation
-                } else {
-                    Verdict::Allowed
-                });
-                return self.answer(CallResult {
-                    verdict,
-                    ..CallResult::new(call, CallStatus::Proposed, TRIAL)
-                });
-            }
+            Ok(judgement) if self.is_trial() => return self.answer(tried(call, &judgement)),
             Ok(Judgement::Confirm(confirmation)) => {
                 let Confirmation { plans, card, approvers } = *confirmation;
                 return self.request(proposal, plans, card, approvers);
@@ -85,39 +72,65 @@ impl Driver {
             Err(stop) if first == 0 => return self.answer(Failure::from(stop).into_result(call)),
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
-        if rows > 1 && first == 0 && approved.is_none() {
-            self.record(Event::Reached(Progress {
-                call,
-                stage: Stage::Frozen(Box::new(proposal)),
-            }))?;
+        if rows + proposal.repeated > 1 && first == 0 && approved.is_none() {
+            let stage = Stage::Frozen(Box::new(proposal));
+            self.record(Event::Reached(Progress { call, stage }))?;
         }
+        self.send_all(call, rows, verdicts).await
+    }
+
+    /// Takes out of `proposal` the rows that an earlier attempt sent, unless that is all of them.
+    async fn judge(
+        &self,
+        proposal: &mut Proposal,
+        first: usize,
+        approved: Option<&[Plan]>,
+        mut earlier: Earlier,
+    ) -> Result<Judgement, Stop> {
+        loop {
+            // Each earlier write stands for one row only.
+            if proposal.repeated > 0 {
+                earlier.attempted.iter_mut().for_each(|(_, effect)| effect.clear());
+            }
+            let judging = self.setup.consult(self.acting_user(), proposal.call, |gate, facts| {
+                gate.judge(proposal, first, approved, &earlier, facts)
+            });
+            match judging.await? {
+                Judgement::Repeats(rows) if rows.len() < proposal.changes.len() => {
+                    proposal.repeated = rows.len();
+                    rows.into_iter().rev().for_each(|row| drop(proposal.changes.remove(row)));
+                }
+                judgement => return Ok(judgement),
+            }
+        }
+    }
+
+    async fn send_all(
+        &mut self,
+        call: CallId,
+        rows: usize,
+        verdicts: Vec<Result<WritePermit, Stop>>,
+    ) -> Result<()> {
         let version = self.setup.version;
         let mut verdicts = verdicts.into_iter().peekable();
         while let Some(verdict) = verdicts.next() {
-            let permit = match verdict {
-                Ok(permit) => permit,
+            let mut batch = match verdict {
+                Ok(permit) => vec![permit],
                 Err(stop) if rows == 1 => {
                     return self.answer(Failure::from(stop).into_result(call));
                 }
                 Err(stop) => {
-                    self.record(Event::Outcome(bare(
-                        call,
-                        self.rows_done(call),
-                        stop.status(),
-                        stop.to_string(),
-                    )))?;
+                    let refused = bare(call, self.rows_done(call), stop.status(), stop.to_string());
+                    self.record(Event::Outcome(refused))?;
                     continue;
                 }
             };
-            // The remaining rows are judged afresh, or withdrawn, on the next step.
             self.refresh().await?;
-            if self.setup.version != version
-                || self.activity.stop.is_cancelled()
-                || self.time_left().is_zero()
-            {
+            let is_halted = self.activity.stop.is_cancelled() || self.time_left().is_zero();
+            if is_halted || self.runtime.is_closing() || self.setup.version != version {
+                // The next step withdraws the remaining rows, or judges them afresh.
                 return Ok(());
             }
-            let mut batch = vec![permit];
             while let Some(Ok(next)) =
                 verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next)))
             {
@@ -144,14 +157,17 @@ impl Driver {
         }
         sent.iter()
             .try_for_each(|(intent, _)| self.record(Event::Intent(Box::new(intent.clone()))))?;
+        let lease_end = self.runtime.store().lease_end();
         self.commit().await?;
+        self.activity.deadline.extend(lease_end);
 
         let (setup, known): (_, String) =
             (self.setup.clone(), permits.iter().map(|it| it.visible_values()).collect());
-        let outcomes = setup
-            .erp
-            .write_all(permits, attachments, &|message| setup.masked(message, &known))
-            .await;
+        let mask = |message: &str| setup.masked(message, &known);
+        let sending = setup.erp.write_all(permits, attachments, &mask);
+        let began = Instant::now();
+        let outcomes = self.activity.deadline.bounds(sending).await;
+        METRICS.sends.observe(began.elapsed());
         for (mut outcome, (intent, notes)) in outcomes.into_iter().zip(sent) {
             if outcome.status == CallStatus::Unknown {
                 outcome = self.look_for(&intent, outcome.detail).await;

@@ -140,7 +140,12 @@ async fn unknown(global: &Global, runtime: &Runtime, user: Option<&str>) -> Resu
         )?;
         match write.matches {
             Some(table) if table.rows.is_empty() => say!("No record matches it now.")?,
-            Some(table) => screen::table(&table)?,
+            Some(table) => {
+                screen::table(&table)?;
+                if table.truncated {
+                    say!("More records match.")?;
+                }
+            }
             None => say!("Its effect cannot be looked for from here: check in Business Central.")?,
         }
     }

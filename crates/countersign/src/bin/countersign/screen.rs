@@ -86,8 +86,7 @@ pub fn table(table: &Table) -> io::Result<()> {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }
-    say!("{frame}")?;
-    if table.truncated { say!("The list is cut: there are more rows.") } else { Ok(()) }
+    say!("{frame}")
 }
 
 pub fn card(approval: &ApprovalView) -> io::Result<()> {

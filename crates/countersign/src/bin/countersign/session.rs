@@ -233,6 +233,9 @@ fn outcome(call: &CallView) -> std::io::Result<()> {
     let (before, after) = call.around_table();
     say!("{status}{before}")?;
     screen::table(table)?;
+    if table.truncated && !before.contains(" cut ") {
+        say!("The list is cut: there are more rows.")?;
+    }
     after.lines().try_for_each(|line| say!("{line}"))
 }
 

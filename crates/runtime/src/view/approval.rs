@@ -1,0 +1,85 @@
+//! A request to a person, open or decided.
+
+use countersign_config::Config;
+use countersign_journal::{
+    ApprovalId, ApprovalState, Approvers, CallId, Card, Ruling, Run, RunId, Values,
+};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ChangeView, FileView};
+use crate::links;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct ApprovalView {
+    pub id: ApprovalId,
+    pub call: CallId,
+    pub run: RunId,
+    pub agent: String,
+    pub requester: String,
+    /// `open`, `approved`, `rejected`, `expired` or `withdrawn`.
+    pub status: &'static str,
+    pub decided_by: Option<String>,
+    /// What the approver changed or answered.
+    pub edits: Values,
+    /// The reason given for rejecting it.
+    pub rejection: Option<String>,
+    #[schemars(with = "String")]
+    pub requested: Timestamp,
+    pub approvers: Approvers,
+    #[schemars(with = "String")]
+    pub expires: Timestamp,
+    pub card: Card,
+    /// To the record in BC's web client, where that is known.
+    pub link: Option<String>,
+    /// What would be attached.
+    pub files: Vec<FileView>,
+    /// What came of it.
+    pub changes: Vec<ChangeView>,
+}
+
+impl ApprovalView {
+    pub(crate) fn new(config: &Config, run: &Run, state: &ApprovalState) -> Self {
+        let approval = &state.approval;
+        let (status, decided_by) = match &state.ruling {
+            None => ("open", None),
+            Some(Ruling::Approved { by, .. }) => ("approved", Some(by.clone())),
+            Some(Ruling::Rejected { by, .. }) => ("rejected", Some(by.clone())),
+            Some(Ruling::Expired) => ("expired", None),
+            Some(Ruling::Withdrawn) => ("withdrawn", None),
+        };
+        let (edits, rejection) = match &state.ruling {
+            Some(Ruling::Approved { edits, .. }) => (edits.clone(), None),
+            Some(Ruling::Rejected { reason, .. }) => (Values::new(), reason.clone()),
+            _ => Default::default(),
+        };
+        let writes = run.call(approval.proposal.call).into_iter().flat_map(|call| &call.writes);
+        Self {
+            id: approval.id,
+            call: approval.proposal.call,
+            run: run.id,
+            agent: run.context.agent.clone(),
+            requester: run.acting_user().to_owned(),
+            approvers: approval.approvers.clone(),
+            expires: approval.expires,
+            requested: state.requested,
+            edits,
+            rejection,
+            card: approval.card.clone(),
+            files: approval
+                .plans
+                .iter()
+                .flat_map(|plan| &plan.attachments)
+                .map(|it| FileView::new(it, Some(run.id)))
+                .collect(),
+            link: approval
+                .plans
+                .first()
+                .and_then(|plan| links::to_record(config, plan, approval.card.document.as_deref())),
+            changes: writes.filter_map(|it| ChangeView::linked(config, it)).collect(),
+            status,
+            decided_by,
+        }
+    }
+}

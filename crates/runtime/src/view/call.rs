@@ -1,0 +1,87 @@
+//! A tool call, its result and its files.
+
+use countersign_journal::{
+    ApprovalId, Call, CallId, CallState, CallStatus, File, FileId, RunId, Verdict,
+};
+use countersign_table::Table;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct CallView {
+    pub id: CallId,
+    pub verb: String,
+    /// What the model said just before it, if it is the first call of its turn.
+    pub preface: String,
+    /// As the model wrote them; a string if that was not JSON.
+    pub arguments: Box<RawValue>,
+    pub status: CallStatus,
+    pub verdict: Option<Verdict>,
+    /// The last request that it put to a person, open or decided.
+    pub approval: Option<ApprovalId>,
+    /// What the model was told.
+    pub text: Option<String>,
+    pub table: Option<Table>,
+    pub files: Vec<FileView>,
+}
+
+impl CallView {
+    pub(crate) fn new(call: &Call, state: &CallState) -> Self {
+        let result = state.result.as_ref();
+        let arguments =
+            serde_json::from_str(&call.arguments).or_else(|_| to_raw_value(&call.arguments));
+        Self {
+            id: call.id,
+            verb: call.verb.clone(),
+            preface: String::new(),
+            approval: state.approvals.last().map(|last| last.approval.id),
+            arguments: arguments.unwrap_or_default(),
+            status: state.status(),
+            verdict: result
+                .and_then(|it| it.verdict)
+                .or(state.approvals.first().map(|_| Verdict::Confirmation)),
+            text: result.map(|result| result.text.clone()),
+            table: result.and_then(|result| result.table.clone()),
+            files: result
+                .iter()
+                .flat_map(|result| &result.files)
+                .map(|it| FileView::new(it, None))
+                .collect(),
+        }
+    }
+
+    /// The sentences before and after the table in what the model was told, for a person who is
+    /// shown the table itself.
+    pub fn around_table(&self) -> (&str, &str) {
+        let text = self.text.as_deref().unwrap_or_default();
+        let Some(table) = &self.table else { return (text, "") };
+        let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+        let Some((before, rest)) = text.split_once(&format!("\n{}\n", names.join("\t"))) else {
+            return (text, "");
+        };
+        // The model may have been told more rows than the preview holds.
+        let last = rest.rsplit_once('\n').map_or("", |(_, last)| last);
+        let is_row = last.contains('\t') || names.len() == 1 && !last.ends_with('.');
+        (before, if is_row { "" } else { last })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct FileView {
+    pub id: FileId,
+    pub name: String,
+    pub url: String,
+}
+
+impl FileView {
+    /// Someone other than its owner fetches it through the run that shows it to them.
+    pub(crate) fn new(file: &File, through: Option<RunId>) -> Self {
+        let query = through.map(|run| format!("?run={run}")).unwrap_or_default();
+        Self {
+            id: file.id,
+            name: file.name.clone(),
+            url: format!("/api/v1/files/{}{query}", file.id),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! A write that reached Business Central, or may have.
+
+use countersign_config::Config;
+use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::links;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct ChangeView {
+    pub id: WriteId,
+    pub call: CallId,
+    pub company: String,
+    pub tool: String,
+    pub operation: String,
+    /// `ok`, `unknown`, or `pending` while it is on its way.
+    pub status: CallStatus,
+    pub text: Option<String>,
+    /// The number of the record, or of its header.
+    pub document: Option<String>,
+    /// To the record in BC's web client, where that is known.
+    pub link: Option<String>,
+    /// Where Business Central stored something other than what was sent.
+    pub differences: Vec<Difference>,
+}
+
+impl ChangeView {
+    pub(super) fn linked(config: &Config, write: &WriteState) -> Option<Self> {
+        let view = Self::new(write)?;
+        let plan = write
+            .intent
+            .as_ref()
+            .map(|intent| &intent.plan)
+            .filter(|plan| plan.operation != Operation::Delete);
+        Some(Self {
+            link: plan.and_then(|plan| links::to_record(config, plan, view.document.as_deref())),
+            ..view
+        })
+    }
+
+    pub(crate) fn new(write: &WriteState) -> Option<Self> {
+        let (intent, status) = (write.intent.as_ref()?, write.status());
+        let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
+        // A header can outlive the refusal of its lines.
+        let left_records = write.outcome.as_ref().is_some_and(|outcome| !outcome.stored.is_empty());
+        (left_records
+            || matches!(status, CallStatus::Ok | CallStatus::Unknown | CallStatus::Pending))
+        .then(|| Self {
+            id: intent.id,
+            call: intent.call,
+            company: intent.plan.company.clone(),
+            tool: intent.plan.draft.tool.clone(),
+            operation: intent.plan.operation.to_string(),
+            text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
+            // A number that the model was not told is a hidden field's.
+            document: write.outcome.as_ref().and_then(|outcome| {
+                let record = outcome.stored.first()?;
+                record
+                    .number
+                    .clone()
+                    .or(record.parent_number.clone())
+                    .filter(|it| outcome.text.contains(it))
+            }),
+            link: None,
+            differences: differences.filter(|difference| !difference.hidden).cloned().collect(),
+            status,
+        })
+    }
+}
+
+/// Changes in words for a model, each on a line of its own.
+pub(crate) fn listed(changes: &[ChangeView]) -> String {
+    const MOST: usize = 30;
+    let lines = changes.iter().take(MOST).map(|it| {
+        format!(
+            "\n{} on {} ({}): {}",
+            it.operation,
+            it.tool,
+            it.status,
+            it.text.as_deref().unwrap_or_default()
+        )
+    });
+    lines
+        .chain(
+            (changes.len() > MOST).then(|| format!("\nAnd {} more changes.", changes.len() - MOST)),
+        )
+        .collect()
+}

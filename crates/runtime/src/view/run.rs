@@ -1,0 +1,134 @@
+//! A run, with what its sub-agents have done.
+
+use countersign_config::Config;
+use countersign_journal::{
+    Call, CallId, CallState, ConversationId, Run, RunId, RunStatus, Usage, WorkloadId,
+};
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ApprovalView, CallView, ChangeView, FileView};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct RunView {
+    pub id: RunId,
+    pub conversation: ConversationId,
+    pub agent: String,
+    pub user: String,
+    pub status: RunStatus,
+    /// Absent for a direct call.
+    pub message: Option<String>,
+    pub answer: Option<String>,
+    /// Why it failed or was cancelled.
+    pub error: Option<String>,
+    /// The model of its last turn; `scripted` is no model at all.
+    pub model: Option<String>,
+    /// What came with the message.
+    pub files: Vec<FileView>,
+    pub calls: Vec<CallView>,
+    /// The runs of its sub-agents, and of theirs.
+    pub delegations: Vec<Delegation>,
+    /// The state that it last put its agent in.
+    pub state: Option<String>,
+    /// The run of the agent that it handed the work to.
+    pub handed_to: Option<RunId>,
+    /// Those that a person can start now.
+    pub handoffs: Vec<HandoffView>,
+    pub workload: Option<WorkloadId>,
+    /// The open ones, sub-agents' included.
+    pub approvals: Vec<ApprovalView>,
+    /// What it has changed in Business Central, or may have.
+    pub changes: Vec<ChangeView>,
+    pub usage: Usage,
+    #[schemars(with = "String")]
+    pub started: Timestamp,
+    #[schemars(with = "String")]
+    pub updated: Timestamp,
+}
+
+impl RunView {
+    pub(crate) fn new(config: &Config, run: &Run, descendants: &[Run], viewer: &str) -> Self {
+        let family = || [run].into_iter().chain(descendants);
+        let open = family().filter_map(|run| {
+            Some(ApprovalView::new(config, run, run.approval(run.open_approval()?.id)?))
+        });
+        let file = |file| FileView::new(file, Some(run.id).filter(|_| viewer != run.context.user));
+        let call = |(call, state): (&Call, &CallState)| {
+            let files = state.result.iter().flat_map(|result| &result.files);
+            let files = files
+                .map(|it| FileView::new(it, Some(run.id).filter(|_| viewer != run.context.user)));
+            let turn = run
+                .rounds
+                .iter()
+                .map(|round| &round.turn)
+                .find(|turn| turn.calls.first() == Some(call));
+            let preface = turn.map(|turn| turn.text.clone()).unwrap_or_default();
+            CallView { files: files.collect(), preface, ..CallView::new(call, state) }
+        };
+        Self {
+            id: run.id,
+            conversation: run.start.conversation,
+            agent: run.context.agent.clone(),
+            user: run.context.user.clone(),
+            status: run.status(),
+            message: run.start.message.clone(),
+            answer: run.answer().map(str::to_owned),
+            error: run.end.as_ref().and_then(|end| end.error.clone()),
+            model: run.rounds.last().map(|it| it.turn.model.clone()).filter(|it| !it.is_empty()),
+            files: run.start.files.iter().map(file).collect(),
+            calls: run.calls().map(call).collect(),
+            delegations: descendants.iter().map(Delegation::new).collect(),
+            state: run.consequences().filter_map(|(_, it)| it.state()).last().map(str::to_owned),
+            handed_to: run.handed_to().map(|(_, run)| run),
+            handoffs: Vec::new(),
+            workload: run.start.commission.workload.as_ref().map(|attempt| attempt.workload),
+            approvals: open.collect(),
+            changes: family()
+                .flat_map(Run::writes)
+                .filter_map(|it| ChangeView::linked(config, it))
+                .collect(),
+            usage: run.usage,
+            started: run.started,
+            updated: run.updated,
+        }
+    }
+
+    /// Only `calls`, for an approver who may not see all that the run has read.
+    pub(crate) fn limited_to(mut self, calls: &[CallId]) -> Self {
+        self.calls.retain(|call| calls.contains(&call.id));
+        self.calls.iter_mut().for_each(|call| call.preface.clear());
+        self.approvals.retain(|approval| calls.contains(&approval.call));
+        self.changes.retain(|change| calls.contains(&change.call));
+        self.files.retain(|_| self.workload.is_some());
+        self.delegations.clear();
+        Self { message: None, answer: None, ..self }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct HandoffView {
+    pub label: String,
+    pub agent: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Delegation {
+    pub run: RunId,
+    pub agent: String,
+    pub status: RunStatus,
+    pub answer: Option<String>,
+    pub error: Option<String>,
+}
+
+impl Delegation {
+    fn new(run: &Run) -> Self {
+        Self {
+            run: run.id,
+            agent: run.context.agent.clone(),
+            status: run.status(),
+            answer: run.answer().map(str::to_owned),
+            error: run.end.as_ref().and_then(|end| end.error.clone()),
+        }
+    }
+}
