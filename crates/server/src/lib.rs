@@ -4,6 +4,8 @@
 mod api;
 mod caller;
 mod host;
+mod mcp;
+mod operations;
 mod pages;
 mod problem;
 mod session;
@@ -18,6 +20,7 @@ use axum::{Extension, Router, middleware};
 use countersign_runtime::Runtime;
 use tokio::net::TcpListener;
 
+pub use mcp::serve_stdio;
 pub use session::PublicUrl;
 
 #[derive(Debug, Clone, Default)]
@@ -25,31 +28,60 @@ pub struct Options {
     /// Names by which the server is reached, besides `localhost` and its addresses.
     pub hosts: Vec<String>,
     /// Requests that an empty chat offers.
-    pub examples: Vec<String>,
+    pub examples: Examples,
     /// The address that people open, where a proxy stands in front. Its host is answered to.
     pub url: Option<PublicUrl>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Example {
+    pub request: String,
+    /// The general agent, if absent.
+    pub agent: Option<String>,
+    /// The name and the bytes of each file that goes with it.
+    pub files: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Examples(Vec<Example>);
+
+impl FromIterator<Example> for Examples {
+    fn from_iter<I: IntoIterator<Item = Example>>(examples: I) -> Self {
+        Self(examples.into_iter().collect())
+    }
+}
+
+impl FromIterator<String> for Examples {
+    fn from_iter<I: IntoIterator<Item = String>>(requests: I) -> Self {
+        requests.into_iter().map(|request| Example { request, ..Example::default() }).collect()
+    }
 }
 
 pub fn router(runtime: Runtime, mut options: Options) -> Router {
     options.hosts.extend(options.url.as_ref().map(|url| url.host().to_owned()));
     let api = api::router().route("/api/{*unknown}", any(StatusCode::NOT_FOUND));
     pages::router()
+        .merge(mcp::router())
         .merge(api.layer(middleware::map_response(problem::standardise)))
-        .with_state(runtime)
+        .route("/metrics", get(operations::metrics))
+        .with_state(runtime.clone())
         .layer(middleware::from_fn(session::lift_token))
         .layer(middleware::from_fn_with_state(Arc::new(options.hosts.clone()), host::check))
         .layer(Extension(Arc::new(options)))
-        .route("/healthz", get(async || "ok"))
+        .layer(middleware::from_fn_with_state(runtime.clone(), operations::attend))
+        .route("/healthz", get(operations::health).with_state(runtime))
         .layer(middleware::from_fn(pages::explain))
         .layer(middleware::map_response(pages::confine))
 }
 
-/// Serves, and tends runs that nobody drives, until the future is dropped.
+/// Serves, and tends runs that nobody drives, until [`Runtime::shut_down`] has put all away.
 pub async fn serve(listener: TcpListener, runtime: Runtime, options: Options) -> io::Result<()> {
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    tokio::select! {
-        served = axum::serve(listener, router(runtime.clone(), options)) => served,
-        () = runtime.tend() => Ok(()),
-    }
+    let serving = axum::serve(listener, router(runtime.clone(), options))
+        .with_graceful_shutdown(operations::drained(runtime.clone()));
+    let (served, ()) = tokio::join!(serving.into_future(), runtime.tend());
+    // A request that was let in just before the end may have begun a run since.
+    runtime.drain().await;
+    served
 }

@@ -17,7 +17,18 @@ macro_rules! files {
     };
 }
 
-const FILES: &[(&str, &str)] = files!["app.css", "app.js", "icon.svg", "link.js",];
+const FILES: &[(&str, &str)] = files![
+    "app.css",
+    "app.js",
+    "chat.js",
+    "files.js",
+    "live.js",
+    "workplace.css",
+    "icon.svg",
+    "link.js",
+    "setup.css",
+    "setup.js",
+];
 
 static FOLDER: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();

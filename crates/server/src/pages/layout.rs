@@ -73,6 +73,11 @@ impl Page {
         self
     }
 
+    /// Adds what a page needs to show runs and requests, keep up with them, and take files.
+    pub fn workplace(self) -> Self {
+        self.asset("workplace.css").asset("live.js").asset("files.js")
+    }
+
     /// A sentence under the title.
     pub fn lead(self, lead: impl Into<String>) -> Self {
         Self { lead: Some(lead.into()), ..self }

@@ -32,10 +32,22 @@
 //! pages only is listed in [`assets`], and added by [`Page::asset`]. `assets/app.js` says what it
 //! does on every page.
 
+mod account;
+mod approvals;
 mod assets;
+mod audit;
+mod chat;
+mod files;
+mod live;
+mod markdown;
+mod runs;
+mod viewer;
+mod work;
+mod workloads;
 mod failure;
 pub(crate) mod kit;
 mod layout;
+mod setup;
 mod sign_in;
 
 use axum::Router;
@@ -56,7 +68,16 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 pub(crate) fn router() -> Router<Runtime> {
     Router::new()
         .merge(assets::routes())
+        .merge(chat::routes())
+        .merge(runs::routes())
+        .merge(approvals::routes())
+        .merge(workloads::routes())
+        .merge(work::routes())
+        .merge(files::routes())
         .merge(sign_in::routes())
+        .merge(account::routes())
+        .merge(setup::routes())
+        .merge(audit::routes())
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "There is no page at this address."))
 }
 

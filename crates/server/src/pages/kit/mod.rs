@@ -2,6 +2,7 @@
 
 mod forms;
 mod icons;
+mod names;
 mod tables;
 mod text;
 
@@ -9,7 +10,8 @@ use maud::{Markup, Render, html};
 
 pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
-pub(crate) use tables::{data_table, list};
+pub(crate) use names::{capitalise, condition, noun, path, sentence};
+pub(crate) use tables::{data_table, data_table_with, list, value};
 pub(crate) use text::{amount, prose, segment, time, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +63,10 @@ pub(crate) fn notice(tone: Tone, content: impl Render) -> Markup {
             (icon) div { (content) }
         }
     }
+}
+
+pub(crate) fn business_central(link: &str) -> Markup {
+    html! { a href=(link) target="_blank" rel="noopener noreferrer" { "Open in Business Central" } }
 }
 
 /// Stands where a list would be: what is missing, how it comes to be there, and a way to start.

@@ -1,6 +1,6 @@
 //! Tables: of a page's own rows, and of typed data.
 
-use countersign_table::{Kind, Table, Value};
+use countersign_table::{Table, Value};
 use maud::{Markup, html};
 
 use super::{amount, time, words};
@@ -41,19 +41,32 @@ pub(crate) fn list<const N: usize>(
 
 /// Data as an accountant expects it: headings in words, and figures aligned on the point.
 pub(crate) fn data_table(table: &Table) -> Markup {
-    let places: Vec<u32> = (0..table.columns.len()).map(|column| places(table, column)).collect();
+    data_table_with(table, |_, _, shown| shown)
+}
+
+/// `dress` gets each cell's row, its place in it and its usual look, and gives its content.
+pub(crate) fn data_table_with(
+    table: &Table,
+    dress: impl Fn(&[Value], usize, Markup) -> Markup,
+) -> Markup {
+    let labels: Vec<String> = table.columns.iter().map(|column| words(&column.name)).collect();
+    let places: Vec<u32> = (0..labels.len())
+        .map(|at| places(table.rows.iter().filter_map(|row| row.get(at))))
+        .collect();
     html! {
         div.table.data tabindex="0" {
             table {
                 thead { tr {
-                    @for column in &table.columns {
-                        th.figure[column.kind.is_number()] scope="col" { (words(&column.name)) }
+                    @for (column, label) in table.columns.iter().zip(&labels) {
+                        th.figure[column.kind.is_number()] scope="col" { (label) }
                     }
                 } }
                 tbody {
                     @for row in &table.rows { tr {
-                        @for ((value, column), places) in row.iter().zip(&table.columns).zip(&places) {
-                            td.figure[column.kind.is_number()] { (cell(value, *places)) }
+                        @for (at, (value, column)) in row.iter().zip(&table.columns).enumerate() {
+                            td.figure[column.kind.is_number()] data-label=(labels[at]) {
+                                (dress(row, at, cell(value, places[at])))
+                            }
                         }
                     } }
                 }
@@ -62,18 +75,28 @@ pub(crate) fn data_table(table: &Table) -> Markup {
     }
 }
 
+/// One value by itself.
+pub(crate) fn value(value: &Value) -> Markup {
+    cell(value, places([value]))
+}
+
 /// As many as its most exact value needs, so that none is rounded, and two at least.
-fn places(table: &Table, column: usize) -> u32 {
-    let decimals = table.rows.iter().filter_map(|row| row.get(column)?.as_decimal());
+fn places<'a>(values: impl IntoIterator<Item = &'a Value>) -> u32 {
+    let decimals = values.into_iter().filter_map(Value::as_decimal);
     decimals.map(|it| it.normalize().scale()).fold(2, u32::max)
 }
 
 /// Whole numbers are years and entry numbers as often as counts, so they get no separators.
 fn cell(value: &Value, places: u32) -> Markup {
     match value {
-        Value::Decimal(value) => html! { (amount(format!("{value:.0$}", places as usize))) },
+        Value::Decimal(value) => {
+            // Padded as text, since the widest amounts have no room for more places.
+            let value = value.normalize();
+            let point = if value.scale() == 0 { "." } else { "" };
+            html! { (amount(value)) (point) ("0".repeat((places - value.scale()) as usize)) }
+        }
         Value::Boolean(value) => html! { @if *value { "Yes" } @else { "No" } },
-        _ if value.is_blank() && value.kind() != Some(Kind::Integer) => html! {},
+        _ if value.is_blank() => html! {},
         Value::Timestamp(value) => time(*value),
         _ => html! { (value) },
     }

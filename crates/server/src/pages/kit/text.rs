@@ -22,9 +22,7 @@ pub(crate) fn words(name: &str) -> String {
         let is_abbreviation = word.len() > 1 && !word.chars().any(char::is_lowercase);
         if is_abbreviation { word.to_owned() } else { word.to_lowercase() }
     });
-    let sentence = words.collect::<Vec<_>>().join(" ");
-    let mut rest = sentence.chars();
-    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+    super::capitalise(&words.collect::<Vec<_>>().join(" "))
 }
 
 /// A number with thousands separators, and every decimal that it has.

@@ -1,0 +1,154 @@
+//! The card on which a person decides. It is the same in the inbox, a chat and a workload.
+
+use countersign_journal::{Card, Subject};
+use countersign_runtime::ApprovalView;
+use maud::{Markup, html};
+
+use super::values::{self, PREFIX};
+use crate::pages::files;
+use crate::pages::kit::{self, Field, Icon, Look, Tone};
+use crate::pages::live::{self, Then};
+use crate::pages::viewer::Viewer;
+
+pub(in crate::pages) fn card(viewer: &Viewer, approval: &ApprovalView) -> Markup {
+    let ApprovalView { id, card, .. } = approval;
+    let is_open = approval.status == "open";
+    let may_decide = is_open && approval.approvers.admits(&viewer.user);
+    let may_reject = may_decide || is_open && approval.requester == viewer.user;
+    let post =
+        |verb, body| live::form(&viewer.csrf, &format!("/approvals/{id}/{verb}"), Then::Stay, body);
+    let reject = html! {
+        @if may_reject {
+            button.button.danger type="button" popovertarget={ "reject-" (id) } {
+                @if card.subject == Subject::Question { "Decline" } @else { "Reject" }
+            }
+        }
+    };
+    let content = html! {
+        section.request.open[is_open] aria-labelledby={ "title-" (id) } {
+            (heading(viewer, approval))
+            @if let Some(reason) = &approval.rejection { (quote("Why it was turned down", reason)) }
+            @if card.subject == Subject::Question {
+                @for answer in approval.edits.values() { (quote("The answer", answer)) }
+                @if may_decide {
+                    @if !card.choices.is_empty() { (post("approve", choices(card))) }
+                    (post("approve", answer(reject)))
+                }
+            } @else {
+                (post("approve", html! {
+                    // Enter in a field presses a form's first button, and must not approve.
+                    button hidden disabled {}
+                    (particulars(approval, may_decide))
+                    @if is_open { footer { (verdicts(approval, may_decide, reject)) } }
+                }))
+            }
+            @if may_reject {
+                div.dialog id={ "reject-" (id) } popover {
+                    h2 { "Turn this request down" }
+                    (post("reject", html! {
+                        (Field::text("reason", "Reason").id(format!("reason-{id}")).hint("Optional. The agent is told."))
+                        div.buttons { (kit::submit("Turn down", Look::Danger)) }
+                    }))
+                }
+            }
+        }
+    };
+    live::part(format!("approval-{id}"), content)
+}
+
+fn heading(viewer: &Viewer, approval: &ApprovalView) -> Markup {
+    let card = &approval.card;
+    html! {
+        header {
+            h2 id={ "title-" (approval.id) } { (super::title(card)) }
+            @match (approval.status, card.subject) {
+                ("open", Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
+                ("open", Subject::Question) => (kit::badge(Tone::Info, "Question")),
+                ("open", Subject::Checkpoint) => (kit::badge(Tone::Info, "Sign-off")),
+                ("approved", Subject::Question) => (kit::badge(Tone::Good, "Answered")),
+                (status, _) => (kit::status(status)),
+            }
+            p.muted.small {
+                @if !card.company.is_empty() { (card.company) " · " }
+                (viewer.agent_name(&approval.agent)) " for " (approval.requester)
+                @if let Some(by) = &approval.decided_by { " · decided by " (by) }
+                @if approval.status == "open" { " · expires " (kit::time(approval.expires)) }
+            }
+        }
+    }
+}
+
+fn quote(label: &str, words: &str) -> Markup {
+    html! { blockquote { span.muted.small { (label) } p.written { (words) } } }
+}
+
+fn choices(card: &Card) -> Markup {
+    html! {
+        div.buttons {
+            @for choice in &card.choices {
+                button.button name={ (PREFIX) "answer" } value=(choice) { (choice) }
+            }
+        }
+    }
+}
+
+fn answer(decline: Markup) -> Markup {
+    html! {
+        div.row.answer {
+            input name={ (PREFIX) "answer" } required autocomplete="off" aria-label="Your answer"
+                placeholder="Your answer";
+            (kit::submit("Answer", Look::Primary))
+            (decline)
+        }
+    }
+}
+
+fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
+    let card = &approval.card;
+    let sheet = values::Sheet::new(card, &approval.edits, may_edit);
+    let notes = sheet.other_notes();
+    html! {
+        @if let Some(reason) = &card.reason { (quote("The agent's reason", reason)) }
+        (sheet.fields())
+        @for table in &card.tables { (sheet.table(table)) }
+        @if !card.totals.is_empty() {
+            dl.totals {
+                @for total in &card.totals {
+                    dt {
+                        (kit::sentence(&total.label))
+                        @if !approval.edits.is_empty() { ", before the edits" }
+                        @if total.estimated { " (estimated)" }
+                    }
+                    dd.figure { (total.amount.map_or_else(|| "Not known yet".to_owned(), kit::amount)) }
+                }
+            }
+        }
+        @if !card.concerns.is_empty() {
+            (kit::notice(Tone::Warning, html! {
+                strong { "Why this needs approval" }
+                ul { @for concern in &card.concerns { li { (kit::sentence(&concern.text)) } } }
+            }))
+        }
+        @if !notes.is_empty() { ul.notes { @for note in notes { li { (kit::sentence(note)) } } } }
+        (files::links(&approval.files))
+        @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
+    }
+}
+
+fn verdicts(approval: &ApprovalView, may_decide: bool, reject: Markup) -> Markup {
+    let approvers = &approval.approvers.users;
+    html! {
+        @if may_decide {
+            (kit::submit(html! { (Icon::Check) "Approve" }, Look::Primary))
+            @if !values::editable(&approval.card).is_empty() {
+                button.button type="button" data-edit { "Edit" }
+                button.button type="reset" { "Discard edits" }
+            }
+        } @else if approvers.is_empty() {
+            p.muted { "A second person must approve this." }
+        } @else {
+            p.muted { "This waits for " (approvers.join(" or ")) "." }
+        }
+        (reject)
+    }
+}

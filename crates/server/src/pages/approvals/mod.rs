@@ -1,0 +1,161 @@
+//! The inbox of what waits for a person, and their decisions.
+
+mod card;
+mod unknown;
+mod values;
+
+use axum::Router;
+use axum::extract::{Path, State};
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use countersign_journal::{ApprovalId, CallStatus, Card, Subject, Values};
+use countersign_runtime::{ApprovalView, Choice, Decide, Runtime};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+pub(super) use card::card;
+
+use super::kit::{self, Look, Tone};
+use super::viewer::Viewer;
+use super::{Area, Page, Shown, live, runs};
+use crate::session::{Form, Visitor};
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route("/approvals", get(inbox))
+        .route("/approvals/{id}", get(show))
+        .route("/approvals/{id}/approve", post(approve))
+        .route("/approvals/{id}/reject", post(reject))
+        .route("/writes/{id}", post(unknown::settle))
+}
+
+/// A question is in the agent's own words, which stay as they are.
+pub(super) fn title(card: &Card) -> Markup {
+    match card.subject {
+        Subject::Write => kit::sentence(&card.title),
+        Subject::Question | Subject::Checkpoint => html! { (card.title) },
+    }
+}
+
+/// The first of its totals, for a list.
+pub(super) fn total(card: &Card) -> Markup {
+    html! {
+        @if let Some(total) = card.totals.first() {
+            @if let Some(amount) = total.amount { @if total.estimated { "≈ " } (kit::amount(amount)) }
+        }
+    }
+}
+
+async fn inbox(viewer: Viewer, State(runtime): State<Runtime>) -> Shown {
+    let open = runtime.approvals(Some(&viewer.user)).await?;
+    let (mine, others): (Vec<_>, Vec<_>) =
+        open.iter().partition(|it| it.approvers.admits(&viewer.user));
+    let unknown = runtime.unknown_writes(Some(&viewer.user)).await?;
+    let body = html! {
+        @for write in &unknown { (unknown::card(&viewer, write)) }
+        @if !mine.is_empty() {
+            (kit::section("Waiting for you", entries(&viewer, &mine)))
+        } @else if unknown.is_empty() {
+            (kit::empty(
+                "Nothing waits for you",
+                "When an agent has a question, or a change that needs your confirmation, it appears here.",
+                html! {},
+            ))
+        }
+        @if !others.is_empty() { (kit::section("Waiting for someone else", entries(&viewer, &others))) }
+    };
+    let body = html! { div.stack.narrow { (live::part("inbox", body)) } };
+    Ok(Page::new(&viewer, Area::Approvals, "Approvals").workplace().body(body))
+}
+
+fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
+    html! {
+        div.entries.roomy {
+            @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {
+                a href={ "/approvals/" (id) } {
+                    strong { (title(card)) }
+                    @match card.subject {
+                        Subject::Write => strong.figure { (total(card)) },
+                        Subject::Question => (kit::badge(Tone::Info, "Question")),
+                        Subject::Checkpoint => (kit::badge(Tone::Info, "Sign-off")),
+                    }
+                    @if let Some(reason) = &card.reason { span { (reason) } }
+                    span.muted.small {
+                        (viewer.agent_name(agent)) " for " (requester) " · " (kit::time(*requested))
+                    }
+                }
+            }
+        }
+    }
+}
+
+async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<ApprovalId>) -> Shown {
+    let approval = runtime.approval(Some(&viewer.user), id).await?;
+    let run = runtime.run(&viewer.user, approval.run).await?;
+    let call = run.calls.iter().find(|it| it.id == approval.call);
+    let again = run.approvals.iter().find(|it| it.call == approval.call && it.id != id);
+    let afterwards = html! {
+        @if call.is_some_and(|it| it.status == CallStatus::Pending) { (live::poll()) }
+        @if let Some(again) = again {
+            (kit::notice(Tone::Warning, html! {
+                "This needs another decision before anything is sent. "
+                a href={ "/approvals/" (again.id) } { "See the new request" }
+            }))
+        }
+        @for change in &approval.changes { (runs::change(change)) }
+        @if let Some(call) = call.filter(|_| approval.status == "approved") {
+            @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {
+                (kit::notice(Tone::Bad, runs::outcome(call)))
+            }
+        }
+        (card(&viewer, &approval))
+    };
+    let work = kit::link_button(&format!("/runs/{}", run.id), "See the agent's work", Look::Plain);
+    let page = Page::new(&viewer, Area::Approvals, format!("Request from {}", approval.requester));
+    let body = html! { div.stack.narrow { (live::part("request", afterwards)) } };
+    Ok(page.crumb("Approvals", "/approvals").workplace().actions(work).body(body))
+}
+
+/// The form has every value of the card. Only those that were changed are edits, since whoever
+/// edits a request counts as one of its requesters.
+async fn approve(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ApprovalId>,
+    Form(typed): Form<Vec<(String, String)>>,
+) -> Shown<Redirect> {
+    let shown = values::editable(&runtime.approval(Some(&visitor.user), id).await?.card);
+    let lines = |text: &str| text.replace("\r\n", "\n");
+    let edits = typed.iter().filter_map(|(name, value)| {
+        let (path, value) = (name.strip_prefix(values::PREFIX)?, lines(value));
+        (shown.get(path).map(|it| lines(it)).unwrap_or_default() != value)
+            .then(|| (path.to_owned(), value))
+    });
+    let values: Values = edits.collect();
+    decide(&runtime, &visitor, id, Decide { values, ..Choice::Approve.into() }).await
+}
+
+#[derive(Deserialize)]
+struct Rejection {
+    reason: Option<String>,
+}
+
+async fn reject(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ApprovalId>,
+    Form(Rejection { reason }): Form<Rejection>,
+) -> Shown<Redirect> {
+    let reason = reason.filter(|it| !it.trim().is_empty());
+    decide(&runtime, &visitor, id, Decide { reason, ..Choice::Reject.into() }).await
+}
+
+async fn decide(
+    runtime: &Runtime,
+    visitor: &Visitor,
+    id: ApprovalId,
+    decide: Decide,
+) -> Shown<Redirect> {
+    runtime.decide(&visitor.user, id, Decide { idempotent: true, ..decide }).await?;
+    Ok(Redirect::to(&format!("/approvals/{id}")))
+}

@@ -1,0 +1,159 @@
+//! The values on a card, and the inputs by which they are edited.
+
+use std::collections::HashMap;
+
+use countersign_journal::{Card, CardField, CardTable, Values};
+use countersign_table::{Table, Value};
+use maud::{Markup, Render, html};
+
+use crate::pages::kit;
+
+/// Before the path in an input's name, so that no field can be mistaken for the form's own.
+pub(super) const PREFIX: &str = "value.";
+/// A longer bulk write is better rejected and asked for again.
+const MOST_EDITABLE_ROWS: usize = 100;
+
+/// What the card has for each path by which it can be edited.
+pub(super) fn editable(card: &Card) -> Values {
+    let fields = card.fields.iter().filter_map(|it| Some((it.name.clone(), it.new.clone()?)));
+    let cells = card.tables.iter().flat_map(|CardTable { table, .. }| {
+        table.rows.iter().flat_map(move |row| {
+            let cells = row.iter().enumerate();
+            cells.filter_map(move |(at, value)| Some((path(table, row, at)?, value.to_string())))
+        })
+    });
+    fields.chain(cells).collect()
+}
+
+/// The path of a cell that is to be sent. The first column of such a table says where its row is.
+fn path(table: &Table, row: &[Value], at: usize) -> Option<String> {
+    let has = |name: &str| table.columns.iter().any(|it| it.name == name);
+    let (first, name) = (&table.columns.first()?.name, &table.columns.get(at)?.name);
+    if at == 0 || *row.get(at)? == Value::Null || table.rows.len() > MOST_EDITABLE_ROWS {
+        return None;
+    }
+    match (first.as_str(), row.first()?) {
+        ("line", line) => Some(format!("{line}.{name}")),
+        ("row", number) if !has("key") || has(&format!("{name} (old)")) => {
+            Some(format!("rows.{number}.{name}"))
+        }
+        _ => None,
+    }
+}
+
+pub(super) struct Sheet<'a> {
+    card: &'a Card,
+    /// What its approver typed in place of the card's values.
+    edits: &'a Values,
+    may_edit: bool,
+    /// From notes like `customerNumber C10000: Alder Creek Dental`, by what precedes the colon.
+    names: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(card: &'a Card, edits: &'a Values, may_edit: bool) -> Self {
+        let mut names: HashMap<_, _> =
+            card.notes.iter().filter_map(|it| it.split_once(": ")).collect();
+        let values = editable(card);
+        let numbers: Vec<String> = values.iter().map(|(path, value)| number(path, value)).collect();
+        names.retain(|key, _| numbers.iter().any(|it| it == key));
+        Self { card, edits, may_edit, names }
+    }
+
+    /// Those that do not stand beside a value.
+    pub fn other_notes(&self) -> Vec<&'a String> {
+        let is_name =
+            |note: &str| note.split_once(": ").is_some_and(|it| self.names.contains_key(it.0));
+        self.card.notes.iter().filter(|it| !is_name(it)).collect()
+    }
+
+    pub fn fields(&self) -> Markup {
+        let fields = &self.card.fields;
+        let compares = fields.iter().any(|it| it.old.is_some() && (it.new.is_some() || it.asked));
+        html! {
+            @if !fields.is_empty() {
+                table.values {
+                    @if compares {
+                        thead { tr { th scope="col" { "Field" } th scope="col" { "Now" } th scope="col" { "After" } } }
+                    }
+                    tbody { @for field in fields { (self.field(field, compares)) } }
+                }
+            }
+        }
+    }
+
+    fn field(&self, field: &CardField, compares: bool) -> Markup {
+        let CardField { name, old, new, asked, kind } = field;
+        let shown = |text: &str| match Value::parse(*kind, text) {
+            Ok(value) if !value.is_blank() => kit::value(&value),
+            Err(_) if !text.is_empty() => text.render(),
+            _ => html! { span.muted { "(blank)" } },
+        };
+        let is_changed = new.is_some() && old.is_some() && new != old;
+        html! {
+            tr.changed[is_changed] {
+                th scope="row" { (kit::path(name)) }
+                @if compares { td { @if let Some(old) = old { span.old { (shown(old)) } } } }
+                td {
+                    @if *asked && self.may_edit {
+                        (input(name, new.as_deref().unwrap_or_default(), true))
+                    } @else if let Some(new) = new.as_deref().or(asked.then_some("")) {
+                        (self.value(name, new, shown(new)))
+                    } @else if compares {
+                        span.muted { "Unchanged" }
+                    } @else {
+                        (shown(old.as_deref().unwrap_or_default()))
+                    }
+                }
+            }
+        }
+    }
+
+    pub fn table(&self, CardTable { title, table }: &CardTable) -> Markup {
+        let is_of_lines = table.columns.first().is_some_and(|it| it.name == "line");
+        let cell = |row: &[Value], at: usize, shown: Markup| match path(table, row, at) {
+            Some(path) => self.value(&path, &row[at].to_string(), shown),
+            None if at == 0 && is_of_lines => line_number(&row[at].to_string()).render(),
+            None => shown,
+        };
+        html! { div.lines { h3 { (kit::words(title)) } (kit::data_table_with(table, cell)) } }
+    }
+
+    fn value(&self, path: &str, value: &str, shown: Markup) -> Markup {
+        html! {
+            span.value {
+                @if let Some(edit) = self.edits.get(path) {
+                    s.muted { (shown) } " " strong { (edit) }
+                } @else {
+                    (shown)
+                    @if let Some(name) = self.names.get(&*number(path, value)) {
+                        " " span.muted { (name) }
+                    }
+                }
+            }
+            @if self.may_edit { (input(path, value, false)) }
+        }
+    }
+}
+
+fn number(path: &str, value: &str) -> String {
+    format!("{} {value}", path.rsplit('.').next().unwrap_or(path))
+}
+
+/// `orders.2.lines.1` is line 2.1.
+fn line_number(path: &str) -> String {
+    path.split('.').filter(|it| it.parse::<usize>().is_ok()).collect::<Vec<_>>().join(".")
+}
+
+/// One that is `asked` for is always in sight; the others appear on Edit.
+fn input(path: &str, value: &str, asked: bool) -> Markup {
+    let (name, label) = (format!("{PREFIX}{path}"), kit::path(path));
+    html! {
+        @if value.contains('\n') {
+            textarea.edit[!asked] name=(name) aria-label=(label) { "\n" (value) }
+        } @else {
+            input.edit[!asked] name=(name) value=(value) aria-label=(label) autocomplete="off"
+                required[asked] placeholder=[asked.then_some("Enter a value")];
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Beside the chat: what needs the visitor's attention, and the latest Agent Work.
+
+use countersign_runtime::Runtime;
+use maud::{Markup, html};
+
+use crate::pages::kit::{self, Tone};
+use crate::pages::viewer::Viewer;
+use crate::pages::{Shown, approvals, live, work};
+
+const MOST: usize = 6;
+
+pub(super) async fn render(viewer: &Viewer, runtime: &Runtime) -> Shown<Markup> {
+    let user = viewer.user.as_str();
+    let mut open = runtime.approvals(Some(user)).await?;
+    open.retain(|it| it.approvers.admits(user));
+    let unknown = runtime.unknown_writes(Some(user)).await?.len();
+    let latest = runtime.work(user, None, None).await?;
+    let attention = html! {
+        @if open.is_empty() && unknown == 0 {
+            p.muted { "Nothing waits for you." }
+        } @else {
+            div.entries {
+                @if unknown > 0 {
+                    a href="/approvals" {
+                        span { "Changes whose outcome is unknown" }
+                        (kit::badge(Tone::Bad, unknown))
+                        span.muted.small { "Check them in Business Central" }
+                    }
+                }
+                @for approval in open.iter().take(MOST) {
+                    a href={ "/approvals/" (approval.id) } {
+                        span { (approvals::title(&approval.card)) }
+                        span.figure { (approvals::total(&approval.card)) }
+                        span.muted.small { (viewer.agent_name(&approval.agent)) " for " (approval.requester) }
+                    }
+                }
+            }
+        }
+    };
+    let work = html! {
+        @if latest.is_empty() {
+            p.muted { "What agents do for you is listed here." }
+        } @else {
+            div.entries {
+                @for it in latest.iter().take(MOST) {
+                    a href={ "/runs/" (it.run) } {
+                        span { (work::title(it)) }
+                        (kit::status(it.status))
+                        span.muted.small { (viewer.agent_name(&it.agent)) " · " (kit::time(it.started)) }
+                    }
+                }
+            }
+        }
+    };
+    let waiting =
+        html! { @if !open.is_empty() { a.small href="/approvals" { "All " (open.len()) } } };
+    let all = html! { a.small href="/work" { "All work" } };
+    Ok(html! {
+        (live::part("attention", kit::section_with("Needs my attention", waiting, attention)))
+        (live::part("work", kit::section_with("Agent Work", all, work)))
+    })
+}

@@ -1,0 +1,114 @@
+//! The visitor's saved conversations.
+
+use axum::Router;
+use axum::extract::{Path, Query, State};
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use countersign_journal::ConversationId;
+use countersign_runtime::Runtime;
+use countersign_store::Conversation;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use crate::pages::kit::{self, Action, Field, Icon, Look};
+use crate::pages::live::{self, Then};
+use crate::pages::viewer::Viewer;
+use crate::pages::{Area, Page, Shown, runs};
+use crate::session::{Form, Visitor};
+
+const LIST: &str = "/conversations";
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route(LIST, get(list))
+        .route("/chat/{id}/rename", post(rename))
+        .route("/chat/{id}/delete", post(delete))
+}
+
+#[derive(Deserialize)]
+struct Search {
+    #[serde(default)]
+    search: String,
+}
+
+async fn list(
+    viewer: Viewer,
+    State(runtime): State<Runtime>,
+    Query(Search { search }): Query<Search>,
+) -> Shown {
+    let (found, empty) = if search.trim().is_empty() {
+        let empty =
+            kit::empty("No conversations yet", "Each chat is saved here as it goes.", html! {});
+        (runtime.conversations(&viewer.user).await?, empty)
+    } else {
+        let all = kit::link_button(LIST, "Show all", Look::Plain);
+        let empty = kit::empty("No conversation matches", "Try fewer words.", all);
+        (runtime.search_conversations(&viewer.user, &search).await?, empty)
+    };
+    let rows = found.iter().map(|it| {
+        [
+            html! { a href={ "/chat/" (it.id) } { (it.title) } },
+            html! { (viewer.agent_name(&it.agent)) },
+            runs::model(&it.model),
+            kit::time(it.created),
+            kit::time(it.updated),
+            actions(&viewer, it),
+        ]
+    });
+    let headings = ["Title", "Agent", "Model", "Started", "Last active", "_Actions"];
+    let body = html! {
+        form.toolbar role="search" {
+            input type="search" name="search" value=(search) aria-label="Search conversations"
+                placeholder="Search conversations";
+            (kit::submit("Search", Look::Plain))
+        }
+        (live::part("conversations", kit::list(headings, rows, empty)))
+    };
+    let new = kit::link_button("/", html! { (Icon::Plus) "New conversation" }, Look::Primary);
+    let page = Page::new(&viewer, Area::Home, "Conversations").crumb("Home", "/");
+    Ok(page.workplace().actions(new).body(body))
+}
+
+fn actions(visitor: &Visitor, Conversation { id, title, .. }: &Conversation) -> Markup {
+    let rename = html! {
+        (Field::text("title", "Title").id(format!("title-{id}")).value(title).required())
+        div.buttons { (kit::submit("Save", Look::Primary)) }
+    };
+    let delete = Action::new(visitor, format!("/chat/{id}/delete"), "Delete")
+        .look(Look::Quiet)
+        .confirm("Delete this conversation from your list? The audit trail keeps it.");
+    html! {
+        div.buttons {
+            button.button.quiet popovertarget={ "rename-" (id) } { "Rename" }
+            div.dialog id={ "rename-" (id) } popover {
+                h2 { "Rename the conversation" }
+                (live::form(&visitor.csrf, &format!("/chat/{id}/rename"), Then::Stay, rename))
+            }
+            (delete)
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Renamed {
+    title: String,
+}
+
+async fn rename(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ConversationId>,
+    Form(Renamed { title }): Form<Renamed>,
+) -> Shown<Redirect> {
+    runtime.rename_conversation(&visitor.user, id, &title).await?;
+    Ok(Redirect::to(LIST))
+}
+
+async fn delete(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ConversationId>,
+) -> Shown<Redirect> {
+    runtime.delete_conversation(&visitor.user, id).await?;
+    Ok(Redirect::to(LIST))
+}

@@ -1,0 +1,83 @@
+//! What commonly goes wrong in a chat, each with the way to its fix.
+
+use countersign_runtime::{AgentView, Runtime};
+use maud::{Markup, html};
+
+use crate::pages::Shown;
+use crate::pages::kit::{self, Icon, Tone};
+use crate::pages::viewer::Viewer;
+
+fn setup_of(agent: &str) -> String {
+    format!("/setup/agents/{}", kit::segment(agent))
+}
+
+pub(super) fn no_agent(viewer: &Viewer) -> Markup {
+    kit::empty(
+        "There is no agent to chat with yet",
+        "An agent needs a model provider, a connection to Business Central, and you among its users.",
+        html! { p { (viewer.fix("set up the first agent", "/setup")) } },
+    )
+}
+
+pub(super) fn no_general_agent(viewer: &Viewer) -> Markup {
+    let fix = viewer.fix("turn on General Agent for one", "/setup/agents");
+    kit::notice(
+        Tone::Warning,
+        html! { "None of your agents is the general one, so pick one below. " (fix) },
+    )
+}
+
+pub(super) async fn without_tools(
+    viewer: &Viewer,
+    runtime: &Runtime,
+    agent: &AgentView,
+) -> Shown<Markup> {
+    let (_, config) = runtime.configuration(None).await?;
+    let remedy = match config.agents.get(&agent.id) {
+        Some(it) if !it.use_tools => "turn on Use Tools",
+        Some(it) if it.tool_configurations.is_empty() => "give it a data connection",
+        _ => return Ok(html! {}),
+    };
+    let fix = viewer.fix(remedy, &setup_of(&agent.id));
+    Ok(kit::notice(Tone::Info, html! { (agent.name) " cannot read Business Central. " (fix) }))
+}
+
+/// Why a run failed. The causes that setup can remove name the provider or the connection.
+pub(in crate::pages) fn explain_failure(viewer: &Viewer, error: &str) -> Markup {
+    let fix = if error.contains("provider `") {
+        viewer.fix("check the provider's endpoint and key", "/setup/providers")
+    } else if error.contains("the connection") {
+        viewer.fix("check the connection", "/setup/connections")
+    } else {
+        html! {}
+    };
+    kit::notice(Tone::Bad, html! { (kit::prose(error)) " " (fix) })
+}
+
+pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
+    let (setup, memory) = (setup_of(agent), format!("/memory?agent={}", kit::segment(agent)));
+    html! {
+        button.button.quiet popovertarget="help" { (Icon::Info) "Help" }
+        div.dialog #help popover {
+            h2 { "If something is amiss" }
+            dl {
+                dt { "The answers are wrong or vague" }
+                dd { (viewer.fix("refine the agent's instructions", &setup)) }
+                dt { "The agent does not look anything up" }
+                dd { (viewer.fix("check Use Tools and its data connections", &setup)) }
+                dt { "It remembers something that it should not" }
+                dd { a href=(memory) { "See and erase its memory" } "." }
+                dt { "An earlier chat is gone" }
+                dd { "Each is saved. " a href="/conversations" { "Resume a conversation" } "." }
+                dt { "It needs a file" }
+                dd { "Drop the file anywhere on this page, paste it, or choose Attach." }
+                dt { "It is on the wrong track" }
+                dd { "Send another message, which interrupts it." }
+            }
+            p.muted.small {
+                kbd { "Enter" } " sends, " kbd { "Shift+Enter" } " starts a line, and "
+                kbd { "/" } " goes to the message box."
+            }
+        }
+    }
+}

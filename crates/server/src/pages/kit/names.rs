@@ -1,0 +1,98 @@
+//! The ERP's names, and the conditions that are written with them, in words.
+
+use maud::{Markup, html};
+
+use super::words;
+
+pub(crate) fn capitalise(text: &str) -> String {
+    let mut rest = text.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
+
+/// A name's words, for the middle of a sentence.
+pub(crate) fn noun(name: &str) -> String {
+    let words = words(name);
+    let is_abbreviation = words.chars().nth(1).is_some_and(char::is_uppercase);
+    let mut rest = words.chars();
+    match rest.next() {
+        Some(first) if !is_abbreviation => first.to_lowercase().chain(rest).collect(),
+        _ => words,
+    }
+}
+
+/// `salesQuoteLines.2.unitPrice` is "Sales quote lines 2, unit price".
+pub(crate) fn path(path: &str) -> String {
+    let parts = path.split('.').map(|part| match part.parse::<usize>() {
+        Ok(number) => format!("{number},"),
+        Err(_) => noun(part),
+    });
+    capitalise(parts.collect::<Vec<_>>().join(" ").trim_end_matches(','))
+}
+
+/// One of the gate's own sentences, with its names and its quoted conditions in words.
+pub(crate) fn sentence(text: &str) -> Markup {
+    let word = |word: &str| {
+        let name = word.trim_end_matches([' ', '.', ',', ':', ';']);
+        // Two small letters first, so that a vendor called eBay keeps its name.
+        let is_name = name.bytes().all(|it| it.is_ascii_alphabetic())
+            && name.bytes().take(2).all(|it| it.is_ascii_lowercase())
+            && name.bytes().any(|it| it.is_ascii_uppercase());
+        if is_name { noun(name) + &word[name.len()..] } else { word.to_owned() }
+    };
+    let parts = text.split('`').enumerate().map(|(at, part)| match at % 2 {
+        0 => part.split_inclusive(' ').map(word).collect(),
+        _ => format!("“{}”", condition(part)),
+    });
+    html! { (capitalise(&parts.collect::<String>())) }
+}
+
+/// An OData filter or order. Quoted text, numbers and dates stay as they are.
+pub(crate) fn condition(filter: &str) -> String {
+    let is_break = |it: char| it.is_whitespace() || "(),".contains(it);
+    let token = |token: &str| {
+        let name = token.trim_end_matches(is_break);
+        let said = match name {
+            "eq" => "is",
+            "ne" => "is not",
+            "gt" => "is over",
+            "ge" => "is at least",
+            "lt" => "is under",
+            "le" => "is at most",
+            "in" => "is one of",
+            "asc" => "(lowest first)",
+            "desc" => "(highest first)",
+            _ if name.chars().all(|it| it.is_alphabetic() || it == '_') => &noun(name),
+            _ => name,
+        };
+        format!("{said}{}", &token[name.len()..])
+    };
+    let parts = filter.split('\'').enumerate().map(|(at, part)| match at % 2 {
+        0 => part.split_inclusive(is_break).map(token).collect(),
+        _ => part.to_owned(),
+    });
+    parts.collect::<Vec<String>>().join("'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_reads_as_words_and_keeps_its_values() {
+        assert_eq!(
+            condition(
+                "balanceDue gt 1000.50 and (name eq 'eq O''Neil myCo' or dueDate le 2027-01-31)"
+            ),
+            "balance due is over 1000.50 and (name is 'eq O''Neil myCo' or due date is at most 2027-01-31)"
+        );
+    }
+
+    #[test]
+    fn a_sentence_keeps_what_is_not_a_name() {
+        assert_eq!(
+            sentence("salesQuotes for eBay, McKay and myFile.pdf: `total gt 5` on journalLines.").0,
+            "Sales quotes for eBay, McKay and myFile.pdf: “total is over 5” on journal lines."
+        );
+        assert_eq!(path("salesQuoteLines.2.unitPrice"), "Sales quote lines 2, unit price");
+    }
+}

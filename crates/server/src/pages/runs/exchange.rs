@@ -1,0 +1,109 @@
+//! A run as a message and its reply.
+
+use countersign_journal::RunStatus;
+use countersign_runtime::{Delegation, RunView};
+use maud::{Markup, html};
+
+use super::step;
+use crate::pages::kit::{self, Icon, Look, Tone};
+use crate::pages::live::{self, Then};
+use crate::pages::viewer::Viewer;
+use crate::pages::{approvals, chat, files, markdown};
+
+pub(in crate::pages) fn exchange(viewer: &Viewer, run: &RunView) -> Markup {
+    html! {
+        @if let Some(message) = &run.message {
+            div.message {
+                p.written dir="auto" { span.unseen { (run.user) ": " } (message) }
+                (files::links(&run.files))
+            }
+        }
+        (reply(viewer, run))
+    }
+}
+
+/// All that the agent has done and said.
+pub(in crate::pages) fn reply(viewer: &Viewer, run: &RunView) -> Markup {
+    // Earlier tables led up to the last one, and stay folded away.
+    let last_table = run.calls.iter().rfind(|it| it.table.is_some()).map(|it| it.id);
+    let reply = html! {
+        article.reply {
+            header.row {
+                span.avatar { (Icon::Spark) }
+                strong { (viewer.agent_name(&run.agent)) }
+                span.row.small {
+                    @if let Some(model) = &run.model { (super::model(model)) }
+                    @if let Some(state) = &run.state { (kit::badge(Tone::Info, state)) }
+                    span.muted { (kit::time(run.started)) }
+                }
+            }
+            @for call in &run.calls { (step::render(run, call, Some(call.id) == last_table)) }
+            @for it in &run.delegations { (delegation(viewer, it)) }
+            @for change in &run.changes {
+                @if run.calls.iter().all(|it| it.id != change.call) { (step::change(change)) }
+            }
+            @for approval in &run.approvals { (approvals::card(viewer, approval)) }
+            @if let Some(answer) = &run.answer { (markdown::render(answer)) }
+            (ending(viewer, run))
+        }
+    };
+    live::part(format!("run-{}", run.id), reply)
+}
+
+fn delegation(viewer: &Viewer, it: &Delegation) -> Markup {
+    html! {
+        p.row.muted {
+            a href={ "/runs/" (it.run) } { "Work by " (viewer.agent_name(&it.agent)) }
+            (kit::status(it.status))
+        }
+    }
+}
+
+fn ending(viewer: &Viewer, run: &RunView) -> Markup {
+    let error = run.error.as_deref().unwrap_or_default();
+    match run.status {
+        RunStatus::Running => html! {
+            (live::part(format!("draft-{}", run.id), html! {
+                div.draft aria-busy="true" data-stream={ "/runs/" (run.id) "/stream" } {}
+            }))
+            (under_way(viewer, run, html! { span.spinner {} "Working" }))
+        },
+        RunStatus::Waiting => under_way(viewer, run, html! { "Waiting for a person" }),
+        RunStatus::Failed => chat::explain_failure(viewer, error),
+        RunStatus::Cancelled => html! { p.row.muted { (kit::status(run.status)) (error) } },
+        RunStatus::Completed => onward(viewer, run),
+    }
+}
+
+fn under_way(viewer: &Viewer, run: &RunView, doing: Markup) -> Markup {
+    let stop = format!("/runs/{}/stop", run.id);
+    html! {
+        div.row.muted.progress {
+            (live::poll())
+            (doing)
+            @if run.user == viewer.user && run.workload.is_none() {
+                (live::form(&viewer.csrf, &stop, Then::Stay, kit::submit("Stop", Look::Plain)))
+            }
+        }
+    }
+}
+
+fn onward(viewer: &Viewer, run: &RunView) -> Markup {
+    let buttons = html! {
+        div.buttons {
+            @for it in &run.handoffs {
+                button.button name="label" value=(it.label) title={ "Hand over to " (viewer.agent_name(&it.agent)) } {
+                    (it.label) (Icon::Onward)
+                }
+            }
+        }
+    };
+    html! {
+        @if let Some(next) = run.handed_to {
+            p { a href={ "/runs/" (next) } { "Follow the work to the next agent" } }
+        }
+        @if !run.handoffs.is_empty() {
+            (live::form(&viewer.csrf, &format!("/runs/{}/handoff", run.id), Then::Go, buttons))
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! A visitor to the workplace, with the agents that they may use.
+
+use std::ops::Deref;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use countersign_config::Role;
+use countersign_runtime::{AgentView, Runtime};
+use maud::{Markup, html};
+
+use super::kit;
+use crate::problem::Problem;
+use crate::session::Visitor;
+
+pub(super) struct Viewer {
+    visitor: Visitor,
+    pub agents: Vec<AgentView>,
+}
+
+impl FromRequestParts<Runtime> for Viewer {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
+        let visitor = Visitor::from_request_parts(parts, runtime).await?;
+        let agents = runtime.agents(&visitor.user).await;
+        Ok(Self { agents: agents.map_err(|it| Problem::from(it).into_response())?, visitor })
+    }
+}
+
+impl Deref for Viewer {
+    type Target = Visitor;
+
+    fn deref(&self) -> &Visitor {
+        &self.visitor
+    }
+}
+
+impl Viewer {
+    pub fn agent(&self, id: &str) -> Option<&AgentView> {
+        self.agents.iter().find(|agent| agent.id == id)
+    }
+
+    pub fn general(&self) -> Option<&AgentView> {
+        self.agents.iter().find(|agent| agent.general)
+    }
+
+    pub fn agent_name(&self, id: &str) -> String {
+        self.agent(id).map_or_else(|| kit::words(id), |agent| agent.name.clone())
+    }
+
+    /// A link to where something is put right, or whom to ask. `remedy` starts with its verb.
+    pub fn fix(&self, remedy: &str, href: &str) -> Markup {
+        html! {
+            @if self.roles.contains(&Role::Admin) {
+                a href=(href) { (kit::capitalise(remedy)) } "."
+            } @else {
+                "Ask an administrator to " (remedy) "."
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Workloads: the list, a new one, and its card.
+
+use axum::Router;
+use axum::extract::{Path, State};
+use axum::response::Redirect;
+use axum::routing::{get, post};
+use countersign_journal::{FileId, WorkloadId};
+use countersign_runtime::{NewWorkload, Runtime, WorkloadView};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::kit::{self, Field, Icon, Look, Tone};
+use super::live::{self, Then};
+use super::viewer::Viewer;
+use super::{Area, Page, Shown, files, runs};
+use crate::session::{Form, Visitor};
+
+const MOST_TITLE_CHARACTERS: usize = 80;
+const DROP_HERE: &str = "Drop files here, or choose them";
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route("/workloads", get(list).post(create))
+        .route("/workloads/new", get(new))
+        .route("/workloads/{id}", get(show))
+        .route("/workloads/{id}/files", post(add_files))
+        .route("/workloads/{id}/process", post(process))
+        .route("/workloads/{id}/stop", post(stop))
+}
+
+fn page(visitor: &Visitor, title: impl Into<String>) -> Page {
+    Page::new(visitor, Area::Workloads, title).workplace()
+}
+
+fn card_of(id: WorkloadId) -> Redirect {
+    Redirect::to(&format!("/workloads/{id}"))
+}
+
+fn title(workload: &WorkloadView) -> String {
+    let line = workload.description.trim().lines().next();
+    match line.or(workload.files.first().map(|it| it.name.as_str())) {
+        Some(line) => line.chars().take(MOST_TITLE_CHARACTERS).collect(),
+        None => kit::words(&workload.kind),
+    }
+}
+
+fn status(workload: &WorkloadView) -> Markup {
+    html! {
+        (workload.status.map_or_else(|| kit::badge(Tone::Neutral, "Not processed"), kit::status))
+        @if workload.trial { " " (kit::badge(Tone::Info, "Trial")) }
+    }
+}
+
+fn is_under_way(workload: &WorkloadView) -> bool {
+    workload.status.is_some_and(|it| !it.has_ended())
+}
+
+async fn list(visitor: Visitor, State(runtime): State<Runtime>) -> Shown {
+    let workloads = runtime.workloads(&visitor.user).await?;
+    let rows = workloads.iter().map(|it| {
+        [
+            html! { a href={ "/workloads/" (it.id) } { (title(it)) } },
+            status(it),
+            html! { (kit::words(&it.kind)) },
+            html! { (it.user) },
+            kit::time(it.created),
+            html! { (it.files.len()) },
+        ]
+    });
+    let advice = "A workload is a job that an agent does in the background, such as a pile of \
+        invoices to enter. It comes back to you only with a question or for approval.";
+    let headings = ["Workload", "Status", "Type", "Made by", "Made", "#Files"];
+    let list = kit::list(headings, rows, kit::empty("No workloads yet", advice, html! {}));
+    let new =
+        kit::link_button("/workloads/new", html! { (Icon::Plus) "New workload" }, Look::Primary);
+    Ok(page(&visitor, "Workloads").actions(new).body(list))
+}
+
+async fn new(viewer: Viewer, State(runtime): State<Runtime>) -> Shown {
+    let types = runtime.configuration(None).await?.1.workload_types;
+    let options = types.iter().map(|(name, it)| {
+        (name, format!("{} ({})", kit::words(name), viewer.agent_name(&it.agent)))
+    });
+    let form = html! {
+        (Field::select("type", "Type", options))
+        (Field::lines("description", "Description", 5).hint("What the agent should know, besides the type's own instructions."))
+        (files::chooser("drop", DROP_HERE))
+        (files::tray())
+        div.buttons {
+            (kit::submit("Create", Look::Primary))
+            (kit::link_button("/workloads", "Cancel", Look::Quiet))
+        }
+    };
+    let body = if types.is_empty() {
+        let fix = html! { p { (viewer.fix("add a workload type", "/setup/workload-types")) } };
+        kit::empty(
+            "There is no workload type yet",
+            "A type says which agent does the work, and how.",
+            fix,
+        )
+    } else {
+        html! { div.panel.narrow { (live::form(&viewer.csrf, "/workloads", Then::Go, form)) } }
+    };
+    Ok(page(&viewer, "New workload").crumb("Workloads", "/workloads").body(body))
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    #[serde(rename = "type")]
+    kind: String,
+    description: String,
+    #[serde(default)]
+    files: Vec<FileId>,
+}
+
+async fn create(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Form(Wanted { kind, description, files }): Form<Wanted>,
+) -> Shown<Redirect> {
+    let description = description.replace("\r\n", "\n");
+    let new = NewWorkload { kind, description, files, idempotency_key: None };
+    Ok(card_of(runtime.create_workload(&visitor.user, new).await?.id))
+}
+
+async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<WorkloadId>) -> Shown {
+    let workload = runtime.workload(&viewer.user, id).await?;
+    let facts = kit::facts([
+        ("Type", html! { (kit::words(&workload.kind)) }),
+        ("Made by", html! { (workload.user) }),
+        ("Made", kit::time(workload.created)),
+    ]);
+    let details = html! { p.written { (workload.description) } (facts) };
+    let upload = html! { (files::chooser("drop", DROP_HERE)) div data-at-once { (files::tray()) } };
+    let attached = html! {
+        (files::links(&workload.files))
+        (live::form(&viewer.csrf, &format!("/workloads/{id}/files"), Then::Stay, upload))
+    };
+    let body = html! {
+        div.split {
+            (live::part("activity", kit::section("Activity", activity(&viewer, &workload))))
+            div.stack {
+                (live::part("documents", kit::section("Documents", documents(&workload))))
+                (live::part("files", kit::section("Files", attached)))
+                (kit::section("Details", details))
+            }
+        }
+    };
+    Ok(page(&viewer, title(&workload))
+        .crumb("Workloads", "/workloads")
+        .badge(live::part("status", status(&workload)))
+        .actions(live::part("actions", actions(&viewer, &workload)))
+        .body(body))
+}
+
+fn actions(visitor: &Visitor, workload: &WorkloadView) -> Markup {
+    let post = |verb, buttons| {
+        let action = format!("/workloads/{}/{verb}", workload.id);
+        live::form(&visitor.csrf, &action, Then::Stay, html! { div.buttons { (buttons) } })
+    };
+    if is_under_way(workload) {
+        return post("stop", kit::submit("Stop", Look::Danger));
+    }
+    let is_again = workload.status.is_some() && !workload.trial;
+    let buttons = html! {
+        button.button name="trial" value="true" title="Shows the changes that it would make, and makes none" {
+            "Trial run"
+        }
+        button.button.primary[!is_again] name="trial" value="false" {
+            "Process" @if is_again { " again" }
+        }
+    };
+    post("process", buttons)
+}
+
+fn activity(viewer: &Viewer, workload: &WorkloadView) -> Markup {
+    // A sub-agent's requests and changes are shown in the run that delegated to it.
+    let delegated = || workload.runs.iter().flat_map(|it| &it.delegations);
+    let outermost = workload.runs.iter().filter(|run| delegated().all(|it| it.run != run.id));
+    html! {
+        @if workload.runs.is_empty() {
+            (kit::empty(
+                "Not processed yet",
+                "Process starts the agent. A trial run shows the changes that it would make, and makes none.",
+                html! {},
+            ))
+        } @else {
+            div.thread.timeline { @for run in outermost { (runs::reply(viewer, run)) } }
+        }
+    }
+}
+
+fn documents(workload: &WorkloadView) -> Markup {
+    html! {
+        @if workload.documents.is_empty() {
+            p.muted { "Nothing has been written to Business Central." }
+        } @else {
+            div.entries {
+                @for it in &workload.documents {
+                    div {
+                        strong { (it.document.clone().unwrap_or_else(|| kit::words(&it.tool))) }
+                        (kit::status(it.status))
+                        span.muted.small { (kit::words(&it.operation)) " in " (kit::noun(&it.tool)) }
+                        @if let Some(link) = &it.link { span.small { (kit::business_central(link)) } }
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Added {
+    #[serde(default)]
+    files: Vec<FileId>,
+}
+
+async fn add_files(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<WorkloadId>,
+    Form(Added { files }): Form<Added>,
+) -> Shown<Redirect> {
+    runtime.add_workload_files(&visitor.user, id, &files).await?;
+    Ok(card_of(id))
+}
+
+#[derive(Deserialize)]
+struct Process {
+    trial: bool,
+}
+
+async fn process(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<WorkloadId>,
+    Form(Process { trial }): Form<Process>,
+) -> Shown<Redirect> {
+    runtime.process(&visitor.user, id, trial, None).await?;
+    Ok(card_of(id))
+}
+
+async fn stop(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<WorkloadId>,
+) -> Shown<Redirect> {
+    runtime.stop_workload(&visitor.user, id).await?;
+    Ok(card_of(id))
+}

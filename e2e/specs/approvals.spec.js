@@ -1,0 +1,81 @@
+import { call, expect, inspect, test } from "../harness/index.js";
+import { openOffice, quote, say } from "../harness/office.js";
+
+const QUOTES = "salesQuotes?$filter=externalDocumentNumber eq 'PO-4471'&$expand=salesQuoteLines";
+const RAISE = {
+  tool: "customers",
+  key: "C10000",
+  values: { creditLimit: "75000.00" },
+  reason: "They have paid on time for a year.",
+};
+
+test("a second person approves, and the requester's chat goes on", async ({ page, countersign, model, browser }) => {
+  const company = await openOffice({ page, countersign, model });
+  model.plays(call("create_record", quote("PO-4471", 30)), "The quote is made.");
+  await say(page, "Quote Alder Creek Dental 30 desks at 420");
+  await expect(page.getByText("This waits for maria.")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Approve" })).toHaveCount(0);
+
+  const maria = await browser.newPage();
+  await countersign.signIn(maria, "maria");
+  await maria.getByRole("link", { name: "Approvals" }).click();
+  await inspect(maria, "inbox");
+  await maria.getByRole("link", { name: /Create sales quotes/ }).click();
+  await expect(maria.locator(".totals dd")).toHaveText("12,600.00");
+  await inspect(maria, "approval");
+  expect(await company(QUOTES)).toEqual([]);
+  await maria.getByRole("button", { name: "Approve" }).click();
+  await expect(maria.getByText(/^Created sales quotes/)).toBeVisible();
+  await inspect(maria, "approval-decided");
+  await maria.close();
+
+  await expect(page.getByRole("log")).toContainText("The quote is made.");
+  expect((await company(QUOTES)).map((it) => it.totalAmountExcludingTax)).toEqual([12600]);
+});
+
+test("a slip in an edit is refused in place, and the corrected line is sent", async ({ page, countersign, model }) => {
+  const company = await openOffice({ page, countersign, model });
+  model.plays(call("create_record", quote("PO-4471", 3)), "The quote is made.");
+  await say(page, "Quote three desks");
+  await page.getByRole("button", { name: "Edit", exact: true }).click();
+  const quantity = page.getByRole("textbox", { name: "Sales quote lines 1, quantity" });
+  await quantity.fill("five");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.locator(".request").getByRole("alert")).toContainText("five");
+  await inspect(page, "edit");
+  await expect(quantity).toHaveValue("five");
+  await quantity.fill("4");
+  await quantity.press("Enter");
+  await quantity.fill("5");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByRole("log")).toContainText("The quote is made.");
+  expect((await company(QUOTES)).map((it) => it.salesQuoteLines[0].quantity)).toEqual([5]);
+});
+
+test("a change shows old and new, and a rejection changes nothing", async ({ page, countersign, model }) => {
+  const company = await openOffice({ page, countersign, model });
+  const customer = () => company("customers?$filter=number eq 'C10000'");
+  const before = await customer();
+  model.plays(call("modify_record", RAISE), "It stays as it is.");
+  await say(page, "Raise the credit limit of C10000");
+  await expect(page.locator("tr.changed > *")).toHaveText(["Credit limit", "50,000.00", "75,000.00"]);
+  await inspect(page, "modify");
+  await page.getByRole("button", { name: "Reject" }).click();
+  await page.getByRole("textbox", { name: "Reason" }).fill("Not before the audit");
+  await page.getByRole("button", { name: "Turn down" }).click();
+  await expect(page.getByRole("log")).toContainText("It stays as it is.");
+  expect(await customer()).toEqual(before);
+});
+
+test("a write whose reply was lost is settled", async ({ page, countersign, model }) => {
+  await openOffice({ page, countersign, model }, "--quirk", "lost-reply");
+  model.plays(call("create_record", quote("PO-4471", 3)), "I cannot tell whether it was made.");
+  await say(page, "Quote three desks");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByRole("button", { name: "Stop" })).toBeHidden();
+  await page.getByRole("link", { name: "Settle it" }).click();
+  await expect(page.getByRole("button", { name: "It did not happen" })).toBeDisabled();
+  await inspect(page, "unknown");
+  await page.getByRole("button", { name: "It happened" }).click();
+  await expect(page.getByText("Nothing waits for you")).toBeVisible();
+});

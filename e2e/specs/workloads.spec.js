@@ -1,0 +1,48 @@
+import { call, expect, gate, inspect, test } from "../harness/index.js";
+import { openOffice, quote } from "../harness/office.js";
+
+const QUOTES = "salesQuotes?$filter=externalDocumentNumber eq 'PO-4471'";
+
+/** @param {string} name @param {string} text */
+const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+test("a workload with a file is tried, processed and approved", async ({ page, countersign, model }) => {
+  const company = await openOffice({ page, countersign, model }, "--quirk", "field-reset");
+  await page.getByRole("link", { name: "Workloads" }).click();
+  await inspect(page, "workloads-empty");
+  await page.getByRole("link", { name: "New workload" }).click();
+  await page.getByLabel("Description").fill("Orders from Monday's mail");
+  await page.getByLabel("Drop files here").setInputFiles(file("order.txt", "Three desks, please. PO-4471"));
+  await expect(page.locator("[name=files]")).toHaveCount(1);
+  await inspect(page, "workload-new");
+  await page.getByRole("button", { name: "Create" }).click();
+  await expect(page.getByRole("link", { name: "order.txt" })).toBeVisible();
+  await page.getByLabel("Drop files here").setInputFiles(file("terms.txt", "Net 30"));
+  await expect(page.getByRole("link", { name: "terms.txt" })).toBeVisible();
+
+  const cheaper = quote("PO-4471", 3);
+  cheaper.children.salesQuoteLines[0].unitPrice = "399.00";
+  model.plays(call("create_record", cheaper), "I would draft one quote.");
+  await page.getByRole("button", { name: "Trial run" }).click();
+  await expect(page.getByText("I would draft one quote.")).toBeVisible();
+  expect(await company(QUOTES)).toEqual([]);
+
+  model.plays(call("read_file", { path: "order.txt" }), call("create_record", cheaper), "One quote is drafted.");
+  await page.getByRole("button", { name: "Process" }).click();
+  await page.getByText("Read file order.txt").click();
+  await expect(page.getByText("Three desks, please.")).toBeVisible();
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByText("One quote is drafted.")).toBeVisible();
+  const [made] = await company(QUOTES);
+  await expect(page.locator("#documents")).toContainText(made.number);
+  await expect(page.getByRole("row", { name: /Sales quote lines 1, unit price 399/ })).toBeVisible();
+  await inspect(page, "workload");
+
+  model.plays(["Looking again", gate().opened]);
+  await page.getByRole("button", { name: "Process again" }).click();
+  await expect(page.getByText("Looking again")).toBeVisible();
+  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(page.locator("#status")).toHaveText("Cancelled");
+  await page.getByRole("link", { name: "Workloads" }).first().click();
+  await inspect(page, "workloads");
+});
