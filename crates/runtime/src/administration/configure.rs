@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use countersign_config::{Agent, Config, DataConnection, Loaded, Problem, Problems};
+use countersign_config::{Agent, Config, DataConnection, Loaded, Problem, Problems, Role};
 use countersign_policy::Fault;
 use countersign_store::ConfigurationChange;
 use countersign_table::unknown;
@@ -76,6 +76,7 @@ impl Runtime {
             .store()
             .save_configuration(author, stored, difference.clone(), current.version)
             .await?;
+        self.forget_removed(author, current.config(), config).await?;
         Ok(Applied { version, difference, warnings: Vec::new() })
     }
 
@@ -87,10 +88,40 @@ impl Runtime {
         mut loaded: Loaded,
         based_on: Option<u64>,
     ) -> Result<Applied> {
-        loaded.config.reset_switched_off(self.deployment().await?.config());
-        let warnings =
-            self.verify(&loaded, author).await?.into_iter().map(|it| it.message).collect();
+        let current = self.deployment().await?;
+        loaded.config.reset_switched_off(current.config());
+        keep_an_administrator(&loaded.config, current.config())?;
+        let warnings = self.verify_change(&loaded, current.config(), author).await?;
+        let warnings = warnings.into_iter().map(|it| it.message).collect();
         Ok(Applied { warnings, ..self.apply(author, &loaded.config, based_on).await? })
+    }
+
+    /// A tool that had already ceased to fit is only a warning, or with two such tools neither
+    /// could be repaired.
+    async fn verify_change(
+        &self,
+        loaded: &Loaded,
+        older: &Config,
+        user: &str,
+    ) -> Result<Vec<Problem>> {
+        if binds_alike(&loaded.config, older) {
+            return Ok(loaded.warnings.clone());
+        }
+        let problems = match self.verify(loaded, user).await {
+            Err(Error::Configuration(Problems(problems))) => problems,
+            other => return other,
+        };
+        let mut before = Loaded::default();
+        before.config = older.clone();
+        let Err(Error::Configuration(Problems(known))) = self.verify(&before, user).await else {
+            return Err(Problems(problems).into());
+        };
+        let is_known = |it: &Problem| known.iter().any(|old| old.message == it.message);
+        let (old, new): (Vec<_>, Vec<_>) = problems.into_iter().partition(is_known);
+        if new.is_empty() {
+            return Ok([loaded.warnings.clone(), old].concat());
+        }
+        Err(Problems(new).into())
     }
 
     /// Replaces one named entry of a section, such as `users` and `ana`, or removes it.
@@ -143,7 +174,10 @@ impl Runtime {
 
     /// Applies an earlier version again, as a new one.
     pub async fn restore(&self, author: &str, version: u64) -> Result<Applied> {
-        self.apply(author, &self.stored_configuration(version).await?, None).await
+        let (earlier, current) =
+            (self.stored_configuration(version).await?, self.deployment().await?);
+        keep_an_administrator(&earlier, current.config())?;
+        self.apply(author, &earlier, Some(current.version)).await
     }
 
     /// Holds a configuration to what its connections declare. A tool that does not fit is an
@@ -202,6 +236,23 @@ impl Runtime {
         }
         Ok(faults)
     }
+}
+
+fn keep_an_administrator(config: &Config, older: &Config) -> Result<()> {
+    let has_one = |it: &Config| it.users.values().any(|user| user.roles.contains(&Role::Admin));
+    if has_one(older) && !has_one(config) {
+        let message = "This would leave no administrator. Give another user that role first.";
+        return Err(Error::Invalid(message.to_owned()));
+    }
+    Ok(())
+}
+
+/// Whether the two agree in all that tools are bound by, so that BC need not be asked.
+fn binds_alike(a: &Config, b: &Config) -> bool {
+    a.connections == b.connections
+        && a.tool_configurations == b.tool_configurations
+        && a.profiles == b.profiles
+        && a.agents == b.agents
 }
 
 /// JSON whose values keep their digits.

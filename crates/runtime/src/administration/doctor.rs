@@ -12,7 +12,7 @@ use super::configure::{spare_agent, with_spare_agents};
 use crate::deployment::Deployment;
 use crate::setup::Setup;
 use crate::verbs::arguments;
-use crate::{Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -67,19 +67,43 @@ impl Runtime {
                 check_tools(&deployment, connection, &faults, user, &mut findings).await;
             }
         }
+        check_servers(&deployment, &faults, &mut findings).await;
         for name in config.providers.keys() {
-            findings.extend(self.check_provider(&current, name).await);
+            findings.extend(self.check_provider(&current, name, None).await);
         }
         Ok(findings)
     }
 
-    async fn check_provider(&self, deployment: &Deployment, name: &str) -> Vec<Finding> {
+    /// Signs in to one connection, and reads what it declares afresh.
+    pub async fn test_connection(&self, name: &str, user: &str) -> Result<Vec<Finding>> {
+        let (deployment, mut findings) = (self.deployment().await?, Vec::new());
+        deployment.refresh_metadata();
+        check_connection(&deployment, deployment.connection(Some(name))?, user, &mut findings)
+            .await;
+        Ok(findings)
+    }
+
+    /// Has `model`, or else each model that agents use of this provider, call a tool.
+    pub async fn test_provider(&self, name: &str, model: Option<&str>) -> Result<Vec<Finding>> {
+        let deployment = self.deployment().await?;
+        if !deployment.config().providers.contains_key(name) {
+            return Err(Error::NotFound(format!("There is no provider `{name}`.")));
+        }
+        Ok(self.check_provider(&deployment, name, model).await)
+    }
+
+    async fn check_provider(
+        &self,
+        deployment: &Deployment,
+        name: &str,
+        model: Option<&str>,
+    ) -> Vec<Finding> {
         let (config, subject, check) =
             (deployment.config(), format!("provider {name}"), "tool call");
         let provider = &config.providers[name];
         let used = config.agents.values().flat_map(|agent| config.models_of(agent, None));
-        let models: IndexSet<&str> =
-            used.filter(|(used, ..)| *used == name).map(|(.., model)| model).collect();
+        let used = used.filter(|(used, ..)| *used == name).map(|(.., model)| model);
+        let models: IndexSet<&str> = model.map_or_else(|| used.collect(), |it| [it].into());
         if provider.kind == ProviderKind::Scripted {
             return vec![Finding::skipped(
                 &subject,
@@ -103,7 +127,7 @@ impl Runtime {
         let mut findings = Vec::new();
         for model in models {
             let called = async {
-                let client = deployment.model(name, provider, &self.0.options)?;
+                let client = deployment.model(name, provider, &self.0.options).await?;
                 let request = Request {
                     model,
                     prefix: &prefix,
@@ -186,6 +210,24 @@ async fn check_connection(
     true
 }
 
+/// Lists each MCP server's tools, and calls none.
+async fn check_servers(
+    deployment: &Deployment,
+    faults: &[(String, String, Fault)],
+    findings: &mut Vec<Finding>,
+) {
+    let config = deployment.config();
+    let is_active = |it: &(&str, _, _)| config.tool_configurations[it.0].active;
+    for (configuration, name, tool) in crate::foreign::servers(config).filter(is_active) {
+        let listed = match faults.iter().find(|it| it.0 == configuration && it.1 == name) {
+            Some((.., fault)) => Err(fault.to_string()),
+            None => deployment.erp.resolve_foreign(name, tool).await.map_err(|it| it.to_string()),
+        };
+        let listed = listed.map(|it| format!("It offers {} tools.", it.set.actions.len()));
+        findings.push(Finding::of(&format!("tool {configuration}/{name}"), "MCP", listed));
+    }
+}
+
 async fn check_tools(
     deployment: &Deployment,
     connection: &str,
@@ -195,7 +237,7 @@ async fn check_tools(
 ) {
     for (configuration, _) in configurations(deployment.config(), connection) {
         let setup = Setup::bind(deployment, &spare_agent(configuration), user).await;
-        for entry in setup.catalogue.entries() {
+        for entry in setup.catalogue.entries().filter(|it| it.settings.kind != ToolType::Mcp) {
             let subject = format!("tool {configuration}/{}", entry.name);
             let own =
                 faults.iter().filter(|(it, tool, _)| it == configuration && *tool == entry.name);

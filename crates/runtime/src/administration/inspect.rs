@@ -140,18 +140,21 @@ impl Runtime {
                 .filter(|(it, _)| configuration.is_none_or(|name| name == *it))
         };
         let found = candidates()
-            .find_map(|(_, it)| Some((it, it.tools.get(name)?, config.connection_of(it)?.0)));
-        let (configuration, tool, connection) = found.ok_or_else(|| {
+            .find_map(|(_, it)| Some((it, it.tools.get(name)?)));
+        let (configuration, tool) = found.ok_or_else(|| {
             Error::NotFound(unknown(
                 "tool",
                 name,
                 candidates().flat_map(|(_, it)| it.tools.keys()).map(String::as_str),
             ))
         })?;
-        let object = deployment
-            .erp
-            .resolve(connection, configuration.company.as_deref(), name, tool, user)
-            .await?;
+        let object = if tool.kind == ToolType::Mcp {
+            deployment.erp.resolve_foreign(name, tool).await?
+        } else {
+            let connection = deployment.connection(configuration.connection.as_deref())?;
+            let company = configuration.company.as_deref();
+            deployment.erp.resolve(connection, company, name, tool, user).await?
+        };
         let mut captions = deployment.erp.captions(&object, user).await.unwrap_or_default();
         let fields = object.fields().iter().enumerate().map(|(at, field)| FieldSchema {
             name: field.name.clone(),
@@ -184,7 +187,16 @@ impl Runtime {
         user: &str,
     ) -> Result<Vec<Discovered>> {
         let deployment = self.deployment().await?;
+        if kind == ToolType::Mcp {
+            return crate::foreign::discover(&deployment, connection).await;
+        }
         Ok(deployment.erp.discover(deployment.connection(connection)?, company, kind, user).await?)
+    }
+
+    /// The names of the companies that a connection sees.
+    pub async fn companies(&self, connection: &str, user: &str) -> Result<Vec<String>> {
+        let companies = self.deployment().await?.erp.companies(connection, user).await?;
+        Ok(companies.into_iter().map(|company| company.name).collect())
     }
 
     /// Forgets what the connections have declared, on this node.

@@ -3,6 +3,7 @@
 mod configure;
 mod doctor;
 mod inspect;
+mod trial;
 
 pub use configure::Applied;
 pub use doctor::{Finding, Health};

@@ -9,9 +9,10 @@
 //! | write CSV, JSON or evidence | [`Store::export`](crate::Store::export) |
 //! | check evidence without a database | [`verify_evidence`] |
 //!
-//! All of them read a page at a time, so memory does not grow with the chain.
+//! All of them read a page at a time, so memory grows only with the runs that were erased.
 
 mod checkpoint;
+mod erasures;
 mod evidence;
 mod export;
 mod filter;
@@ -30,6 +31,7 @@ pub use export::Format;
 pub use filter::Filter;
 pub use problem::{Problem, Report};
 pub use record::{CallRecord, Rejection, WriteRecord};
+pub(crate) use references::files;
 pub use search::Place;
 
 use crate::{Digest, StoreError};

@@ -75,6 +75,10 @@ impl Steps {
 }
 
 pub(super) fn records(entries: Vec<RunEntry>) -> Result<Vec<CallRecord>> {
+    // It was erased just after it was listed.
+    if entries.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut steps = Steps::default();
     let run = Run::replay(entries.into_iter().inspect(|entry| steps.note(entry)));
     let run = run.map_err(StoreError::damaged)?;

@@ -10,5 +10,6 @@ mod lookups;
 mod opening;
 mod runs;
 mod script;
+mod search;
 mod tampering;
 mod trail;

@@ -1,0 +1,31 @@
+//! The audit trail and usage, for administrators and auditors.
+
+mod call;
+mod integrity;
+mod search;
+mod usage;
+
+use axum::Router;
+use axum::routing::get;
+use countersign_runtime::Runtime;
+
+use super::{Area, Page};
+use crate::session::Visitor;
+
+const TABS: [(&str, &str); 3] =
+    [("Audit Trail", "/audit"), ("Usage", "/audit/usage"), ("Verify", "/audit/verify")];
+
+pub(super) fn routes() -> Router<Runtime> {
+    Router::new()
+        .route("/audit", get(search::list))
+        .route("/audit/export", get(search::export))
+        .route("/audit/document", get(call::document))
+        .route("/audit/runs/{run}/{record}", get(call::show))
+        .route("/audit/usage", get(usage::show))
+        .route("/audit/verify", get(integrity::show).post(integrity::verify))
+        .route("/audit/checkpoint", get(integrity::checkpoint))
+}
+
+fn page(visitor: &Visitor, title: impl Into<String>) -> Page {
+    Page::new(visitor, Area::Audit, title).asset("setup.css").asset("setup.js")
+}

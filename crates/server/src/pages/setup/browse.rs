@@ -1,0 +1,258 @@
+//! Adding tools: the objects of one kind that there are to choose from, several at once.
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Redirect, Response};
+use countersign_config::report::StandardReport;
+use countersign_config::{Config, Tool, ToolConfiguration, ToolType};
+use countersign_runtime::{Discovered, Error, Runtime};
+use maud::{Markup, html};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::card::THEN;
+use super::place::{Place, absent};
+use super::shape::{Shape, text, title};
+use super::{Editor, save};
+use crate::pages::Shown;
+use crate::pages::kit::{self, Field, Look, Tone};
+use crate::session::{Form, Visitor};
+
+const KINDS: [(ToolType, &str); 7] = [
+    (ToolType::ApiPage, "Add API Pages"),
+    (ToolType::Table, "Add Tables"),
+    (ToolType::WebService, "Add Web Services"),
+    (ToolType::Report, "Add Reports"),
+    (ToolType::BcAgent, "Add BC Agents"),
+    (ToolType::Agent, "Add Agents"),
+    (ToolType::Mcp, "Add an MCP Server"),
+];
+/// Leaves room for a number within the longest service name.
+const MOST_NAME_CHARACTERS: usize = 60;
+
+#[derive(Deserialize)]
+pub(super) struct Picked {
+    #[serde(default)]
+    objects: Vec<String>,
+}
+
+struct Candidate {
+    caption: String,
+    /// Where it is found: its route, its number, or with Countersign.
+    source: String,
+    object: String,
+    tool: Tool,
+}
+
+impl Candidate {
+    fn key(&self) -> String {
+        format!("{} {}", self.source, self.object)
+    }
+
+    fn is_in(&self, configuration: &ToolConfiguration) -> bool {
+        let own = &self.tool;
+        configuration.tools.iter().any(|(name, it)| match own.standard_report {
+            Some(report) => it.standard_report == Some(report),
+            None => {
+                let is_same = it.object(name) == self.object
+                    || it.object_id.is_some() && it.object_id == own.object_id;
+                is_same && (it.kind, it.route()) == (own.kind, own.route())
+            }
+        })
+    }
+}
+
+/// Each saves the card first, so that nothing typed on it is lost.
+pub(super) fn buttons() -> Markup {
+    html! { @for (kind, label) in KINDS { button.button name=(THEN) value=(text(&json!(kind))) { (label) } } }
+}
+
+fn configuration<'a>(config: &'a Config, place: &Place) -> Result<&'a ToolConfiguration, Error> {
+    let found =
+        config.tool_configurations.get(&place.name).filter(|_| place.is_in("tool_configurations"));
+    found.ok_or_else(|| absent(&format!("tool configuration `{}`", place.name)))
+}
+
+/// What there is, and why Business Central's own are missing from it, if they are.
+async fn candidates(
+    runtime: &Runtime,
+    config: &Config,
+    place: &Place,
+    user: &str,
+) -> Result<(Vec<Candidate>, Option<String>), Error> {
+    let kind = place.kind;
+    let (own, blank) = (configuration(config, place)?, Tool { kind, ..Tool::default() });
+    let candidate = |object: &str, caption: String, tool| Candidate {
+        caption,
+        source: "Countersign".to_owned(),
+        object: object.to_owned(),
+        tool,
+    };
+    if kind == ToolType::Agent {
+        // An agent cannot delegate to itself.
+        let others = config.agents.iter().filter(|(_, it)| {
+            it.active && !it.tool_configurations.iter().any(|it| it.name == place.name)
+        });
+        let others = others
+            .map(|(id, it)| candidate(id, it.name.clone().unwrap_or(id.clone()), blank.clone()));
+        return Ok((others.collect(), None));
+    }
+    let mut found = Vec::new();
+    let reports =
+        place.section.shape.field("tools").and_then(|it| it.shape.field("standard_report"));
+    if let (ToolType::Report, Some(Shape::Choice(names))) = (kind, reports.map(|it| &it.shape)) {
+        found.extend(names.iter().map(|name| {
+            let standard_report = StandardReport::deserialize(json!(name)).ok();
+            candidate(&service_name(name), title(name), Tool { standard_report, ..blank.clone() })
+        }));
+    }
+    if config.connections.is_empty() {
+        return Ok((found, Some("There is no connection yet.".to_owned())));
+    }
+    match runtime.discover(own.connection.as_deref(), own.company.as_deref(), kind, user).await {
+        Ok(objects) => found.extend(objects.into_iter().map(|it| {
+            let Discovered { object, object_id, route, caption } = it;
+            let source = route.clone().or(object_id.map(|id| id.to_string())).unwrap_or_default();
+            let route = route.filter(|route| route != blank.route());
+            let caption = if caption == object { kit::words(&object) } else { caption };
+            Candidate { caption, source, object, tool: Tool { object_id, route, ..blank.clone() } }
+        })),
+        Err(Error::Unavailable(why) | Error::Invalid(why)) => return Ok((found, Some(why))),
+        Err(other) => return Err(other),
+    }
+    Ok((found, None))
+}
+
+/// An object's name if that will do, and otherwise its words in camel case.
+fn service_name(object: &str) -> String {
+    let words = object.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    let words: Vec<_> = words.filter(|it| !it.is_empty()).collect();
+    let name = match words[..] {
+        [whole] if whole == object => object.to_owned(),
+        _ => {
+            let cased = |(at, word): (usize, &&str)| match at {
+                0 => word.to_ascii_lowercase(),
+                _ => word[..1].to_ascii_uppercase() + &word[1..].to_ascii_lowercase(),
+            };
+            words.iter().enumerate().map(cased).collect()
+        }
+    };
+    let start = if name.starts_with(|it: char| it.is_ascii_alphabetic()) { "" } else { "tool" };
+    start.chars().chain(name.chars()).take(MOST_NAME_CHARACTERS).collect()
+}
+
+pub(super) async fn show(
+    Editor(visitor): Editor,
+    State(runtime): State<Runtime>,
+    place: Place,
+) -> Shown {
+    draw(&runtime, &visitor, &place, &[], html! {}).await
+}
+
+async fn draw(
+    runtime: &Runtime,
+    visitor: &Visitor,
+    place: &Place,
+    picked: &[String],
+    notice: Markup,
+) -> Shown {
+    let (_, config) = runtime.configuration(None).await?;
+    let (found, trouble) = candidates(runtime, &config, place, &visitor.user).await?;
+    let own = configuration(&config, place)?;
+    let rows = found.iter().map(|it| {
+        let (key, is_present) = (it.key(), it.is_in(own));
+        [
+            html! {
+                label.option {
+                    input type="checkbox" name="objects" value=(key) disabled[is_present]
+                        checked[is_present || picked.contains(&key)];
+                    (it.caption)
+                }
+            },
+            html! { (it.object) },
+            html! { span.muted { (it.source) } },
+            html! { @if is_present { (kit::badge(Tone::Neutral, "Already added")) } },
+        ]
+    });
+    let kind = place.kind;
+    let source = match kind {
+        ToolType::ApiPage => "API Route",
+        ToolType::Table | ToolType::Report => "Object ID",
+        _ => "_Source",
+    };
+    let none =
+        kit::empty("Nothing to add", "There is no object of this kind to choose from.", html! {});
+    let form = html! {
+        div.buttons.commands {
+            (kit::submit("Add Selected", Look::Primary))
+            (kit::link_button(&place.address("card"), "Cancel", Look::Quiet))
+            div.sieve { (Field::input("search", "search", "Search")) }
+        }
+        (notice)
+        @if let Some(why) = trouble {
+            (kit::notice(Tone::Warning, html! {
+                "Business Central's objects cannot be listed. " (kit::prose(&why)) " "
+                a href="/setup/connections" { "Open the connections." }
+            }))
+        }
+        (kit::list(["Caption", "Object Name", source, "_Status"], rows, none))
+    };
+    let label = KINDS.iter().find(|it| it.0 == kind).map_or("Add Tools", |it| it.1);
+    let own_report = place.new_tool(kind);
+
+    Ok(place
+        .page_under(visitor, label)
+        .lead("Each is added read-only, and grants nothing until a permission set covers it.")
+        .actions(html! { @if kind == ToolType::Report { (kit::link_button(&own_report, "Write a Report in SQL", Look::Plain)) } })
+        .body(kit::form(visitor, &place.address("add"), form)))
+}
+
+pub(super) async fn add(
+    Editor(visitor): Editor,
+    State(runtime): State<Runtime>,
+    place: Place,
+
+    Form(Picked { objects }): Form<Picked>,
+) -> Shown<Response> {
+    let (version, mut config) = runtime.configuration(None).await?;
+    let (found, trouble) = candidates(&runtime, &config, &place, &visitor.user).await?;
+    let found: Vec<_> = found.into_iter().filter(|it| objects.contains(&it.key())).collect();
+    if let Some(why) = trouble.filter(|_| found.len() < objects.len()) {
+        return Err(Error::Unavailable(why).into());
+    }
+    let mut own = configuration(&config, &place)?.clone();
+    for it in found {
+        if it.is_in(&own) {
+            continue;
+        }
+        let plain = service_name(&it.object);
+        let mut names =
+            [plain.clone()].into_iter().chain((2_u32..).map(|it| format!("{plain}{it}")));
+        let is_free = |name: &String| !own.tools.keys().any(|it| it.eq_ignore_ascii_case(name));
+        let name = names.find(is_free).unwrap_or_default();
+        let object = (it.object != name).then_some(it.object);
+        own.tools.insert(name, Tool { object, ..it.tool });
+    }
+    config.tool_configurations.insert(place.name.clone(), own);
+    Ok(match save::amend(&runtime, &visitor, &config, version).await? {
+        Ok(applied) => Redirect::to(&save::saved_address(&place, &applied)).into_response(),
+        Err(notice) => {
+            let page = draw(&runtime, &visitor, &place, &objects, notice).await?;
+            page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response()
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_object_gets_a_service_name() {
+        let objects =
+            ["salesQuotes", "Item_Card", "Cust. Ledger Entry", "CREDIT AGENT", "1099 Box", "会计"];
+        let names =
+            ["salesQuotes", "Item_Card", "custLedgerEntry", "creditAgent", "tool1099Box", "tool"];
+        assert_eq!(objects.map(service_name), names);
+    }
+}

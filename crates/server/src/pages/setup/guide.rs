@@ -1,0 +1,133 @@
+//! Setup's first page: the way from an empty install to a first answer, and every list.
+
+use axum::extract::State;
+use countersign_config::Config;
+use countersign_runtime::{Error, Runtime};
+use maud::{Markup, html};
+use serde_json::json;
+
+use super::place::{address, list_address, remark};
+use super::shape::{CONFIG, Shape, entries};
+use super::{TABS, Viewer, can_edit, cover, page};
+use crate::pages::Shown;
+use crate::pages::kit::{self, Icon, Look, Tone};
+
+/// An answer among this many of the latest runs shows that the install works.
+const RUNS_CONSULTED: usize = 20;
+
+struct Step {
+    action: &'static str,
+    about: &'static str,
+    href: String,
+    is_done: bool,
+}
+
+/// None, once an agent has answered.
+async fn steps(runtime: &Runtime, config: &Config, user: &str) -> Result<Vec<Step>, Error> {
+    let runs = runtime.store().latest_runs(None, None, None, RUNS_CONSULTED).await?;
+    if !config.agents.is_empty() && runs.iter().any(|it| it.run.answer().is_some()) {
+        return Ok(Vec::new());
+    }
+    let card = |section, name: Option<&String>| {
+        address(section, "card", name.map_or("", String::as_str), None)
+    };
+    let working =
+        config.agents.iter().find_map(|(id, it)| Some((id, config.tools_of(it).next()?.0)));
+    let is_covered = match working {
+        Some((agent, tools)) => cover::is_covered(runtime, config, tools, agent, user).await,
+        None => false,
+    };
+    let cover = working.map(|(_, tools)| address("tool_configurations", "cover", tools, None));
+    let step = |action, about, href, is_done| Step { action, about, href, is_done };
+    Ok(vec![
+        step(
+            "Connect to Business Central",
+            "Its address, and how to sign in. To practise, run `countersign sandbox` and use the address that it prints.",
+            card("connections", None),
+            !config.connections.is_empty(),
+        ),
+        step(
+            "Add a model provider",
+            "The service that runs the model, and its key.",
+            card("providers", None),
+            !config.providers.is_empty(),
+        ),
+        step(
+            "Choose the tools",
+            "A tool configuration lists the objects that an agent may reach. Each starts read-only.",
+            card("tool_configurations", config.tool_configurations.keys().next()),
+            config.tool_configurations.values().any(|it| !it.tools.is_empty()),
+        ),
+        step(
+            "Create an agent",
+            "Give it a model, instructions, and the tool configuration as a data connection.",
+            card("agents", config.agents.keys().next()),
+            working.is_some(),
+        ),
+        step(
+            "Grant the rights",
+            "Nobody has any until you give them, administrators included. You see each right first.",
+            cover.unwrap_or_else(|| list_address("permission_sets")),
+            is_covered,
+        ),
+        step("Ask a first question", "The chat is on the Home page.", "/".to_owned(), false),
+    ])
+}
+
+/// A link to the first step that is still to do.
+pub(super) async fn next_step(
+    runtime: &Runtime,
+    config: &Config,
+    user: &str,
+) -> Result<Markup, Error> {
+    let next = steps(runtime, config, user).await?.into_iter().find(|it| !it.is_done);
+    Ok(html! { @if let Some(it) = next { "Next: " a href=(it.href) { (it.action) } } })
+}
+
+pub(super) async fn overview(Viewer(visitor): Viewer, State(runtime): State<Runtime>) -> Shown {
+    let (_, config) = runtime.configuration(None).await?;
+    let mut steps = Vec::new();
+    if can_edit(&visitor) {
+        steps = self::steps(&runtime, &config, &visitor.user).await?;
+    }
+    let (next, whole) = (steps.iter().position(|it| !it.is_done), json!(config));
+    let guide = html! {
+        ol.steps {
+            @for (at, step) in steps.iter().enumerate() {
+                li.done[step.is_done] aria-current=[(Some(at) == next).then_some("step")] {
+                    span.number { @if step.is_done { (Icon::Check) span.unseen { "Done" } } @else { (at + 1) } }
+                    div { strong { (step.action) } p.muted { (kit::prose(step.about)) } }
+                    @if Some(at) == next { (kit::link_button(&step.href, step.action, Look::Primary)) }
+                }
+            }
+        }
+    };
+    let warnings = config.validate().unwrap_or_default();
+    let body = html! {
+        @if next.is_some() { (kit::section("Get to a first answer", guide)) }
+        @if !warnings.is_empty() {
+            (kit::notice(Tone::Warning, html! {
+                ul { @for it in &warnings { li { (remark(&it.message, &whole, None)) } } }
+            }))
+        }
+        @for group in CONFIG.fields().chunk_by(|a, b| a.group == b.group) {
+            section.sections {
+                h2 { (group[0].group.trim_end_matches('~')) }
+                div.tiles {
+                    @for it in group {
+                        a.tile href=(list_address(&it.key)) {
+                            span.row {
+                                strong { (it.label.caption) }
+                                @if let Shape::Map(_) = it.shape {
+                                    (kit::badge(Tone::Neutral, entries(&whole[&it.key]).count()))
+                                }
+                            }
+                            span.muted.small { (it.label.help.as_deref().unwrap_or_default()) }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    Ok(page(&visitor, "Setup").tabs(&TABS, "/setup").body(body))
+}
