@@ -1,9 +1,23 @@
 //! What Business Central's names mean, where `$metadata` does not say.
 
-use countersign_odata::Field;
+use countersign_odata::{Field, Filter};
 
 use crate::object::plain;
 use crate::{Address, Object};
+
+pub(crate) const DISCOUNT_PERCENT: &[&str] = &["discountpercent", "linediscountpercent"];
+pub(crate) const DISCOUNT_AMOUNT: &[&str] = &["discountamount", "linediscountamount"];
+
+/// The aging sets are reports: their amounts are in local currency, and they end in a total.
+pub fn is_aging(object: &Object) -> bool {
+    object.is("agedAccountsReceivables") || object.is("agedAccountsPayables")
+}
+
+/// Leaves out a set's row of totals, which would double any sum over it.
+pub(crate) fn without_total(object: &Object) -> Option<Filter> {
+    let party = object.find(&["customernumber", "vendornumber"]).filter(|_| is_aging(object))?;
+    Some(Filter::Not(Box::new(Filter::equals(party, "".into()))))
+}
 
 /// Traps of a standard set, in words for the model.
 pub fn usage_notes(object: &Object) -> Option<&'static str> {
@@ -16,7 +30,11 @@ pub fn usage_notes(object: &Object) -> Option<&'static str> {
              customer's."
         }
         "items" => "Changing inventory posts a stock adjustment.",
-        "salesInvoices" | "salesCreditMemos" | "purchaseInvoices" | "purchaseCreditMemos" => {
+        "purchaseInvoices" => {
+            "Holds drafts, posted and canceled documents: filter on status, where Open is not fully \
+             paid. There is no remaining amount. Amounts are in currencyCode."
+        }
+        "salesInvoices" | "salesCreditMemos" | "purchaseCreditMemos" => {
             "Holds drafts, posted and canceled documents: filter on status. Amounts are in \
              currencyCode."
         }
@@ -25,9 +43,9 @@ pub fn usage_notes(object: &Object) -> Option<&'static str> {
         "journalLines" => "A positive amount debits, a negative one credits. Lines are not posted.",
         "customerPayments" => "A receipt is negative. Lines are not posted.",
         "agedAccountsReceivables" | "agedAccountsPayables" => {
-            "The row with no number is the total: leave it out of sums. Amounts are in local \
-             currency, whatever currencyCode says."
+            "Amounts are in local currency, whatever currencyCode says. Periods 1 to 3 are overdue."
         }
+        "accounts" => "netChange is the balance to date, debits positive.",
         "trialBalances" => "Amounts are formatted text.",
         _ => return None,
     })

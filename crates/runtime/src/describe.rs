@@ -9,6 +9,7 @@ use countersign_policy::{Entry, Form, Gate, Tool, usage_notes};
 use countersign_table::Kind;
 
 const MOST_MAIN_FIELDS: usize = 10;
+const MOST_MAIN_CHOICES: usize = 4;
 
 /// What the user can do with it; a star marks what a person must confirm.
 fn operations(gate: Gate<'_>, entry: &Entry) -> String {
@@ -54,8 +55,15 @@ fn heading(gate: Gate<'_>, entry: &Entry) -> String {
         usage_notes(&tool.object).filter(|note| !names_hidden(note)).map(|note| format!(" {note}")),
     );
     let _ = match (tool.header(), &tool.settings.default_parent) {
-        (Some(header), Some(key)) => write!(text, " Always under {} {key}.", header.name),
-        (Some(header), None) => write!(text, " Parent: {}.", header.name),
+        (Some(header), Some(key)) if header.number_field().is_some() => {
+            write!(text, " Always under {} {key}.", header.name)
+        }
+        (Some(header), Some(_)) => write!(text, " Always under one of {}.", header.name),
+        (Some(header), None) => {
+            let joins: String =
+                tool.joins().map(|(own, its)| format!(", {own} = its {its}")).collect();
+            write!(text, " Parent: {}{joins}.", header.name)
+        }
         (None, _) => Ok(()),
     };
     if !tool.views.is_empty() {
@@ -75,7 +83,7 @@ pub(crate) fn in_brief(gate: Gate<'_>, entry: &Entry) -> String {
 }
 
 /// Enough to ask most questions without `describe_tool`.
-fn main_fields(tool: &Tool) -> Vec<&str> {
+fn main_fields(tool: &Tool) -> Vec<String> {
     const MAIN: &[&str] = &[
         "number",
         "code",
@@ -83,6 +91,8 @@ fn main_fields(tool: &Tool) -> Vec<&str> {
         "customerNumber",
         "vendorNumber",
         "accountNumber",
+        "customerName",
+        "documentNumber",
         "lineType",
         "lineObjectNumber",
         "description",
@@ -99,6 +109,8 @@ fn main_fields(tool: &Tool) -> Vec<&str> {
         "creditAmount",
         "postingDate",
         "dueDate",
+        "netChange",
+        "category",
         "currencyCode",
         "country",
         "city",
@@ -111,10 +123,21 @@ fn main_fields(tool: &Tool) -> Vec<&str> {
         let needed = tool.form.rules[*at].mandatory || tool.object.set.key.contains(at);
         (!needed, known.unwrap_or(MAIN.len()), tool.object.is_standard() && !is_figure)
     };
+    let is_rare = |name: &str| {
+        ["consolidation", "additionalCurrency", "excludeFrom"].iter().any(|it| name.starts_with(it))
+    };
+    columns.retain(|at| !is_rare(&tool.form.fields[*at].name));
     columns.sort_by_key(rank);
     columns.truncate(MOST_MAIN_FIELDS);
     columns.sort_unstable();
-    columns.into_iter().map(|at| tool.form.fields[at].name.as_str()).collect()
+    // A short list of choices is cheaper than the call that a wrong guess wastes.
+    let name = |field: &Field| match &field.choices {
+        Some(choices) if choices.len() <= MOST_MAIN_CHOICES => {
+            format!("{}({})", field.name, kind(field))
+        }
+        _ => field.name.clone(),
+    };
+    columns.into_iter().map(|at| name(&tool.form.fields[at])).collect()
 }
 
 pub(crate) fn in_full(gate: Gate<'_>, entry: &Entry) -> String {
@@ -131,8 +154,10 @@ pub(crate) fn in_full(gate: Gate<'_>, entry: &Entry) -> String {
         describe_records(gate, tool, writes, &mut text);
     }
     for (operation, _) in &accesses {
-        if let Some(Operation::Action(name)) = operation
-            && let Ok((_, form)) = tool.action(name)
+        let Some(Operation::Action(name)) = operation else { continue };
+        if let Some(foreign) = tool.object.foreign_tool(name) {
+            text += &crate::foreign::describe(name, foreign);
+        } else if let Ok((_, form)) = tool.action(name)
             && !form.fields.is_empty()
         {
             let _ = write!(text, "\nParameters of {name}:");

@@ -10,10 +10,16 @@ pub fn nearest<'a>(name: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
     let name = name.to_lowercase();
     choices
         .into_iter()
-        .map(|choice| (strsim::jaro_winkler(&name, &choice.to_lowercase()), choice))
+        .map(|choice| (likeness(&name, &choice.to_lowercase()), choice))
         .filter(|(likeness, _)| *likeness > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, choice)| choice)
+}
+
+/// `directUnitCost` is like `unitCost`, though they begin differently.
+fn likeness(name: &str, choice: &str) -> f64 {
+    let is_ending = choice.len() >= 5 && name.ends_with(choice);
+    strsim::jaro_winkler(name, choice).max(if is_ending { 0.81 } else { 0.0 })
 }
 
 /// Says that `name` is no known `noun`, and names the nearest and the valid ones.

@@ -50,6 +50,9 @@ impl Table {
 }
 
 fn write_escaped(text: &str, out: &mut String) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return out.push_str(text);
+    }
     for character in text.chars() {
         if character.is_control() {
             out.extend(character.escape_default());

@@ -93,13 +93,11 @@ pub struct ParseError {
 /// Reads a decimal exactly or not at all.
 pub fn parse_decimal(text: &str) -> Option<Decimal> {
     // `rust_decimal` would skip underscores, and round a mantissa that has an exponent.
-    if text.contains('_') {
-        return None;
-    }
-    match text.split_once(['e', 'E']) {
+    match text.bytes().position(|byte| matches!(byte, b'e' | b'E' | b'_')) {
         None => Decimal::from_str_exact(text).ok(),
-        Some((mantissa, _)) => {
-            Decimal::from_str_exact(mantissa).and_then(|_| Decimal::from_scientific(text)).ok()
+        Some(_) if text.contains('_') => None,
+        Some(at) => {
+            Decimal::from_str_exact(&text[..at]).and_then(|_| Decimal::from_scientific(text)).ok()
         }
     }
 }

@@ -15,9 +15,7 @@ tool_configurations:
       salesInvoiceLines: {parent: salesInvoices}
       purchaseInvoices:
       agedAccountsReceivables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       agedAccountsPayables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       accounts:
         usage: The chart of accounts
       generalLedgerEntries:

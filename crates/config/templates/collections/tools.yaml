@@ -9,7 +9,6 @@ tool_configurations:
       customers:
       salesInvoices:
       agedAccountsReceivables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       agedReceivables: {type: report, standard_report: aged-receivables}
       customerStatement: {type: report, standard_report: customer-statement}
 

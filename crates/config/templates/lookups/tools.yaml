@@ -19,8 +19,6 @@ tool_configurations:
       purchaseInvoices:
       purchaseInvoiceLines: {parent: purchaseInvoices}
       agedAccountsReceivables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       agedAccountsPayables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       accounts:
       generalLedgerEntries:

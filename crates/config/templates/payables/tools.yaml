@@ -12,7 +12,6 @@ tool_configurations:
       dimensionValues:
         usage: Codes for shortcutDimension1Code and shortcutDimension2Code
       agedAccountsPayables:
-        usage: In local currency. The row with no number is the total, so leave it out of sums
       purchaseOrders:
       purchaseOrderLines: {parent: purchaseOrders}
       purchaseInvoices:

@@ -211,3 +211,23 @@ async fn a_card_shows_the_fields_of_its_layout() {
     let names = pick(&run.approval().card.fields, &["name"]);
     assert_eq!(names, json!([["phoneNumber"], ["balanceDue"], ["city"]]));
 }
+
+#[tokio::test]
+async fn a_cards_total_follows_a_changed_discount() {
+    let world = World::with_tools("salesQuoteLines: {allow_modify: on-confirmation}").await;
+    let line = json!({"lineType": "Item", "lineObjectNumber": "1000", "quantity": 10, "unitPrice": 100, "discountPercent": 20});
+    let quote = json!({"customerNumber": "C10000", "salesQuoteLines": [line]});
+    let quote = world.company.create("salesQuotes", quote).await;
+    let lines = world
+        .company
+        .list(&format!("salesQuotes({})/salesQuoteLines", quote["id"].as_str().unwrap()))
+        .await;
+    for (values, total) in [
+        (json!({"discountPercent": 50}), "500.00"),
+        (json!({"discountAmount": 300}), "700.00"),
+        (json!({"quantity": 20}), "1600.00"),
+    ] {
+        let run = world.modify("salesQuoteLines", lines[0]["id"].as_str().unwrap(), values).await;
+        assert_eq!(run.approval().card.totals[0].amount.unwrap().to_string(), total);
+    }
+}

@@ -116,3 +116,17 @@ async fn an_unreachable_erp_is_named_and_tried_again_once_it_is_back() {
     world.configure("connections: {erp: {url: $SANDBOX}}").await;
     assert_eq!(world.numbers("customers", "country eq 'JP'").await, ["C10400"]);
 }
+
+#[tokio::test]
+async fn a_sum_over_the_aging_set_does_not_count_its_total_row() {
+    let world = World::with_tools("agedAccountsReceivables: {}").await;
+    let total = world.company.list("agedAccountsReceivables").await.pop().unwrap();
+    let sum = json!({"sql": "SELECT sum(balanceDue) AS due FROM agedAccountsReceivables"});
+    let sum = world.call("query_data", sum).await;
+    let decimal = |text: &str| text.parse::<rust_decimal::Decimal>().unwrap();
+    assert_eq!(
+        decimal(&crate::shorthand::cell(&sum, "due")),
+        decimal(&total["balanceDue"].to_string())
+    );
+    assert!(!sum.told(CallStatus::Ok).contains("currencyCode"));
+}

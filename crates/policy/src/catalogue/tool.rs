@@ -92,6 +92,20 @@ impl Tool {
             || ["pdfDocument", "attachments"].iter().any(|it| set.navigation(it).is_some())
     }
 
+    /// Pairs of its own field and the header's that it equals, as far as both are visible.
+    pub fn joins(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.parent.iter().flat_map(|parent| {
+            let visible = parent
+                .link
+                .fields
+                .iter()
+                .filter(|(from, to)| parent.tool.form.visible[*from] && self.form.visible[*to]);
+            visible.map(|(from, to)| {
+                (&*self.form.fields[*to].name, &*parent.tool.form.fields[*from].name)
+            })
+        })
+    }
+
     /// Whether its header fills this field.
     pub fn is_link(&self, position: usize) -> bool {
         self.parent.as_ref().is_some_and(|parent| parent.link.sets(position))

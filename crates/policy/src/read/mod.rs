@@ -103,7 +103,11 @@ impl<'a> Gate<'a> {
         facts: &Facts,
     ) -> Result<Scan, Stop> {
         let parent = self.named_parent(tool, parent, facts)?;
-        let filter = Filter::all([tool.row_filter.clone(), filter]);
+        let filter = Filter::all(
+            [tool.row_filter.clone(), filter]
+                .into_iter()
+                .chain(crate::standard::without_total(&tool.object)),
+        );
         let mut scan = Scan::whole(self.user, &tool.object, filter, parent.as_ref());
         if let Some(parentage) =
             tool.parent.as_ref().filter(|it| parent.is_none() && it.must_be_found())

@@ -9,6 +9,7 @@ use countersign_table::{Kind, Value};
 use super::fill::{Filled, Filling};
 use crate::locate::as_code;
 use crate::object::plain;
+use crate::standard::{DISCOUNT_AMOUNT, DISCOUNT_PERCENT};
 use crate::{Link, Stop, Tool, standard};
 
 pub(super) fn created(
@@ -50,6 +51,16 @@ pub(super) fn modified(tool: &Tool, before: &[Value], values: &[(usize, Value)])
     }
     if changed().any(|at| tool.form.fields[at].kind == Kind::Decimal) {
         forget_computed(tool, &mut record);
+        // BC derives a line's discount amount from its percentage, unless the amount is given.
+        if let Some((percent, amount)) =
+            tool.object.find(DISCOUNT_PERCENT).zip(tool.object.find(DISCOUNT_AMOUNT))
+        {
+            let is_given = |field| values.iter().any(|(at, _)| *at == field);
+            let derived = if is_given(amount) { percent } else { amount };
+            if !is_given(derived) {
+                record[derived] = Value::Null;
+            }
+        }
     }
     record
 }

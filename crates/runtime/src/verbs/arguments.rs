@@ -28,7 +28,10 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Failure> {
         Failure::invalid(match error.is_data() {
             true => format!(
                 "Wrong arguments: {}.",
-                cause.trim_end_matches(&position).replace(" field `", " argument `")
+                cause
+                    .trim_end_matches(&position)
+                    .replace(" field `", " argument `")
+                    .replace(" variant `", " value `")
             ),
             false => format!("The arguments are not valid JSON: {cause}."),
         })
@@ -86,6 +89,12 @@ macro_rules! schema_of {
 pub(crate) struct Object(pub Values);
 schema_of!(Object, {"type": "object", "additionalProperties": true});
 
+/// An action's parameters, which for an MCP server's tool may be any JSON.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Parameters(#[serde(deserialize_with = "unique")] IndexMap<String, Box<RawValue>>);
+schema_of!(Parameters, {"type": "object", "additionalProperties": true});
+
 /// A record to create: an [`Object`] that may also have `children` and a `key`.
 #[derive(Debug, Default)]
 pub(crate) struct Row {
@@ -108,6 +117,18 @@ schema_of!(RecordKey, {"type": ["string", "object"]});
 #[derive(Debug, Default)]
 pub(crate) struct Names(pub Vec<String>);
 schema_of!(Names, {"type": "array", "items": {"type": "string"}});
+
+impl Parameters {
+    /// Those for which `is_json` holds stay as they were written.
+    pub fn into_values(self, is_json: impl Fn(&str) -> bool) -> Result<Values, Failure> {
+        let value = |(name, raw): (String, Box<RawValue>)| {
+            let text = if is_json(&name) { Ok(raw.get().to_owned()) } else { single(&name, &raw) };
+            let wrong = |it: serde_json::Error| Failure::invalid(format!("Wrong arguments: {it}."));
+            Ok((name, text.map_err(wrong)?))
+        };
+        self.0.into_iter().map(value).collect()
+    }
+}
 
 impl Children {
     pub fn into_records(self) -> Result<IndexMap<String, Vec<Child>>, Failure> {

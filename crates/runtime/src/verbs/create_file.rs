@@ -57,7 +57,7 @@ pub(super) async fn write(
     if content.len() > MOST_BYTES {
         return Err(Failure::invalid(format!("A file has at most {MOST_BYTES} bytes.")));
     }
-    let (stem, extension) = path.rsplit_once('.').unwrap_or((path, ""));
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     let format = match extension.to_lowercase().as_str() {
         "pdf" => Some(Format::Pdf),
         "docx" => Some(Format::Word),
@@ -70,7 +70,8 @@ pub(super) async fn write(
             ));
         }
     };
-    let (title, markdown) = (stem.rsplit('/').next().unwrap_or(stem).to_owned(), content.clone());
+    let heading = content.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
+    let (title, markdown) = (heading.unwrap_or_default().trim().to_owned(), content.clone());
     let lay_out = move || match format {
         Some(format) => countersign_documents::letter(&title, &markdown, format),
         None => Ok(markdown.into_bytes()),

@@ -86,6 +86,7 @@ impl Tool for QueryData {
 #[serde(rename_all = "lowercase")]
 enum Download {
     Csv,
+    #[serde(alias = "excel")]
     Xlsx,
 }
 

@@ -79,7 +79,11 @@ pub(super) async fn run_on(
     let progress =
         Arc::new(move |rows| live.send_modify(|live| live.progress = Some((call, rows))));
     let limits = Limits { result_rows, ..Limits::default() };
-    let answer = query.run(sources, limits, context.setup.today(), progress).await?;
+    let mut answer = query.run(sources, limits, context.setup.today(), progress).await?;
+    let is_local = |table: &str| {
+        tools.iter().any(|(name, tool)| name == table && countersign_policy::is_aging(&tool.object))
+    };
+    answer.mixed.retain(|(table, _)| !is_local(table));
     let limits =
         tools.iter().map(|(_, tool)| gate.row_limits(Some(tool))).reduce(|a, b| RowLimits {
             results: a.results.min(b.results),
@@ -181,25 +185,33 @@ impl Source for Gated {
         let read: Vec<usize> = cells.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
         let (setup, user, call, tool) =
             (self.setup.clone(), self.user.clone(), self.call, self.tool.clone());
-        let rows = try_stream! {
+        let pages = try_stream! {
             let permit = setup.consult(&user, call, |gate, facts| {
                 gate.read_all(&tool.name, &read, &filter, facts)
             });
             let mut pages = setup.erp.scan(permit.await.map_err(|stop| stop.to_string())?);
             while let Some(page) = pages.try_next().await.map_err(|error| setup.explain(&error))? {
-                yield page.into_iter().map(|record| row(record, &cells)).collect();
+                yield rows(page, &cells);
             }
         };
-        rows.boxed()
+        pages.boxed()
     }
 }
 
 /// Each cell is a field of the record, unless it has a value of its own.
-fn row(mut record: Record, cells: &[(usize, Option<Value>)]) -> Vec<Value> {
-    let cell = |(at, own): &(usize, Option<Value>)| {
-        own.clone().unwrap_or_else(|| std::mem::take(&mut record.values[*at]))
+fn rows(records: Vec<Record>, cells: &[(usize, Option<Value>)]) -> Vec<Vec<Value>> {
+    let mut picked = Vec::new();
+    // A row takes over its record's memory, which spares an allocation for each.
+    let row = |Record { mut values, .. }| {
+        picked.extend(cells.iter().map(|(at, own)| match own {
+            Some(own) => own.clone(),
+            None => std::mem::take(&mut values[*at]),
+        }));
+        values.clear();
+        values.append(&mut picked);
+        values
     };
-    cells.iter().map(cell).collect()
+    records.into_iter().map(row).collect()
 }
 
 /// A value of `field` that meets the filter's conditions on it, if there are any.

@@ -4,6 +4,7 @@ use countersign_table::Value;
 use rust_decimal::Decimal;
 
 use super::{Figure, decimal};
+use crate::standard::{DISCOUNT_AMOUNT, DISCOUNT_PERCENT};
 use crate::write::Case;
 use crate::{Object, Stop};
 
@@ -54,8 +55,8 @@ impl Case<'_> {
 
 /// BC derives a discount's percentage and amount from each other. The smaller is the cautious guess.
 fn discount(lines: &Object, line: &[Value], gross: Figure) -> Figure {
-    let percent = decimal(lines, line, &["discountpercent", "linediscountpercent"]);
-    let amount = decimal(lines, line, &["discountamount", "linediscountamount"]);
+    let percent = decimal(lines, line, DISCOUNT_PERCENT);
+    let amount = decimal(lines, line, DISCOUNT_AMOUNT);
     let by_percent = percent.map(|it| gross.times(Figure::of(Some(it / Decimal::ONE_HUNDRED))));
     let by_amount = amount.map(|it| Figure::of(Some(it)));
     by_percent.into_iter().chain(by_amount).reduce(Figure::min).unwrap_or(Figure::ZERO)
