@@ -113,9 +113,14 @@ impl Sealed {
 
     pub fn true_digest(&self) -> Digest {
         let content = Digest::of_parts(&[&self.salt, self.payload.as_bytes()]);
-        let run = self.run.as_deref().unwrap_or("-").as_bytes();
-        Digest::of_parts(&[&content.0, &self.sequence.to_be_bytes(), &self.at.to_be_bytes(), run])
+        bind(content, self.sequence, self.at, self.run.as_deref())
     }
+}
+
+/// An entry's digest.
+pub(crate) fn bind(content: Digest, sequence: i64, at: i64, run: Option<&str>) -> Digest {
+    let run = run.unwrap_or("-").as_bytes();
+    Digest::of_parts(&[&content.0, &sequence.to_be_bytes(), &at.to_be_bytes(), run])
 }
 
 #[expect(clippy::expect_used, reason = "our types have text keys and serialisers that cannot fail")]

@@ -8,7 +8,8 @@ use futures::TryStreamExt as _;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::links::Sound;
+use super::erasures::{Erased, Erasures};
+use super::links::{Found, Sound};
 use super::{AuditError, Checkpoint, Filter, Problem, Signature};
 use crate::chain::{Head, Sealed, json};
 use crate::{Digest, Store, StoreError};
@@ -30,6 +31,10 @@ enum Line {
         /// Of the chain up to here.
         hash: Digest,
         stored: Sealed,
+    },
+    Erased {
+        position: i64,
+        left: Erased,
     },
     Withheld {
         position: i64,
@@ -67,18 +72,36 @@ impl Store {
             out.write_all(text.as_bytes())
         };
         write(Line::Evidence { version: VERSION, at: Timestamp::now(), filter: filter.clone() })?;
-        let mut links = pin!(self.links(filter));
+        let (mut links, mut erasures) = (pin!(self.links(filter)), Erasures::default());
         while let Some(link) = links.try_next().await? {
             if let Some(problem) = link.problems.into_iter().next() {
                 return Err(AuditError::Broken(problem));
             }
-            if let Some(sound) = link.sound {
-                write(line(sound, filter)?)?;
+            match link.found {
+                Some(Found::Whole(sound)) => {
+                    erasures.read(&sound.sealed);
+                    write(line(sound, filter)?)?;
+                }
+                Some(Found::Erased(left, Head { position, .. })) => {
+                    erasures.erased(left.run, position);
+                    // A filter may withhold the record of the erasure.
+                    write(if *filter == Filter::default() {
+                        Line::Erased { position, left }
+                    } else {
+                        Line::Withheld { position, digest: left.digest() }
+                    })?;
+                }
+                None => {}
             }
         }
+        require_recorded(erasures)?;
         let signature = self.sign(EVIDENCE, &Digest::finish(written).to_string());
         Ok(writeln!(out, "{}", json(&Line::Signature(signature)))?)
     }
+}
+
+fn require_recorded(erasures: Erasures) -> Result<(), AuditError> {
+    erasures.unrecorded().next().map_or(Ok(()), |problem| Err(AuditError::Broken(problem)))
 }
 
 /// A run is given whole or not at all. A period also takes in its administration entries.
@@ -111,11 +134,17 @@ pub fn verify_evidence(
         return Err(reader.stray("expected a heading of a version that this program knows"));
     };
     let (mut head, mut disclosed, mut against_checkpoint) = (Head::EMPTY, 0, None);
+    let mut erasures = Erasures::default();
     let signature = loop {
         head = match reader.next()? {
             Line::Entry { position, hash, stored } => {
                 disclosed += 1;
+                erasures.read(&stored);
                 follow_disclosed(head, Head { position, hash }, &stored)
+            }
+            Line::Erased { position, left } => {
+                erasures.erased(left.run, position);
+                follow(head, position, left.digest())
             }
             Line::Withheld { position, digest } => follow(head, position, digest),
             Line::Signature(signature) => break signature,
@@ -125,6 +154,7 @@ pub fn verify_evidence(
         against_checkpoint = against_checkpoint.or(checkpoint.and_then(|it| it.passing(head)));
     };
     let signer = signature.check(EVIDENCE, &reader.finish()?.to_string(), signer)?;
+    require_recorded(erasures)?;
     if let Some(checkpoint) = checkpoint {
         checkpoint.check_signature(signer)?;
         if let Some(problem) = against_checkpoint.or(checkpoint.ending(head.position)) {

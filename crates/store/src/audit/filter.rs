@@ -45,7 +45,7 @@ impl Filter {
                 self.document.as_deref().map(|name| document(name).into()),
             ),
         ];
-        let (mut text, mut values) = (String::from("TRUE"), Vec::new());
+        let (mut text, mut values) = (String::from("r.status <> 'erased'"), Vec::new());
         for (test, value) in tests.into_iter().filter_map(|(test, value)| Some((test, value?))) {
             values.push(value);
             text = format!("{text} AND {}", test.replace('?', &format!("${}", values.len() + 1)));

@@ -4,6 +4,7 @@ use async_stream::try_stream;
 use futures::Stream;
 use sqlx::AssertSqlSafe;
 
+use super::erasures::Erased;
 use super::{Filter, Problem};
 use crate::chain::{Head, Sealed};
 use crate::sql::{Row, Statement, Value};
@@ -16,8 +17,13 @@ pub(super) struct Link {
     pub position: i64,
     /// What is wrong with it, or with the chain just before it.
     pub problems: Vec<Problem>,
-    /// Absent unless it is as it was written.
-    pub sound: Option<Sound>,
+    /// Absent unless it is as it was written, or as erasing left it.
+    pub found: Option<Found>,
+}
+
+pub(super) enum Found {
+    Whole(Sound),
+    Erased(Erased, Head),
 }
 
 pub(super) struct Sound {
@@ -75,46 +81,66 @@ impl Walk {
         let position: i64 = row.get(0)?;
         let mut problems = Vec::new();
         if position < 1 {
-            return Ok(Link { position, problems: vec![Problem::Moved { position }], sound: None });
+            return Ok(Link { position, problems: vec![Problem::Moved { position }], found: None });
         }
         if position - 1 > self.position {
             problems.push(Problem::Removed { from: self.position + 1, to: position - 1 });
             self.hash = None;
         }
-        let sound = match read(row).ok().filter(|(it, ..)| it.true_digest() == it.digest) {
+        let sound = match read(row).ok().filter(|(it, digest, ..)| it.true_digest() == *digest) {
             None => {
                 problems.push(Problem::Edited { position });
                 None
             }
-            Some((sealed, previous, hash)) => {
-                let head = Head { position: position - 1, hash: previous }.then(sealed.digest);
+            Some((content, digest, previous, hash)) => {
+                let head = Head { position: position - 1, hash: previous }.then(digest);
                 if head.hash == hash {
                     if self.hash.is_some_and(|last| last != previous) {
                         problems.push(Problem::Replaced { position: self.position.max(1) });
                     }
-                    Some(Sound { sealed, head, listing: listing(row).ok() })
+                    Some((content, head))
                 } else {
                     problems.push(Problem::Moved { position });
                     None
                 }
             }
         };
-        *self = Self { position, hash: sound.as_ref().map(|sound| sound.head.hash) };
-        Ok(Link { position, problems, sound })
+        *self = Self { position, hash: sound.as_ref().map(|(_, head)| head.hash) };
+        let found = sound.map(|(content, head)| match content {
+            Content::Whole(sealed) => {
+                Found::Whole(Sound { sealed, head, listing: listing(row).ok() })
+            }
+            Content::Erased(erased) => Found::Erased(erased, head),
+        });
+        Ok(Link { position, problems, found })
     }
 }
 
-/// The entry, the hash before it and its own.
-fn read(row: &Row) -> Result<(Sealed, Digest, Digest)> {
-    let sealed = Sealed {
-        run: row.get(1)?,
-        sequence: row.get(2)?,
-        at: row.get(3)?,
-        salt: row.get::<Vec<u8>>(4)?.as_slice().try_into().map_err(StoreError::damaged)?,
-        digest: row.get(5)?,
-        payload: row.get(6)?,
+enum Content {
+    Whole(Sealed),
+    Erased(Erased),
+}
+
+impl Content {
+    fn true_digest(&self) -> Digest {
+        match self {
+            Self::Whole(sealed) => sealed.true_digest(),
+            Self::Erased(erased) => erased.digest(),
+        }
+    }
+}
+
+/// The entry, its digest, the hash before it and its own.
+fn read(row: &Row) -> Result<(Content, Digest, Digest, Digest)> {
+    let (sequence, at, digest) = (row.get(2)?, row.get(3)?, row.get(5)?);
+    let content = match row.get(6)? {
+        Some(payload) => {
+            let salt = row.get::<Vec<u8>>(4)?.as_slice().try_into().map_err(StoreError::damaged)?;
+            Content::Whole(Sealed { run: row.get(1)?, sequence, at, salt, digest, payload })
+        }
+        None => Content::Erased(Erased { run: row.get(1)?, sequence, at, content: row.get(4)? }),
     };
-    Ok((sealed, row.get(7)?, row.get(8)?))
+    Ok((content, digest, row.get(7)?, row.get(8)?))
 }
 
 fn listing(row: &Row) -> Result<Listing> {

@@ -1,6 +1,6 @@
 //! What verification can find.
 
-use countersign_journal::FileId;
+use countersign_journal::{FileId, RunId};
 use serde::Serialize;
 
 /// Enough to see what happened, however much of a long chain is damaged.
@@ -26,6 +26,8 @@ pub enum Problem {
         "the chain was rewritten: it differs from the checkpoint at or before entry {position}"
     )]
     Rewritten { position: i64 },
+    #[error("run {run} was erased from entry {position} on, and no entry records that")]
+    Erased { position: i64, run: RunId },
     #[error("run {run} has lost its last entry")]
     RunCut { run: String },
     #[error("the tables by which entry {position} is found were changed")]

@@ -57,6 +57,10 @@ impl<'a> References<'a> {
                 }
             }
         }
+        // Its files and lookups may have been erased, along with it, since it was read.
+        if !problems.is_empty() && self.store.entries(entry.run, 0).await?.is_empty() {
+            problems.clear();
+        }
         Ok(problems)
     }
 
@@ -108,10 +112,10 @@ fn is_listed(sound: &Sound, entry: &RunEntry) -> bool {
             && listing.user == storable(&entry.context.user)
             && listing.agent == storable(&entry.context.agent)
     };
-    sound.sealed.at <= listing.updated && (!starts || begins_alike())
+    listing.selected && sound.sealed.at <= listing.updated && (!starts || begins_alike())
 }
 
-fn files(event: &Event) -> Vec<&File> {
+pub(crate) fn files(event: &Event) -> Vec<&File> {
     match event {
         Event::Started(start) => start.files.iter().collect(),
         Event::Result(result) => result.files.iter().collect(),

@@ -4,6 +4,8 @@ use std::pin::pin;
 
 use futures::TryStreamExt as _;
 
+use super::erasures::Erasures;
+use super::links::Found;
 use super::references::References;
 use super::{AuditError, Checkpoint, Filter, Problem, Report};
 use crate::Store;
@@ -18,18 +20,27 @@ impl Store {
         let latest_configuration = self.configuration_version().await?;
 
         let (mut report, mut end) = (Report::default(), 0);
-        let mut references = References::new(self);
+        let (mut references, mut erasures) = (References::new(self), Erasures::default());
         let everything = Filter::default();
         let mut links = pin!(self.links(&everything));
         while let Some(link) = links.try_next().await? {
             report.entries += 1;
             report.note(link.problems);
             end = link.position;
-            if let Some(sound) = link.sound {
-                report.note(checkpoint.and_then(|it| it.passing(sound.head)));
-                report.note(references.check(&sound).await?);
+            match link.found {
+                Some(Found::Whole(sound)) => {
+                    report.note(checkpoint.and_then(|it| it.passing(sound.head)));
+                    report.note(references.check(&sound).await?);
+                    erasures.read(&sound.sealed);
+                }
+                Some(Found::Erased(erased, head)) => {
+                    report.note(checkpoint.and_then(|it| it.passing(head)));
+                    erasures.erased(erased.run, head.position);
+                }
+                None => {}
             }
         }
+        report.note(erasures.unrecorded());
         let chain_is_whole = report.is_intact();
         report.note(checkpoint.and_then(|it| it.ending(end)));
 
