@@ -78,7 +78,7 @@ test("the first administrator chooses a password, and manages tokens", async ({ 
 
   await page.getByLabel("Admin").check();
   await press(page, "Create token");
-  const token = await page.locator("#token").innerText();
+  const token = await page.getByLabel("New token").inputValue();
   await inspect(page, "account-token");
   const headers = { authorization: `Bearer ${token}` };
   const status = async () => (await fetch(`${url}/api/v1/configuration`, { headers })).status;

@@ -40,9 +40,9 @@ impl Store {
         self.writer.apply(Update::guarded(upsert).and(ended).append([entry])).await.map(drop)
     }
 
-    pub async fn has_password(&self, user: &str) -> Result<bool> {
-        let query = sql!("SELECT rounds FROM passwords WHERE user_name = $1", user);
-        Ok(self.readers.value::<u64>(query).await?.is_some())
+    /// Differs each time that the password is set. `None` for a user who has none.
+    pub async fn password_version(&self, user: &str) -> Result<Option<Vec<u8>>> {
+        self.readers.value(sql!("SELECT salt FROM passwords WHERE user_name = $1", user)).await
     }
 
     /// Takes as long for a name with no password, so that timing does not tell who has one.

@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod browser;
 mod company;
 mod database;
 mod model;
@@ -19,15 +20,23 @@ mod audit;
 mod checks;
 mod configuration;
 mod connections;
+mod evaluations;
 mod hidden_fields;
 mod lost_replies;
 mod main_job;
+mod mcp_client;
+mod mcp_server;
 mod objects;
+mod operations;
+mod page_routes;
 mod providers;
 mod random_runs;
 mod reading;
+mod recovery;
 mod reports;
 mod rights;
 mod runs;
+mod sign_in;
 mod sql;
+mod shipped;
 mod writing;

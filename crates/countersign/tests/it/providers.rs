@@ -12,12 +12,12 @@ use crate::process::Cli;
 use crate::shorthand::{dead_end, pick};
 use crate::world::{World, assert_has};
 
-const KEY: &str = "key-of-the-mock";
+pub const KEY: &str = "key-of-the-mock";
 
 type Requests = Arc<Mutex<Vec<Value>>>;
 
 /// Serves each reply in turn, and 500 from then on. A reply is a list of deltas.
-async fn provider(replies: Vec<Vec<Value>>) -> (String, Requests) {
+pub async fn provider(replies: Vec<Vec<Value>>) -> (String, Requests) {
     let requests = Requests::default();
     let seen = requests.clone();
     let answer = move |headers: HeaderMap, Json(request): Json<Value>| {
@@ -60,7 +60,7 @@ fn book() -> Vec<Value> {
     ]
 }
 
-async fn connected(endpoint: &str) -> (World, Cli) {
+pub async fn connected(endpoint: &str) -> (World, Cli) {
     let world = World::with(&format!(
         "
         providers:

@@ -21,10 +21,21 @@ impl Runtime {
         let users = &deployment.config().users;
         let user = users.get_key_value(name).map(|(user, _)| user);
         let user = user.or_else(|| users.keys().find(|user| user.to_lowercase() == typed));
-        match (self.attempt(user.unwrap_or(&typed), password).await?, user) {
-            (true, Some(user)) => self.start_session(user, Method::Password).await,
-            _ => Err(Error::Forbidden("The name or the password is wrong.".to_owned())),
+        let name = user.unwrap_or(&typed);
+        let version = self.store().password_version(name).await?;
+        if self.attempt(name, password).await? && user.is_some() {
+            let session = self.start_session(name, Method::Password).await?;
+            // A change of password during the check could not end a session that was yet to start.
+            if self.store().password_version(name).await? == version {
+                return Ok(session);
+            }
+            self.sign_out(name, session.expose_secret()).await?;
         }
+        Err(Error::Forbidden("The name or the password is wrong.".to_owned()))
+    }
+
+    pub async fn has_password(&self, user: &str) -> Result<bool> {
+        Ok(self.store().password_version(user).await?.is_some())
     }
 
     /// Ends all the user's sessions, and starts a new one.

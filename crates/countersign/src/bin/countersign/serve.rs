@@ -3,7 +3,6 @@
 use std::io::IsTerminal;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::Stdio;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
@@ -18,10 +17,8 @@ use tokio::net::TcpListener;
 use crate::chat::Talk;
 use crate::cli::{As, Global};
 use crate::screen::{self, put, say};
+use crate::serving::{Limits, stopped};
 use crate::session::Session;
-
-/// How long runs get to finish at shutdown. Those that do not are taken up at the next start.
-const GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
 pub struct Listen {
@@ -33,6 +30,8 @@ pub struct Listen {
     /// The address that people open, where a proxy stands in front; https makes cookies secure
     #[arg(long, env = "COUNTERSIGN_URL", value_name = "URL")]
     url: Option<PublicUrl>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 #[derive(Args)]
@@ -76,21 +75,6 @@ fn quirks() -> String {
     format!("Misbehave as real servers have; may be given several times:{}", quirks.concat())
 }
 
-async fn stopped() -> Result<()> {
-    #[cfg(unix)]
-    {
-        let mut terminate =
-            tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-        tokio::select! {
-            interrupt = tokio::signal::ctrl_c() => interrupt?,
-            _ = terminate.recv() => {}
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await?;
-    Ok(())
-}
-
 fn cannot_listen(address: SocketAddr) -> String {
     format!("cannot listen on {address}; choose another address with --listen")
 }
@@ -109,26 +93,31 @@ impl Listen {
         Ok((listener, self.url.clone().unwrap_or(own)))
     }
 
-    async fn serve(self, listener: TcpListener, runtime: Runtime, examples: &[&str]) -> Result<()> {
-        let examples = examples.iter().map(|&it| it.to_owned()).collect();
+    async fn serve(
+        self,
+        listener: TcpListener,
+        runtime: Runtime,
+        examples: Vec<demo::Example>,
+    ) -> Result<()> {
+        let offered = |demo::Example { request, agent, files }| server::Example {
+            request,
+            agent: Some(agent),
+            files: files.into_iter().map(|file| (file.name, file.bytes)).collect(),
+        };
+        let examples = examples.into_iter().map(offered).collect();
         let options = server::Options { hosts: self.hosts, url: self.url, examples };
-        tokio::select! {
-            served = server::serve(listener, runtime.clone(), options) => served?,
-            signal = stopped() => signal?,
-        }
-        let _ = tokio::time::timeout(GRACE, runtime.drain()).await;
-        Ok(())
+        self.limits.until_stopped(&runtime, server::serve(listener, runtime.clone(), options)).await
     }
 }
 
 pub async fn serve(global: &Global, listen: Listen) -> Result<()> {
-    let runtime = global.open().await?;
+    let runtime = global.open_within(listen.limits.into()).await?;
     let first = runtime.issue_first_link(&As::default().author()).await?;
     let (listener, url) = listen.bind().await?;
     if let Some(secret) = first {
         say!("Open this link to make the first administrator:\n  {}", url.link(&secret))?;
     }
-    listen.serve(listener, runtime, &[]).await
+    listen.serve(listener, runtime, Vec::new()).await
 }
 
 pub async fn sandbox(
@@ -159,7 +148,8 @@ pub async fn demo(mut global: Global, demo: Demo) -> Result<()> {
         global.data =
             Some(scratch.as_ref().map_or(global.folder()?.join("demo"), |it| it.path().to_owned()));
     }
-    let (folder, runtime) = (global.folder()?, global.open().await?);
+    let (folder, runtime) =
+        (global.folder()?, global.open_within(demo.listen.limits.into()).await?);
     let sandbox = demo::start(&runtime, Some(&folder.join("sandbox")), &model).await?;
     let introduction = format!(
         "The company, {}, and all its data are fictional.\nModel: {model}.",
@@ -185,7 +175,7 @@ pub async fn demo(mut global: Global, demo: Demo) -> Result<()> {
         token.expose_secret()
     )?;
     say!("    -d '{{\"message\": \"{}\"}}'", demo::TOUR[0])?;
-    demo.listen.serve(listener, runtime, &demo::TOUR).await
+    demo.listen.serve(listener, runtime, demo::examples()?).await
 }
 
 /// The link is on the screen too, so a machine with no browser loses nothing.
@@ -196,7 +186,8 @@ fn open_browser(link: &str) {
         _ => "xdg-open",
     };
     let mut command = tokio::process::Command::new(opener);
-    let _ = command.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let _ =
+        command.arg(link).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }
 
 async fn tour(mut session: Session) -> Result<()> {

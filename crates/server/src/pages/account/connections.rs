@@ -22,23 +22,20 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     let rows = connections.into_iter().map(|(name, is_connected)| {
         let path = format!("/account/connections/{}", kit::segment(&name));
         let connect = |label, look| kit::link_button(&format!("{path}/connect"), label, look);
-        if is_connected {
+        let (status, actions) = if is_connected {
             let disconnect = Action::new(visitor, format!("{path}/disconnect"), "Disconnect");
-            let actions = html! { (connect("Connect again", Look::Quiet)) " " (disconnect) };
-            [html! { (name) }, kit::badge(Tone::Good, "Connected"), actions]
+            let actions = html! { (connect("Renew", Look::Quiet)) " " (disconnect) };
+            (kit::badge(Tone::Good, "Connected"), actions)
         } else {
-            [
-                html! { (name) },
-                kit::badge(Tone::Warning, "Not connected"),
-                connect("Connect", Look::Primary),
-            ]
-        }
+            (kit::badge(Tone::Warning, "Not connected"), connect("Connect", Look::Primary))
+        };
+        [html! { (name) }, status, actions]
     });
     Ok(kit::section(
         "Business Central",
         html! {
             p.muted { "On these connections agents work as you, so your own permissions in Business Central apply." }
-            (kit::list(["Connection", "Status", ""], rows, html! {}))
+            (kit::list(["Connection", "Status", "_Actions"], rows, html! {}))
         },
     ))
 }

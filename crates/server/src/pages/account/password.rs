@@ -14,7 +14,7 @@ use crate::session::{Form, Session, Site};
 
 pub(super) async fn section(runtime: &Runtime, session: &Session) -> Shown<Markup> {
     let (visitor, may_reset) = (session.visitor(), session.signed_in.may_reset);
-    let has_one = runtime.store().has_password(&visitor.user).await?;
+    let has_one = runtime.has_password(&visitor.user).await?;
     if !has_one && !may_reset {
         let advice =
             "You have no password. To choose one, ask your administrator for a sign-in link.";

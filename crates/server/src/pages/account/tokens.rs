@@ -12,27 +12,28 @@ use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Field, Look, Tone};
 use crate::session::{Form, Session, Visitor};
 
-const SCOPES: [(Scope, &str, &str); 4] = [
+const SCOPES: [(Scope, &str, &str); 5] = [
     (Scope::Run, "Run", "Start runs, and read your own."),
     (Scope::Approve, "Approve", "Decide approvals as you."),
     (Scope::Admin, "Admin", "What your roles allow in setup and audit."),
     (Scope::Mcp, "MCP", "For an MCP client. It goes with no other scope."),
+    (Scope::Metrics, "Metrics", "Read the server's metrics."),
 ];
 
 pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Markup> {
+    let question = "Revoke this token? Whatever uses it stops working.";
     let rows = runtime.tokens_of(&visitor.user).await?.into_iter().map(|token| {
         let revoke = Action::new(visitor, format!("/account/tokens/{}/revoke", token.id), "Revoke");
         [
-            html! { code title=(token.id) { (short(&token.id)) } },
-            html! { (token.scopes.join(", ")) },
+            html! { (token.scopes.join(", ")) div.muted.small title=(token.id) { (short(&token.id)) } },
             kit::time(token.created),
-            html! { (revoke.look(Look::Danger).confirm("Revoke this token? Whatever uses it stops working.")) },
+            html! { (revoke.look(Look::Danger).confirm(question)) },
         ]
     });
     let none =
         html! { p.muted { "A token lets a program use the HTTP API as you. You have none." } };
-    let offered =
-        SCOPES.iter().filter(|(scope, ..)| *scope != Scope::Admin || !visitor.roles.is_empty());
+    let needs_role = |scope| matches!(scope, Scope::Admin | Scope::Metrics);
+    let offered = SCOPES.iter().filter(|it| !needs_role(it.0) || !visitor.roles.is_empty());
     let choices = html! {
         div.fields role="group" aria-label="Scopes" {
             @for (scope, label, hint) in offered {
@@ -44,7 +45,7 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     Ok(kit::section(
         "API tokens",
         html! {
-            (kit::list(["Token", "Scopes", "Created", ""], rows, none))
+            (kit::list(["Token", "Created", "_Actions"], rows, none))
             (kit::form(visitor, "/account/tokens", choices))
         },
     ))
@@ -74,7 +75,7 @@ pub(super) async fn create(
     };
     let shown = html! {
         p { "Copy your new token now. It is not shown again." }
-        p { code #token { (token.expose_secret()) } }
+        div.field { input #token readonly aria-label="New token" size="50" value=(token.expose_secret()); }
     };
     page(&runtime, &session, kit::notice(Tone::Good, shown)).await
 }

@@ -80,7 +80,7 @@ fn spent(error: Error) -> Shown {
     };
     Ok(Page::bare("This link no longer works").status(StatusCode::GONE).body(html! {
         p { (kit::prose(&reason)) }
-        p.muted { (kit::prose("`countersign link USER` prints a new one.")) }
+        p.muted { "An administrator can make you a new one." }
         (kit::link_button("/", "Go to Countersign", Look::Plain))
     }))
 }
