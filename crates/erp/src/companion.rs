@@ -119,7 +119,9 @@ pub fn spelt(field: &Field, value: &Value) -> Value {
 pub fn id(object: &Object) -> &str {
     match &object.address {
         Address::Table { id } | Address::Report { id } | Address::Agent { id } => id,
-        Address::Api { .. } | Address::WebService | Address::Codeunit => &object.set.name,
+        Address::Api { .. } | Address::WebService | Address::Codeunit | Address::Foreign { .. } => {
+            &object.set.name
+        }
     }
 }
 

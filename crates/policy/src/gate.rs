@@ -224,7 +224,10 @@ fn configured(entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
 fn check_offered(tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
     let set = &tool.object.set;
     let offered = match access {
-        Access::Read => !matches!(tool.object.address, Address::Codeunit | Address::Agent { .. }),
+        Access::Read => !matches!(
+            tool.object.address,
+            Address::Codeunit | Address::Agent { .. } | Address::Foreign { .. }
+        ),
         Access::Write(Operation::Create) => set.insertable,
         Access::Write(Operation::Modify) => set.updatable,
         Access::Write(Operation::Delete) => set.deletable,

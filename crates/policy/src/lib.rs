@@ -8,6 +8,7 @@
 mod catalogue;
 mod delegation;
 mod facts;
+mod foreign;
 mod gate;
 mod locate;
 mod mask;
@@ -20,6 +21,7 @@ mod write;
 
 pub use catalogue::{Catalogue, Entry, Fault, Form, Tool};
 pub use facts::{Facts, Question, Similar};
+pub use foreign::{ForeignTool, ForeignTools, check_numbers};
 pub use gate::{Access, Gate, Stop};
 pub use mask::mask;
 pub use object::{Address, Company, Link, Object};
@@ -29,5 +31,5 @@ pub use permit::{
 };
 pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
-pub use standard::usage_notes;
+pub use standard::{is_aging, usage_notes};
 pub use write::{Confirmation, Earlier, Judgement, MOST_ROWS};

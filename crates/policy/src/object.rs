@@ -6,6 +6,8 @@ use countersign_journal::Values;
 use countersign_odata::{EntitySet, Field, Filter, Metadata};
 use countersign_table::Value;
 
+use crate::ForeignTools;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Company {
     pub id: String,
@@ -40,6 +42,10 @@ pub enum Address {
     /// Its set has no fields, and the one action [`Object::START_TASK`].
     Agent {
         id: String,
+    },
+    /// An MCP server, whose URL stands as the connection. Its set has its tools as actions.
+    Foreign {
+        tools: ForeignTools,
     },
 }
 
@@ -105,6 +111,7 @@ impl Object {
             Address::Table { .. } => "tables",
             Address::Report { .. } => "reports",
             Address::Agent { .. } => "agents",
+            Address::Foreign { .. } => "mcp",
         };
         format!("{}/{}/{service}/{}", self.connection, self.company.id, self.set.name)
     }

@@ -144,7 +144,9 @@ impl Right<'_> {
     }
 
     pub fn lacking(self, who: &str) -> String {
-        let (subject, company) = (self.subject(), &self.company.name);
+        let company =
+            if self.company.name.is_empty() { "all companies" } else { &self.company.name };
+        let subject = self.subject();
         format!(
             "{who} has no permission set that grants {} on {subject} in {company}.",
             self.letter

@@ -1,6 +1,6 @@
 //! What the gate needs to know of a run's past.
 
-use countersign_journal::{CallStatus, Movement, Ruling, Run, WriteState};
+use countersign_journal::{CallState, Movement, Ruling, Run, WriteState};
 use countersign_policy::Earlier;
 
 use crate::setup::Setup;
@@ -15,18 +15,37 @@ pub(crate) fn people(run: &Run, setup: &Setup) -> Earlier {
     Earlier { responders: responders.cloned().collect(), ..Earlier::default() }
 }
 
-fn may_have_happened(write: &&WriteState) -> bool {
-    matches!(write.status(), CallStatus::Ok | CallStatus::Unknown)
+fn changes<'a>(runs: impl Iterator<Item = &'a Run>) -> impl Iterator<Item = &'a WriteState> {
+    runs.flat_map(Run::writes).filter(|write| write.may_have_happened())
+}
+
+/// If the call was rejected, the effects of each version of it that was put to a person.
+fn rejected(call: &CallState) -> impl Iterator<Item = Vec<String>> {
+    let ruling = call.approvals.last().and_then(|last| last.ruling.as_ref());
+    let cards = call.approvals.iter().filter(move |_| matches!(ruling, Some(Ruling::Rejected { .. })));
+    let versions = cards.map(|it| &it.approval.plans).filter(|plans| !plans.is_empty());
+    versions.map(|plans| plans.iter().map(|plan| plan.effect.clone()).collect())
+}
+
+/// A sub-agent cannot waive the check for an agent above it.
+fn checks_outside_text(run: &Run, setup: &Setup) -> bool {
+    let mut above = run.start.commission.above.iter().map(|id| setup.policy.config.agents.get(id));
+    setup.agent.confirm_after_uploads
+        || above.any(|agent| agent.is_none_or(|agent| agent.confirm_after_uploads))
 }
 
 impl Runtime {
     pub(crate) async fn earlier(&self, run: &Run, setup: &Setup) -> Result<Earlier> {
         let mut earlier = people(run, setup);
-        earlier.untrusted = run.start.untrusted && setup.agent.confirm_after_uploads;
-        // Passing half of an amount to a sub-agent must not slip under a rule either.
-        let family = self.family(run).await?;
+        // Passing half of an amount to another agent must not slip under a rule either.
+        let mut family = self.family(run).await?;
+        if family.iter().chain([run]).any(|it| it.start.commission.client) {
+            let mut sitting = self.sitting(&run.context.user).await?;
+            sitting.retain(|it| family.iter().all(|relative| relative.id != it.id));
+            family.splice(..0, sitting);
+        }
         let relatives = || family.iter().filter(|it| it.id != run.id).chain([run]);
-        for write in relatives().flat_map(Run::writes).filter(may_have_happened) {
+        for write in changes(relatives()) {
             let stored = write.outcome.as_ref().map_or(&[][..], |outcome| &outcome.stored);
             earlier.written.extend(stored.iter().map(|record| record.key.clone()));
             if let Some(movement) = write.intent.as_ref().and_then(|intent| intent.movement.clone())
@@ -35,33 +54,11 @@ impl Runtime {
                 earlier.movements.push(Movement { document, ..movement });
             }
         }
-        for (_, call) in relatives().flat_map(Run::calls) {
-            if let Some(Ruling::Rejected { .. }) =
-                call.approvals.last().and_then(|it| it.ruling.as_ref())
-            {
-                let proposed = call
-                    .approvals
-                    .iter()
-                    .map(|it| &it.approval.plans)
-                    .filter(|plans| !plans.is_empty());
-                earlier.rejected.extend(
-                    proposed.map(|plans| plans.iter().map(|plan| plan.effect.clone()).collect()),
-                );
-            }
-        }
-        if let Some(attempt) = &run.start.commission.workload {
-            let runs = self.store().workload_runs(attempt.workload).await?;
-            let before = runs
-                .iter()
-                .map(|it| &it.run)
-                .filter(|it| it.start.commission.workload.as_ref() != Some(attempt));
-            let intents = before
-                .flat_map(Run::writes)
-                .filter(may_have_happened)
-                .filter_map(|write| write.intent.as_ref());
-            earlier.attempted =
-                intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
-        }
+        earlier.rejected = relatives().flat_map(Run::calls).flat_map(|(_, call)| rejected(call)).collect();
+        let attempts = self.other_attempts(run).await?;
+        let intents = changes(attempts.iter()).filter_map(|write| write.intent.as_ref());
+        earlier.attempted = intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
+        earlier.untrusted = checks_outside_text(run, setup) && relatives().chain(&attempts).any(Run::is_untrusted);
         Ok(earlier)
     }
 }

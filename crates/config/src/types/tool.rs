@@ -55,6 +55,12 @@ pub struct Tool {
     /// A table's or report's number in BC, which unlike its name is never translated.
     #[serde(skip_serializing_if = "is_default")]
     pub object_id: Option<u32>,
+    /// An MCP server's address, for streamable HTTP.
+    #[serde(skip_serializing_if = "is_default")]
+    pub url: Option<String>,
+    /// The environment variable or stored secret that holds an MCP server's bearer token.
+    #[serde(skip_serializing_if = "is_default")]
+    pub token_env: Option<String>,
     /// Tells the model when to use it.
     #[serde(skip_serializing_if = "is_default")]
     pub usage: String,
@@ -137,6 +143,8 @@ impl Default for Tool {
             route: None,
             object: None,
             object_id: None,
+            url: None,
+            token_env: None,
             usage: String::new(),
             allow_read: true,
             allow_create: Setting::NotAllowed,
@@ -259,7 +267,9 @@ pub struct ApprovalRule {
 pub enum ReportFormat {
     #[default]
     Pdf,
+    #[serde(alias = "xlsx")]
     Excel,
+    #[serde(alias = "docx")]
     Word,
     Html,
     Xml,

@@ -1,7 +1,6 @@
 //! Every check that needs nothing but the configuration itself.
 
 mod agents;
-mod inactive;
 mod library;
 mod models;
 mod permissions;
@@ -59,7 +58,6 @@ impl Config {
         models::check(self, &mut root);
         library::check(self, &mut root);
         workloads::check(self, &mut root);
-        inactive::check(self, &mut root);
         findings
     }
 }

@@ -3,7 +3,7 @@
 use countersign_odata::filter::syntax;
 use serde_json::json;
 
-use super::services::is_token;
+use super::services::{address, fit_for_credentials, is_token, variable};
 use super::{Place, Severity};
 use crate::ToolType::{Agent, ApiPage, BcAgent, Mcp, Report, Table, WebService};
 use crate::{Config, FieldRule, Fill, Rights, Setting, Tool, ToolConfiguration, ToolType};
@@ -22,6 +22,9 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             parent(configuration, tool, place);
             if tool.kind == Report {
                 super::reports::check(config, service, tool, place);
+            }
+            if tool.kind == Mcp {
+                server(tool, place);
             }
             place.each("field_rules", &tool.field_rules, |_, rule, place| field_rule(rule, place));
         });
@@ -82,11 +85,26 @@ fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
     }
 }
 
+fn server(tool: &Tool, place: &mut Place<'_>) {
+    let Some(url) = &tool.url else {
+        return place.error("Give `url`: the MCP server's address. No command is ever started.");
+    };
+    if let Some(name) = &tool.token_env {
+        variable("token_env", name, place);
+    }
+    let mut place = place.at("url");
+    if let Some(url) = address(url, &mut place).filter(|_| tool.token_env.is_some()) {
+        fit_for_credentials(&url, &mut place);
+    }
+}
+
 /// The types of tool that a key applies to, unless it applies to all.
 fn applies_to(key: &str) -> Option<&'static [ToolType]> {
     Some(match key {
         "route" | "allow_documents" => &[ApiPage],
         "object_id" => &[Table, Report],
+        "url" | "token_env" => &[Mcp],
+        "actions" | "approval_rules" => &[ApiPage, WebService, Table, Mcp],
         "report_format" | "report_parameters" | "standard_report" | "sql_report"
         | "report_fields" | "report_filters" => &[Report],
         "agent_task_timeout" | "wait_for_result" => &[BcAgent, Agent],
@@ -96,7 +114,6 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
         | "allow_create"
         | "allow_modify"
         | "allow_delete"
-        | "actions"
         | "max_search_results"
         | "max_preview"
         | "row_filter"
@@ -105,8 +122,7 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
         | "parent_links"
         | "default_parent"
         | "marker_field"
-        | "confirmation_layout"
-        | "approval_rules" => &[ApiPage, WebService, Table],
+        | "confirmation_layout" => &[ApiPage, WebService, Table],
         _ => return None,
     })
 }

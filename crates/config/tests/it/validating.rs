@@ -223,11 +223,14 @@ fn a_rule_that_nobody_can_meet_is_a_warning() {
 }
 
 #[test]
-fn an_mcp_tool_is_not_acted_on() {
-    finds(
-        "tool_configurations: {c: {tools: {m: {type: mcp}}}}",
-        "warning a.yaml:1: `type: mcp` is",
-    );
+fn an_mcp_server_is_an_address_and_never_a_command() {
+    let server =
+        |keys| format!("tool_configurations: {{c: {{tools: {{m: {{type: mcp, {keys}}}}}}}}}");
+    passes(&server("url: 'https://crm.test/mcp', token_env: CRM_TOKEN"));
+    finds(&server(""), "a.yaml:1: Give `url`");
+    finds(&server("url: npx server"), "a.yaml:1: Expected an address");
+    finds(&server("url: 'http://crm.test', token_env: A"), "a.yaml:1: Credentials would");
+    finds(&server("url: 'https://crm.test', token_env: sk-1"), "a.yaml:1: `token_env` takes");
 }
 
 #[test]

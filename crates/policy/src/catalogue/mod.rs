@@ -157,6 +157,10 @@ impl Entry {
         self.bound.as_ref().map_err(|fault| {
             Stop::Unavailable(match fault {
                 Fault::Unreachable(cause) => cause.clone(),
+                Fault::Setting { .. } if self.settings.kind == ToolType::Mcp => format!(
+                    "{name} cannot be used: its settings do not fit its MCP server. An \
+                     administrator can see why with `countersign doctor`."
+                ),
                 // The message may name a hidden field.
                 Fault::Setting { key, .. } => format!(
                     "{name} cannot be used: its `{key}` does not fit Business Central. An \

@@ -25,7 +25,10 @@ impl<'a> Case<'a> {
         match &change.operation {
             Operation::Action(name) => {
                 let (action, form) = tool.action(name)?;
-                let parameters = fill(form, Purpose::New)?;
+                let mut parameters = fill(form, Purpose::New)?;
+                if let Some(foreign) = tool.object.foreign_tool(name) {
+                    foreign.spell(action, &mut parameters)?;
+                }
                 let (record, parent) = match self.bound_record(tool, change)? {
                     Some(Located { record, parent }) => (Some(record), parent),
                     None => (None, None),

@@ -57,7 +57,7 @@ impl Case<'_> {
             (
                 self.earlier.untrusted,
                 "untrusted",
-                "The agent was given a file from outside, which could have misled it.",
+                "The agent read a file or an MCP server's answer from outside, which could have misled it.",
             ),
         ];
         let shown = signs.into_iter().filter(|(shows, ..)| *shows);

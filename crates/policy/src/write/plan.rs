@@ -7,7 +7,7 @@ use countersign_table::Value;
 use super::Case;
 use crate::catalogue::Lines;
 use crate::locate::equals_code;
-use crate::{NewRecord, Object, Parent, Request, Scan, Stop, Tool};
+use crate::{Address, NewRecord, Object, Parent, Request, Scan, Stop, Tool};
 
 impl Case<'_> {
     pub(super) fn plan(
@@ -43,6 +43,7 @@ impl Case<'_> {
             connection: object.connection.clone(),
             company: object.company.name.clone(),
             operation: change.operation.clone(),
+            foreign: matches!(object.address, Address::Foreign { .. }),
             attachments: change.attachments.clone(),
             key,
             parent,

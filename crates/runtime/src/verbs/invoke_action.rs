@@ -1,10 +1,11 @@
-//! `invoke_action`: a record's bound action, or a codeunit's procedure.
+//! `invoke_action`: a record's bound action, a codeunit's procedure, or an MCP server's tool.
 
 use countersign_journal::{Change, Operation};
+use countersign_policy::Access;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{Object, RecordKey};
+use super::arguments::{Parameters, RecordKey};
 use super::{Context, Effect, Failure, Offer, Tool};
 
 pub(super) struct InvokeAction;
@@ -15,7 +16,7 @@ pub(super) struct Arguments {
     tool: String,
     action: String,
     key: Option<RecordKey>,
-    parameters: Option<Object>,
+    parameters: Option<Parameters>,
     reason: Option<String>,
 }
 
@@ -31,11 +32,15 @@ impl Tool for InvokeAction {
         offer.actions
     }
 
-    async fn call(&self, _: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+    async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
+        let operation = Operation::Action(arguments.action.clone());
+        let (tool, _) = context.gate().admit(&arguments.tool, Access::Write(&operation))?;
+        let foreign = tool.object.foreign_tool(&arguments.action);
+        let is_json = |name: &str| foreign.is_some_and(|tool| !tool.takes_text(name));
         let change = Change {
             key: arguments.key.map(|key| key.0),
-            values: arguments.parameters.unwrap_or_default().0,
-            ..Change::new(arguments.tool, Operation::Action(arguments.action))
+            values: arguments.parameters.unwrap_or_default().into_values(is_json)?,
+            ..Change::new(arguments.tool, operation)
         };
         Ok(Effect::write(change, arguments.reason))
     }

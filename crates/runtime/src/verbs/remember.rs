@@ -33,13 +33,7 @@ impl Tool for Remember {
         if !agent.memory {
             return Err(Failure::denied(Layer::ToolConfiguration, "This agent has no memory."));
         }
-        // A planted instruction would otherwise outlive the conversation, and its checks.
-        if context.run.start.untrusted && agent.confirm_after_uploads {
-            return Err(Failure::denied(
-                Layer::Check,
-                "Nothing is remembered from a conversation that holds an upload.",
-            ));
-        }
+
         if text.is_empty() || text.chars().count() > MOST_CHARACTERS {
             return Err(Failure::invalid(format!("A note has 1 to {MOST_CHARACTERS} characters.")));
         }
@@ -50,6 +44,12 @@ impl Tool for Remember {
                 "The memory holds {MOST_NOTES} notes and is full. The person can erase some."
             )));
         }
+        // A planted instruction would otherwise outlive the conversation, and its checks.
+        if context.runtime.earlier(context.run, context.setup).await?.untrusted
+            && let Some(request) = context.sign_off(format!("Remember: {text}"), Some(WHY), &[])
+        {
+            return Ok(request);
+        }
         store
             .remember(context.user, context.agent(), context.call, text)
             .await
@@ -58,5 +58,6 @@ impl Tool for Remember {
     }
 }
 
+const WHY: &str = "The agent read text from outside, which could have misled it.";
 const MOST_NOTES: usize = 50;
 const MOST_CHARACTERS: usize = 500;

@@ -31,9 +31,10 @@ pub enum Command {
     },
     /// The objects that a connection offers
     Discover {
-        /// api-page, web-service, table, report or bc-agent
+        /// api-page, web-service, table, report, bc-agent or mcp
         #[arg(value_parser = named::<ToolType>, default_value = "api-page", value_name = "TYPE")]
         kind: ToolType,
+        /// For mcp, the service name of one server
         #[arg(long, value_name = "NAME")]
         connection: Option<String>,
         #[arg(long, value_name = "NAME")]
