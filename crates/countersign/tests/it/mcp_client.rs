@@ -6,7 +6,7 @@ use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use countersign::config::{Setting, ToolType};
+use countersign::config::ToolType;
 use countersign::journal::{CallStatus, ConversationId, Layer, Verdict};
 use countersign::{Ask, Choice, Decide, DirectCall, Health, RunView};
 use rmcp::model::{
@@ -298,11 +298,13 @@ tool_configurations: {team: {tools: {scout: {type: agent}}}}";
 }
 
 #[tokio::test]
-async fn a_setting_for_a_tool_that_the_server_lacks_is_refused() {
-    let (world, _) = world().await;
-    let mut config = world.runtime.configuration(None).await.unwrap().1;
-    let crm = &mut config.tool_configurations["books"].tools["crm"];
-    crm.actions.insert("serch".to_owned(), Setting::Allowed);
-    let refusal = world.runtime.apply(ANA, &config, None).await.map(drop).unwrap_err();
-    assert_has(refusal.to_string(), &["serch", "search"]);
+async fn a_setting_for_a_tool_that_the_server_lacks_stops_all_its_tools() {
+    let (world, crm) = world().await;
+    world.configure(&tools("crm: {actions: {serch: allowed}}")).await;
+    let run = world.call("invoke_action", action("search", "a")).await;
+    assert_has(run.told(CallStatus::Failed), &["do not fit its MCP server"]);
+    let findings = world.runtime.doctor(ANA).await.unwrap();
+    let finding = findings.iter().find(|it| it.subject == "tool books/crm").unwrap();
+    assert_has(&finding.detail, &["serch", "search"]);
+    assert_eq!(crm.calls(), [""; 0]);
 }
