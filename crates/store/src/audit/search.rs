@@ -65,6 +65,9 @@ fn may_hold(outcome: Option<CallStatus>) -> String {
     match outcome {
         None | Some(CallStatus::Ok) => "TRUE".to_owned(),
         Some(CallStatus::Pending) => "r.status IN ('running', 'waiting')".to_owned(),
+        Some(CallStatus::Unknown) => {
+            "r.id IN (SELECT run FROM writes WHERE status = 'unknown')".to_owned()
+        }
         // A write that a person found not to have happened has failed, though no entry says so.
         Some(CallStatus::Failed) => format!(
             "(r.id IN (SELECT run FROM writes WHERE status = 'failed') OR {})",

@@ -107,16 +107,16 @@ pub(super) async fn list(
     found.truncate(PAGE);
     let rows = found.iter().map(|(place, it)| {
         [
-            kit::time(it.time),
             html! { a href=(call::address(*place)) { (call::title(it)) } },
+            kit::status(it.outcome),
+            kit::time(it.time),
             call::document_link(it),
             html! { (it.user) },
             html! { (it.agent) },
             html! { (it.approvers.join(", ")) },
-            kit::status(it.outcome),
         ]
     });
-    let headings = ["Time", "Call", "Document", "User", "Agent", "Approved By", "Outcome"];
+    let headings = ["Call", "Outcome", "Time", "Document", "User", "Agent", "Approved By"];
     let none = kit::empty(
         "No calls found",
         "Every call that an agent makes is listed here, allowed or not.",

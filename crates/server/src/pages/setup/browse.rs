@@ -114,7 +114,11 @@ async fn candidates(
             let Discovered { object, object_id, route, caption } = it;
             let source = route.clone().or(object_id.map(|id| id.to_string())).unwrap_or_default();
             let route = route.filter(|route| route != blank.route());
-            let caption = if caption == object { kit::words(&object) } else { caption };
+            let caption = if caption == object && kind == ToolType::ApiPage {
+                kit::words(&object)
+            } else {
+                caption
+            };
             Candidate { caption, source, object, tool: Tool { object_id, route, ..blank.clone() } }
         })),
         Err(Error::Unavailable(why) | Error::Invalid(why)) => return Ok((found, Some(why))),

@@ -110,6 +110,7 @@ types:
       tools:
         caption: Available Tools
         noun: Tool
+        help: ""
         key: {caption: Service Name, renames: true, help: The name by which the model calls this tool.}
         columns: [type, object_id, object, allow_read, allow_create, allow_modify, allow_delete,
           allow_bound_actions, usage, max_search_results, max_preview, max_download, report_format,
@@ -204,7 +205,7 @@ types:
       mandatory: {}
       default: {caption: Default Value}
       user_default: {suggest: user_defaults}
-      fill: {caption: Fill Behaviour, blank: "Model's, else Default"}
+      fill: {caption: Fill Behaviour, blank: Model or Default}
 
   ApprovalRule:
     General:
@@ -230,7 +231,7 @@ types:
       description: {help: "What it is for, to people and to other agents."}
       active: {on: true}
       general: {caption: General Agent, help: Answers when no agent is chosen. Only one agent can be.}
-      instructions: {lines: 8}
+      instructions: {lines: 8, help: "How it should work, in your own words."}
     Model:
       provider: {from: providers, blank: The only one}
       model: &model {suggest: models, help: "The provider's name for the model, or an alias."}
@@ -319,6 +320,7 @@ types:
     General:
       url:
         caption: Address
+        lines: 1
         help: "Up to `/api`. Online: https://api.businesscentral.dynamics.com/v2.0/TENANT/ENVIRONMENT"
       company: {suggest: companies, blank: The only one, help: "Once the connection is saved, its companies are offered here."}
       time_zone: {suggest: time_zones, blank: UTC, help: Says which day today is.}
@@ -381,7 +383,7 @@ types:
 
   SignIn:
     General:
-      issuer: {}
+      issuer: {lines: 1}
       client_id: {caption: Client ID}
       client_secret_env: {caption: Client Secret}
       claim: {help: What a user's Identity must equal.}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use axum::extract::{Query, State};
-use countersign_config::{Config, ToolType};
+use countersign_config::{Config, ToolConfiguration, ToolType};
 use countersign_runtime::{Error, Runtime};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -135,17 +135,25 @@ impl<'a> Card<'a> {
                     a href=(place.back()) { (place.name) } "."
                 }))
             }
+            @if configuration.is_some_and(|it| place.is_in("tool_configurations") && confirms_tasks(it, place)) {
+                (kit::notice(Tone::Neutral, "For a BC agent, Not Allowed counts as On Confirmation. To stop its tasks, remove the tool or turn off Allow Write Operations."))
+            }
             fieldset.stack.card disabled[!can_edit(visitor)] {
                 (painter.card(self.naming().as_ref(), place.fields(), &self.stored))
             }
         };
-        let title = match place.map() {
+
+        let page = place.page(visitor, self.title()).actions(self.actions());
+        Ok(page.body(kit::form(visitor, &place.address("card"), form)))
+    }
+
+    fn title(&self) -> String {
+        let place = self.place;
+        match place.map() {
             _ if place.is_new() => format!("New {}", place.noun()),
             Some(_) => place.entry().to_owned(),
             None => place.noun().to_owned(),
-        };
-        let page = place.page(visitor, title).actions(self.actions());
-        Ok(page.body(kit::form(visitor, &place.address("card"), form)))
+        }
     }
 
     fn warnings(&self) -> Markup {
@@ -200,10 +208,12 @@ impl<'a> Card<'a> {
 
     fn actions(&self) -> Markup {
         let Self { visitor, place, .. } = self;
-        let question = format!("Delete {}? Version History can bring it back.", place.entry());
+        let is_set = place.section.label.optional && !self.stored[&place.section.key].is_null();
+        let can_be_deleted = is_set || place.map().is_some() && !place.is_new();
+        let question = format!("Delete {}? Version History can bring it back.", self.title());
         let delete = Action::new(visitor, place.address("delete"), "Delete").look(Look::Danger);
         html! {
-            @if can_edit(visitor) && !place.is_new() && place.map().is_some() {
+            @if can_edit(visitor) && can_be_deleted {
                 @if place.is_in("users") { (Action::new(visitor, place.address("link"), "Make a Sign-In Link")) }
                 (delete.with("version", self.version).confirm(&question))
             }
@@ -219,8 +229,9 @@ impl<'a> Card<'a> {
     }
 
     fn tool_views(&self, tool: &str) -> Vec<(&'static str, String)> {
-        let has_schema =
-            self.tool_kind(tool).is_some_and(|it| !matches!(it, ToolType::Agent | ToolType::BcAgent));
+        let has_schema = self
+            .tool_kind(tool)
+            .is_some_and(|it| !matches!(it, ToolType::Agent | ToolType::BcAgent));
         let schema = has_schema.then(|| ("Show Schema", self.tool_address("schema", tool)));
         schema
             .into_iter()
@@ -254,6 +265,16 @@ impl<'a> Card<'a> {
             }
         }
     }
+}
+
+/// Whether the card shows a setting that is stricter than the one in force.
+fn confirms_tasks(configuration: &ToolConfiguration, place: &Place) -> bool {
+    let mut shown = configuration
+        .tools
+        .iter()
+        .filter(|(name, _)| place.tool.as_ref().is_none_or(|it| it == *name));
+    configuration.allow_write_operations
+        && shown.any(|(_, it)| it.action("") != it.allow_bound_actions)
 }
 
 fn holds_records(kind: ToolType) -> bool {

@@ -27,6 +27,9 @@ pub(super) async fn test(
         true => runtime.test_provider(&place.name, model).await?,
         false => runtime.test_connection(&place.name, &visitor.user).await?,
     };
+    let is_untried =
+        is_provider && model.is_none() && findings.iter().all(|it| it.health == Health::Skipped);
+    let hint = html! { @if is_untried { p.muted { "To try a model, enter its name beside Save and Test." } } };
     let rows = findings.iter().map(|it| {
         let result = match it.health {
             Health::Ok => kit::badge(Tone::Good, "Passed"),
@@ -35,7 +38,10 @@ pub(super) async fn test(
         };
         [html! { (kit::words(&it.check)) }, result, kit::prose(&it.detail)]
     });
-    Ok(kit::section("Test", kit::list(["Check", "Result", "Details"], rows, html! {})))
+    Ok(kit::section(
+        "Test",
+        html! { (hint) (kit::list(["Check", "Result", "Details"], rows, html! {})) },
+    ))
 }
 
 pub(super) async fn sign_in_link(

@@ -9,7 +9,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::shape::{CONFIG, Field, Shape, entries, text};
+use super::shape::{CONFIG, Field, Shape, entries, text, title};
 use super::{Page, page};
 use crate::pages::kit;
 use crate::problem::Problem;
@@ -196,10 +196,14 @@ pub(super) fn captioned(message: &str, fields: &[Field]) -> String {
     if message.contains("nknown ") {
         return message.to_owned();
     }
-    let parts = message.split('`').enumerate().map(|(at, part)| match caption(part, fields) {
-        _ if at % 2 == 0 => part.to_owned(),
-        Some(caption) => caption.to_owned(),
-        None => format!("`{part}`"),
+    let said = |part: &str| match part.split_once(": ") {
+        Some((name, "{}")) => Some(name.to_owned()),
+        Some((key, value)) => Some(format!("{} “{}”", caption(key, fields)?, title(value))),
+        None => caption(part, fields).map(str::to_owned),
+    };
+    let parts = message.split('`').enumerate().map(|(at, part)| match at % 2 {
+        0 => part.to_owned(),
+        _ => said(part).unwrap_or_else(|| format!("`{part}`")),
     });
     parts.collect()
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::card::{Card, TEST, TEST_MODEL, THEN, VERSION};
 use super::form::{NAME, Posted, Reader};
 use super::place::{Place, after, captioned, remark};
-use super::shape::{CONFIG, Label, Shape};
+use super::shape::{CONFIG, Field, Label, Shape};
 use super::{Editor, inspect};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Tone};
@@ -41,7 +41,7 @@ pub(super) async fn save(
     let mut elsewhere = Vec::new();
     if errors.is_empty() {
         let whole = put(card.whole.clone(), &place, &saved, record);
-        match submit(&runtime, &visitor, &whole, version).await {
+        match submit_card(&runtime, &card, &saved, &whole).await {
             Ok(applied) => {
                 for (name, secret) in secrets {
                     runtime.set_secret(&visitor.user, &name, secret).await?;
@@ -67,10 +67,26 @@ pub(super) async fn save(
         }
     }
     let beside =
-        errors.iter().map(|(at, text)| html! { a href={ "#" (at) } { (kit::prose(text)) } });
+        errors.iter().map(|(at, text)| html! { a href={ "#" (at) } { (caption_of(at, place.fields())) } ": " (kit::prose(text)) });
     let notice = refusal("Nothing was saved.", beside.chain(elsewhere));
     let page = card.draw(&runtime, &posted, &errors, notice).await?;
     Ok(page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response())
+}
+
+/// The runtime resets the writes of a configuration that was switched off, but knows it by name.
+async fn submit_card(
+    runtime: &Runtime,
+    card: &Card<'_>,
+    saved: &Place,
+    whole: &Value,
+) -> Result<Applied, Error> {
+    let mut loaded = countersign_config::parse(&whole.to_string())?;
+    let was = card.config.tool_configurations.get(&card.place.name);
+    if let Some(was) = was.filter(|_| saved.is_in("tool_configurations")) {
+        let tool_configurations = [(saved.name.clone(), was.clone())].into();
+        loaded.config.reset_switched_off(&Config { tool_configurations, ..Config::default() });
+    }
+    runtime.submit(&card.visitor.user, loaded, Some(card.version)).await
 }
 
 async fn submit(
@@ -111,6 +127,20 @@ pub(super) fn refused(heading: &str, error: Error, whole: &Value) -> Shown<Marku
         other => return Err(other.into()),
     };
     Ok(refusal(heading, reasons))
+}
+
+/// Such as "Field Rules, line 2, Hidden" for `field_rules.1.hidden`.
+fn caption_of(control: &str, mut fields: &[Field]) -> String {
+    let steps =
+        control.split('.').filter_map(|step| match fields.iter().find(|it| it.key == step) {
+            Some(field) => {
+                fields = field.shape.fields();
+                Some(field.label.caption.clone())
+            }
+            None if control == NAME => Some("Name".to_owned()),
+            None => step.parse().ok().map(|line: usize| format!("line {}", line + 1)),
+        });
+    steps.collect::<Vec<_>>().join(", ")
 }
 
 fn refusal(heading: &str, reasons: impl IntoIterator<Item = Markup>) -> Markup {
@@ -259,10 +289,10 @@ pub(super) async fn delete(
 ) -> Shown<Response> {
     let card = Card::open(&runtime, &visitor, &place, None).await?;
     let (mut whole, path) = (card.whole.clone(), place.path());
-    if let Some((name, parents)) = path.split_last() {
-        let entries = parents.iter().fold(&mut whole, |value, key| &mut value[*key]);
-        entries.as_object_mut().map(|entries| entries.shift_remove(*name));
-    }
+    let section = place.section.key.as_str();
+    let (name, parents) = path.split_last().unwrap_or((&section, &[]));
+    let entries = parents.iter().fold(&mut whole, |value, key| &mut value[*key]);
+    entries.as_object_mut().map(|entries| entries.shift_remove(*name));
     let notice = match submit(&runtime, &visitor, &whole, version).await {
         Ok(_) => return Ok(Redirect::to(&place.back()).into_response()),
         Err(error @ Error::Configuration(_)) => {

@@ -55,7 +55,7 @@ pub(super) struct Label {
     pub inherits: bool,
     /// It can be edited only while Allow Write Operations is on.
     pub writes: bool,
-    /// The height of a text area.
+    /// It takes the whole width of the card, and is this many lines high.
     pub lines: Option<usize>,
     /// A list whose order means nothing, shown as check boxes.
     pub ticks: bool,

@@ -64,7 +64,7 @@ impl<'a> Control<'a> {
         let invalid = painter.errors_of(name).next().map(|_| "true");
         let required = (label.required && line.is_none()).then_some("true");
         let is_off = label.writes && !painter.writes;
-        let lines = label.lines.filter(|it| line.is_none() || *it > 2);
+        let lines = label.lines.filter(|it| *it > if line.is_some() { 2 } else { 1 });
         let key = line.map(|(_, key)| key).unwrap_or_default();
         let suggestions = label.suggest.as_ref().and_then(|it| painter.choices.datalist(it, key));
         let is_number = matches!(shape, Shape::Number);

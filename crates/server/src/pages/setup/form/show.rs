@@ -73,7 +73,7 @@ impl Painter<'_> {
             label.lines.is_some() || matches!(shape, Shape::Map(_)) || !shape.fields().is_empty();
         // A group's title need not be said again.
         let legend = html! {
-            legend.unseen[field.group.starts_with(&label.caption)] { (label.caption) }
+            legend.unseen[field.group.trim_end_matches('~') == label.caption && is_wide] { (label.caption) }
         };
         html! {
             div.field.wide[is_wide].tick[matches!(shape, Shape::Switch)] hidden[!applies]
