@@ -49,6 +49,7 @@ export async function inspect(page, name) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
     const folder = process.env.SCREENSHOTS;
+    await page.evaluate(() => scrollTo(0, 0));
     if (folder) await page.screenshot({ path: join(folder, `${name}-${view}.png`), fullPage: true });
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
     const serious = violations

@@ -58,13 +58,30 @@ test("a change shows old and new, and a rejection changes nothing", async ({ pag
   const before = await customer();
   model.plays(call("modify_record", RAISE), "It stays as it is.");
   await say(page, "Raise the credit limit of C10000");
-  await expect(page.locator("tr.changed > *")).toHaveText(["Credit limit", "50,000.00", "75,000.00"]);
+  expect(before[0].creditLimit).toBe(20000);
+  await expect(page.locator("tr.changed > *")).toHaveText(["Credit limit", "20,000.00", "75,000.00"]);
   await inspect(page, "modify");
   await page.getByRole("button", { name: "Reject" }).click();
   await page.getByRole("textbox", { name: "Reason" }).fill("Not before the audit");
   await page.getByRole("button", { name: "Turn down" }).click();
   await expect(page.getByRole("log")).toContainText("It stays as it is.");
   expect(await customer()).toEqual(before);
+});
+
+test("one row of a bulk change is edited", async ({ page, countersign, model }) => {
+  const company = await openOffice({ page, countersign, model });
+  const rows = ["C10000", "C10020"].map((key) => ({ key, creditLimit: "30000" }));
+  model.plays(call("write_many", { tool: "customers", operation: "modify", rows }), "Both are raised.");
+  await say(page, "Raise both limits");
+  await expect(page.locator(".totals dd")).toHaveText(["25,000.00", "60,000.00"]);
+  await expect(page.locator("#attention .figure")).toHaveText("");
+  await page.getByRole("button", { name: "Edit", exact: true }).click();
+  await page.getByRole("textbox", { name: "Rows 2, credit limit" }).fill("25000.50");
+  await inspect(page, "bulk");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await expect(page.getByRole("log")).toContainText("Both are raised.");
+  const changed = await company("customers?$filter=number eq 'C10000' or number eq 'C10020'&$orderby=number");
+  expect(changed.map((it) => it.creditLimit)).toEqual([30000, 25000.5]);
 });
 
 test("a write whose reply was lost is settled", async ({ page, countersign, model }) => {

@@ -3,13 +3,15 @@
 import { localise } from "./app.js";
 
 const PART = "[data-version]";
-const POLL_MILLISECONDS = 1500;
+/** The pause between looks grows for as long as nothing changes. */
+const POLL_MILLISECONDS = { least: 1000, most: 8000 };
 
 /** @type {Map<HTMLElement, EventSource>} */
 const streams = new Map();
 let fetches = 0;
 let shown = 0;
 let poll = 0;
+let pause = POLL_MILLISECONDS.least;
 
 /** Asks the server, and throws its words if it refuses.
  * @param {string} url @param {RequestInit} [request] */
@@ -28,15 +30,15 @@ export async function ask(url, request) {
 export function complain(form, error) {
   const place = form.querySelector(".problem");
   if (!place) return;
-  place.textContent = error instanceof Error ? error.message : "";
+  place.textContent = error instanceof Error ? error.message.replace(/`([^`]*)`/g, "“$1”") : "";
   if (error) place.scrollIntoView({ block: "nearest" });
 }
 
 /** Makes a change, and stays at the end of a conversation if the reader was there.
- * @param {() => void} change */
-function following(change) {
+ * @param {() => void} change @param {number} grown by how much the page has just grown */
+function following(change, grown = 0) {
   const page = document.documentElement;
-  const wasAtEnd = page.scrollHeight - page.scrollTop - page.clientHeight < 60;
+  const wasAtEnd = page.scrollHeight - page.scrollTop - page.clientHeight < 60 + grown;
   change();
   if (wasAtEnd && document.querySelector("[data-follow]")) scrollTo(0, page.scrollHeight);
 }
@@ -50,6 +52,7 @@ function swap(fresh) {
   };
   const old = document.getElementById(fresh.id);
   if (!old || unchanged(fresh)) return;
+  pause = POLL_MILLISECONDS.least;
   localise(fresh);
   for (const { id } of old.querySelectorAll("details[id][open]")) {
     fresh.querySelector(`#${id}`)?.setAttribute("open", "");
@@ -107,7 +110,8 @@ function watch() {
   for (const draft of document.querySelectorAll("[data-stream]")) {
     if (draft instanceof HTMLElement && !streams.has(draft)) streams.set(draft, follow(draft));
   }
-  if (document.querySelector("[data-poll]")) poll = window.setTimeout(catchUp, POLL_MILLISECONDS);
+  if (document.querySelector("[data-poll]")) poll = window.setTimeout(catchUp, pause);
+  pause = Math.min(pause * 1.5, POLL_MILLISECONDS.most);
 }
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} submitter */
@@ -159,6 +163,12 @@ document.addEventListener(
       /** @type {HTMLElement | null} */ (target.querySelector(".field input"))?.focus();
     }
   },
+  { capture: true },
+);
+
+document.addEventListener(
+  "load",
+  ({ target }) => target instanceof HTMLImageElement && following(() => {}, target.height),
   { capture: true },
 );
 

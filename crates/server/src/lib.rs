@@ -28,7 +28,7 @@ pub struct Options {
     /// Names by which the server is reached, besides `localhost` and its addresses.
     pub hosts: Vec<String>,
     /// Requests that an empty chat offers.
-    pub examples: Examples,
+    pub examples: Vec<Example>,
     /// The address that people open, where a proxy stands in front. Its host is answered to.
     pub url: Option<PublicUrl>,
 }
@@ -40,21 +40,6 @@ pub struct Example {
     pub agent: Option<String>,
     /// The name and the bytes of each file that goes with it.
     pub files: Vec<(String, Vec<u8>)>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Examples(Vec<Example>);
-
-impl FromIterator<Example> for Examples {
-    fn from_iter<I: IntoIterator<Item = Example>>(examples: I) -> Self {
-        Self(examples.into_iter().collect())
-    }
-}
-
-impl FromIterator<String> for Examples {
-    fn from_iter<I: IntoIterator<Item = String>>(requests: I) -> Self {
-        requests.into_iter().map(|request| Example { request, ..Example::default() }).collect()
-    }
 }
 
 pub fn router(runtime: Runtime, mut options: Options) -> Router {

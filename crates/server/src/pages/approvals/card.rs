@@ -2,6 +2,7 @@
 
 use countersign_journal::{Card, Subject};
 use countersign_runtime::ApprovalView;
+use countersign_table::Value;
 use maud::{Markup, html};
 
 use super::values::{self, PREFIX};
@@ -119,13 +120,19 @@ fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
                         @if !approval.edits.is_empty() { ", before the edits" }
                         @if total.estimated { " (estimated)" }
                     }
-                    dd.figure { (total.amount.map_or_else(|| "Not known yet".to_owned(), kit::amount)) }
+                    dd.figure {
+                        @match total.amount {
+                            Some(amount) => (kit::value(&Value::Decimal(amount))),
+                            None => "Not known yet",
+                        }
+                    }
                 }
             }
         }
         @if !card.concerns.is_empty() {
-            (kit::notice(Tone::Warning, html! {
-                strong { "Why this needs approval" }
+            @let is_open = approval.status == "open";
+            (kit::notice(if is_open { Tone::Warning } else { Tone::Neutral }, html! {
+                strong { "Why this " @if is_open { "needs" } @else { "needed" } " approval" }
                 ul { @for concern in &card.concerns { li { (kit::sentence(&concern.text)) } } }
             }))
         }

@@ -37,10 +37,10 @@ pub(super) fn title(card: &Card) -> Markup {
     }
 }
 
-/// The first of its totals, for a list.
+/// What its documents come to, for a list. A column's sum would mislead without its label.
 pub(super) fn total(card: &Card) -> Markup {
     html! {
-        @if let Some(total) = card.totals.first() {
+        @if let Some(total) = card.totals.iter().find(|it| !it.label.starts_with("Sum of ")) {
             @if let Some(amount) = total.amount { @if total.estimated { "≈ " } (kit::amount(amount)) }
         }
     }
@@ -73,7 +73,10 @@ fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
         div.entries.roomy {
             @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {
                 a href={ "/approvals/" (id) } {
-                    strong { (title(card)) }
+                    span {
+                        strong { (title(card)) }
+                        @if let Some(party) = values::party(card) { " · " (party) }
+                    }
                     @match card.subject {
                         Subject::Write => strong.figure { (total(card)) },
                         Subject::Question => (kit::badge(Tone::Info, "Question")),

@@ -41,6 +41,14 @@ fn path(table: &Table, row: &[Value], at: usize) -> Option<String> {
     }
 }
 
+/// The customer, vendor or account that the card names first.
+pub(super) fn party(card: &Card) -> Option<&str> {
+    card.fields.iter().find_map(|field| {
+        let start = format!("{}: ", number(&field.name, field.new.as_deref()?));
+        card.notes.iter().find_map(|note| note.strip_prefix(&start))
+    })
+}
+
 pub(super) struct Sheet<'a> {
     card: &'a Card,
     /// What its approver typed in place of the card's values.

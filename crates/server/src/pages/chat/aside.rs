@@ -52,8 +52,7 @@ pub(super) async fn render(viewer: &Viewer, runtime: &Runtime) -> Shown<Markup> 
             }
         }
     };
-    let waiting =
-        html! { @if !open.is_empty() { a.small href="/approvals" { "All " (open.len()) } } };
+    let waiting = html! { @if !open.is_empty() { a.small href="/approvals" { "See all (" (open.len()) ")" } } };
     let all = html! { a.small href="/work" { "All work" } };
     Ok(html! {
         (live::part("attention", kit::section_with("Needs my attention", waiting, attention)))

@@ -56,7 +56,7 @@ async fn fresh(
                 (greeting(shown))
                 @if agent.is_none() { (trouble::no_general_agent(&viewer)) }
                 (trouble::without_tools(&viewer, &runtime, shown).await?)
-                (examples(&viewer, &options.examples.0, picked))
+                (examples(&viewer, &options.examples, picked))
             }
             (composer::fresh(&viewer, &shown.id, &runtime.prompts().await?))
         } @else {
@@ -93,7 +93,7 @@ async fn role_center(
     chat: Markup,
 ) -> Shown {
     let actions = html! {
-        (kit::link_button("/", html! { (Icon::Plus) "New conversation" }, Look::Plain))
+        (kit::link_button("/", html! { (Icon::Plus) span { "New" span.roomy-only { " conversation" } } }, Look::Plain))
         (kit::link_button("/conversations", html! { (Icon::Clock) "Resume" }, Look::Plain))
         @if let Some(agent) = agent { (trouble::help(viewer, agent)) }
     };
@@ -171,7 +171,7 @@ async fn play(
     Extension(options): Extension<Arc<Options>>,
     Path(number): Path<usize>,
 ) -> Shown<Redirect> {
-    let example = options.examples.0.get(number).cloned();
+    let example = options.examples.get(number).cloned();
     let example = example.ok_or_else(|| Problem::bad_request("There is no such example."))?;
     let mut files = Vec::new();
     for (name, bytes) in example.files {

@@ -100,7 +100,6 @@ pub(crate) struct Field {
     label: String,
     value: String,
     hint: Option<String>,
-    error: Option<String>,
     autocomplete: Option<&'static str>,
     required: bool,
 }
@@ -114,7 +113,6 @@ impl Field {
             label: label.to_owned(),
             value: String::new(),
             hint: None,
-            error: None,
             autocomplete: None,
             required: false,
         }
@@ -161,10 +159,6 @@ impl Field {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    pub fn error(self, error: Option<impl ToString>) -> Self {
-        Self { error: error.map(|it| it.to_string()), ..self }
-    }
-
     pub fn autocomplete(self, token: &'static str) -> Self {
         Self { autocomplete: Some(token), ..self }
     }
@@ -177,31 +171,25 @@ impl Field {
 impl Render for Field {
     fn render(&self) -> Markup {
         let Self { id, name, value, required, .. } = self;
-        let help = (self.hint.is_some() || self.error.is_some()).then(|| format!("{id}-help"));
-        let invalid = self.error.as_ref().map(|_| "true");
+        let help = self.hint.as_ref().map(|_| format!("{id}-help"));
         html! {
             div.field.wide[matches!(self.control, Control::Lines(_))].tick[matches!(self.control, Control::Checkbox(_))] {
                 label for=(id) { (self.label) }
                 @match &self.control {
                     Control::Input(kind) => input type=(kind) id=(id) name=(name) value=(value)
                         required[*required] autocomplete=(self.autocomplete.unwrap_or("off"))
-                        aria-describedby=[&help] aria-invalid=[invalid];,
+                        aria-describedby=[&help];,
                     // A parser drops the first line break of a text area.
                     Control::Lines(rows) => textarea id=(id) name=(name) rows=(rows) required[*required]
-                        aria-describedby=[&help] aria-invalid=[invalid] { "\n" (value) },
+                        aria-describedby=[&help] { "\n" (value) },
                     Control::Select(options) => select id=(id) name=(name) required[*required]
-                        aria-describedby=[&help] aria-invalid=[invalid] {
+                        aria-describedby=[&help] {
                         @for (it, label) in options { option value=(it) selected[it == value] { (label) } }
                     },
                     Control::Checkbox(checked) => input type="checkbox" id=(id) name=(name)
                         value=(value) checked[*checked] aria-describedby=[&help];,
                 }
-                @if let Some(help) = &help {
-                    div.help id=(help) {
-                        @if let Some(error) = &self.error { p.error { (super::prose(error)) } }
-                        @if let Some(hint) = &self.hint { p { (super::prose(hint)) } }
-                    }
-                }
+                @if let Some(hint) = &self.hint { p.help id=[&help] { (super::prose(hint)) } }
             }
         }
     }

@@ -90,7 +90,7 @@ fn under_way(viewer: &Viewer, run: &RunView, doing: Markup) -> Markup {
 
 fn onward(viewer: &Viewer, run: &RunView) -> Markup {
     let buttons = html! {
-        div.buttons {
+        div.buttons.handoffs {
             @for it in &run.handoffs {
                 button.button name="label" value=(it.label) title={ "Hand over to " (viewer.agent_name(&it.agent)) } {
                     (it.label) (Icon::Onward)

@@ -20,7 +20,7 @@ pub(super) fn render(run: &RunView, call: &CallView, is_last_table: bool) -> Mar
     let table = call.table.as_ref().filter(|it| !it.rows.is_empty());
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
-        details.step id={ "details-" (call.id) } {
+        details.step id={ "details-" (call.id) } open[call.status == CallStatus::Proposed] {
             summary {
                 (Icon::Chevron)
                 span { (arguments.headline(&call.verb)) }
@@ -67,9 +67,12 @@ fn count(table: &Table) -> String {
 /// What the agent was told, less the rows.
 pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
     let (before, after) = call.around_table();
+    let is_whole = call.table.as_ref().is_some_and(|it| !it.truncated);
+    // The step's own line has the count.
+    let before = if is_whole && before.ends_with(" in all:") { "" } else { before };
     html! {
-        @if !before.is_empty() {
-            p.written.told tabindex="0" { (kit::prose(before)) " " (kit::prose(after)) }
+        @if !before.is_empty() || !after.is_empty() {
+            p.written.told tabindex="0" { (kit::prose(format!("{before} {after}").trim())) }
         }
     }
 }
@@ -82,6 +85,8 @@ pub(in crate::pages) fn change(change: &ChangeView) -> Markup {
         _ => Tone::Warning,
     };
     let text = change.text.as_deref().and_then(|it| it.lines().next());
+    // The table below says the rest.
+    let text = text.and_then(|it| it.split(" Business Central stored ").next());
     let differences = change
         .differences
         .iter()
@@ -94,7 +99,7 @@ pub(in crate::pages) fn change(change: &ChangeView) -> Markup {
         }
         @if !change.differences.is_empty() {
             p { strong { "Business Central stored other values than were sent." } }
-            (kit::list(["Field", "Sent", "Stored"], differences, html! {}))
+            (kit::list(["Field", "#Sent", "#Stored"], differences, html! {}))
         }
     };
     kit::notice(tone, content)
