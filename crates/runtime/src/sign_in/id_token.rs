@@ -133,9 +133,11 @@ mod tests {
     #[test]
     fn a_token_counts_only_if_everything_about_it_holds() {
         let [ours, foreign] = [(); 2].map(|()| KeyPair::generate(KeySize::Rsa2048).unwrap());
-        let public = RsaPublicKeyComponents::<Vec<u8>>::from(ours.public_key());
-        let keys =
-            Keys { keys: vec![Key::default(), Key { n: encode(public.n), e: encode(public.e) }] };
+        // Where the DER of a 2,048-bit key holds its modulus and its exponent.
+        let der = ours.public_key().as_ref();
+        let keys = Keys {
+            keys: vec![Key::default(), Key { n: encode(&der[9..265]), e: encode(&der[267..]) }],
+        };
         let settings = SignIn {
             issuer: "https://id.test".into(),
             client_id: "app".into(),
