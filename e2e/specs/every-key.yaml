@@ -77,7 +77,7 @@ tool_configurations:
       aging: {type: report, standard_report: aged-receivables}
       cities:
         type: report
-        sql_report: {title: Cities, note: All of them, sql: "SELECT country, state, city, balanceDue\nFROM customers", heading: [country], group_by: state, totals: [balanceDue]}
+        sql_report: {title: Cities, note: All of them, sql: "SELECT sellToCountry AS country, sellToState AS state, sellToCity AS city, totalTaxAmount AS tax\nFROM quotes", heading: [country], group_by: state, totals: [tax]}
         report_fields: {city: {column: city}}
       checker: {type: bc-agent, object: CREDIT AGENT, agent_task_timeout: 30}
       credit: {type: agent, object: credit-control, wait_for_result: false}

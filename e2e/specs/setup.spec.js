@@ -133,8 +133,9 @@ base("Sales Lookup is built by clicking, from an empty install to a first answer
 test("saving any card unchanged changes nothing", async ({ page, countersign, api }) => {
   test.slow();
   const configuration = await api("configuration");
-  const keysOf = (/** @type {any} */ it) =>
-    it && typeof it === "object" ? /** @type {string[]} */ (Object.entries(it).flatMap(([key, inner]) => [key, ...keysOf(inner)])) : [];
+  /** @type {(value: unknown) => string[]} */
+  const keysOf = (value) =>
+    value && typeof value === "object" ? Object.entries(value).flatMap(([key, it]) => [key, ...keysOf(it)]) : [];
   const { schemas } = (await api("openapi.json")).components;
   /** @type {(schema: any) => string[]} */
   const declared = (schema) => {
