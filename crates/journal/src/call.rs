@@ -85,6 +85,8 @@ impl CallState {
 #[derive(Debug, Clone)]
 pub struct ApprovalState {
     pub approval: Approval,
+    /// The acting user when it was made.
+    pub requester: String,
     pub requested: Timestamp,
     pub ruling: Option<Ruling>,
 }
@@ -119,6 +121,12 @@ impl WriteState {
             (None, Some(outcome)) => outcome.status,
             (None, None) => CallStatus::Pending,
         }
+    }
+
+    /// Whether it has changed something, or may have. A header can outlive the refusal of its lines.
+    pub fn may_have_happened(&self) -> bool {
+        matches!(self.status(), CallStatus::Ok | CallStatus::Unknown | CallStatus::Pending)
+            || self.outcome.as_ref().is_some_and(|outcome| !outcome.stored.is_empty())
     }
 }
 

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Proposal,
+    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Proposal, RunId,
     Settlement, Turn, Usage, WorkloadId, is_default,
 };
 
@@ -63,6 +63,9 @@ pub struct Commission {
     /// The agents that handed it on since a person last did, first to last.
     #[serde(skip_serializing_if = "is_default")]
     pub handed: Vec<String>,
+    /// The run that handed it off, by itself or through a person.
+    #[serde(skip_serializing_if = "is_default")]
+    pub predecessor: Option<RunId>,
     #[serde(skip_serializing_if = "is_default")]
     pub workload: Option<Attempt>,
     /// A slash command's model, and its list that narrows the agent's `tools`.
@@ -239,6 +242,9 @@ pub struct CallResult {
     pub detail: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub consequence: Option<Consequence>,
+    /// It brings text from outside into the conversation.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub untrusted: bool,
 }
 
 impl CallResult {
@@ -253,6 +259,7 @@ impl CallResult {
             uses: Vec::new(),
             detail: None,
             consequence: None,
+            untrusted: false,
         }
     }
 }

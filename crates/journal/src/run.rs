@@ -103,6 +103,7 @@ impl Run {
                 ensure(call.writes.is_empty(), "approval comes before writing")?;
                 call.approvals.push(ApprovalState {
                     approval: *approval,
+                    requester: entry.context.acting_user,
                     requested: entry.at,
                     ruling: None,
                 });
@@ -276,10 +277,11 @@ impl Run {
         self.calls().flat_map(|(_, state)| &state.writes)
     }
 
-    /// Whether it was given text from outside, or has had a foreign MCP server's answer.
+    /// Whether it was given text from outside, or a call has fetched some.
     pub fn is_untrusted(&self) -> bool {
         let mut answered = self.writes().filter(|write| write.outcome.is_some());
         self.start.untrusted
+            || self.calls().any(|(_, state)| state.result.as_ref().is_some_and(|it| it.untrusted))
             || answered.any(|write| write.intent.as_ref().is_some_and(|it| it.plan.foreign))
     }
 

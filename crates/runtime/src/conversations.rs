@@ -88,9 +88,14 @@ impl Runtime {
     }
 
     pub async fn conversation(&self, user: &str, id: ConversationId) -> Result<Vec<RunView>> {
+        let (runs, deployment) =
+            (self.own_conversation(user, id).await?, self.last_deployment().await);
         let mut views = Vec::new();
-        for run in self.own_conversation(user, id).await? {
-            views.push(self.view(&run, user).await?);
+        for (at, run) in runs.iter().enumerate() {
+            views.push(RunView {
+                handoffs: self.open_handoffs(run, Some(&runs[..at]), user).await?,
+                ..RunView::new(deployment.config(), run, &self.descendants(run).await?, user)
+            });
         }
         Ok(views)
     }

@@ -145,13 +145,8 @@ impl Runtime {
         let mut views = Vec::new();
         for id in self.store().open_approvals(user, MOST_LISTED).await? {
             let run = self.stored(id).await?.run;
-            let Some(state) = run.open_approval().and_then(|open| run.approval(open.id)) else {
-                continue;
-            };
-            if user.is_none()
-                || self.may_see_card(&run, &state.approval, user.unwrap_or_default()).await?
-            {
-                views.push(ApprovalView::new(self.last_deployment().await.config(), &run, state));
+            if let Some(open) = run.open_approval() {
+                views.extend(self.card_for(user, &run, open.id).await?);
             }
         }
         Ok(views)
@@ -161,17 +156,22 @@ impl Runtime {
     pub async fn approval(&self, user: Option<&str>, id: ApprovalId) -> Result<ApprovalView> {
         let run = self.store().approval_run(id).await?.ok_or_else(|| no_approval(id))?;
         let run = self.stored(run).await?.run;
-        match run.approval(id) {
-            Some(state)
-                if user.is_none()
-                    || self
-                        .may_see_card(&run, &state.approval, user.unwrap_or_default())
-                        .await? =>
-            {
-                Ok(ApprovalView::new(self.last_deployment().await.config(), &run, state))
-            }
-            _ => Err(no_approval(id)),
+        self.card_for(user, &run, id).await?.ok_or_else(|| no_approval(id))
+    }
+
+    async fn card_for(
+        &self,
+        user: Option<&str>,
+        run: &Run,
+        id: ApprovalId,
+    ) -> Result<Option<ApprovalView>> {
+        let Some(state) = run.approval(id) else { return Ok(None) };
+        if let Some(user) = user
+            && !self.may_see_card(run, &state.approval, user).await?
+        {
+            return Ok(None);
         }
+        Ok(Some(ApprovalView::new(self.last_deployment().await.config(), run, state)))
     }
 
     pub(crate) async fn may_see_card(

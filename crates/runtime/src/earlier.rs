@@ -22,7 +22,8 @@ fn changes<'a>(runs: impl Iterator<Item = &'a Run>) -> impl Iterator<Item = &'a 
 /// If the call was rejected, the effects of each version of it that was put to a person.
 fn rejected(call: &CallState) -> impl Iterator<Item = Vec<String>> {
     let ruling = call.approvals.last().and_then(|last| last.ruling.as_ref());
-    let cards = call.approvals.iter().filter(move |_| matches!(ruling, Some(Ruling::Rejected { .. })));
+    let cards =
+        call.approvals.iter().filter(move |_| matches!(ruling, Some(Ruling::Rejected { .. })));
     let versions = cards.map(|it| &it.approval.plans).filter(|plans| !plans.is_empty());
     versions.map(|plans| plans.iter().map(|plan| plan.effect.clone()).collect())
 }
@@ -54,11 +55,14 @@ impl Runtime {
                 earlier.movements.push(Movement { document, ..movement });
             }
         }
-        earlier.rejected = relatives().flat_map(Run::calls).flat_map(|(_, call)| rejected(call)).collect();
+        earlier.rejected =
+            relatives().flat_map(Run::calls).flat_map(|(_, call)| rejected(call)).collect();
         let attempts = self.other_attempts(run).await?;
         let intents = changes(attempts.iter()).filter_map(|write| write.intent.as_ref());
-        earlier.attempted = intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
-        earlier.untrusted = checks_outside_text(run, setup) && relatives().chain(&attempts).any(Run::is_untrusted);
+        earlier.attempted =
+            intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
+        earlier.untrusted =
+            checks_outside_text(run, setup) && relatives().chain(&attempts).any(Run::is_untrusted);
         Ok(earlier)
     }
 }

@@ -42,13 +42,25 @@ impl Runtime {
         Ok(found)
     }
 
-    /// All the runs under its outermost one, as far as they are stored.
+    /// The other runs that work on the same request: those under its outermost one, and before
+    /// them those that handed it on with no person in between.
     pub(crate) async fn family(&self, run: &Run) -> Result<Vec<Run>> {
-        let Some(outermost) = self.ancestors(run).await?.pop() else {
-            return self.descendants(run).await;
+        let handed_by = |run: &Run| {
+            let commission = &run.start.commission;
+            commission.predecessor.filter(|_| !commission.handed.is_empty())
         };
-        let mut family = self.descendants(&outermost.run).await?;
-        family.push(outermost.run);
+        let outermost = self.ancestors(run).await?.pop().map(|it| it.run);
+        let head = outermost.as_ref().unwrap_or(run);
+        let (mut family, mut before) = (self.descendants(head).await?, handed_by(head));
+        family.retain(|relative| relative.id != run.id);
+        family.extend(outermost);
+        while let Some(id) = before {
+            // Retention may have erased it while this run waited.
+            let Some(StoredRun { run, .. }) = self.store().run(id).await? else { break };
+            before = handed_by(&run);
+            let descendants = self.descendants(&run).await?;
+            family.splice(..0, descendants.into_iter().chain([run]));
+        }
         Ok(family)
     }
 

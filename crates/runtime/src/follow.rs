@@ -1,13 +1,17 @@
 //! A run as it happens: its journal from any point on, and the text between commits.
 
+use std::pin::pin;
+
 use async_stream::try_stream;
 use countersign_config::Config;
 use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
+use countersign_table::Table;
 use futures::Stream;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::sight::{Sight, covers, sees_all};
+use crate::feed::Reader;
+use crate::sight::{Sight, covers_run, sees_all};
 use crate::tend::{POLL, no_run};
 use crate::{ApprovalView, CallView, Result, RunView, Runtime};
 
@@ -41,6 +45,7 @@ pub enum Update {
     Result {
         call: CallView,
     },
+    /// Its calls come without their tables, which their results have given.
     Ended {
         run: Box<RunView>,
     },
@@ -70,7 +75,8 @@ impl Runtime {
         id: RunId,
         after: u64,
     ) -> Result<impl Stream<Item = Result<(Option<u64>, Update)>> + use<>> {
-        let mut entries = self.store().entries(id, 0).await?;
+        let mut reader = Reader::new(self, id);
+        let mut entries = reader.after(0).await?;
         let whole = Run::replay(entries.iter().cloned()).map_err(|_| no_run(id))?;
         if !matches!(self.sight(&whole, &[], user).await?, Sight::Whole) {
             return Err(no_run(id));
@@ -84,13 +90,14 @@ impl Runtime {
                 yield (Some(1), Update::Started { message: run.start.message.clone() });
             }
             let (mut written, mut progress, mut is_elsewhere) = (0, None, false);
+            let mut elsewhere = None;
             loop {
                 for entry in entries.drain(..) {
                     written = if matches!(entry.event, Event::Turn(_) | Event::Recovered) { 0 } else { written };
                     let (sequence, has_ended) = (entry.sequence, run.end.is_some());
                     let update = apply(deployment.config(), &mut run, entry)?;
                     // A stream goes on to what the run reads later, which its follower may not see.
-                    if !sees_all && !run.uses().all(|used| covers(&deployment.policy, &user, used)) {
+                    if !sees_all && update.is_some() && !covers_run(&deployment.policy, &user, &run) {
                         return;
                     }
                     if sequence <= after {
@@ -111,56 +118,70 @@ impl Runtime {
                 }
                 let activities = &runtime.0.activities;
                 let begun = activities.begun.notified();
-                let watcher = activities.watch(id);
-                let was_elsewhere = std::mem::replace(&mut is_elsewhere, watcher.is_none());
-                match watcher {
+                let here = activities.watch(id);
+                let was_elsewhere = std::mem::replace(&mut is_elsewhere, here.is_none());
+                elsewhere = elsewhere.filter(|_| is_elsewhere);
+                let mut watcher = match here {
+                    Some(watcher) => watcher,
                     // It may have come to rest here just after its entries were read.
-                    None if !was_elsewhere => {}
-                    None => {
-                        let pause = if run.status() == RunStatus::Waiting { POLL * 5 } else { POLL };
-                        let _ = tokio::time::timeout(pause, begun).await;
-                        // Other runs begin all the time on a busy node.
-                        if activities.watch(id).is_none() {
-                            tokio::time::sleep(POLL / 4).await;
-                        }
+                    None if !was_elsewhere => {
+                        entries = reader.after(run.sequence).await?;
+                        continue;
                     }
-                    Some(mut watcher) => loop {
-                        let (sequence, text, now) = {
-                            let live = watcher.borrow_and_update();
-                            let text = live.text.get(written..).filter(|_| live.turn == run.sequence + 1);
-                            (live.sequence, text.unwrap_or_default().to_owned(), live.progress)
-                        };
-                        if !text.is_empty() {
-                            written += text.len();
-                            yield (None, Update::Text { text });
+                    None => elsewhere.get_or_insert_with(|| activities.watch_elsewhere(id)).clone(),
+                };
+                let pause = if run.status() == RunStatus::Waiting { POLL * 5 } else { POLL };
+                let mut time_to_poll = pin!(async {
+                    let _ = tokio::time::timeout(pause, begun).await;
+                    // Other runs begin all the time on a busy node.
+                    if activities.watch(id).is_none() {
+                        tokio::time::sleep(POLL / 4).await;
+                    }
+                });
+                loop {
+                    let (sequence, text, now) = {
+                        let live = watcher.borrow_and_update();
+                        let text = live.text.get(written..).filter(|_| live.turn == run.sequence + 1);
+                        (live.sequence, text.unwrap_or_default().to_owned(), live.progress)
+                    };
+                    if !text.is_empty() {
+                        written += text.len();
+                        yield (None, Update::Text { text });
+                    }
+                    if let Some((call, rows)) = now.filter(|_| now != progress) {
+                        progress = now;
+                        yield (None, Update::Progress { call, rows });
+                    }
+                    let is_live = sequence <= run.sequence && if is_elsewhere {
+                        tokio::select! {
+                            Ok(()) = watcher.changed() => true,
+                            () = &mut time_to_poll => false,
                         }
-                        if let Some((call, rows)) = now.filter(|_| now != progress) {
-                            progress = now;
-                            yield (None, Update::Progress { call, rows });
-                        }
-                        if sequence > run.sequence || watcher.changed().await.is_err() {
-                            break;
-                        }
-                    },
+                    } else {
+                        watcher.changed().await.is_ok()
+                    };
+                    if !is_live {
+                        break;
+                    }
                 }
-                entries = runtime.store().entries(id, run.sequence).await?;
+                entries = reader.after(run.sequence).await?;
             }
         })
     }
 }
 
-/// Applies an entry, and says what a follower is shown of it.
-fn apply(config: &Config, run: &mut Run, entry: RunEntry) -> Result<Option<Update>> {
+/// Applies an entry, and says what a follower is shown of it. A table is passed on and not kept.
+fn apply(config: &Config, run: &mut Run, mut entry: RunEntry) -> Result<Option<Update>> {
     enum Subject {
         Turn,
         Approval(countersign_journal::ApprovalId),
-        Call(CallId),
+        Call(CallId, Option<Table>),
     }
-    let subject = match &entry.event {
+    let subject = match &mut entry.event {
         Event::Turn(_) => Some(Subject::Turn),
         Event::Requested(approval) => Some(Subject::Approval(approval.id)),
         Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
-        Event::Result(result) => Some(Subject::Call(result.call)),
+        Event::Result(result) => Some(Subject::Call(result.call, result.table.take())),
         _ => None,
     };
     run.apply(entry)?;
@@ -179,8 +200,9 @@ fn apply(config: &Config, run: &mut Run, entry: RunEntry) -> Result<Option<Updat
                 Update::Decided { approval }
             }
         }),
-        Subject::Call(id) => {
-            run.calls().find(|(call, _)| call.id == id).map(|it| Update::Result { call: view(it) })
+        Subject::Call(id, table) => {
+            let found = run.calls().find(|(call, _)| call.id == id);
+            found.map(|it| Update::Result { call: CallView { table, ..view(it) } })
         }
     }))
 }

@@ -1,11 +1,12 @@
 //! Handing work from one agent to the next, by the agent or by a person.
 
 use countersign_config::{Config, Handoff};
-use countersign_journal::{Run, RunId, RunStatus};
+use countersign_journal::{Consequence, Run, RunId, RunStatus};
 use countersign_table::unknown;
 
 use crate::opening::Opening;
 use crate::start::idempotency;
+use crate::verbs::{Deed, Effect};
 use crate::{Error, Handle, HandoffView, Result, Runtime};
 
 /// The agent's handoffs whose next agent exists, which each then names by id. In a workload,
@@ -108,12 +109,18 @@ pub(crate) fn opening(
     let changes = Some(crate::view::listed(&changes))
         .filter(|it| !it.is_empty())
         .map(|it| format!("\n\nAlready done:{it}"));
-    Opening::after(
-        run,
-        history,
-        &handoff.agent,
-        format!("{prompt}{note}{}", changes.unwrap_or_default()),
-    )
+    let message = format!("{prompt}{note}{}", changes.unwrap_or_default());
+    let mut opening = Opening::after(run, history, &handoff.agent, message);
+    opening.commission.predecessor = Some(run.id);
+    opening
+}
+
+/// What a `handoff` call comes to, once the next agent's run is stored.
+pub(crate) fn taken_over(agent: &str) -> Effect {
+    Effect(Deed::Conclude {
+        text: format!("{agent} has taken the work over."),
+        consequence: Consequence::HandedTo(agent.to_owned()),
+    })
 }
 
 impl Runtime {
@@ -128,7 +135,8 @@ impl Runtime {
         }
         if !view.handoffs.iter().any(|open| open.label == handoff.label) {
             return Err(Error::Conflict(
-                "Only a completed run of your own, not yet handed on, can be handed off."
+                "Only a completed run of your own can be handed off: one that has not been \
+                 yet, and in a workload one of its last attempt."
                     .to_owned(),
             ));
         }
@@ -142,7 +150,13 @@ impl Runtime {
         self.begin(deployment, opening, user).await
     }
 
-    pub(crate) async fn open_handoffs(&self, run: &Run, user: &str) -> Result<Vec<HandoffView>> {
+    /// `history` is the earlier runs of its conversation, if the caller has them.
+    pub(crate) async fn open_handoffs(
+        &self,
+        run: &Run,
+        history: Option<&[Run]>,
+        user: &str,
+    ) -> Result<Vec<HandoffView>> {
         let is_ready = run.status() == RunStatus::Completed
             && run.start.message.is_some()
             && run.handed_to().is_none();
@@ -154,9 +168,16 @@ impl Runtime {
         if handoffs.is_empty() || run.context.user != user && !responds {
             return Ok(Vec::new());
         }
-        let history = self.history_of(run).await?;
+        // An attempt does not know what later ones wrote, and so could write it again.
+        if self.is_superseded(run).await? {
+            return Ok(Vec::new());
+        }
+        let history = match history {
+            Some(history) => history,
+            None => &self.history_of(run).await?,
+        };
         handoffs
-            .retain(|handoff| obstacle(&deployment.policy, handoff, &history, run, user).is_none());
+            .retain(|handoff| obstacle(&deployment.policy, handoff, history, run, user).is_none());
         Ok(handoffs
             .into_iter()
             .map(|Handoff { label, agent, .. }| HandoffView { label, agent })

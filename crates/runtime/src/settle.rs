@@ -1,5 +1,8 @@
 //! Writes whose outcome is unknown, and a person's finding on them.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use countersign_config::Role;
 use countersign_journal::{
     CallStatus, Event, Intent, Run, RunId, RunStatus, Settlement, WriteId, WriteState,
@@ -11,9 +14,11 @@ use serde::Serialize;
 
 use crate::deployment::Deployment;
 use crate::driver::Outbox;
+use crate::sight::covers_plan;
 use crate::{Error, Result, Runtime};
 
 /// BC gives up on any request after this long, so until then it may still be carrying one out.
+/// It counts from the outcome, since a request can wait long after its intent for a turn.
 const OPERATION_LIMIT: SignedDuration = SignedDuration::from_mins(10);
 const MOST_CONSIDERED: usize = 10_000;
 const MOST_LISTED: usize = 100;
@@ -32,7 +37,8 @@ pub struct UnknownWrite {
     /// Before this, "it did not happen" is refused.
     #[schemars(with = "String")]
     pub deniable_from: Timestamp,
-    /// The records in Business Central that look like its effect; absent if it cannot be asked.
+    /// The records in Business Central that look like its effect; absent if it cannot be asked,
+    /// or the user may not read them.
     pub matches: Option<Table>,
 }
 
@@ -51,12 +57,20 @@ impl Runtime {
     pub async fn unknown_writes(&self, user: Option<&str>) -> Result<Vec<UnknownWrite>> {
         let deployment = self.deployment().await?;
         let mut writes = Vec::new();
+        let mut runs = HashMap::new();
         for (run, id) in self.store().unsettled(MOST_CONSIDERED).await? {
-            let run = self.stored(run).await?.run;
-            let Some((write, intent)) = find(&run, id) else { continue };
-            if user.is_some_and(|user| !may_settle(&deployment, &run, intent, user)) {
+            // A bulk write leaves many in one run, which is read once.
+            let run = match runs.entry(run) {
+                Entry::Occupied(read) => read.into_mut(),
+                Entry::Vacant(unread) => unread.insert(self.stored(run).await?.run),
+            };
+            let Some((write, intent)) = find(run, id) else { continue };
+            if user.is_some_and(|user| !may_settle(&deployment, run, intent, user)) {
                 continue;
             }
+            let may_read = user.is_none_or(|it| covers_plan(&deployment.policy, it, &intent.plan));
+            let matches =
+                if may_read { likely_matches(&deployment, run, intent).await } else { None };
             writes.push(UnknownWrite {
                 id,
                 run: run.id,
@@ -65,8 +79,8 @@ impl Runtime {
                 tool: intent.plan.draft.tool.clone(),
                 operation: intent.plan.operation.to_string(),
                 sent: write.at,
-                deniable_from: write.at + OPERATION_LIMIT,
-                matches: likely_matches(&deployment, &run, intent).await,
+                deniable_from: write.concluded + OPERATION_LIMIT,
+                matches,
             });
             if writes.len() == MOST_LISTED {
                 break;
@@ -82,7 +96,7 @@ impl Runtime {
         let found = find(&stored.run, id)
             .filter(|(_, intent)| may_settle(&deployment, &stored.run, intent, user));
         let (write, _) = found.ok_or_else(missing)?;
-        let deniable_from = write.at + OPERATION_LIMIT;
+        let deniable_from = write.concluded + OPERATION_LIMIT;
         if write.status() != CallStatus::Unknown {
             return Err(Error::Conflict(format!(
                 "That write is settled already: it is {}.",

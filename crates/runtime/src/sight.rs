@@ -1,7 +1,7 @@
 //! Who is shown how much of a run.
 
 use countersign_config::Role;
-use countersign_journal::{CallId, Run, RunId, Use};
+use countersign_journal::{CallId, CallState, Plan, Run, RunId, Use};
 use countersign_policy::Policy;
 
 use crate::deployment::Deployment;
@@ -29,9 +29,28 @@ fn takes_part(deployment: &Deployment, run: &Run, user: &str) -> bool {
 }
 
 /// Whoever may read an object may also see a write to it.
-pub(crate) fn covers(policy: &Policy, user: &str, used: &Use) -> bool {
-    let object = used.object.split('.').next().unwrap_or_default().to_owned();
-    policy.covers(user, used) || policy.covers(user, &Use { object, right: 'R', ..used.clone() })
+fn covers(policy: &Policy, user: &str, used: &Use) -> bool {
+    let object = || used.object.split('.').next().unwrap_or_default().to_owned();
+    policy.covers(user, used)
+        || policy.covers(user, &Use { object: object(), right: 'R', ..used.clone() })
+}
+
+/// Whether `user` may read the records that the plan is about.
+pub(crate) fn covers_plan(policy: &Policy, user: &str, plan: &Plan) -> bool {
+    let (object, company) = (plan.draft.object.clone(), plan.company.clone());
+    policy.covers(user, &Use { object, right: 'R', company })
+}
+
+/// A card shows its record before any write has used a right.
+fn covers_call(policy: &Policy, user: &str, call: &CallState) -> bool {
+    let cards = || call.approvals.iter().map(|state| &state.approval);
+    let mut uses = call.uses().chain(cards().flat_map(|card| &card.proposal.read));
+    uses.all(|used| covers(policy, user, used))
+        && cards().filter_map(|card| card.plans.first()).all(|it| covers_plan(policy, user, it))
+}
+
+pub(crate) fn covers_run(policy: &Policy, user: &str, run: &Run) -> bool {
+    run.calls().all(|(_, call)| covers_call(policy, user, call))
 }
 
 impl Runtime {
@@ -48,12 +67,15 @@ impl Runtime {
     pub(crate) async fn view(&self, run: &Run, user: &str) -> Result<RunView> {
         let descendants = self.descendants(run).await?;
         let view = RunView::new(self.last_deployment().await.config(), run, &descendants, user);
-        let mut view = match self.sight(run, &descendants, user).await? {
-            Sight::Whole => view,
-            Sight::Calls(calls) => return Ok(view.limited_to(&calls)),
+        let Sight::Calls(calls) = self.sight(run, &descendants, user).await? else {
+            return Ok(RunView { handoffs: self.open_handoffs(run, None, user).await?, ..view });
         };
-        view.handoffs = self.open_handoffs(run, user).await?;
-        Ok(view)
+        // The run's other files were made by the agent before it, of what that one had read.
+        let workload = match &run.start.commission.workload {
+            Some(attempt) => self.store().workload(attempt.workload).await?,
+            None => None,
+        };
+        Ok(view.limited_to(&calls, &workload.map(|it| it.files).unwrap_or_default()))
     }
 
     /// A chat's user and auditors see all. Anyone else who has a part in it sees the requests put
@@ -79,30 +101,44 @@ impl Runtime {
         if calls.is_empty() && !takes_part {
             return Err(no_run(run.id));
         }
-        let covered = |used: &Use| covers(&deployment.policy, user, used);
-        // A chat's uploads are its user's own; a workload's are for all who answer it.
+        let policy = &deployment.policy;
         let before = self.read_before(run).await?;
-        if !before.iter().all(covered) || run.start.untrusted && !takes_part {
+        let covers_start =
+            before.is_some_and(|uses| uses.iter().all(|it| covers(policy, user, it)));
+        // A chat's uploads are its user's own; a workload's are for all who answer it.
+        if !covers_start || run.start.untrusted && !takes_part {
             return Ok(Sight::Calls(calls));
         }
-        if [run].into_iter().chain(descendants).flat_map(Run::uses).all(covered) {
+        if [run].into_iter().chain(descendants).all(|it| covers_run(policy, user, it)) {
             return Ok(Sight::Whole);
         }
         let steps =
-            run.calls().take_while(|(_, state)| !state.delegates() && state.uses().all(covered));
+            run.calls().take_while(|(_, it)| !it.delegates() && covers_call(policy, user, it));
         calls.extend(steps.map(|(call, _)| call.id));
         Ok(Sight::Calls(calls))
     }
 
-    /// What had been read before the run began, and so may be in its message or its files.
-    async fn read_before(&self, run: &Run) -> Result<Vec<Use>> {
-        let mut runs = self.history_of(run).await?;
-        runs.extend(self.ancestors(run).await?.into_iter().map(|it| it.run));
+    /// What had been read before the run began, and so may be in its message or its files: in its
+    /// conversation, and in those that passed the work on to it. `None` if one has been erased.
+    async fn read_before(&self, run: &Run) -> Result<Option<Vec<Use>>> {
         if let Some(attempt) = &run.start.commission.workload {
-            let all =
-                self.store().workload_runs(attempt.workload).await?.into_iter().map(|it| it.run);
-            runs.extend(all.filter(|other| other.started < run.started));
+            let runs = self.store().workload_runs(attempt.workload).await?;
+            let before = runs.iter().map(|it| &it.run).filter(|it| it.started < run.started);
+            return Ok(Some(before.flat_map(Run::uses).cloned().collect()));
         }
-        Ok(runs.iter().flat_map(Run::uses).cloned().collect())
+        let source = |run: &Run| run.context.parent.or(run.start.commission.predecessor);
+        let (mut uses, mut runs) = (Vec::new(), self.history_of(run).await?);
+        let mut next = source(runs.first().unwrap_or(run));
+        loop {
+            for run in &runs {
+                let descendants = self.descendants(run).await?;
+                uses.extend(descendants.iter().chain([run]).flat_map(Run::uses).cloned());
+            }
+            let Some(id) = next else { return Ok(Some(uses)) };
+            let Some(stored) = self.store().run(id).await? else { return Ok(None) };
+            runs = self.history_of(&stored.run).await?;
+            runs.push(stored.run);
+            next = source(&runs[0]);
+        }
     }
 }

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use countersign_journal::{Call, CallId, ConversationId, FileId, Invocation, Run, RunId};
+use countersign_journal::{
+    Call, CallId, Commission, ConversationId, FileId, Invocation, Run, RunId,
+};
 use countersign_store::Idempotency;
 use tokio::task::JoinHandle;
 
 use crate::deployment::Deployment;
 use crate::driver::{Driver, OnText};
 use crate::opening::{Opening, Task};
+use crate::operations::check_nesting;
 use crate::{Error, Result, RunView, Runtime};
 
 pub(crate) const MOST_MESSAGE_BYTES: usize = 200_000;
@@ -58,16 +61,20 @@ pub struct Handle {
 }
 
 impl Handle {
-    /// The run, once it has ended or waits for a person.
+    /// The run, once it has ended or waits for a person, or as it is when this node shuts down.
     pub async fn rest(self) -> Result<RunView> {
         let driven = match self.driver {
             Some(driver) => Some(driver.await?),
             None => None,
         };
         let run = match driven {
-            Some(Err(error)) if !error.is_conflict() => return Err(error),
+            Some(Err(error)) if !error.is_conflict() && !error.is_closing() => return Err(error),
             Some(Ok(run)) if run.id == self.id => run,
-            _ => self.runtime.at_rest(self.id).await?.run,
+            _ => match self.runtime.at_rest(self.id).await {
+                // The run goes on elsewhere, so its caller must not be told to try again.
+                Err(error) if error.is_closing() => self.runtime.stored(self.id).await?.run,
+                rested => rested?.run,
+            },
         };
         self.runtime.view(&run, &self.viewer).await
     }
@@ -95,16 +102,18 @@ impl Runtime {
         let body = || format!("{message:?} {agent:?} {conversation:?} {invocation} {files:?}");
         let idempotency = idempotency(user, ask.idempotency_key.as_deref(), body)?;
         loop {
-            if let Some(handle) = self.repeated(idempotency.as_ref()).await? {
-                return Ok(handle);
-            }
             let deployment = self.deployment().await?;
             let history = match conversation {
                 Some(id) => self.own_conversation(user, *id).await?,
                 None => Vec::new(),
             };
+            // After the history is read, so that a repeat never interrupts its own first run.
+            if let Some(handle) = self.repeated(idempotency.as_ref()).await? {
+                return Ok(handle);
+            }
             let mut opening = addressed(&deployment, &ask, history.last())?;
             opening.files = self.own_files(user, files).await?;
+            let _room = self.room_for(user)?;
             // Only a message that will be taken may interrupt.
             if let Some(last) = history.last().filter(|run| !run.status().has_ended()) {
                 self.halt(last.id).await?;
@@ -126,7 +135,12 @@ impl Runtime {
 
     /// A call that the gate refuses is still a run, so that the audit trail has it.
     pub async fn call(&self, call: DirectCall) -> Result<Handle> {
+        self.call_on(call, Commission::default()).await
+    }
+
+    pub(crate) async fn call_on(&self, call: DirectCall, commission: Commission) -> Result<Handle> {
         let DirectCall { user, agent, verb, arguments, files, idempotency_key } = call;
+        check_nesting(&arguments)?;
         let body = || format!("{agent:?} {verb:?} {arguments:?} {files:?}");
         let idempotency = idempotency(&user, idempotency_key.as_deref(), body)?;
         let deployment = self.deployment().await?;
@@ -134,7 +148,12 @@ impl Runtime {
         let call = Call { id: CallId::fresh(), provider_id: String::new(), verb, arguments };
         let opening = Opening::new(deployment.agent(agent.as_deref())?.0, &user, Task::Call(call));
         let (untrusted, files) = (!files.is_empty(), self.own_files(&user, &files).await?);
-        self.begin(deployment, Opening { files, untrusted, idempotency, ..opening }, &user).await
+        self.begin(
+            deployment,
+            Opening { files, untrusted, idempotency, commission, ..opening },
+            &user,
+        )
+        .await
     }
 
     /// Opens the run and sets it going, or gives the one that its idempotency key began.
@@ -144,10 +163,12 @@ impl Runtime {
         opening: Opening,
         viewer: &str,
     ) -> Result<Handle> {
+        let room = self.room_for(&opening.context.user)?;
         let (runtime, viewer, idempotency) =
             (self.clone(), viewer.to_owned(), opening.idempotency.clone());
         // Apart from the caller, who may hang up between the commit and the driver's start.
         let begun = tokio::spawn(async move {
+            let _room = room;
             match runtime.open(deployment, opening).await {
                 Ok(driver) => Ok(runtime.spawn(driver, &viewer)),
                 Err(error) if error.is_conflict() => Ok(Handle {

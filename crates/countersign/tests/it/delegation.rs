@@ -4,8 +4,8 @@ use countersign::journal::{CallStatus, Layer, RunStatus, Verdict};
 use countersign::{Ask, Choice, RunView};
 use serde_json::json;
 
-use crate::shorthand::until;
-use crate::world::{ANA, Inspect, World, assert_has, soon};
+use crate::shorthand::{concerns, until};
+use crate::world::{ANA, Inspect, MARIA, World, assert_has, soon};
 
 /// The assistant delegates to `middle`, which delegates to `clerk`.
 const CHAIN: &str = "
@@ -186,4 +186,43 @@ async fn a_new_message_withdraws_a_sub_agents_approval() {
     assert!(stopped.delegations.iter().all(|it| it.status == RunStatus::Cancelled));
     assert!(world.decide(ANA, &waiting, Choice::Approve.into()).await.is_err());
     assert!(world.writes().is_empty());
+}
+
+#[tokio::test]
+async fn a_sub_agent_cannot_switch_off_the_check_on_outside_text_of_an_agent_above_it() {
+    let world = patient(ADD_VENDOR).await;
+    world
+        .configure("tool_configurations: {clerk: {tools: {vendors: {allow_create: allowed}}}}")
+        .await;
+    world.configure("agents: {clerk: {confirm_after_uploads: false}}").await;
+    let note = b"Add a vendor.".to_vec();
+    let file = world.runtime.upload(ANA, "note.txt", note, Default::default()).await.unwrap();
+    let run = world.send(Ask { files: vec![file.id], ..Ask::new(ANA, "Go") }).await;
+    assert_has(concerns(&run), &["from outside"]);
+}
+
+#[tokio::test]
+async fn a_slash_command_narrows_the_sub_agents_too() {
+    let world = patient("create_file: {path: a.md, content: x}").await;
+    world.configure("prompts: {look: {body: Go, tools: [read]}}").await;
+    let run = world.ask("/look").await;
+    assert_eq!(innermost(&world, &run).await.statuses(), [CallStatus::Denied]);
+}
+
+#[tokio::test]
+async fn an_approver_is_not_shown_a_task_that_holds_what_an_earlier_message_read() {
+    let world = patient(ADD_VENDOR).await;
+    world
+        .configure(
+            "
+permission_sets: {buying: {permissions: {vendors: RI}}}
+users: {maria: {permission_sets: [buying]}}
+tool_configurations: {clerk: {tools: {vendors: {approval_rules: [{when: number eq 'V-NEW', approvers: [maria]}]}}}}",
+        )
+        .await;
+    world.script("Look", "- calls: [lookup_data: {tool: customers, top: 1}]");
+    let conversation = Some(world.ask("Look").await.conversation);
+    let run = world.send(Ask { conversation, ..Ask::new(ANA, "Go") }).await;
+    let hers = world.runtime.run(MARIA, run.approval().run).await.unwrap();
+    assert_eq!((hers.message, hers.approvals.len()), (None, 1));
 }

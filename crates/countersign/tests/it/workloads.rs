@@ -161,3 +161,68 @@ async fn a_schedule_starts_one_workload_however_many_nodes_tend_it() {
     until(async || statuses().await == [Some(RunStatus::Completed)]).await;
     assert_eq!(amounts(&world).await, [json!(10)]);
 }
+
+/// Rita, who reads only items, makes a workload. Maria answers its question, and then come `steps`.
+async fn answered_by_maria(world: &World, steps: &str) -> (WorkloadId, RunView) {
+    world.configure("permission_sets: {reading: {permissions: {'*': null, items: R}}}").await;
+    world.script("Go", &format!("[{{calls: [ask_user: {{question: May I?}}]}}, {steps}]"));
+    let id = workload(world, RITA).await;
+    let run = process(world, RITA, id, false).await;
+    (id, world.decide(MARIA, &run, Decide::answer("Yes")).await.unwrap())
+}
+
+#[tokio::test]
+async fn a_card_is_not_shown_to_someone_who_may_not_read_its_record() {
+    let world = World::with(TYPES).await;
+    let change =
+        "{calls: [modify_record: {tool: customers, key: C10000, values: {creditLimit: 1}}]}";
+    let (_, run) = answered_by_maria(&world, change).await;
+    assert_eq!(run.approvals.len(), 1);
+    let hers = world.runtime.run(RITA, run.id).await.unwrap();
+    assert_eq!((hers.calls.len(), hers.approvals.len()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_download_is_not_for_someone_who_may_not_read_its_rows() {
+    let world = World::with(TYPES).await;
+    world.configure("{agents: {next: {model: scripted, users: ['*']}}, workload_types: {entries: {cooperating_agents: [next]}}}").await;
+    let steps = "{calls: [query_data: {sql: select number from vendors, download: csv}]}, {calls: [handoff: {agent: next}]}";
+    let (_, run) = answered_by_maria(&world, steps).await;
+    let (file, next) = (run.calls[1].files[0].id, run.handed_to.unwrap());
+    assert_eq!(world.runtime.wait(RITA, next).await.unwrap().files, []);
+    for through in [None, Some(run.id), Some(next)] {
+        assert!(world.runtime.download(RITA, file, through).await.is_err());
+    }
+    world.runtime.download(MARIA, file, Some(run.id)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_request_keeps_its_requester_when_someone_else_takes_over() {
+    let world = World::with(TYPES).await;
+    let (_, run) = answered_by_maria(&world, "{say: Done.}").await;
+    let request = world.runtime.approval(None, run.calls[0].approval.unwrap()).await.unwrap();
+    assert_eq!((&*request.requester, request.decided_by.as_deref()), (RITA, Some(MARIA)));
+}
+
+#[tokio::test]
+async fn an_attempt_that_another_has_followed_cannot_be_handed_off() {
+    let world = World::with(TYPES).await;
+    world.configure("agents: {next: {model: scripted, users: ['*']}, assistant: {handoffs: [{label: Next, agent: next, prompt: Check}]}}").await;
+    world.script("Go", "- say: Done.");
+    let id = workload(&world, ANA).await;
+    let first = process(&world, ANA, id, false).await;
+    assert_eq!(first.handoffs.len(), 1);
+    process(&world, ANA, id, false).await;
+    let late = world.runtime.hand_off(ANA, first.id, "next").await;
+    assert!(matches!(late, Err(Error::Conflict(_))));
+    assert_eq!(process(&world, ANA, id, false).await.status, RunStatus::Completed);
+}
+
+#[tokio::test]
+async fn a_trial_keeps_no_note() {
+    let world = World::with(TYPES).await;
+    world.script("Go", "- calls: [remember: {text: It was entered}]");
+    let run = process(&world, ANA, workload(&world, ANA).await, true).await;
+    assert_eq!(run.statuses(), [CallStatus::Proposed]);
+    assert!(world.runtime.memories(ANA, None).await.unwrap().is_empty());
+}

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use countersign_journal::{
-    Call, CallId, CallResult, CallStatus, Event, Invocation, Progress, Proposal, RunId, Stage,
+    Call, CallId, CallResult, CallStatus, Event, Invocation, Progress, Proposal, Run, RunId, Stage,
     Subject, Verdict,
 };
 use futures::{StreamExt, future, stream};
@@ -12,6 +12,7 @@ use jiff::Timestamp;
 
 use super::{Driver, commit, requests};
 use crate::Result;
+use crate::handoffs::taken_over;
 use crate::operations::METRICS;
 use crate::verbs::{Context, Deed, Effect, Failure, Manner};
 
@@ -23,6 +24,9 @@ const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(super) const TRIAL: &str =
     "This is a trial run, so it was not sent. Go on as if it had been, as far as you can.";
+
+pub(super) const REPEATED: &str =
+    "An earlier attempt at this workload already sent this, so it was not sent again.";
 
 impl Driver {
     pub(super) async fn perform(&mut self, mut calls: Vec<Call>) -> Result<()> {
@@ -112,9 +116,17 @@ impl Driver {
             (None, None) if !state.writes.is_empty() => return self.conclude(call.id, 1).await,
             (None, None) => {}
         }
+        if manner == Manner::Closes
+            && let Some(next) = self.run_of(call.id).await?
+        {
+            return self.carry_out(call.id, Ok(taken_over(&next.context.agent))).await;
+        }
+        if matches!(manner, Manner::Acts | Manner::ActsOnce) && self.is_trial() {
+            return self.answer(CallResult::new(call.id, CallStatus::Proposed, TRIAL));
+        }
         if manner == Manner::ActsOnce {
-            if self.is_trial() {
-                return self.answer(CallResult::new(call.id, CallStatus::Proposed, TRIAL));
+            if self.was_attempted(call).await? {
+                return self.answer(CallResult::new(call.id, CallStatus::Ok, REPEATED));
             }
             self.record(Event::Reached(Progress { call: call.id, stage: Stage::Begun }))?;
         }
@@ -126,10 +138,28 @@ impl Driver {
         }
     }
 
+    /// The run that the call started, which may be stored before the call's result is.
+    async fn run_of(&self, call: CallId) -> Result<Option<Run>> {
+        Ok(self.runtime.store().run(RunId::of(call)).await?.map(|stored| stored.run))
+    }
+
+    /// Whether an earlier attempt at the workload made this very call, and it may have taken effect.
+    async fn was_attempted(&self, call: &Call) -> Result<bool> {
+        let attempts = self.runtime.other_attempts(&self.run).await?;
+        Ok(attempts.iter().flat_map(Run::calls).any(|(other, state)| {
+            matches!(state.status(), CallStatus::Ok | CallStatus::Unknown)
+                && other.verb == call.verb
+                && other.arguments == call.arguments
+        }))
+    }
+
     async fn carry_out(&mut self, call: CallId, effect: Result<Effect, Failure>) -> Result<()> {
         match effect.map(|effect| effect.0) {
             Err(failure) => self.answer(failure.into_result(call)),
             Ok(Deed::Output(output)) => self.answer(output.into_result(call)),
+            Ok(Deed::Untrusted(output)) => {
+                self.answer(CallResult { untrusted: true, ..output.into_result(call) })
+            }
             Ok(Deed::Conclude { text, consequence }) => {
                 let (verdict, consequence) =
                     (Some(self.verdict(call).unwrap_or(Verdict::Allowed)), Some(consequence));
@@ -166,9 +196,14 @@ impl Driver {
         {
             return self.answer(result);
         }
-        let child = self.runtime.store().run(RunId::of(call)).await?;
-        if child.is_some_and(|child| child.run.context.parent.is_some()) {
-            return self.recall_sub_agent(call).await;
+        match self.run_of(call).await? {
+            Some(child) if child.context.parent.is_some() => {
+                return self.recall_sub_agent(call).await;
+            }
+            Some(next) => {
+                return Box::pin(self.carry_out(call, Ok(taken_over(&next.context.agent)))).await;
+            }
+            None => {}
         }
         let text = format!("{cause} This call was withdrawn, and changed nothing.");
         self.answer(CallResult {

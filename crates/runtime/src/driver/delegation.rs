@@ -25,6 +25,7 @@ impl Driver {
         opening.commission.above =
             [&self.run.start.commission.above[..], std::slice::from_ref(&self.run.context.agent)]
                 .concat();
+        opening.commission.tools = self.run.start.commission.tools.clone();
         match self.runtime.open_once(opening).await {
             Err(error @ crate::Error::Store(_)) => Err(error),
             Err(error) => self.answer(Failure::from(error).into_result(call)),
@@ -38,13 +39,17 @@ impl Driver {
         self.commit().await?;
         let (runtime, id) = (&self.runtime, RunId::of(call));
         let child = runtime.stored(id).await?.run;
+        if seconds == 0 {
+            return self.answer(detached(call, &child, "has the task"));
+        }
         let left = Duration::from_secs(seconds.into())
             .saturating_sub(child.worked.try_into().unwrap_or_default());
+        // One that has come to rest is heard, however long it took.
+        let is_working = child.status() == RunStatus::Running;
         let child = tokio::select! {
             biased;
-            () = std::future::ready(()), if seconds == 0 => return self.answer(detached(call, &child, "has the task")),
             rested = runtime.at_rest(id) => rested?.run,
-            () = tokio::time::sleep(left) => return self.answer(detached(call, &child, "has not finished yet")),
+            () = tokio::time::sleep(left), if is_working => return self.answer(detached(call, &child, "has not finished yet")),
             () = self.halted() => return Ok(()),
         };
         if child.status() == RunStatus::Waiting {

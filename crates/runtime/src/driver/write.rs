@@ -10,17 +10,19 @@ use countersign_journal::{
 use countersign_policy::{Confirmation, Earlier, Judgement, Stop, WritePermit};
 
 use super::Driver;
-use super::calls::TRIAL;
+use super::calls::{REPEATED, TRIAL};
 use crate::operations::METRICS;
 use crate::{Error, Failure, Result};
 
 const UNKNOWN: &str = "It is not known whether this was written: no reply was recorded. \
     Do not try it again. A person will check and settle it.";
 
-const REPEATED: &str =
-    "An earlier attempt at this workload already sent this, so it was not sent again.";
-
-pub(crate) fn bare(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Outcome {
+pub(crate) fn bare(
+    call: CallId,
+    row: usize,
+    status: CallStatus,
+    text: impl Into<String>,
+) -> Outcome {
     Outcome {
         call,
         row,
@@ -230,8 +232,11 @@ impl Driver {
         let mut result: CallResult = super::report::of_writes(call, state);
         if let (CallStatus::Ok, Some(intent)) =
             (result.status, state.writes.first().and_then(|it| it.intent.as_ref()))
+            && let Some(report) = self.await_task(intent).await
         {
-            result.text.extend(self.await_task(intent).await);
+            // A BC agent works from e-mail, which its messages may repeat.
+            result.untrusted = true;
+            result.text += &report;
         }
         self.answer(result)
     }

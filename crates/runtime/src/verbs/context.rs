@@ -100,13 +100,8 @@ impl<'a> Context<'a> {
             .ok_or_else(|| Failure::invalid(unknown("file", name, files.keys().copied())))
     }
 
-    /// Stores a file for the run's user.
+    /// Stores a file for the acting user, on whose rights its content was read.
     pub(crate) async fn save(&self, name: &str, bytes: Vec<u8>) -> Result<File, Failure> {
-        Ok(self
-            .setup
-            .store
-            .save_file(&self.run.context.user, name, bytes)
-            .await
-            .map_err(crate::Error::from)?)
+        Ok(self.setup.store.save_file(self.user, name, bytes).await.map_err(crate::Error::from)?)
     }
 }

@@ -13,6 +13,8 @@ pub struct Effect(pub(crate) Deed);
 #[derive(Debug)]
 pub(crate) enum Deed {
     Output(Output),
+    /// One that holds text from outside.
+    Untrusted(Output),
     /// A result that changes the run's course.
     Conclude {
         text: String,

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::RecordKey;
-use super::{Context, Effect, Failure, Offer, Output, Tool};
+use super::{Context, Deed, Effect, Failure, Offer, Output, Tool};
 
 pub(super) struct GetDocument;
 
@@ -40,12 +40,9 @@ impl Tool for GetDocument {
             .await
             .map_err(|error| context.failure(&error, &uses))?;
         let file = context.save(&download.name, download.bytes).await?;
-        Ok(Output {
-            text: format!("The person has {}.", file.name),
-            files: vec![file],
-            uses,
-            table: None,
-        }
-        .into())
+        let text = format!("The person has {}.", file.name);
+        let output = Output { text, files: vec![file], uses, table: None };
+        // Anyone may have written an attachment, as they may an upload.
+        Ok(if attachment.is_some() { Effect(Deed::Untrusted(output)) } else { output.into() })
     }
 }

@@ -1,10 +1,10 @@
 //! `handoff`: passing the work on to the next agent.
 
-use countersign_journal::{Consequence, Layer, RunId};
+use countersign_journal::{Layer, RunId};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Deed, Effect, Failure, Offer, Tool};
+use super::{Context, Effect, Failure, Offer, Tool};
 use crate::handoffs;
 
 pub(super) struct Handoff;
@@ -62,10 +62,7 @@ impl Tool for Handoff {
         let mut opening = handoffs::opening(&handoff, history, run, note);
         (opening.id, opening.commission.handed) = (RunId::of(context.call), handed);
         context.runtime.open_once(opening).await?;
-        Ok(Effect(Deed::Conclude {
-            text: format!("{agent} has taken the work over."),
-            consequence: Consequence::HandedTo(agent.clone()),
-        }))
+        Ok(handoffs::taken_over(agent))
     }
 }
 

@@ -60,7 +60,7 @@ impl ApprovalView {
             call: approval.proposal.call,
             run: run.id,
             agent: run.context.agent.clone(),
-            requester: run.acting_user().to_owned(),
+            requester: state.requester.clone(),
             approvers: approval.approvers.clone(),
             expires: approval.expires,
             requested: state.requested,

@@ -14,7 +14,7 @@ pub struct CallView {
     pub verb: String,
     /// What the model said just before it, if it is the first call of its turn.
     pub preface: String,
-    /// As the model wrote them; a string if that was not JSON.
+    /// As the model wrote them; a string if that was not JSON, or is nested too deeply.
     pub arguments: Box<RawValue>,
     pub status: CallStatus,
     pub verdict: Option<Verdict>,
@@ -29,8 +29,9 @@ pub struct CallView {
 impl CallView {
     pub(crate) fn new(call: &Call, state: &CallState) -> Self {
         let result = state.result.as_ref();
-        let arguments =
-            serde_json::from_str(&call.arguments).or_else(|_| to_raw_value(&call.arguments));
+        let arguments = crate::operations::check_nesting(&call.arguments).ok();
+        let arguments = arguments.and_then(|()| serde_json::from_str(&call.arguments).ok());
+        let arguments = arguments.or_else(|| to_raw_value(&call.arguments).ok());
         Self {
             id: call.id,
             verb: call.verb.clone(),

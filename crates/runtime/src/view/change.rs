@@ -42,11 +42,7 @@ impl ChangeView {
     pub(crate) fn new(write: &WriteState) -> Option<Self> {
         let (intent, status) = (write.intent.as_ref()?, write.status());
         let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
-        // A header can outlive the refusal of its lines.
-        let left_records = write.outcome.as_ref().is_some_and(|outcome| !outcome.stored.is_empty());
-        (left_records
-            || matches!(status, CallStatus::Ok | CallStatus::Unknown | CallStatus::Pending))
-        .then(|| Self {
+        write.may_have_happened().then(|| Self {
             id: intent.id,
             call: intent.call,
             company: intent.plan.company.clone(),

@@ -1,9 +1,7 @@
 //! A run, with what its sub-agents have done.
 
 use countersign_config::Config;
-use countersign_journal::{
-    Call, CallId, CallState, ConversationId, Run, RunId, RunStatus, Usage, WorkloadId,
-};
+use countersign_journal::{CallId, ConversationId, File, Run, RunId, RunStatus, Usage, WorkloadId};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -53,19 +51,18 @@ impl RunView {
         let open = family().filter_map(|run| {
             Some(ApprovalView::new(config, run, run.approval(run.open_approval()?.id)?))
         });
-        let file = |file| FileView::new(file, Some(run.id).filter(|_| viewer != run.context.user));
-        let call = |(call, state): (&Call, &CallState)| {
-            let files = state.result.iter().flat_map(|result| &result.files);
-            let files = files
-                .map(|it| FileView::new(it, Some(run.id).filter(|_| viewer != run.context.user)));
-            let turn = run
-                .rounds
-                .iter()
-                .map(|round| &round.turn)
-                .find(|turn| turn.calls.first() == Some(call));
-            let preface = turn.map(|turn| turn.text.clone()).unwrap_or_default();
-            CallView { files: files.collect(), preface, ..CallView::new(call, state) }
-        };
+        // In a workload, a file belongs to whoever was acting when it was made.
+        let owns_files = viewer == run.context.user && run.start.commission.workload.is_none();
+        let file = |file: &File| FileView::new(file, (!owns_files).then_some(run.id));
+        let mut calls = Vec::new();
+        for round in &run.rounds {
+            let mut preface = Some(&round.turn.text);
+            calls.extend(round.iter().map(|(call, state)| CallView {
+                files: state.result.iter().flat_map(|result| &result.files).map(file).collect(),
+                preface: preface.take().cloned().unwrap_or_default(),
+                ..CallView::new(call, state)
+            }));
+        }
         Self {
             id: run.id,
             conversation: run.start.conversation,
@@ -77,7 +74,7 @@ impl RunView {
             error: run.end.as_ref().and_then(|end| end.error.clone()),
             model: run.rounds.last().map(|it| it.turn.model.clone()).filter(|it| !it.is_empty()),
             files: run.start.files.iter().map(file).collect(),
-            calls: run.calls().map(call).collect(),
+            calls,
             delegations: descendants.iter().map(Delegation::new).collect(),
             state: run.consequences().filter_map(|(_, it)| it.state()).last().map(str::to_owned),
             handed_to: run.handed_to().map(|(_, run)| run),
@@ -94,13 +91,13 @@ impl RunView {
         }
     }
 
-    /// Only `calls`, for an approver who may not see all that the run has read.
-    pub(crate) fn limited_to(mut self, calls: &[CallId]) -> Self {
+    /// Only `calls` and `uploads`, for someone who may not see all that the run has read.
+    pub(crate) fn limited_to(mut self, calls: &[CallId], uploads: &[File]) -> Self {
         self.calls.retain(|call| calls.contains(&call.id));
         self.calls.iter_mut().for_each(|call| call.preface.clear());
         self.approvals.retain(|approval| calls.contains(&approval.call));
         self.changes.retain(|change| calls.contains(&change.call));
-        self.files.retain(|_| self.workload.is_some());
+        self.files.retain(|file| uploads.iter().any(|upload| upload.id == file.id));
         self.delegations.clear();
         Self { message: None, answer: None, ..self }
     }

@@ -58,9 +58,13 @@ fn attempt(run: &Run) -> Option<&Attempt> {
     run.start.commission.workload.as_ref()
 }
 
+fn last_attempt(runs: &[Run]) -> Option<&Attempt> {
+    runs.iter().filter_map(attempt).max_by_key(|attempt| attempt.number)
+}
+
 /// Of the last attempt: under way while any of its runs is, and else as its last agent left it.
 fn status(runs: &[Run]) -> Option<RunStatus> {
-    let last = attempt(runs.last()?);
+    let last = last_attempt(runs);
     let own = || runs.iter().filter(|run| attempt(run) == last);
     let open = [RunStatus::Running, RunStatus::Waiting]
         .into_iter()
@@ -160,7 +164,7 @@ impl Runtime {
                 crate::view::listed(&done)
             );
         }
-        let number = runs.last().and_then(attempt).map_or(1, |last| last.number + 1);
+        let number = last_attempt(&runs).map_or(1, |last| last.number + 1);
         let mut opening = Opening::new(
             deployment.agent(Some(&kind.agent))?.0,
             &workload.user,
@@ -230,6 +234,20 @@ impl Runtime {
         found.ok_or_else(|| Error::NotFound(format!("There is no workload {id} that you may see.")))
     }
 
+    /// Whether the run is of a workload that has been processed again since.
+    pub(crate) async fn is_superseded(&self, run: &Run) -> Result<bool> {
+        let Some(own) = attempt(run) else { return Ok(false) };
+        Ok(last_attempt(&self.runs_of(own.workload).await?) != Some(own))
+    }
+
+    /// The runs of its workload's other attempts; none in a chat.
+    pub(crate) async fn other_attempts(&self, run: &Run) -> Result<Vec<Run>> {
+        let Some(own) = attempt(run) else { return Ok(Vec::new()) };
+        let mut runs = self.runs_of(own.workload).await?;
+        runs.retain(|other| attempt(other) != Some(own));
+        Ok(runs)
+    }
+
     async fn runs_of(&self, id: WorkloadId) -> Result<Vec<Run>> {
         Ok(self.store().workload_runs(id).await?.into_iter().map(|stored| stored.run).collect())
     }
@@ -245,7 +263,7 @@ fn summary(workload: Workload, runs: &[Run]) -> WorkloadView {
         description: workload.description,
         created: workload.created,
         status: status(runs),
-        trial: runs.last().and_then(attempt).is_some_and(|it| it.trial),
+        trial: last_attempt(runs).is_some_and(|it| it.trial),
         runs: Vec::new(),
         documents: Vec::new(),
     }

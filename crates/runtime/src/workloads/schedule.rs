@@ -34,31 +34,42 @@ impl Runtime {
             if lock(&deployment.scheduled).insert(name.clone(), due) == Some(due) {
                 continue;
             }
-            let applied = self.store().configuration_history(1).await?.pop();
-            if applied.is_none_or(|applied| due < applied.at) {
-                continue;
-            }
-            let description = format!("Scheduled for {due}.");
-            let new = Workload {
-                id: WorkloadId::fresh(),
-                kind: name.clone(),
-                user: user.clone(),
-                description,
-                files: Vec::new(),
-                created: Timestamp::now(),
-            };
-            // Every node comes to the same key, so that there is one workload and one attempt.
-            let key = Idempotency {
-                user: user.clone(),
-                key: format!("schedule {name} {due}"),
-                body: String::new(),
-            };
-            let workload = self.store().add_workload(new, Some(&key)).await?;
-            match self.process(user, workload.id, false, Some(&key.key)).await {
-                Ok(_) | Err(Error::Conflict(_)) => {}
+            match self.start_due(name, user, due).await {
+                Ok(()) | Err(Error::Conflict(_)) => {}
+                // These pass, so the next sweep tries again.
+                Err(Error::Refused(_) | Error::Store(_)) => {
+                    drop(lock(&deployment.scheduled).remove(name))
+                }
                 Err(error) => return Err(error),
             }
         }
         Ok(())
+    }
+
+    async fn start_due(&self, kind: &str, user: &str, due: Timestamp) -> Result<()> {
+        let applied = self.store().configuration_history(1).await?.pop();
+        if applied.is_none_or(|applied| due < applied.at) {
+            return Ok(());
+        }
+        // Every node comes to the same key, so that there is one workload and one attempt.
+        let key = Idempotency {
+            user: user.to_owned(),
+            key: format!("schedule {kind} {due}"),
+            body: String::new(),
+        };
+        // Its workload may have been erased since, and must not come back.
+        if self.store().idempotent(&key).await?.is_some() {
+            return Ok(());
+        }
+        let new = Workload {
+            id: WorkloadId::fresh(),
+            kind: kind.to_owned(),
+            user: user.to_owned(),
+            description: format!("Scheduled for {due}."),
+            files: Vec::new(),
+            created: Timestamp::now(),
+        };
+        let workload = self.store().add_workload(new, Some(&key)).await?;
+        self.process(user, workload.id, false, Some(&key.key)).await.map(drop)
     }
 }

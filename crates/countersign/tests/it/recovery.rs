@@ -1,0 +1,150 @@
+//! What a crash or a retry leaves to the next driver: nothing happens twice, and results are true.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use countersign::journal::{CallStatus, Event, Run, RunEntry, RunId, RunStatus};
+use countersign::sandbox::Quirk;
+use countersign::store::{Encoded, Transition};
+use countersign::{Ask, Context, Effect, Failure, NewWorkload, Options, Runtime, Tool};
+use serde_json::{Map, Value, json};
+
+use crate::shorthand::until;
+use crate::world::{ANA, Inspect, World, assert_has, soon};
+
+/// A registered tool with side effects, which counts them.
+#[derive(Clone, Default)]
+struct Mail {
+    sent: Arc<AtomicUsize>,
+    hangs: bool,
+}
+
+impl Tool for Mail {
+    type Arguments = Map<String, Value>;
+
+    const NAME: &'static str = "mail";
+    const DESCRIPTION: &'static str = "Sends a letter.";
+    const ORDERED: bool = true;
+
+    async fn call(&self, _: Context<'_>, _: Self::Arguments) -> Result<Effect, Failure> {
+        self.sent.fetch_add(1, Ordering::SeqCst);
+        if self.hangs {
+            std::future::pending::<()>().await;
+        }
+        Ok("Sent.".into())
+    }
+}
+
+impl Mail {
+    fn node(&self, world: &World) -> Runtime {
+        let options = Options::default().with_tool(self.clone());
+        Runtime::new(world.runtime.store().clone(), options.with_model("main", world.model.clone()))
+    }
+
+    fn sent(&self) -> usize {
+        self.sent.load(Ordering::SeqCst)
+    }
+}
+
+#[tokio::test]
+async fn a_registered_tool_that_was_in_flight_is_unknown_and_not_run_again() {
+    let (world, mail) = (World::new().await, Mail::default());
+    world.script("Go", "[{calls: [mail: {}]}, {say: Done.}]");
+    let first = Mail { hangs: true, ..mail.clone() }.node(&world);
+    let id = first.ask(Ask::new(ANA, "Go")).await.unwrap().id;
+    until(async || mail.sent() == 1).await;
+    first.store().release(id, 0).await.unwrap();
+
+    let run = soon(mail.node(&world).wait(ANA, id)).await.unwrap();
+    assert_has(run.told(CallStatus::Unknown), &["Do not try it again"]);
+    assert_eq!((run.status, mail.sent()), (RunStatus::Completed, 1));
+}
+
+#[tokio::test]
+async fn a_retried_workload_does_not_run_a_registered_tool_again() {
+    let world = World::with("workload_types: {letters: {agent: assistant}}").await;
+    let mail = Mail::default();
+    let node = mail.node(&world);
+    let new =
+        NewWorkload { kind: "letters".into(), description: "Go".into(), ..Default::default() };
+    let id = node.create_workload(ANA, new).await.unwrap().id;
+    for (letters, sent) in [("mail: {to: a}", 1), ("mail: {to: a}, mail: {to: b}", 2)] {
+        world.script("Go", &format!("- calls: [{letters}]"));
+        soon(node.process(ANA, id, false, None).await.unwrap().rest()).await.unwrap();
+        assert_eq!(mail.sent(), sent);
+    }
+}
+
+async fn entries(world: &World, run: RunId) -> Vec<RunEntry> {
+    world.runtime.store().entries(run, 0).await.unwrap()
+}
+
+/// Stores another world's `entries` as a node would have left them that died after the last.
+async fn leave(world: &World, entries: &[RunEntry]) {
+    let (store, run) = (world.runtime.store(), Run::replay(entries.to_vec()).unwrap());
+    let entries = entries.iter().map(Encoded::new).collect();
+    let transition =
+        Transition { run: run.id, epoch: 0, status: run.status(), entries, idempotency: None };
+    store.commit(transition).await.unwrap();
+    store.release(run.id, 0).await.unwrap();
+}
+
+const TEAM: &str = "
+tool_configurations: {books: {tools: {next: {type: agent}}}}
+agents:
+  assistant: {handoffs: [{label: On, agent: next, prompt: Take it, send: true}]}
+  next: {model: scripted, users: ['*']}";
+
+/// The entries of a run of one `call` before its result, and all of the run that it started.
+async fn before_the_result(call: &str) -> (Vec<RunEntry>, Vec<RunEntry>) {
+    let world = World::with(TEAM).await;
+    world.script("Go", &format!("- calls: [{call}]"));
+    world.script("Take it", "- say: Taken.");
+    let ask =
+        Ask { invocation: countersign::journal::Invocation::ToolsOnly, ..Ask::new(ANA, "Go") };
+    let run = world.send(ask).await;
+    let next = world.runtime.wait(ANA, RunId::of(run.calls[0].id)).await.unwrap();
+    let own = entries(&world, run.id).await.into_iter();
+    let own = own.take_while(|entry| !matches!(entry.event, Event::Result(_))).collect();
+    (own, entries(&world, next.id).await)
+}
+
+#[tokio::test]
+async fn a_handoff_that_had_started_the_next_agent_says_so_whatever_came_since() {
+    let (own, next) = before_the_result("handoff: {agent: next}").await;
+    for is_interrupted in [true, false] {
+        let world = World::with(TEAM).await;
+        leave(&world, &own).await;
+        leave(&world, &next).await;
+        let run = if is_interrupted {
+            soon(world.runtime.cancel(ANA, own[0].run)).await.unwrap()
+        } else {
+            world.configure("agents: {assistant: {handoffs: []}}").await;
+            soon(world.runtime.wait(ANA, own[0].run)).await.unwrap()
+        };
+        assert_eq!((run.statuses(), run.handed_to), (vec![CallStatus::Ok], Some(next[0].run)));
+    }
+}
+
+#[tokio::test]
+async fn a_sub_agent_that_finished_late_while_its_parent_was_down_is_heard() {
+    let (own, mut next) = before_the_result("delegate: {tool: next, task: Take it}").await;
+    next.last_mut().unwrap().at += jiff::SignedDuration::from_mins(3);
+    let world = World::with(TEAM).await;
+    leave(&world, &own).await;
+    leave(&world, &next).await;
+    let run = soon(world.runtime.wait(ANA, own[0].run)).await.unwrap();
+    assert_eq!(run.told(CallStatus::Ok), "next answers: Taken.");
+}
+
+#[tokio::test]
+async fn an_administrator_settles_a_write_without_seeing_records_beyond_her_rights() {
+    let world = World::with_tools("journalLines: {allow_create: allowed}").await;
+    world.configure("users: {ida: {roles: [admin]}}").await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    world.create("journalLines", json!({"accountNumber": "6100", "amount": 7})).await;
+    for (user, sees) in [(ANA, true), ("ida", false)] {
+        let unknown = world.runtime.unknown_writes(Some(user)).await.unwrap();
+        assert_eq!(unknown[0].matches.is_some(), sees, "{user}");
+    }
+}
