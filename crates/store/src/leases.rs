@@ -3,7 +3,6 @@
 //! A lease only says when another node may step in. The epoch is what shuts the old node out, so
 //! a wrong clock can cost time but never lets two nodes append.
 
-use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -15,7 +14,7 @@ use crate::sql::{Statement, Value, placeholders, sql};
 use crate::writer::Update;
 use crate::{Result, Store, StoredRun};
 
-/// How long a run stays a node's after a commit or a renewal.
+/// The default for [`crate::Options::lease`].
 pub const LEASE: Duration = Duration::from_secs(10);
 
 const RUNS_PER_RENEWAL: usize = 32;
@@ -28,11 +27,26 @@ pub struct Pulse {
     pub interrupted: bool,
 }
 
-pub(crate) fn lease_end() -> Timestamp {
-    Timestamp::now() + LEASE
+/// A run whose lease this node holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Held {
+    pub run: RunId,
+    pub epoch: u64,
+    /// No node takes it over before this.
+    pub until: Timestamp,
+    pub interrupted: bool,
 }
 
 impl Store {
+    pub fn lease(&self) -> Duration {
+        self.lease
+    }
+
+    /// A commit that begins after this call holds its run at least until then.
+    pub fn lease_end(&self) -> Timestamp {
+        Timestamp::now() + self.lease
+    }
+
     pub async fn pulse(&self, run: RunId) -> Result<Pulse> {
         let query = sql!(
             "SELECT COALESCE((SELECT MAX(version) FROM configurations), 0),
@@ -51,19 +65,22 @@ impl Store {
         self.writer.execute(sql!("UPDATE runs SET interrupted = 1 WHERE id = $1", run)).await
     }
 
-    /// Renews those of the leases that this node holds, and returns their interrupted runs.
-    pub async fn renew_leases(&self, runs: &[RunId]) -> Result<Vec<RunId>> {
+    /// Renews those of the leases that this node holds, and returns all that it holds.
+    pub async fn renew_leases(&self, runs: &[RunId]) -> Result<Vec<Held>> {
         if runs.is_empty() {
             return Ok(Vec::new());
         }
         let renewals = runs.chunks(RUNS_PER_RENEWAL).map(|runs| self.renewal(runs));
         self.writer.apply(Update::default().and(renewals)).await?;
         let query = sql!(
-            "SELECT id FROM runs WHERE lease > 0 AND node = $1 AND interrupted = 1",
+            "SELECT id, epoch, lease, interrupted FROM runs WHERE lease > 0 AND node = $1",
             &*self.node
         );
-        let interrupted: HashSet<RunId> = self.readers.column(query).await?.into_iter().collect();
-        Ok(runs.iter().copied().filter(|run| interrupted.contains(run)).collect())
+        let held = self.readers.all(query, |row| {
+            let (until, interrupted) = (row.get(2)?, row.get(3)?);
+            Ok(Held { run: row.get(0)?, epoch: row.get(1)?, until, interrupted })
+        });
+        held.await
     }
 
     /// Ends the lease at once, if this node holds it in that epoch.
@@ -96,7 +113,7 @@ impl Store {
             "UPDATE runs SET epoch = epoch + 1, node = $1, lease = $2
              WHERE id = $3 AND epoch = $4 AND lease < $5",
             &*self.node,
-            lease_end(),
+            self.lease_end(),
             run,
             epoch,
             now
@@ -113,7 +130,7 @@ impl Store {
             let ids = placeholders(3, RUNS_PER_RENEWAL);
             format!("UPDATE runs SET lease = $1 WHERE node = $2 AND id IN ({ids})").into()
         });
-        let mut values = vec![lease_end().into(), Value::from(&*self.node)];
+        let mut values = vec![self.lease_end().into(), Value::from(&*self.node)];
         values.extend(runs.iter().cycle().take(RUNS_PER_RENEWAL).map(|run| Value::from(*run)));
         Statement::new(AssertSqlSafe(TEXT.clone()), values)
     }

@@ -11,6 +11,12 @@ async fn expire_leases(database: &Database) {
     database.execute("UPDATE runs SET lease = 1 WHERE lease > 1").await;
 }
 
+/// Gives those of the runs that are this node's and interrupted.
+async fn renew(store: &Store, runs: &[RunId]) -> Vec<RunId> {
+    let held = store.renew_leases(runs).await.unwrap().into_iter();
+    held.filter(|it| it.interrupted && runs.contains(&it.run)).map(|it| it.run).collect()
+}
+
 #[tokio::test]
 async fn one_of_many_nodes_takes_a_run_over_and_the_old_one_is_shut_out() {
     for database in engines().await {
@@ -37,7 +43,7 @@ async fn a_long_list_of_leases_is_renewed_and_its_interrupts_reported() {
             store.request_interrupt(run).await.unwrap();
         }
         expire_leases(&database).await;
-        assert_eq!(store.renew_leases(&runs[1..]).await.unwrap(), [runs[70]]);
+        assert_eq!(renew(store, &runs[1..]).await, [runs[70]]);
         assert_eq!(store.abandoned(100).await.unwrap(), [runs[0]]);
 
         store.save_configuration("ana", "{}".into(), String::new(), 0).await.unwrap();
@@ -111,7 +117,7 @@ impl Model {
             }
             6..8 => {
                 let expected = Vec::from_iter((owns && self.interrupted).then_some(run));
-                assert_eq!(store.renew_leases(&[run]).await.unwrap(), expected);
+                assert_eq!(renew(store, &[run]).await, expected);
                 self.expired &= !owns;
             }
             8 => {
