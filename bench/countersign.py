@@ -1,5 +1,6 @@
 """Sets up and starts the `countersign` binary, as an administrator would."""
 
+import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .process import BUILD, Child, Command, fetch_json, output, spawn
+import aiohttp
+
+from .process import BUILD, BenchError, Child, Command, fetch_json, output, spawn
 from .stub.replies import Json
 
 USER = "ana"
 AGENT = "assistant"
+AT_ONCE = 50
+
+
+def direct(verb: str) -> str:
+    """The API's path for a call with no model."""
+    return f"agents/{AGENT}/tools/{verb}"
 
 
 @dataclass
@@ -31,21 +40,55 @@ class Server:
     def post(self, path: str, body: Json) -> Any:
         return fetch_json(self.address(path), self.headers, body)
 
+    def repeat(self, count: int, path: str, body: Json, status: str) -> Json:
+        """Starts `count` runs, each of which must come to `status`. Gives one of them."""
+        url, queue = self.address(path), iter(range(count))
+        run: Json = {}
+
+        async def worker(http: aiohttp.ClientSession) -> None:
+            nonlocal run
+            for _ in queue:
+                async with http.post(url, json=body, raise_for_status=True) as response:
+                    run = await response.json()
+                if run["status"] != status:
+                    raise BenchError(f"expected a {status} run, got {run}")
+
+        async def workers() -> None:
+            async with aiohttp.ClientSession(headers=self.headers) as http:
+                await asyncio.gather(*(worker(http) for _ in range(AT_ONCE)))
+
+        asyncio.run(workers())
+        return run
+
 
 class Installation:
     """A data folder with one user and one agent, who both may use `tools`."""
 
     def __init__(
-        self, folder: Path, erp: Json, tools: Json, model_url: str = "", instructions: str = ""
+        self,
+        folder: Path,
+        erp: Json,
+        tools: Json,
+        model_url: str = "",
+        instructions: str = "",
+        scenario: Json | None = None,
     ) -> None:
+        """With no `model_url`, the scripted model plays `scenario`."""
         self.data = folder / "data"
+        self.files = folder / "configuration"
         provider = {"kind": "openai-compatible", "endpoint": f"{model_url}/v1"}
+        if not model_url:
+            (scenarios := folder / "scenarios").mkdir(parents=True)
+            provider = {"kind": "scripted"}
+            if scenario:
+                (scenarios / "only.yaml").write_text(json.dumps(scenario))
+                provider["scenarios"] = str(scenarios)
         configuration = {
-            "providers": {"main": provider if model_url else {"kind": "scripted"}},
+            "providers": {"main": provider},
             "connections": {"erp": erp},
             "tool_configurations": {"books": {"allow_write_operations": True, "tools": tools}},
-            "permission_sets": {"books": {"permissions": {"*": "RI"}}},
-            "users": {USER: {"permission_sets": ["books"], "roles": ["admin"]}},
+            "permission_sets": {"books": {"permissions": {"*": "RIX"}}},
+            "users": {USER: {"permission_sets": ["books"], "roles": ["admin", "auditor"]}},
         }
         agent = {
             "name": "Assistant",
@@ -53,20 +96,23 @@ class Installation:
             "model": "gpt-4o",
             "general": True,
             "users": ["*"],
+            "max_download": 100_000,
             "tool_configurations": ["books"],
             "permission_sets": ["books"],
         }
-        files = folder / "configuration"
-        (files / "agents").mkdir(parents=True)
-        (files / "countersign.yaml").write_text(json.dumps(configuration))
-        (files / f"agents/{AGENT}.agent.md").write_text(
+        (self.files / "agents").mkdir(parents=True)
+        (self.files / "countersign.yaml").write_text(json.dumps(configuration))
+        (self.files / f"agents/{AGENT}.agent.md").write_text(
             f"---\n{json.dumps(agent)}\n---\n{instructions}\n"
         )
-        self.run("apply", str(files))
-        self.token = self.run("token", USER, "--scope=run,approve")
+        self.run("apply", str(self.files))
+        self.token = self.run("token", USER, "--scope=run,approve,admin")
 
     def run(self, *arguments: str) -> str:
-        return output(_command(self.data, *arguments))
+        return output(self.command(*arguments))
+
+    def command(self, *arguments: str) -> Command:
+        return _command(self.data, *arguments)
 
     @contextmanager
     def serve(self) -> Iterator[Server]:

@@ -27,9 +27,9 @@ class Stub:
 
 
 @contextmanager
-def stub(script: Script, model_delay: float = 0) -> Iterator[Stub]:
+def stub(script: Script, model_delay: float = 0, copies: int = 1) -> Iterator[Stub]:
     command = [sys.executable, "-m", "bench.stub", f"--model-delay={model_delay}"]
-    with spawn(command, {"PYTHONPATH": str(ROOT.parent)}) as child:
+    with spawn([*command, f"--copies={copies}"], {"PYTHONPATH": str(ROOT.parent)}) as child:
         child.send(msgspec.json.encode(script).decode())
         yield Stub(child, child.receive())
 

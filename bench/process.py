@@ -106,8 +106,8 @@ def output(command: Command, given: str = "") -> str:
 
 
 def fetch(url: str, headers: dict[str, str] | None = None, body: object = None) -> bytes:
-    """GET, or POST `body` as JSON."""
-    data = None if body is None else json.dumps(body).encode()
+    """GET, or POST `body`: bytes as they are, and anything else as JSON."""
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     with DIRECT.open(urllib.request.Request(url, data, headers or {}), timeout=TIMEOUT_S) as reply:
         return bytes(reply.read())
 

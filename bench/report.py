@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Prints a table whose first column is text and whose others are figures."""
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], texts: int = 1) -> None:
+    """Prints a table whose first columns are text and whose others are figures."""
     print("|", " | ".join(headings), "|")
-    print("|---|" + "--:|" * (len(headings) - 1))
+    print("|" + "---|" * texts + "--:|" * (len(headings) - texts))
     for row in rows:
         print("|", " | ".join(row), "|")
     print(flush=True)

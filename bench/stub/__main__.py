@@ -13,10 +13,11 @@ from . import customers, metadata
 from .replies import Script, call_id, replies
 
 BACKLOG = 4096
+LARGEST_REQUEST = 64 << 20
 
 
 class Stub:
-    def __init__(self, script: Script, model_delay: float) -> None:
+    def __init__(self, script: Script, model_delay: float, copies: int) -> None:
         self.replies = replies(script)
         self.expected = {
             call_id(turn, index): call.result_holds
@@ -24,6 +25,8 @@ class Stub:
             for index, call in enumerate(calls)
         }
         self.model_delay = model_delay
+        self.metadata = metadata.document(copies).encode()
+        self.definitions = [{"entitySetName": name} for name in metadata.sets(copies)]
         self.pages: dict[str, bytes] = {}
         self.counts: Counter[str] = Counter()
         self.latest: dict[int, bytes] = {}
@@ -33,13 +36,19 @@ class Stub:
         self.counts.update(model_requests=1, model_request_bytes=len(raw))
         body = msgspec.json.decode(raw)
         tail = takewhile(lambda m: m["role"] != "user", reversed(body["messages"]))
-        results = {m["tool_call_id"]: str(m["content"]) for m in tail if m["role"] == "tool"}
+        # Ids may not repeat within a conversation, so later messages' have a prefix.
+        earlier = sum(m["role"] == "user" for m in body["messages"]) - 1
+        prefix = f"m{earlier}_" if earlier else ""
+        answers = (m for m in tail if m["role"] == "tool")
+        results = {m["tool_call_id"].removeprefix(prefix): str(m["content"]) for m in answers}
         events = self.replies.get(len(results))
         if not body.get("stream"):
             return refusal("the request is not streamed")
         if events is None or not all(self.is_right(*result) for result in results.items()):
             return refusal(f"unexpected tool results: {[it[:300] for it in results.values()]}")
         self.latest[len(results)] = raw
+        if prefix:
+            events = [event.replace(b'"call_', f'"{prefix}call_'.encode()) for event in events]
         if self.model_delay:
             await asyncio.sleep(self.model_delay)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
@@ -61,6 +70,12 @@ class Stub:
                 return refusal(str(error))
         return web.Response(body=self.pages[request.query_string], content_type="application/json")
 
+    async def schema(self, _: web.Request) -> web.Response:
+        return web.Response(body=self.metadata, content_type="application/xml")
+
+    async def captions(self, _: web.Request) -> web.Response:
+        return web.json_response({"value": self.definitions})
+
     async def stats(self, _: web.Request) -> web.Response:
         return web.json_response(self.counts)
 
@@ -78,19 +93,23 @@ async def companies(_: web.Request) -> web.Response:
     return web.json_response({"value": [{"id": customers.COMPANY_ID, "name": "Fictional Ltd"}]})
 
 
-async def schema(_: web.Request) -> web.Response:
-    return web.Response(text=metadata.document(), content_type="application/xml")
+async def no_routes(_: web.Request) -> web.Response:
+    return web.json_response({"value": []})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model-delay", type=float, default=0, help="seconds")
-    stub = Stub(msgspec.json.decode(input(), type=Script), parser.parse_args().model_delay)
-    app = web.Application()
+    parser.add_argument("--copies", type=int, default=1, help="of the 20 sets, in $metadata")
+    args = parser.parse_args()
+    stub = Stub(msgspec.json.decode(input(), type=Script), args.model_delay, args.copies)
+    app = web.Application(client_max_size=LARGEST_REQUEST)
     app.router.add_post("/v1/chat/completions", stub.chat)
     app.router.add_get("/BC/api/v2.0/companies", companies)
-    app.router.add_get("/BC/api/v2.0/$metadata", schema)
+    app.router.add_get("/BC/api/v2.0/$metadata", stub.schema)
     app.router.add_get("/BC/api/v2.0/{company}/customers", stub.rows)
+    app.router.add_get("/BC/api/v2.0/entityDefinitions", stub.captions)
+    app.router.add_get("/BC/api/v2.0/apicategoryroutes", no_routes)
     app.router.add_get("/stats", stub.stats)
     app.router.add_get("/requests", stub.requests)
     sock = socket.create_server(("127.0.0.1", 0), backlog=BACKLOG)

@@ -88,15 +88,21 @@ def _enum_type(name: str, choices: str) -> str:
     return f'<EnumType Name="{name}">{"".join(members)}</EnumType>'
 
 
-def document() -> str:
-    entities = "".join(_entity_type(name, fields) for name, fields in SETS.items())
+def sets(copies: int) -> dict[str, str]:
+    """The 20 sets, then the same again as `customers1` and so on."""
+    return {f"{name}{copy or ''}": SETS[name] for copy in range(copies) for name in SETS}
+
+
+def document(copies: int = 1) -> str:
+    named = sets(copies)
+    entities = "".join(_entity_type(name, fields) for name, fields in named.items())
     enums = "".join(_enum_type(name, choices) for name, choices in ENUMS.items())
-    sets = "".join(f'<EntitySet Name="{it}" EntityType="{NAMESPACE}.{it}Row"/>' for it in SETS)
+    listed = "".join(f'<EntitySet Name="{it}" EntityType="{NAMESPACE}.{it}Row"/>' for it in named)
     return (
         '<?xml version="1.0" encoding="utf-8"?>'
         '<edmx:Edmx Version="4.0" xmlns:edmx="http://docs.oasis-open.org/odata/ns/edmx">'
         "<edmx:DataServices>"
         f'<Schema Namespace="{NAMESPACE}" xmlns="http://docs.oasis-open.org/odata/ns/edm">'
-        f'{entities}{enums}<EntityContainer Name="NAV">{sets}</EntityContainer>'
+        f'{entities}{enums}<EntityContainer Name="NAV">{listed}</EntityContainer>'
         "</Schema></edmx:DataServices></edmx:Edmx>"
     )

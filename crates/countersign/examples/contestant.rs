@@ -26,11 +26,6 @@ enum Way {
 }
 
 #[derive(Deserialize)]
-struct Started {
-    id: String,
-}
-
-#[derive(Deserialize)]
 struct Words {
     text: String,
 }
@@ -66,9 +61,8 @@ impl Way {
             }
             Self::Http { client, runs, token } => {
                 let start = client.post(runs).bearer_auth(token).json(&json!({"message": prompt}));
-                let Started { id } = start.send().await?.error_for_status()?.json().await?;
-                let events = client.get(format!("{runs}/{id}/events")).bearer_auth(token);
-                shown(&events.send().await?.error_for_status()?.text().await?)
+                let events = start.header("accept", "text/event-stream").send().await?;
+                shown(&events.error_for_status()?.text().await?)
             }
         }
     }

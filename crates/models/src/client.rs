@@ -13,7 +13,7 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
-use reqwest::{RequestBuilder, Response};
+use reqwest::{Body, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use sse_stream::SseStream;
 
@@ -81,13 +81,12 @@ impl<C: Codec> Model for Client<C> {
         on_text: &'a mut (dyn FnMut(&str) + Send),
     ) -> BoxFuture<'a, Result<Turn, ModelError>> {
         Box::pin(async move {
-            let (body, shows_pictures) = self.encode(&request)?;
             let mut retries = 0;
             loop {
+                let (body, shows_pictures) = self.encode(&request)?;
                 let mut reply = Reply::new(on_text);
                 let mut headers = HeaderMap::new();
-                let outcome =
-                    self.attempt(request.model, body.clone(), &mut reply, &mut headers).await;
+                let outcome = self.attempt(request.model, body, &mut reply, &mut headers).await;
                 let usage = reply.tokens.priced(self.prices.get(request.model));
                 let Err(fault) = outcome else {
                     let turn = reply.into_turn(C::NAME, request.model, usage);
@@ -115,12 +114,13 @@ impl<C: Codec> Client<C> {
         })
     }
 
-    /// The body, and whether it holds a picture.
-    fn encode(&self, request: &Request) -> Result<(Bytes, bool), ModelError> {
+    /// The body, and whether it holds a picture. It can be sent only once, and so is freed while
+    /// the model thinks.
+    fn encode(&self, request: &Request) -> Result<(Body, bool), ModelError> {
         let encoded = replay(request, C::NAME, self.vision).and_then(|items| {
             let shows =
                 items.iter().any(|it| matches!(it, Item::User(_, shown) if !shown.is_empty()));
-            Ok((self.codec.encode(request, &items)?.into(), shows))
+            Ok((Body::wrap(self.codec.encode(request, &items)?), shows))
         });
         encoded.map_err(|error| {
             self.endpoint.explain(Fault::caused_by(Kind::Rejected, &error), Usage::default())
@@ -131,7 +131,7 @@ impl<C: Codec> Client<C> {
     async fn attempt(
         &self,
         model: &str,
-        body: Bytes,
+        body: Body,
         reply: &mut Reply<'_>,
         headers: &mut HeaderMap,
     ) -> Result<(), Fault> {

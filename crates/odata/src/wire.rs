@@ -1,8 +1,8 @@
 //! Records in JSON. Numbers are read from and written as their digits, never through a float.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::io::Write;
+use std::{fmt, iter};
 
 use compact_str::CompactString;
 use countersign_table::{Kind, Value};
@@ -109,7 +109,9 @@ impl<'de> Visitor<'de> for Shape<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record, A::Error> {
         let count = self.fields.len();
-        let mut record = Record { values: vec![Value::Null; count], ..Record::default() };
+        // `vec!` would clone a value, which takes several times as long.
+        let values = iter::repeat_with(Value::default).take(count).collect();
+        let mut record = Record { values, ..Record::default() };
         // BC sends fields in metadata order, so the search starts after the last one found.
         let mut next = 0;
         while let Some(Name(name)) = map.next_key()? {
@@ -152,7 +154,7 @@ impl<'de> Visitor<'de> for ListOf<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Record>, A::Error> {
-        std::iter::from_fn(|| list.next_element_seed(self.0).transpose()).collect()
+        iter::from_fn(|| list.next_element_seed(self.0).transpose()).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use futures::future::BoxFuture;
 use tokio::sync::Semaphore;
 
 use crate::connection::{Connection, Fault, sqlite_rows};
@@ -13,7 +14,7 @@ use crate::{Result, StoreError};
 const READERS: usize = 6;
 
 pub(crate) struct Readers {
-    database: Database,
+    pub database: Database,
     idle: Mutex<Vec<Connection>>,
     turns: Semaphore,
 }
@@ -23,39 +24,42 @@ impl Readers {
         Self { database, idle: Mutex::default(), turns: Semaphore::new(READERS) }
     }
 
-    pub async fn rows(&self, statement: Statement) -> Result<Vec<Row>> {
-        let _turn = self.turns.acquire().await.map_err(|_| StoreError::Closed)?;
-        loop {
-            let idle = self.idle().pop();
-            let may_be_stale = idle.is_some();
-            // Boxed, or every future that reads would be as large as a TLS handshake.
-            let connection = match idle {
-                Some(connection) => connection,
-                None => Box::pin(self.database.connect()).await?,
-            };
-            let (connection, rows) = match connection {
-                Connection::Sqlite(connection) if !statement.is_brief => {
-                    let statement = statement.clone();
-                    let read = move || {
-                        let rows = sqlite_rows(&connection, &statement);
-                        (Connection::Sqlite(connection), rows.map_err(Fault::from))
-                    };
-                    tokio::task::spawn_blocking(read).await.map_err(|_| StoreError::Closed)?
+    /// Boxed, so that it is compiled once and not again in each crate that awaits it.
+    pub fn rows(&self, statement: Statement) -> BoxFuture<'_, Result<Vec<Row>>> {
+        Box::pin(async move {
+            let _turn = self.turns.acquire().await.map_err(|_| StoreError::Closed)?;
+            loop {
+                let idle = self.idle().pop();
+                let may_be_stale = idle.is_some();
+                // Boxed, or every future that reads would be as large as a TLS handshake.
+                let connection = match idle {
+                    Some(connection) => connection,
+                    None => Box::pin(self.database.connect()).await?,
+                };
+                let (connection, rows) = match connection {
+                    Connection::Sqlite(connection) if !statement.is_brief => {
+                        let statement = statement.clone();
+                        let read = move || {
+                            let rows = sqlite_rows(&connection, &statement);
+                            (Connection::Sqlite(connection), rows.map_err(Fault::from))
+                        };
+                        tokio::task::spawn_blocking(read).await.map_err(|_| StoreError::Closed)?
+                    }
+                    mut connection => {
+                        let rows = connection.fetch(&statement).await;
+                        (connection, rows)
+                    }
+                };
+                match rows {
+                    Ok(rows) => {
+                        self.idle().push(connection);
+                        return Ok(rows);
+                    }
+                    Err(error) if may_be_stale && error.is_lost() => {}
+                    Err(error) => return Err(error.into()),
                 }
-                mut connection => {
-                    let rows = connection.fetch(&statement).await;
-                    (connection, rows)
-                }
-            };
-            match rows {
-                Ok(rows) => {
-                    self.idle().push(connection);
-                    return Ok(rows);
-                }
-                Err(error) if may_be_stale && error.is_lost() => {}
-                Err(error) => return Err(error.into()),
             }
-        }
+        })
     }
 
     pub async fn all<T>(

@@ -137,8 +137,10 @@ impl Connection {
             metadata => metadata?,
         };
         let definitions = self.definitions(&route, user).await?;
+        let by_name: HashMap<_, _> =
+            definitions.iter().map(|it| (&it.entity_set_name, it)).collect();
         let found = sets(&metadata).map(|set| {
-            let definition = definitions.iter().find(|it| it.entity_set_name == set.name);
+            let definition = by_name.get(&set.name);
             let caption = definition.and_then(|it| self.caption(&it.entity_set_captions));
             Discovered {
                 object: set.name.clone(),

@@ -33,7 +33,7 @@ pub trait Codec: Send + Sync + 'static {
     type Decoder: Decoder;
 
     fn url(&self, base: &Url, model: &str) -> Url;
-    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>>;
+    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String>;
 }
 
 pub trait Decoder: Default + Send {

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
-use axum::http::{HeaderMap, Method};
+use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
@@ -17,16 +17,19 @@ use super::{Api, Object, Reply};
 use crate::caller::{Participant, Requester};
 use crate::problem::Problem;
 
+const EVENT_STREAM: &str = "text/event-stream";
+
 pub(super) fn routes(api: &mut Api) {
     api.route(Method::POST, "/runs", "Send a message to an agent", start)
         .takes::<NewRun>()
         .query::<Wait>()
         .idempotent()
-        .gives::<RunView>();
+        .gives::<RunView>()
+        .gives_as::<Update>(EVENT_STREAM);
     api.route(Method::GET, "/runs/{id}", "A run", show).query::<Wait>().gives::<RunView>();
     api.route(Method::GET, "/runs/{id}/events", "A run's events, until it ends", events)
         .header("Last-Event-ID", "Go on after this event.")
-        .gives_as::<Update>("text/event-stream");
+        .gives_as::<Update>(EVENT_STREAM);
     api.route(Method::POST, "/runs/{id}/cancel", "Stop a run", cancel).gives::<RunView>();
     api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
         .gives::<Vec<Object>>();
@@ -61,13 +64,18 @@ async fn start(
     State(runtime): State<Runtime>,
     Query(wait): Query<Wait>,
     IdempotencyKey(idempotency_key): IdempotencyKey,
+    headers: HeaderMap,
     Body(new): Body<NewRun>,
-) -> Reply<RunView> {
+) -> Result<Response, Problem> {
     let NewRun { agent, message, conversation, invoke, files } = new;
     let (invocation, files) = (invoke.unwrap_or_default(), files.unwrap_or_default());
     let ask =
-        Ask { agent, conversation, invocation, files, idempotency_key, ..Ask::new(user, message) };
-    wait.reply(runtime.ask(ask).await?).await
+        Ask { agent, conversation, invocation, files, idempotency_key, ..Ask::new(&user, message) };
+    let handle = runtime.ask(ask).await?;
+    if headers.get(header::ACCEPT).is_some_and(|it| it == EVENT_STREAM) {
+        return stream(&runtime, &user, handle.id, 0).await;
+    }
+    Ok(wait.reply(handle).await?.into_response())
 }
 
 async fn show(
@@ -93,15 +101,20 @@ async fn events(
             .ok_or_else(|| Problem::bad_request("Last-Event-ID is an event's number."))?,
         None => 0,
     };
-    let events = runtime.follow(&user, id, after).await?.map(|update| {
+    stream(&runtime, &user, id, after).await
+}
+
+/// The reply's `Content-Location` is where to go on if it breaks off.
+async fn stream(runtime: &Runtime, user: &str, id: RunId, after: u64) -> Result<Response, Problem> {
+    let events = runtime.follow(user, id, after).await?.map(|update| {
         let (sequence, update) = update.map_err(axum::Error::new)?;
         let event = Event::default().event(update.name());
-        sequence
-            .into_iter()
-            .fold(event, |event, sequence| event.id(sequence.to_string()))
-            .json_data(update)
+        let event = sequence.iter().fold(event, |event, sequence| event.id(sequence.to_string()));
+        // `json_data` would search each of the serialiser's many small writes for line breaks.
+        serde_json::to_string(&update).map(|json| event.data(json)).map_err(axum::Error::new)
     });
-    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+    let location = [(header::CONTENT_LOCATION, format!("/api/v1/runs/{id}/events"))];
+    Ok((location, Sse::new(events).keep_alive(KeepAlive::default())).into_response())
 }
 
 async fn cancel(

@@ -26,7 +26,7 @@ impl Codec for Anthropic {
         below(base, &["messages"])
     }
 
-    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>> {
+    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { model, prefix, settings, .. } = request;
         let tools = prefix.verbs.iter().map(|verb| Tool {
             name: &verb.name,
@@ -34,7 +34,7 @@ impl Codec for Anthropic {
             input_schema: &verb.parameters,
         });
         let system = [System { text: &prefix.system, cache_control: Ephemeral {} }];
-        serde_json::to_vec(&Body {
+        serde_json::to_string(&Body {
             model,
             stream: true,
             max_tokens: settings.max_output_tokens.unwrap_or(OUTPUT_TOKENS),

@@ -46,7 +46,7 @@ impl Codec for Chat {
         }
     }
 
-    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>> {
+    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { model, prefix, settings, .. } = request;
         let ollama = matches!(self.dialect, Dialect::Ollama);
         // Ollama has no `tool_choice`, so it is offered only what may be chosen.
@@ -56,7 +56,7 @@ impl Codec for Chat {
             _ => true,
         });
         let tools: Vec<_> = offered.map(|verb| self.dialect.tool(verb)).collect();
-        serde_json::to_vec(&Body {
+        serde_json::to_string(&Body {
             model,
             stream: true,
             stream_options: StreamOptions { include_usage: true },

@@ -31,7 +31,7 @@ impl Codec for Gemini {
         url
     }
 
-    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>> {
+    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { prefix, settings, .. } = request;
         let declarations = prefix.verbs.iter().map(|verb| Declaration {
             name: &verb.name,
@@ -40,7 +40,7 @@ impl Codec for Gemini {
         });
         let tools = [Tools { function_declarations: declarations.collect() }];
         let system = Instruction { parts: [Built::Text { text: &prefix.system }] };
-        serde_json::to_vec(&Body {
+        serde_json::to_string(&Body {
             generation_config: Generation {
                 temperature: number(settings.temperature)?,
                 max_output_tokens: settings.max_output_tokens,

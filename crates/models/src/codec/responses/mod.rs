@@ -25,7 +25,7 @@ impl Codec for Responses {
         below(base, &["responses"])
     }
 
-    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<Vec<u8>> {
+    fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { model, prefix, settings, .. } = request;
         let tools = prefix.verbs.iter().map(|verb| Tool {
             name: &verb.name,
@@ -33,7 +33,7 @@ impl Codec for Responses {
             parameters: &verb.parameters,
             strict: false,
         });
-        serde_json::to_vec(&Body {
+        serde_json::to_string(&Body {
             model,
             stream: true,
             store: false,

@@ -7,6 +7,10 @@ use super::{ONLY, Painter, under};
 use crate::pages::setup::choices::Choice;
 use crate::pages::setup::shape::{Label, RIGHTS, Shape, items, text, title};
 
+/// Past this many choices, the lines of a grid share one list of suggestions and do not each
+/// repeat them.
+const MOST_IN_A_LINE: usize = 50;
+
 #[derive(Clone, Copy)]
 pub(super) struct Control<'a> {
     pub shape: &'a Shape,
@@ -66,14 +70,20 @@ impl<'a> Control<'a> {
         let is_off = label.writes && !painter.writes;
         let lines = label.lines.filter(|it| *it > if line.is_some() { 2 } else { 1 });
         let key = line.map(|(_, key)| key).unwrap_or_default();
-        let suggestions = label.suggest.as_ref().and_then(|it| painter.choices.datalist(it, key));
+        let is_long = |list: &&String| {
+            line.is_some() && painter.choices.get(list).is_some_and(|it| it.len() > MOST_IN_A_LINE)
+        };
+        let long = label.from.as_ref().filter(is_long);
+        let suggestions =
+            long.or(label.suggest.as_ref()).and_then(|it| painter.choices.datalist(it, key));
+        let options = long.is_none().then(|| self.options(painter, &[value.to_owned()])).flatten();
         let is_number = matches!(shape, Shape::Number);
         html! {
             @if let Shape::Switch = shape {
                 input type="hidden" name=(name) value="false";
                 input type="checkbox" id=[id] name=(name) value="true" checked[value == "true"]
                     aria-label=[spoken] aria-describedby=[help];
-            } @else if let Some(options) = self.options(painter, &[value.to_owned()]) {
+            } @else if let Some(options) = options {
                 select id=[id] name=(name) disabled[is_off] data-writes[label.writes]
                     aria-label=[spoken] aria-describedby=[help] aria-invalid=[invalid]
                     aria-required=[required] {
