@@ -179,6 +179,24 @@ async fn events_follow_a_run_through_its_approval_and_resume_after_any() {
 }
 
 #[tokio::test]
+async fn a_message_can_be_answered_with_the_events_that_its_run_stores() {
+    let served = Served::new().await;
+    let api = &served.api;
+    let start = api.request(Method::POST, "runs").json(&json!({"message": ENTRY}));
+    let following = start.header("accept", "text/event-stream").send().await.unwrap();
+    let events = following.headers()["content-location"].to_str().unwrap().replace("/api/v1/", "");
+    let run = api.get(&events.replace("/events", "?wait=true")).await.ok();
+    api.decide(&run, json!({"decision": "approve"})).await.ok();
+
+    let (live, stored) = (soon(following.text()).await.unwrap(), api.get(&events).await.text);
+    let numbered = |stream: &str| -> Vec<String> {
+        stream.split("\n\n").filter(|it| it.contains("\nid: ")).map(str::to_owned).collect()
+    };
+    assert_eq!(numbered(&live).len(), 7);
+    assert_eq!(numbered(&live), numbered(&stored));
+}
+
+#[tokio::test]
 async fn a_run_is_cancelled_and_found_again_in_its_conversation() {
     let served = Served::new().await;
     let (api, (run, path)) = (&served.api, served.proposal().await);
