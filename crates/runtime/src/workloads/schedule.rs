@@ -38,7 +38,7 @@ impl Runtime {
                 Ok(()) | Err(Error::Conflict(_)) => {}
                 // These pass, so the next sweep tries again.
                 Err(Error::Refused(_) | Error::Store(_)) => {
-                    drop(lock(&deployment.scheduled).remove(name))
+                    lock(&deployment.scheduled).remove(name);
                 }
                 Err(error) => return Err(error),
             }
