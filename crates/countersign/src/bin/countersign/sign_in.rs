@@ -39,18 +39,27 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
     match command {
         Command::Link { user, url, by } => {
             let link = url.link(&runtime.issue_link(&by.author(), &user).await?);
-            if global.json { say!("{}", serde_json::json!({ "link": link }))? } else { say!("{link}")? }
+            if global.json {
+                say!("{}", serde_json::json!({ "link": link }))?
+            } else {
+                say!("{link}")?
+            }
         }
-        Command::Secret { name, remove: true, by } => runtime.remove_secret(&by.author(), &name).await?,
+        Command::Secret { name, remove: true, by } => {
+            runtime.remove_secret(&by.author(), &name).await?
+        }
         Command::Secret { name, remove: false, by } => {
             ensure!(
                 !std::io::stdin().is_terminal(),
                 "a typed secret would stay on the screen; pipe it in, or add `< FILE`"
             );
-            let secret = std::io::read_to_string(std::io::stdin()).context("cannot read the secret")?;
+            let secret =
+                std::io::read_to_string(std::io::stdin()).context("cannot read the secret")?;
             runtime.set_secret(&by.author(), &name, secret.into()).await?;
             if runtime.secret_source(&name).await? == SecretSource::Environment {
-                screen::warn(format!("{name} is stored, but wherever the environment has it too, as here, that value is used."));
+                screen::warn(format!(
+                    "{name} is stored, but wherever the environment has it too, as here, that value is used."
+                ));
             }
         }
     }
