@@ -64,6 +64,10 @@ pub enum ErpError {
     TooLarge(usize),
     #[error("Reading the reply stopped before its end ({0}). Check the server's log.")]
     Stopped(String),
+    #[error(
+        "The MCP server `{tool}` cannot be used: {problem}. Check the tool's `url` and `token_env`."
+    )]
+    Foreign { tool: String, problem: String },
     /// The request cannot be met as it stands. The text is fit for the model.
     #[error("{0}")]
     Impossible(String),

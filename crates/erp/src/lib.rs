@@ -9,6 +9,7 @@ mod connection;
 mod directory;
 mod download;
 mod error;
+mod foreign;
 mod path;
 mod read;
 mod refusal;
@@ -70,13 +71,19 @@ pub trait Vault: Send + Sync {
 pub struct Erp {
     vault: Arc<dyn Vault>,
     connections: Arc<Connections>,
+    listings: Arc<foreign::Listings>,
     share: watch::Sender<Share>,
 }
 
 impl Erp {
     /// Without connections, until it is [`configured`](Self::configured).
     pub fn new(vault: Arc<dyn Vault>) -> Self {
-        Self { vault, connections: Arc::default(), share: watch::Sender::default() }
+        Self {
+            vault,
+            connections: Arc::default(),
+            listings: Arc::default(),
+            share: watch::Sender::default(),
+        }
     }
 
     /// Sets how much of each connection's limits is this node's, in later configurations too.
@@ -86,12 +93,19 @@ impl Erp {
 
     /// Does no I/O. An unchanged connection keeps its tokens, limits and metadata.
     pub fn configured(&self, config: &Config) -> Self {
-        let connections = connection::configure(&self.connections, config, &self.vault, &self.share);
-        Self { vault: self.vault.clone(), connections: Arc::new(connections), share: self.share() }
+        let connections =
+            connection::configure(&self.connections, config, &self.vault, &self.share);
+        Self {
+            vault: self.vault.clone(),
+            connections: Arc::new(connections),
+            listings: Arc::default(),
+            share: self.share(),
+        }
     }
 
     /// Forgets companies, metadata and captions, so that they are read again when next needed.
     pub fn refresh_metadata(&self) {
+        self.listings.clear();
         self.connections.values().for_each(|connection| connection.directory.clear());
     }
 
@@ -212,6 +226,9 @@ impl Erp {
         attachments: Vec<Vec<u8>>,
         mask: Mask<'_>,
     ) -> Outcome {
+        if permit.intent.plan.foreign {
+            return Box::pin(foreign::write(&permit, &*self.vault)).await;
+        }
         let connection = self.connection(&permit.tool.object.connection);
         write::write(connection, &permit, attachments, mask).await
     }
@@ -229,6 +246,9 @@ impl Erp {
             let joined = (1..rest.len()).take_while(|at| joins(&rest[..*at], &rest[*at])).count();
             let files = std::mem::take(&mut attachments);
             let sent = match self.connection(&first.tool.object.connection) {
+                _ if first.intent.plan.foreign => {
+                    vec![Box::pin(foreign::write(first, &*self.vault)).await]
+                }
                 Ok(connection) if joined > 0 => {
                     write::write_together(connection, &rest[..=joined], mask).await
                 }

@@ -70,7 +70,9 @@ pub enum ModelError {
 
 fn key_advice(variable: Option<&str>) -> String {
     match variable {
-        Some(variable) => format!("Check the key in the secret or environment variable {variable}."),
+        Some(variable) => {
+            format!("Check the key in the secret or environment variable {variable}.")
+        }
         None => "No key was sent: name its environment variable in `api_key_env`.".to_owned(),
     }
 }

@@ -3,7 +3,7 @@
 use countersign_config::Role;
 use countersign_journal::{CallId, ConversationId, Run, RunId};
 use countersign_store::{Conversation, Memory, Spending};
-use jiff::Timestamp;
+use jiff::civil::Date;
 
 use crate::{AgentView, Error, PromptView, Result, RunView, Runtime, WorkView};
 
@@ -133,7 +133,7 @@ impl Runtime {
     }
 
     /// Tokens and cost by day, user and agent: the user's own, or for an administrator or auditor all.
-    pub async fn spending(&self, user: &str, since: Timestamp) -> Result<Vec<Spending>> {
+    pub async fn spending(&self, user: &str, since: Date) -> Result<Vec<Spending>> {
         let sees_all = self.require_role(user, &[Role::Admin, Role::Auditor]).await.is_ok();
         let mut spending = self.store().spending(since).await?;
         spending.retain(|it| sees_all || it.user == user);

@@ -137,10 +137,11 @@ impl Deployment {
         let mut setup = Setup::bind(self, agent, user).await;
         setup.catalogue.above = above.to_vec();
         let setup = Arc::new(setup);
-        if setup.is_complete() {
-            lock(&self.setups).by_agent.insert(key, setup.clone());
+        if !setup.is_complete() {
+            return setup;
         }
-        setup
+        // Runs that start together all take the first, and so share its prompts.
+        lock(&self.setups).by_agent.entry(key).or_insert(setup).clone()
     }
 
     pub fn refresh_metadata(&self) {

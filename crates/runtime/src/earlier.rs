@@ -38,6 +38,8 @@ fn checks_outside_text(run: &Run, setup: &Setup) -> bool {
 impl Runtime {
     pub(crate) async fn earlier(&self, run: &Run, setup: &Setup) -> Result<Earlier> {
         let mut earlier = people(run, setup);
+        earlier.initiators = vec![run.context.user.clone(), run.context.acting_user.clone()];
+        earlier.initiators.dedup();
         // Passing half of an amount to another agent must not slip under a rule either.
         let mut family = self.family(run).await?;
         if family.iter().chain([run]).any(|it| it.start.commission.client) {

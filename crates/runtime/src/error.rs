@@ -20,6 +20,8 @@ pub enum Error {
     /// Business Central or a provider could not be reached.
     #[error("{0}")]
     Unavailable(String),
+    #[error(transparent)]
+    Refused(#[from] crate::Refusal),
     #[error("{0}")]
     Configuration(#[from] Problems),
     #[error(transparent)]
@@ -29,6 +31,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn is_closing(&self) -> bool {
+        matches!(self, Self::Refused(crate::Refusal::Closing))
+    }
+
     pub(crate) fn is_conflict(&self) -> bool {
         matches!(self, Self::Store(StoreError::Conflict))
     }

@@ -4,6 +4,8 @@
 
 mod activity;
 mod administration;
+mod client;
+mod cluster;
 mod conversations;
 mod decide;
 mod deployment;
@@ -12,10 +14,13 @@ mod driver;
 mod earlier;
 mod error;
 mod family;
+mod feed;
 mod follow;
+mod foreign;
 mod handoffs;
 mod links;
 mod opening;
+mod operations;
 mod prompt;
 mod runtime;
 mod secrets;
@@ -34,14 +39,16 @@ mod workloads;
 pub use administration::{
     Applied, Description, EffectiveRight, FieldSchema, Finding, Health, ToolSchema,
 };
+pub use client::{Called, Client, ClientVerb};
 pub use countersign_erp::Discovered;
 pub use decide::{Choice, Decide};
 pub use error::Error;
 pub use follow::Update;
+pub use operations::{Limits, Refusal, Restored};
 pub use runtime::{Options, Runtime};
 pub use secrets::SecretSource;
 pub use settle::UnknownWrite;
-pub use sign_in::{Entry, SHORTEST_PASSWORD, SignedIn};
+pub use sign_in::{Callback, Entry, Flow, SHORTEST_PASSWORD, SignedIn};
 pub use start::{Ask, DirectCall, Handle};
 pub use tokens::{Bearer, Scope};
 pub use uploads::Uploaded;

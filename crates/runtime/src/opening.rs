@@ -6,6 +6,7 @@ use countersign_journal::{
     Call, Commission, Context, ConversationId, Event, File, Invocation, Run, RunId, Start, Turn,
 };
 use countersign_store::Idempotency;
+use futures::future::BoxFuture;
 
 use crate::deployment::Deployment;
 use crate::driver::{Driver, Outbox};
@@ -28,6 +29,8 @@ pub(crate) struct Opening {
     pub history: Vec<Run>,
     pub files: Vec<File>,
     pub untrusted: bool,
+    /// The runs of the sub-agents whose reports its message may carry.
+    pub informants: Vec<RunId>,
     pub invocation: Invocation,
     pub commission: Commission,
     pub idempotency: Option<Idempotency>,
@@ -49,6 +52,7 @@ impl Opening {
             history: Vec::new(),
             files: Vec::new(),
             untrusted: false,
+            informants: Vec::new(),
             commission: Commission::default(),
             idempotency: None,
         }
@@ -61,7 +65,8 @@ impl Opening {
         opening.context.acting_user = from.acting_user().to_owned();
         opening.files =
             crate::uploads::by_name(history.iter().chain([from])).into_values().cloned().collect();
-        opening.untrusted = from.start.untrusted;
+        opening.untrusted = from.is_untrusted();
+        opening.informants = from.delegations().collect();
         opening.commission.workload = from.start.commission.workload.clone();
         opening
     }
@@ -70,60 +75,68 @@ impl Opening {
 impl Runtime {
     /// Stores the run's start, which conflicts if its id, its place in the conversation or its
     /// idempotency key is taken.
-    pub(crate) async fn open(
+    pub(crate) fn open(
         &self,
         deployment: Arc<Deployment>,
         opening: Opening,
-    ) -> Result<Driver> {
-        let Opening {
-            id,
-            mut context,
-            task,
-            conversation,
-            history,
-            files,
-            untrusted,
-            invocation,
-            commission,
-            idempotency,
-        } = opening;
-        context.configuration = deployment.version;
-        let user = &context.acting_user;
-        let setup = deployment.setup_under(&context.agent, &commission.above, user).await;
-        let last = history.last().map(|run| &run.start);
-        let mut start = Start {
-            conversation: last
-                .map(|last| last.conversation)
-                .or(conversation)
-                .unwrap_or_else(ConversationId::fresh),
-            ordinal: last.map_or(0, |last| last.ordinal + 1),
-            untrusted: untrusted || last.is_some_and(|last| last.untrusted),
-            prefix: last.and_then(|last| last.prefix.clone()),
-            message: None,
-            context: String::new(),
-            invocation,
-            commission,
-            files,
-        };
-        let (mut prefix, mut turn) = (None, None);
-        match task {
-            Task::Call(call) => turn = Some(Turn { calls: vec![call], ..Turn::default() }),
-            Task::Message(message) => {
-                setup.gate(user).check_user()?;
-                if start.prefix.is_none() {
-                    (prefix, start.prefix) =
-                        Some(prompt::prefix(self, &setup, user, &start.commission).await?).unzip();
+    ) -> BoxFuture<'_, Result<Driver>> {
+        Box::pin(async move {
+            let Opening {
+                id,
+                mut context,
+                task,
+                conversation,
+                history,
+                files,
+                untrusted,
+                mut informants,
+                invocation,
+                commission,
+                idempotency,
+            } = opening;
+            context.configuration = deployment.version;
+            let user = &context.acting_user;
+            let setup = deployment.setup_under(&context.agent, &commission.above, user).await;
+            let last = history.last().map(|run| &run.start);
+            let mut start = Start {
+                conversation: last
+                    .map(|last| last.conversation)
+                    .or(conversation)
+                    .unwrap_or_else(ConversationId::fresh),
+                ordinal: last.map_or(0, |last| last.ordinal + 1),
+                untrusted: untrusted || history.last().is_some_and(Run::is_untrusted),
+                prefix: last.and_then(|last| last.prefix.clone()),
+                message: None,
+                context: String::new(),
+                invocation,
+                commission,
+                files,
+            };
+            let (mut prefix, mut turn) = (None, None);
+            match task {
+                Task::Call(call) => turn = Some(Turn { calls: vec![call], ..Turn::default() }),
+                Task::Message(message) => {
+                    setup.gate(user).check_user()?;
+                    if start.prefix.is_none() {
+                        (prefix, start.prefix) =
+                            Some(prompt::prefix(self, &setup, user, &start.commission).await?)
+                                .unzip();
+                    }
+                    start.message = Some(message);
+                    prompt::add_context(self, &setup, user, &history, &mut start).await?;
                 }
-                start.message = Some(message);
-                prompt::add_context(self, &setup, user, &history, &mut start).await?;
             }
-        }
-        let (mut run, mut outbox) = Outbox::begin(self.store(), id, context, start, idempotency)?;
-        turn.into_iter().try_for_each(|turn| outbox.record(&mut run, Event::Turn(turn)))?;
-        outbox.commit(&run).await?;
-        let mut driver = Driver::new(self, run, outbox, history, deployment, setup);
-        driver.prefix = prefix;
-        Ok(driver)
+            // After the context is made, which may hold the report of a sub-agent that went on alone.
+            informants.extend(history.iter().flat_map(Run::delegations));
+            start.untrusted = start.untrusted || self.any_untrusted(informants).await?;
+            let (mut run, mut outbox) =
+                Outbox::begin(self.store(), id, context, start, idempotency)?;
+            turn.into_iter().try_for_each(|turn| outbox.record(&mut run, Event::Turn(turn)))?;
+            outbox.commit(&run).await?;
+            let mut driver = Driver::new(self, run, outbox, history, deployment, setup);
+            driver.prefix = prefix;
+            Ok(driver)
+        })
     }
 
     /// Sets going the run of a delegation or a handoff, unless an earlier try already has.

@@ -33,6 +33,18 @@ pub struct Options {
 }
 
 impl Options {
+    #[must_use]
+    pub fn with_scenarios(self, scenarios: Vec<Scenario>) -> Self {
+        Self { scenarios, ..self }
+    }
+
+    /// Has `model` answer in place of the configured provider of that name.
+    #[must_use]
+    pub fn with_model(mut self, provider: &str, model: Arc<dyn Model>) -> Self {
+        self.models.insert(provider.to_owned(), model);
+        self
+    }
+
     /// Offers a tool of your own to agents, beside the ERP's.
     #[must_use]
     pub fn with_tool(mut self, tool: impl Tool) -> Self {
@@ -53,6 +65,7 @@ pub(crate) struct Node {
     pub closing: CancellationToken,
     /// Turns at reading an upload.
     pub readers: Semaphore,
+    pub turns: crate::client::Turns,
     deployment: Mutex<Arc<Deployment>>,
 }
 
@@ -63,6 +76,7 @@ impl Runtime {
         let deployment = Deployment::new(0, Config::default(), &erp, &store);
         Self(Arc::new(Node {
             readers: Semaphore::new(2),
+            turns: Default::default(),
             admission: Arc::default(),
             closing: CancellationToken::new(),
             activities: Activities::new(store.clone(), erp.share()),

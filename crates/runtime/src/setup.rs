@@ -10,9 +10,9 @@ use countersign_policy::{
     Catalogue, Facts, Fault, Gate, Object, Policy, Question, Similar, Stop, mask,
 };
 use countersign_store::Store;
+use futures::future::BoxFuture;
 
 use crate::deployment::Deployment;
-
 
 pub(crate) struct Setup {
     pub version: u64,
@@ -22,54 +22,64 @@ pub(crate) struct Setup {
     pub erp: Erp,
     pub store: Store,
     /// By user and workload type.
-    pub prefixes: Mutex<HashMap<(String, Option<String>), Digested>>,
+    pub prefixes: Mutex<Prefixes>,
 }
 
+type Prefixes = HashMap<(String, Option<String>), Arc<tokio::sync::OnceCell<Digested>>>;
 pub(crate) type Digested = (Arc<Prefix>, String);
 
 impl Setup {
-    pub async fn bind(deployment: &Deployment, id: &str, user: &str) -> Self {
-        let config = deployment.config();
-        // An agent that has been removed has no users, so the gate denies its runs in flight.
-        let agent = config.agents.get(id).cloned().unwrap_or_default();
-        let mut objects: HashMap<&str, Result<Object, Fault>> = HashMap::new();
-        let mut down: HashMap<&str, Fault> = HashMap::new();
-        for (_, configuration, name, tool) in config.tools_of(&agent) {
-            let Some((connection, _)) = config.connection_of(configuration) else { continue };
-            if matches!(tool.kind, ToolType::Agent | ToolType::Mcp) {
-                continue;
+    pub fn bind<'a>(deployment: &'a Deployment, id: &'a str, user: &'a str) -> BoxFuture<'a, Self> {
+        Box::pin(async move {
+            let config = deployment.config();
+            // An agent that has been removed has no users, so the gate denies its runs in flight.
+            let agent = config.agents.get(id).cloned().unwrap_or_default();
+            let mut objects: HashMap<&str, Result<Object, Fault>> = HashMap::new();
+            let mut down: HashMap<&str, Fault> = HashMap::new();
+            for (_, configuration, name, tool) in config.tools_of(&agent) {
+                if tool.kind == ToolType::Mcp {
+                    objects.insert(
+                        name,
+                        deployment.erp.resolve_foreign(name, tool).await.map_err(fault),
+                    );
+                    continue;
+                }
+                let Some((connection, _)) = config.connection_of(configuration) else { continue };
+                if tool.kind == ToolType::Agent {
+                    continue;
+                }
+                let company = configuration.company.as_deref();
+                let object = match down.get(connection) {
+                    Some(fault) => Err(fault.clone()),
+                    None => deployment
+                        .erp
+                        .resolve(connection, company, name, tool, user)
+                        .await
+                        .map_err(fault),
+                };
+                // One wait for a connection that is down is enough.
+                if let Err(fault @ Fault::Unreachable(_)) = &object {
+                    down.insert(connection, fault.clone());
+                }
+                objects.insert(name, crate::verbs::run_report::check(config, tool).and(object));
             }
-            let company = configuration.company.as_deref();
-            let object = match down.get(connection) {
-                Some(fault) => Err(fault.clone()),
-                None => deployment
-                    .erp
-                    .resolve(connection, company, name, tool, user)
-                    .await
-                    .map_err(fault),
-            };
-            // One wait for a connection that is down is enough.
-            if let Err(fault @ Fault::Unreachable(_)) = &object {
-                down.insert(connection, fault.clone());
+            let catalogue = Catalogue::bind(config, id, |name| {
+                let missing = || Fault::Setting {
+                    key: "type",
+                    message: format!("{name} is no object of Business Central."),
+                };
+                objects.get(name).cloned().unwrap_or_else(|| Err(missing()))
+            });
+            Self {
+                version: deployment.version,
+                policy: deployment.policy.clone(),
+                erp: deployment.erp.clone(),
+                store: deployment.store.clone(),
+                prefixes: Mutex::default(),
+                catalogue,
+                agent,
             }
-            objects.insert(name, crate::verbs::run_report::check(config, tool).and(object));
-        }
-        let catalogue = Catalogue::bind(config, id, |name| {
-            let missing = || Fault::Setting {
-                key: "type",
-                message: format!("{name} is no object of Business Central."),
-            };
-            objects.get(name).cloned().unwrap_or_else(|| Err(missing()))
-        });
-        Self {
-            version: deployment.version,
-            policy: deployment.policy.clone(),
-            erp: deployment.erp.clone(),
-            store: deployment.store.clone(),
-            prefixes: Mutex::default(),
-            catalogue,
-            agent,
-        }
+        })
     }
 
     pub fn is_complete(&self) -> bool {
@@ -106,7 +116,12 @@ impl Setup {
         }
     }
 
-    async fn answer(&self, questions: Vec<Question>, call: CallId, facts: &mut Facts) -> Result<(), Stop> {
+    async fn answer(
+        &self,
+        questions: Vec<Question>,
+        call: CallId,
+        facts: &mut Facts,
+    ) -> Result<(), Stop> {
         let (mut keys, mut permits) = (Vec::new(), Vec::new());
         for question in questions {
             match question {
@@ -117,12 +132,18 @@ impl Setup {
                 Question::Similar { target, effect } => {
                     let found = self.store.similar_writes(&target, &effect, call).await;
                     let found = found.map_err(|error| Stop::Unavailable(error.to_string()))?;
-                    facts.learn_similar(effect, Similar { repeated: found.repeated, unsettled: found.unsettled });
+                    facts.learn_similar(
+                        effect,
+                        Similar { repeated: found.repeated, unsettled: found.unsettled },
+                    );
                 }
             }
         }
         for (key, rows) in keys.into_iter().zip(self.erp.select_all(permits).await) {
-            facts.learn_records(key, rows.map(|rows| rows.records).map_err(|error| self.explain(&error)));
+            facts.learn_records(
+                key,
+                rows.map(|rows| rows.records).map_err(|error| self.explain(&error)),
+            );
         }
         Ok(())
     }

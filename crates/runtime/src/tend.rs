@@ -6,7 +6,7 @@ use countersign_journal::{Ruling, RunId, RunStatus};
 use countersign_store::StoredRun;
 
 use crate::family::unless_conflict;
-use crate::{Error, Result, RunView, Runtime};
+use crate::{Error, Refusal, Result, RunView, Runtime};
 
 /// How often a run that another process drives is looked at.
 pub(crate) const POLL: Duration = Duration::from_millis(200);
@@ -14,17 +14,24 @@ const SWEEP: Duration = Duration::from_secs(1);
 const MOST_PER_SWEEP: usize = 100;
 
 impl Runtime {
-    /// Takes over the runs of nodes that died, expires approvals and starts scheduled workloads,
-    /// for as long as it is awaited.
+    /// Takes over the runs of nodes that died, expires approvals, starts scheduled workloads and
+    /// erases what is past its time, until the node shuts down.
     pub async fn tend(&self) {
-        loop {
+        tokio::select! {
+            () = self.sweep_until_closing() => {}
+            () = self.retain() => {}
+        }
+    }
+
+    async fn sweep_until_closing(&self) {
+        while !self.is_closing() {
             if let Err(error) = self.start_scheduled(jiff::Timestamp::now()).await {
                 tracing::warn!(%error, "a scheduled workload could not be started");
             }
             if let Err(error) = self.sweep().await {
                 tracing::warn!(%error, "runs could not be tended");
             }
-            tokio::time::sleep(SWEEP).await;
+            let _ = tokio::time::timeout(SWEEP, self.closing()).await;
         }
     }
 
@@ -69,6 +76,7 @@ impl Runtime {
             }
             let stored = self.stored(id).await?;
             match (stored.run.status(), stored.abandoned) {
+                (RunStatus::Running, _) if self.is_closing() => return Err(Refusal::Closing.into()),
                 (RunStatus::Running, true) => self.take_over(id).await?,
                 (RunStatus::Running, false) => tokio::time::sleep(POLL).await,
                 _ => return Ok(stored),

@@ -140,12 +140,7 @@ pub(crate) fn by_name<'a>(runs: impl Iterator<Item = &'a Run>) -> IndexMap<&'a s
 
 /// The reading of a file that holds that text, or none, whatever it is laid out as.
 pub(crate) fn plain(text: Option<String>) -> Upload {
-    Upload {
-        media_type: "text/plain",
-        tables: Vec::new(),
-        text,
-        notes: Vec::new(),
-    }
+    Upload { media_type: "text/plain", tables: Vec::new(), text, notes: Vec::new() }
 }
 
 /// What `read_file` gives: the text, or else the tables as text.

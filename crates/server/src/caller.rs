@@ -66,6 +66,8 @@ callers! {
     Requester: Run;
     Approver: Approve;
     Participant: Run | Approve;
+    McpClient: Mcp;
     Administrator: Admin, Admin;
     Auditor: Admin, Auditor | Admin;
+    Monitor: Metrics | Admin, Auditor | Admin;
 }

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::body::to_bytes;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::Error;
+use countersign_runtime::{Error, Refusal};
 use countersign_store::StoreError;
 use countersign_store::audit::AuditError;
 use schemars::JsonSchema;
@@ -37,6 +37,9 @@ impl Problem {
     }
 }
 
+const NO_DATABASE: &str = "The database takes no work just now: its disk may be full, or it may \
+    be down. The server's log has the cause. Runs that have begun go on once it is back.";
+
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
@@ -44,7 +47,17 @@ impl From<Error> for Problem {
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::NotFound(_) => StatusCode::NOT_FOUND,
             Error::Conflict(_) | Error::Store(StoreError::Conflict) => StatusCode::CONFLICT,
+            Error::Refused(Refusal::Rate(_) | Refusal::UserRuns(_)) => {
+                StatusCode::TOO_MANY_REQUESTS
+            }
+            Error::Refused(Refusal::NodeRuns(_) | Refusal::Closing) => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
             Error::Unavailable(_) => StatusCode::BAD_GATEWAY,
+            Error::Store(StoreError::Database(_)) => {
+                tracing::error!(%error, "a request failed");
+                return Self::new(StatusCode::SERVICE_UNAVAILABLE, NO_DATABASE);
+            }
             Error::Store(_) | Error::Internal(_) => return Self::internal(&error),
         };
         Self::new(status, error.to_string())
@@ -71,6 +84,9 @@ impl IntoResponse for Problem {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response =
             (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response();
+        if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+        }
         if status == StatusCode::UNAUTHORIZED {
             response
                 .headers_mut()

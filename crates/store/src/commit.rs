@@ -1,19 +1,18 @@
 //! Appending to a run: the hot path.
 //!
-//! Most commits are four round trips: begin and read the chain's head, advance the run, insert
-//! the entries, commit.
+//! Most commits are five round trips: begin and read the chain's head, advance the run, add to
+//! the day's spending, insert the entries, commit.
 
 use countersign_journal::{
     ConversationId, Event, RunEntry, RunId, RunStatus, Turn, Usage, WorkloadId,
 };
 use jiff::Timestamp;
+use jiff::tz::Offset;
 
 use crate::chain::Sealed;
-use crate::leases::lease_end;
 use crate::sql::{Statement, sql};
-use crate::usage::billionths;
 use crate::writer::Update;
-use crate::{Digest, Result, Store, StoreError, approvals, writes};
+use crate::{Digest, Result, Store, StoreError, approvals, audit, usage, writes};
 
 const TITLE_CHARACTERS: usize = 80;
 
@@ -66,7 +65,7 @@ struct Opening {
 impl Encoded {
     pub fn new(entry: &RunEntry) -> Self {
         let (mut opening, mut model) = (None, None);
-        let statements = match &entry.event {
+        let mut statements = match &entry.event {
             Event::Started(start) => {
                 opening = Some(Opening {
                     conversation: start.conversation,
@@ -100,6 +99,7 @@ impl Encoded {
             | Event::Result(_)
             | Event::Ended(_) => Vec::new(),
         };
+        statements.extend(audit::note_outcome(entry));
         let usage = match &entry.event {
             Event::Turn(Turn { usage, .. }) | Event::Spent(usage) => *usage,
             _ => Usage::default(),
@@ -116,7 +116,8 @@ impl Store {
     /// other entry conflicts unless it follows the stored ones and the epoch is current. While
     /// the run is running, this node holds its lease.
     pub async fn commit(&self, transition: Transition) -> Result<()> {
-        let mut update = Update::guarded(self.advance(&transition)?);
+        let mut update =
+            Update::guarded(self.advance(&transition)?).and(spent(&transition.entries));
         for entry in transition.entries {
             update = update.and(entry.statements).append([entry.sealed]);
         }
@@ -147,18 +148,15 @@ impl Store {
             return Err(StoreError::Malformed);
         }
         let running = *status == RunStatus::Running;
-        let (node, lease) = running.then(|| (&*self.node, lease_end())).unzip();
+        let (node, lease) = running.then(|| (&*self.node, self.lease_end())).unzip();
         let model = entries.iter().rev().find_map(|entry| entry.model.as_deref());
         let updated = entries.iter().map(|entry| entry.at).max();
-        let mut usage = Usage::default();
-        entries.iter().for_each(|entry| usage += entry.usage);
         Ok(match &first.opening {
             Some(opening) => sql!(
                 "INSERT INTO runs (id, sequence, status, node, lease, model, updated, started,
                      conversation, ordinal, user_name, agent, idempotency_key, idempotency_body,
-                     workload, input, cached, output, cost)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-                     $15, $16, $17, $18, $19)
+                     workload)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
                  ON CONFLICT DO NOTHING",
                 *run,
                 last.sequence,
@@ -175,17 +173,11 @@ impl Store {
                 idempotency.as_ref().map(Idempotency::scoped_key),
                 idempotency.as_ref().map(|request| Digest::of(&request.body)),
                 opening.workload,
-                usage.input,
-                usage.cached,
-                usage.output,
-                billionths(usage.cost),
             ),
             None => sql!(
                 "UPDATE runs SET sequence = $2, status = $3, node = $4, lease = $5,
                      model = COALESCE($6, model),
-                     updated = CASE WHEN updated > $7 THEN updated ELSE $7 END,
-                     input = input + $10, cached = cached + $11, output = output + $12,
-                     cost = cost + $13
+                     updated = CASE WHEN updated > $7 THEN updated ELSE $7 END
                  WHERE id = $1 AND sequence = $8 AND epoch = $9",
                 *run,
                 last.sequence,
@@ -196,13 +188,18 @@ impl Store {
                 updated,
                 first.sequence - 1,
                 *epoch,
-                usage.input,
-                usage.cached,
-                usage.output,
-                billionths(usage.cost),
             ),
         })
     }
+}
+
+fn spent(entries: &[Encoded]) -> Option<Statement> {
+    let first = entries.first()?;
+    let (begun, mut sum) = (first.opening.is_some(), Usage::default());
+    entries.iter().for_each(|entry| sum += entry.usage);
+    (begun || sum != Usage::default()).then(|| {
+        usage::spend(first.run, Offset::UTC.to_datetime(first.at).date(), begun.into(), sum)
+    })
 }
 
 fn converse(entry: &RunEntry, conversation: ConversationId, message: &str) -> Statement {

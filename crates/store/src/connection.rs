@@ -5,6 +5,7 @@
 
 use std::io;
 
+use futures::TryStreamExt as _;
 use rusqlite::types::ValueRef;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::query::Query;
@@ -65,6 +66,28 @@ impl Connection {
         }
     }
 
+    /// As [`Self::fetch`], for more rows than memory holds.
+    pub async fn each<E: From<Fault>>(
+        &mut self,
+        statement: &Statement,
+        mut take: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self {
+            Self::Sqlite(connection) => {
+                let mut prepared = prepared(connection, statement).map_err(Fault::from)?;
+                let mut rows = prepared.raw_query().mapped(sqlite_row);
+                rows.try_for_each(|row| take(row.map_err(Fault::from)?))
+            }
+            Self::Postgres(connection) => {
+                let mut rows = query(statement).fetch(connection);
+                while let Some(row) = rows.try_next().await.map_err(Fault::from)? {
+                    postgres_rows(vec![row])?.into_iter().try_for_each(&mut take)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
     /// Several statements without values, in one round trip. Gives PostgreSQL's rows only.
     pub async fn script(&mut self, text: &str) -> Result<Vec<PgRow>, Fault> {
         Ok(match self {
@@ -98,19 +121,18 @@ pub(crate) fn sqlite_rows(
     connection: &rusqlite::Connection,
     statement: &Statement,
 ) -> rusqlite::Result<Vec<Row>> {
-    let mut prepared = prepared(connection, statement)?;
-    let columns = 0..prepared.column_count();
-    let value = |row: &rusqlite::Row<'_>, at| {
+    prepared(connection, statement)?.raw_query().mapped(sqlite_row).collect()
+}
+
+fn sqlite_row(row: &rusqlite::Row<'_>) -> rusqlite::Result<Row> {
+    let value = |at| {
         Ok(match row.get_ref(at)? {
             ValueRef::Text(text) => Value::Text(Some(String::from_utf8_lossy(text).into_owned())),
             ValueRef::Blob(bytes) => Value::Bytes(Some(bytes.to_vec())),
             _ => Value::Integer(row.get(at)?),
         })
     };
-    let row = |row: &rusqlite::Row<'_>| {
-        columns.clone().map(|at| value(row, at)).collect::<Result<_, _>>().map(Row)
-    };
-    prepared.raw_query().mapped(row).collect()
+    (0..row.as_ref().column_count()).map(value).collect::<Result<_, _>>().map(Row)
 }
 
 fn query(statement: &Statement) -> Query<'_, Postgres, PgArguments> {

@@ -18,8 +18,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// More than the store has statements.
 const PREPARED_STATEMENTS: usize = 128;
 
-const SQLITE_SETTINGS: &str =
-    "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
+    PRAGMA secure_delete = ON";
 /// The idle limit takes the write lock from a node that is paused while it holds it.
 const POSTGRES_SETTINGS: &str = "SET synchronous_commit = on; SET lock_timeout = '30s'; \
     SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning";

@@ -7,6 +7,8 @@
 pub mod audit;
 
 mod approvals;
+mod backup;
+mod census;
 mod chain;
 mod commit;
 mod configurations;
@@ -21,10 +23,12 @@ mod links;
 mod memories;
 mod passwords;
 mod readers;
+mod retention;
 mod runs;
 mod schema;
 mod secrets;
 mod sessions;
+mod signals;
 mod sql;
 mod tokens;
 mod usage;
@@ -35,12 +39,15 @@ mod writes;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use countersign_journal::Administration;
 use jiff::Timestamp;
 use secrecy::SecretString;
 use uuid::Uuid;
 
+pub use backup::{Backup, BackupError, Secrets};
+pub use census::Census;
 pub use chain::Digest;
 pub use commit::{Encoded, Idempotency, Transition};
 pub use configurations::{ConfigurationChange, ConfigurationVersion};
@@ -48,11 +55,13 @@ pub use connection::Fault;
 pub use error::StoreError;
 pub use files::StoredFile;
 pub use keys::random_text;
-pub use leases::{LEASE, Pulse};
+pub use leases::{Held, LEASE, Pulse};
 pub use links::Link;
 pub use memories::Memory;
+pub use retention::Pruned;
 pub use runs::{Conversation, StoredRun};
 pub use sessions::{Method, Session};
+pub use signals::Signals;
 pub use tokens::Token;
 pub use usage::Spending;
 pub use workloads::Workload;
@@ -74,12 +83,14 @@ pub struct Options {
     pub database: Option<String>,
     /// 32 bytes in base64, to use in place of the key file.
     pub secret_key: Option<SecretString>,
+    /// How long a run stays this node's after a commit or a renewal.
+    pub lease: Duration,
 }
 
 impl Options {
     /// SQLite and a key file, both in `folder`.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), database: None, secret_key: None }
+        Self { folder: folder.into(), database: None, secret_key: None, lease: LEASE }
     }
 }
 
@@ -87,6 +98,8 @@ impl Options {
 #[derive(Clone)]
 pub struct Store {
     node: Arc<str>,
+    lease: Duration,
+    database: Arc<Database>,
     readers: Arc<Readers>,
     writer: Writer,
     keys: Arc<Keys>,
@@ -107,6 +120,8 @@ impl Store {
         let connection = schema::prepare(&database).await?;
         Ok(Self {
             node: Uuid::new_v4().to_string().into(),
+            lease: options.lease,
+            database: Arc::new(database.clone()),
             readers: Arc::new(Readers::new(database.clone())),
             writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
             keys: Arc::new(keys),

@@ -35,7 +35,8 @@ pub struct Conversation {
 macro_rules! runs_where {
     ($condition:literal) => {
         concat!(
-            "SELECT e.payload, r.epoch, r.lease FROM runs r JOIN entries e ON e.run = r.id WHERE ",
+            "SELECT e.payload, r.epoch, r.lease FROM runs r JOIN entries e ON e.run = r.id
+             WHERE e.payload IS NOT NULL AND ",
             $condition
         )
     };
@@ -55,7 +56,8 @@ impl Store {
     /// The entries whose sequence is above `after`.
     pub async fn entries(&self, run: RunId, after: u64) -> Result<Vec<RunEntry>> {
         let query = sql!(
-            "SELECT payload FROM entries WHERE run = $1 AND sequence > $2 ORDER BY sequence",
+            "SELECT payload FROM entries WHERE run = $1 AND sequence > $2 AND payload IS NOT NULL
+             ORDER BY sequence",
             run,
             after
         )
@@ -113,6 +115,21 @@ impl Store {
             .await
     }
 
+    /// The user's runs that have an idempotency key and moved on after `since`, oldest first.
+    /// Only those begun in the month before that are searched.
+    pub async fn keyed_runs(&self, user: &str, since: Timestamp) -> Result<Vec<StoredRun>> {
+        let query = sql!(
+            runs_where!(
+                "r.user_name = $1 AND r.id > $2 AND r.updated > $3
+                 AND r.idempotency_key IS NOT NULL ORDER BY r.id, e.sequence"
+            ),
+            user,
+            RunId::first_at(since - jiff::SignedDuration::from_hours(31 * 24)),
+            since
+        );
+        self.replay(query).await
+    }
+
     /// The latest runs, or those before one: everyone's or one user's, of any agent or of one.
     pub async fn latest_runs(
         &self,
@@ -128,6 +145,7 @@ impl Store {
                     concat!(
                         runs_where!("r.id IN (SELECT id FROM runs WHERE id < $1 AND agent = COALESCE($2, agent)"),
                         $user,
+                        " AND status <> 'erased'",
                         " ORDER BY id DESC LIMIT $3) ORDER BY r.id DESC, e.sequence"
                     ),
                     before, agent, limit $(, $value)?

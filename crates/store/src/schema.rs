@@ -8,13 +8,21 @@ use crate::{Result, StoreError};
 /// A database of version N has had the first N. A released one is never changed.
 const MIGRATIONS: &[&str] = &[include_str!("schema/1.sql")];
 
+pub(crate) const VERSION: usize = MIGRATIONS.len();
+
+/// Every table that the migrations make.
+pub(crate) fn tables() -> impl Iterator<Item = &'static str> {
+    let lines = MIGRATIONS.iter().flat_map(|migration| migration.lines());
+    lines.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
+}
+
 /// Connects, and migrates under the write lock, so that processes may start together.
 pub(crate) async fn prepare(database: &Database) -> Result<Connection> {
     let unopened = |cause| database.unopened(cause);
     let mut connection = database.connect().await.map_err(unopened)?;
     let found = migrate(database, &mut connection).await.map_err(unopened)?;
-    if found > MIGRATIONS.len() {
-        return Err(StoreError::Newer { found: found as u64, known: MIGRATIONS.len() as u64 });
+    if found > VERSION {
+        return Err(StoreError::Newer { found: found as u64, known: VERSION as u64 });
     }
     Ok(connection)
 }

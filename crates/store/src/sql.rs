@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use countersign_journal::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 use jiff::Timestamp;
+use jiff::civil::Date;
 use sqlx::{SqlSafeStr, SqlStr};
 
 use crate::{Digest, Result, StoreError};
@@ -146,11 +147,11 @@ columns! {
     Digest: Bytes(it) => Digest(it[..].try_into()?);
 }
 
-macro_rules! ids {
-    ($($id:ty),*) => {$(
-        values! { Text: $id => |id| id.to_string(); }
-        columns! { $id: Text(it) => it.parse()?; }
+macro_rules! as_text {
+    ($($type:ty),*) => {$(
+        values! { Text: $type => |it| it.to_string(); }
+        columns! { $type: Text(it) => it.parse()?; }
     )*};
 }
 
-ids!(RunId, ConversationId, CallId, ApprovalId, WriteId, FileId, WorkloadId);
+as_text!(Date, RunId, ConversationId, CallId, ApprovalId, WriteId, FileId, WorkloadId);

@@ -1,13 +1,15 @@
-//! Tokens and cost, summed over runs.
+//! Tokens and cost, kept as sums by day, since a budget is checked before each request to a model.
 
 use countersign_journal::{RunId, Usage};
-use jiff::Timestamp;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde::Serialize;
 
-use crate::sql::sql;
+use crate::sql::{Statement, sql};
 use crate::{Result, Store};
+
+/// Costs are kept as whole numbers, which both engines add exactly.
+const BILLION: u64 = 1_000_000_000;
 
 /// What one user spent through one agent on one day, in UTC.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -15,30 +17,42 @@ pub struct Spending {
     pub day: Date,
     pub user: String,
     pub agent: String,
+    /// Those begun on that day.
     pub runs: u64,
     pub usage: Usage,
 }
 
-/// Costs are kept as whole numbers, which both engines sum exactly.
-pub(crate) fn billionths(cost: Decimal) -> u64 {
-    cost.saturating_mul(Decimal::from(1_000_000_000)).round().try_into().unwrap_or(0)
+/// Adds to the sums of a run's user and agent, once the run's row exists.
+pub(crate) fn spend(run: RunId, day: Date, runs: u64, usage: Usage) -> Statement {
+    let cost: u64 = usage.cost.saturating_mul(BILLION.into()).round().try_into().unwrap_or(0);
+    sql!(
+        "INSERT INTO spending (day, user_name, agent, runs, input, cached, output, cost)
+         SELECT $2, user_name, agent, $3, $4, $5, $6, $7 FROM runs WHERE id = $1
+         ON CONFLICT (day, user_name, agent) DO UPDATE SET runs = spending.runs + $3,
+             input = spending.input + $4, cached = spending.cached + $5,
+             output = spending.output + $6, cost = spending.cost + $7",
+        run,
+        day,
+        runs,
+        usage.input,
+        usage.cached,
+        usage.output,
+        cost,
+    )
 }
 
 impl Store {
-    /// Of the runs begun from `since` on, by day.
-    pub async fn spending(&self, since: Timestamp) -> Result<Vec<Spending>> {
+    /// From the day `since` on, earliest first.
+    pub async fn spending(&self, since: Date) -> Result<Vec<Spending>> {
         let query = sql!(
-            "SELECT MIN(started), user_name, agent, COUNT(*), CAST(SUM(input) AS BIGINT),
-                 CAST(SUM(cached) AS BIGINT), CAST(SUM(output) AS BIGINT), CAST(SUM(cost) AS BIGINT)
-             FROM runs WHERE id >= $1
-             GROUP BY started / 86400000000000, user_name, agent ORDER BY 1",
-            RunId::first_at(since)
+            "SELECT day, user_name, agent, runs, input, cached, output, cost FROM spending
+             WHERE day >= $1 ORDER BY day, user_name, agent",
+            since
         );
         let spending = self.readers.all(query, |row| {
-            let cost =
-                (Decimal::from(row.get::<u64>(7)?) / Decimal::from(1_000_000_000)).normalize();
+            let cost = (Decimal::from(row.get::<u64>(7)?) / Decimal::from(BILLION)).normalize();
             Ok(Spending {
-                day: jiff::tz::Offset::UTC.to_datetime(row.get(0)?).date(),
+                day: row.get(0)?,
                 user: row.get(1)?,
                 agent: row.get(2)?,
                 runs: row.get(3)?,

@@ -20,7 +20,7 @@ pub struct Workload {
     pub created: Timestamp,
 }
 
-fn workload(row: &Row) -> Result<Workload> {
+pub(crate) fn workload(row: &Row) -> Result<Workload> {
     serde_json::from_str(&row.exact_text(0)?).map_err(StoreError::damaged)
 }
 

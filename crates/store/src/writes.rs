@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::sql::{Statement, sql};
 use crate::{Digest, Result, Store};
 
-const RECENT: SignedDuration = SignedDuration::from_hours(24);
+pub(crate) const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 /// What other calls have done that a write might duplicate.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -189,7 +189,11 @@ impl Tool {
 
     pub fn action(&self, name: &str) -> Setting {
         // Giving it a task is all that a BC agent's tool is for, but that agent may go on to write.
-        let least = if self.kind == ToolType::BcAgent { Setting::OnConfirmation } else { Setting::NotAllowed };
+        let least = if self.kind == ToolType::BcAgent {
+            Setting::OnConfirmation
+        } else {
+            Setting::NotAllowed
+        };
         self.actions.get(name).copied().unwrap_or(self.allow_bound_actions.max(least))
     }
 }

@@ -143,7 +143,8 @@ impl Case {
     /// `file_name` names the scenario, and the files that it hands in are relative to `folder`.
     pub fn parse(file_name: &str, yaml: &str, folder: &Path) -> Result<Self, EvalError> {
         let invalid = |problem: String| EvalError::Invalid { file: file_name.to_owned(), problem };
-        let options = serde_saphyr::options! { strict_booleans: true };
+        let budget = serde_saphyr::budget! { max_depth: 20 };
+        let options = serde_saphyr::options! { strict_booleans: true, budget: budget };
         let file: File = serde_saphyr::from_str_with_options(yaml, options).map_err(|error| {
             let line = error.location().map_or(1, |location| location.line());
             let problem = UserMessageFormatter.format_message(error.without_snippet()).into();

@@ -212,7 +212,7 @@ async fn usage_is_summed_and_a_spent_budget_stops_only_its_user() {
     assert_has(world.ask("3").await.error.unwrap(), &["budget of ana"]);
     assert_eq!(world.send(Ask::new(MARIA, "4")).await.status, RunStatus::Completed);
 
-    let spending = world.runtime.spending(MARIA, jiff::Timestamp::UNIX_EPOCH).await.unwrap();
+    let spending = world.runtime.spending(MARIA, jiff::civil::Date::ZERO).await.unwrap();
     assert_eq!(
         spending.iter().map(|it| (&*it.user, it.usage)).collect::<Vec<_>>(),
         [(MARIA, usage)]

@@ -1,6 +1,6 @@
 //! A PostgreSQL database for one test, and a way into a store behind the product's back.
 
-use sqlx::{PgConnection, AssertSqlSafe, Connection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::world::World;
 

@@ -45,6 +45,11 @@ impl Puppet {
         self.sent.lock().unwrap().clone()
     }
 
+    /// As [`Self::sent`], and forgets them.
+    pub fn take_sent(&self) -> Vec<String> {
+        std::mem::take(&mut self.sent.lock().unwrap())
+    }
+
     pub fn last_sent(&self) -> String {
         self.sent().pop().expect("the model was never asked")
     }

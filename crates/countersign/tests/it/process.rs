@@ -117,10 +117,7 @@ impl Cli {
 
     /// Starts `serve`, `sandbox` or `demo` on a free port.
     pub async fn listen(&self, arguments: &[&str]) -> Server {
-        let mut child = self.command(arguments).args(["--listen", "127.0.0.1:0"]).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let first = soon(lines.next_line()).await.unwrap().expect("it did not start");
-        Server { url: first.strip_prefix("listening on ").unwrap().to_owned(), lines, child }
+        Server::start(self.command(arguments)).await
     }
 }
 
@@ -139,6 +136,25 @@ pub struct Server {
 }
 
 impl Server {
+    pub async fn start(mut command: Command) -> Self {
+        command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).kill_on_drop(true);
+        let mut child = command.spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let first = soon(lines.next_line()).await.unwrap().expect("it did not start");
+        Self { url: first.strip_prefix("listening on ").unwrap().to_owned(), lines, child }
+    }
+
+    /// Sends it a signal, such as `STOP`.
+    pub async fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id().unwrap());
+        assert!(Command::new("sh").args(["-c", &kill]).status().await.unwrap().success());
+    }
+
+    /// Waits for it to stop by itself.
+    pub async fn exit(mut self) -> std::process::ExitStatus {
+        soon(self.child.wait()).await.unwrap()
+    }
+
     /// As `kill -9` does.
     pub async fn kill(mut self) {
         self.child.kill().await.unwrap();

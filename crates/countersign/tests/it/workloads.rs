@@ -128,6 +128,22 @@ async fn whoever_answers_becomes_the_acting_user() {
 }
 
 #[tokio::test]
+async fn its_maker_is_never_the_second_person() {
+    let world = World::with(TYPES).await;
+    world.configure("tool_configurations: {books: {tools: {journalLines: {approval_rules: [{not_requester: true}]}}}}").await;
+    let line = "create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 5}}";
+    let ask = "ask_user: {question: May I?}";
+    world.script("Go", &format!("[{{calls: [{ask}]}}, {{calls: [{line}]}}, {{say: Done.}}]"));
+    let id = workload(&world, ANA).await;
+    let run = process(&world, ANA, id, false).await;
+    let run = world.decide(MARIA, &run, Decide::answer("Yes")).await.unwrap();
+
+    assert_eq!(run.approval().approvers.except, [MARIA, ANA]);
+    assert!(world.decide(ANA, &run, Choice::Approve.into()).await.is_err());
+    assert!(world.writes().is_empty());
+}
+
+#[tokio::test]
 async fn it_is_processed_once_at_a_time_and_can_be_stopped() {
     let world = World::with(TYPES).await;
     world.configure("tool_configurations: {books: {tools: {journalLines: {allow_create: on-confirmation}}}}").await;

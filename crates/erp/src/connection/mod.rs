@@ -1,6 +1,7 @@
 //! A configured connection: its address, sign-in, limits and what is known of its objects.
 
 mod call;
+pub mod deadline;
 mod retry;
 mod send;
 mod sign_in;
@@ -12,10 +13,14 @@ use std::time::Duration;
 
 use countersign_config::{self as config, Auth, Config, Limits};
 use reqwest::Client;
+use tokio::sync::Semaphore;
+use tokio::sync::watch;
 use url::{Host, Url};
 
 pub use self::call::{Call, JSON, Target};
+pub use self::deadline::Deadline;
 use self::sign_in::Tokens;
+pub use self::throttle::Share;
 use self::throttle::Throttle;
 use crate::directory::Directory;
 use crate::error::root_cause;
@@ -27,6 +32,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const READ_TIMEOUT: Duration = Duration::from_secs(610);
 /// Shorter than servers' own, so that a write is not sent down a connection that is closing.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Without a bound, a burst of runs would open a socket for each lookup, and keep them all.
+const MOST_SOCKETS: usize = 64;
 
 pub type Connections = HashMap<String, Arc<Connection>>;
 
@@ -39,6 +46,8 @@ pub struct Connection {
     http: OnceLock<Result<Client, String>>,
     tokens: Tokens,
     throttle: Option<Arc<Throttle>>,
+    /// Stands in for a throttle where the server has no limits.
+    sockets: Semaphore,
 }
 
 impl Connection {
@@ -53,7 +62,12 @@ impl Connection {
 }
 
 /// The connections of `config`. Those of `old` that it leaves unchanged are kept.
-pub fn configure(old: &Connections, config: &Config, vault: &Arc<dyn Vault>) -> Connections {
+pub fn configure(
+    old: &Connections,
+    config: &Config,
+    vault: &Arc<dyn Vault>,
+    share: &watch::Sender<Share>,
+) -> Connections {
     let mut strictest: HashMap<String, Limits> = HashMap::new();
     for settings in config.connections.values() {
         if let Some(own) = limits(settings) {
@@ -65,7 +79,7 @@ pub fn configure(old: &Connections, config: &Config, vault: &Arc<dyn Vault>) -> 
     let throttle = |(shared, limits): (String, Limits)| {
         let alike = old.values().filter(|it| account(&it.settings) == shared);
         let kept = alike.filter_map(|it| it.throttle.clone()).find(|it| it.limits == limits);
-        (shared, kept.unwrap_or_else(|| Arc::new(Throttle::new(limits))))
+        (shared, kept.unwrap_or_else(|| Arc::new(Throttle::new(limits, share.clone()))))
     };
     let throttles: HashMap<_, _> = strictest.into_iter().map(throttle).collect();
     let connection = |(name, settings): (&String, &config::Connection)| {
@@ -83,6 +97,7 @@ pub fn configure(old: &Connections, config: &Config, vault: &Arc<dyn Vault>) -> 
                 http: OnceLock::new(),
                 tokens: Tokens::new(vault.clone()),
                 throttle,
+                sockets: Semaphore::new(MOST_SOCKETS),
             })
         });
         (name.clone(), connection)
@@ -112,7 +127,7 @@ fn account(settings: &config::Connection) -> String {
     format!("{server} {identity}").to_lowercase()
 }
 
-fn client(url: &Url) -> Result<Client, String> {
+pub fn client(url: &Url) -> Result<Client, String> {
     let mut builder = Client::builder()
         .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
         // Only `send` knows which requests may go out a second time.

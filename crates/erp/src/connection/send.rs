@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::Either;
 use jiff::Timestamp;
 use reqwest::header::{
     ACCEPT, ACCEPT_LANGUAGE, AUTHORIZATION, CONTENT_LENGTH, HeaderValue, LOCATION, RETRY_AFTER,
@@ -10,7 +11,7 @@ use reqwest::{Method, Response};
 use url::Url;
 
 use super::call::{Call, Target};
-use super::{Connection, client, retry};
+use super::{Connection, client, deadline, retry};
 use crate::error::root_cause;
 use crate::{ErpError, Refusal};
 
@@ -88,13 +89,16 @@ impl Connection {
             None => {}
         }
         let _turn = match &self.throttle {
-            Some(throttle) => throttle.turn(self.identity(user)).await,
-            None => None,
+            Some(throttle) => Either::Left(throttle.turn(self.identity(user)).await),
+            None => Either::Right(self.sockets.acquire().await),
         };
         // After the wait, so that the token cannot expire during it.
         traces.authorization = self.authorization(user, rejected).await?;
         if let Some(authorization) = &traces.authorization {
             request = request.header(AUTHORIZATION, authorization);
+        }
+        if !call.repeatable {
+            deadline::check()?;
         }
         let response = request.send().await.map_err(|error| self.broken(error))?;
         let status = response.status();

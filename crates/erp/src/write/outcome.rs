@@ -214,8 +214,10 @@ pub fn is_uncertain(error: &ErpError) -> bool {
         | ErpError::SignIn { .. }
         | ErpError::NotConnected { .. }
         | ErpError::Unreachable { .. }
+        | ErpError::Late
         | ErpError::MissingField { .. }
         | ErpError::ForeignLink(_)
+        | ErpError::Foreign { .. }
         | ErpError::Impossible(_) => false,
     }
 }

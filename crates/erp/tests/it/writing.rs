@@ -89,7 +89,9 @@ async fn a_refused_line_is_named_and_nothing_remains() {
     let outcome = desk.write(quote(&[&line("1000"), &line("NOPE"), &line("1001")])).await;
     let text = told(&outcome);
     assert!(
-        text.starts_with("failed: Nothing was written: the fault seems to be in salesQuoteLines 2. "),
+        text.starts_with(
+            "failed: Nothing was written: the fault seems to be in salesQuoteLines 2. "
+        ),
         "{text}"
     );
     assert!(text.ends_with(" Correlation id: ID."), "{text}");

@@ -38,6 +38,7 @@ fn started() -> RunEntry {
 /// One of two, so that an intent often differs from what was approved.
 fn plan(rng: &mut Rng) -> Plan {
     Plan {
+        foreign: false,
         connection: "erp".into(),
         company: "A".into(),
         operation: Operation::Create,

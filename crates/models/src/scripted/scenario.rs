@@ -177,8 +177,9 @@ pub(super) struct Source<'a> {
 
 impl Source<'_> {
     fn parse(&self) -> Result<File, ScenarioError> {
-        // Otherwise BC's `No` would be a boolean.
-        let options = serde_saphyr::options! { strict_booleans: true };
+        // Otherwise BC's `No` would be a boolean, and deep nesting would overflow the stack.
+        let budget = serde_saphyr::budget! { max_depth: 20 };
+        let options = serde_saphyr::options! { strict_booleans: true, budget: budget };
         serde_saphyr::from_str_with_options(self.yaml, options).map_err(|error| {
             let line = error.location().map_or(1, |location| location.line());
             let problem = serde_saphyr::MessageFormatter::format_message(

@@ -20,6 +20,8 @@ pub struct Earlier {
     pub untrusted: bool,
     /// Who may confirm besides the requester, where no rule says otherwise.
     pub responders: Vec<String>,
+    /// Who made the work and who set it going. They stay requesters when another takes it on.
+    pub initiators: Vec<String>,
     /// The targets and effects of what earlier attempts at the same workload wrote, or may have.
     pub attempted: Vec<(String, String)>,
 }

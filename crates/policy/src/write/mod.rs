@@ -89,7 +89,9 @@ impl Gate<'_> {
         }
         let demands = case.weigh(rows.iter_mut().flatten().collect())?;
         let live: Vec<&Examined> = rows.iter().flatten().collect();
-        let concerns = concerns(&live, &demands);
+        let mut concerns = concerns(&live, &demands);
+        // A call that has begun to write is no second try at one whose reply was lost since.
+        concerns.retain(|concern| first == 0 || concern.key != "check:unsettled");
         let unsigned = demands.into_iter().map(|it| it.approvers).find(|it| !case.is_signed(it));
         let accepted = concerns.iter().all(|concern| proposal.accepted.contains(&concern.key));
         let complete = live.iter().all(|row| row.filling.missing().next().is_none());

@@ -70,7 +70,8 @@ impl<'a> Case<'a> {
         let mut except = Vec::new();
         if settings.not_requester {
             except.push(self.gate.user.to_owned());
-            except.extend_from_slice(&self.proposal.editors);
+            let others = self.earlier.initiators.iter().filter(|user| *user != self.gate.user);
+            except.extend(others.chain(&self.proposal.editors).cloned());
         }
         Demand { concern, approvers: Approvers { users: settings.approvers.clone(), except } }
     }

@@ -139,8 +139,7 @@ impl Runtime {
                 .iter()
                 .filter(|(it, _)| configuration.is_none_or(|name| name == *it))
         };
-        let found = candidates()
-            .find_map(|(_, it)| Some((it, it.tools.get(name)?)));
+        let found = candidates().find_map(|(_, it)| Some((it, it.tools.get(name)?)));
         let (configuration, tool) = found.ok_or_else(|| {
             Error::NotFound(unknown(
                 "tool",

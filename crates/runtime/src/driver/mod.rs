@@ -45,8 +45,9 @@ pub(crate) struct Driver {
     setup: Arc<Setup>,
     pub prefix: Option<Arc<Prefix>>,
     pub on_text: Option<OnText>,
-    pub activity: Activity,
+    /// Dropped before the activity, so that whoever sees the run at rest finds its seat free.
     _seat: Seat,
+    pub activity: Activity,
     taken_up: Instant,
     worked_before: Duration,
 }
@@ -61,7 +62,8 @@ impl Driver {
         deployment: Arc<Deployment>,
         setup: Arc<Setup>,
     ) -> Self {
-        let activity = runtime.0.activities.begin(run.id, outbox.epoch, run.sequence, outbox.feed.tap());
+        let activity =
+            runtime.0.activities.begin(run.id, outbox.epoch, run.sequence, outbox.feed.tap());
         let worked_before = run.worked.try_into().unwrap_or_default();
         Self {
             _seat: runtime.0.admission.seat(&run.context.user),
@@ -81,25 +83,27 @@ impl Driver {
 
     /// Takes a stored run up again. A waiting one becomes this node's by an entry that ends the
     /// wait, which conflicts if anyone else has moved it on; a running one must have been taken over.
-    pub async fn resume(
+    pub fn resume(
         runtime: &Runtime,
         stored: StoredRun,
         ruling: Option<Ruling>,
-    ) -> Result<Self> {
-        let (store, deployment) = (runtime.store(), runtime.deployment().await?);
-        let history = runtime.history_of(&stored.run).await?;
-        let (mut run, mut outbox) = Outbox::resume(store, stored, deployment.version);
-        let setup = deployment.setup_of(&run).await;
-        let event = match (ruling.zip(run.open_approval()), run.suspended()) {
-            (Some((ruling, open)), _) => Event::Decided(Decision { approval: open.id, ruling }),
-            (None, Some((call, seconds))) => {
-                Event::Reached(Progress { call, stage: Stage::Delegated { seconds } })
-            }
-            (None, None) => Event::Recovered,
-        };
-        outbox.record(&mut run, event)?;
-        outbox.commit(&run).await?;
-        Ok(Self::new(runtime, run, outbox, history, deployment, setup))
+    ) -> BoxFuture<'_, Result<Self>> {
+        Box::pin(async move {
+            let (store, deployment) = (runtime.store(), runtime.deployment().await?);
+            let history = runtime.history_of(&stored.run).await?;
+            let (mut run, mut outbox) = Outbox::resume(store, stored, deployment.version);
+            let setup = deployment.setup_of(&run).await;
+            let event = match (ruling.zip(run.open_approval()), run.suspended()) {
+                (Some((ruling, open)), _) => Event::Decided(Decision { approval: open.id, ruling }),
+                (None, Some((call, seconds))) => {
+                    Event::Reached(Progress { call, stage: Stage::Delegated { seconds } })
+                }
+                (None, None) => Event::Recovered,
+            };
+            outbox.record(&mut run, event)?;
+            outbox.commit(&run).await?;
+            Ok(Self::new(runtime, run, outbox, history, deployment, setup))
+        })
     }
 
     /// The task gives the run once it has ended or waits for a person.

@@ -181,12 +181,9 @@ impl Driver {
         if of_user == Budget::default() && self.setup.agent.budget == Budget::default() {
             return Ok(None);
         }
-        let month = Offset::UTC
-            .to_timestamp(Offset::UTC.to_datetime(Timestamp::now()).date().first_of_month().into());
+        let month = Offset::UTC.to_datetime(Timestamp::now()).date().first_of_month();
         let (mut by_user, mut by_agent) = (Usage::default(), Usage::default());
-        for spending in
-            self.runtime.store().spending(month.unwrap_or(Timestamp::UNIX_EPOCH)).await?
-        {
+        for spending in self.runtime.store().spending(month).await? {
             by_user += if spending.user == *user { spending.usage } else { Usage::default() };
             by_agent += if spending.agent == *agent { spending.usage } else { Usage::default() };
         }

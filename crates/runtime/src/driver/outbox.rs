@@ -43,14 +43,33 @@ impl Outbox {
         let pending = vec![Encoded::new(&entry)];
         Ok((
             Run::begin(entry)?,
-            Self { store: store.clone(), epoch: 0, context, feed: Feed::new(), pending, news: Vec::new(), idempotency },
+            Self {
+                store: store.clone(),
+                epoch: 0,
+                context,
+                feed: Feed::new(),
+                pending,
+                news: Vec::new(),
+                idempotency,
+            },
         ))
     }
 
     pub fn resume(store: &Store, stored: StoredRun, configuration: u64) -> (Run, Self) {
         let context = Context { configuration, ..stored.run.context.clone() };
         let (store, epoch) = (store.clone(), stored.epoch);
-        (stored.run, Self { store, epoch, context, feed: Feed::new(), pending: Vec::new(), news: Vec::new(), idempotency: None })
+        (
+            stored.run,
+            Self {
+                store,
+                epoch,
+                context,
+                feed: Feed::new(),
+                pending: Vec::new(),
+                news: Vec::new(),
+                idempotency: None,
+            },
+        )
     }
 
     pub fn record(&mut self, run: &mut Run, event: Event) -> Result<()> {

@@ -165,6 +165,10 @@ impl Verbs {
         }
     }
 
+    pub fn has(&self, verb: &str) -> bool {
+        self.0.contains_key(verb)
+    }
+
     pub fn manner(&self, verb: &str) -> Manner {
         self.0.get(verb).map_or(Manner::Reads, |verb| verb.manner)
     }

@@ -6,7 +6,9 @@ use axum::http::Method;
 use countersign_journal::{CallId, RunId};
 use countersign_runtime::{PromptView, RunView, Runtime, WorkView};
 use countersign_store::{Memory, Spending};
-use jiff::{SignedDuration, Timestamp};
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -65,9 +67,9 @@ struct Work {
 
 #[derive(Deserialize, JsonSchema)]
 struct Since {
-    /// Thirty days ago, if absent.
+    /// A date in UTC; thirty days ago, if absent.
     #[schemars(with = "Option<String>")]
-    since: Option<Timestamp>,
+    since: Option<Date>,
 }
 
 async fn hand_off(
@@ -115,6 +117,7 @@ async fn usage(
     State(runtime): State<Runtime>,
     Query(Since { since }): Query<Since>,
 ) -> Reply<Vec<Spending>> {
-    let since = since.unwrap_or_else(|| Timestamp::now() - SignedDuration::from_hours(30 * 24));
+    let since =
+        since.unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date() - 30.days());
     Ok(Json(runtime.spending(&user, since).await?))
 }

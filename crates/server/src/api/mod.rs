@@ -15,6 +15,7 @@ use axum::extract::DefaultBodyLimit;
 use countersign_runtime::Runtime;
 
 use described::Api;
+pub(crate) use files::attachment;
 
 use crate::problem::Problem;
 

@@ -33,6 +33,7 @@ pub use problem::{Problem, Report};
 pub use record::{CallRecord, Rejection, WriteRecord};
 pub(crate) use references::files;
 pub use search::Place;
+pub(crate) use search::note_outcome;
 
 use crate::{Digest, StoreError};
 

@@ -1,11 +1,11 @@
 //! The audit trail a page at a time, latest first.
 
-use countersign_journal::{CallStatus, RunId};
+use countersign_journal::{CallStatus, Event, RunEntry, RunId};
 use sqlx::AssertSqlSafe;
 
 use super::trail::records;
 use super::{CallRecord, Filter};
-use crate::sql::{Statement, Value};
+use crate::sql::{Statement, Value, sql};
 use crate::{Result, Store};
 
 /// A record's place in the trail: its run, and how many of that run's records precede it.
@@ -57,22 +57,23 @@ impl Store {
     }
 }
 
-/// A condition on the run `r` that spares replaying most of the runs that lack the outcome.
+/// A condition on the run `r` that spares replaying the runs that lack the outcome.
 fn may_hold(outcome: Option<CallStatus>) -> String {
-    let mentions = |text: &str| {
-        format!("EXISTS (SELECT 1 FROM entries e WHERE e.run = r.id AND e.payload LIKE '%{text}%')")
-    };
     match outcome {
         None | Some(CallStatus::Ok) => "TRUE".to_owned(),
         Some(CallStatus::Pending) => "r.status IN ('running', 'waiting')".to_owned(),
-        Some(CallStatus::Unknown) => {
-            "r.id IN (SELECT run FROM writes WHERE status = 'unknown')".to_owned()
-        }
-        // A write that a person found not to have happened has failed, though no entry says so.
-        Some(CallStatus::Failed) => format!(
-            "(r.id IN (SELECT run FROM writes WHERE status = 'failed') OR {})",
-            mentions(r#""status":"failed""#)
-        ),
-        Some(other) => mentions(&format!(r#""status":"{other}""#)),
+        Some(other) => format!("r.id IN (SELECT run FROM outcomes WHERE status = '{other}')"),
     }
+}
+
+/// Notes an outcome other than `ok`, so that a search finds a rare one without reading every run.
+pub(crate) fn note_outcome(entry: &RunEntry) -> Option<Statement> {
+    let status = match &entry.event {
+        Event::Result(result) => result.status,
+        Event::Outcome(outcome) => outcome.status,
+        Event::Settled(settlement) if !settlement.happened => CallStatus::Failed,
+        _ => return None,
+    };
+    let note = "INSERT INTO outcomes (status, run) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+    (status != CallStatus::Ok).then(|| sql!(note, status.name(), entry.run))
 }

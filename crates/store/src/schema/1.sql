@@ -1,4 +1,5 @@
 -- The audit chain. An administration entry has no run, and sequence 0.
+-- An erased one has no payload, and in place of its salt the digest of both.
 CREATE TABLE entries (
     position {position} PRIMARY KEY,
     run TEXT,
@@ -12,7 +13,7 @@ CREATE TABLE entries (
 );
 CREATE UNIQUE INDEX entries_of_run ON entries (run, sequence);
 
--- A run has a lease exactly while it is running.
+-- A run has a lease exactly while it is running. Its status is 'erased' once its entries are.
 CREATE TABLE runs (
     id TEXT PRIMARY KEY,
     conversation TEXT NOT NULL,
@@ -30,18 +31,26 @@ CREATE TABLE runs (
     interrupted BIGINT NOT NULL DEFAULT 0,
     idempotency_key {bytes},
     idempotency_body {bytes},
-    workload TEXT,
-    input BIGINT NOT NULL,
-    cached BIGINT NOT NULL,
-    output BIGINT NOT NULL,
-    -- In billionths.
-    cost BIGINT NOT NULL
+    workload TEXT
 ) {clustered};
 CREATE UNIQUE INDEX runs_of_conversation ON runs (conversation, ordinal);
 CREATE UNIQUE INDEX runs_by_key ON runs (idempotency_key) WHERE idempotency_key IS NOT NULL;
 CREATE INDEX runs_of_user ON runs (user_name, id);
 CREATE INDEX runs_of_workload ON runs (workload) WHERE workload IS NOT NULL;
 CREATE INDEX runs_leased ON runs (lease) WHERE lease IS NOT NULL;
+
+CREATE TABLE spending (
+    day TEXT NOT NULL,
+    user_name TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    runs BIGINT NOT NULL,
+    input BIGINT NOT NULL,
+    cached BIGINT NOT NULL,
+    output BIGINT NOT NULL,
+    -- In billionths.
+    cost BIGINT NOT NULL,
+    PRIMARY KEY (day, user_name, agent)
+) {clustered};
 
 CREATE TABLE conversations (
     id TEXT PRIMARY KEY,
@@ -97,6 +106,9 @@ CREATE TABLE documents (
     run TEXT NOT NULL,
     PRIMARY KEY (document, run)
 ) {clustered};
+
+-- The runs in which a call or a write has had an outcome other than 'ok'.
+CREATE TABLE outcomes (status TEXT NOT NULL, run TEXT NOT NULL, PRIMARY KEY (status, run)) {clustered};
 
 CREATE TABLE configurations (
     version {position} PRIMARY KEY,

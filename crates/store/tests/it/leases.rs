@@ -43,7 +43,7 @@ async fn a_long_list_of_leases_is_renewed_and_its_interrupts_reported() {
             store.request_interrupt(run).await.unwrap();
         }
         expire_leases(&database).await;
-        assert_eq!(renew(store, &runs[1..]).await, [runs[70]]);
+        assert_eq!(renew(&store, &runs[1..]).await, [runs[70]]);
         assert_eq!(store.abandoned(100).await.unwrap(), [runs[0]]);
 
         store.save_configuration("ana", "{}".into(), String::new(), 0).await.unwrap();

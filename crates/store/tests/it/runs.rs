@@ -130,3 +130,23 @@ async fn a_transition_that_is_empty_foreign_or_out_of_order_is_refused() {
         assert_eq!(store.verify(None).await.unwrap().entries, 0);
     }
 }
+
+#[tokio::test]
+async fn spending_is_summed_by_the_day_on_which_it_was_spent() {
+    for database in engines().await {
+        let store = database.open().await;
+        let midnight: jiff::Timestamp = "2026-02-01T00:00:00Z".parse().unwrap();
+        for seconds_before in [1, 60] {
+            let begun = midnight - jiff::SignedDuration::from_secs(seconds_before);
+            let mut script = Script::begin("ana", start("Hello"), begun);
+            script.commit(&store).await;
+            script.turn(Vec::new()).commit(&store).await;
+        }
+        let since = async |day: &str| {
+            let spending = store.spending(day.parse().unwrap()).await.unwrap();
+            spending.iter().map(|it| (it.day.day(), it.runs, it.usage.input)).collect::<Vec<_>>()
+        };
+        assert_eq!(since("2026-01-01").await, [(31, 2, 100), (1, 0, 100)]);
+        assert_eq!(since("2026-02-01").await, [(1, 0, 100)]);
+    }
+}

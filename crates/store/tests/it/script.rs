@@ -39,6 +39,7 @@ pub fn start(message: &str) -> Start {
 
 pub fn plan(effect: &str) -> Plan {
     Plan {
+        foreign: false,
         connection: "erp".into(),
         company: "Example".into(),
         operation: Operation::Create,

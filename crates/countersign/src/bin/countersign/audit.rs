@@ -71,11 +71,11 @@ enum ExportFormat {
     Evidence,
 }
 
-fn open(path: &Path) -> Result<BufReader<File>> {
+pub fn open(path: &Path) -> Result<BufReader<File>> {
     Ok(BufReader::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
 }
 
-fn start_of(day: Date) -> Result<Timestamp> {
+pub fn start_of(day: Date) -> Result<Timestamp> {
     Ok(Offset::UTC.to_timestamp(day.into())?)
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use countersign::store::{self, Store};
-use countersign::{Options, Runtime};
+use countersign::{Limits, Options, Runtime};
 use etcetera::BaseStrategy;
 
 use crate::{approvals, audit, chat, configure, inspect, run, serve, sign_in, work, workloads};
@@ -35,9 +35,21 @@ pub struct Global {
         hide_env_values = true
     )]
     pub database: Option<String>,
+    /// How long after this process falls silent another takes its runs over
+    #[arg(
+        long,
+        global = true,
+        env = "COUNTERSIGN_LEASE",
+        value_name = "SECONDS",
+        default_value_t = store::LEASE.as_secs(),
+        value_parser = clap::value_parser!(u64).range(1..=600)
+    )]
+    pub lease: u64,
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
+    #[command(flatten)]
+    pub log: crate::log::Log,
 }
 
 #[derive(Subcommand)]
@@ -58,8 +70,12 @@ pub enum Command {
     Work(work::Command),
     /// Serve the web app and the HTTP API
     Serve(serve::Listen),
+    /// Serve an agent's tools to an MCP client, on standard input and output
+    Mcp(crate::mcp::Mcp),
     #[command(flatten)]
     SignIn(sign_in::Command),
+    /// Play scenarios on a fresh sandbox, and grade what the agents did
+    Eval(Box<crate::eval::Eval>),
     /// Serve a practice company that speaks Business Central's API
     Sandbox(serve::Sandbox),
     #[command(flatten)]
@@ -69,6 +85,8 @@ pub enum Command {
     /// Verify and export the record of what happened
     #[command(subcommand)]
     Audit(audit::Command),
+    #[command(flatten)]
+    Upkeep(crate::upkeep::Command),
     /// The child process in which an upload is read
     #[command(hide = true)]
     ReadUpload,
@@ -85,16 +103,20 @@ impl Global {
     }
 
     pub async fn open(&self) -> Result<Runtime> {
+        self.open_within(Limits::default()).await
+    }
+
+    pub async fn open_within(&self, limits: Limits) -> Result<Runtime> {
         let secret_key = std::env::var("COUNTERSIGN_SECRET_KEY").ok().map(Into::into);
         let store = Store::open(store::Options {
             folder: self.folder()?,
             database: self.database.clone(),
             secret_key,
+            lease: std::time::Duration::from_secs(self.lease),
         })
         .await?;
-        let mut options = Options::default();
-        (options.scenarios, options.upload_reader) =
-            (countersign::demo::scenarios()?, std::env::current_exe().ok());
+        let mut options = Options::default().with_scenarios(countersign::demo::scenarios()?);
+        (options.limits, options.upload_reader) = (limits, std::env::current_exe().ok());
         Ok(Runtime::new(store, options))
     }
 }

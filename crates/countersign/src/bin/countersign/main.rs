@@ -5,12 +5,17 @@ mod audit;
 mod chat;
 mod cli;
 mod configure;
+mod eval;
 mod inspect;
+mod log;
+mod mcp;
 mod run;
 mod screen;
 mod serve;
+mod serving;
 mod session;
 mod sign_in;
+mod upkeep;
 mod work;
 mod workloads;
 
@@ -30,8 +35,7 @@ fn main() -> ExitCode {
     if matches!(cli.command, Command::ReadUpload) {
         return countersign::documents::serve_isolated();
     }
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
-    log.with_max_level(tracing_subscriber::filter::LevelFilter::WARN).init();
+    cli.global.log.start();
     let done = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|tokio| {
         let done = tokio.block_on(dispatch(cli));
         // A thread that waits for the keyboard would otherwise hold up the exit.
@@ -69,7 +73,10 @@ async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
         Command::Workloads(workloads) => workloads::run(&global, workloads).await,
         Command::Work(command) => work::run(&global, command).await,
         Command::Audit(command) => audit::run(&global, command).await,
+        Command::Eval(command) => eval::run(&global, *command).await,
         Command::Inspect(command) => inspect::run(&global, command).await,
+        Command::Upkeep(command) => upkeep::run(&global, command).await,
+        Command::Mcp(command) => mcp::serve(&global, command).await,
         Command::ReadUpload => Ok(()),
     }
 }

@@ -91,9 +91,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             let since = since.unwrap_or_else(|| {
                 Offset::UTC.to_datetime(jiff::Timestamp::now()).date().first_of_month()
             });
-            let spending = runtime
-                .spending(&user.resolve(&runtime).await?, Offset::UTC.to_timestamp(since.into())?)
-                .await?;
+            let spending = runtime.spending(&user.resolve(&runtime).await?, since).await?;
             print(global, &spending, |spending| {
                 let mut total = Usage::default();
                 spending.iter().for_each(|it| total += it.usage);

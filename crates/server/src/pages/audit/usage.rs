@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::extract::{Query, State};
 use countersign_journal::Usage;
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::Runtime;
 use countersign_store::Spending;
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -67,10 +67,7 @@ pub(super) async fn show(
     let count = usize::from(scope.days.clamp(1, PERIODS[3]));
     let mut days: Vec<Date> = today.series((-1).days()).take(count).collect();
     days.reverse();
-    let since = Offset::UTC
-        .to_timestamp(days[0].into())
-        .map_err(|error| Error::Internal(error.to_string()))?;
-    let mut spending = runtime.store().spending(since).await?;
+    let mut spending = runtime.store().spending(days[0]).await?;
 
     let choice = |key: &str, label: &str, name: fn(&Spending) -> &String, value: &str| {
         let names = sums(&spending, name).into_keys().map(|it| (it.as_str(), it.as_str()));

@@ -1,0 +1,64 @@
+//! Breaks things while the clerks work.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use countersign::sandbox::Quirk;
+use fastrand::Rng;
+use tokio::time::{sleep, timeout};
+
+use super::nodes::{LEASE, shell};
+use super::{Load, Rig};
+
+const KILLS_PER_OUTAGE: usize = 50;
+const KILLS_PER_PAUSE: usize = 25;
+const CUT_CONNECTIONS: &str = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity \
+    WHERE datname = current_database() AND pid <> pg_backend_pid()";
+/// Stands in for people who settle unknown writes, which takes ten minutes. Until then every like
+/// write needs confirmation, and the load would soon have no Allowed ones. The journal is untouched.
+const LOOK_PAST_UNKNOWN_WRITES: &str =
+    "UPDATE writes SET status = 'failed' WHERE status = 'unknown'";
+
+impl Rig {
+    pub(super) async fn wreak(&self, mut random: Rng) -> Result<Load> {
+        let (mut load, mut steps) = (Load::default(), self.jobs.steps.subscribe());
+        for kill in 0..self.plan.kills {
+            self.sandbox.set_quirks(match random.u8(..6) {
+                0 => &[Quirk::LostReply],
+                1 => &[Quirk::Throttling],
+                _ => &[],
+            });
+            self.execute(LOOK_PAST_UNKNOWN_WRITES).await?;
+            let goal = *steps.borrow() + random.u64(1..20);
+            let _ = timeout(LEASE * 3, steps.wait_for(|steps| *steps >= goal)).await;
+            if self.plan.database.is_some() && kill % KILLS_PER_OUTAGE == 5 {
+                match &self.plan.restart {
+                    Some(command) => shell(command).await?,
+                    None => self.execute(CUT_CONNECTIONS).await?,
+                }
+                load.database_outages += 1;
+            }
+            if self.plan.nodes > 1 && kill % KILLS_PER_PAUSE == 3 {
+                self.nodes.pause(&mut random).await?;
+                load.pauses += 1;
+            }
+            // Chance alone would seldom hit the moment between BC's commit and its reply.
+            let hold = (random.u8(..3) == 0).then(|| self.sandbox.hold_writes());
+            match &hold {
+                Some(hold) => {
+                    load.kills_with_a_reply_held +=
+                        usize::from(timeout(LEASE, hold.reached()).await.is_ok());
+                }
+                None => sleep(Duration::from_micros(random.u64(..50_000))).await,
+            }
+            self.nodes.kill(&mut random).await?;
+            load.kills += 1;
+            if load.kills % 100 == 0 {
+                eprintln!("{} kills, {} jobs", load.kills, self.jobs.all().len());
+            }
+        }
+        self.sandbox.set_quirks(&[]);
+        self.calm.send_replace(true);
+        Ok(load)
+    }
+}
