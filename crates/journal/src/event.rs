@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Proposal, RunId,
-    Settlement, Turn, Usage, WorkloadId, is_default,
+    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Preview, Proposal,
+    RunId, Settlement, Turn, Usage, WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -228,7 +227,7 @@ pub struct CallResult {
     pub text: String,
     /// What the person is shown.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub table: Option<Table>,
+    pub table: Option<Preview>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<File>,
     /// Absent where the call never reached the gate.

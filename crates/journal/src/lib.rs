@@ -10,6 +10,7 @@ mod entry;
 mod event;
 mod ids;
 mod message;
+mod preview;
 mod run;
 mod write;
 
@@ -25,6 +26,7 @@ pub use event::{
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
+pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
 pub use write::{
     Change, Child, Difference, Draft, Intent, Key, Movement, Operation, Outcome, Plan, Settlement,

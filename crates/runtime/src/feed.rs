@@ -53,7 +53,13 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub fn new(runtime: &Runtime, run: RunId) -> Self {
-        Self { runtime: runtime.clone(), run, commits: None }
+        let mut reader = Self { runtime: runtime.clone(), run, commits: None };
+        reader.subscribe();
+        reader
+    }
+
+    fn subscribe(&mut self) {
+        self.commits = self.runtime.0.activities.tap(self.run).map(|tap| tap.subscribe());
     }
 
     /// The stored entries that come next after `sequence`.
@@ -64,7 +70,7 @@ impl Reader {
         if has_no_gap && !handed.is_empty() {
             return Ok(handed);
         }
-        self.commits = self.runtime.0.activities.tap(self.run).map(|tap| tap.subscribe());
+        self.subscribe();
         Ok(self.runtime.store().entries(self.run, sequence).await?)
     }
 }

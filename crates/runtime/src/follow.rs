@@ -1,208 +1,176 @@
 //! A run as it happens: its journal from any point on, and the text between commits.
 
+use std::mem;
 use std::pin::pin;
+use std::sync::Arc;
 
 use async_stream::try_stream;
-use countersign_config::Config;
 use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
-use countersign_table::Table;
-use futures::Stream;
-use schemars::JsonSchema;
-use serde::Serialize;
+use futures::stream::BoxStream;
+use tokio::sync::watch;
 
+use crate::activity::{Activities, Live};
+use crate::deployment::Deployment;
 use crate::feed::Reader;
 use crate::sight::{Sight, covers_run, sees_all};
 use crate::tend::{POLL, no_run};
-use crate::{ApprovalView, CallView, Result, RunView, Runtime};
+use crate::{Result, Runtime, Update};
 
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "lowercase")]
-pub enum Update {
-    /// More of the turn that is being written. It is not stored, and the turn repeats it whole.
-    Text {
-        text: String,
-    },
-    /// Rows read or written so far by a long call. It is not stored.
-    Progress {
-        call: CallId,
-        rows: u64,
-    },
-    Started {
-        message: Option<String>,
-    },
-    /// A reply of the model, with the calls that it makes.
-    Turn {
-        model: String,
-        text: String,
-        calls: Vec<CallView>,
-    },
-    Approval {
-        approval: Box<ApprovalView>,
-    },
-    Decided {
-        approval: Box<ApprovalView>,
-    },
-    Result {
-        call: CallView,
-    },
-    /// Its calls come without their tables, which their results have given.
-    Ended {
-        run: Box<RunView>,
-    },
-}
-
-impl Update {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Text { .. } => "text",
-            Self::Progress { .. } => "progress",
-            Self::Started { .. } => "started",
-            Self::Turn { .. } => "turn",
-            Self::Approval { .. } => "approval",
-            Self::Decided { .. } => "decided",
-            Self::Result { .. } => "result",
-            Self::Ended { .. } => "ended",
-        }
-    }
-}
+/// Each stored update comes with its entry's number.
+pub type Updates = BoxStream<'static, Result<(Option<u64>, Update)>>;
 
 impl Runtime {
-    /// The updates after entry `after`, each stored one with its entry's number, until the run
-    /// has ended.
-    pub async fn follow(
-        &self,
-        user: &str,
-        id: RunId,
-        after: u64,
-    ) -> Result<impl Stream<Item = Result<(Option<u64>, Update)>> + use<>> {
+    /// The updates after entry `after`, until the run has ended.
+    pub async fn follow(&self, user: &str, id: RunId, after: u64) -> Result<Updates> {
         let mut reader = Reader::new(self, id);
-        let mut entries = reader.after(0).await?;
-        let whole = Run::replay(entries.iter().cloned()).map_err(|_| no_run(id))?;
+        let mut unread = reader.after(0).await?;
+        let whole = Run::replay(unread.iter().cloned()).map_err(|_| no_run(id))?;
         if !matches!(self.sight(&whole, &[], user).await?, Sight::Whole) {
             return Err(no_run(id));
         }
-        let (deployment, user) = (self.deployment().await?, user.to_owned());
-        let sees_all = sees_all(&deployment, &whole, &user);
-        let mut run = Run::begin(entries.remove(0))?;
-        let runtime = self.clone();
-        Ok(try_stream! {
-            if after == 0 {
-                yield (Some(1), Update::Started { message: run.start.message.clone() });
-            }
-            let (mut written, mut progress, mut is_elsewhere) = (0, None, false);
-            let mut elsewhere = None;
-            loop {
-                for entry in entries.drain(..) {
-                    written = if matches!(entry.event, Event::Turn(_) | Event::Recovered) { 0 } else { written };
-                    let (sequence, has_ended) = (entry.sequence, run.end.is_some());
-                    let update = apply(deployment.config(), &mut run, entry)?;
-                    // A stream goes on to what the run reads later, which its follower may not see.
-                    if !sees_all && update.is_some() && !covers_run(&deployment.policy, &user, &run) {
-                        return;
-                    }
-                    if sequence <= after {
-                        continue;
-                    }
-                    if run.end.is_some() && !has_ended {
-                        yield (Some(sequence), Update::Ended { run: Box::new(runtime.view(&run, &user).await?) });
-                    } else if run.suspended().is_some() {
-                        for approval in runtime.view(&run, &user).await?.approvals {
-                            yield (Some(sequence), Update::Approval { approval: Box::new(approval) });
-                        }
-                    } else if let Some(update) = update {
-                        yield (Some(sequence), update);
-                    }
-                }
-                if run.status().has_ended() {
-                    break;
-                }
-                let activities = &runtime.0.activities;
-                let begun = activities.begun.notified();
-                let here = activities.watch(id);
-                let was_elsewhere = std::mem::replace(&mut is_elsewhere, here.is_none());
-                elsewhere = elsewhere.filter(|_| is_elsewhere);
-                let mut watcher = match here {
-                    Some(watcher) => watcher,
-                    // It may have come to rest here just after its entries were read.
-                    None if !was_elsewhere => {
-                        entries = reader.after(run.sequence).await?;
-                        continue;
-                    }
-                    None => elsewhere.get_or_insert_with(|| activities.watch_elsewhere(id)).clone(),
-                };
-                let pause = if run.status() == RunStatus::Waiting { POLL * 5 } else { POLL };
-                let mut time_to_poll = pin!(async {
-                    let _ = tokio::time::timeout(pause, begun).await;
-                    // Other runs begin all the time on a busy node.
-                    if activities.watch(id).is_none() {
-                        tokio::time::sleep(POLL / 4).await;
-                    }
-                });
-                loop {
-                    let (sequence, text, now) = {
-                        let live = watcher.borrow_and_update();
-                        let text = live.text.get(written..).filter(|_| live.turn == run.sequence + 1);
-                        (live.sequence, text.unwrap_or_default().to_owned(), live.progress)
-                    };
-                    if !text.is_empty() {
-                        written += text.len();
-                        yield (None, Update::Text { text });
-                    }
-                    if let Some((call, rows)) = now.filter(|_| now != progress) {
-                        progress = now;
-                        yield (None, Update::Progress { call, rows });
-                    }
-                    let is_live = sequence <= run.sequence && if is_elsewhere {
-                        tokio::select! {
-                            Ok(()) = watcher.changed() => true,
-                            () = &mut time_to_poll => false,
-                        }
-                    } else {
-                        watcher.changed().await.is_ok()
-                    };
-                    if !is_live {
-                        break;
-                    }
-                }
-                entries = reader.after(run.sequence).await?;
-            }
-        })
+        let (runtime, deployment, user) = (self.clone(), self.deployment().await?, user.to_owned());
+        let (run, shown) = (Run::begin(unread.remove(0))?, Shown::default());
+        Ok(Follower { runtime, deployment, user, reader, run, unread, after, shown }.updates())
     }
 }
 
-/// Applies an entry, and says what a follower is shown of it. A table is passed on and not kept.
-fn apply(config: &Config, run: &mut Run, mut entry: RunEntry) -> Result<Option<Update>> {
-    enum Subject {
-        Turn,
-        Approval(countersign_journal::ApprovalId),
-        Call(CallId, Option<Table>),
-    }
-    let subject = match &mut entry.event {
-        Event::Turn(_) => Some(Subject::Turn),
-        Event::Requested(approval) => Some(Subject::Approval(approval.id)),
-        Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
-        Event::Result(result) => Some(Subject::Call(result.call, result.table.take())),
-        _ => None,
-    };
-    run.apply(entry)?;
-    let view = |(call, state)| CallView::new(call, state);
-    Ok(subject.and_then(|subject| match subject {
-        Subject::Turn => run.rounds.last().map(|round| Update::Turn {
-            model: round.turn.model.clone(),
-            text: round.turn.text.clone(),
-            calls: round.iter().map(view).collect(),
-        }),
-        Subject::Approval(id) => run.approval(id).map(|state| {
-            let approval = Box::new(ApprovalView::new(config, run, state));
-            if state.ruling.is_none() {
-                Update::Approval { approval }
-            } else {
-                Update::Decided { approval }
-            }
-        }),
-        Subject::Call(id, table) => {
-            let found = run.calls().find(|(call, _)| call.id == id);
-            found.map(|it| Update::Result { call: CallView { table, ..view(it) } })
+pub(crate) struct Follower {
+    runtime: Runtime,
+    deployment: Arc<Deployment>,
+    user: String,
+    reader: Reader,
+    /// As far as it has been followed.
+    run: Run,
+    unread: Vec<RunEntry>,
+    /// Entries up to this one are not told.
+    after: u64,
+    shown: Shown,
+}
+
+/// How much the follower has been told of what is not stored.
+#[derive(Default)]
+struct Shown {
+    text_bytes: usize,
+    progress: Option<(CallId, u64)>,
+}
+
+impl Follower {
+    /// For the user of a run that has only its first entry, and whose driver is yet to start.
+    pub fn of_own(runtime: &Runtime, deployment: Arc<Deployment>, run: &Run) -> Self {
+        Self {
+            runtime: runtime.clone(),
+            deployment,
+            user: run.context.user.clone(),
+            reader: Reader::new(runtime, run.id),
+            run: run.clone(),
+            unread: Vec::new(),
+            after: 0,
+            shown: Shown::default(),
         }
-    }))
+    }
+
+    pub fn updates(mut self) -> Updates {
+        Box::pin(try_stream! {
+            if self.after == 0 {
+                yield (Some(1), Update::Started { message: self.run.start.message.clone() });
+            }
+            let (id, activities) = (self.run.id, self.runtime.0.activities.clone());
+            let (mut is_elsewhere, mut elsewhere) = (false, None);
+            loop {
+                for entry in mem::take(&mut self.unread) {
+                    let Some(updates) = self.take(entry).await? else { return };
+                    for update in updates {
+                        yield (Some(self.run.sequence), update);
+                    }
+                }
+                if self.run.status().has_ended() {
+                    break;
+                }
+                let mut time_to_poll = pin!(time_to_poll(&activities, id, self.run.status()));
+                let here = activities.watch(id);
+                let was_elsewhere = mem::replace(&mut is_elsewhere, here.is_none());
+                elsewhere = elsewhere.filter(|_| is_elsewhere);
+                // One that has just left may have come to rest after its entries were read.
+                let mut watcher = here.or_else(|| {
+                    let watch = || activities.watch_elsewhere(id);
+                    was_elsewhere.then(|| elsewhere.get_or_insert_with(watch).clone())
+                });
+                while let Some(live) = &mut watcher {
+                    let (is_behind, news) = self.news(live);
+                    for update in news.into_iter().flatten() {
+                        yield (None, update);
+                    }
+                    let is_live = !is_behind && if is_elsewhere {
+                        tokio::select! {
+                            Ok(()) = live.changed() => true,
+                            () = &mut time_to_poll => false,
+                        }
+                    } else {
+                        live.changed().await.is_ok()
+                    };
+                    watcher = watcher.filter(|_| is_live);
+                }
+                self.unread = self.reader.after(self.run.sequence).await?;
+            }
+        })
+    }
+
+    /// What the follower is told of the next entry. `None` once the run has read something that
+    /// they may not see.
+    async fn take(&mut self, entry: RunEntry) -> Result<Option<Vec<Update>>> {
+        let Self { runtime, deployment, user, run, shown, .. } = self;
+        if matches!(entry.event, Event::Turn(_) | Event::Recovered) {
+            shown.text_bytes = 0;
+        }
+        let ends = matches!(entry.event, Event::Ended(_));
+        let update = Update::apply(deployment.config(), run, entry)?;
+        let may_see =
+            || sees_all(deployment, run, user) || covers_run(&deployment.policy, user, run);
+        if update.is_some() && !may_see() {
+            return Ok(None);
+        }
+        if run.sequence <= self.after {
+            return Ok(Some(Vec::new()));
+        }
+        if !ends && run.suspended().is_none() {
+            return Ok(Some(Vec::from_iter(update)));
+        }
+        // Boxed, or every open stream would hold room for it.
+        let view = Box::pin(runtime.view(run, user)).await?;
+        Ok(Some(if ends {
+            vec![Update::Ended { run: Box::new(view) }]
+        } else {
+            view.approvals
+                .into_iter()
+                .map(|it| Update::Approval { approval: Box::new(it) })
+                .collect()
+        }))
+    }
+
+    /// Whether more entries are stored, and the text and progress that are new.
+    fn news(&mut self, watcher: &mut watch::Receiver<Live>) -> (bool, [Option<Update>; 2]) {
+        let (live, shown) = (watcher.borrow_and_update(), &mut self.shown);
+        let text = live.text.get(shown.text_bytes..).filter(|_| live.turn == self.run.sequence + 1);
+        let text = text.filter(|text| !text.is_empty()).map(|text| {
+            shown.text_bytes += text.len();
+            Update::Text { text: text.to_owned() }
+        });
+        let progress = live.progress.filter(|now| shown.progress.replace(*now) != Some(*now));
+        let progress = progress.map(|(call, rows)| Update::Progress { call, rows });
+        (live.sequence > self.run.sequence, [text, progress])
+    }
+}
+
+/// Resolves when a run that is not driven here should be looked for in the store again.
+fn time_to_poll(activities: &Activities, id: RunId, status: RunStatus) -> impl Future<Output = ()> {
+    // Taken now, so that a run that is taken up before the first poll is not missed.
+    let begun = activities.begun.notified();
+    let pause = if status == RunStatus::Waiting { POLL * 5 } else { POLL };
+    async move {
+        let _ = tokio::time::timeout(pause, begun).await;
+        // Other runs begin all the time on a busy node.
+        if activities.watch(id).is_none() {
+            tokio::time::sleep(POLL / 4).await;
+        }
+    }
 }

@@ -43,7 +43,7 @@ pub use client::{Called, Client, ClientVerb};
 pub use countersign_erp::Discovered;
 pub use decide::{Choice, Decide};
 pub use error::Error;
-pub use follow::Update;
+pub use follow::Updates;
 pub use operations::{Limits, Refusal, Restored};
 pub use runtime::{Options, Runtime};
 pub use secrets::SecretSource;
@@ -55,7 +55,7 @@ pub use uploads::Uploaded;
 pub use verbs::{Context, Effect, Failure, Offer, Tool};
 pub use view::{
     AgentView, ApprovalView, CallView, ChangeView, Delegation, FileView, HandoffView, PromptView,
-    RunView, WorkView,
+    RunView, Update, WorkView,
 };
 pub use workloads::{NewWorkload, WorkloadView};
 

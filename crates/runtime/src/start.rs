@@ -10,9 +10,10 @@ use tokio::task::JoinHandle;
 
 use crate::deployment::Deployment;
 use crate::driver::{Driver, OnText};
+use crate::follow::Follower;
 use crate::opening::{Opening, Task};
 use crate::operations::check_nesting;
-use crate::{Error, Result, RunView, Runtime};
+use crate::{Error, Result, RunView, Runtime, Updates};
 
 pub(crate) const MOST_MESSAGE_BYTES: usize = 200_000;
 
@@ -58,11 +59,14 @@ pub struct Handle {
     pub(crate) viewer: String,
     /// Of this run, or of the sub-agent's that a decision has just moved on.
     pub(crate) driver: Option<JoinHandle<Result<Run>>>,
+    /// Of a run that a message has just begun, so that following it reads nothing back.
+    pub(crate) follower: Option<Box<Follower>>,
 }
 
 impl Handle {
     /// The run, once it has ended or waits for a person, or as it is when this node shuts down.
     pub async fn rest(self) -> Result<RunView> {
+        drop(self.follower);
         let driven = match self.driver {
             Some(driver) => Some(driver.await?),
             None => None,
@@ -77,6 +81,14 @@ impl Handle {
             },
         };
         self.runtime.view(&run, &self.viewer).await
+    }
+
+    /// The run's updates from its start, until it has ended.
+    pub async fn follow(self) -> Result<Updates> {
+        match self.follower {
+            Some(follower) => Ok(follower.updates()),
+            None => self.runtime.follow(&self.viewer, self.id, 0).await,
+        }
     }
 
     /// The run as it is now.
@@ -122,10 +134,11 @@ impl Runtime {
             let (untrusted, idempotency) = (!files.is_empty(), idempotency.clone());
             let opening =
                 Opening { history, untrusted, invocation: *invocation, idempotency, ..opening };
-            match self.open(deployment, opening).await {
+            match self.open(deployment.clone(), opening).await {
                 Ok(mut driver) => {
                     driver.on_text = on_text;
-                    return Ok(self.spawn(driver, user));
+                    let follower = Some(Box::new(Follower::of_own(&self, deployment, &driver.run)));
+                    return Ok(Handle { follower, ..self.spawn(driver, user) });
                 }
                 Err(error) if error.is_conflict() => {}
                 Err(error) => return Err(error),
@@ -188,7 +201,8 @@ impl Runtime {
 
     /// A handle on any run. What `viewer` may see of it is checked when it is read.
     pub fn handle(&self, id: RunId, viewer: &str) -> Handle {
-        Handle { id, runtime: self.clone(), viewer: viewer.to_owned(), driver: None }
+        let (runtime, viewer) = (self.clone(), viewer.to_owned());
+        Handle { id, runtime, viewer, driver: None, follower: None }
     }
 
     pub(crate) async fn repeated(&self, request: Option<&Idempotency>) -> Result<Option<Handle>> {

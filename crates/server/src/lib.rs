@@ -63,7 +63,8 @@ pub fn router(runtime: Runtime, mut options: Options) -> Router {
 pub async fn serve(listener: TcpListener, runtime: Runtime, options: Options) -> io::Result<()> {
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving = axum::serve(listener, router(runtime.clone(), options))
+    // Given the router itself, axum would copy every route for each connection.
+    let serving = axum::serve(listener, router(runtime.clone(), options).into_make_service())
         .with_graceful_shutdown(operations::drained(runtime.clone()));
     let (served, ()) = tokio::join!(serving.into_future(), runtime.tend());
     // A request that was let in just before the end may have begun a run since.

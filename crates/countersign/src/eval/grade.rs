@@ -103,7 +103,7 @@ impl<'a> Rubric<'a> {
 
     fn shown(&self, calls: &[&CallView]) -> Vec<String> {
         let tables: Vec<Rows> =
-            calls.iter().flat_map(|call| &call.table).map(compare::rows).collect();
+            calls.iter().flat_map(|call| call.table.as_deref()).map(compare::rows).collect();
         let unmet = self.expect.shown.iter().map(|sql| (sql, &self.before[sql]));
         let unmet =
             unmet.filter(|(_, rows)| !tables.iter().any(|table| compare::shows(table, rows)));

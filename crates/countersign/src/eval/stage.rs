@@ -76,7 +76,9 @@ impl Stage {
         let run = async { self.runtime.call(call).await?.rest().await };
         let call = run.await.map_err(|error| error.to_string())?.calls.pop();
         let (table, text) = call
-            .map(|it| (it.table.filter(|_| it.status == CallStatus::Ok), it.text))
+            .map(|it| {
+                (it.table.as_deref().filter(|_| it.status == CallStatus::Ok).cloned(), it.text)
+            })
             .unwrap_or_default();
         table.ok_or_else(|| {
             format!("The scenario's query `{sql}` failed: {}", text.unwrap_or_default())

@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use countersign_journal::{CallId, CallResult, CallState, CallStatus, Intent, Outcome, Verdict};
+use countersign_journal::{
+    CallId, CallResult, CallState, CallStatus, Intent, Outcome, Preview, Verdict,
+};
 use countersign_policy::Address;
 use countersign_table::{Column, Kind, Table, Value};
 
@@ -31,11 +33,11 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
                 text.push('\n');
                 table.write_text(&mut text);
             }
-            only.table.clone()
+            only.table.as_ref().map(Preview::from)
         }
         _ => {
             summarise(&outcomes, &mut text);
-            Some(by_row(&outcomes))
+            Some(Preview::from(&by_row(&outcomes)))
         }
     };
     let verdict = Some(if signatures.is_some() { Verdict::Confirmation } else { Verdict::Allowed });

@@ -1,7 +1,7 @@
 //! What a call comes to.
 
 use countersign_journal::{
-    CallId, CallResult, CallStatus, Card, Change, Consequence, File, Layer, Use, Verdict,
+    CallId, CallResult, CallStatus, Card, Change, Consequence, File, Layer, Preview, Use, Verdict,
 };
 use countersign_policy::Stop;
 use countersign_table::Table;
@@ -75,7 +75,7 @@ impl From<&str> for Effect {
 impl Output {
     pub fn into_result(self, call: CallId) -> CallResult {
         let Self { text, table, files, uses } = self;
-        let verdict = Some(Verdict::Allowed);
+        let (table, verdict) = (table.as_ref().map(Preview::from), Some(Verdict::Allowed));
         CallResult { table, files, uses, verdict, ..CallResult::new(call, CallStatus::Ok, text) }
     }
 }

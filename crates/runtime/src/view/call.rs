@@ -1,9 +1,8 @@
 //! A tool call, its result and its files.
 
 use countersign_journal::{
-    ApprovalId, Call, CallId, CallState, CallStatus, File, FileId, RunId, Verdict,
+    ApprovalId, Call, CallId, CallState, CallStatus, File, FileId, Preview, RunId, Verdict,
 };
-use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -22,7 +21,7 @@ pub struct CallView {
     pub approval: Option<ApprovalId>,
     /// What the model was told.
     pub text: Option<String>,
-    pub table: Option<Table>,
+    pub table: Option<Preview>,
     pub files: Vec<FileView>,
 }
 

@@ -5,6 +5,7 @@ mod call;
 mod change;
 mod listing;
 mod run;
+mod update;
 
 pub use approval::ApprovalView;
 pub use call::{CallView, FileView};
@@ -12,3 +13,4 @@ pub use change::ChangeView;
 pub(crate) use change::listed;
 pub use listing::{AgentView, PromptView, WorkView};
 pub use run::{Delegation, HandoffView, RunView};
+pub use update::Update;

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
-use countersign_runtime::{AgentView, Ask, DirectCall, RunView, Runtime, Update};
+use countersign_runtime::{AgentView, Ask, DirectCall, RunView, Runtime, Update, Updates};
 use countersign_store::Conversation;
 use futures::StreamExt;
 use schemars::JsonSchema;
@@ -73,7 +73,7 @@ async fn start(
         Ask { agent, conversation, invocation, files, idempotency_key, ..Ask::new(&user, message) };
     let handle = runtime.ask(ask).await?;
     if headers.get(header::ACCEPT).is_some_and(|it| it == EVENT_STREAM) {
-        return stream(&runtime, &user, handle.id, 0).await;
+        return Ok(stream(handle.id, handle.follow().await?));
     }
     Ok(wait.reply(handle).await?.into_response())
 }
@@ -101,12 +101,12 @@ async fn events(
             .ok_or_else(|| Problem::bad_request("Last-Event-ID is an event's number."))?,
         None => 0,
     };
-    stream(&runtime, &user, id, after).await
+    Ok(stream(id, runtime.follow(&user, id, after).await?))
 }
 
 /// The reply's `Content-Location` is where to go on if it breaks off.
-async fn stream(runtime: &Runtime, user: &str, id: RunId, after: u64) -> Result<Response, Problem> {
-    let events = runtime.follow(user, id, after).await?.map(|update| {
+fn stream(id: RunId, updates: Updates) -> Response {
+    let events = updates.map(|update| {
         let (sequence, update) = update.map_err(axum::Error::new)?;
         let event = Event::default().event(update.name());
         let event = sequence.iter().fold(event, |event, sequence| event.id(sequence.to_string()));
@@ -114,7 +114,7 @@ async fn stream(runtime: &Runtime, user: &str, id: RunId, after: u64) -> Result<
         serde_json::to_string(&update).map(|json| event.data(json)).map_err(axum::Error::new)
     });
     let location = [(header::CONTENT_LOCATION, format!("/api/v1/runs/{id}/events"))];
-    Ok((location, Sse::new(events).keep_alive(KeepAlive::default())).into_response())
+    (location, Sse::new(events).keep_alive(KeepAlive::default())).into_response()
 }
 
 async fn cancel(

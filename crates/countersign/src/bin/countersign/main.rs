@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         return countersign::documents::serve_isolated();
     }
     cli.global.log.start();
-    let done = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|tokio| {
+    let done = workers().map_err(Into::into).and_then(|tokio| {
         let done = tokio.block_on(dispatch(cli));
         // A thread that waits for the keyboard would otherwise hold up the exit.
         tokio.shutdown_background();
@@ -57,6 +57,16 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// One core is left to the store, queries and documents, which have threads of their own. A worker
+/// for it would mostly be woken to find no work.
+fn workers() -> std::io::Result<tokio::runtime::Runtime> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(cores.max(2) - 1)
+        .enable_all()
+        .build()
 }
 
 async fn dispatch(Cli { global, command }: Cli) -> Result<()> {

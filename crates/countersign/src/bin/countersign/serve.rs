@@ -216,7 +216,7 @@ async fn tour(mut session: Session) -> Result<()> {
         ..DirectCall::default()
     };
     let read = runtime.call(read).await?.rest().await?;
-    read.calls.iter().flat_map(|call| &call.table).try_for_each(screen::table)?;
+    read.calls.iter().flat_map(|call| call.table.as_deref()).try_for_each(screen::table)?;
     let report = runtime.store().verify(None).await?;
     ensure!(report.is_intact(), "the audit chain is broken: run `countersign audit verify`");
     say!("All of this is on the audit chain, whose {} entries verify.", report.entries)?;

@@ -1,0 +1,100 @@
+//! What a follower of a run is told.
+
+use countersign_config::Config;
+use countersign_journal::{ApprovalId, CallId, Event, Illegal, Preview, Run, RunEntry};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ApprovalView, CallView, RunView};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Update {
+    /// More of the turn that is being written. It is not stored, and the turn repeats it whole.
+    Text {
+        text: String,
+    },
+    /// Rows read or written so far by a long call. It is not stored.
+    Progress {
+        call: CallId,
+        rows: u64,
+    },
+    Started {
+        message: Option<String>,
+    },
+    /// A reply of the model, with the calls that it makes.
+    Turn {
+        model: String,
+        text: String,
+        calls: Vec<CallView>,
+    },
+    Approval {
+        approval: Box<ApprovalView>,
+    },
+    Decided {
+        approval: Box<ApprovalView>,
+    },
+    Result {
+        call: CallView,
+    },
+    /// Its calls come without their tables, which their results have given.
+    Ended {
+        run: Box<RunView>,
+    },
+}
+
+impl Update {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Text { .. } => "text",
+            Self::Progress { .. } => "progress",
+            Self::Started { .. } => "started",
+            Self::Turn { .. } => "turn",
+            Self::Approval { .. } => "approval",
+            Self::Decided { .. } => "decided",
+            Self::Result { .. } => "result",
+            Self::Ended { .. } => "ended",
+        }
+    }
+
+    /// Applies an entry, and says what a follower is shown of it. A table is passed on and not kept.
+    pub(crate) fn apply(
+        config: &Config,
+        run: &mut Run,
+        mut entry: RunEntry,
+    ) -> Result<Option<Self>, Illegal> {
+        enum Subject {
+            Turn,
+            Approval(ApprovalId),
+            Call(CallId, Option<Preview>),
+        }
+        let subject = match &mut entry.event {
+            Event::Turn(_) => Some(Subject::Turn),
+            Event::Requested(approval) => Some(Subject::Approval(approval.id)),
+            Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
+            Event::Result(result) => Some(Subject::Call(result.call, result.table.take())),
+            _ => None,
+        };
+        run.apply(entry)?;
+        let view = |(call, state)| CallView::new(call, state);
+        Ok(subject.and_then(|subject| match subject {
+            Subject::Turn => run.rounds.last().map(|round| Self::Turn {
+                model: round.turn.model.clone(),
+                text: round.turn.text.clone(),
+                calls: round.iter().map(view).collect(),
+            }),
+            Subject::Approval(id) => run.approval(id).map(|state| {
+                let approval = Box::new(ApprovalView::new(config, run, state));
+                if state.ruling.is_none() {
+                    Self::Approval { approval }
+                } else {
+                    Self::Decided { approval }
+                }
+            }),
+            Subject::Call(id, table) => {
+                let found = run.calls().find(|(call, _)| call.id == id);
+                found.map(|it| Self::Result { call: CallView { table, ..view(it) } })
+            }
+        }))
+    }
+}
