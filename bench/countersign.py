@@ -10,7 +10,7 @@ from typing import Any
 
 import aiohttp
 
-from .process import BUILD, BenchError, Child, Command, fetch_json, output, spawn
+from .process import BUILD, BenchError, Child, Command, fetch, fetch_json, output, spawn
 from .stub.replies import Json
 
 USER = "ana"
@@ -36,6 +36,9 @@ class Server:
     def address(self, path: str) -> str:
         """A call there returns once its run has ended or waits for a person."""
         return f"{self.url}/api/v1/{path}?wait=true"
+
+    def send(self, path: str, body: object = None) -> bytes:
+        return fetch(f"{self.url}/api/v1/{path}", self.headers, body)
 
     def post(self, path: str, body: Json) -> Any:
         return fetch_json(self.address(path), self.headers, body)
@@ -72,9 +75,11 @@ class Installation:
         model_url: str = "",
         instructions: str = "",
         scenario: Json | None = None,
+        database: str = "",
     ) -> None:
         """With no `model_url`, the scripted model plays `scenario`."""
         self.data = folder / "data"
+        self.options = [f"--database={database}"] if database else []
         self.files = folder / "configuration"
         provider = {"kind": "openai-compatible", "endpoint": f"{model_url}/v1"}
         if not model_url:
@@ -112,11 +117,11 @@ class Installation:
         return output(self.command(*arguments))
 
     def command(self, *arguments: str) -> Command:
-        return _command(self.data, *arguments)
+        return _command(self.data, *self.options, *arguments)
 
     @contextmanager
     def serve(self) -> Iterator[Server]:
-        with _listening(self.data, "serve") as (child, url):
+        with _listening(self.data, *self.options, "serve") as (child, url):
             yield Server(child, url, self.token)
 
 

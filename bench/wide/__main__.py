@@ -11,15 +11,22 @@ from .interfaces import Cost
 
 GROUPS = {
     group.__name__: group
-    for group in (features.schema, features.tools, features.turns, features.rows, features.history)
+    for group in (
+        features.schema,
+        features.tools,
+        features.turns,
+        features.rows,
+        features.history,
+        features.nodes,
+    )
 }
-TIMES = 10
 MOST_PAGE_MS = 20
 
 
-def row(usual: Cost, large: Cost, most_page_ms: float) -> list[str]:
+def row(usual: Cost, large: Cost, times: int, most_page_ms: float) -> list[str]:
     def growth(before: float, after: float) -> str:
-        return judged(f"{after / before:.1f}", after <= before * TIMES)
+        ratio = round(after / before, 1)
+        return judged(f"{ratio}", ratio <= times)
 
     is_quick = large.through != "Page" or large.milliseconds < most_page_ms
     return [
@@ -37,7 +44,6 @@ def row(usual: Cost, large: Cost, most_page_ms: float) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=GROUPS, help="default: all")
-    headings = ["Through", "ms", "At ten times", "Growth", "Peak MiB", "At ten times", "Growth"]
     status, loads = 0, []
     for name in parser.parse_args().only or GROUPS:
         group = GROUPS[name]
@@ -50,7 +56,9 @@ def main() -> int:
             continue
         # Elsewhere a page shows all of what has grown.
         most_page_ms = MOST_PAGE_MS if group is features.history else float("inf")
-        rows = (row(*costs, most_page_ms) for costs in zip(usual, large, strict=True))
+        times, larger = (3, "With three") if group is features.nodes else (10, "At ten times")
+        headings = ["Through", "ms", larger, "Growth", "Peak MiB", larger, "Growth"]
+        rows = (row(*costs, times, most_page_ms) for costs in zip(usual, large, strict=True))
         table([str(group.__doc__), *headings], rows, texts=2)
         loads.append(os.getloadavg()[0])
     if loads:

@@ -1,14 +1,17 @@
 """The jobs. Each function gives their costs at the usual size, and then at ten times that."""
 
 import json
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 from .. import model
-from ..countersign import AGENT, Installation, direct, sandbox
+from ..countersign import AGENT, AT_ONCE, Installation, direct, sandbox
 from ..stub import metadata
 from ..stub.replies import Call, Script
-from .interfaces import Cost, Interfaces
+from .interfaces import Cost, Interfaces, Nodes
 
 Sizes = Iterator[list[Cost]]
 
@@ -19,6 +22,7 @@ COMPLETED = '"status":"completed"'
 COPIES_IN_2_MB = round(2e6 / (len(metadata.document(2)) - len(metadata.document(1))))
 LEDGER = "generalLedgerEntries"
 PROPOSALS = 200
+BATCH = 300
 
 
 def schema(folder: Path) -> Sizes:
@@ -155,3 +159,38 @@ def history(folder: Path) -> Sizes:
                 via.page("Audit", "/audit", holds="dimensions"),
                 via.page("Usage", "/audit/usage", holds="ana"),
             ]
+
+
+def nodes(folder: Path) -> Sizes:
+    """One node and three, on PostgreSQL"""
+    message, granted = {"message": QUESTION}, {"customers": {"allow_create": "on-confirmation"}}
+    lookup = {"name": "lookup_data", "arguments": FIVE_CUSTOMERS}
+
+    def follow(nodes: Nodes) -> bytes:
+        run = json.loads(next(nodes).send("runs", message))
+        return next(nodes).send(f"runs/{run['id']}/events")
+
+    def approve(nodes: Nodes) -> bytes:
+        create = {"tool": "customers", "values": {"displayName": "Fictional Traders"}}
+        approval = next(nodes).post(direct("create_record"), create)["approvals"][0]["id"]
+        return next(nodes).send(f"approvals/{approval}?wait=true", {"decision": "approve"})
+
+    def batch(nodes: Nodes) -> bytes:
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            runs = pool.map(lambda node: node.post("runs", message), islice(nodes, BATCH))
+            return f"{sum(run['status'] == 'completed' for run in runs)} completed".encode()
+
+    with sandbox(folder) as erp, model.stub(SCRIPT) as stub:
+        database = os.environ["COUNTERSIGN_TEST_POSTGRES"]
+        installation = Installation(folder, erp, granted, stub.url, database=database)
+        for count in (1, 3):
+            via = Interfaces(installation, count)
+            yield [
+                via.api("A run", "runs?wait=true", message, holds=COMPLETED),
+                via.served("A run, followed on the next node", "API", follow, COMPLETED),
+                via.served("Propose, and approve on the next node", "API", approve, COMPLETED),
+                via.served(f"{BATCH} runs, {AT_ONCE} at once", "API", batch, f"{BATCH} completed"),
+                via.page("Home", "/", holds=QUESTION),
+                via.mcp("A lookup", "tools/call", lookup, holds='"status":"ok"'),
+            ]
+        installation.run("audit", "verify")

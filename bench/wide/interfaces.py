@@ -5,11 +5,12 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from http.cookiejar import CookieJar
+from itertools import cycle
 from statistics import median
 from typing import Literal
 
@@ -18,8 +19,10 @@ from ..process import ENV, BenchError, Child, fetch
 from ..stub.replies import Json
 
 Interface = Literal["API", "Command line", "MCP", "Page"]
+Nodes = Iterator[Server]
+LEAST_TRIES = 3
 MOST_TRIES = 9
-ENOUGH_S = 0.3
+ENOUGH_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,11 @@ class Interfaces:
     """Each job has a process of its own, so that its peak memory is its own."""
 
     installation: Installation
+    nodes: int = 1
+    """Each request goes to the next one, and their memory is added up."""
 
     def api(self, feature: str, path: str, body: object = None, *, holds: str) -> Cost:
-        with self.installation.serve() as server:
-            send = partial(fetch, f"{server.url}/api/v1/{path}", server.headers, body)
-            return _served(feature, "API", server, send, holds)
+        return self.served(feature, "API", lambda nodes: next(nodes).send(path, body), holds)
 
     def mcp(self, feature: str, method: str, parameters: Json, *, holds: str) -> Cost:
         headers = {
@@ -49,19 +52,43 @@ class Interfaces:
             "MCP-Protocol-Version": "2025-06-18",
         }
         body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
-        with self.installation.serve() as server:
-            send = partial(fetch, f"{server.url}/mcp/{AGENT}", headers, body)
-            return _served(feature, "MCP", server, send, holds)
+
+        def job(nodes: Nodes) -> bytes:
+            return fetch(f"{next(nodes).url}/mcp/{AGENT}", headers, body)
+
+        return self.served(feature, "MCP", job, holds)
 
     def page(self, feature: str, path: str, *, holds: str) -> Cost:
         browser = urllib.request.build_opener(
             urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(CookieJar())
         )
-        with self.installation.serve() as server:
+
+        def sign_in(server: Server) -> None:
             link = self.installation.run("link", USER, "--url", server.url)
             browser.open(link, b"next=/account").close()
-            send = partial(browser.open, server.url + path)
-            return _served(feature, "Page", server, lambda: send().read(), holds)
+
+        def job(nodes: Nodes) -> bytes:
+            return bytes(browser.open(next(nodes).url + path).read())
+
+        return self.served(feature, "Page", job, holds, prepare=sign_in)
+
+    def served(
+        self,
+        feature: str,
+        through: Interface,
+        job: Callable[[Nodes], bytes],
+        holds: str,
+        prepare: Callable[[Server], None] = lambda _: None,
+    ) -> Cost:
+        with ExitStack() as stack:
+            servers = [stack.enter_context(self.installation.serve()) for _ in range(self.nodes)]
+            for server in servers:
+                prepare(server)
+                # A server reads `$metadata` once, and a command each time.
+                server.send(f"agents/{AGENT}/tools")
+            milliseconds = _milliseconds(feature, partial(job, cycle(servers)), holds)
+            peak = sum(server.child.peak_rss_mib() for server in servers)
+            return Cost(feature, through, milliseconds, peak)
 
     def command(self, feature: str, *arguments: str, holds: str) -> Cost:
         peaks = [0.0]
@@ -85,18 +112,10 @@ class Interfaces:
         return Cost(feature, "Command line", _milliseconds(feature, run, holds), max(peaks))
 
 
-def _served(
-    feature: str, through: Interface, server: Server, job: Callable[[], bytes], holds: str
-) -> Cost:
-    # A server reads `$metadata` once, and a command each time.
-    fetch(f"{server.url}/api/v1/agents/{AGENT}/tools", server.headers)
-    return Cost(feature, through, _milliseconds(feature, job, holds), server.child.peak_rss_mib())
-
-
 def _milliseconds(feature: str, job: Callable[[], bytes], holds: str) -> float:
-    """The median of several tries; a slow job is done once."""
+    """The median of several tries."""
     times: list[float] = []
-    while len(times) < MOST_TRIES and sum(times) < ENOUGH_S:
+    while len(times) < (MOST_TRIES if sum(times) < ENOUGH_S else LEAST_TRIES):
         start = time.perf_counter()
         reply = job()
         times.append(time.perf_counter() - start)

@@ -126,7 +126,7 @@ impl Cluster {
 
     /// Says that this node is alive and what it follows, and forgets what has fallen silent.
     pub fn beat(&self) {
-        self.send(Signal::Here { node: self.node.clone(), lease: self.lease });
+        self.announce();
         let mut mirrors = lock(&self.mirrors);
         mirrors.retain(|_, mirror| !mirror.is_closed());
         mirrors.keys().for_each(|run| self.follow(*run));
@@ -154,6 +154,10 @@ impl Cluster {
             let relay = tokio::spawn(relay(run, live, self.outbox.clone())).abort_handle();
             wanted.relay.replace(relay).inspect(AbortHandle::abort);
         }
+    }
+
+    fn announce(&self) {
+        self.send(Signal::Here { node: self.node.clone(), lease: self.lease });
     }
 
     fn follow(&self, run: RunId) {
@@ -185,6 +189,7 @@ impl Cluster {
             match signals.listen().await {
                 Ok(heard) => {
                     let mut heard = pin!(heard);
+                    self.announce();
                     // A node hears its own beats, so silence means a dead connection.
                     while let Ok(Some(Ok(signal))) = timeout(self.lease, heard.next()).await {
                         // One that cannot be read is from a later release.
@@ -204,7 +209,11 @@ impl Cluster {
         match signal {
             Signal::Here { node, .. } | Signal::Follow { node, .. } if node == self.node => {}
             Signal::Here { node, lease } => {
-                lock(&self.peers).extend(Instant::now().checked_add(lease).map(|end| (node, end)));
+                let Some(end) = Instant::now().checked_add(lease) else { return };
+                // A newcomer would otherwise take BC's whole limits until the next beat.
+                if lock(&self.peers).insert(node, end).is_none() {
+                    self.announce();
+                }
                 self.count_peers();
             }
             Signal::Follow { run, .. } => {

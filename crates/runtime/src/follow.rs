@@ -3,18 +3,23 @@
 use std::mem;
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use async_stream::try_stream;
 use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
 use futures::stream::BoxStream;
 use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
 
 use crate::activity::{Activities, Live};
 use crate::deployment::Deployment;
 use crate::feed::Reader;
 use crate::sight::{Sight, covers_run, sees_all};
-use crate::tend::{POLL, no_run};
+use crate::tend::{POLL, no_run, pause_after};
 use crate::{Result, Runtime, Update};
+
+/// Text that arrives within this of the last goes out in one piece. No stored entry waits for it.
+const GATHERING: Duration = Duration::from_millis(25);
 
 /// Each stored update comes with its entry's number.
 pub type Updates = BoxStream<'static, Result<(Option<u64>, Update)>>;
@@ -75,7 +80,7 @@ impl Follower {
                 yield (Some(1), Update::Started { message: self.run.start.message.clone() });
             }
             let (id, activities) = (self.run.id, self.runtime.0.activities.clone());
-            let (mut is_elsewhere, mut elsewhere) = (false, None);
+            let (mut is_elsewhere, mut elsewhere, began) = (false, None, Instant::now());
             loop {
                 for entry in mem::take(&mut self.unread) {
                     let Some(updates) = self.take(entry).await? else { return };
@@ -86,7 +91,9 @@ impl Follower {
                 if self.run.status().has_ended() {
                     break;
                 }
-                let mut time_to_poll = pin!(time_to_poll(&activities, id, self.run.status()));
+                let waits = self.run.status() == RunStatus::Waiting;
+                let pause = if waits { POLL * 5 } else { pause_after(began.elapsed()) };
+                let mut time_to_poll = pin!(time_to_poll(&activities, id, pause));
                 let here = activities.watch(id);
                 let was_elsewhere = mem::replace(&mut is_elsewhere, here.is_none());
                 elsewhere = elsewhere.filter(|_| is_elsewhere);
@@ -97,8 +104,14 @@ impl Follower {
                 });
                 while let Some(live) = &mut watcher {
                     let (is_behind, news) = self.news(live);
+                    let has_news = news.iter().any(Option::is_some);
                     for update in news.into_iter().flatten() {
                         yield (None, update);
+                    }
+                    if has_news && !is_behind {
+                        let stored = live.wait_for(|live| live.sequence > self.run.sequence);
+                        let _ = timeout(GATHERING, stored).await;
+                        continue;
                     }
                     let is_live = !is_behind && if is_elsewhere {
                         tokio::select! {
@@ -162,15 +175,13 @@ impl Follower {
 }
 
 /// Resolves when a run that is not driven here should be looked for in the store again.
-fn time_to_poll(activities: &Activities, id: RunId, status: RunStatus) -> impl Future<Output = ()> {
+fn time_to_poll(activities: &Activities, id: RunId, pause: Duration) -> impl Future<Output = ()> {
     // Taken now, so that a run that is taken up before the first poll is not missed.
     let begun = activities.begun.notified();
-    let pause = if status == RunStatus::Waiting { POLL * 5 } else { POLL };
     async move {
-        let _ = tokio::time::timeout(pause, begun).await;
         // Other runs begin all the time on a busy node.
-        if activities.watch(id).is_none() {
-            tokio::time::sleep(POLL / 4).await;
+        if timeout(pause, begun).await.is_ok() && activities.watch(id).is_none() {
+            sleep(pause.min(POLL / 4)).await;
         }
     }
 }

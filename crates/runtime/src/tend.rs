@@ -1,6 +1,6 @@
 //! Waiting for runs, stopping them, and taking up those that nobody drives.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use countersign_journal::{Ruling, RunId, RunStatus};
 use countersign_store::StoredRun;
@@ -12,6 +12,12 @@ use crate::{Error, Refusal, Result, RunView, Runtime};
 pub(crate) const POLL: Duration = Duration::from_millis(200);
 const SWEEP: Duration = Duration::from_secs(1);
 const MOST_PER_SWEEP: usize = 100;
+
+/// The pause before the next look at such a run, after `waited`. Most steps are short, and the end
+/// of one may come before any signal can tell of it.
+pub(crate) fn pause_after(waited: Duration) -> Duration {
+    (waited / 2).clamp(Duration::from_millis(4), POLL)
+}
 
 impl Runtime {
     /// Takes over the runs of nodes that died, expires approvals, starts scheduled workloads and
@@ -70,6 +76,7 @@ impl Runtime {
 
     /// The run, once it is not running, wherever it is driven.
     pub(crate) async fn at_rest(&self, id: RunId) -> Result<StoredRun> {
+        let began = Instant::now();
         loop {
             if let Some(mut live) = self.0.activities.watch(id) {
                 while live.changed().await.is_ok() {}
@@ -78,7 +85,9 @@ impl Runtime {
             match (stored.run.status(), stored.abandoned) {
                 (RunStatus::Running, _) if self.is_closing() => return Err(Refusal::Closing.into()),
                 (RunStatus::Running, true) => self.take_over(id).await?,
-                (RunStatus::Running, false) => tokio::time::sleep(POLL).await,
+                (RunStatus::Running, false) => {
+                    tokio::time::sleep(pause_after(began.elapsed())).await
+                }
                 _ => return Ok(stored),
             }
         }
