@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::connection::{Call, Connection, JSON};
-use crate::{ErpError, path, task};
+use crate::{Cause, path, task};
 
 /// The name that its codeunit is published under.
 pub const NAME: &str = "Countersign";
@@ -138,9 +138,9 @@ pub fn question(company: &Company, procedure: &str, request: &serde_json::Value)
 
 impl Connection {
     /// The JSON that the procedure returned.
-    pub async fn call_companion(&self, user: &str, call: &Call) -> Result<String, ErpError> {
+    pub async fn call_companion(&self, user: &str, call: &Call) -> Result<String, Cause> {
         match self.text(user, call).await {
-            Err(error) if error.is_absence() => Err(ErpError::NoCompanion),
+            Err(error) if error.is_absence() => Err(Cause::NoCompanion),
             reply => {
                 task::decode(reply?, |json| Ok(serde_json::from_str::<Returned>(json)?.value)).await
             }
@@ -153,7 +153,7 @@ impl Connection {
         procedure: &str,
         request: &serde_json::Value,
         user: &str,
-    ) -> Result<T, ErpError> {
+    ) -> Result<T, Cause> {
         let json = self.call_companion(user, &question(company, procedure, request)).await?;
         task::decode(json, |json| Ok(serde_json::from_str(json)?)).await
     }
@@ -162,14 +162,14 @@ impl Connection {
         &self,
         company: &Company,
         user: &str,
-    ) -> Result<Option<u32>, ErpError> {
+    ) -> Result<Option<u32>, Cause> {
         #[derive(Deserialize)]
         struct Version {
             contract: u32,
         }
         match self.ask_companion(company, "Version", &json!({}), user).await {
             Ok(Version { contract }) => Ok(Some(contract)),
-            Err(ErpError::NoCompanion) => Ok(None),
+            Err(Cause::NoCompanion) => Ok(None),
             Err(error) => Err(error),
         }
     }

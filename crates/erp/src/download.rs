@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::connection::{Call, Connection};
-use crate::{ErpError, companion, path, read, task};
+use crate::{Cause, companion, path, read, task};
 
 const LARGEST_MEBIBYTES: usize = 48;
 
@@ -23,13 +23,11 @@ pub struct Download {
 }
 
 impl Download {
-    fn new(name: &str, bytes: Vec<u8>) -> Result<Self, ErpError> {
+    fn new(name: &str, bytes: Vec<u8>) -> Result<Self, Cause> {
         let is_unsafe = |it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it);
         let name = name.trim_start_matches('.').replace(is_unsafe, "-");
         if bytes.is_empty() {
-            return Err(ErpError::Impossible(format!(
-                "Business Central has no content for {name}."
-            )));
+            return Err(Cause::Impossible(format!("Business Central has no content for {name}.")));
         }
         Ok(Self { name, bytes })
     }
@@ -38,7 +36,7 @@ impl Download {
 pub async fn document(
     connection: &Arc<Connection>,
     document: &Document,
-) -> Result<Download, ErpError> {
+) -> Result<Download, Cause> {
     let Document { user, object, parent, record, part } = document;
     let own = path::record(object, parent.as_ref(), record);
     let label = object.number(&record.values).unwrap_or_else(|| object.key_text(&record.values));
@@ -59,9 +57,9 @@ async fn attachment(
     connection: &Arc<Connection>,
     Document { user, object, record, .. }: &Document,
     name: &str,
-) -> Result<String, ErpError> {
+) -> Result<String, Cause> {
     let missing = |names: &[String]| {
-        ErpError::Impossible(unknown("attachment", name, names.iter().map(String::as_str)))
+        Cause::Impossible(unknown("attachment", name, names.iter().map(String::as_str)))
     };
     let navigation = object.set.navigation("attachments").ok_or_else(|| missing(&[]))?;
     let attachments = object.sibling(&navigation.target).ok_or_else(|| missing(&[]))?;
@@ -83,7 +81,7 @@ fn file_name(object: &Object, record: &Record) -> Option<String> {
     (!name.is_blank()).then(|| name.to_string())
 }
 
-pub async fn report(connection: &Connection, report: &Report) -> Result<Download, ErpError> {
+pub async fn report(connection: &Connection, report: &Report) -> Result<Download, Cause> {
     #[derive(Deserialize)]
     struct Printed {
         content: String,
@@ -100,7 +98,7 @@ pub async fn report(connection: &Connection, report: &Report) -> Result<Download
     };
     let bytes = task::decode(connection.call_companion(user, &call).await?, |json| {
         let Printed { content } = serde_json::from_str(json)?;
-        BASE64_STANDARD.decode(content).map_err(ErpError::unreadable)
+        BASE64_STANDARD.decode(content).map_err(Cause::unreadable)
     });
     let extension = match format {
         ReportFormat::Pdf => "pdf",

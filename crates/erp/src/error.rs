@@ -7,15 +7,32 @@ use countersign_table::unknown;
 
 use crate::Refusal;
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{cause} Connection: {connection}.")]
+pub struct ErpError {
+    pub connection: String,
+    pub cause: Cause,
+}
+
+/// It holds none of the server's own words, so the model may read it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "The MCP server `{tool}` cannot be used: {problem}. Check the tool's `url` and `token_env`."
+)]
+pub struct ForeignError {
+    pub(crate) tool: String,
+    pub(crate) problem: String,
+}
+
 /// No variant holds a secret, or the query of a URL.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum ErpError {
-    #[error("The connection `{connection}` cannot be used: {problem}.")]
-    Setup { connection: String, problem: String },
+pub enum Cause {
+    #[error("The connection cannot be used: {0}.")]
+    Setup(String),
     #[error("{}", unknown(.noun, .name, .choices.iter().map(String::as_str)))]
     NotFound { noun: &'static str, name: String, choices: Vec<String> },
-    #[error("Set `company` on the connection `{connection}`. It has: {}.", .choices.join(", "))]
-    NoCompany { connection: String, choices: Vec<String> },
+    #[error("Set the connection's `company`. It has: {}.", .0.join(", "))]
+    NoCompany(Vec<String>),
     #[error(
         "Business Central has no API route `{0}`. Check the tool's `route`, which is `v2.0` or \
          `publisher/group/version`, and that its extension is installed."
@@ -26,8 +43,8 @@ pub enum ErpError {
          the web service `Countersign` is published."
     )]
     NoCompanion,
-    #[error("Signing in to the connection `{connection}` failed: {problem}")]
-    SignIn { connection: String, problem: String },
+    #[error("Signing in failed: {0}")]
+    SignIn(String),
     #[error(
         "{user} is not signed in to Business Central, or the sign-in has expired. Connect on \
          the Account page, or run `countersign connect {connection} --as {user}`."
@@ -64,10 +81,6 @@ pub enum ErpError {
     TooLarge(usize),
     #[error("Reading the reply stopped before its end ({0}). Check the server's log.")]
     Stopped(String),
-    #[error(
-        "The MCP server `{tool}` cannot be used: {problem}. Check the tool's `url` and `token_env`."
-    )]
-    Foreign { tool: String, problem: String },
     /// The request cannot be met as it stands. The text is fit for the model.
     #[error("{0}")]
     Impossible(String),
@@ -81,30 +94,37 @@ impl ErpError {
     /// Without anything that could show a hidden field, or an object or company out of reach.
     pub fn for_model(&self, mask: &dyn Fn(&str) -> String) -> String {
         const DOCTOR: &str = "An administrator can see why with `countersign doctor`.";
-        match self {
-            Self::Refused(refusal) => refusal.for_model(mask),
+        let cause = match &self.cause {
+            Cause::Refused(refusal) => refusal.for_model(mask),
             // A parser's complaint can quote a value.
-            Self::Unreadable(_) => format!("{UNREADABLE}. {CHECK_REPLY}"),
-            Self::NotFound { noun, name, .. } => format!("There is no {noun} `{name}`. {DOCTOR}"),
-            Self::NoCompany { .. } => format!("No company is chosen. {DOCTOR}"),
-            Self::MissingField { set, .. } => {
+            Cause::Unreadable(_) => format!("{UNREADABLE}. {CHECK_REPLY}"),
+            Cause::NotFound { noun, name, .. } => format!("There is no {noun} `{name}`. {DOCTOR}"),
+            Cause::NoCompany(_) => format!("No company is chosen. {DOCTOR}"),
+            Cause::MissingField { set, .. } => {
                 format!("Business Central left a field out of its {set} records. {DOCTOR}")
             }
-            other => other.to_string(),
-        }
+            _ => return self.to_string(),
+        };
+        format!("{cause} Connection: {}.", self.connection)
     }
 
     /// The configuration names something that is not there, so trying again will not help.
     pub fn is_misconfiguration(&self) -> bool {
-        match self {
-            Self::Setup { .. }
-            | Self::NotFound { .. }
-            | Self::NoCompany { .. }
-            | Self::NoRoute(_)
-            | Self::NoCompanion => true,
-            Self::Refused(refusal) => matches!(refusal.status, 404 | 405),
+        match &self.cause {
+            Cause::Setup(_)
+            | Cause::NotFound { .. }
+            | Cause::NoCompany(_)
+            | Cause::NoRoute(_)
+            | Cause::NoCompanion => true,
+            Cause::Refused(refusal) => matches!(refusal.status, 404 | 405),
             _ => false,
         }
+    }
+}
+
+impl Cause {
+    pub(crate) fn on(self, connection: &str) -> ErpError {
+        ErpError { connection: connection.to_owned(), cause: self }
     }
 
     pub(crate) fn not_found<'a>(
@@ -133,13 +153,13 @@ impl ErpError {
     }
 }
 
-impl From<Refusal> for ErpError {
+impl From<Refusal> for Cause {
     fn from(refusal: Refusal) -> Self {
         Self::Refused(Box::new(refusal))
     }
 }
 
-impl From<serde_json::Error> for ErpError {
+impl From<serde_json::Error> for Cause {
     fn from(error: serde_json::Error) -> Self {
         Self::unreadable(error)
     }

@@ -20,14 +20,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use countersign_config::{self as config, Config, ToolType};
-use countersign_journal::{Intent, Outcome};
+use countersign_journal::{Intent, Outcome, WriteId};
 use countersign_odata::Record;
 use countersign_policy::{
     Company, DocumentPermit, Object, ReportPermit, Scan, ScanPermit, Tool, WritePermit,
 };
-use futures::StreamExt;
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
 use secrecy::SecretString;
 use serde_json::json;
 use tokio::sync::watch;
@@ -37,7 +37,7 @@ use self::connection::{Connection, Connections};
 pub use self::connection::{Deadline, Share};
 pub use self::directory::Discovered;
 pub use self::download::Download;
-pub use self::error::ErpError;
+pub use self::error::{Cause, ErpError, ForeignError};
 pub use self::read::{Rows, is_flow_filter};
 pub use self::refusal::Refusal;
 use self::write::Mask;
@@ -118,13 +118,16 @@ impl Erp {
         tool: &config::Tool,
         user: &str,
     ) -> Result<Object, ErpError> {
-        self.connection(connection)?.resolve(company, service_name, tool, user).await
+        self.connection(connection)?
+            .resolve(company, service_name, tool, user)
+            .await
+            .map_err(on(connection))
     }
 
     /// Entra's page on which a user grants a delegated connection their account, less the
     /// parameters of the one trip.
     pub fn consent_page(&self, connection: &str) -> Result<url::Url, ErpError> {
-        self.connection(connection)?.consent_page()
+        self.connection(connection)?.consent_page().map_err(on(connection))
     }
 
     /// Exchanges the code from the [`consent_page`](Self::consent_page) for a refresh token.
@@ -133,7 +136,7 @@ impl Erp {
         connection: &str,
         grant: &[(&str, &str)],
     ) -> Result<SecretString, ErpError> {
-        self.connection(connection)?.redeem(grant).await
+        self.connection(connection)?.redeem(grant).await.map_err(on(connection))
     }
 
     /// The user's next request signs in afresh.
@@ -142,7 +145,7 @@ impl Erp {
     }
 
     pub async fn companies(&self, connection: &str, user: &str) -> Result<Vec<Company>, ErpError> {
-        Ok(self.connection(connection)?.companies(user).await?.to_vec())
+        Ok(self.connection(connection)?.companies(user).await.map_err(on(connection))?.to_vec())
     }
 
     /// The company of that name or id, or else the connection's, or else the only one.
@@ -152,7 +155,7 @@ impl Erp {
         company: Option<&str>,
         user: &str,
     ) -> Result<Company, ErpError> {
-        self.connection(connection)?.company(company, user).await
+        self.connection(connection)?.company(company, user).await.map_err(on(connection))
     }
 
     /// Every object of a kind; for API pages, on every route.
@@ -163,7 +166,7 @@ impl Erp {
         kind: ToolType,
         user: &str,
     ) -> Result<Vec<Discovered>, ErpError> {
-        self.connection(connection)?.discover(company, kind, user).await
+        self.connection(connection)?.discover(company, kind, user).await.map_err(on(connection))
     }
 
     /// Each field's caption by its name, hidden fields included.
@@ -172,7 +175,8 @@ impl Erp {
         object: &Object,
         user: &str,
     ) -> Result<HashMap<String, String>, ErpError> {
-        self.connection(&object.connection)?.captions(object, user).await
+        let name = &object.connection;
+        self.connection(name)?.captions(object, user).await.map_err(on(name))
     }
 
     /// The version of the companion extension's contract, if the extension is installed.
@@ -182,21 +186,25 @@ impl Erp {
         company: Option<&str>,
         user: &str,
     ) -> Result<Option<u32>, ErpError> {
-        let connection = self.connection(connection)?;
-        connection.companion_version(&connection.company(company, user).await?, user).await
+        let company = self.company(connection, company, user).await?;
+        self.connection(connection)?.companion_version(&company, user).await.map_err(on(connection))
     }
 
     /// Every matching row, a page at a time, whatever the permit's order and limit.
     pub fn scan(&self, permit: ScanPermit) -> BoxStream<'static, Result<Vec<Record>, ErpError>> {
         match self.connection(&permit.object.connection) {
-            Ok(connection) => read::scan(connection.clone(), permit.clone()),
+            Ok(connection) => {
+                let pages = read::scan(connection.clone(), permit.clone());
+                pages.map_err(move |cause| cause.on(&permit.object.connection)).boxed()
+            }
             Err(error) => Box::pin(stream::iter([Err(error)])),
         }
     }
 
     /// The matching rows in the permit's order, up to its limit.
     pub async fn select(&self, permit: ScanPermit) -> Result<Rows, ErpError> {
-        read::select(self.connection(&permit.object.connection)?, permit.clone()).await
+        let name = &permit.object.connection;
+        read::select(self.connection(name)?, permit.clone()).await.map_err(on(name))
     }
 
     /// What [`select`](Self::select) gives for each permit, in their order. Lookups by key on one
@@ -206,7 +214,10 @@ impl Erp {
         let answer = async |group: Vec<usize>| {
             let scans: Vec<&Scan> = group.iter().map(|at| scans[*at]).collect();
             let answers = match self.connection(&scans[0].object.connection) {
-                Ok(connection) => read::select_together(connection, &scans).await,
+                Ok(connection) => {
+                    let answers = read::select_together(connection, &scans).await.into_iter();
+                    answers.map(|rows| rows.map_err(on(&connection.name))).collect()
+                }
                 Err(error) => vec![Err(error); scans.len()],
             };
             group.into_iter().zip(answers).collect::<Vec<_>>()
@@ -217,25 +228,13 @@ impl Erp {
         answers.into_iter().map(|(_, rows)| rows).collect()
     }
 
-    /// Sends the write once. `attachments` holds the bytes of the plan's files, in its order, and
-    /// `mask` is applied to BC's words before the model is told them. After an `unknown` outcome,
-    /// or if this future is dropped, only [`reconcile`](Self::reconcile) or a person can tell.
+    /// Sends each write once, and gives the outcomes in their order. Those that [`joins`] admits
+    /// go as one request, in which each row succeeds or fails alone.
+    ///
+    /// `attachments` holds the bytes of the first plan's files, and `mask` is applied to BC's words
+    /// before the model is told them. After an `unknown` outcome, or if this future is dropped,
+    /// only [`reconcile`](Self::reconcile) or a person can tell.
     pub async fn write(
-        &self,
-        permit: WritePermit,
-        attachments: Vec<Vec<u8>>,
-        mask: Mask<'_>,
-    ) -> Outcome {
-        if permit.intent.plan.foreign {
-            return Box::pin(foreign::write(&permit, &*self.vault)).await;
-        }
-        let connection = self.connection(&permit.tool.object.connection);
-        write::write(connection, &permit, attachments, mask).await
-    }
-
-    /// An outcome for each permit, in their order. Those that [`joins`] admits go as one request,
-    /// in which each row succeeds or fails alone. `attachments` are the first permit's.
-    pub async fn write_all(
         &self,
         permits: Vec<WritePermit>,
         mut attachments: Vec<Vec<u8>>,
@@ -252,7 +251,10 @@ impl Erp {
                 Ok(connection) if joined > 0 => {
                     write::write_together(connection, &rest[..=joined], mask).await
                 }
-                connection => vec![write::write(connection, first, files, mask).await],
+                connection => {
+                    let connection = connection.map_err(|error| error.cause);
+                    vec![write::write(connection, first, files, mask).await]
+                }
             };
             rest = &rest[sent.len()..];
             outcomes.extend(sent);
@@ -273,29 +275,38 @@ impl Erp {
         write::reconcile(intent, tool, read::parent_of(&permit), found.records)
     }
 
-    /// How the task stands that `intent` gave to one of BC's own agents.
+    /// How the task stands that the write `id` gave to one of BC's own agents.
     pub async fn agent_task(
         &self,
         tool: &Tool,
-        intent: &Intent,
+        id: WriteId,
         user: &str,
     ) -> Result<AgentTask, ErpError> {
         let object = &tool.object;
-        let request = json!({"agent": companion::id(object), "externalId": intent.id});
+        let request = json!({"agent": companion::id(object), "externalId": id});
         let connection = self.connection(&object.connection)?;
-        connection.ask_companion(&object.company, "GetAgentTask", &request, user).await
+        let task = connection.ask_companion(&object.company, "GetAgentTask", &request, user);
+        task.await.map_err(on(&object.connection))
     }
 
     pub async fn document(&self, permit: DocumentPermit) -> Result<Download, ErpError> {
-        download::document(self.connection(&permit.object.connection)?, &permit).await
+        let name = &permit.object.connection;
+        download::document(self.connection(name)?, &permit).await.map_err(on(name))
     }
 
     pub async fn report(&self, permit: ReportPermit) -> Result<Download, ErpError> {
-        download::report(self.connection(&permit.object.connection)?, &permit).await
+        let name = &permit.object.connection;
+        download::report(self.connection(name)?, &permit).await.map_err(on(name))
     }
 
     fn connection(&self, name: &str) -> Result<&Arc<Connection>, ErpError> {
         let names = || self.connections.keys().map(String::as_str);
-        self.connections.get(name).ok_or_else(|| ErpError::not_found("connection", name, names()))
+        self.connections
+            .get(name)
+            .ok_or_else(|| Cause::not_found("connection", name, names()).on(name))
     }
+}
+
+fn on(connection: &str) -> impl Fn(Cause) -> ErpError {
+    move |cause| cause.on(connection)
 }

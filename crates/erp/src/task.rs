@@ -3,7 +3,7 @@
 use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::ErpError;
+use crate::Cause;
 
 /// Past this many bytes, decoding would hold up the other tasks of an async thread.
 pub const LARGE: usize = 128 * 1024;
@@ -11,8 +11,8 @@ pub const LARGE: usize = 128 * 1024;
 /// Starts `work` now. A request that is not awaited at once must run this way: left unpolled, it
 /// would keep its place among the connection's few concurrent ones.
 pub fn start<T: Send + 'static>(
-    work: impl Future<Output = Result<T, ErpError>> + Send + 'static,
-) -> impl Future<Output = Result<T, ErpError>> + Send + 'static {
+    work: impl Future<Output = Result<T, Cause>> + Send + 'static,
+) -> impl Future<Output = Result<T, Cause>> + Send + 'static {
     let task = AbortOnDropHandle::new(tokio::spawn(work));
     async { task.await.map_err(stopped)? }
 }
@@ -20,14 +20,14 @@ pub fn start<T: Send + 'static>(
 /// Runs `decode` on `text`, on a blocking thread if it is large.
 pub async fn decode<T: Send + 'static>(
     text: String,
-    decode: impl FnOnce(&str) -> Result<T, ErpError> + Send + 'static,
-) -> Result<T, ErpError> {
+    decode: impl FnOnce(&str) -> Result<T, Cause> + Send + 'static,
+) -> Result<T, Cause> {
     if text.len() < LARGE {
         return decode(&text);
     }
     tokio::task::spawn_blocking(move || decode(&text)).await.map_err(stopped)?
 }
 
-fn stopped(error: JoinError) -> ErpError {
-    ErpError::Stopped(error.to_string())
+fn stopped(error: JoinError) -> Cause {
+    Cause::Stopped(error.to_string())
 }

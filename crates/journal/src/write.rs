@@ -185,6 +185,21 @@ pub struct Outcome {
     pub detail: Option<String>,
 }
 
+impl Outcome {
+    pub fn new(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Self {
+        Self {
+            call,
+            row,
+            status,
+            text: text.into(),
+            table: None,
+            stored: Vec::new(),
+            differences: Vec::new(),
+            detail: None,
+        }
+    }
+}
+
 /// A record that a write reached.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stored {

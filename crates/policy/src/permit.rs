@@ -62,12 +62,7 @@ pub struct Parent {
 
 impl Scan {
     /// Every field of every row that `filter` selects.
-    pub(crate) fn whole(
-        user: &str,
-        object: &Object,
-        filter: Filter,
-        parent: Option<&Parent>,
-    ) -> Self {
+    pub fn whole(user: &str, object: &Object, filter: Filter, parent: Option<&Parent>) -> Self {
         let link = parent.map(|parent| parent.link.children_of(&parent.record.values));
         Self {
             user: user.to_owned(),

@@ -1,7 +1,7 @@
 //! Why a request to the runtime was not carried out. A run that fails is no error: it says so.
 
 use countersign_config::Problems;
-use countersign_erp::ErpError;
+use countersign_erp::{ErpError, ForeignError};
 use countersign_journal::Illegal;
 use countersign_policy::Stop;
 use countersign_store::StoreError;
@@ -54,6 +54,12 @@ impl From<Stop> for Error {
 
 impl From<ErpError> for Error {
     fn from(error: ErpError) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}
+
+impl From<ForeignError> for Error {
+    fn from(error: ForeignError) -> Self {
         Self::Unavailable(error.to_string())
     }
 }

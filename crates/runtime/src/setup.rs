@@ -38,10 +38,8 @@ impl Setup {
             let mut down: HashMap<&str, Fault> = HashMap::new();
             for (_, configuration, name, tool) in config.tools_of(&agent) {
                 if tool.kind == ToolType::Mcp {
-                    objects.insert(
-                        name,
-                        deployment.erp.resolve_foreign(name, tool).await.map_err(fault),
-                    );
+                    let object = deployment.erp.resolve_foreign(name, tool).await;
+                    objects.insert(name, object.map_err(|it| Fault::Unreachable(it.to_string())));
                     continue;
                 }
                 let Some((connection, _)) = config.connection_of(configuration) else { continue };

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use jiff::Timestamp;
 
 use super::lock;
-use crate::ErpError;
+use crate::Cause;
 
 tokio::task_local! {
     static CURRENT: Deadline;
@@ -32,7 +32,7 @@ impl Deadline {
 }
 
 /// To be asked after every wait, just before a write leaves.
-pub fn check() -> Result<(), ErpError> {
+pub fn check() -> Result<(), Cause> {
     let has_passed = CURRENT.try_with(|it| *lock(&it.0) <= Timestamp::now());
-    if has_passed == Ok(true) { Err(ErpError::Late) } else { Ok(()) }
+    if has_passed == Ok(true) { Err(Cause::Late) } else { Ok(()) }
 }

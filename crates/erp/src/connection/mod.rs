@@ -24,7 +24,7 @@ pub use self::throttle::Share;
 use self::throttle::Throttle;
 use crate::directory::Directory;
 use crate::error::root_cause;
-use crate::{ErpError, Vault};
+use crate::{Cause, Vault};
 
 const ONLINE_DOMAIN: &str = ".businesscentral.dynamics.com";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -51,13 +51,9 @@ pub struct Connection {
 }
 
 impl Connection {
-    fn root(&self) -> Result<&Url, ErpError> {
+    fn root(&self) -> Result<&Url, Cause> {
         let problem = "its `url` must start with https:// or http://, and hold no password";
-        self.root.as_ref().ok_or_else(|| self.unusable(problem))
-    }
-
-    pub fn unusable(&self, problem: &str) -> ErpError {
-        ErpError::Setup { connection: self.name.clone(), problem: problem.to_owned() }
+        self.root.as_ref().ok_or_else(|| Cause::Setup(problem.to_owned()))
     }
 }
 

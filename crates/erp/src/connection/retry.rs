@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::ErpError;
+use crate::Cause;
 
 const RETRIES: u32 = 2;
 /// Throttling passes by itself, so it is worth about half a minute's wait.
@@ -15,16 +15,16 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 
 /// The pause before the next attempt, if there is to be one.
 pub fn pause(
-    error: &ErpError,
+    error: &Cause,
     repeatable: bool,
     asked: Option<Duration>,
     retries: u32,
 ) -> Option<Duration> {
     let most = match error {
         // BC throttles before it does anything, so this holds for writes too.
-        ErpError::Refused(refusal) if refusal.status == 429 => RETRIES_WHEN_THROTTLED,
-        ErpError::Refused(refusal) if repeatable && matches!(refusal.status, 502..=504) => RETRIES,
-        ErpError::Unreachable { .. } | ErpError::Lost { .. } if repeatable => RETRIES,
+        Cause::Refused(refusal) if refusal.status == 429 => RETRIES_WHEN_THROTTLED,
+        Cause::Refused(refusal) if repeatable && matches!(refusal.status, 502..=504) => RETRIES,
+        Cause::Unreachable { .. } | Cause::Lost { .. } if repeatable => RETRIES,
         _ => 0,
     };
     // Jitter keeps requests that failed together from coming back together.

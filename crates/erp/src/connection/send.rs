@@ -13,7 +13,7 @@ use url::Url;
 use super::call::{Call, Target};
 use super::{Connection, client, deadline, retry};
 use crate::error::root_cause;
-use crate::{ErpError, Refusal};
+use crate::{Cause, Refusal};
 
 const MOST_REDIRECTS: u32 = 5;
 
@@ -27,12 +27,12 @@ struct Traces {
 
 impl Connection {
     /// The body of a 2xx reply, as text.
-    pub async fn text(&self, user: &str, call: &Call) -> Result<String, ErpError> {
-        String::from_utf8(self.send(user, call).await?).map_err(ErpError::unreadable)
+    pub async fn text(&self, user: &str, call: &Call) -> Result<String, Cause> {
+        String::from_utf8(self.send(user, call).await?).map_err(Cause::unreadable)
     }
 
     /// The body of a 2xx reply.
-    pub async fn send(&self, user: &str, call: &Call) -> Result<Vec<u8>, ErpError> {
+    pub async fn send(&self, user: &str, call: &Call) -> Result<Vec<u8>, Cause> {
         let mut target = &call.target;
         let mut redirected;
         let (mut rejected, mut redirects, mut retries) = (None, 0, 0);
@@ -50,7 +50,7 @@ impl Connection {
                 (Some(301..=303 | 307 | 308), Some(location))
                     if call.repeatable && redirects < MOST_REDIRECTS =>
                 {
-                    let next = self.url(target)?.join(&location).map_err(ErpError::unreadable)?;
+                    let next = self.url(target)?.join(&location).map_err(Cause::unreadable)?;
                     redirected = Target::Link(next.into());
                     (target, redirects) = (&redirected, redirects + 1);
                 }
@@ -70,10 +70,9 @@ impl Connection {
         target: &Target,
         rejected: Option<&HeaderValue>,
         traces: &mut Traces,
-    ) -> Result<Vec<u8>, ErpError> {
+    ) -> Result<Vec<u8>, Cause> {
         let root = self.root()?;
-        let http =
-            self.http.get_or_init(|| client(root)).as_ref().map_err(|it| self.unusable(it))?;
+        let http = self.http.get_or_init(|| client(root)).clone().map_err(Cause::Setup)?;
         let mut request =
             http.request(call.method.clone(), self.url(target)?).header(ACCEPT, call.accept);
         for (name, value) in &call.headers {
@@ -112,9 +111,9 @@ impl Connection {
         Err(Refusal::parse(status.as_u16(), &String::from_utf8_lossy(&body)).into())
     }
 
-    async fn body(&self, mut response: Response, mebibytes: usize) -> Result<Vec<u8>, ErpError> {
+    async fn body(&self, mut response: Response, mebibytes: usize) -> Result<Vec<u8>, Cause> {
         let within = |length: usize| {
-            if length <= mebibytes << 20 { Ok(length) } else { Err(ErpError::TooLarge(mebibytes)) }
+            if length <= mebibytes << 20 { Ok(length) } else { Err(Cause::TooLarge(mebibytes)) }
         };
         let stated = response.content_length().unwrap_or(0).try_into().unwrap_or(usize::MAX);
         let mut body = Vec::with_capacity(within(stated)?);
@@ -126,10 +125,10 @@ impl Connection {
     }
 
     /// Every request's URL is made here, so that the sign-in never leaves the root's origin.
-    fn url(&self, target: &Target) -> Result<Url, ErpError> {
+    fn url(&self, target: &Target) -> Result<Url, Cause> {
         let root = self.root()?;
         let link = match target {
-            Target::Link(link) => root.join(link).map_err(ErpError::unreadable)?,
+            Target::Link(link) => root.join(link).map_err(Cause::unreadable)?,
             Target::Path(path) => {
                 let base = root[..url::Position::AfterPath].trim_end_matches('/');
                 let mut url = format!("{base}/{path}");
@@ -137,23 +136,23 @@ impl Connection {
                 if let Some(query) = root.query() {
                     url.extend([if path.contains('?') { "&" } else { "?" }, query]);
                 }
-                return Url::parse(&url).map_err(|error| self.unusable(&error.to_string()));
+                return Url::parse(&url).map_err(|error| Cause::Setup(error.to_string()));
             }
         };
         if link.origin() != root.origin() {
-            return Err(ErpError::ForeignLink(link.origin().ascii_serialization()));
+            return Err(Cause::ForeignLink(link.origin().ascii_serialization()));
         }
         Ok(link)
     }
 
-    fn broken(&self, error: reqwest::Error) -> ErpError {
+    fn broken(&self, error: reqwest::Error) -> Cause {
         let server = self.root.iter().map(|root| root.origin().ascii_serialization()).collect();
         if error.is_builder() {
-            self.unusable(&format!("a header is not valid ({})", root_cause(error)))
+            Cause::Setup(format!("a header is not valid ({})", root_cause(error)))
         } else if error.is_connect() {
-            ErpError::Unreachable { server, cause: root_cause(error) }
+            Cause::Unreachable { server, cause: root_cause(error) }
         } else {
-            ErpError::Lost { server, cause: root_cause(error) }
+            Cause::Lost { server, cause: root_cause(error) }
         }
     }
 }

@@ -14,7 +14,7 @@ use url::Url;
 
 use super::{Connection, client, lock};
 use crate::error::root_cause;
-use crate::{ErpError, Vault, path};
+use crate::{Cause, Vault, path};
 
 const AUTHORITY: &str = "https://login.microsoftonline.com";
 const SCOPE: &str = "https://api.businesscentral.dynamics.com/.default";
@@ -69,12 +69,12 @@ impl Connection {
         &self,
         user: &str,
         rejected: Option<&HeaderValue>,
-    ) -> Result<Option<HeaderValue>, ErpError> {
+    ) -> Result<Option<HeaderValue>, Cause> {
         let app = match &self.settings.auth {
             Auth::None {} => return Ok(None),
             Auth::Basic { user, key_env } => {
                 let pair = format!("{user}:{}", self.secret(key_env).await?.expose_secret());
-                return self.credential("Basic", &BASE64_STANDARD.encode(pair)).map(Some);
+                return credential("Basic", &BASE64_STANDARD.encode(pair)).map(Some);
             }
             Auth::ClientCredentials(app) | Auth::Delegated(app) => app,
         };
@@ -92,7 +92,7 @@ impl Connection {
         self.directory.forget_companies();
     }
 
-    pub fn consent_page(&self) -> Result<Url, ErpError> {
+    pub fn consent_page(&self) -> Result<Url, Cause> {
         let app = self.delegated_app()?;
         let mut page = self.entra_url(app, "authorize")?;
         page.query_pairs_mut()
@@ -102,35 +102,35 @@ impl Connection {
         Ok(page)
     }
 
-    pub async fn redeem(&self, grant: &[(&str, &str)]) -> Result<SecretString, ErpError> {
+    pub async fn redeem(&self, grant: &[(&str, &str)]) -> Result<SecretString, Cause> {
         let app = self.delegated_app()?;
         match self.ask_entra(app, grant).await? {
             Answer::Granted { refresh_token, .. } => {
                 refresh_token.map(Into::into).ok_or_else(|| {
-                    self.failure("Entra gave no refresh token. Grant `offline_access`.".to_owned())
+                    Cause::SignIn("Entra gave no refresh token. Grant `offline_access`.".to_owned())
                 })
             }
             Answer::Refused { error, error_description } => {
-                Err(self.refusal(app, &error, &error_description))
+                Err(refusal(app, &error, &error_description))
             }
         }
     }
 
-    fn delegated_app(&self) -> Result<&EntraApp, ErpError> {
+    fn delegated_app(&self) -> Result<&EntraApp, Cause> {
         match &self.settings.auth {
             Auth::Delegated(app) => Ok(app),
-            _ => Err(self.failure("its `auth.kind` is not `delegated`.".to_owned())),
+            _ => Err(Cause::SignIn("the connection's `auth.kind` is not `delegated`.".to_owned())),
         }
     }
 
-    async fn fetch_token(&self, app: &EntraApp, user: &str) -> Result<Token, ErpError> {
+    async fn fetch_token(&self, app: &EntraApp, user: &str) -> Result<Token, Cause> {
         let (vault, issued) = (&self.tokens.vault, Instant::now());
         let not_connected =
-            || ErpError::NotConnected { connection: self.name.clone(), user: user.to_owned() };
+            || Cause::NotConnected { connection: self.name.clone(), user: user.to_owned() };
         let delegated = matches!(self.settings.auth, Auth::Delegated(_));
         let answer = if delegated {
             let stored = vault.refresh_token(&self.name, user).await;
-            let stored = stored.map_err(|cause| self.failure(cause))?.ok_or_else(not_connected)?;
+            let stored = stored.map_err(Cause::SignIn)?.ok_or_else(not_connected)?;
             let scope = lasting_scope(app);
             let token = ("refresh_token", stored.expose_secret());
             self.ask_entra(app, &[("grant_type", "refresh_token"), ("scope", &scope), token]).await
@@ -142,10 +142,10 @@ impl Connection {
             Answer::Granted { access_token, expires_in, refresh_token } => {
                 if let Some(rotated) = refresh_token.filter(|_| delegated) {
                     let saved = vault.save_refresh_token(&self.name, user, rotated.into()).await;
-                    saved.map_err(|cause| self.failure(cause))?;
+                    saved.map_err(Cause::SignIn)?;
                 }
                 let usable_for = Duration::from_secs(expires_in - expires_in.div_ceil(10));
-                Ok(Token { header: self.credential("Bearer", &access_token)?, issued, usable_for })
+                Ok(Token { header: credential("Bearer", &access_token)?, issued, usable_for })
             }
             Answer::Refused { error, .. }
                 if delegated && matches!(&*error, "invalid_grant" | "interaction_required") =>
@@ -153,16 +153,16 @@ impl Connection {
                 Err(not_connected())
             }
             Answer::Refused { error, error_description } => {
-                Err(self.refusal(app, &error, &error_description))
+                Err(refusal(app, &error, &error_description))
             }
         }
     }
 
-    async fn ask_entra(&self, app: &EntraApp, grant: &[(&str, &str)]) -> Result<Answer, ErpError> {
+    async fn ask_entra(&self, app: &EntraApp, grant: &[(&str, &str)]) -> Result<Answer, Cause> {
         let secret = self.secret(&app.client_secret_env).await?;
         let (authority, url) = (authority(app), self.entra_url(app, "token")?);
         let failure = |cause| {
-            self.failure(format!(
+            Cause::SignIn(format!(
                 "{authority} gave no token ({cause}). Check `authority` and the network."
             ))
         };
@@ -179,36 +179,17 @@ impl Connection {
         Ok(answer)
     }
 
-    fn entra_url(&self, app: &EntraApp, endpoint: &str) -> Result<Url, ErpError> {
+    fn entra_url(&self, app: &EntraApp, endpoint: &str) -> Result<Url, Cause> {
         let (authority, tenant) = (authority(app), path::segment(&app.tenant));
         Url::parse(&format!("{authority}/{tenant}/oauth2/v2.0/{endpoint}"))
-            .map_err(|error| self.failure(format!("`authority` is no address ({error}).")))
+            .map_err(|error| Cause::SignIn(format!("`authority` is no address ({error}).")))
     }
 
-    async fn secret(&self, name: &str) -> Result<SecretString, ErpError> {
-        let secret = self.tokens.vault.secret(name).await.map_err(|cause| self.failure(cause))?;
+    async fn secret(&self, name: &str) -> Result<SecretString, Cause> {
+        let secret = self.tokens.vault.secret(name).await.map_err(Cause::SignIn)?;
         secret.ok_or_else(|| {
-            self.failure(format!("the secret {name} is neither stored nor in the environment."))
+            Cause::SignIn(format!("the secret {name} is neither stored nor in the environment."))
         })
-    }
-
-    fn refusal(&self, app: &EntraApp, error: &str, description: &str) -> ErpError {
-        self.failure(format!(
-            "Entra answered {error} ({}). Check `tenant`, `client_id`, and the secret in {}.",
-            description.lines().next().unwrap_or_default(),
-            app.client_secret_env
-        ))
-    }
-
-    fn credential(&self, scheme: &str, value: &str) -> Result<HeaderValue, ErpError> {
-        let mut header = HeaderValue::try_from(format!("{scheme} {value}"))
-            .map_err(|_| self.failure("the token is not valid in a header.".to_owned()))?;
-        header.set_sensitive(true);
-        Ok(header)
-    }
-
-    fn failure(&self, problem: String) -> ErpError {
-        ErpError::SignIn { connection: self.name.clone(), problem }
     }
 }
 
@@ -223,4 +204,19 @@ fn scope(app: &EntraApp) -> &str {
 /// Asks for a refresh token too.
 fn lasting_scope(app: &EntraApp) -> String {
     format!("{} offline_access", scope(app))
+}
+
+fn refusal(app: &EntraApp, error: &str, description: &str) -> Cause {
+    Cause::SignIn(format!(
+        "Entra answered {error} ({}). Check `tenant`, `client_id`, and the secret in {}.",
+        description.lines().next().unwrap_or_default(),
+        app.client_secret_env
+    ))
+}
+
+fn credential(scheme: &str, value: &str) -> Result<HeaderValue, Cause> {
+    let mut header = HeaderValue::try_from(format!("{scheme} {value}"))
+        .map_err(|_| Cause::SignIn("the token is not valid in a header.".to_owned()))?;
+    header.set_sensitive(true);
+    Ok(header)
 }

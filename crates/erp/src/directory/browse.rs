@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{not_in_business_central, sets, web_service_names};
 use crate::companion::Listed;
 use crate::connection::Connection;
-use crate::{ErpError, path};
+use crate::{Cause, path};
 
 const STANDARD_ROUTE: &str = "v2.0";
 const ROUTES_AT_ONCE: usize = 4;
@@ -71,7 +71,7 @@ impl Connection {
         company: Option<&str>,
         kind: ToolType,
         user: &str,
-    ) -> Result<Vec<Discovered>, ErpError> {
+    ) -> Result<Vec<Discovered>, Cause> {
         let kind = match kind {
             ToolType::ApiPage => return self.api_pages(user).await,
             ToolType::WebService => {
@@ -103,7 +103,7 @@ impl Connection {
         &self,
         object: &Object,
         user: &str,
-    ) -> Result<HashMap<String, String>, ErpError> {
+    ) -> Result<HashMap<String, String>, Cause> {
         let names = object.fields().iter().map(|field| &field.name);
         Ok(match &object.address {
             Address::Table { id } => self.table(&object.company, id, user).await?.captions.clone(),
@@ -122,7 +122,7 @@ impl Connection {
         })
     }
 
-    async fn api_pages(&self, user: &str) -> Result<Vec<Discovered>, ErpError> {
+    async fn api_pages(&self, user: &str) -> Result<Vec<Discovered>, Cause> {
         let listed: Vec<Route> = or_none(self.all("api/v2.0/apicategoryroutes", user).await)?;
         let others = listed.into_iter().map(|it| it.route).filter(|it| it != STANDARD_ROUTE);
         let routes: Vec<String> = [STANDARD_ROUTE.to_owned()].into_iter().chain(others).collect();
@@ -130,10 +130,10 @@ impl Connection {
         pages.buffered(ROUTES_AT_ONCE).try_concat().await
     }
 
-    async fn pages_of(&self, route: String, user: &str) -> Result<Vec<Discovered>, ErpError> {
+    async fn pages_of(&self, route: String, user: &str) -> Result<Vec<Discovered>, Cause> {
         let metadata = match self.api_metadata(&route, user).await {
             // BC lists routes whose extension has been removed.
-            Err(ErpError::NoRoute(_)) if route != STANDARD_ROUTE => return Ok(Vec::new()),
+            Err(Cause::NoRoute(_)) if route != STANDARD_ROUTE => return Ok(Vec::new()),
             metadata => metadata?,
         };
         let definitions = self.definitions(&route, user).await?;
@@ -152,7 +152,7 @@ impl Connection {
         Ok(found.collect())
     }
 
-    async fn definitions(&self, route: &str, user: &str) -> Result<Arc<Vec<Definition>>, ErpError> {
+    async fn definitions(&self, route: &str, user: &str) -> Result<Arc<Vec<Definition>>, Cause> {
         let path = path::api(route) + "/entityDefinitions";
         let load = || async { or_none(self.all(&path, user).await) };
         self.directory.definitions.get(route, self.identity(user), load).await
@@ -179,7 +179,7 @@ fn language_id(tag: &str) -> Option<u32> {
 }
 
 /// Older servers and some routes lack these lists.
-fn or_none<T>(listed: Result<Vec<T>, ErpError>) -> Result<Vec<T>, ErpError> {
+fn or_none<T>(listed: Result<Vec<T>, Cause>) -> Result<Vec<T>, Cause> {
     listed.or_else(|error| if error.is_absence() { Ok(Vec::new()) } else { Err(error) })
 }
 

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
-use crate::ErpError;
+use crate::Cause;
 use crate::connection::lock;
 
 /// A failure is held with the identity that met it.
-type Cell<T> = OnceCell<Result<Arc<T>, (String, ErpError)>>;
+type Cell<T> = OnceCell<Result<Arc<T>, (String, Cause)>>;
 
 pub struct Cache<T>(Mutex<HashMap<String, Arc<Cell<T>>>>);
 
@@ -21,12 +21,12 @@ impl<T> Default for Cache<T> {
 
 impl<T> Cache<T> {
     /// A failure reaches those of the same identity who waited for it, and is then forgotten.
-    pub async fn get<F: Future<Output = Result<T, ErpError>>>(
+    pub async fn get<F: Future<Output = Result<T, Cause>>>(
         &self,
         key: &str,
         identity: &str,
         load: impl Fn() -> F,
-    ) -> Result<Arc<T>, ErpError> {
+    ) -> Result<Arc<T>, Cause> {
         loop {
             let cell = lock(&self.0).entry(key.to_owned()).or_default().clone();
             let loaded = cell.get_or_init(|| async {

@@ -18,7 +18,7 @@ pub use self::browse::Discovered;
 use self::cache::Cache;
 use crate::companion::{self, Listed, Listing, TableDescription};
 use crate::connection::{Call, Connection};
-use crate::{ErpError, path, task};
+use crate::{Cause, path, task};
 
 /// Sets that are in no company, and so are no business data.
 const OUTSIDE_COMPANIES: [&str; 5] =
@@ -68,7 +68,7 @@ struct ListedCompany {
 }
 
 impl Connection {
-    pub async fn companies(&self, user: &str) -> Result<Arc<Vec<Company>>, ErpError> {
+    pub async fn companies(&self, user: &str) -> Result<Arc<Vec<Company>>, Cause> {
         let load = || async {
             let listed: Vec<ListedCompany> = match self.all("api/v2.0/companies", user).await {
                 // On premises, APIs can be off while web services are on.
@@ -84,7 +84,7 @@ impl Connection {
     }
 
     /// The company named, or else the connection's, or else the only one.
-    pub async fn company(&self, name: Option<&str>, user: &str) -> Result<Company, ErpError> {
+    pub async fn company(&self, name: Option<&str>, user: &str) -> Result<Company, Cause> {
         let companies = self.companies(user).await?;
         let name = name.or(self.settings.company.as_deref());
         let found = match name {
@@ -93,10 +93,8 @@ impl Connection {
         };
         let names = || companies.iter().map(|company| company.name.clone()).collect();
         found.cloned().ok_or_else(|| match name {
-            Some(name) => {
-                ErpError::NotFound { noun: "company", name: name.into(), choices: names() }
-            }
-            None => ErpError::NoCompany { connection: self.name.clone(), choices: names() },
+            Some(name) => Cause::NotFound { noun: "company", name: name.into(), choices: names() },
+            None => Cause::NoCompany(names()),
         })
     }
 
@@ -106,7 +104,7 @@ impl Connection {
         service_name: &str,
         tool: &Tool,
         user: &str,
-    ) -> Result<Object, ErpError> {
+    ) -> Result<Object, Cause> {
         let company = self.company(company, user).await?;
         let name = tool.object(service_name);
         let id_or_name = tool.object_id.map_or_else(|| name.to_owned(), |id| id.to_string());
@@ -115,7 +113,7 @@ impl Connection {
                 let metadata = self.api_metadata(tool.route(), user).await?;
                 let set =
                     sets(&metadata).find(|set| set.name == name).cloned().ok_or_else(|| {
-                        ErpError::not_found("API page", name, sets(&metadata).map(|set| &*set.name))
+                        Cause::not_found("API page", name, sets(&metadata).map(|set| &*set.name))
                     })?;
                 (Address::Api { route: tool.route().to_owned() }, set, metadata)
             }
@@ -152,19 +150,19 @@ impl Connection {
         Ok(Object { connection: self.name.clone(), company, address, set, metadata })
     }
 
-    async fn api_metadata(&self, route: &str, user: &str) -> Result<Arc<Metadata>, ErpError> {
+    async fn api_metadata(&self, route: &str, user: &str) -> Result<Arc<Metadata>, Cause> {
         self.metadata(&path::api(route), user).await.map_err(|error| match error.refusal() {
-            Some(refusal) if refusal.status == 404 => ErpError::NoRoute(route.to_owned()),
+            Some(refusal) if refusal.status == 404 => Cause::NoRoute(route.to_owned()),
             _ => error,
         })
     }
 
-    async fn metadata(&self, service: &str, user: &str) -> Result<Arc<Metadata>, ErpError> {
+    async fn metadata(&self, service: &str, user: &str) -> Result<Arc<Metadata>, Cause> {
         let load = || async {
             let call =
                 Call { accept: "application/xml", ..Call::get(format!("{service}/$metadata")) };
             let xml = self.text(user, &call).await?;
-            task::decode(xml, |xml| Metadata::parse(xml).map_err(ErpError::unreadable)).await
+            task::decode(xml, |xml| Metadata::parse(xml).map_err(Cause::unreadable)).await
         };
         self.directory.metadata.get(service, self.identity(user), load).await
     }
@@ -174,7 +172,7 @@ impl Connection {
         company: &Company,
         table: &str,
         user: &str,
-    ) -> Result<Arc<TableDescription>, ErpError> {
+    ) -> Result<Arc<TableDescription>, Cause> {
         let request = json!({"table": table});
         let load = || self.ask_companion(company, "DescribeTable", &request, user);
         let key = format!("{} {table}", company.id);
@@ -192,7 +190,7 @@ impl Connection {
         company: &Company,
         kind: &str,
         user: &str,
-    ) -> Result<Arc<Vec<Listed>>, ErpError> {
+    ) -> Result<Arc<Vec<Listed>>, Cause> {
         let load = || async {
             let request = json!({"kind": kind});
             let Listing { objects } =
@@ -209,10 +207,10 @@ impl Connection {
         kind: &'static str,
         id_or_name: &str,
         user: &str,
-    ) -> Result<Listed, ErpError> {
+    ) -> Result<Listed, Cause> {
         let all = self.listing(company, kind, user).await?;
         let found = all.iter().find(|it| it.id == id_or_name || it.name == id_or_name).cloned();
-        found.ok_or_else(|| ErpError::not_found(kind, id_or_name, all.iter().map(|it| &*it.name)))
+        found.ok_or_else(|| Cause::not_found(kind, id_or_name, all.iter().map(|it| &*it.name)))
     }
 
     /// Every page of a list that describes the service, and holds no business data.
@@ -220,7 +218,7 @@ impl Connection {
         &self,
         path: &str,
         user: &str,
-    ) -> Result<Vec<T>, ErpError> {
+    ) -> Result<Vec<T>, Cause> {
         const MOST_PAGES: usize = 1_000;
         let mut all = Vec::new();
         let mut call = Call::get(path.to_owned());
@@ -231,7 +229,7 @@ impl Connection {
             let Some(link) = page.next_link else { return Ok(all) };
             call = Call::follow(link);
         }
-        Err(ErpError::unreadable("its pages never end"))
+        Err(Cause::unreadable("its pages never end"))
     }
 }
 
@@ -254,7 +252,7 @@ fn web_service_names(metadata: &Metadata) -> Vec<&str> {
     sets(metadata).map(|set| &*set.name).chain(codeunits).collect()
 }
 
-fn web_service(metadata: &Metadata, name: &str) -> Result<(Address, Arc<EntitySet>), ErpError> {
+fn web_service(metadata: &Metadata, name: &str) -> Result<(Address, Arc<EntitySet>), Cause> {
     if let Some(set) = sets(metadata).find(|set| set.name == name) {
         return Ok((Address::WebService, set.clone()));
     }
@@ -264,7 +262,7 @@ fn web_service(metadata: &Metadata, name: &str) -> Result<(Address, Arc<EntitySe
     };
     let actions: Vec<Action> = procedures(metadata).filter_map(own).collect();
     if actions.is_empty() {
-        return Err(ErpError::not_found("web service", name, web_service_names(metadata)));
+        return Err(Cause::not_found("web service", name, web_service_names(metadata)));
     }
     Ok((Address::Codeunit, without_records(name, actions)))
 }
@@ -274,6 +272,6 @@ fn without_records(name: &str, actions: Vec<Action>) -> Arc<EntitySet> {
     Arc::new(EntitySet { name, type_name, actions, ..EntitySet::default() })
 }
 
-fn not_in_business_central() -> ErpError {
-    ErpError::Impossible("Agent and MCP tools are not objects in Business Central.".to_owned())
+fn not_in_business_central() -> Cause {
+    Cause::Impossible("Agent and MCP tools are not objects in Business Central.".to_owned())
 }

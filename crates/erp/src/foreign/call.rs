@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use super::session::Session;
 use super::{LISTING_TIMEOUT, cut, list};
 use crate::connection::deadline;
-use crate::{ErpError, Vault};
+use crate::{ForeignError, Vault};
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 const LONGEST_RESULT: usize = 20_000;
@@ -31,19 +31,11 @@ const REFUSALS: [ErrorCode; 5] = [
 
 pub async fn write(write: &Write, vault: &dyn Vault) -> Outcome {
     let (intent, server) = (&write.intent, &write.tool.name);
-    let outcome = |status, text: String| Outcome {
-        call: intent.call,
-        row: intent.row,
-        status,
-        text,
-        table: None,
-        stored: Vec::new(),
-        differences: Vec::new(),
-        detail: None,
-    };
-    let unusable = |problem| ErpError::Foreign { tool: server.clone(), problem };
+    let outcome = |status, text: String| Outcome::new(intent.call, intent.row, status, text);
+    let unusable = |problem| ForeignError { tool: server.clone(), problem }.to_string();
     let prepared = prepare(write, vault).await.map_err(unusable);
-    let (session, request) = match deadline::check().and(prepared) {
+    let (session, request) = match deadline::check().map_err(|late| late.to_string()).and(prepared)
+    {
         Ok(prepared) => prepared,
         Err(error) => return outcome(CallStatus::Failed, format!("Nothing was sent. {error}")),
     };

@@ -13,7 +13,7 @@ use countersign_policy::{ForeignTool, ForeignTools, Object};
 pub use self::call::write;
 use self::session::Session;
 use crate::connection::lock;
-use crate::{Erp, ErpError};
+use crate::{Erp, ForeignError};
 
 const MOST_TOOLS: usize = 500;
 const MOST_PAGES: usize = 20;
@@ -45,10 +45,10 @@ impl Erp {
         &self,
         service_name: &str,
         tool: &config::Tool,
-    ) -> Result<Object, ErpError> {
+    ) -> Result<Object, ForeignError> {
         let url = tool.url.as_deref().unwrap_or_default();
         let object = |tools| Object::foreign(tool.object(service_name), url, tools);
-        let failure = |problem| ErpError::Foreign { tool: service_name.to_owned(), problem };
+        let failure = |problem| ForeignError { tool: service_name.to_owned(), problem };
         let silence = || failure(format!("no answer in {} seconds", LISTING_TIMEOUT.as_secs()));
         let key = (url.to_owned(), tool.token_env.clone());
         match lock(&self.listings.0).get(&key) {

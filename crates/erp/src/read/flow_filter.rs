@@ -4,7 +4,7 @@
 use countersign_odata::Filter;
 use countersign_policy::{Address, Object, Scan};
 
-use crate::ErpError;
+use crate::Cause;
 
 /// `$metadata` does not mark them, so they are known by BC's conventions for their names.
 pub fn is_one(object: &Object, position: usize) -> bool {
@@ -26,12 +26,12 @@ pub fn without(object: &Object, filter: &Filter) -> Filter {
 }
 
 /// Refuses a scan that has a condition on a FlowFilter which one of its requests would lack.
-pub fn require_sent(scan: &Scan, sent: &[Filter]) -> Result<(), ErpError> {
+pub fn require_sent(scan: &Scan, sent: &[Filter]) -> Result<(), Cause> {
     let mut conditions = scan.filter.conjuncts().iter().filter(|it| names_one(&scan.object, it));
     if conditions.all(|condition| sent.iter().all(|part| part.conjuncts().contains(condition))) {
         return Ok(());
     }
-    Err(ErpError::Impossible(
+    Err(Cause::Impossible(
         "A FlowFilter, such as a date filter, sets what Business Central adds up. Compare it only \
          with a value, and join it to other conditions only by `and`."
             .to_owned(),

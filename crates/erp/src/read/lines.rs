@@ -14,7 +14,7 @@ use super::query::Expansion;
 use super::sieve::Sieve;
 use super::{Batch, Batches, batches, pages, whole};
 use crate::connection::{Call, Connection};
-use crate::{ErpError, path, task};
+use crate::{Cause, path, task};
 
 const PARENTS_AT_ONCE: usize = 5;
 const PARENTS_PER_FILTER: usize = 100;
@@ -49,7 +49,7 @@ pub async fn by_key(
     connection: Arc<Connection>,
     scan: Arc<Scan>,
     key: Record,
-) -> Result<Batch, ErpError> {
+) -> Result<Batch, Cause> {
     let call = Call::get(path::record(&scan.object, None, &key));
     let json = match connection.text(&scan.user, &call).await {
         Err(error) if error.is_absence() => return Ok(Batch::default()),
@@ -146,7 +146,7 @@ impl Family {
         parent.expanded.into_iter().filter(move |child| belongs.matches(&child.values))
     }
 
-    async fn children_of(self: Arc<Self>, parents: Vec<Record>) -> Result<Vec<Record>, ErpError> {
+    async fn children_of(self: Arc<Self>, parents: Vec<Record>) -> Result<Vec<Record>, Cause> {
         // BC takes `or` only within a field, which selects more than these parents' children.
         let each_field = self.link.fields.iter().map(|&(from, own)| {
             let mut seen = HashSet::new();

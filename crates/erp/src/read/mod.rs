@@ -21,7 +21,7 @@ pub use self::flow_filter::is_one as is_flow_filter;
 pub use self::select::{Rows, select};
 pub use self::together::{groups, select_together};
 use crate::connection::Connection;
-use crate::{ErpError, task};
+use crate::{Cause, task};
 
 /// Rows that passed the check. They still hold the fields that only the filter needed.
 #[derive(Default)]
@@ -41,13 +41,13 @@ impl From<Vec<Record>> for Batch {
     }
 }
 
-type Batches = BoxStream<'static, Result<Batch, ErpError>>;
+type Batches = BoxStream<'static, Result<Batch, Cause>>;
 
 /// Reads a page ahead of the consumer, and no further.
 pub fn scan(
     connection: Arc<Connection>,
     scan: Scan,
-) -> BoxStream<'static, Result<Vec<Record>, ErpError>> {
+) -> BoxStream<'static, Result<Vec<Record>, Cause>> {
     let scan = Arc::new(Scan { order: Order::default(), limit: None, ..scan });
     Box::pin(try_stream! {
         let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
@@ -75,21 +75,11 @@ pub async fn matching(
     object: &Object,
     parent: Option<&Parent>,
     filter: Filter,
-) -> Result<Vec<Record>, ErpError> {
-    let link = parent.map(|parent| parent.link.children_of(&parent.record.values));
-    let scan = Scan {
-        user: user.to_owned(),
-        object: object.clone(),
-        filter: Filter::all(link.into_iter().chain([filter])),
-        columns: (0..object.fields().len()).collect(),
-        order: Order::default(),
-        limit: None,
-        under: parent.cloned().map(Under::Record),
-    };
-    whole(connection.clone(), scan).await
+) -> Result<Vec<Record>, Cause> {
+    whole(connection.clone(), Scan::whole(user, object, filter, parent)).await
 }
 
-async fn whole(connection: Arc<Connection>, scan: Scan) -> Result<Vec<Record>, ErpError> {
+async fn whole(connection: Arc<Connection>, scan: Scan) -> Result<Vec<Record>, Cause> {
     batches(connection, Arc::new(scan), None).map_ok(|batch| batch.records).try_concat().await
 }
 

@@ -14,7 +14,7 @@ use super::query::{self, Expansion, Query};
 use super::sieve::Sieve;
 use super::{Batch, Batches, flow_filter, parent_of};
 use crate::connection::{Call, Connection};
-use crate::{ErpError, companion, path, task};
+use crate::{Cause, companion, path, task};
 
 /// A page holds about this many values, so that a wide set takes no more memory than a narrow one.
 const VALUES_PER_PAGE: usize = 100_000;
@@ -66,7 +66,7 @@ pub fn list(
                 yield batch;
                 let Some(next) = next else { break };
                 if previous.replace(next.clone()).as_ref() == Some(&next) {
-                    Err(ErpError::unreadable("a page links to itself"))?;
+                    Err(Cause::unreadable("a page links to itself"))?;
                 }
                 json = match ahead {
                     Some((guess, fetching)) if guess == next => fetching.await?,
@@ -102,7 +102,7 @@ fn through(scan: &Scan) -> Option<&Parent> {
 impl List {
     /// Fetches the first page, asking less of BC each time that it cannot evaluate the query.
     /// `None` if the parent is gone.
-    async fn open(mut self) -> Result<Option<(Arc<Self>, String)>, ErpError> {
+    async fn open(mut self) -> Result<Option<(Arc<Self>, String)>, Cause> {
         loop {
             let error = match self.fetch(None).await {
                 Ok(json) => return Ok(Some((Arc::new(self), json))),
@@ -123,11 +123,11 @@ impl List {
         }
     }
 
-    async fn fetch_after(self: Arc<Self>, next: String) -> Result<String, ErpError> {
+    async fn fetch_after(self: Arc<Self>, next: String) -> Result<String, Cause> {
         self.fetch(Some(next)).await
     }
 
-    async fn fetch(&self, next: Option<String>) -> Result<String, ErpError> {
+    async fn fetch(&self, next: Option<String>) -> Result<String, Cause> {
         let Scan { user, object, .. } = &*self.scan;
         let size = match self.query.expansion {
             Some(_) => PARENTS_PER_PAGE,
@@ -172,7 +172,7 @@ impl List {
         matches!(self.scan.object.address, Address::Table { .. })
     }
 
-    fn decode(&self, json: &str) -> Result<(Batch, Option<String>), ErpError> {
+    fn decode(&self, json: &str) -> Result<(Batch, Option<String>), Cause> {
         #[derive(Deserialize)]
         struct TablePage {
             next: Option<String>,

@@ -8,7 +8,7 @@ use countersign_table::Kind;
 use futures::TryStreamExt;
 
 use super::{batches, redact};
-use crate::ErpError;
+use crate::Cause;
 use crate::connection::Connection;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub struct Rows {
     pub truncated: bool,
 }
 
-pub async fn select(connection: &Arc<Connection>, scan: Scan) -> Result<Rows, ErpError> {
+pub async fn select(connection: &Arc<Connection>, scan: Scan) -> Result<Rows, Cause> {
     let scan = Arc::new(scan);
     // One more than the limit shows whether the list is cut. BC's `$top` is a 32-bit number.
     let top = scan.limit.filter(|limit| *limit < i32::MAX as usize).map(|limit| limit + 1);
@@ -45,7 +45,7 @@ impl Best {
         scan: &Arc<Scan>,
         wanted: Option<usize>,
         top: Option<usize>,
-    ) -> Result<Self, ErpError> {
+    ) -> Result<Self, Cause> {
         let (fields, order) = (scan.object.fields(), &scan.order);
         let wanted = wanted.unwrap_or(usize::MAX);
         let keep_best = |records: &mut Vec<Record>| {

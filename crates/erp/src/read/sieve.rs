@@ -7,7 +7,7 @@ use countersign_odata::{EntitySet, Filter, Record};
 use countersign_policy::Scan;
 use countersign_table::Value;
 
-use crate::ErpError;
+use crate::Cause;
 
 #[derive(Clone)]
 pub struct Sieve {
@@ -47,12 +47,12 @@ impl Sieve {
     }
 
     /// Keeps the records that match. One that lacks a field cannot be judged, which is an error.
-    pub fn sift(&self, records: &mut Vec<Record>) -> Result<(), ErpError> {
+    pub fn sift(&self, records: &mut Vec<Record>) -> Result<(), Cause> {
         let is_missing = |(value, needed): (&Value, &bool)| *needed && matches!(value, Value::Null);
         let mut records_fields = records.iter().map(|it| it.values.iter().zip(&self.needed));
         if let Some(at) = records_fields.find_map(|mut fields| fields.position(is_missing)) {
             let (set, field) = (self.set.name.clone(), self.set.fields[at].name.clone());
-            return Err(ErpError::MissingField { set, field });
+            return Err(Cause::MissingField { set, field });
         }
         records.retain(|record| self.filter.matches(&record.values));
         Ok(())

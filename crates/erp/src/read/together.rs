@@ -9,7 +9,7 @@ use countersign_table::Kind;
 use indexmap::IndexMap;
 
 use super::{Rows, flow_filter, lines, parent_of, select};
-use crate::ErpError;
+use crate::Cause;
 use crate::connection::Connection;
 
 /// About as many numbers as one address holds.
@@ -61,7 +61,7 @@ fn lookup(scan: &Scan) -> Option<(usize, &[Filter])> {
 pub async fn select_together(
     connection: &Arc<Connection>,
     scans: &[&Scan],
-) -> Vec<Result<Rows, ErpError>> {
+) -> Vec<Result<Rows, Cause>> {
     if let [first, _, ..] = scans
         && let Some((_, rest)) = lookup(first)
     {

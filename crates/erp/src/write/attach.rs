@@ -9,12 +9,12 @@ use reqwest::Method;
 use super::Job;
 use super::pages::json_object;
 use crate::connection::{Call, JSON};
-use crate::{ErpError, path};
+use crate::{Cause, path};
 
 impl Job<'_> {
-    pub(super) async fn attach(&self, name: &str, bytes: Option<Vec<u8>>) -> Result<(), ErpError> {
+    pub(super) async fn attach(&self, name: &str, bytes: Option<Vec<u8>>) -> Result<(), Cause> {
         let (user, object) = (&self.write.user, &self.write.tool.object);
-        let impossible = |text: &str| ErpError::Impossible(text.to_owned());
+        let impossible = |text: &str| Cause::Impossible(text.to_owned());
         let bytes = bytes.ok_or_else(|| impossible("Its content is no longer stored."))?;
         let described = self.nodes[0].stored.as_ref().and_then(|it| describe(object, it, name));
         let (attachments, body) = described.ok_or_else(|| impossible("The record takes none."))?;

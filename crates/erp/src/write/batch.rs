@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::{Job, Mask};
 use crate::connection::{Call, Connection, JSON, Target};
-use crate::{ErpError, Refusal, path};
+use crate::{Cause, Refusal, path};
 
 /// Half of BC's limit: a slow page must finish them all within the time of one request.
 const MOST_JOINED: usize = 50;
@@ -65,13 +65,13 @@ impl Response<'_> {
 }
 
 /// Numbered calls to the service of `object`, as one.
-pub fn call(object: &Object, calls: &[(usize, Call)]) -> Result<Call, ErpError> {
+pub fn call(object: &Object, calls: &[(usize, Call)]) -> Result<Call, Cause> {
     let service = path::service(object) + "/";
     let mut requests = Vec::new();
     for (id, call) in calls {
         let (Target::Path(path) | Target::Link(path)) = &call.target;
         let url = path.strip_prefix(&service).ok_or_else(|| {
-            ErpError::Impossible("One batch cannot write to two API routes.".to_owned())
+            Cause::Impossible("One batch cannot write to two API routes.".to_owned())
         })?;
         // Inside a batch, headers go by the spelling of Microsoft's examples.
         let spelt = |name| match name {
@@ -134,14 +134,14 @@ pub async fn write_together(
     };
     let json = json.await;
     let reply = json.as_deref().map_err(Clone::clone);
-    let reply: Result<Reply, ErpError> = reply.and_then(|json| Ok(serde_json::from_str(json)?));
+    let reply: Result<Reply, Cause> = reply.and_then(|json| Ok(serde_json::from_str(json)?));
     let mut outcomes = Vec::new();
     for (at, mut job) in jobs.into_iter().enumerate() {
         let sent = reply.as_ref().map_err(Clone::clone).and_then(|Reply { responses }| {
             match responses.iter().find(|response| response.position() == Some(at)) {
                 Some(response) if response.is_success() => job.accept(response.json()),
                 Some(response) => Err(response.refusal().into()),
-                None => Err(ErpError::unreadable("it answers part of the batch")),
+                None => Err(Cause::unreadable("it answers part of the batch")),
             }
         });
         outcomes.push(job.finish(sent, Vec::new(), mask).await);

@@ -9,7 +9,7 @@ use super::Job;
 use super::pages::stored;
 use super::tree::Node;
 use crate::companion::{self, spelt};
-use crate::{AgentTask, ErpError};
+use crate::{AgentTask, Cause};
 
 /// Within the contract's 150, even where each character takes two of BC's.
 const LONGEST_TITLE: usize = 75;
@@ -21,13 +21,13 @@ struct Written<'a> {
 }
 
 impl Job<'_> {
-    pub(super) async fn send_to_table(&mut self) -> Result<(), ErpError> {
+    pub(super) async fn send_to_table(&mut self) -> Result<(), Cause> {
         let operations: Vec<_> = self.nodes.iter().map(|node| self.operation(node)).collect();
         let json = self.call("WriteTables", json!({"operations": operations})).await?;
         let Written { records } = serde_json::from_str(&json)?;
         let is_deletion = matches!(self.write.request, Request::Delete { .. });
         if records.len() != self.nodes.len() || records[0].is_none() != is_deletion {
-            return Err(ErpError::unreadable("it does not list the records written"));
+            return Err(Cause::unreadable("it does not list the records written"));
         }
         for (node, record) in self.nodes.iter_mut().zip(records) {
             node.stored = record.map(|record| stored(node, record.get())).transpose()?;
@@ -64,11 +64,11 @@ impl Job<'_> {
         operation
     }
 
-    pub(super) async fn start_task(&self) -> Result<(), ErpError> {
+    pub(super) async fn start_task(&self) -> Result<(), Cause> {
         let task = self.write.intent.plan.draft.values.get("task").map_or("", |task| task.trim());
         let title: String = task.lines().take(1).flat_map(str::chars).take(LONGEST_TITLE).collect();
         if title.is_empty() {
-            return Err(ErpError::Impossible("Give `task`: what the agent is to do.".to_owned()));
+            return Err(Cause::Impossible("Give `task`: what the agent is to do.".to_owned()));
         }
         let request = json!({
             "agent": companion::id(&self.write.tool.object),
@@ -78,10 +78,10 @@ impl Job<'_> {
         });
         let started: AgentTask =
             serde_json::from_str(&self.call("StartAgentTask", request).await?)?;
-        started.found.then_some(()).ok_or_else(|| ErpError::unreadable("it shows no task"))
+        started.found.then_some(()).ok_or_else(|| Cause::unreadable("it shows no task"))
     }
 
-    async fn call(&self, procedure: &str, request: serde_json::Value) -> Result<String, ErpError> {
+    async fn call(&self, procedure: &str, request: serde_json::Value) -> Result<String, Cause> {
         let call = companion::call(&self.write.tool.object.company, procedure, &request);
         self.connection.call_companion(&self.write.user, &call).await
     }

@@ -20,7 +20,7 @@ pub use self::batch::{joins, write_together};
 use self::outcome::{Account, is_uncertain};
 pub use self::reconcile::reconcile;
 use self::tree::Node;
-use crate::ErpError;
+use crate::Cause;
 use crate::connection::Connection;
 
 const LONGEST_RETURNED_VALUE: usize = 4_000;
@@ -38,14 +38,14 @@ struct Job<'a> {
 }
 
 pub async fn write(
-    connection: Result<&Arc<Connection>, ErpError>,
+    connection: Result<&Arc<Connection>, Cause>,
     write: &Write,
     attachments: Vec<Vec<u8>>,
     mask: Mask<'_>,
 ) -> Outcome {
     let mut job = match connection {
         Ok(connection) => Job::new(connection, write),
-        Err(error) => return account(write, &tree::nodes(write)).failed(&error, mask),
+        Err(error) => return account(write, &tree::nodes(write)).failed(error, mask),
     };
     let sent = match write.tool.object.address {
         Address::Table { .. } => job.send_to_table().await,
@@ -63,24 +63,24 @@ impl<'a> Job<'a> {
     /// Reads back and attaches, once the request itself has had its answer.
     async fn finish(
         &mut self,
-        sent: Result<(), ErpError>,
+        sent: Result<(), Cause>,
         attachments: Vec<Vec<u8>>,
         mask: Mask<'_>,
     ) -> Outcome {
         let write = self.write;
         let read_back = match sent {
             Ok(()) => self.read_back().await,
-            Err(error) => return account(write, &self.nodes).failed(&error, mask),
+            Err(error) => return account(write, &self.nodes).failed(error, mask),
         };
         if read_back == Ok(false) {
-            let error = ErpError::unreadable("the record that it shows is not there");
-            return account(write, &self.nodes).failed(&error, mask);
+            let error = Cause::unreadable("the record that it shows is not there");
+            return account(write, &self.nodes).failed(error, mask);
         }
 
         let mut outcome = account(write, &self.nodes).done(read_back.is_ok());
         outcome.text.extend(self.returned_value());
         if let Err(error) = read_back {
-            add_trouble(&mut outcome, "It could not be read back.", &error, mask);
+            self.add_trouble(&mut outcome, "It could not be read back.", error, mask);
         }
         let mut contents = attachments.into_iter();
         for file in &write.intent.plan.attachments {
@@ -88,16 +88,20 @@ impl<'a> Job<'a> {
                 Ok(()) => outcome.text.extend([" Attached ", &file.name, "."]),
                 Err(error) => {
                     let result = if is_uncertain(&error) { "may not have been" } else { "was not" };
-                    add_trouble(
-                        &mut outcome,
-                        &format!("{} {result} attached.", file.name),
-                        &error,
-                        mask,
-                    );
+                    let what = format!("{} {result} attached.", file.name);
+                    self.add_trouble(&mut outcome, &what, error, mask);
                 }
             }
         }
         outcome
+    }
+
+    /// Notes what went wrong after the write itself had succeeded.
+    fn add_trouble(&self, outcome: &mut Outcome, what: &str, cause: Cause, mask: Mask<'_>) {
+        let error = cause.on(&self.connection.name);
+        outcome.text.extend([" ", what, " ", &error.for_model(mask)]);
+        let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
+        outcome.detail = Some(format!("{earlier}{what} {error}"));
     }
 
     /// Withheld by a tool that hides fields, since it could be any of them.
@@ -114,11 +118,4 @@ impl<'a> Job<'a> {
 fn account<'a>(write: &'a Write, nodes: &'a [Node<'a>]) -> Account<'a> {
     let (parent, before) = (write.parent.as_ref(), write.request.record());
     Account { intent: &write.intent, nodes, parent, before }
-}
-
-/// Notes what went wrong after the write itself had succeeded.
-fn add_trouble(outcome: &mut Outcome, what: &str, error: &ErpError, mask: &dyn Fn(&str) -> String) {
-    outcome.text.extend([" ", what, " ", &error.for_model(mask)]);
-    let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
-    outcome.detail = Some(format!("{earlier}{what} {error}"));
 }

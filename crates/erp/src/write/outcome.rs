@@ -6,7 +6,7 @@ use countersign_policy::Parent;
 use countersign_table::Kind;
 
 use super::tree::Node;
-use crate::{ErpError, Refusal};
+use crate::{Cause, Refusal};
 
 const MOST_DIFFERENCES_TOLD: usize = 10;
 /// A shorter value is too likely to turn up in a message by chance.
@@ -50,17 +50,17 @@ impl Account<'_> {
         }
     }
 
-    pub fn failed(&self, error: &ErpError, mask: &dyn Fn(&str) -> String) -> Outcome {
-        let cause = error.for_model(mask);
-        let detail = Some(error.to_string());
-        if is_uncertain(error) {
+    pub fn failed(&self, cause: Cause, mask: &dyn Fn(&str) -> String) -> Outcome {
+        let error = cause.on(&self.intent.plan.connection);
+        let (cause, detail) = (error.for_model(mask), Some(error.to_string()));
+        if is_uncertain(&error.cause) {
             let text = format!(
                 "It is not known whether Business Central made this change. Do not send it \
                  again. {cause}"
             );
             return Outcome { detail, ..self.outcome(CallStatus::Unknown, text) };
         }
-        let (status, text) = match error.refusal() {
+        let (status, text) = match error.cause.refusal() {
             None => (CallStatus::Failed, format!("Nothing was sent. {cause}")),
             Some(refusal) if refusal.is_stale() => {
                 let text = format!(
@@ -88,16 +88,7 @@ impl Account<'_> {
     }
 
     fn outcome(&self, status: CallStatus, text: String) -> Outcome {
-        Outcome {
-            call: self.intent.call,
-            row: self.intent.row,
-            status,
-            text,
-            table: None,
-            stored: Vec::new(),
-            differences: Vec::new(),
-            detail: None,
-        }
+        Outcome::new(self.intent.call, self.intent.row, status, text)
     }
 
     fn subject(&self) -> String {
@@ -196,29 +187,23 @@ impl Account<'_> {
 }
 
 /// Whether BC may have acted on the request.
-pub fn is_uncertain(error: &ErpError) -> bool {
+pub fn is_uncertain(error: &Cause) -> bool {
     match error {
         // A redirect can follow work that was done, as a 303 does.
-        ErpError::Refused(refusal) => {
-            !(400..500).contains(&refusal.status) || refusal.status == 408
-        }
-        ErpError::Lost { .. }
-        | ErpError::Unreadable(_)
-        | ErpError::TooLarge(_)
-        | ErpError::Stopped(_) => true,
-        ErpError::Setup { .. }
-        | ErpError::NotFound { .. }
-        | ErpError::NoCompany { .. }
-        | ErpError::NoRoute(_)
-        | ErpError::NoCompanion
-        | ErpError::SignIn { .. }
-        | ErpError::NotConnected { .. }
-        | ErpError::Unreachable { .. }
-        | ErpError::Late
-        | ErpError::MissingField { .. }
-        | ErpError::ForeignLink(_)
-        | ErpError::Foreign { .. }
-        | ErpError::Impossible(_) => false,
+        Cause::Refused(refusal) => !(400..500).contains(&refusal.status) || refusal.status == 408,
+        Cause::Lost { .. } | Cause::Unreadable(_) | Cause::TooLarge(_) | Cause::Stopped(_) => true,
+        Cause::Setup(_)
+        | Cause::NotFound { .. }
+        | Cause::NoCompany(_)
+        | Cause::NoRoute(_)
+        | Cause::NoCompanion
+        | Cause::SignIn(_)
+        | Cause::NotConnected { .. }
+        | Cause::Unreachable { .. }
+        | Cause::Late
+        | Cause::MissingField { .. }
+        | Cause::ForeignLink(_)
+        | Cause::Impossible(_) => false,
     }
 }
 

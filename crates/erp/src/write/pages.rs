@@ -12,7 +12,7 @@ use super::Job;
 use super::batch::{self, Reply};
 use super::tree::Node;
 use crate::connection::{Call, JSON};
-use crate::{ErpError, Refusal, path};
+use crate::{Cause, Refusal, path};
 
 const LARGEST_BATCH: usize = 100;
 
@@ -22,7 +22,7 @@ struct Returned {
 }
 
 impl Job<'_> {
-    pub(super) async fn send_to_page(&mut self) -> Result<(), ErpError> {
+    pub(super) async fn send_to_page(&mut self) -> Result<(), Cause> {
         if self.nodes.iter().skip(1).any(stands_alone) {
             return self.create_in_batch().await;
         }
@@ -48,7 +48,7 @@ impl Job<'_> {
     }
 
     /// Reads the reply to [`Self::page_call`]. A proxy's page of HTML proves nothing.
-    pub(super) fn accept(&mut self, json: &str) -> Result<(), ErpError> {
+    pub(super) fn accept(&mut self, json: &str) -> Result<(), Cause> {
         match &self.write.request {
             Request::Create(_) | Request::Modify { .. } => {
                 self.nodes[0].stored = Some(stored(&self.nodes[0], json)?);
@@ -112,11 +112,11 @@ impl Job<'_> {
     }
 
     /// Children that no navigation takes are requests of their own, in one transaction.
-    async fn create_in_batch(&mut self) -> Result<(), ErpError> {
+    async fn create_in_batch(&mut self) -> Result<(), Cause> {
         let own: Vec<usize> =
             (0..self.nodes.len()).filter(|at| stands_alone(&self.nodes[*at])).collect();
         if own.len() > LARGEST_BATCH {
-            return Err(ErpError::Impossible(format!(
+            return Err(Cause::Impossible(format!(
                 "Business Central takes {LARGEST_BATCH} such records in one transaction, not {}. \
                  Create the header with fewer lines, then add the rest.",
                 own.len()
@@ -137,8 +137,7 @@ impl Job<'_> {
             return Err(Refusal { operation: failed.position(), ..failed.refusal() }.into());
         }
         let header = header.filter(|_| responses.len() == own.len());
-        let header =
-            header.ok_or_else(|| ErpError::unreadable("it answers part of the batch"))??;
+        let header = header.ok_or_else(|| Cause::unreadable("it answers part of the batch"))??;
         self.nodes[0].stored = Some(header);
         Ok(())
     }
@@ -149,12 +148,12 @@ fn stands_alone(node: &Node<'_>) -> bool {
 }
 
 /// The record in a reply. Without its key and the fields sent, it is no proof of the write.
-pub fn stored(node: &Node<'_>, json: &str) -> Result<Record, ErpError> {
+pub fn stored(node: &Node<'_>, json: &str) -> Result<Record, Cause> {
     let set = &node.tool.object.set;
     let record = Shape::of(&set.fields).record(json)?;
     let mut needed = set.key.iter().chain(node.sent.iter().map(|(at, _)| at));
     match needed.find(|at| record.values[**at] == Value::Null) {
-        Some(at) => Err(ErpError::unreadable(format!("it lacks `{}`", set.fields[*at].name))),
+        Some(at) => Err(Cause::unreadable(format!("it lacks `{}`", set.fields[*at].name))),
         None => Ok(record),
     }
 }

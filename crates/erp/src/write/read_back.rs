@@ -7,11 +7,11 @@ use countersign_policy::{Address, Parent, Request};
 
 use super::Job;
 use super::tree::Node;
-use crate::{ErpError, read};
+use crate::{Cause, read};
 
 impl Job<'_> {
     /// False if a record that BC said it had created is not there.
-    pub(super) async fn read_back(&mut self) -> Result<bool, ErpError> {
+    pub(super) async fn read_back(&mut self) -> Result<bool, Cause> {
         if matches!(self.write.tool.object.address, Address::Table { .. }) {
             return Ok(true);
         }
@@ -33,7 +33,7 @@ impl Job<'_> {
     }
 
     /// The header as it is now, if it is still there.
-    pub(super) async fn read_again(&self, header: &Record) -> Result<Option<Record>, ErpError> {
+    pub(super) async fn read_again(&self, header: &Record) -> Result<Option<Record>, Cause> {
         let (write, object) = (self.write, &self.write.tool.object);
         let key = object.set.key.iter().map(|at| Filter::equals(*at, header.values[*at].clone()));
         let parent = write.parent.as_ref();
@@ -41,7 +41,7 @@ impl Job<'_> {
         Ok(found.await?.pop())
     }
 
-    async fn read_children(&mut self, at: usize) -> Result<(), ErpError> {
+    async fn read_children(&mut self, at: usize) -> Result<(), Cause> {
         for (link, children) in self.nodes[at].children.clone() {
             let node = &self.nodes[at];
             let (Some(record), Some(&first)) = (node.stored.clone(), children.first()) else {

@@ -20,7 +20,7 @@ async fn permits(desk: &Desk, changes: impl IntoIterator<Item = Change>) -> Vec<
 }
 
 async fn send(desk: &Desk, permits: Vec<WritePermit>) -> Vec<Outcome> {
-    desk.erp.write_all(permits, Vec::new(), &str::to_owned).await
+    desk.erp.write(permits, Vec::new(), &str::to_owned).await
 }
 
 fn statuses(outcomes: &[Outcome]) -> Vec<CallStatus> {

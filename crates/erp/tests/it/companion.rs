@@ -1,7 +1,7 @@
 //! Tables, reports and agents, through the companion extension.
 
 use countersign_config::{ReportFormat, Tool, ToolType};
-use countersign_erp::{AgentTask, Discovered, ErpError};
+use countersign_erp::{AgentTask, Cause, Discovered};
 use countersign_journal::{CallStatus, Change};
 use countersign_policy::Lookup;
 use countersign_sandbox::{Options, Quirk};
@@ -96,7 +96,10 @@ async fn a_refused_operation_names_its_line_and_nothing_remains() {
     let text = told(&desk.write(quote(&["1000", "NOPE", "1001"])).await);
     let start = "failed: Nothing was written: lines 2 was refused. Business Central answered 400 \
         Countersign.Refused: ";
-    assert!(text.starts_with(start) && text.ends_with(" Correlation id: ID."), "{text}");
+    assert!(
+        text.starts_with(start) && text.ends_with(" Correlation id: ID. Connection: erp."),
+        "{text}"
+    );
     assert_eq!(desk.values("headers", "External_Document_No eq 'T-1'", "No").await, [""; 0]);
 }
 
@@ -132,9 +135,9 @@ async fn an_agents_task_is_found_by_the_id_of_its_write() {
         Change { key: None, values: values("task=Check C10000"), ..act("credit", "", "start") };
     let permit = desk.approve(start).await.unwrap();
     let (tool, intent) = (desk.tool("credit"), permit.intent.clone());
-    assert_eq!(desk.erp.agent_task(tool, &intent, USER).await, Ok(AgentTask::default()));
+    assert_eq!(desk.erp.agent_task(tool, intent.id, USER).await, Ok(AgentTask::default()));
     assert_eq!(told(&desk.send(permit).await), "ok: Ran start on credit.");
-    let task = desk.erp.agent_task(tool, &intent, USER).await.unwrap();
+    let task = desk.erp.agent_task(tool, intent.id, USER).await.unwrap();
     assert!(
         task.completed && task.messages[0].starts_with("C10000 Alder Creek Dental"),
         "{task:?}"
@@ -162,7 +165,7 @@ async fn the_companion_is_no_codeunit_for_a_tool() {
     let desk = Desk::new("").await;
     let service = Tool { kind: ToolType::WebService, ..Tool::default() };
     let error = desk.erp.resolve("erp", None, "Countersign", &service, USER).await.unwrap_err();
-    assert!(matches!(error, ErpError::NotFound { .. }));
+    assert!(matches!(error.cause, Cause::NotFound { .. }));
 }
 
 #[tokio::test]
@@ -173,5 +176,5 @@ async fn a_missing_companion_says_how_to_get_it() {
     assert_eq!(desk.erp.companion_version("erp", None, USER).await, Ok(None));
     let table = Tool { kind: ToolType::Table, ..Tool::default() };
     let error = desk.erp.resolve("erp", None, "Customer", &table, USER).await.unwrap_err();
-    assert_eq!(error, ErpError::NoCompanion);
+    assert_eq!(error.cause, Cause::NoCompanion);
 }

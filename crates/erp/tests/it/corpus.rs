@@ -1,7 +1,7 @@
 //! Metadata, responses and errors that were recorded from real servers.
 
 use countersign_config::ToolType;
-use countersign_erp::ErpError;
+use countersign_erp::Cause;
 use countersign_journal::CallStatus;
 use countersign_sandbox::Options;
 
@@ -113,10 +113,7 @@ async fn recorded_subscriptions_and_notifications_are_not_taken_for_records() {
     let desk = desk("contacts: {WRITES}, customers: {}", &replies).await;
     assert_eq!(desk.write(create("contacts", "displayName=A")).await.status, CallStatus::Unknown);
     let read = desk.select(lookup("customers", "")).await;
-    assert_eq!(
-        read,
-        Err(ErpError::MissingField { set: "customers".into(), field: "number".into() })
-    );
+    assert_eq!(read, Err(Cause::MissingField { set: "customers".into(), field: "number".into() }));
 }
 
 #[tokio::test]
@@ -143,7 +140,7 @@ async fn recorded_errors_keep_their_code_message_and_correlation_id() {
         ("404-no-environment.xml", 404, "NoEnvironment", "Environment does not exist.", None),
     ] {
         replay(&desk.site, &[("/customers", status, recorded(&format!("errors/{name}")))]);
-        let Err(ErpError::Refused(it)) = desk.select(lookup("customers", "")).await else {
+        let Err(Cause::Refused(it)) = desk.select(lookup("customers", "")).await else {
             panic!("{name}")
         };
         assert_eq!(

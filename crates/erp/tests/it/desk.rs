@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use countersign_config::Config;
-use countersign_erp::{Erp, ErpError, Rows, Vault};
+use countersign_erp::{Cause, Erp, Rows, Vault};
 use countersign_journal::{
     CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Values,
 };
@@ -175,8 +175,8 @@ impl Desk {
         self.ask(|gate, facts| gate.read(&lookup, facts)).await.unwrap().permit
     }
 
-    pub async fn select(&self, lookup: Lookup<'_>) -> Result<Rows, ErpError> {
-        self.erp.select(self.permit(lookup).await).await
+    pub async fn select(&self, lookup: Lookup<'_>) -> Result<Rows, Cause> {
+        self.erp.select(self.permit(lookup).await).await.map_err(|error| error.cause)
     }
 
     pub async fn scan(&self, lookup: Lookup<'_>) -> Vec<Record> {
@@ -220,7 +220,7 @@ impl Desk {
     pub async fn send(&self, permit: WritePermit) -> Outcome {
         let hides = self.catalogue.hides_fields();
         let mask = |text: &str| if hides { mask(text, "") } else { text.to_owned() };
-        self.erp.write(permit, Vec::new(), &mask).await
+        self.erp.write(vec![permit], Vec::new(), &mask).await.remove(0)
     }
 
     pub async fn write(&self, change: Change) -> Outcome {

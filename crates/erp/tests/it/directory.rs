@@ -1,7 +1,7 @@
 //! Companies, the objects behind tools, discovery and captions.
 
 use countersign_config::{Tool, ToolType};
-use countersign_erp::{Discovered, ErpError};
+use countersign_erp::{Cause, Discovered};
 use countersign_sandbox::{COMPANY, Options, SECOND_COMPANY};
 use futures::future::join_all;
 
@@ -41,7 +41,9 @@ async fn a_company_is_chosen_by_name_or_id() {
     assert_eq!(erp.company("erp", Some(&second.id), USER).await.unwrap().name, SECOND_COMPANY);
     assert_eq!(
         erp.company("erp", None, USER).await.unwrap_err().to_string(),
-        format!("Set `company` on the connection `erp`. It has: {COMPANY}, {SECOND_COMPANY}.")
+        format!(
+            "Set the connection's `company`. It has: {COMPANY}, {SECOND_COMPANY}. Connection: erp."
+        )
     );
 }
 
@@ -68,10 +70,11 @@ async fn a_wrong_name_is_a_misconfiguration_whose_choices_the_model_does_not_see
     );
     assert_eq!(
         resolve(Some("Other"), "items", Tool::default()).await.for_model(&str::to_owned),
-        "There is no company `Other`. An administrator can see why with `countersign doctor`."
+        "There is no company `Other`. An administrator can see why with `countersign doctor`. \
+         Connection: erp."
     );
     let elsewhere = Tool { route: Some("a/b/v1.0".into()), ..Tool::default() };
-    assert_eq!(resolve(None, "items", elsewhere).await, ErpError::NoRoute("a/b/v1.0".into()));
+    assert_eq!(resolve(None, "items", elsewhere).await.cause, Cause::NoRoute("a/b/v1.0".into()));
 }
 
 #[tokio::test]

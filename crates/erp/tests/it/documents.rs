@@ -1,6 +1,6 @@
 //! PDFs and attachments.
 
-use countersign_erp::{Download, ErpError};
+use countersign_erp::{Cause, Download};
 use countersign_journal::{Change, File, FileId, Outcome};
 
 use crate::desk::{Desk, create, key};
@@ -13,13 +13,13 @@ async fn quote_with_file(desk: &Desk) -> (String, Outcome) {
     let change =
         Change { attachments: vec![file], ..create("salesQuotes", "customerNumber=C10000") };
     let permit = desk.approve(change).await.unwrap();
-    let outcome = desk.erp.write(permit, vec![BYTES.into()], &str::to_owned).await;
+    let outcome = desk.erp.write(vec![permit], vec![BYTES.into()], &str::to_owned).await.remove(0);
     (outcome.stored[0].number.clone().unwrap(), outcome)
 }
 
-async fn download(desk: &Desk, number: &str, name: Option<&str>) -> Result<Download, ErpError> {
+async fn download(desk: &Desk, number: &str, name: Option<&str>) -> Result<Download, Cause> {
     let permit = desk.ask(|gate, facts| gate.document("salesQuotes", &key(number), name, facts));
-    desk.erp.document(permit.await.unwrap().0).await
+    desk.erp.document(permit.await.unwrap().0).await.map_err(|error| error.cause)
 }
 
 #[tokio::test]
@@ -32,7 +32,7 @@ async fn an_attachment_comes_back_as_it_went_and_a_wrong_name_lists_the_right_on
         Ok(Download { name: "order-1.bin".into(), bytes: BYTES.into() })
     );
     assert_eq!(
-        download(&desk, &number, Some("x")).await.unwrap_err().for_model(&str::to_owned),
+        download(&desk, &number, Some("x")).await.unwrap_err().to_string(),
         "Unknown attachment `x`. Valid: order/1.bin."
     );
 }
@@ -46,7 +46,7 @@ async fn a_failed_attachment_leaves_the_write_ok_and_says_so() {
         crate::desk::told(&outcome),
         format!(
             "ok: Created salesQuotes {number}. order/1.bin was not attached. Business Central \
-             answered 413."
+             answered 413. Connection: erp."
         )
     );
 }
@@ -59,5 +59,5 @@ async fn a_pdf_is_named_after_its_document_and_has_a_size_limit() {
     assert_eq!((name, &bytes[..5]), (format!("salesQuote {number}.pdf"), &b"%PDF-"[..]));
     let huge = || Answer::new(200, vec![0; (48 << 20) + 1]);
     desk.site.relay.intercept(move |it| it.target.ends_with("Content").then(huge));
-    assert_eq!(download(&desk, &number, None).await, Err(ErpError::TooLarge(48)));
+    assert_eq!(download(&desk, &number, None).await, Err(Cause::TooLarge(48)));
 }

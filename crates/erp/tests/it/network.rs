@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use countersign_erp::ErpError;
+use countersign_erp::Cause;
 use countersign_sandbox::{Options, Quirk};
 use futures::future::join_all;
 use futures::{FutureExt, StreamExt};
@@ -21,7 +21,7 @@ pub fn closed_port() -> (TcpSocket, String) {
     (socket, url)
 }
 
-async fn failure(desk: &Desk) -> ErpError {
+async fn failure(desk: &Desk) -> Cause {
     desk.select(lookup("customers", "")).await.unwrap_err()
 }
 
@@ -32,9 +32,9 @@ async fn a_link_or_redirect_to_another_origin_is_not_followed() {
     let link = format!("{}/next?$filter=secret", other.origin);
     let page = format!(r#"{{"value":[],"@odata.nextLink":"{link}"}}"#);
     desk.site.relay.intercept(move |_| Some(Answer::new(200, page.clone())));
-    assert_eq!(failure(&desk).await, ErpError::ForeignLink(other.origin.clone()));
+    assert_eq!(failure(&desk).await, Cause::ForeignLink(other.origin.clone()));
     desk.site.relay.intercept(move |_| Some(Answer::new(302, "").with("location", &link)));
-    assert_eq!(failure(&desk).await, ErpError::ForeignLink(other.origin.clone()));
+    assert_eq!(failure(&desk).await, Cause::ForeignLink(other.origin.clone()));
     assert!(other.take().is_empty());
 }
 
@@ -55,7 +55,7 @@ async fn a_page_that_links_to_itself_is_an_error() {
     let desk = Desk::new("customers: {}").await;
     let page = r#"{"value":[],"@odata.nextLink":"/BC/same"}"#;
     desk.site.relay.intercept(move |_| Some(Answer::new(200, page)));
-    assert_eq!(failure(&desk).await, ErpError::Unreadable("a page links to itself".into()));
+    assert_eq!(failure(&desk).await, Cause::Unreadable("a page links to itself".into()));
 }
 
 #[tokio::test]
@@ -63,7 +63,7 @@ async fn a_read_is_tried_again_while_that_may_help() {
     let desk = Desk::new("customers: {}").await;
     for (status, attempts) in [(503, 3), (429, 8), (500, 1), (403, 1), (401, 1)] {
         desk.site.relay.intercept(move |_| Some(Answer::error(status, "Code", "")));
-        assert!(matches!(failure(&desk).await, ErpError::Refused(it) if it.status == status));
+        assert!(matches!(failure(&desk).await, Cause::Refused(it) if it.status == status));
         assert_eq!(desk.sent().len(), attempts, "{status}");
     }
     let count = AtomicUsize::new(0);
@@ -82,15 +82,18 @@ async fn a_wrong_address_says_what_to_check_whatever_the_body() {
     {
         let erp = connect(&configuration(&format!("url: '{}/{path}'", site.relay.origin), ""));
         let error = erp.companies("erp", USER).await.unwrap_err();
-        assert_eq!(error.to_string(), format!("Business Central answered 404{words} {advice}"));
+        assert_eq!(
+            error.to_string(),
+            format!("Business Central answered 404{words} {advice} Connection: erp.")
+        );
         assert!(error.is_misconfiguration());
     }
     for url in ["erp.example/BC", "ftp://erp.example", "https://ana:secret@erp.example"] {
         let erp = connect(&configuration(&format!("url: '{url}'"), ""));
         assert_eq!(
             erp.companies("erp", USER).await.unwrap_err().to_string(),
-            "The connection `erp` cannot be used: its `url` must start with https:// or http://, \
-             and hold no password."
+            "The connection cannot be used: its `url` must start with https:// or http://, \
+             and hold no password. Connection: erp."
         );
     }
 }
@@ -102,14 +105,16 @@ async fn the_model_is_never_shown_a_query() {
         let message = format!("Nothing matches 'http://server/BC/x?{}'.", asked.line());
         Some(Answer::error(400, "BadRequest", &message))
     });
+    let error = desk.erp.select(desk.permit(lookup("customers", "")).await).await.unwrap_err();
     assert_eq!(
-        failure(&desk).await.for_model(&str::to_owned),
-        "Business Central answered 400 BadRequest: Nothing matches 'http://server/BC/x."
+        error.for_model(&str::to_owned),
+        "Business Central answered 400 BadRequest: Nothing matches 'http://server/BC/x. \
+         Connection: erp."
     );
     let (_port, url) = closed_port();
     desk.erp = desk.erp.configured(&configuration(&format!("url: '{url}'"), ""));
-    let error = failure(&desk).await;
-    assert!(matches!(error, ErpError::Unreachable { .. }) && !error.is_misconfiguration());
+    let error = desk.erp.select(desk.permit(lookup("customers", "")).await).await.unwrap_err();
+    assert!(matches!(error.cause, Cause::Unreachable { .. }) && !error.is_misconfiguration());
     assert!(!error.to_string().contains("31415"));
 }
 

@@ -1,6 +1,6 @@
 //! Lookups and scans: what is sent, what is checked again, and what leaves the crate.
 
-use countersign_erp::ErpError;
+use countersign_erp::Cause;
 use countersign_policy::Lookup;
 use countersign_sandbox::{Options, Quirk};
 use countersign_table::Value;
@@ -174,10 +174,7 @@ async fn a_field_missing_from_the_reply_is_an_error() {
     let desk = Desk::new("customers: {row_filter: creditLimit gt 0}").await;
     desk.site.relay.rewrite(|json| json.replace("\"creditLimit\"", "\"renamed\""));
     let error = desk.select(lookup("customers", "")).await.unwrap_err();
-    assert_eq!(
-        error,
-        ErpError::MissingField { set: "customers".into(), field: "creditLimit".into() }
-    );
+    assert_eq!(error, Cause::MissingField { set: "customers".into(), field: "creditLimit".into() });
     assert!(!error.for_model(&str::to_owned).contains("creditLimit"));
 }
 

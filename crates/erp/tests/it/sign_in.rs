@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use countersign_erp::{Erp, ErpError};
+use countersign_erp::{Cause, Erp};
 use countersign_journal::CallStatus;
 use countersign_sandbox::{Credentials, Options, Quirk};
 use futures::future::join_all;
@@ -50,8 +50,8 @@ async fn basic_authentication_takes_its_key_from_the_environment() {
     assert!(companies(WRONG).await.unwrap_err().contains("Check the connection's `auth`"));
     assert_eq!(
         companies("COUNTERSIGN_UNSET").await.unwrap_err(),
-        "Signing in to the connection `erp` failed: the secret COUNTERSIGN_UNSET is neither \
-         stored nor in the environment."
+        "Signing in failed: the secret COUNTERSIGN_UNSET is neither \
+         stored nor in the environment. Connection: erp."
     );
 }
 
@@ -110,9 +110,9 @@ async fn a_write_that_cannot_sign_in_was_not_sent() {
     desk.erp = connect(&configuration(&entra(&desk.site, "client-credentials", WRONG), ""));
     assert_eq!(
         told(&desk.send(permit).await),
-        "failed: Nothing was sent. Signing in to the connection `erp` failed: Entra answered \
+        "failed: Nothing was sent. Signing in failed: Entra answered \
          invalid_client (AADSTS7000215: Invalid client secret provided.). Check `tenant`, \
-         `client_id`, and the secret in CARGO_PKG_VERSION."
+         `client_id`, and the secret in CARGO_PKG_VERSION. Connection: erp."
     );
 }
 
@@ -132,11 +132,11 @@ async fn each_user_signs_in_as_themselves_and_their_token_rotates() {
 
     keyring.0.lock().unwrap().insert("ana".into(), "ana".into());
     let erp = start();
-    let expired = ErpError::NotConnected { connection: "erp".into(), user: "ana".into() };
-    assert_eq!(erp.companies("erp", "ana").await, Err(expired));
+    let expired = Cause::NotConnected { connection: "erp".into(), user: "ana".into() };
+    assert_eq!(erp.companies("erp", "ana").await.unwrap_err().cause, expired);
     assert_eq!(
         erp.companies("erp", "tom").await.unwrap_err().to_string(),
         "tom is not signed in to Business Central, or the sign-in has expired. Connect on the \
-         Account page, or run `countersign connect erp --as tom`."
+         Account page, or run `countersign connect erp --as tom`. Connection: erp."
     );
 }

@@ -54,7 +54,10 @@ async fn a_batch_that_was_rolled_back_failed_although_its_header_shows_201() {
     let outcome = desk.write(order("T-1", &["1000", "NOPE", "1001"])).await;
     let text = told(&outcome);
     assert!(text.starts_with("failed: Nothing was written: lines 2 was refused. "), "{text}");
-    assert!(text.ends_with(" Correlation id: ID.") && outcome.stored.is_empty(), "{text}");
+    assert!(
+        text.ends_with(" Correlation id: ID. Connection: erp.") && outcome.stored.is_empty(),
+        "{text}"
+    );
     assert_eq!(desk.values("orders", "No eq 'T-1'", "No").await, [""; 0]);
 }
 

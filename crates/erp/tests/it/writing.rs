@@ -94,7 +94,7 @@ async fn a_refused_line_is_named_and_nothing_remains() {
         ),
         "{text}"
     );
-    assert!(text.ends_with(" Correlation id: ID."), "{text}");
+    assert!(text.ends_with(" Correlation id: ID. Connection: erp."), "{text}");
     assert_eq!(
         desk.values("salesQuotes", "externalDocumentNumber eq 'T-1'", "number").await,
         [""; 0]
@@ -144,7 +144,7 @@ async fn a_refusal_is_masked_for_the_model_and_whole_in_the_detail() {
     let words = |limit| {
         format!(
             "Business Central answered 400 Application_DialogException: Credit limit {limit} is \
-             exceeded. Correlation id: 5f0c-11."
+             exceeded. Correlation id: 5f0c-11. Connection: erp."
         )
     };
     assert_eq!(told(&outcome), format!("failed: Nothing was written. {}", words("***")));
@@ -217,5 +217,9 @@ async fn a_failed_read_back_leaves_the_write_ok() {
         (outcome.status, outcome.stored.len(), outcome.differences),
         (CallStatus::Ok, 1, vec![])
     );
-    assert!(outcome.text.ends_with(" It could not be read back. Business Central answered 500."));
+    assert!(
+        outcome.text.ends_with(
+            " It could not be read back. Business Central answered 500. Connection: erp."
+        )
+    );
 }

@@ -98,16 +98,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             movement: None,
             uses: Vec::new(),
         })),
-        11..14 => Event::Outcome(Outcome {
-            call,
-            row,
-            status,
-            text: String::new(),
-            table: None,
-            stored: Vec::new(),
-            differences: Vec::new(),
-            detail: None,
-        }),
+        11..14 => Event::Outcome(Outcome::new(call, row, status, "")),
         14 => Event::Result(CallResult::new(call, status, "")),
         _ => Event::Ended(End { status: *rng.choice(RunStatus::ALL).unwrap(), error: None }),
     }

@@ -22,7 +22,6 @@ use tokio::time::Instant;
 
 pub(crate) use outbox::Outbox;
 pub(crate) use report::DEFAULT_TASK_TIMEOUT;
-pub(crate) use write::bare;
 
 use crate::activity::Activity;
 use crate::deployment::Deployment;

@@ -87,7 +87,7 @@ impl Driver {
         let finished = async {
             let mut pause = Duration::from_millis(100);
             loop {
-                let task = match self.setup.erp.agent_task(tool, intent, user).await {
+                let task = match self.setup.erp.agent_task(tool, intent.id, user).await {
                     Ok(task) => task,
                     Err(error) => {
                         return format!(

@@ -17,24 +17,6 @@ use crate::{Error, Failure, Result};
 const UNKNOWN: &str = "It is not known whether this was written: no reply was recorded. \
     Do not try it again. A person will check and settle it.";
 
-pub(crate) fn bare(
-    call: CallId,
-    row: usize,
-    status: CallStatus,
-    text: impl Into<String>,
-) -> Outcome {
-    Outcome {
-        call,
-        row,
-        status,
-        text: text.into(),
-        table: None,
-        stored: Vec::new(),
-        differences: Vec::new(),
-        detail: None,
-    }
-}
-
 /// The result of a write in a trial run.
 fn tried(call: CallId, judgement: &Judgement) -> CallResult {
     let needs_person = matches!(judgement, Judgement::Confirm(_));
@@ -122,7 +104,8 @@ impl Driver {
                     return self.answer(Failure::from(stop).into_result(call));
                 }
                 Err(stop) => {
-                    let refused = bare(call, self.rows_done(call), stop.status(), stop.to_string());
+                    let refused =
+                        Outcome::new(call, self.rows_done(call), stop.status(), stop.to_string());
                     self.record(Event::Outcome(refused))?;
                     continue;
                 }
@@ -166,7 +149,7 @@ impl Driver {
         let (setup, known): (_, String) =
             (self.setup.clone(), permits.iter().map(|it| it.visible_values()).collect());
         let mask = |message: &str| setup.masked(message, &known);
-        let sending = setup.erp.write_all(permits, attachments, &mask);
+        let sending = setup.erp.write(permits, attachments, &mask);
         let began = Instant::now();
         let outcomes = self.activity.deadline.bounds(sending).await;
         METRICS.sends.observe(began.elapsed());
@@ -213,7 +196,9 @@ impl Driver {
         };
         Outcome {
             detail,
-            ..found.unwrap_or_else(|| bare(intent.call, intent.row, CallStatus::Unknown, UNKNOWN))
+            ..found.unwrap_or_else(|| {
+                Outcome::new(intent.call, intent.row, CallStatus::Unknown, UNKNOWN)
+            })
         }
     }
 
@@ -221,7 +206,7 @@ impl Driver {
     pub(super) async fn conclude(&mut self, call: CallId, rows: usize) -> Result<()> {
         self.settle_in_flight(call).await?;
         for row in self.rows_done(call)..rows {
-            self.record(Event::Outcome(bare(
+            self.record(Event::Outcome(Outcome::new(
                 call,
                 row,
                 CallStatus::Cancelled,

@@ -1,8 +1,8 @@
 //! After a backup is loaded: the original may have gone on from there, so nothing here may.
 
 use countersign_journal::{
-    Administration, CallResult, CallStatus, Decision, End, Event, Progress, Ruling, Run, RunStatus,
-    Stage,
+    Administration, CallResult, CallStatus, Decision, End, Event, Outcome, Progress, Ruling, Run,
+    RunStatus, Stage,
 };
 use countersign_store::Backup;
 use serde::Serialize;
@@ -59,7 +59,7 @@ fn stopping(run: &Run) -> Vec<Event> {
     for (call, state) in run.unanswered() {
         let in_flight = state.in_flight();
         events.extend(in_flight.iter().filter_map(|write| write.intent.as_ref()).map(|intent| {
-            let outcome = crate::driver::bare(call.id, intent.row, CallStatus::Unknown, STOPPED);
+            let outcome = Outcome::new(call.id, intent.row, CallStatus::Unknown, STOPPED);
             Event::Outcome(outcome)
         }));
         let status = if in_flight.is_empty() { CallStatus::Cancelled } else { CallStatus::Unknown };
