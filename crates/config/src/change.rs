@@ -62,10 +62,18 @@ impl Config {
 
     /// Where Allow Write Operations is on in `older` and off here, sets every write of every tool
     /// to Not Allowed, so that switching it on again brings back no forgotten right.
+    ///
+    /// A new name takes the place of any configuration that is gone and had one of its tools.
     pub fn reset_switched_off(&mut self, older: &Self) {
+        let older = &older.tool_configurations;
+        let gone = older.iter().filter(|(name, _)| !self.tool_configurations.contains_key(*name));
+        let gone: Vec<_> = gone.map(|(_, it)| it).filter(|it| it.allow_write_operations).collect();
         for (name, configuration) in &mut self.tool_configurations {
-            let was_on =
-                older.tool_configurations.get(name).is_some_and(|it| it.allow_write_operations);
+            let was_among_gone = |tool: &String| gone.iter().any(|it| it.tools.contains_key(tool));
+            let was_on = match older.get(name) {
+                Some(same) => same.allow_write_operations,
+                None => configuration.tools.keys().any(was_among_gone),
+            };
             if !was_on || configuration.allow_write_operations {
                 continue;
             }

@@ -154,6 +154,42 @@ async fn switching_writes_off_by_the_api_resets_each_tool() {
 }
 
 #[tokio::test]
+async fn renaming_a_configuration_while_switching_its_writes_off_resets_each_tool_too() {
+    let world = World::new().await;
+    let text = json!(world.runtime.configuration(None).await.unwrap().1).to_string();
+    let text = text
+        .replace(r#""books""#, r#""ledgers""#)
+        .replace(r#""allow_write_operations":true"#, r#""allow_write_operations":false"#);
+    world.runtime.submit(ANA, countersign::config::parse(&text).unwrap(), None).await.unwrap();
+
+    world.configure("tool_configurations: {ledgers: {allow_write_operations: true}}").await;
+    let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
+    assert_eq!(
+        run.told(CallStatus::Denied),
+        "Denied (tool-setting): modify is Not Allowed on customers."
+    );
+}
+
+#[tokio::test]
+async fn a_configuration_says_which_rights_its_tools_need() {
+    let world = World::with(
+        "
+tool_configurations:
+  quoting:
+    allow_write_operations: true
+    tools:
+      offers: {object: salesQuotes, allow_modify: allowed, actions: {makeOrder: on-confirmation}}
+      list: {type: report, object: Customer - List}",
+    )
+    .await;
+    let needed = world.runtime.permissions_needed("quoting", ANA).await.unwrap();
+    assert_eq!(
+        json!(needed)["permissions"],
+        json!({"Customer - List": "X", "salesOrders": "I", "salesQuotes": "RM", "salesQuotes.makeOrder": "X"})
+    );
+}
+
+#[tokio::test]
 async fn an_import_grants_no_more_than_its_source_and_lists_what_it_left_out() {
     let world = World::new().await;
     let cli = world.cli().await;

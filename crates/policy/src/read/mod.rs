@@ -123,9 +123,13 @@ impl<'a> Gate<'a> {
 }
 
 impl Tool {
-    /// The rights that reading it takes, for the audit trail.
+    /// The rights that `access` takes.
+    pub fn uses(&self, access: Access<'_>) -> Vec<Use> {
+        rights(self, access).map(|right| right.used()).collect()
+    }
+
     pub fn read_uses(&self) -> Vec<Use> {
-        rights(self, Access::Read).map(|right| right.used()).collect()
+        self.uses(Access::Read)
     }
 
     fn view(&self, name: &str) -> Result<&Filter, Stop> {

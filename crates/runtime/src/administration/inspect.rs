@@ -2,8 +2,8 @@
 
 use countersign_config::{PermissionSet, Setting, ToolType};
 use countersign_erp::Discovered;
-use countersign_journal::{Layer, RunId, VerbSchema, Verdict};
-use countersign_policy::{Access, smallest_permission_set};
+use countersign_journal::{Layer, RunId, VerbSchema};
+use countersign_policy::{Access, Stop, smallest_permission_set};
 use countersign_table::{Kind, unknown};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -79,17 +79,11 @@ impl Runtime {
                         ("confirmation", Some(Layer::ToolSetting), limits())
                     }
                     Ok(_) => ("allowed", Some(Layer::ToolSetting), limits()),
-                    Err(stop) => match (stop.verdict(), stop) {
-                        (
-                            Some(Verdict::Denied(layer)),
-                            countersign_policy::Stop::Denied { reason, .. },
-                        ) => ("denied", Some(layer), reason),
-                        (_, other) => (
-                            "unavailable",
-                            None,
-                            entry.fault().map_or(other.to_string(), ToString::to_string),
-                        ),
-                    },
+                    Err(Stop::Denied { layer, reason }) => ("denied", Some(layer), reason),
+                    Err(other) => {
+                        let reason = entry.fault().map_or(other.to_string(), ToString::to_string);
+                        ("unavailable", None, reason)
+                    }
                 };
                 rights.push(EffectiveRight {
                     tool: entry.name.clone(),

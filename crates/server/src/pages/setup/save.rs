@@ -41,7 +41,7 @@ pub(super) async fn save(
     let mut elsewhere = Vec::new();
     if errors.is_empty() {
         let whole = put(card.whole.clone(), &place, &saved, record);
-        match submit_card(&runtime, &card, &saved, &whole).await {
+        match submit(&runtime, card.visitor, &whole, card.version).await {
             Ok(applied) => {
                 for (name, secret) in secrets {
                     runtime.set_secret(&visitor.user, &name, secret).await?;
@@ -71,22 +71,6 @@ pub(super) async fn save(
     let notice = refusal("Nothing was saved.", beside.chain(elsewhere));
     let page = card.draw(&runtime, &posted, &errors, notice).await?;
     Ok(page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response())
-}
-
-/// The runtime resets the writes of a configuration that was switched off, but knows it by name.
-async fn submit_card(
-    runtime: &Runtime,
-    card: &Card<'_>,
-    saved: &Place,
-    whole: &Value,
-) -> Result<Applied, Error> {
-    let mut loaded = countersign_config::parse(&whole.to_string())?;
-    let was = card.config.tool_configurations.get(&card.place.name);
-    if let Some(was) = was.filter(|_| saved.is_in("tool_configurations")) {
-        let tool_configurations = [(saved.name.clone(), was.clone())].into();
-        loaded.config.reset_switched_off(&Config { tool_configurations, ..Config::default() });
-    }
-    runtime.submit(&card.visitor.user, loaded, Some(card.version)).await
 }
 
 async fn submit(
