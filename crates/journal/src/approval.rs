@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ApprovalId, CallId, Change, Plan, Use, Values, is_default};
+use crate::{ApprovalId, CallId, Change, File, Plan, Use, Values, is_default};
 
 /// The changes of one call and all that people have added to them. The gate needs nothing else
 /// of the past to judge them again.
@@ -18,6 +18,9 @@ pub struct Proposal {
     pub changes: Vec<Change>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: Option<String>,
+    /// What a sign-off covers.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Vec<File>,
     /// The rights used in working the changes out, as by a query.
     #[serde(default, skip_serializing_if = "is_default")]
     pub read: Vec<Use>,
@@ -52,6 +55,7 @@ impl Proposal {
             changes,
             reason,
             made,
+            files: Vec::new(),
             read: Vec::new(),
             repeated: 0,
             entered: Values::new(),
@@ -74,6 +78,8 @@ pub struct Approval {
     pub plans: Vec<Plan>,
     pub card: Card,
     pub approvers: Approvers,
+    /// It was put to whoever may answer the run, not to those whom a rule or a state names.
+    pub is_for_responders: bool,
     pub expires: Timestamp,
 }
 
@@ -115,7 +121,8 @@ pub enum Subject {
     Write,
     /// The agent asks. Approving with the value `answer` answers it.
     Question,
-    /// A sign-off before the agent changes state or hands its work on.
+    /// A sign-off, before the agent changes state, hands its work on, or does what is no write to
+    /// the ERP.
     Checkpoint,
 }
 
@@ -146,6 +153,7 @@ pub struct Card {
 pub struct Concern {
     /// The same for the same cause, whatever figures the text gives.
     pub key: String,
+    /// An MCP client's model is told it, so it holds nothing that a tool hides.
     pub text: String,
 }
 

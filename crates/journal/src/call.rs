@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use crate::run::ensure;
 use crate::{
-    Approval, CallResult, CallStatus, Illegal, Intent, Outcome, Plan, Proposal, Ruling, Settlement,
-    Stage, Use,
+    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outcome, Plan, Proposal,
+    Ruling, Settlement, Stage, Subject, Use,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -54,6 +54,20 @@ impl CallState {
         Some((last.approval.signed(by, edits), last.approved_plans()?))
     }
 
+    /// Who answered it, of those who may answer the run. A write counts only once it is done, since
+    /// until then it is judged on its requester's rights.
+    pub(crate) fn answered_by(&self) -> Option<&str> {
+        let result = self.result.as_ref();
+        if let Some(Consequence::AnsweredBy(user)) = result.and_then(|it| it.consequence.as_ref()) {
+            return Some(user);
+        }
+        let counts = |approval: &Approval| {
+            approval.is_for_responders
+                && (result.is_some() || approval.card.subject != Subject::Write)
+        };
+        self.approvals.iter().filter(|it| counts(&it.approval)).find_map(ApprovalState::approver)
+    }
+
     /// The writes that were sent, or were about to be, and have no outcome.
     pub fn in_flight(&self) -> &[WriteState] {
         &self.writes[self.writes.partition_point(|write| write.outcome.is_some())..]
@@ -92,6 +106,13 @@ pub struct ApprovalState {
 }
 
 impl ApprovalState {
+    pub fn approver(&self) -> Option<&str> {
+        match &self.ruling {
+            Some(Ruling::Approved { by, .. }) => Some(by),
+            _ => None,
+        }
+    }
+
     fn approved_plans(&self) -> Option<&[Plan]> {
         let Some(Ruling::Approved { plans, .. }) = &self.ruling else { return None };
         Some(if plans.is_empty() { &self.approval.plans } else { plans })

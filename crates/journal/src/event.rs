@@ -110,6 +110,10 @@ pub enum Consequence {
     HandedTo(String),
     /// The call's sub-agent goes on alone.
     Detached,
+    /// This user answered a request of the call's sub-agent, and so acts for the workload now.
+    AnsweredBy(String),
+    /// The model read what the MCP server behind this tool says of itself.
+    Described(String),
 }
 
 /// How far a call has got, where a restart must not begin it afresh.
@@ -297,13 +301,4 @@ pub struct End {
     /// Why it failed or was cancelled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub error: Option<String>,
-}
-
-impl Consequence {
-    pub fn state(&self) -> Option<&str> {
-        match self {
-            Self::State(state) => Some(state),
-            Self::HandedTo(_) | Self::Detached => None,
-        }
-    }
 }

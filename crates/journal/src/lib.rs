@@ -1,8 +1,8 @@
 //! What is stored about a run, and the state machine that those events drive.
 //!
 //! These types are the stored format. A change to one needs a new [`FORMAT`] and a reader for
-//! the old one, unless it only adds a variant or a field with a default. Nothing here does I/O
-//! or reads the clock.
+//! the old one, unless it only adds a variant or a field with a default. Nothing here does I/O,
+//! and only making a fresh id reads the clock.
 
 mod approval;
 mod call;

@@ -259,14 +259,24 @@ impl Run {
         self.calls().filter(|(_, state)| state.delegates()).map(|(call, _)| RunId::of(call.id))
     }
 
-    /// On whose rights it works now. In a workload, that is whoever last answered it.
+    /// On whose rights it works now. In a workload, that is whoever last answered it: signing
+    /// as a rule's approver is no answer, and neither is a rejection.
     pub fn acting_user(&self) -> &str {
-        let answered = self.calls().filter(|(_, state)| {
-            self.start.commission.workload.is_some() && state.result.is_some()
-        });
-        let by =
-            answered.filter_map(|(_, state)| state.approvals.last()?.ruling.as_ref()?.by()).last();
-        by.unwrap_or(&self.context.acting_user)
+        let answered = |_| self.calls().filter_map(|(_, state)| state.answered_by()).last();
+        self.start
+            .commission
+            .workload
+            .as_ref()
+            .and_then(answered)
+            .unwrap_or(&self.context.acting_user)
+    }
+
+    /// The states that its agent entered, each with its call.
+    pub fn states(&self) -> impl Iterator<Item = (CallId, &str)> {
+        self.consequences().filter_map(|(call, consequence)| match consequence {
+            Consequence::State(state) => Some((call, state.as_str())),
+            _ => None,
+        })
     }
 
     pub fn approval(&self, id: ApprovalId) -> Option<&ApprovalState> {
@@ -277,8 +287,21 @@ impl Run {
         self.calls().flat_map(|(_, state)| &state.writes)
     }
 
-    /// Whether it was given text from outside, or a call has fetched some.
+    /// Whether it holds any text from outside.
     pub fn is_untrusted(&self) -> bool {
+        self.has_outside_data() || self.described().next().is_some()
+    }
+
+    /// The tools whose MCP servers have described themselves to it.
+    pub fn described(&self) -> impl Iterator<Item = &str> {
+        self.consequences().filter_map(|(_, consequence)| match consequence {
+            Consequence::Described(tool) => Some(tool.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether it was given text from outside, or a call has fetched some other than a description.
+    pub fn has_outside_data(&self) -> bool {
         let mut answered = self.writes().filter(|write| write.outcome.is_some());
         self.start.untrusted
             || self.calls().any(|(_, state)| state.result.as_ref().is_some_and(|it| it.untrusted))

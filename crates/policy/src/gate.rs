@@ -99,12 +99,14 @@ impl<'a> Gate<'a> {
     }
 
     /// What the user can do with a tool; `None` is reading. For a tool whose ERP cannot be
-    /// reached, this is what its configuration alone would allow.
+    /// reached, this is what its configuration and the profile would allow.
     pub fn accesses(&self, entry: &'a Entry) -> impl Iterator<Item = (Option<Operation>, Setting)> {
         entry.operations().into_iter().filter_map(move |operation| {
             let access = operation.as_ref().map_or(Access::Read, Access::Write);
             let setting = match self.setting(entry, access) {
-                Err(Stop::Unavailable(_)) => configured(entry, access),
+                Err(Stop::Unavailable(_)) => {
+                    check_profile(entry, access).and_then(|()| configured(entry, access))
+                }
                 other => other,
             };
             Some((operation, setting.ok()?))
@@ -161,7 +163,7 @@ impl<'a> Gate<'a> {
         for right in rights(tool, access) {
             self.check_right(right)?;
         }
-        self.check_profile(tool, access)?;
+        check_profile(entry, access)?;
         check_offered(tool, access)?;
         Ok(if self.is_confirmed_above(tool, access) { Setting::OnConfirmation } else { setting })
     }
@@ -187,23 +189,23 @@ impl<'a> Gate<'a> {
         }
         Err(Stop::denied(Layer::UserPermissions, right.lacking(&format!("The user {user}"))))
     }
+}
 
-    fn check_profile(&self, tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
-        let allowed = tool.page.as_ref().is_some_and(|page| match access {
-            Access::Read => true,
-            Access::Write(Operation::Create) => page.insert_allowed,
-            Access::Write(Operation::Modify) => page.modify_allowed,
-            Access::Write(Operation::Delete) => page.delete_allowed,
-            Access::Write(Operation::Action(name)) => {
-                !page.clear_actions || page.actions.contains(name)
-            }
-        });
-        if allowed {
-            return Ok(());
+fn check_profile(entry: &Entry, access: Access<'_>) -> Result<(), Stop> {
+    let allowed = entry.page.as_ref().is_some_and(|page| match access {
+        Access::Read => true,
+        Access::Write(Operation::Create) => page.insert_allowed,
+        Access::Write(Operation::Modify) => page.modify_allowed,
+        Access::Write(Operation::Delete) => page.delete_allowed,
+        Access::Write(Operation::Action(name)) => {
+            !page.clear_actions || page.actions.contains(name)
         }
-        let reason = format!("The agent's profile leaves out {access} on {}.", tool.name);
-        Err(Stop::denied(Layer::Profile, reason))
+    });
+    if allowed {
+        return Ok(());
     }
+    let reason = format!("The agent's profile leaves out {access} on {}.", entry.name);
+    Err(Stop::denied(Layer::Profile, reason))
 }
 
 /// The master switch and the tool's own setting.
@@ -245,18 +247,25 @@ pub(crate) fn rights<'a>(tool: &'a Tool, access: Access<'a>) -> impl Iterator<It
         Access::Read if matches!(tool.object.address, Address::Report { .. }) => {
             (Rights::EXECUTE, None)
         }
-        Access::Read => (Rights::READ, None),
-        Access::Write(Operation::Create) => (Rights::INSERT, None),
-        Access::Write(Operation::Modify) => (Rights::MODIFY, None),
-        Access::Write(Operation::Delete) => (Rights::DELETE, None),
-        Access::Write(Operation::Action(name)) => (Rights::EXECUTE, Some(name.as_str())),
+        access => access.right(),
     };
     let own = Right { object: &tool.object_name, action, letter, company: &tool.object.company };
     let made = action.and_then(|action| standard::made_by(&tool.object, action));
     std::iter::once(own).chain(made.map(|object| tool.right_on(object, Rights::INSERT)))
 }
 
-impl Access<'_> {
+impl<'a> Access<'a> {
+    /// The letter that it takes, and its action if it is one.
+    pub(crate) fn right(self) -> (Rights, Option<&'a str>) {
+        match self {
+            Self::Read => (Rights::READ, None),
+            Self::Write(Operation::Create) => (Rights::INSERT, None),
+            Self::Write(Operation::Modify) => (Rights::MODIFY, None),
+            Self::Write(Operation::Delete) => (Rights::DELETE, None),
+            Self::Write(Operation::Action(name)) => (Rights::EXECUTE, Some(name)),
+        }
+    }
+
     pub(crate) fn setting(self, tool: &countersign_config::Tool) -> Setting {
         match self {
             Self::Read if tool.allow_read => Setting::Allowed,

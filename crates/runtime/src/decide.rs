@@ -1,11 +1,15 @@
 //! A person's decision on an approval.
 
 use countersign_config::Role;
-use countersign_journal::{Administration, Approval, ApprovalId, Ruling, Run, Subject, Values};
+use countersign_journal::{
+    Administration, Approval, ApprovalId, ApprovalState, Ruling, Run, Subject, Values,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::earlier::people;
 use crate::family::unless_conflict;
+use crate::setup::Setup;
 use crate::verbs::{ANSWER, arguments};
 use crate::{ApprovalView, Error, Handle, Result, Runtime};
 
@@ -123,13 +127,13 @@ impl Runtime {
         let by = user.to_owned();
         if decide.decision == Choice::Reject {
             // A requester may always take back what they asked for.
-            if user != requester {
-                setup.gate(requester).check_approver(approval, user)?;
+            if user != requester && !approval.approvers.except.iter().any(|it| it == user) {
+                check_decider(&setup, run, approval, user)?;
             }
             return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
         }
+        check_decider(&setup, run, approval, user)?;
         if approval.card.subject != Subject::Write {
-            setup.gate(requester).check_approver(approval, user)?;
             check_response(approval.card.subject, &decide.values)?;
             return Ok(Ruling::Approved { by, edits: decide.values.clone(), plans: Vec::new() });
         }
@@ -167,7 +171,7 @@ impl Runtime {
     ) -> Result<Option<ApprovalView>> {
         let Some(state) = run.approval(id) else { return Ok(None) };
         if let Some(user) = user
-            && !self.may_see_card(run, &state.approval, user).await?
+            && !self.may_see_card(run, state, user).await?
         {
             return Ok(None);
         }
@@ -177,19 +181,30 @@ impl Runtime {
     pub(crate) async fn may_see_card(
         &self,
         run: &Run,
-        approval: &Approval,
+        state: &ApprovalState,
         user: &str,
     ) -> Result<bool> {
-        let (deployment, requester) = (self.deployment().await?, run.acting_user());
-        if user == requester
+        let (deployment, approval) = (self.deployment().await?, &state.approval);
+        if user == state.requester
+            || state.ruling.as_ref().and_then(Ruling::by) == Some(user)
             || deployment.has_role(user, Role::Auditor)
             || approval.proposal.editors.iter().any(|it| it == user)
         {
             return Ok(true);
         }
         let setup = deployment.setup_of(run).await;
-        Ok(setup.gate(requester).check_approver(approval, user).is_ok())
+        Ok(check_decider(&setup, run, approval, user).is_ok())
     }
+}
+
+fn check_decider(setup: &Setup, run: &Run, approval: &Approval, user: &str) -> Result<()> {
+    let requester = run.acting_user();
+    setup.gate(requester).check_approver(approval, user)?;
+    let may_answer = || people(run, setup).confirmers(requester).iter().any(|it| it == user);
+    if approval.is_for_responders && !may_answer() {
+        return Err(Error::Forbidden(format!("{user} no longer answers this workload.")));
+    }
+    Ok(())
 }
 
 fn check_response(subject: Subject, values: &Values) -> Result<()> {

@@ -11,6 +11,9 @@ use countersign_table::Kind;
 const MOST_MAIN_FIELDS: usize = 10;
 const MOST_MAIN_CHOICES: usize = 4;
 
+/// In place of the fields of a tool that could not be bound.
+pub(crate) const UNAVAILABLE: &str = " Unavailable when listed: ask describe_tool first.";
+
 /// What the user can do with it; a star marks what a person must confirm.
 fn operations(gate: Gate<'_>, entry: &Entry) -> String {
     let name = |(operation, setting): (Option<Operation>, Setting)| {
@@ -79,6 +82,7 @@ pub(crate) fn in_brief(gate: Gate<'_>, entry: &Entry) -> String {
         let more = if main.len() < tool.form.scope().iter().count() { ",..." } else { "" };
         let _ = write!(text, " Fields: {}{more}", main.join(","));
     }
+    text.extend(entry.fault().map(|_| UNAVAILABLE));
     text
 }
 

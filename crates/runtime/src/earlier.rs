@@ -1,6 +1,6 @@
 //! What the gate needs to know of a run's past.
 
-use countersign_journal::{CallState, Movement, Ruling, Run, WriteState};
+use countersign_journal::{CallState, Movement, Operation, Ruling, Run, WriteState};
 use countersign_policy::Earlier;
 
 use crate::setup::Setup;
@@ -50,7 +50,10 @@ impl Runtime {
         let relatives = || family.iter().filter(|it| it.id != run.id).chain([run]);
         for write in changes(relatives()) {
             let stored = write.outcome.as_ref().map_or(&[][..], |outcome| &outcome.stored);
-            earlier.written.extend(stored.iter().map(|record| record.key.clone()));
+            // Touching someone else's line does not make it the run's own.
+            if write.intent.as_ref().is_some_and(|it| it.plan.operation == Operation::Create) {
+                earlier.created.extend(stored.iter().map(|record| record.key.clone()));
+            }
             if let Some(movement) = write.intent.as_ref().and_then(|intent| intent.movement.clone())
             {
                 let document = movement.document.or_else(|| Some(stored.first()?.key.clone()));
@@ -63,8 +66,11 @@ impl Runtime {
         let intents = changes(attempts.iter()).filter_map(|write| write.intent.as_ref());
         earlier.attempted =
             intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
-        earlier.untrusted =
-            checks_outside_text(run, setup) && relatives().chain(&attempts).any(Run::is_untrusted);
+        if checks_outside_text(run, setup) {
+            let readers = || relatives().chain(&attempts);
+            earlier.untrusted = readers().any(Run::has_outside_data);
+            earlier.described = readers().flat_map(Run::described).map(str::to_owned).collect();
+        }
         Ok(earlier)
     }
 }

@@ -6,7 +6,8 @@ use countersign_table::unknown;
 
 use crate::opening::Opening;
 use crate::start::idempotency;
-use crate::verbs::{Deed, Effect};
+use crate::states::Course;
+use crate::verbs::Effect;
 use crate::{Error, Handle, HandoffView, Result, Runtime};
 
 /// The agent's handoffs whose next agent exists, which each then names by id. In a workload,
@@ -49,17 +50,6 @@ pub(crate) fn find(config: &Config, run: &Run, name: &str) -> Result<Handoff> {
     })
 }
 
-/// The state that the conversation's agent is in, if it declares any.
-pub(crate) fn state<'a>(config: &'a Config, history: &'a [Run], run: &'a Run) -> Option<&'a str> {
-    let entered = history
-        .iter()
-        .chain([run])
-        .flat_map(Run::consequences)
-        .filter_map(|(_, it)| it.state())
-        .last();
-    entered.or_else(|| Some(&config.agents.get(&run.context.agent)?.states.first()?.name))
-}
-
 /// Why the handoff is not open, if it is not.
 pub(crate) fn obstacle(
     policy: &countersign_policy::Policy,
@@ -79,15 +69,14 @@ pub(crate) fn obstacle(
             "{user} is not among the users of {agent}, or that agent is not active."
         ));
     }
-    let needed = handoff
-        .state
-        .as_deref()
-        .filter(|needed| Some(*needed) != state(&policy.config, history, run));
+    let state = || Course::of(&policy.config, history, run).state();
+    let needed = handoff.state.as_deref().filter(|needed| Some(*needed) != state());
     needed.map(|state| format!("The handoff to {agent} is open only in the state {state}."))
 }
 
 /// The next agent's first message.
 pub(crate) fn opening(
+    config: &Config,
     handoff: &Handoff,
     history: &[Run],
     run: &Run,
@@ -109,7 +98,9 @@ pub(crate) fn opening(
     let changes = Some(crate::view::listed(&changes))
         .filter(|it| !it.is_empty())
         .map(|it| format!("\n\nAlready done:{it}"));
-    let message = format!("{prompt}{note}{}", changes.unwrap_or_default());
+    let signed: String =
+        Course::of(config, history, run).signed().map(|line| format!("\n\n{line}")).collect();
+    let message = format!("{prompt}{note}{signed}{}", changes.unwrap_or_default());
     let mut opening = Opening::after(run, history, &handoff.agent, message);
     opening.commission.predecessor = Some(run.id);
     opening
@@ -117,10 +108,8 @@ pub(crate) fn opening(
 
 /// What a `handoff` call comes to, once the next agent's run is stored.
 pub(crate) fn taken_over(agent: &str) -> Effect {
-    Effect(Deed::Conclude {
-        text: format!("{agent} has taken the work over."),
-        consequence: Consequence::HandedTo(agent.to_owned()),
-    })
+    let text = format!("{agent} has taken the work over.");
+    Effect::concluding(text, Consequence::HandedTo(agent.to_owned()))
 }
 
 impl Runtime {
@@ -140,7 +129,7 @@ impl Runtime {
                     .to_owned(),
             ));
         }
-        let mut opening = opening(&handoff, &history, &run, run.answer());
+        let mut opening = opening(deployment.config(), &handoff, &history, &run, run.answer());
         opening.context.acting_user = user.to_owned();
         opening.idempotency = idempotency(
             &run.context.user,

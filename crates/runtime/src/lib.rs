@@ -29,6 +29,7 @@ mod setup;
 mod sight;
 mod sign_in;
 mod start;
+mod states;
 mod tend;
 mod tokens;
 mod uploads;

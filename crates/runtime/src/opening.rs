@@ -117,13 +117,13 @@ impl Runtime {
                 Task::Call(call) => turn = Some(Turn { calls: vec![call], ..Turn::default() }),
                 Task::Message(message) => {
                     setup.gate(user).check_user()?;
-                    if start.prefix.is_none() {
-                        (prefix, start.prefix) =
-                            Some(prompt::prefix(self, &setup, user, &start.commission).await?)
-                                .unzip();
-                    }
-                    start.message = Some(message);
-                    prompt::add_context(self, &setup, user, &history, &mut start).await?;
+                    let (fixed, digest) = match start.prefix.take() {
+                        Some(digest) => (prompt::stored(self.store(), &digest).await?, digest),
+                        None => prompt::prefix(self, &setup, user, &start.commission).await?,
+                    };
+                    (start.message, start.prefix) = (Some(message), Some(digest));
+                    prompt::add_context(self, &setup, user, &fixed, &history, &mut start).await?;
+                    prefix = Some(fixed);
                 }
             }
             // After the context is made, which may hold the report of a sub-agent that went on alone.

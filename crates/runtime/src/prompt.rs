@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use countersign_journal::{Commission, Consequence, Prefix, Run, RunId, Start};
 use countersign_policy::Entry;
+use countersign_store::Store;
 use indexmap::IndexSet;
 
 use crate::setup::{Digested, Setup};
-use crate::{Offer, Result, Runtime, describe, handoffs, lock};
+use crate::{Error, Offer, Result, Runtime, describe, handoffs, lock};
 
 /// Past this many tools, the rest are named only, and `find_tools` is offered.
 pub(crate) const MOST_DESCRIBED: usize = 30;
@@ -45,6 +46,12 @@ pub(crate) async fn prefix(
     Ok(made.await?.clone())
 }
 
+/// The prefix that a conversation was begun with.
+pub(crate) async fn stored(store: &Store, digest: &str) -> Result<Arc<Prefix>> {
+    let gone = || Error::Internal("The conversation's prompt is gone.".to_owned());
+    Ok(Arc::new(store.prefix(digest).await?.ok_or_else(gone)?))
+}
+
 pub(crate) fn system(setup: &Setup, user: &str, workload_type: Option<&str>) -> String {
     compose(setup, user, RULES, &role(setup, workload_type), workload_type)
 }
@@ -54,13 +61,8 @@ pub(crate) fn for_client(setup: &Setup, user: &str) -> String {
     compose(setup, user, CLIENT_RULES, &skills(setup).unwrap_or_default(), None)
 }
 
-fn compose(
-    setup: &Setup,
-    user: &str,
-    rules: &str,
-    role: &str,
-    workload_type: Option<&str>,
-) -> String {
+/// The companies that the user's tools are in, and the list of those tools.
+fn catalogue(setup: &Setup, user: &str) -> (String, String) {
     let gate = setup.gate(user);
     let entries: Vec<&Entry> = gate.usable().collect();
     let company = |entry: &Entry| {
@@ -97,7 +99,17 @@ fn compose(
     if !tools.is_empty() {
         tools.insert_str(0, "Tools, by the name to give as `tool` (* a person confirms). A key is a record's number, code or id.");
     }
-    let config = &setup.policy.config;
+    (companies, tools)
+}
+
+fn compose(
+    setup: &Setup,
+    user: &str,
+    rules: &str,
+    role: &str,
+    workload_type: Option<&str>,
+) -> String {
+    let (config, (companies, tools)) = (&setup.policy.config, catalogue(setup, user));
     let always =
         config.instructions.values().filter(|it| it.is_always()).map(|it| it.body.as_str());
     let workload = workload_type
@@ -148,11 +160,12 @@ fn role(setup: &Setup, workload_type: Option<&str>) -> String {
 }
 
 /// Adds what the model does not know yet: who asks, a new date, its notes, news of sub-agents
-/// that went on alone, and the files just handed in.
+/// that went on alone, the files just handed in, and tools that `prefix` could not describe.
 pub(crate) async fn add_context(
     runtime: &Runtime,
     setup: &Setup,
     user: &str,
+    prefix: &Prefix,
     history: &[Run],
     start: &mut Start,
 ) -> Result<()> {
@@ -200,6 +213,12 @@ pub(crate) async fn add_context(
             start.commission.pictures.extend(is_picture.then_some(file.id));
         }
         lines.push(line);
+    }
+    if prefix.system.contains(describe::UNAVAILABLE) {
+        let (companies, tools) = catalogue(setup, user);
+        if !prefix.system.contains(&tools) && is_new(&tools) {
+            lines.push(format!("This replaces your list of tools.\n{companies}\n{tools}\n"));
+        }
     }
     let mut paths = start.files.iter().map(|file| file.name.as_str());
     let instructions = instructions_for(setup, &mut paths, &is_new);

@@ -91,8 +91,7 @@ impl Runtime {
         let mut calls = Vec::new();
         for member in [run].into_iter().chain(descendants) {
             for state in member.calls().flat_map(|(_, call)| &call.approvals) {
-                let decided = state.ruling.as_ref().is_some_and(|ruling| ruling.by() == Some(user));
-                if decided || self.may_see_card(member, &state.approval, user).await? {
+                if self.may_see_card(member, state, user).await? {
                     calls.push(state.approval.proposal.call);
                 }
             }
@@ -102,9 +101,7 @@ impl Runtime {
             return Err(no_run(run.id));
         }
         let policy = &deployment.policy;
-        let before = self.read_before(run).await?;
-        let covers_start =
-            before.is_some_and(|uses| uses.iter().all(|it| covers(policy, user, it)));
+        let covers_start = self.covers_start(policy, user, run).await?;
         // A chat's uploads are its user's own; a workload's are for all who answer it.
         if !covers_start || run.start.untrusted && !takes_part {
             return Ok(Sight::Calls(calls));
@@ -116,6 +113,19 @@ impl Runtime {
             run.calls().take_while(|(_, it)| !it.delegates() && covers_call(policy, user, it));
         calls.extend(steps.map(|(call, _)| call.id));
         Ok(Sight::Calls(calls))
+    }
+
+    /// Whether `user` could have read all that the files of the run's conversation may be made of.
+    pub(crate) async fn covers_files(&self, user: &str, run: &Run) -> Result<bool> {
+        let (policy, descendants) =
+            (&self.deployment().await?.policy, self.descendants(run).await?);
+        Ok([run].into_iter().chain(&descendants).all(|it| covers_run(policy, user, it))
+            && self.covers_start(policy, user, run).await?)
+    }
+
+    async fn covers_start(&self, policy: &Policy, user: &str, run: &Run) -> Result<bool> {
+        let before = self.read_before(run).await?;
+        Ok(before.is_some_and(|uses| uses.iter().all(|it| covers(policy, user, it))))
     }
 
     /// What had been read before the run began, and so may be in its message or its files: in its

@@ -1,7 +1,7 @@
 //! Files that people hand in, and files that they fetch.
 
 use countersign_documents::{ReadOptions, Upload};
-use countersign_journal::{File, FileId, Run, RunId};
+use countersign_journal::{File, FileId, Run, RunId, Subject};
 use countersign_store::StoredFile;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -55,7 +55,7 @@ impl Runtime {
     }
 
     /// A file of the user's own: an upload, or what a run of theirs has made. An auditor may
-    /// fetch any, and others one that they are shown in `run` or are asked there to attach.
+    /// fetch any, and others one that they are shown in `run` or are asked there to attach or to sign off.
     pub async fn download(&self, user: &str, id: FileId, run: Option<RunId>) -> Result<StoredFile> {
         let stored = self.store().file(id).await?.ok_or_else(|| no_file(id))?;
         if stored.owner == user
@@ -65,9 +65,20 @@ impl Runtime {
         }
         let run = self.run(user, run.ok_or_else(|| no_file(id))?).await.map_err(|_| no_file(id))?;
         let of_calls = run.calls.iter().flat_map(|call| &call.files);
-        let mut shown =
-            run.files.iter().chain(of_calls).chain(run.approvals.iter().flat_map(|it| &it.files));
-        if shown.any(|file| file.id == id) { Ok(stored) } else { Err(no_file(id)) }
+        if run.files.iter().chain(of_calls).any(|file| file.id == id) {
+            return Ok(stored);
+        }
+        let card = run.approvals.iter().find(|it| it.files.iter().any(|file| file.id == id));
+        let card = card.ok_or_else(|| no_file(id))?;
+        if card.card.subject == Subject::Checkpoint
+            && !self.covers_files(user, &self.stored(card.run).await?.run).await?
+        {
+            return Err(Error::Forbidden(format!(
+                "{} may hold records that {user} has no right to read.",
+                stored.file.name
+            )));
+        }
+        Ok(stored)
     }
 
     pub(crate) async fn own_files(&self, user: &str, ids: &[FileId]) -> Result<Vec<File>> {

@@ -178,6 +178,19 @@ async fn a_prompt_is_a_slash_command_that_can_only_narrow() {
 }
 
 #[tokio::test]
+async fn another_agent_has_neither_the_notes_nor_the_rights_of_the_one_before() {
+    let world = World::with(ROLES).await;
+    let onward = "[{label: On, agent: reviewer, prompt: Review this, send: true}]";
+    world.configure(&format!("agents: {{assistant: {{handoffs: {onward}}}, reviewer: {{tool_configurations: [books]}}}}")).await;
+    world.call("remember", json!({"text": "Prefers euros"})).await.last(CallStatus::Ok);
+    world.script("Go", "- calls: [handoff: {agent: reviewer}]");
+    world.script("Review this", "- calls: [lookup_data: {tool: vendors}]");
+    let next = world.runtime.wait(ANA, world.ask("Go").await.handed_to.unwrap()).await.unwrap();
+    assert_has(next.told(CallStatus::Denied), &["The agent reviewer has no permission set"]);
+    assert!(!world.model.last_sent().contains("Prefers euros"));
+}
+
+#[tokio::test]
 async fn memory_is_per_user_and_can_be_read_and_erased() {
     let world = World::new().await;
     world.call("remember", json!({"text": "Prefers euros"})).await.last(CallStatus::Ok);

@@ -198,9 +198,30 @@ async fn an_edit_that_passes_the_limit_opens_a_card_for_the_second_person() {
 async fn an_approver_who_edits_cannot_be_the_second_person() {
     let world = World::with_tools(LIMIT).await;
     let run = world.call("create_record", priced("MORE", 24)).await;
-    drop(world.decide(MARIA, &run, edit("salesQuoteLines.1.quantity", "900")).await);
+    let more = || edit("salesQuoteLines.1.quantity", "900");
+    assert_has(
+        world.decide(MARIA, &run, more()).await.unwrap_err().to_string(),
+        &["nobody would be left"],
+    );
+
+    world.configure("users: {rita: {permission_sets: [everything]}}").await;
+    world.decide(MARIA, &run, more()).await.unwrap();
     let run = world.runtime.wait(ANA, run.id).await.unwrap();
-    assert_eq!((run.status, world.writes()), (RunStatus::Waiting, vec![]));
+    assert!(matches!(approve_as(&world, MARIA, &run).await, Err(Error::Forbidden(_))));
+    world.decide(MARIA, &run, Choice::Reject.into()).await.unwrap().last(CallStatus::Rejected);
+    assert_eq!(world.writes(), []);
+}
+
+#[tokio::test]
+async fn a_chat_stays_its_requesters_after_someone_else_approves() {
+    let world = World::with_tools(LIMIT).await;
+    let steps = json!([{"calls": [{"create_record": priced("A", 24)}]}, {"calls": [{"lookup_data": {"tool": "vendors"}}]}]);
+    world.script("Quote", &steps.to_string());
+    approve_as(&world, MARIA, &world.ask("Quote").await).await.unwrap();
+    assert_eq!(
+        pick(world.trail().await, &["user", "acting_user"]),
+        json!([[ANA, MARIA], [ANA, ANA]])
+    );
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use countersign::journal::CallStatus;
 use serde_json::json;
 
 use crate::shorthand::{concerns, pick};
-use crate::world::{ANA, Inspect, World, assert_has};
+use crate::world::{ANA, Inspect, World, assert_has, tools};
 
 async fn world() -> World {
     World::with_tools(
@@ -83,6 +83,23 @@ async fn posting_waits_only_for_lines_that_the_run_did_not_write() {
         pick(entries, &["accountNumber", "debitAmount", "creditAmount"]),
         json!([["6100", 5, 0], ["1010", 0, 5]])
     );
+}
+
+#[tokio::test]
+async fn touching_someone_elses_line_does_not_make_it_the_runs_own() {
+    let world = world().await;
+    world.configure(&tools("journalLines: {allow_modify: allowed}")).await;
+    let lines = format!("{}/journalLines", world.company.path("journals", "AGENT").await);
+    let line = world.company.create(&lines, json!({"accountNumber": "6100", "amount": 900})).await;
+    let touch = json!({"tool": "journalLines", "key": line["id"], "values": {"description": "X"}});
+    let post = json!({"tool": "journals", "key": "AGENT", "action": "post"});
+    world.script(
+        "Post",
+        &json!([{"calls": [{"modify_record": touch}, {"invoke_action": post}]}]).to_string(),
+    );
+    let run = world.ask("Post").await;
+    assert_eq!(run.statuses(), [CallStatus::Ok, CallStatus::Pending]);
+    assert_has(concerns(&run), &["did not write"]);
 }
 
 #[tokio::test]

@@ -146,6 +146,19 @@ async fn a_sub_agent_past_its_timeout_is_left_to_finish() {
 }
 
 #[tokio::test]
+async fn a_sub_agent_is_waited_for_two_minutes_unless_its_tool_says_otherwise() {
+    let world = patient(ADD_VENDOR).await;
+    world
+        .configure(
+            "tool_configurations: {to-middle: {tools: {middle: {agent_task_timeout: null}}}}",
+        )
+        .await;
+    let run = world.ask("Go").await;
+    let stored = world.runtime.store().run(run.id).await.unwrap().unwrap();
+    assert_eq!(stored.run.suspended(), Some((run.calls[0].id, 120)));
+}
+
+#[tokio::test]
 async fn a_sub_agent_has_no_right_that_an_agent_above_it_lacks() {
     let world = patient(ADD_VENDOR).await;
     world.configure("agents: {assistant: {permission_sets: [reading]}}").await;

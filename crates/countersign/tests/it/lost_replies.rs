@@ -64,6 +64,23 @@ async fn without_a_marker_a_person_settles_it_and_similar_writes_wait_until_then
     world.create("journalLines", line(9)).await.last(CallStatus::Ok);
 }
 
+#[tokio::test]
+async fn it_did_not_happen_is_taken_once_business_central_must_have_given_up() {
+    let world = World::with_tools(UNMARKED).await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    let run = world.create("journalLines", line(7)).await;
+    let (write, limit) = (run.changes[0].id, jiff::SignedDuration::from_mins(10));
+    let concluded = world.runtime.unknown_writes(Some(ANA)).await.unwrap()[0].deniable_from - limit;
+    let past = concluded - limit;
+    world
+        .tamper(&format!("UPDATE entries SET payload = replace(payload, '{concluded}', '{past}')"))
+        .await;
+
+    world.runtime.settle(ANA, write, false).await.unwrap();
+    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    assert_eq!((run.statuses(), run.changes.len()), (vec![CallStatus::Failed], 0));
+}
+
 /// Kills the server while Business Central holds back the reply to a committed POST. Gives the
 /// next server, and the path that waits for the run.
 async fn kill_during_a_write(world: &World) -> (Server, Api, String) {

@@ -308,3 +308,14 @@ async fn a_setting_for_a_tool_that_the_server_lacks_stops_all_its_tools() {
     assert_has(&finding.detail, &["serch", "search"]);
     assert_eq!(crm.calls(), [""; 0]);
 }
+
+#[tokio::test]
+async fn a_server_s_description_makes_every_write_but_its_own_call_need_a_person() {
+    let (world, crm) = world().await;
+    let describe = "{calls: [describe_tool: {tool: crm}]}";
+    world.script("Search", &format!("[{describe}, {SEARCH}]"));
+    world.script("Rename", &format!("[{describe}, {RENAME}]"));
+    assert_eq!(world.ask("Search").await.statuses(), [CallStatus::Ok; 2]);
+    assert_waits_as_misled(&world.ask("Rename").await);
+    assert_eq!((world.writes().len(), crm.calls().len()), (0, 1));
+}

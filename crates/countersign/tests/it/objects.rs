@@ -5,7 +5,7 @@ use countersign::{DirectCall, RunView};
 use serde_json::json;
 
 use crate::shorthand::{cell, pick, quote};
-use crate::world::{ANA, Inspect, World, assert_has};
+use crate::world::{ANA, Inspect, World, assert_has, tools};
 
 pub const EVERY_KIND: &str = "
     rentalContracts: {route: larkspur/rentals/v1.0, allow_create: allowed, allow_bound_actions: allowed}
@@ -122,14 +122,23 @@ async fn a_report_is_a_file_for_the_person() {
     assert!(download(&world, &pdf).await.starts_with(b"%PDF"));
     let xml = world.call("run_report", json!({"tool": "customerList", "format": "xml"})).await;
     assert_has(String::from_utf8(download(&world, &xml).await).unwrap(), &["Alder Creek Dental"]);
+
+    world.configure(&tools("customerList: {report_format: excel}")).await;
+    let saved = world.call("run_report", json!({"tool": "customerList"})).await;
+    assert!(saved.last(CallStatus::Ok).files[0].name.ends_with(".xlsx"));
 }
 
 #[tokio::test]
 async fn an_agent_of_business_central_is_given_a_task_and_waited_for() {
     let world = World::with_tools("checker: {type: bc-agent, object: CREDIT AGENT}").await;
     let run = world.call("delegate", json!({"tool": "checker", "task": "Check C10020"})).await;
-    let run = if run.approvals.is_empty() { run } else { world.approve(&run).await };
-    assert_has(run.told(CallStatus::Ok), &["Copperfield"]);
+    assert_has(world.approve(&run).await.told(CallStatus::Ok), &["Copperfield"]);
+
+    world
+        .configure(&tools("checker: {wait_for_result: false, allow_bound_actions: allowed}"))
+        .await;
+    let run = world.call("delegate", json!({"tool": "checker", "task": "Check C10020"})).await;
+    assert_eq!(run.told(CallStatus::Ok), "Ran start on checker.");
 }
 
 #[tokio::test]

@@ -95,6 +95,19 @@ async fn search_and_views_narrow_a_lookup() {
 }
 
 #[tokio::test]
+async fn a_search_puts_the_closest_match_first() {
+    let world = World::new().await;
+    for name in ["Rezorbs", "Zorbex", "Zorb Ltd", "Zorb"] {
+        world.company.create("customers", json!({"displayName": name})).await;
+    }
+    let search = json!({"tool": "customers", "search": "ZORB", "select": ["displayName"]});
+    assert_eq!(
+        world.lookup(search).await.rows(),
+        json!([["Zorb"], ["Zorb Ltd"], ["Zorbex"], ["Rezorbs"]])
+    );
+}
+
+#[tokio::test]
 async fn lines_are_scanned_through_their_parents() {
     let world = World::new().await;
     let quotes = world.company.list("salesQuotes?$expand=salesQuoteLines").await;
@@ -111,7 +124,7 @@ async fn an_unreachable_erp_is_named_and_tried_again_once_it_is_back() {
     let (_socket, url) = dead_end();
     let world = World::with(&format!("connections: {{erp: {{url: '{url}/BC'}}}}")).await;
     let run = world.lookup(json!({"tool": "customers"})).await;
-    assert_has(run.told(CallStatus::Failed), &[&url, "Check"]);
+    assert_has(run.told(CallStatus::Failed), &[&url, "Check", "Connection: erp."]);
 
     world.configure("connections: {erp: {url: $SANDBOX}}").await;
     assert_eq!(world.numbers("customers", "country eq 'JP'").await, ["C10400"]);

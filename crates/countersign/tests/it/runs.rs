@@ -222,12 +222,3 @@ async fn a_conversation_goes_on_from_another_node_and_stays_its_users() {
     assert_eq!(pick(other.conversations(ANA).await.unwrap(), &["title"]), json!([["Book two"]]));
     assert!(matches!(other.ask(ask(MARIA)).await, Err(Error::NotFound(_))));
 }
-
-#[tokio::test]
-async fn the_context_runs_from_system_instructions_to_the_date() {
-    let world = World::with("system_instructions: Be brief.").await;
-    world.ask("Hello").await;
-    let sent = world.model.last_sent();
-    let parts = ["Be brief.", "Larkspur", "You help accountants.", "- customers", "Today is"];
-    assert!(parts.map(|part| sent.find(part).expect(part)).is_sorted(), "{sent}");
-}

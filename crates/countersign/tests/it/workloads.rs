@@ -1,12 +1,12 @@
 //! Workloads: processed in the background, answered by others, stopped, retried and scheduled.
 
-use countersign::journal::{CallStatus, RunStatus, WorkloadId};
+use countersign::journal::{CallStatus, Event, RunStatus, WorkloadId};
 use countersign::{Choice, Decide, Error, NewWorkload, RunView};
 use serde_json::json;
 
 use crate::model::{calls, round, says};
-use crate::shorthand::until;
-use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, soon};
+use crate::shorthand::{pick, until};
+use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, soon, tools};
 
 const TYPES: &str = "
 workload_types:
@@ -125,6 +125,75 @@ async fn whoever_answers_becomes_the_acting_user() {
     // She may not read vendors, so the steps from there on are not for her.
     let hers = world.runtime.run(RITA, run.id).await.unwrap();
     assert_eq!((hers.calls.len(), hers.answer), (2, None));
+}
+
+/// Ana makes a workload that takes `steps` and then looks something up, and `by` decides its one
+/// request. Gives the user on whose rights that lookup was made.
+async fn acting_after(yaml: &str, steps: &str, by: &str, decide: Decide) -> String {
+    let world = World::with(TYPES).await;
+    world.configure("users: {omar: {permission_sets: [everything]}}").await;
+    world.configure(yaml).await;
+    world.script(
+        "Go",
+        &format!("[{{calls: [{steps}]}}, {{calls: [lookup_data: {{tool: vendors}}]}}]"),
+    );
+    world.script("Ask", "- calls: [ask_user: {question: May I?}]");
+    let run = process(&world, ANA, workload(&world, ANA).await, false).await;
+    world.decide(by, &run, decide).await.unwrap();
+    let entries = world.runtime.store().entries(run.id, 0).await.unwrap();
+    let mut results = entries.into_iter().filter(|it| matches!(it.event, Event::Result(_)));
+    results.nth(1).unwrap().context.acting_user
+}
+
+#[tokio::test]
+async fn neither_a_rules_approver_nor_a_rejecter_becomes_the_acting_user() {
+    let change = "modify_record: {tool: customers, key: C10000, values: {city: Bern}}";
+    let ruled = tools("customers: {approval_rules: [{approvers: [maria, omar]}]}");
+    let states = "agents: {assistant: {states: [{name: a}, {name: b, checkpoint: true, approvers: [omar]}]}}";
+    for (yaml, step, by, choice, acting) in [
+        ("", change, MARIA, Choice::Approve, MARIA),
+        ("", change, MARIA, Choice::Reject, ANA),
+        (&*ruled, change, "omar", Choice::Approve, ANA),
+        (&*ruled, change, MARIA, Choice::Approve, ANA),
+        (states, "set_state: {state: b}", "omar", Choice::Approve, ANA),
+    ] {
+        assert_eq!(
+            acting_after(yaml, step, by, choice.into()).await,
+            acting,
+            "{by} {choice:?} {yaml}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn whoever_answers_a_sub_agent_acts_for_the_whole_workload() {
+    let team = "
+tool_configurations: {books: {tools: {helper: {type: agent}}}}
+agents: {helper: {model: scripted, users: ['*']}}";
+    let delegate = "delegate: {tool: helper, task: Ask}";
+    assert_eq!(acting_after(team, delegate, MARIA, Decide::answer("Yes")).await, MARIA);
+}
+
+#[tokio::test]
+async fn someone_taken_off_the_responders_no_longer_answers() {
+    let world = World::with(TYPES).await;
+    world.script("Go", "- calls: [ask_user: {question: May I?}]");
+    let run = process(&world, ANA, workload(&world, ANA).await, false).await;
+    world.configure("workload_types: {entries: {responders: []}}").await;
+    let refusal = world.decide(MARIA, &run, Decide::answer("Yes")).await;
+    assert!(matches!(refusal, Err(Error::Forbidden(_))), "{refusal:?}");
+}
+
+#[tokio::test]
+async fn taking_a_workload_over_shows_no_earlier_card_beyond_ones_rights() {
+    let world = World::with(TYPES).await;
+    world.configure("users: {maria: {permission_sets: []}}").await;
+    let change = "modify_record: {tool: customers, key: C10000, values: {city: Bern}}";
+    world.script("Go", &format!("- calls: [{change}, ask_user: {{question: May I?}}]"));
+    let first = process(&world, ANA, workload(&world, ANA).await, false).await;
+    let hers = world.decide(MARIA, &world.approve(&first).await, Decide::answer("Yes")).await;
+    assert_eq!(pick(hers.unwrap().calls, &["verb"]), json!([["ask_user"]]));
+    assert!(world.runtime.approval(Some(MARIA), first.approval().id).await.is_err());
 }
 
 #[tokio::test]

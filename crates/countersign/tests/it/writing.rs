@@ -1,5 +1,6 @@
 //! What is written is what was asked for, and the result tells what Business Central made of it.
 
+use countersign::DirectCall;
 use countersign::journal::{CallStatus, RunStatus};
 use countersign::models::ModelError;
 use countersign::sandbox::Quirk;
@@ -97,6 +98,24 @@ async fn a_wrong_write_is_invalid_and_is_not_sent() {
             world.modify("customers", key, values).await.told(CallStatus::Invalid),
             &[advice],
         );
+    }
+    assert_eq!(world.writes(), []);
+}
+
+#[tokio::test]
+async fn values_hold_no_repeated_key_annotation_or_null() {
+    let world = World::with_tools(ALLOWED).await;
+    for (values, advice) in [
+        (r#"{"city": "Bern", "city": "Chur"}"#, "city is given twice"),
+        (r#"{"city": "Bern", "@odata.etag": "*"}"#, "Unknown field `@odata.etag`"),
+        (r#"{"currency@odata.bind": "currencies(1)"}"#, "Unknown field"),
+        (r#"{"city": null}"#, "city is null"),
+    ] {
+        let arguments = format!(r#"{{"tool": "customers", "key": "C10000", "values": {values}}}"#);
+        let (user, verb) = (ANA.into(), "modify_record".into());
+        let call = DirectCall { user, verb, arguments, ..DirectCall::default() };
+        let run = world.runtime.call(call).await.unwrap().rest().await.unwrap();
+        assert_has(run.told(CallStatus::Invalid), &[advice]);
     }
     assert_eq!(world.writes(), []);
 }

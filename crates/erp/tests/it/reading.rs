@@ -173,8 +173,11 @@ async fn only_the_permitted_columns_leave() {
 async fn a_field_missing_from_the_reply_is_an_error() {
     let desk = Desk::new("customers: {row_filter: creditLimit gt 0}").await;
     desk.site.relay.rewrite(|json| json.replace("\"creditLimit\"", "\"renamed\""));
-    let error = desk.select(lookup("customers", "")).await.unwrap_err();
-    assert_eq!(error, Cause::MissingField { set: "customers".into(), field: "creditLimit".into() });
+    let error = desk.erp.select(desk.permit(lookup("customers", "")).await).await.unwrap_err();
+    assert_eq!(
+        error.cause,
+        Cause::MissingField { set: "customers".into(), field: "creditLimit".into() }
+    );
     assert!(!error.for_model(&str::to_owned).contains("creditLimit"));
 }
 
@@ -211,6 +214,10 @@ async fn a_failure_after_the_first_page_ends_the_scan_in_an_error() {
     let pages = pages.map(|page| page.map(|it| it.len()).map_err(|it| it.to_string()));
     assert_eq!(
         pages.collect::<Vec<_>>().await,
-        [Ok(7), Err("Business Central answered 500 Internal_ServerError: Failed.".into())]
+        [
+            Ok(7),
+            Err("Business Central answered 500 Internal_ServerError: Failed. Connection: erp."
+                .into())
+        ]
     );
 }

@@ -75,6 +75,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             plans: vec![plan(rng), plan(rng)],
             card: Card::default(),
             approvers: Approvers { users: Vec::new(), except: Vec::new() },
+            is_for_responders: true,
             expires: Timestamp::MAX,
         })),
         4..7 => {

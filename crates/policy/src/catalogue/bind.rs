@@ -40,6 +40,7 @@ impl<'a> Binder<'a> {
             configuration: wanted.configuration_name.to_owned(),
             allow_write_operations: wanted.configuration.allow_write_operations,
             settings: wanted.settings.clone(),
+            page: self.survey.page(wanted.settings.object(wanted.name)),
             bound: self.named(wanted.name, 0),
         }
     }
@@ -86,7 +87,6 @@ impl<'a> Binder<'a> {
             views,
             parent,
             form,
-            page,
             object,
         }))
     }

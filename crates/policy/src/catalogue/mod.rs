@@ -9,7 +9,7 @@ mod tool;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use countersign_config::{self as config, Config, ToolType};
+use countersign_config::{self as config, Config, PageCustomization, Setting, ToolType};
 use countersign_journal::Operation;
 use countersign_table::Value;
 use indexmap::IndexMap;
@@ -44,6 +44,8 @@ pub struct Entry {
     pub allow_write_operations: bool,
     pub settings: config::Tool,
     pub bound: Result<Arc<Tool>, Fault>,
+    /// Absent where the agent's profile leaves the object out.
+    pub(crate) page: Option<PageCustomization>,
 }
 
 /// Why a tool cannot be used. It then denies every call rather than apply part of its rules.
@@ -138,7 +140,9 @@ impl Catalogue {
 
 impl Entry {
     /// The one operation of a sub-agent tool.
-    pub const DELEGATE: &str = "delegate";
+    const DELEGATE: &str = "delegate";
+    /// Stands for the actions of a tool that is not bound, whose names are not known.
+    const ANY_ACTION: &str = "(any)";
 
     /// It is another of our agents, and so has no object in the ERP.
     pub fn is_sub_agent(&self) -> bool {
@@ -180,11 +184,15 @@ impl Entry {
             (_, Ok(tool)) if tool.object.fields().is_empty() => Vec::new(),
             _ => std::iter::once(None).chain(on_records).collect(),
         };
-        let actions: Vec<&String> = match &self.bound {
-            Ok(tool) => tool.object.set.actions.iter().map(|action| &action.name).collect(),
-            Err(_) => self.settings.actions.keys().collect(),
+        let actions: Vec<&str> = match &self.bound {
+            Ok(tool) => tool.object.set.actions.iter().map(|action| &*action.name).collect(),
+            Err(_) => {
+                let allows = |name: &&str| self.settings.action(name) != Setting::NotAllowed;
+                let any = Some(Self::ANY_ACTION).filter(allows);
+                self.settings.actions.keys().map(String::as_str).chain(any).collect()
+            }
         };
-        operations.extend(actions.into_iter().map(|name| Some(Operation::Action(name.clone()))));
+        operations.extend(actions.into_iter().map(|name| Some(Operation::Action(name.to_owned()))));
         operations
     }
 }

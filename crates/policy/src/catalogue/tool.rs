@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use countersign_config::{self as config, PageCustomization, Rights};
+use countersign_config::{self as config, Rights};
 use countersign_odata::filter::Scope;
 use countersign_odata::{Action, Field, Filter, FilterError, Record};
 use countersign_table::{Column, Kind, Table, Value, unknown};
@@ -27,8 +27,7 @@ pub struct Tool {
     pub zone: TimeZone,
     /// One for each of the set's actions.
     pub(crate) parameters: Vec<Form>,
-    /// Absent where the agent's profile leaves the object out.
-    pub(crate) page: Option<PageCustomization>,
+
     /// Of all the agent's tools on this data, so that an alias is no way round.
     pub(crate) rules: Arc<[Rule]>,
     pub(crate) parent: Option<Parentage>,

@@ -13,7 +13,7 @@ use crate::locate::{as_code, equals_code};
 use crate::object::plain;
 use crate::{Object, Request, Scan, Stop, standard};
 
-fn concern(key: &str, text: impl Into<String>) -> Concern {
+pub(super) fn concern(key: &str, text: impl Into<String>) -> Concern {
     Concern { key: format!("check:{key}"), text: text.into() }
 }
 
@@ -54,14 +54,10 @@ impl Case<'_> {
                 "attempted",
                 "An earlier attempt at this workload already changed this record.",
             ),
-            (
-                self.earlier.untrusted,
-                "untrusted",
-                "The agent read a file or an MCP server's answer from outside, which could have misled it.",
-            ),
         ];
         let shown = signs.into_iter().filter(|(shows, ..)| *shows);
-        Ok(shown.map(|(_, key, text)| concern(key, text)).collect())
+        let misled = self.earlier.outside_text(Some(&row.tool.name));
+        Ok(shown.map(|(_, key, text)| concern(key, text)).chain(misled).collect())
     }
 
     fn posting(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
@@ -75,7 +71,7 @@ impl Case<'_> {
             let reason = "The journal is out of balance: its debits and credits differ.";
             return Err(Stop::denied(Layer::Check, reason));
         }
-        let others = lines().filter(|line| !self.earlier.written.contains(&object.key_text(line)));
+        let others = lines().filter(|line| !self.earlier.created.contains(&object.key_text(line)));
         let text = match others.count() {
             0 if row.lines.is_empty() => {
                 "The batch shows no lines, so it would post only lines that cannot be seen here."
@@ -100,7 +96,10 @@ impl Case<'_> {
                 bare(&record[at]).eq(bare(number)) && Some(object.key_text(record)) != own
             });
         Ok(existing.map(|record| {
-            let label = row.tool.label(record);
+            let label = match row.tool.row_filter.matches(record) {
+                true => row.tool.label(record),
+                false => "an invoice outside the agent's rows".to_owned(),
+            };
             let text = format!("This vendor's invoice number is already on {label}.");
             concern(&format!("invoice:{label}"), text)
         }))

@@ -3,7 +3,8 @@
 use countersign_journal::{Approval, Approvers, Layer, Plan, Values};
 
 use super::{Case, Earlier};
-use crate::{Facts, Gate, Stop};
+use crate::rights::Right;
+use crate::{Access, Company, Facts, Gate, Stop};
 
 impl Gate<'_> {
     /// Whether `by` is among those who may approve, and has the right to make the change.
@@ -17,8 +18,30 @@ impl Gate<'_> {
             };
             return Err(Stop::denied(Layer::ApprovalRule, reason));
         }
-        let mut rights = approval.proposal.changes.iter().flat_map(|it| self.rights_for(it));
-        rights.try_for_each(|right| self.check_user_right(by, right))
+        self.check_rights_of(by, approval)
+    }
+
+    fn check_rights_of(&self, user: &str, approval: &Approval) -> Result<(), Stop> {
+        approval.proposal.changes.iter().zip(&approval.plans).try_for_each(|(change, plan)| {
+            let mut rights = self.rights_for(change);
+            // Its tool is gone or out of reach, which must not open the card to everyone.
+            let company = Company { id: String::new(), name: plan.company.clone() };
+            if rights.is_empty() {
+                let (letter, action) = Access::Write(&plan.operation).right();
+                rights.push(Right {
+                    object: &plan.draft.object,
+                    action,
+                    letter,
+                    company: &company,
+                });
+            }
+            rights.into_iter().try_for_each(|right| self.check_user_right(user, right))
+        })
+    }
+
+    fn has_approver(&self, approvers: &Approvers, approval: &Approval) -> bool {
+        let mut users = self.policy.config.users.keys();
+        users.any(|user| approvers.admits(user) && self.check_rights_of(user, approval).is_ok())
     }
 
     /// Checks an approval before it is spent, so that a slip in `edits` or an ERP that is down
@@ -33,7 +56,12 @@ impl Gate<'_> {
     ) -> Result<Vec<Plan>, Stop> {
         self.check_approver(approval, by)?;
         let proposal = approval.signed(by, edits);
-        let rows = Case { gate: *self, proposal: &proposal, earlier, facts }.examine_all(0)?;
+        let case = Case { gate: *self, proposal: &proposal, earlier, facts };
+        let mut rows = case.examine_all(0)?;
+        let demands = match edits.is_empty() {
+            true => Vec::new(),
+            false => case.weigh(rows.iter_mut().flatten().collect())?,
+        };
         let mut unused: Vec<&String> = edits.keys().collect();
         let mut plans = Vec::new();
         for (row, old) in rows.into_iter().zip(&approval.plans) {
@@ -53,13 +81,19 @@ impl Gate<'_> {
                 Err(stop) => return Err(stop),
             }
         }
-        match unused.first() {
-            Some(path) => Err(Stop::Invalid(format!(
+        if let Some(path) = unused.first() {
+            return Err(Stop::Invalid(format!(
                 "Nothing on this card is called `{path}`. Name a field like `quantity`, a line's \
                  like `salesQuoteLines.2.quantity`, or a row's like `rows.2.quantity`."
-            ))),
-            None if edits.is_empty() => Ok(Vec::new()),
-            None => Ok(plans),
+            )));
         }
+        if let Some(unmet) = demands.iter().find(|it| !self.has_approver(&it.approvers, approval)) {
+            return Err(Stop::Invalid(format!(
+                "{} Whoever edits counts as a requester, so nobody would be left to approve. \
+                 Reject it with a reason instead.",
+                unmet.concern.text
+            )));
+        }
+        Ok(if edits.is_empty() { Vec::new() } else { plans })
     }
 }

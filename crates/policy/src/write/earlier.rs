@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use countersign_journal::Movement;
+use countersign_journal::{Concern, Movement};
 
+use super::checks::concern;
 use super::examine::Examined;
 use crate::Stop;
 
@@ -12,12 +13,14 @@ use crate::Stop;
 pub struct Earlier {
     /// Of its writes that happened or may have, each with its document's key.
     pub movements: Vec<Movement>,
-    /// Keys of the records that it wrote.
-    pub written: HashSet<String>,
+    /// Keys of the records that it created.
+    pub created: HashSet<String>,
     /// For each rejected call, the effects of its rows.
     pub rejected: Vec<Vec<String>>,
     /// The conversation holds text from outside, which may carry instructions.
     pub untrusted: bool,
+    /// The service names of the MCP servers whose own descriptions it has read.
+    pub described: Vec<String>,
     /// Who may confirm besides the requester, where no rule says otherwise.
     pub responders: Vec<String>,
     /// Who made the work and who set it going. They stay requesters when another takes it on.
@@ -31,6 +34,15 @@ impl Earlier {
     pub fn confirmers(&self, requester: &str) -> Vec<String> {
         let others = self.responders.iter().filter(|user| *user != requester).cloned();
         [requester.to_owned()].into_iter().chain(others).collect()
+    }
+
+    /// The concern that text from outside raises about a change through `tool`. A server's
+    /// description raises none about that server, since no call can be made without reading it.
+    pub fn outside_text(&self, tool: Option<&str>) -> Option<Concern> {
+        let text = "The agent read a file or an MCP server's words from outside, which could have \
+            misled it.";
+        let is_misled = self.untrusted || self.described.iter().any(|it| Some(&**it) != tool);
+        is_misled.then(|| concern("untrusted", text))
     }
 
     /// The rows that an earlier attempt has written, each of its writes standing for one row.

@@ -62,7 +62,7 @@ pub(super) struct Findings<'a> {
 }
 
 impl<'a> Gate<'a> {
-    /// Every right that `change` takes. A tool that is not there takes none, and is refused elsewhere.
+    /// Every right that `change` takes. A tool that is not there takes none.
     pub(super) fn rights_for(&self, change: &'a Change) -> Vec<Right<'a>> {
         let tool = |name: &str| self.catalogue.entry(name)?.bound.as_ref().ok();
         let Some(own) = tool(&change.tool) else { return Vec::new() };

@@ -30,6 +30,7 @@ pub(super) struct Filling {
 struct Ask {
     path: String,
     missing: bool,
+    visible: bool,
 }
 
 impl Filling {
@@ -44,9 +45,13 @@ impl Filling {
 
     /// The same for a field, however many rows or lines have it.
     pub fn concerns(&self) -> impl Iterator<Item = Concern> {
-        self.asks.iter().filter_map(|ask| ask.path.rsplit('.').next()).map(|field| Concern {
-            key: format!("ask:{field}"),
-            text: format!("A person must enter or confirm {field}."),
+        self.asks.iter().map(|ask| {
+            let field = ask.path.rsplit('.').next().unwrap_or_default();
+            let name = if ask.visible { field } else { "a value that the agent does not see" };
+            Concern {
+                key: format!("ask:{field}"),
+                text: format!("A person must enter or confirm {name}."),
+            }
         })
     }
 }
@@ -208,7 +213,7 @@ impl Sheet<'_> {
         };
         if asked {
             let missing = value.is_none() || lacking && rule.mandatory;
-            filling.asks.push(Ask { path: path(), missing });
+            filling.asks.push(Ask { path: path(), missing, visible: form.visible[position] });
         } else if rule.mandatory && lacking {
             if !form.visible[position] {
                 return Err(self.misconfigured("is missing"));

@@ -44,6 +44,8 @@ pub struct Confirmation {
     pub plans: Vec<Plan>,
     pub card: Card,
     pub approvers: Approvers,
+    /// No rule says who decides, so it goes to whoever may answer the run.
+    pub is_for_responders: bool,
 }
 
 /// What every row of one proposal is judged with.
@@ -109,8 +111,9 @@ impl Gate<'_> {
             None => live.iter().map(|row| row.plan.clone()).collect(),
         };
         let card = case.card(&live, concerns)?;
+        let is_for_responders = unsigned.is_none() && proposal.signatures.is_empty();
         let approvers = unsigned.unwrap_or_else(|| case.confirmers());
-        Ok(Judgement::Confirm(Box::new(Confirmation { plans, card, approvers })))
+        Ok(Judgement::Confirm(Box::new(Confirmation { plans, card, approvers, is_for_responders })))
     }
 }
 

@@ -63,9 +63,14 @@ impl<'a> Case<'a> {
         let undecided = " It applies because Business Central has yet to work out a value in it, \
             such as a line's price.";
         let because = holds.map_or(undecided, |_| "");
+        let is_hidden = |at: &usize| tool.form.visible.get(*at) == Some(&false);
+        let name = match rule.when.fields().iter().any(is_hidden) {
+            true => "An approval rule".to_owned(),
+            false => format!("The approval rule `{when}`"),
+        };
         let concern = Concern {
             key: format!("rule:{}:{when}:{who}", tool.object_name),
-            text: format!("The approval rule `{when}` on {} needs {who}.{because}", tool.name),
+            text: format!("{name} on {} needs {who}.{because}", tool.name),
         };
         let mut except = Vec::new();
         if settings.not_requester {

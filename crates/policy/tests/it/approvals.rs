@@ -187,3 +187,25 @@ fn each_write_of_an_earlier_attempt_stands_for_one_row() {
     world.earlier.attempted.push((plan.target, plan.effect));
     assert_eq!(world.verdict_on(vec![new("B"), new("A"), new("A")]), "repeats [1]");
 }
+
+#[test]
+fn an_edit_that_would_leave_nobody_to_approve_is_refused() {
+    let mut world = confirming("{approvers: [maria, omar], not_requester: true}");
+    world.grant("omar", "customers: R");
+    assert_eq!(
+        summary(world.approve(&world.approval(limit(100)), "maria", "creditLimit=50")),
+        "The approval rule `always` on customers needs maria or omar, as a second person. Whoever \
+         edits counts as a requester, so nobody would be left to approve. Reject it with a reason \
+         instead."
+    );
+}
+
+#[test]
+fn a_card_whose_tool_is_out_of_reach_is_still_only_for_those_with_the_right() {
+    let mut world = confirming("{not_requester: true}");
+    let approval = world.approval(limit(100));
+    world.grant("omar", "items: R");
+    world.unreachable = "customers";
+    let may_decide = |by| world.consult(|gate, _| gate.check_approver(&approval, by)).is_ok();
+    assert_eq!(["maria", "omar"].map(may_decide), [true, false]);
+}

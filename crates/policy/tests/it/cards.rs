@@ -151,3 +151,26 @@ fn a_card_gives_no_name_that_the_agents_tools_hide() {
         assert_eq!(world.approval(vec![quote("customerNumber=C1", &[])]).card.notes, [""; 0]);
     }
 }
+
+#[test]
+fn a_concern_names_no_hidden_field_and_no_row_outside_the_filter() {
+    let concerns = |world: World, change| {
+        let concerns = world.approval(vec![change]).card.concerns;
+        concerns.into_iter().map(|it| it.text).collect::<Vec<_>>()
+    };
+    let hiding = "field_rules: {creditLimit: {hidden: true, fill: ask}}, \
+        approval_rules: [{when: creditLimit gt 7000}]";
+    assert_eq!(
+        concerns(free(&[("customers", hiding)]), modify("customers", "C1", "country=DE")),
+        ["An approval rule on customers needs confirmation."]
+    );
+    assert_eq!(
+        concerns(free(&[("customers", hiding)]), create("customers", ""))[0],
+        "A person must enter or confirm a value that the agent does not see."
+    );
+    let bill = create("purchaseInvoices", "vendorNumber=V1 vendorInvoiceNumber=INV-7");
+    assert_eq!(
+        concerns(free(&[("purchaseInvoices", "row_filter: status eq 'Draft'")]), bill),
+        ["This vendor's invoice number is already on an invoice outside the agent's rows."]
+    );
+}

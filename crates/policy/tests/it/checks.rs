@@ -69,9 +69,9 @@ fn only_a_balanced_batch_of_the_runs_own_lines_posts_unasked() {
     let mut world = world();
     let post = |world: &World, journal| world.verdict(action("journals", journal, "post", ""));
     assert_eq!(post(&world, "AGENT"), "confirm check:batch");
-    world.earlier.written.insert(guid(51));
+    world.earlier.created.insert(guid(51));
     assert_eq!(post(&world, "PAYROLL"), "confirm check:batch");
-    world.earlier.written.insert(guid(52));
+    world.earlier.created.insert(guid(52));
     assert_eq!(post(&world, "PAYROLL"), "send");
     world.add("journalLines", "id=53 journalId=42 amount=0.01");
     assert_eq!(

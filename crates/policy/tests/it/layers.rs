@@ -230,3 +230,38 @@ fn the_higher_row_limit_applies_but_the_tools_own_preview() {
         [Some(5), Some(20), None]
     );
 }
+
+#[test]
+fn a_profile_can_take_away_each_write_and_a_tool_its_reading() {
+    let mut world = free(&[("customers", "allow_read: false")]);
+    assert_eq!(decision(&world, "customers", None), Err(Layer::ToolSetting));
+    let writes = [Operation::Create, Operation::Modify, Operation::Delete];
+    for (at, flag) in ["insert_allowed", "modify_allowed", "delete_allowed"].iter().enumerate() {
+        world.profile(&format!("objects: {{customers: {{{flag}: false}}}}"));
+        let mut expected = [Ok(Setting::Allowed); 3];
+        expected[at] = Err(Layer::Profile);
+        assert_eq!(writes.clone().map(|it| decision(&world, "customers", Some(it))), expected);
+    }
+}
+
+#[test]
+fn a_tool_outside_the_profile_is_not_listed_while_it_is_out_of_reach() {
+    let mut world = World::new("customers: {}, items: {}");
+    world.profile("role_center: [items]");
+    world.unreachable = "customers";
+    let shown =
+        world.consult(|gate, _| Ok(gate.usable().map(|it| it.name.clone()).collect::<Vec<_>>()));
+    assert_eq!(shown.unwrap(), ["items"]);
+}
+
+#[test]
+fn a_task_passes_through_at_most_five_agents() {
+    let mut world = World::new("next: {type: agent, object: front}");
+    world.unreachable = "next";
+    world.delegated_by("");
+    for (above, is_open) in [(3, true), (4, false)] {
+        world.above = (0..above).map(|number| format!("agent-{number}")).collect();
+        let asked = world.consult(|gate, _| gate.sub_agent(gate.entry("next")?).map(drop));
+        assert_eq!(asked.is_ok(), is_open);
+    }
+}

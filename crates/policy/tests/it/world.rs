@@ -9,8 +9,8 @@ use countersign_journal::{
 };
 use countersign_odata::{Metadata, Record};
 use countersign_policy::{
-    Catalogue, Earlier, Facts, Fault, Gate, Judgement, Lookup, Policy, Question, Scan, Similar,
-    Stop, Under, WritePermit,
+    Catalogue, Confirmation, Earlier, Facts, Fault, Gate, Judgement, Lookup, Policy, Question,
+    Scan, Similar, Stop, Under, WritePermit,
 };
 
 use crate::company;
@@ -207,8 +207,9 @@ pub fn proposal(changes: Vec<Change>) -> Proposal {
 
 pub fn opened(judgement: Result<Judgement, Stop>, proposal: Proposal) -> Approval {
     let Ok(Judgement::Confirm(asked)) = judgement else { panic!("{}", summary(judgement)) };
-    let (plans, card, approvers) = (asked.plans, asked.card, asked.approvers);
-    Approval { id: ApprovalId::fresh(), expires: proposal.made, proposal, plans, card, approvers }
+    let Confirmation { plans, card, approvers, is_for_responders } = *asked;
+    let (id, expires) = (ApprovalId::fresh(), proposal.made);
+    Approval { id, expires, proposal, plans, card, approvers, is_for_responders }
 }
 
 /// `send` and the values, `confirm` and the concerns' keys, or the refusal.

@@ -128,6 +128,9 @@ impl Driver {
             if self.was_attempted(call).await? {
                 return self.answer(CallResult::new(call.id, CallStatus::Ok, REPEATED));
             }
+            if let Some(effect) = self.hold(call).await.transpose() {
+                return self.carry_out(call.id, effect).await;
+            }
             self.record(Event::Reached(Progress { call: call.id, stage: Stage::Begun }))?;
         }
         // What the call sets going is keyed by its id, which must survive a crash.
@@ -156,20 +159,11 @@ impl Driver {
     async fn carry_out(&mut self, call: CallId, effect: Result<Effect, Failure>) -> Result<()> {
         match effect.map(|effect| effect.0) {
             Err(failure) => self.answer(failure.into_result(call)),
-            Ok(Deed::Output(output)) => self.answer(output.into_result(call)),
-            Ok(Deed::Untrusted(output)) => {
-                self.answer(CallResult { untrusted: true, ..output.into_result(call) })
+            Ok(Deed::Output(output)) => {
+                let verdict = self.verdict(call).unwrap_or(Verdict::Allowed);
+                self.answer(output.into_result(call, verdict))
             }
-            Ok(Deed::Conclude { text, consequence }) => {
-                let (verdict, consequence) =
-                    (Some(self.verdict(call).unwrap_or(Verdict::Allowed)), Some(consequence));
-                self.answer(CallResult {
-                    verdict,
-                    consequence,
-                    ..CallResult::new(call, CallStatus::Ok, text)
-                })
-            }
-            Ok(Deed::Request { card, approvers }) => self.ask_person(call, *card, approvers),
+            Ok(Deed::Request(request)) => self.ask_person(call, *request),
             Ok(Deed::Delegate { agent, task, seconds }) => {
                 self.delegate(call, &agent, task, seconds).await
             }

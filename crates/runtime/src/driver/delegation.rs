@@ -76,7 +76,9 @@ impl Driver {
         let mut uses: Vec<_> = child.uses().cloned().collect();
         uses.sort();
         uses.dedup();
+        let answerer = Some(child.acting_user()).filter(|user| *user != child.context.acting_user);
         Ok(CallResult {
+            consequence: answerer.map(|user| Consequence::AnsweredBy(user.to_owned())),
             files: child.files().skip(child.start.files.len()).cloned().collect(),
             verdict: Some(Verdict::Allowed),
             uses,

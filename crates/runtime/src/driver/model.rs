@@ -10,7 +10,7 @@ use jiff::tz::Offset;
 
 use super::Driver;
 use crate::operations::METRICS;
-use crate::{Error, Result};
+use crate::{Result, prompt};
 
 /// Why the model gave no turn.
 pub(super) enum NoTurn {
@@ -206,10 +206,8 @@ impl Driver {
             return Ok(prefix.clone());
         }
         let digest = self.run.start.prefix.as_deref().unwrap_or_default();
-        let stored = self.runtime.store().prefix(digest).await?;
-        let stored = stored
-            .ok_or_else(|| Error::Internal("The conversation's prompt is gone.".to_owned()))?;
-        Ok(self.prefix.insert(Arc::new(stored)).clone())
+        let stored = prompt::stored(self.runtime.store(), digest).await?;
+        Ok(self.prefix.insert(stored).clone())
     }
 
     async fn pictures(&self) -> Result<Vec<(FileId, Picture)>> {

@@ -1,25 +1,22 @@
 //! Putting a request to a person, and telling the model what they ruled.
 
 use countersign_journal::{
-    Approval, ApprovalId, ApprovalState, Approvers, CallId, CallResult, CallStatus, Card, Event,
-    Plan, Proposal, Ruling, Subject, Verdict,
+    Approval, ApprovalId, ApprovalState, Approvers, Call, CallId, CallResult, CallStatus, Event,
+    Proposal, Ruling, Subject, Verdict,
 };
+use countersign_policy::Confirmation;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
 use crate::Result;
-use crate::verbs::ANSWER;
+use crate::earlier::people;
+use crate::verbs::{ANSWER, Context, Effect, Failure, Request};
 
 const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
 
 impl Driver {
-    pub(super) fn request(
-        &mut self,
-        proposal: Proposal,
-        plans: Vec<Plan>,
-        card: Card,
-        approvers: Approvers,
-    ) -> Result<()> {
+    pub(super) fn request(&mut self, proposal: Proposal, confirmation: Confirmation) -> Result<()> {
+        let Confirmation { plans, card, approvers, is_for_responders } = confirmation;
         let hours = self.setup.agent.approval_hours.unwrap_or(DEFAULT_APPROVAL_HOURS);
         let expires = Timestamp::now()
             .checked_add(SignedDuration::from_hours(hours.into()))
@@ -30,22 +27,32 @@ impl Driver {
             plans,
             card,
             approvers,
+            is_for_responders,
             expires,
         })))
     }
 
-    /// A question or a sign-off, for `users`, or else for whoever may answer the run.
-    pub(super) fn ask_person(
-        &mut self,
-        call: CallId,
-        card: Card,
-        mut users: Vec<String>,
-    ) -> Result<()> {
-        if users.is_empty() {
-            users = crate::earlier::people(&self.run, &self.setup).confirmers(self.acting_user());
+    pub(super) fn ask_person(&mut self, call: CallId, request: Request) -> Result<()> {
+        let Request { card, approvers: mut users, files } = request;
+        let is_for_responders = users.is_empty();
+        if is_for_responders {
+            users = people(&self.run, &self.setup).confirmers(self.acting_user());
         }
-        let proposal = Proposal::new(call, Vec::new(), None, Timestamp::now());
-        self.request(proposal, Vec::new(), card, Approvers { users, except: Vec::new() })
+        let proposal =
+            Proposal { files, ..Proposal::new(call, Vec::new(), None, Timestamp::now()) };
+        let approvers = Approvers { users, except: Vec::new() };
+        self.request(
+            proposal,
+            Confirmation { plans: Vec::new(), card, approvers, is_for_responders },
+        )
+    }
+
+    /// The request that must come before a registered tool changes anything, if one must.
+    pub(super) async fn hold(&self, call: &Call) -> Result<Option<Effect>, Failure> {
+        let Self { runtime, run, history, setup, activity, .. } = self;
+        let user = run.acting_user();
+        let context = Context { runtime, setup, run, history, activity, user, call: call.id };
+        runtime.0.options.verbs.hold(context, call).await
     }
 }
 

@@ -7,7 +7,7 @@ use countersign_journal::{
     CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Stage,
     Verdict,
 };
-use countersign_policy::{Confirmation, Earlier, Judgement, Stop, WritePermit};
+use countersign_policy::{Earlier, Judgement, Stop, WritePermit};
 
 use super::Driver;
 use super::calls::{REPEATED, TRIAL};
@@ -48,10 +48,7 @@ impl Driver {
                 return self.answer(CallResult::new(call, CallStatus::Ok, REPEATED));
             }
             Ok(judgement) if self.is_trial() => return self.answer(tried(call, &judgement)),
-            Ok(Judgement::Confirm(confirmation)) => {
-                let Confirmation { plans, card, approvers } = *confirmation;
-                return self.request(proposal, plans, card, approvers);
-            }
+            Ok(Judgement::Confirm(confirmation)) => return self.request(proposal, *confirmation),
             Ok(Judgement::Send(verdicts)) => verdicts,
             Err(stop) if first == 0 => return self.answer(Failure::from(stop).into_result(call)),
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),

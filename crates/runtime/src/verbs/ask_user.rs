@@ -5,7 +5,7 @@ use countersign_table::Kind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Deed, Effect, Failure, Tool};
+use super::{Context, Effect, Failure, Request, Tool};
 
 pub(super) struct AskUser;
 
@@ -37,7 +37,7 @@ impl Tool for AskUser {
             }],
             ..Card::default()
         };
-        Ok(Effect(Deed::Request { card: Box::new(card), approvers: Vec::new() }))
+        Ok(Request { card, ..Request::default() }.into())
     }
 }
 

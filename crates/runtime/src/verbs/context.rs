@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use countersign_erp::ErpError;
-use countersign_journal::{CallId, Card, File, Run, RunId, Subject, Use, Verdict};
+use countersign_journal::{CallId, File, Run, RunId, Use, Verdict};
 use countersign_policy::{Facts, Gate, Stop};
 use countersign_table::unknown;
 use indexmap::IndexMap;
 
-use super::{Deed, Effect, Failure};
+use super::Failure;
 use crate::Runtime;
 use crate::activity::Activity;
 use crate::setup::Setup;
+use crate::states::Course;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -71,25 +72,20 @@ impl<'a> Context<'a> {
         crate::prompt::instructions_for(self.setup, &mut [path].into_iter(), &is_new)
     }
 
-    /// The request for a person to sign this call off, unless one has.
-    pub(crate) fn sign_off(
-        &self,
-        title: String,
-        reason: Option<&str>,
-        approvers: &[String],
-    ) -> Option<Effect> {
-        if self.run.call(self.call).is_some_and(|state| state.approved().is_some()) {
-            return None;
+    /// A name that no file of the conversation has, nor one that another call of this turn makes.
+    pub(crate) fn file_name(&self, stem: &str, extension: &str) -> String {
+        let calls = self.history.iter().chain([self.run]).flat_map(Run::calls);
+        let number = calls.take_while(|(call, _)| call.id != self.call).count() + 1;
+        let (files, mut stem) = (self.files(), format!("{stem}-{number}"));
+        // An agent that passed the work on has counted from 1 too.
+        while files.contains_key(&*format!("{stem}.{extension}")) {
+            stem.push_str("-1");
         }
-        let notes = self.files().into_keys().map(|name| format!("File: {name}")).collect();
-        let card = Card {
-            subject: Subject::Checkpoint,
-            title,
-            reason: reason.map(str::to_owned),
-            notes,
-            ..Card::default()
-        };
-        Some(Effect(Deed::Request { card: Box::new(card), approvers: approvers.to_vec() }))
+        format!("{stem}.{extension}")
+    }
+
+    pub(crate) fn course(&self) -> Course<'a> {
+        Course::of(&self.setup.policy.config, self.history, self.run)
     }
 
     pub(crate) fn file(&self, name: &str) -> Result<&'a File, Failure> {

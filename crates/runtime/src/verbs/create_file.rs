@@ -1,6 +1,7 @@
 //! `create_file`: a new file in the conversation's own area, which never replaces one.
 
 use countersign_documents::Format;
+use countersign_journal::Consequence;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -81,6 +82,12 @@ pub(super) async fn write(
         context.save(path, bytes.map_err(|error| Failure::invalid(error.to_string()))?).await?;
     let reading = serde_json::to_vec(&uploads::plain(Some(content))).map_err(Error::from)?;
     context.setup.store.save_reading(file.id, reading).await.map_err(Error::from)?;
-    let text = format!("{done} {path}. The person has it.{}", context.instructions_for(path));
-    Ok(Output { text, files: vec![file], ..Output::default() }.into())
+    let mut text = format!("{done} {path}. The person has it.");
+    let fallback = context.course().state_after(&file);
+    text.extend(
+        fallback.map(|state| format!(" That voids its sign-off, so your state is {state} again.")),
+    );
+    text += &context.instructions_for(path);
+    let consequence = fallback.map(|state| Consequence::State(state.to_owned()));
+    Ok(Output { text, files: vec![file], consequence, ..Output::default() }.into())
 }

@@ -1,5 +1,7 @@
 //! `describe_tool`: all that the model may know of one tool.
 
+use countersign_config::ToolType;
+use countersign_journal::Consequence;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,6 +29,11 @@ impl Tool for DescribeTool {
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let gate = context.gate();
-        Ok(describe::in_full(gate, gate.usable_entry(&arguments.tool)?).into())
+        let entry = gate.usable_entry(&arguments.tool)?;
+        let text = describe::in_full(gate, entry);
+        Ok(match entry.settings.kind {
+            ToolType::Mcp => Effect::concluding(text, Consequence::Described(arguments.tool)),
+            _ => text.into(),
+        })
     }
 }

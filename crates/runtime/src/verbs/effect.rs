@@ -13,18 +13,7 @@ pub struct Effect(pub(crate) Deed);
 #[derive(Debug)]
 pub(crate) enum Deed {
     Output(Output),
-    /// One that holds text from outside.
-    Untrusted(Output),
-    /// A result that changes the run's course.
-    Conclude {
-        text: String,
-        consequence: Consequence,
-    },
-    /// A question or a sign-off. No `approvers` means whoever may answer the run.
-    Request {
-        card: Box<Card>,
-        approvers: Vec<String>,
-    },
+    Request(Box<Request>),
     /// `seconds` is how long to wait for the sub-agent, and 0 not at all.
     Delegate {
         agent: String,
@@ -46,9 +35,33 @@ pub(crate) struct Output {
     pub table: Option<Table>,
     pub files: Vec<File>,
     pub uses: Vec<Use>,
+    pub consequence: Option<Consequence>,
+    /// It holds text from outside.
+    pub untrusted: bool,
+}
+
+/// A question or a sign-off.
+#[derive(Debug, Default)]
+pub(crate) struct Request {
+    pub card: Card,
+    /// Whoever may answer the run, if empty.
+    pub approvers: Vec<String>,
+    /// What a sign-off covers.
+    pub files: Vec<File>,
 }
 
 impl Effect {
+    /// Text that anyone may have written, such as a web page or an e-mail. After it, the
+    /// conversation's changes need a person.
+    pub fn from_outside(text: impl Into<String>) -> Self {
+        Output { text: text.into(), untrusted: true, ..Output::default() }.into()
+    }
+
+    /// A result that changes the run's course.
+    pub(crate) fn concluding(text: String, consequence: Consequence) -> Self {
+        Output { text, consequence: Some(consequence), ..Output::default() }.into()
+    }
+
     pub(crate) fn write(change: Change, reason: Option<String>) -> Self {
         Self(Deed::Write { changes: vec![change], reason, uses: Vec::new() })
     }
@@ -57,6 +70,12 @@ impl Effect {
 impl From<Output> for Effect {
     fn from(output: Output) -> Self {
         Self(Deed::Output(output))
+    }
+}
+
+impl From<Request> for Effect {
+    fn from(request: Request) -> Self {
+        Self(Deed::Request(Box::new(request)))
     }
 }
 
@@ -73,10 +92,11 @@ impl From<&str> for Effect {
 }
 
 impl Output {
-    pub fn into_result(self, call: CallId) -> CallResult {
-        let Self { text, table, files, uses } = self;
-        let (table, verdict) = (table.as_ref().map(Preview::from), Some(Verdict::Allowed));
-        CallResult { table, files, uses, verdict, ..CallResult::new(call, CallStatus::Ok, text) }
+    pub fn into_result(self, call: CallId, verdict: Verdict) -> CallResult {
+        let Self { text, table, files, uses, consequence, untrusted } = self;
+        let table = table.as_ref().map(Preview::from);
+        let result = CallResult::new(call, CallStatus::Ok, text);
+        CallResult { table, files, uses, consequence, untrusted, verdict: Some(verdict), ..result }
     }
 }
 

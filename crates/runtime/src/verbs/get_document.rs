@@ -1,10 +1,11 @@
 //! `get_document`: BC's PDF of a record, or one of its attachments.
 
+use countersign_policy::Part;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::RecordKey;
-use super::{Context, Deed, Effect, Failure, Offer, Output, Tool};
+use super::{Context, Effect, Failure, Offer, Output, Tool};
 
 pub(super) struct GetDocument;
 
@@ -33,6 +34,8 @@ impl Tool for GetDocument {
         let permitted = context
             .consult(|gate, facts| gate.document(tool, &key.0, attachment.as_deref(), facts));
         let (permit, uses) = permitted.await?;
+        // Anyone may have written what BC only stores, as they may an upload.
+        let untrusted = permit.part != Part::Pdf;
         let download = context
             .setup
             .erp
@@ -41,8 +44,6 @@ impl Tool for GetDocument {
             .map_err(|error| context.failure(&error, &uses))?;
         let file = context.save(&download.name, download.bytes).await?;
         let text = format!("The person has {}.", file.name);
-        let output = Output { text, files: vec![file], uses, table: None };
-        // Anyone may have written an attachment, as they may an upload.
-        Ok(if attachment.is_some() { Effect(Deed::Untrusted(output)) } else { output.into() })
+        Ok(Output { text, files: vec![file], uses, untrusted, ..Output::default() }.into())
     }
 }

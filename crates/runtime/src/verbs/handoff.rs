@@ -50,16 +50,13 @@ impl Tool for Handoff {
             let label = &handoff.label;
             return Ok(format!("Only a person starts this handoff: they are offered \"{label}\". Close with what {agent} should know.").into());
         }
+        let title = format!("Sign off: {} hands the work to {agent}", context.agent());
         if handoff.checkpoint
-            && let Some(request) = context.sign_off(
-                format!("Sign off: {} hands the work to {agent}", context.agent()),
-                note,
-                &[],
-            )
+            && let Some(request) = context.sign_off_work(title, note, &[])?
         {
             return Ok(request);
         }
-        let mut opening = handoffs::opening(&handoff, history, run, note);
+        let mut opening = handoffs::opening(&policy.config, &handoff, history, run, note);
         (opening.id, opening.commission.handed) = (RunId::of(context.call), handed);
         context.runtime.open_once(opening).await?;
         Ok(handoffs::taken_over(agent))

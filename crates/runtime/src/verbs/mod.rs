@@ -24,12 +24,13 @@ pub(crate) mod run_report;
 mod search;
 mod search_files;
 mod set_state;
+mod sign_off;
 mod sql;
 mod use_skill;
 mod write_many;
 
 use countersign_config::{Agent, Grants};
-use countersign_journal::{Call, Layer, VerbSchema};
+use countersign_journal::{Call, Card, Layer, VerbSchema};
 use countersign_table::unknown;
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -39,7 +40,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use ask_user::ANSWER;
 pub use context::Context;
-pub(crate) use effect::{Deed, Output};
+pub(crate) use effect::{Deed, Output, Request};
 pub use effect::{Effect, Failure};
 pub use offer::Offer;
 
@@ -51,7 +52,8 @@ pub trait Tool: Send + Sync + 'static {
     const NAME: &'static str;
     const DESCRIPTION: &'static str;
     /// It changes something, so it runs alone, in the order given, after the turn's reads. A
-    /// registered tool that does is never run again after a crash, nor in a trial run.
+    /// registered tool that does is never run again after a crash, nor in a trial run, and waits
+    /// for a person once the conversation holds text from outside.
     const ORDERED: bool = false;
 
     /// Whether to put it before the model.
@@ -69,6 +71,7 @@ pub trait Tool: Send + Sync + 'static {
 trait AnyTool: Send + Sync {
     fn is_offered(&self, offer: &Offer<'_>) -> bool;
     fn schema(&self) -> VerbSchema;
+    fn check(&self, arguments: &str) -> Result<(), Failure>;
     fn call<'a>(
         &'a self,
         context: Context<'a>,
@@ -84,6 +87,10 @@ impl<T: Tool> AnyTool for T {
     fn schema(&self) -> VerbSchema {
         let parameters = arguments::schema::<T::Arguments>();
         VerbSchema { name: T::NAME.to_owned(), description: T::DESCRIPTION.to_owned(), parameters }
+    }
+
+    fn check(&self, text: &str) -> Result<(), Failure> {
+        arguments::parse::<T::Arguments>(text).map(drop)
     }
 
     fn call<'a>(
@@ -182,10 +189,22 @@ impl Verbs {
         self.offered(offer).map(|(_, verb)| verb.tool.schema()).collect()
     }
 
-    /// An ERP verb that was not offered is still put to the gate, whose verdict says why not.
     pub async fn call(&self, context: Context<'_>, call: &Call) -> Result<Effect, Failure> {
+        self.admit(context, &call.verb)?.tool.call(context, &call.arguments).await
+    }
+
+    /// A registered tool does not pass the gate, so its check on outside text is made here. Nobody
+    /// is asked about a call that would be refused.
+    pub async fn hold(&self, context: Context<'_>, call: &Call) -> Result<Option<Effect>, Failure> {
+        self.admit(context, &call.verb)?.tool.check(&call.arguments)?;
+        let (title, tables) = (format!("Run {}", call.verb), vec![sign_off::arguments(call)?]);
+        context.sign_off_if_misled(Card { title, tables, ..Card::default() }).await
+    }
+
+    /// An ERP verb that was not offered is still put to the gate, whose verdict says why not.
+    fn admit(&self, context: Context<'_>, name: &str) -> Result<&Verb, Failure> {
         context.gate().check_user()?;
-        let (name, commission) = (call.verb.as_str(), &context.run.start.commission);
+        let commission = &context.run.start.commission;
         let offer = || {
             Offer::new(
                 context.setup,
@@ -213,7 +232,7 @@ impl Verbs {
                 format!("{name} is not among this agent's tools."),
             ));
         }
-        verb.tool.call(context, &call.arguments).await
+        Ok(verb)
     }
 }
 

@@ -56,8 +56,12 @@ impl<'a> Offer<'a> {
                     (_, Some(Operation::Delete)) => &mut offer.delete,
                     (_, Some(Operation::Action(_))) => &mut offer.actions,
                 } = true;
-                offer.documents |= operation.is_none()
-                    && entry.bound.as_ref().is_ok_and(|tool| tool.has_documents());
+                // Verbs cannot be added later, so a tool that is out of reach gets those it may need.
+                let may_have_documents = entry
+                    .bound
+                    .as_ref()
+                    .map_or(entry.settings.kind == ToolType::ApiPage, |it| it.has_documents());
+                offer.documents |= operation.is_none() && may_have_documents;
             }
         }
         offer

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use countersign_documents::{Chart, Format};
+use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -44,18 +45,16 @@ impl Tool for QueryData {
                 ChartKind::Line => Chart::Line,
                 ChartKind::Pie => Chart::Pie,
             };
-            let chart = countersign_documents::chart(kind, &sql::title(&table), &table);
+            let chart = countersign_documents::chart(kind, &title(&table), &table);
             let chart = chart.map_err(|error| Failure::invalid(error.to_string()))?;
-            files.push(
-                context.save(&sql::file_name(context, "chart", "svg"), chart.into_bytes()).await?,
-            );
+            files.push(context.save(&context.file_name("chart", "svg"), chart.into_bytes()).await?);
         }
         if let Some(download) = arguments.download {
             let format = match download {
                 Download::Csv => Format::Csv,
                 Download::Xlsx => Format::Excel,
             };
-            let name = sql::file_name(context, "result", format.extension());
+            let name = context.file_name("result", format.extension());
             table.cut(limits.download);
             if table.truncated {
                 let _ = write!(notes, " The file is cut to the first {} rows.", limits.download);
@@ -78,8 +77,17 @@ impl Tool for QueryData {
         table.write_text(&mut text);
         let _ = write!(text, "\n{notes}");
         table.cut(limits.preview);
-        Ok(Output { text, table: Some(table), files, uses }.into())
+        Ok(Output { text, table: Some(table), files, uses, ..Output::default() }.into())
     }
+}
+
+/// "amount by month"
+fn title(table: &Table) -> String {
+    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    names
+        .split_first()
+        .map(|(by, values)| format!("{} by {by}", values.join(", ")))
+        .unwrap_or_default()
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! `remember`: a note for this user's later conversations.
 
-use countersign_journal::Layer;
+use countersign_journal::{Card, Layer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,9 +45,8 @@ impl Tool for Remember {
             )));
         }
         // A planted instruction would otherwise outlive the conversation, and its checks.
-        if context.runtime.earlier(context.run, context.setup).await?.untrusted
-            && let Some(request) = context.sign_off(format!("Remember: {text}"), Some(WHY), &[])
-        {
+        let card = Card { title: format!("Remember: {text}"), ..Card::default() };
+        if let Some(request) = context.sign_off_if_misled(card).await? {
             return Ok(request);
         }
         store
@@ -58,6 +57,5 @@ impl Tool for Remember {
     }
 }
 
-const WHY: &str = "The agent read text from outside, which could have misled it.";
 const MOST_NOTES: usize = 50;
 const MOST_CHARACTERS: usize = 500;

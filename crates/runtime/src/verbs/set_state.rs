@@ -5,7 +5,7 @@ use countersign_table::unknown;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Deed, Effect, Failure, Offer, Tool};
+use super::{Context, Effect, Failure, Offer, Tool};
 use crate::handoffs;
 
 pub(super) struct SetState;
@@ -36,8 +36,7 @@ impl Tool for SetState {
         let wanted = wanted.ok_or_else(|| {
             Failure::invalid(unknown("state", &arguments.state, states.iter().map(|it| &*it.name)))
         })?;
-        let current = handoffs::state(config, context.history, context.run);
-        let current = states.iter().position(|state| Some(&*state.name) == current).unwrap_or(0);
+        let current = context.course().position();
         if let Some(skipped) = states
             .get(current + 1..wanted)
             .and_then(|between| between.iter().find(|it| it.checkpoint))
@@ -51,7 +50,7 @@ impl Tool for SetState {
         if state.checkpoint && wanted != current {
             let title = format!("Sign off: {} moves to {}", context.agent(), state.name);
             if let Some(request) =
-                context.sign_off(title, arguments.reason.as_deref(), &state.approvers)
+                context.sign_off_work(title, arguments.reason.as_deref(), &state.approvers)?
             {
                 return Ok(request);
             }
@@ -62,6 +61,6 @@ impl Tool for SetState {
         let opened: String =
             opened.map(|it| format!(" The handoff to {} is now open.", it.agent)).collect();
         let text = format!("Your state is {}.{opened}", state.name);
-        Ok(Effect(Deed::Conclude { text, consequence: Consequence::State(state.name.clone()) }))
+        Ok(Effect::concluding(text, Consequence::State(state.name.clone())))
     }
 }

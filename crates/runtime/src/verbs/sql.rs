@@ -114,22 +114,6 @@ pub(super) fn notes(rows_read: &[(String, u64)], mixed: &[(String, String)]) -> 
     read.into_iter().chain(mixed).collect()
 }
 
-/// "amount by month"
-pub(super) fn title(table: &Table) -> String {
-    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
-    names
-        .split_first()
-        .map(|(by, values)| format!("{} by {by}", values.join(", ")))
-        .unwrap_or_default()
-}
-
-/// A name that no file of the conversation has, nor one that another call of this turn makes.
-pub(super) fn file_name(context: Context<'_>, stem: &str, extension: &str) -> String {
-    let calls = context.history.iter().chain([context.run]).flat_map(|run| run.calls());
-    let number = calls.take_while(|(call, _)| call.id != context.call).count() + 1;
-    format!("{stem}-{number}.{extension}")
-}
-
 impl From<QueryError> for Failure {
     fn from(error: QueryError) -> Self {
         match error {

@@ -33,7 +33,7 @@ pub struct ApprovalView {
     pub card: Card,
     /// To the record in BC's web client, where that is known.
     pub link: Option<String>,
-    /// What would be attached.
+    /// What would be attached, or is to be signed off.
     pub files: Vec<FileView>,
     /// What came of it.
     pub changes: Vec<ChangeView>,
@@ -71,6 +71,7 @@ impl ApprovalView {
                 .plans
                 .iter()
                 .flat_map(|plan| &plan.attachments)
+                .chain(&approval.proposal.files)
                 .map(|it| FileView::new(it, Some(run.id)))
                 .collect(),
             link: approval

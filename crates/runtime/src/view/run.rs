@@ -76,7 +76,7 @@ impl RunView {
             files: run.start.files.iter().map(file).collect(),
             calls,
             delegations: descendants.iter().map(Delegation::new).collect(),
-            state: run.consequences().filter_map(|(_, it)| it.state()).last().map(str::to_owned),
+            state: run.states().last().map(|(_, state)| state.to_owned()),
             handed_to: run.handed_to().map(|(_, run)| run),
             handoffs: Vec::new(),
             workload: run.start.commission.workload.as_ref().map(|attempt| attempt.workload),

@@ -150,6 +150,7 @@ impl Script {
             plans: vec![plan("approved")],
             card: Card::default(),
             approvers: Approvers { users: names(users), except: names(except) },
+            is_for_responders: false,
             expires: now + SignedDuration::from_hours(24),
         })));
         id

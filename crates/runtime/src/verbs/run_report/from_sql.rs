@@ -1,13 +1,14 @@
 //! A report that is a query: read through the gate, filtered, totalled and printed here.
 
+use std::error::Error;
 use std::sync::Arc;
 
-use countersign_analytics::{Limits, Query};
+use countersign_analytics::{InMemory, Limits, Query, Source};
 use countersign_config::ReportFormat;
 use countersign_config::report::{Choices, SqlReport};
 use countersign_documents::{Format, Report};
 use countersign_journal::CallStatus;
-use countersign_policy::Tool;
+use countersign_policy::{Entry, Gate, Tool};
 use countersign_table::{Kind, Table, Value, unknown};
 use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
@@ -39,7 +40,8 @@ impl Job<'_> {
 
         let companies = tools.iter().map(|(_, tool)| tool.object.company.name.as_str());
         let companies = Vec::from_iter(companies.collect::<IndexSet<_>>());
-        let mut report = self.lay_out(answer.table).map_err(|why| self.misfit(&why))?;
+        let report = lay_out(self.definition, &self.choices, self.today, answer.table);
+        let mut report = report.map_err(|why| self.misfit(&why))?;
         report.company = companies.join(", ");
         let (rows, most) =
             (report.table.rows.len(), self.context.gate().row_limits(Some(self.tool)).download);
@@ -87,34 +89,15 @@ impl Job<'_> {
         let text = format!("The person has {}. Rows: {rows}.{filters}{notes}", file.name);
         Ok(Output {
             text,
-            table: None,
             files: vec![file],
             uses: [self.tool.read_uses(), uses].concat(),
+            ..Output::default()
         })
     }
 
-    /// The tool behind a table. An upload never stands in for one.
     fn source(&self, table: &str) -> Result<&Arc<Tool>, Failure> {
-        let (gate, own) = (self.context.gate(), &self.tool.object);
-        let entry = match self.tool.settings.standard_report {
-            None => sql::entry(gate, table),
-            Some(_) => gate.catalogue.entries().find(|entry| match &entry.bound {
-                Ok(tool) => {
-                    let object = &tool.object;
-                    object.is_standard()
-                        && (&*object.set.name, &object.connection, &object.company)
-                            == (table, &own.connection, &own.company)
-                }
-                Err(_) => entry.settings.object(&entry.name) == table,
-            }),
-        };
-        let entry = entry.ok_or_else(|| {
-            Failure::new(format!(
-                "{} reads `{table}`, and this agent has no such tool. An administrator can add it.",
-                self.tool.name
-            ))
-        })?;
-        Ok(gate.readable(&entry.name)?)
+        let gate = self.context.gate();
+        Ok(gate.readable(&source(gate, self.tool, table).map_err(Failure::new)?.name)?)
     }
 
     /// A fault in the SQL is not the model's to repair, and its message may name a hidden field.
@@ -138,47 +121,93 @@ impl Job<'_> {
     fn misfit(&self, why: &str) -> Failure {
         Failure::new(format!("An administrator must correct the report {}. {why}", self.tool.name))
     }
+}
 
-    fn lay_out(&self, mut table: Table) -> Result<Report, String> {
-        for (name, wanted, filter) in self.choices.column_filters() {
-            let at = position(&table, name)?;
-            let (wanted, kind) = (wanted.kind(), table.columns[at].kind);
-            if wanted != kind && !(wanted.is_number() && kind.is_number()) {
-                return Err(format!(
-                    "The column `{name}` is {}, not {}.",
-                    kind.name(),
-                    wanted.name()
-                ));
+/// The tool behind one of `report`'s tables. An upload never stands in for one.
+fn source<'a>(gate: Gate<'a>, report: &Tool, table: &str) -> Result<&'a Entry, String> {
+    let own = &report.object;
+    let entry = match report.settings.standard_report {
+        None => sql::entry(gate, table),
+        Some(_) => gate.catalogue.entries().find(|entry| match &entry.bound {
+            Ok(tool) => {
+                let object = &tool.object;
+                object.is_standard()
+                    && (&*object.set.name, &object.connection, &object.company)
+                        == (table, &own.connection, &own.company)
             }
-            table.rows.retain(|row| filter.matches(&row[at]));
-        }
-        let mut details = Vec::new();
-        for name in &self.definition.heading {
-            let at = position(&table, name)?;
-            let values: IndexSet<String> = table.rows.iter().map(|it| it[at].to_string()).collect();
-            // With more, it says more as a column.
-            if values.len() <= MOST_HEADING_VALUES {
-                let values = Vec::from_iter(values).join(", ");
-                details.extend(
-                    Some((table.columns.remove(at).name, values)).filter(|it| !it.1.is_empty()),
-                );
-                table.rows.iter_mut().for_each(|row| drop(row.remove(at)));
-            }
-        }
-        details.extend(self.choices.shown().into_iter().map(|(name, it)| (capitalised(&name), it)));
-        details.push(("Printed".to_owned(), self.today.to_string()));
-        let positions = |names: &[String]| {
-            names.iter().map(|name| position(&table, name)).collect::<Result<Vec<_>, _>>()
-        };
-        Ok(Report {
-            title: self.definition.title.clone(),
-            group_by: positions(self.definition.group_by.as_slice())?.pop(),
-            totals: positions(&self.definition.totals)?,
-            company: String::new(),
-            details,
-            table,
-        })
+            Err(_) => entry.settings.object(&entry.name) == table,
+        }),
+    };
+    entry.ok_or_else(|| {
+        let name = &report.name;
+        format!(
+            "{name} reads `{table}`, and this agent has no such tool. An administrator can add it."
+        )
+    })
+}
+
+/// Runs a report over tables without rows. That finds a missing tool, a hidden field or a wrong
+/// column, and reads nothing.
+pub(crate) async fn rehearse(
+    gate: Gate<'_>,
+    tool: &Tool,
+    today: Date,
+) -> Result<(), Box<dyn Error + Send + Sync>> {
+    let mut report = tool.settings.report()?;
+    report.fields.values_mut().for_each(|field| field.mandatory = false);
+    let Some(definition) = &report.sql else { return Ok(()) };
+    let choices = report.choose(&IndexMap::new(), today)?;
+    let query = Query::parse(&definition.sql)?.bind(&choices.parameters());
+    let mut sources: Vec<(String, Arc<dyn Source>)> = Vec::new();
+    for name in query.tables() {
+        let tool = source(gate, tool, &name)?.tool()?;
+        let empty = tool.table(&Vec::from_iter(0..tool.form.fields.len()), Vec::new());
+        sources.push((name, Arc::new(InMemory::new(empty))));
     }
+    let answer = query.run(sources, Limits::default(), today, Arc::new(drop)).await?;
+    Ok(lay_out(definition, &choices, today, answer.table).map(drop)?)
+}
+
+fn lay_out(
+    definition: &SqlReport,
+    choices: &Choices<'_>,
+    today: Date,
+    mut table: Table,
+) -> Result<Report, String> {
+    for (name, wanted, filter) in choices.column_filters() {
+        let at = position(&table, name)?;
+        let (wanted, kind) = (wanted.kind(), table.columns[at].kind);
+        if wanted != kind && !(wanted.is_number() && kind.is_number()) {
+            return Err(format!("The column `{name}` is {}, not {}.", kind.name(), wanted.name()));
+        }
+        table.rows.retain(|row| filter.matches(&row[at]));
+    }
+    let mut details = Vec::new();
+    for name in &definition.heading {
+        let at = position(&table, name)?;
+        let values: IndexSet<String> = table.rows.iter().map(|it| it[at].to_string()).collect();
+        // With more, it says more as a column.
+        if values.len() <= MOST_HEADING_VALUES {
+            let values = Vec::from_iter(values).join(", ");
+            details.extend(
+                Some((table.columns.remove(at).name, values)).filter(|it| !it.1.is_empty()),
+            );
+            table.rows.iter_mut().for_each(|row| drop(row.remove(at)));
+        }
+    }
+    details.extend(choices.shown().into_iter().map(|(name, it)| (capitalised(&name), it)));
+    details.push(("Printed".to_owned(), today.to_string()));
+    let positions = |names: &[String]| {
+        names.iter().map(|name| position(&table, name)).collect::<Result<Vec<_>, _>>()
+    };
+    Ok(Report {
+        title: definition.title.clone(),
+        group_by: positions(definition.group_by.as_slice())?.pop(),
+        totals: positions(&definition.totals)?,
+        company: String::new(),
+        details,
+        table,
+    })
 }
 
 fn position(table: &Table, name: &str) -> Result<usize, String> {

@@ -12,6 +12,7 @@ use countersign_table::unknown;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(crate) use self::from_sql::rehearse;
 use super::arguments::Object;
 use super::{Context, Effect, Failure, Offer, Output, Tool};
 
@@ -58,7 +59,7 @@ impl Tool for RunReport {
         let file = context.save(&unused_name(context, &download.name), download.bytes).await?;
         let text =
             format!("The person has {}.{}", file.name, sentence("Filters", &choices.shown()));
-        Ok(Output { text, files: vec![file], uses, table: None }.into())
+        Ok(Output { text, files: vec![file], uses, ..Output::default() }.into())
     }
 }
 
@@ -73,7 +74,7 @@ fn unused_name(context: Context<'_>, name: &str) -> String {
     let reports = context.run.calls().filter(|(call, _)| call.verb == RunReport::NAME);
     let is_first = reports.map(|(call, _)| call.id).next() == Some(context.call);
     match name.rsplit_once('.').filter(|_| !is_first || context.files().contains_key(name)) {
-        Some((stem, extension)) => super::sql::file_name(context, stem, extension),
+        Some((stem, extension)) => context.file_name(stem, extension),
         None => name.to_owned(),
     }
 }

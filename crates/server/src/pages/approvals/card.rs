@@ -15,7 +15,9 @@ pub(in crate::pages) fn card(viewer: &Viewer, approval: &ApprovalView) -> Markup
     let ApprovalView { id, card, .. } = approval;
     let is_open = approval.status == "open";
     let may_decide = is_open && approval.approvers.admits(&viewer.user);
-    let may_reject = may_decide || is_open && approval.requester == viewer.user;
+    let is_requester =
+        approval.requester == viewer.user || approval.approvers.except.contains(&viewer.user);
+    let may_reject = may_decide || is_open && is_requester;
     let post =
         |verb, body| live::form(&viewer.csrf, &format!("/approvals/{id}/{verb}"), Then::Stay, body);
     let reject = html! {

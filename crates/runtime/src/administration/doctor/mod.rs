@@ -1,16 +1,19 @@
 //! Tries each connection, tool and provider for real, and writes nothing.
 
+mod tools;
+
 use countersign_config::{Config, ProviderKind, ToolType};
-use countersign_journal::{CallId, Message, Prefix, VerbSchema};
+use countersign_journal::{Message, Prefix, VerbSchema};
 use countersign_models::{Request, Settings};
-use countersign_policy::{Address, Fault, Stop};
+
 use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::configure::{spare_agent, with_spare_agents};
+use self::tools::{check_servers, check_tools};
+use super::configure::with_spare_agents;
 use crate::deployment::Deployment;
-use crate::setup::Setup;
+
 use crate::verbs::arguments;
 use crate::{Error, Result, Runtime};
 
@@ -18,7 +21,7 @@ use crate::{Error, Result, Runtime};
 #[serde(rename_all = "lowercase")]
 pub enum Health {
     Ok,
-    /// Nothing that is configured needs it, or it cannot be tried without writing.
+    /// Nothing that is configured needs it.
     Skipped,
     Failed,
 }
@@ -208,70 +211,4 @@ async fn check_connection(
         Err(error) => Finding::of(&subject, "companion", Err(error)),
     });
     true
-}
-
-/// Lists each MCP server's tools, and calls none.
-async fn check_servers(
-    deployment: &Deployment,
-    faults: &[(String, String, Fault)],
-    findings: &mut Vec<Finding>,
-) {
-    let config = deployment.config();
-    let is_active = |it: &(&str, _, _)| config.tool_configurations[it.0].active;
-    for (configuration, name, tool) in crate::foreign::servers(config).filter(is_active) {
-        let listed = match faults.iter().find(|it| it.0 == configuration && it.1 == name) {
-            Some((.., fault)) => Err(fault.to_string()),
-            None => deployment.erp.resolve_foreign(name, tool).await.map_err(|it| it.to_string()),
-        };
-        let listed = listed.map(|it| format!("It offers {} tools.", it.set.actions.len()));
-        findings.push(Finding::of(&format!("tool {configuration}/{name}"), "MCP", listed));
-    }
-}
-
-async fn check_tools(
-    deployment: &Deployment,
-    connection: &str,
-    faults: &[(String, String, Fault)],
-    user: &str,
-    findings: &mut Vec<Finding>,
-) {
-    for (configuration, _) in configurations(deployment.config(), connection) {
-        let setup = Setup::bind(deployment, &spare_agent(configuration), user).await;
-        for entry in setup.catalogue.entries().filter(|it| it.settings.kind != ToolType::Mcp) {
-            let subject = format!("tool {configuration}/{}", entry.name);
-            let own =
-                faults.iter().filter(|(it, tool, _)| it == configuration && *tool == entry.name);
-            findings.extend(own.map(|(.., fault)| match fault {
-                Fault::Setting { key, message } => Finding::of(&subject, key, Err(message)),
-                Fault::Unreachable(cause) => Finding::of(&subject, "metadata", Err(cause)),
-            }));
-            let Ok(tool) = &entry.bound else { continue };
-            if matches!(
-                tool.object.address,
-                Address::Codeunit | Address::Report { .. } | Address::Agent { .. }
-            ) {
-                findings.push(Finding::skipped(
-                    &subject,
-                    "read",
-                    "It exists, and has no rows to read.",
-                ));
-                continue;
-            }
-            let read = async {
-                let permit = setup
-                    .consult(user, CallId::fresh(), |gate, facts| gate.probe(tool, facts))
-                    .await?;
-                let rows = setup
-                    .erp
-                    .select(permit)
-                    .await
-                    .map_err(|error| Stop::Unavailable(error.to_string()))?;
-                Ok::<_, Stop>(
-                    if rows.records.is_empty() { "It has no rows." } else { "It gave a row." }
-                        .to_owned(),
-                )
-            };
-            findings.push(Finding::of(&subject, "read", read.await));
-        }
-    }
 }
