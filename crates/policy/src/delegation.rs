@@ -35,21 +35,22 @@ impl Gate<'_> {
 
     /// Whether an agent above would itself need a person for this, which delegating cannot waive.
     pub(crate) fn is_confirmed_above(&self, tool: &Tool, access: Access<'_>) -> bool {
-        self.tools_above(tool).any(|theirs| access.setting(theirs) == Setting::OnConfirmation)
+        self.tools_above(&tool.object_name)
+            .any(|theirs| access.setting(theirs) == Setting::OnConfirmation)
     }
 
-    /// The approval rules that the agents above have on the same object. One that does not fit
-    /// this tool's fields always applies.
-    pub(crate) fn rules_above(&self, tool: &Tool) -> Vec<Rule> {
+    /// The approval rules that the agents above have on `object`, for `tool`'s records. One that
+    /// does not fit their fields always applies.
+    pub(crate) fn rules_above(&self, object: &str, tool: &Tool) -> Vec<Rule> {
         let rule = |settings: &config::ApprovalRule| {
             Rule::new(settings, &tool.object)
                 .unwrap_or_else(|_| Rule { settings: settings.clone(), when: Filter::ALWAYS })
         };
-        self.tools_above(tool).flat_map(|theirs| &theirs.approval_rules).map(rule).collect()
+        self.tools_above(object).flat_map(|theirs| &theirs.approval_rules).map(rule).collect()
     }
 
-    fn tools_above(&self, tool: &Tool) -> impl Iterator<Item = &config::Tool> {
+    fn tools_above(&self, object: &str) -> impl Iterator<Item = &config::Tool> {
         let above = self.catalogue.above.iter();
-        above.flat_map(|agent| self.policy.tools_on(agent, &tool.object_name))
+        above.flat_map(|agent| self.policy.tools_on(agent, object))
     }
 }

@@ -1,6 +1,7 @@
 //! What Business Central's names mean, where `$metadata` does not say.
 
 use countersign_odata::{Field, Filter};
+use countersign_table::Value;
 
 use crate::object::plain;
 use crate::{Address, Object};
@@ -136,4 +137,22 @@ pub(crate) fn is_bank_detail(object: &Object, field: &str) -> bool {
     };
     let words = ["iban", "swift", "bankaccount", "bankbranch", "bankcode", "transitno", "routing"];
     says(field, &words) || says(&object.set.name, &["bankaccount"])
+}
+
+/// Whether the record is a posted document, on an API page, a published page or in its table.
+pub(crate) fn is_posted(object: &Object, record: &[Value]) -> bool {
+    const TABLES: [&str; 6] = [
+        "salesinvoiceheader",
+        "salescrmemoheader",
+        "salesshipmentheader",
+        "purchinvheader",
+        "purchcrmemohdr",
+        "purchrcptheader",
+    ];
+    let name: String = plain(&object.set.name).collect();
+    let holds_posted = name.ends_with("invoices") || name.ends_with("creditmemos");
+    let status = object.get(record, "status").as_text().unwrap_or_default();
+    holds_posted && ["Open", "Paid", "Canceled", "Corrective"].contains(&status)
+        || name.starts_with("posted")
+        || TABLES.contains(&&*name)
 }

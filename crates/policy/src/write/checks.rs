@@ -26,7 +26,7 @@ impl Case<'_> {
                 concerns.extend(sensitive_fields(&record.tool.object, &record.values));
             }),
             Request::Modify { values, .. } => concerns.extend(sensitive_fields(object, values)),
-            Request::Delete { record } if is_posted(object, &record.values) => {
+            Request::Delete { record } if standard::is_posted(object, &record.values) => {
                 concerns.push(concern("posted", "This document is posted."));
             }
             Request::Action { .. } if row.posts_journal() => concerns.extend(self.posting(row)?),
@@ -159,12 +159,4 @@ fn sensitive_fields(object: &Object, values: &[(usize, Value)]) -> Vec<Concern> 
     let bank = bank.then(|| concern("bank", "This changes bank details."));
     let stock = stock.then(|| concern("inventory", "Changing inventory posts a stock adjustment."));
     bank.into_iter().chain(stock).collect()
-}
-
-fn is_posted(object: &Object, record: &[Value]) -> bool {
-    let name = &object.set.name;
-    let holds_posted = name.ends_with("Invoices") || name.ends_with("CreditMemos");
-    let status = object.get(record, "status").as_text().unwrap_or_default();
-    holds_posted && ["Open", "Paid", "Canceled", "Corrective"].contains(&status)
-        || name.starts_with("Posted")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use countersign_journal::{Approvers, Concern};
+use countersign_journal::{Approvers, Concern, Operation};
 use countersign_table::Value;
 use indexmap::IndexMap;
 
@@ -10,7 +10,7 @@ use super::examine::Examined;
 use super::total::Ledger;
 use super::{Case, gather, prospect};
 use crate::catalogue::Rule;
-use crate::{Stop, Tool};
+use crate::{Stop, Tool, standard};
 
 /// A rule that applies.
 pub(super) struct Demand {
@@ -23,8 +23,13 @@ impl<'a> Case<'a> {
     /// apply. A condition that cannot be decided yet applies.
     pub(super) fn weigh(&self, rows: Vec<&mut Examined<'a>>) -> Result<Vec<Demand>, Stop> {
         let mut inherited: HashMap<&str, Vec<Rule>> = HashMap::new();
-        for (tool, _) in rows.iter().flat_map(|row| row.subjects()) {
-            inherited.entry(&tool.name).or_insert_with(|| self.gate.rules_above(tool));
+        for row in &rows {
+            inherited.entry(&row.tool.name).or_insert_with(|| self.own_rules_above(row));
+            for (tool, _) in row.subjects() {
+                inherited
+                    .entry(&tool.name)
+                    .or_insert_with(|| self.gate.rules_above(&tool.object_name, tool));
+            }
         }
         let rules_of = |tool: &'a Tool| tool.rules.iter().chain(&inherited[&*tool.name]);
         let amounts = gather(rows.iter().map(|row| {
@@ -49,6 +54,19 @@ impl<'a> Case<'a> {
             }
         }
         Ok(demands.into_values().collect())
+    }
+
+    /// Where the agent has no tool for the document that an action makes, the rules on that kind
+    /// judge its source instead, or delegating would be a way round them.
+    fn own_rules_above(&self, row: &Examined<'_>) -> Vec<Rule> {
+        let made = match &row.plan.operation {
+            Operation::Action(name) if row.made.is_empty() => {
+                standard::made_by(&row.tool.object, name)
+            }
+            _ => None,
+        };
+        let objects = [&*row.tool.object_name].into_iter().chain(made);
+        objects.flat_map(|object| self.gate.rules_above(object, row.tool)).collect()
     }
 
     fn demand(&self, tool: &Tool, rule: &Rule, holds: Option<bool>) -> Demand {

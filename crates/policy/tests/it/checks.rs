@@ -62,6 +62,8 @@ fn bank_details_stock_and_posted_documents_call_a_person() {
     assert_eq!(world.verdict(modify("items", "DESK", "inventory=4")), "confirm check:inventory");
     assert_eq!(world.verdict(delete("purchaseInvoices", "P1")), "confirm check:posted");
     assert_eq!(world.verdict(delete("purchaseInvoices", "P2")), "send");
+    let table = free(&[("Sales_Invoice_Header", "")]);
+    assert_eq!(table.verdict(delete("Sales_Invoice_Header", "8")), "confirm check:posted");
 }
 
 #[test]

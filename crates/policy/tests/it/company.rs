@@ -53,6 +53,7 @@ const SETS: &[[&str; 4]] = &[
     ],
     ["Sales_Header", "!Document_Type !No Id Code", "", ""],
     ["Sales_Line", "!Document_Type !Document_No !Line_No Quantity:d Unit_Price:d", "", ""],
+    ["Sales_Invoice_Header", "!No", "", ""],
     ["Countersign", "", "", "Version"],
     ["Helper", "", "", "ListObjects DescribeTable ReadTable"],
     ["Pricing", "", "", "Recalculate(item)"],
@@ -105,6 +106,7 @@ pub const ROWS: &[(&str, &str)] = &[
     ),
     ("Sales_Header", "Document_Type=Order No=7"),
     ("Sales_Header", "Document_Type=Quote No=7"),
+    ("Sales_Invoice_Header", "No=8"),
 ];
 
 pub const NAME: &str = "Practice";

@@ -148,3 +148,12 @@ fn a_journals_total_is_its_debits() {
     check(&world, line("PAYROLL", "amount=-5000 balancingAccountNumber=1010"), Some("5400.00"));
     check(&world, line("AGENT", "amount=-5000"), Some("5000.00"));
 }
+
+#[test]
+fn a_sub_agent_with_no_tool_for_orders_makes_none_past_the_rule_of_an_agent_above() {
+    let mut world = free(&[("salesQuotes", "")]);
+    world.delegated_by(&format!("salesOrders: {{{RULE}}}"));
+    check(&world, action("salesQuotes", "Q1", "makeOrder", ""), None);
+    check(&world, action("salesQuotes", "Q2", "makeOrder", ""), Some("2000.00"));
+    check(&world, action("salesQuotes", "Q2", "send", ""), None);
+}
