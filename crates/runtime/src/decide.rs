@@ -7,7 +7,7 @@ use countersign_journal::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::earlier::people;
+use crate::earlier::confirmers;
 use crate::family::unless_conflict;
 use crate::setup::Setup;
 use crate::verbs::{ANSWER, arguments};
@@ -198,10 +198,8 @@ impl Runtime {
 }
 
 fn check_decider(setup: &Setup, run: &Run, approval: &Approval, user: &str) -> Result<()> {
-    let requester = run.acting_user();
-    setup.gate(requester).check_approver(approval, user)?;
-    let may_answer = || people(run, setup).confirmers(requester).iter().any(|it| it == user);
-    if approval.is_for_responders && !may_answer() {
+    setup.gate(run.acting_user()).check_approver(approval, user)?;
+    if approval.is_for_responders && !confirmers(run, setup).iter().any(|it| it == user) {
         return Err(Error::Forbidden(format!("{user} no longer answers this workload.")));
     }
     Ok(())

@@ -6,8 +6,13 @@ use countersign_policy::Earlier;
 use crate::setup::Setup;
 use crate::{Result, Runtime};
 
-/// Only who may answer the run besides its user.
-pub(crate) fn people(run: &Run, setup: &Setup) -> Earlier {
+/// Who may answer a request of the run that no rule governs.
+pub(crate) fn confirmers(run: &Run, setup: &Setup) -> Vec<String> {
+    people(run, setup).confirmers(run.acting_user())
+}
+
+/// Only who may answer the run besides its acting user.
+fn people(run: &Run, setup: &Setup) -> Earlier {
     let attempt = run.start.commission.workload.as_ref();
     let kind = attempt.and_then(|attempt| setup.policy.config.workload_types.get(&attempt.kind));
     let responders =

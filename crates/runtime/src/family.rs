@@ -64,6 +64,17 @@ impl Runtime {
         Ok(family)
     }
 
+    /// Whether any of these sub-agents' runs, or any beneath them, holds text from outside.
+    pub(crate) async fn any_untrusted(&self, runs: Vec<RunId>) -> Result<bool> {
+        for id in runs {
+            let run = self.stored(id).await?.run;
+            if run.is_untrusted() || self.descendants(&run).await?.iter().any(Run::is_untrusted) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// What an ended run has to tell the agent that delegated it. Its changes are listed from
     /// the journal, whatever it says itself.
     pub(crate) async fn report_of(&self, run: &Run) -> Result<String> {

@@ -1,13 +1,13 @@
-//! Foreign MCP servers: how they are described and tried, and which runs have heard from one.
+//! Foreign MCP servers: how they are listed and described.
 
 use countersign_config::{Config, Tool, ToolType};
 use countersign_erp::Discovered;
-use countersign_journal::{Run, RunId};
+
 use countersign_policy::{Address, ForeignTool};
 use countersign_table::unknown;
 
 use crate::deployment::Deployment;
-use crate::{Error, Result, Runtime};
+use crate::{Error, Result};
 
 /// Each tool of `type: mcp`, after its configuration's name and its own.
 pub(crate) fn servers(config: &Config) -> impl Iterator<Item = (&str, &str, &Tool)> {
@@ -50,17 +50,4 @@ pub(crate) async fn discover(
         }
     }
     Ok(found)
-}
-
-impl Runtime {
-    /// Whether any of these sub-agents' runs, or any beneath them, holds text from outside.
-    pub(crate) async fn any_untrusted(&self, runs: Vec<RunId>) -> Result<bool> {
-        for id in runs {
-            let run = self.stored(id).await?.run;
-            if run.is_untrusted() || self.descendants(&run).await?.iter().any(Run::is_untrusted) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
 }

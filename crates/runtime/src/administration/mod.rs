@@ -2,8 +2,10 @@
 
 mod configure;
 mod doctor;
+mod entries;
 mod inspect;
 mod trial;
+mod verify;
 
 pub use configure::Applied;
 pub use doctor::{Finding, Health};

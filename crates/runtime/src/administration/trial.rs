@@ -5,7 +5,7 @@ use countersign_config::{Config, PermissionSet, Rights, User};
 use countersign_policy::{Access, smallest_permission_set};
 
 use super::Description;
-use super::configure::{spare_agent, with_spare_agents};
+use super::verify::{spare_agent, with_spare_agents};
 use crate::deployment::Deployment;
 use crate::setup::Setup;
 use crate::{Error, Result, Runtime, describe};

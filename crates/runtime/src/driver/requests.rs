@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
 use crate::Result;
-use crate::earlier::people;
+use crate::earlier::confirmers;
 use crate::verbs::{ANSWER, Context, Effect, Failure, Request};
 
 const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
@@ -36,7 +36,7 @@ impl Driver {
         let Request { card, approvers: mut users, files } = request;
         let is_for_responders = users.is_empty();
         if is_for_responders {
-            users = people(&self.run, &self.setup).confirmers(self.acting_user());
+            users = confirmers(&self.run, &self.setup);
         }
         let proposal =
             Proposal { files, ..Proposal::new(call, Vec::new(), None, Timestamp::now()) };

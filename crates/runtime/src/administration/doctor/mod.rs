@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::tools::{check_servers, check_tools};
-use super::configure::with_spare_agents;
+use super::verify::with_spare_agents;
 use crate::deployment::Deployment;
 
 use crate::verbs::arguments;

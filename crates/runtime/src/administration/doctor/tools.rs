@@ -6,7 +6,7 @@ use countersign_policy::{Address, Fault, Tool};
 
 use super::{Finding, configurations};
 use crate::Result;
-use crate::administration::configure::spare_agent;
+use crate::administration::verify::spare_agent;
 use crate::deployment::Deployment;
 use crate::setup::Setup;
 use crate::verbs::run_report::rehearse;
