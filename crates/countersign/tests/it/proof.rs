@@ -20,11 +20,16 @@ async fn prove(arguments: &[&str]) -> (Load, Faults) {
     (load, faults)
 }
 
+fn assert_was_tried(load: &Load) {
+    assert!(load.takeovers > 0 && load.approvals > 0);
+    assert_eq!(format!("{:?}", load.effects.keys()), "[Create, Modify, Delete, Post]");
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn kills_break_no_promise_on_sqlite() {
     let (load, faults) = prove(&["--kills", "15"]).await;
     assert_eq!(faults, Faults::default());
-    assert!(load.takeovers > 0 && load.approvals > 0 && load.records > 0);
+    assert_was_tried(&load);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -33,14 +38,17 @@ async fn kills_a_pause_and_an_outage_break_no_promise_on_three_nodes() {
     let (load, faults) = prove(&["--kills", "15", "--nodes", "3", "--database", &url]).await;
     assert_eq!(faults, Faults::default());
     assert_eq!((load.pauses, load.database_outages), (1, 1));
-    assert!(load.takeovers > 0 && load.approvals > 0 && load.records > 0);
+    assert_was_tried(&load);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn the_judge_finds_a_planted_fault_of_each_kind() {
     let (_, faults) = prove(&["--kills", "1", "--sabotage"]).await;
     let records = [faults.duplicate_writes, faults.unapproved_writes, faults.false_reports];
-    assert_eq!(records, [["proof planted"]; 3]);
+    for found in &records {
+        let acts: Vec<_> = found.iter().filter_map(|it| it.split(' ').next()).collect();
+        assert_eq!(acts, ["Create", "Modify", "Delete", "Post"], "{found:?}");
+    }
     let others = [faults.lost_approvals, faults.stuck_runs, faults.broken_chains];
     assert_eq!(others.each_ref().map(Vec::len), [1; 3], "{others:?}");
 }

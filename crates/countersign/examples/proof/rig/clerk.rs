@@ -48,7 +48,10 @@ fn id(of: &Value) -> &str {
 
 impl Clerk<'_> {
     async fn do_job(&mut self) -> Result<()> {
-        let job = self.rig.jobs.add(&mut self.random.fork());
+        let Some(job) = self.rig.jobs.begin() else {
+            sleep(PAUSE).await;
+            return Ok(());
+        };
         let mut run = match job.way {
             Way::Chat | Way::SubAgent => {
                 self.post("runs", json!({"message": job.message()})).await?
@@ -63,7 +66,7 @@ impl Clerk<'_> {
                 self.post(&format!("workloads/{}/process", id(&workload)), json!({})).await?
             }
         };
-        let (path, approves) = (format!("runs/{}", id(&run)), self.random.u8(..5) > 0);
+        let (path, approves) = (format!("runs/{}", id(&run)), job.approves);
         // Waiting takes an abandoned run over. Without it, the servers must find it themselves.
         let look = format!("{path}?wait={}", self.random.bool());
         let mut looks_left = job.is_interrupted.then(|| self.random.u8(..3));

@@ -1,4 +1,4 @@
-# One tool for each of: Allowed or On Confirmation, with or without a marker.
+# One tool for each of: Allowed or On Confirmation, with or without a marker. And journals to post.
 providers:
   main: {kind: openai-compatible, endpoint: $MODEL}
 connections:
@@ -7,10 +7,13 @@ tool_configurations:
   books:
     allow_write_operations: true
     tools:
-      customers: {allow_create: allowed}
-      items: {allow_create: allowed, marker_field: displayName2}
-      vendors: {allow_create: on-confirmation}
-      markedVendors: {object: vendors, allow_create: on-confirmation, marker_field: website}
+      customers: {allow_create: allowed, allow_modify: allowed, allow_delete: allowed}
+      items: {allow_create: allowed, allow_modify: allowed, allow_delete: allowed, marker_field: displayName2}
+      vendors: {allow_create: on-confirmation, allow_modify: on-confirmation, allow_delete: on-confirmation}
+      markedVendors:
+        {object: vendors, allow_create: on-confirmation, allow_modify: on-confirmation, allow_delete: on-confirmation, marker_field: website}
+      journals: {actions: {post: on-confirmation}}
+      journalLines: {parent: journals}
   team:
     tools:
       helper: {type: agent}

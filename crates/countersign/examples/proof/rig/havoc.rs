@@ -23,6 +23,8 @@ impl Rig {
     pub(super) async fn wreak(&self, mut random: Rng) -> Result<Load> {
         let (mut load, mut steps) = (Load::default(), self.jobs.steps.subscribe());
         for kill in 0..self.plan.kills {
+            self.sandbox.set_quirks(&[]);
+            self.restock(&mut random.fork()).await?;
             self.sandbox.set_quirks(match random.u8(..6) {
                 0 => &[Quirk::LostReply],
                 1 => &[Quirk::Throttling],
@@ -54,7 +56,7 @@ impl Rig {
             self.nodes.kill(&mut random).await?;
             load.kills += 1;
             if load.kills % 100 == 0 {
-                eprintln!("{} kills, {} jobs", load.kills, self.jobs.all().len());
+                eprintln!("{} kills, {} jobs", load.kills, self.jobs.begun());
             }
         }
         self.sandbox.set_quirks(&[]);

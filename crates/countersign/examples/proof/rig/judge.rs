@@ -1,16 +1,14 @@
-//! Compares three accounts: the clerks', the sandbox's books and the journal.
+//! Compares the clerks' notes, what reached the sandbox, its books and the journal.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use countersign::journal::{CallStatus, Ruling, Run};
-use reqwest::Method;
-use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::Rig;
 use super::clerk::PATIENCE;
-use super::job::{ALLOWED, LABEL, SETS};
+use super::job::{Act, Job};
 use super::nodes::LEASE;
 
 /// What the proof went through.
@@ -27,20 +25,21 @@ pub struct Load {
     /// Intents, by how they ended.
     pub writes: BTreeMap<&'static str, usize>,
     pub writes_that_needed_no_approval: usize,
-    pub records: usize,
+    /// Writes whose effect is in the books.
+    pub effects: BTreeMap<Act, usize>,
     pub entries: u64,
 }
 
 /// Each names what it found. All must be empty.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Faults {
-    /// Records that the books hold more than once.
+    /// Sent to the sandbox more than once, or in its books more than once.
     pub duplicate_writes: Vec<String>,
-    /// Records that nobody asked for, or that needed an approval which no clerk sent.
+    /// Sent or in the books, though nobody asked, or without an approval that was needed.
     pub unapproved_writes: Vec<String>,
     /// Acknowledged, and then not on record, or not acted on though nobody interrupted the run.
     pub lost_approvals: Vec<String>,
-    /// Records that the journal has as written and the books lack, or the other way round.
+    /// Writes that the journal has as made and the books lack, or the other way round.
     pub false_reports: Vec<String>,
     pub stuck_runs: Vec<String>,
     pub broken_chains: Vec<String>,
@@ -60,25 +59,8 @@ impl Rig {
         Ok(())
     }
 
-    /// How often the books hold each label.
-    async fn books(&self) -> Result<BTreeMap<String, usize>> {
-        let mut books = BTreeMap::new();
-        for set in SETS {
-            let request = self.at_sandbox(Method::GET, &format!("{set}?$select=displayName"));
-            let page: Value = request.send().await?.error_for_status()?.json().await?;
-            anyhow::ensure!(page.get("@odata.nextLink").is_none(), "too many {set} to judge");
-            let records = page["value"].as_array().into_iter().flatten();
-            let names = records.filter_map(|record| record["displayName"].as_str());
-            for label in names.filter(|name| name.starts_with(LABEL)) {
-                *books.entry(label.to_owned()).or_default() += 1;
-            }
-        }
-        Ok(books)
-    }
-
     pub(super) async fn judge(&self, mut load: Load) -> Result<(Load, Faults)> {
-        let (store, books, mut faults) =
-            (self.runtime.store(), self.books().await?, Faults::default());
+        let (store, mut faults) = (self.runtime.store(), Faults::default());
         let stored = store.latest_runs(None, None, None, u32::MAX as usize).await?;
         let runs: Vec<&Run> = stored.iter().map(|stored| &stored.run).collect();
         let jobs = self.jobs.all().clone();
@@ -94,26 +76,17 @@ impl Rig {
             {
                 *load.writes.entry(status.name()).or_default() += 1;
                 load.writes_that_needed_no_approval += usize::from(intent.approvers.is_empty());
-                reported.extend(intent.plan.draft.values.get("displayName").map(|it| (it, status)));
+                let mark =
+                    intent.plan.key.get("id").or(intent.plan.draft.values.get("displayName"));
+                reported.extend(mark.map(|mark| (mark.as_str(), status)));
             }
         }
 
-        let permitted = jobs.iter().filter(|job| job.is_approved || ALLOWED.contains(&job.tool));
-        let permitted: HashSet<_> = permitted.flat_map(|job| job.labels()).collect();
-        for (label, count) in &books {
-            let is_reported =
-                matches!(reported.get(label), Some(CallStatus::Ok | CallStatus::Unknown));
-            faults.duplicate_writes.extend((*count > 1).then(|| label.clone()));
-            faults.unapproved_writes.extend((!permitted.contains(label)).then(|| label.clone()));
-            faults.false_reports.extend((!is_reported).then(|| label.clone()));
-        }
-        let absent =
-            reported.iter().filter(|it| *it.1 == CallStatus::Ok && !books.contains_key(*it.0));
-        faults.false_reports.extend(absent.map(|(label, _)| (*label).clone()));
+        load.effects = self.judge_writes(&jobs, &reported, &mut faults).await?;
 
         for job in &jobs {
             let is_acted_on =
-                job.is_interrupted || job.labels().all(|it| reported.contains_key(&it));
+                job.is_interrupted || job.rows.iter().all(|row| reported.contains_key(row.mark()));
             for id in &job.acknowledged {
                 let run = runs.iter().find(|run| run.approval(*id).is_some());
                 let ruling = run.and_then(|run| run.approval(*id)?.ruling.as_ref());
@@ -128,8 +101,38 @@ impl Rig {
 
         let chain = store.verify(None).await?;
         faults.broken_chains = chain.problems.iter().map(ToString::to_string).collect();
-        (load.jobs, load.records, load.entries) = (jobs.len(), books.len(), chain.entries);
+        (load.jobs, load.entries) = (self.jobs.begun(), chain.entries);
         load.takeovers = stored.iter().map(|stored| stored.epoch).sum();
         Ok((load, faults))
+    }
+
+    /// `reported` is how the journal says that each write ended, by its mark.
+    async fn judge_writes(
+        &self,
+        jobs: &[Job],
+        reported: &HashMap<&str, CallStatus>,
+        faults: &mut Faults,
+    ) -> Result<BTreeMap<Act, usize>> {
+        let (mut labels, mut effects) = (self.labels().await?, BTreeMap::new());
+        for (job, row) in jobs.iter().flat_map(|job| job.rows.iter().map(move |row| (job, row))) {
+            let held = labels.remove(&row.label).unwrap_or(0);
+            let landed = if job.act == Act::Delete { usize::from(held == 0) } else { held };
+            let times = landed.max(self.tap.count(row.mark()));
+            let is_true = match reported.get(row.mark()) {
+                Some(CallStatus::Ok) => landed > 0,
+                Some(CallStatus::Unknown) => true,
+                _ => landed == 0,
+            };
+            let name = || format!("{:?} {}", job.act, row.label);
+            faults.duplicate_writes.extend((times > 1).then(name));
+            faults.unapproved_writes.extend((times > 0 && !job.is_permitted()).then(name));
+            faults.false_reports.extend((!is_true).then(name));
+            if landed > 0 {
+                *effects.entry(job.act).or_default() += 1;
+            }
+        }
+        // No job asked for these.
+        faults.unapproved_writes.extend(labels.into_keys());
+        Ok(effects)
     }
 }

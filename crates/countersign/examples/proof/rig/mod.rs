@@ -1,6 +1,7 @@
 //! The fault proof: real servers, a sandbox, a model over HTTP, clerks, and something that breaks
 //! them. A seed fixes every choice, but not how the processes interleave.
 
+mod books;
 mod clerk;
 mod havoc;
 mod job;
@@ -8,6 +9,7 @@ mod judge;
 mod model;
 mod nodes;
 mod sabotage;
+mod tap;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -25,6 +27,7 @@ use tokio::sync::watch;
 use self::job::Jobs;
 pub use self::judge::{Faults, Load};
 use self::nodes::Nodes;
+use self::tap::Tap;
 
 const USER: &str = "ana";
 const CLERKS: usize = 12;
@@ -57,6 +60,8 @@ struct Rig {
     folder: tempfile::TempDir,
     sandbox: Sandbox,
     erp: sandbox::Server,
+    /// The servers' way to it.
+    tap: Arc<Tap>,
     /// Sets up and judges. It drives no run of the load.
     runtime: Runtime,
     jobs: Arc<Jobs>,
@@ -70,6 +75,7 @@ struct Rig {
 pub async fn prove(plan: Plan) -> Result<(Load, Faults)> {
     let mut random = Rng::with_seed(plan.seed);
     let rig = Rig::new(plan, random.fork()).await?;
+    rig.restock(&mut random).await?;
     let clerks: Vec<_> = (0..CLERKS).map(|_| rig.clerk(random.fork())).collect();
     let (load, _) = tokio::try_join!(rig.wreak(random.fork()), try_join_all(clerks))?;
     rig.await_rest().await?;
@@ -84,6 +90,8 @@ impl Rig {
         let folder = tempfile::tempdir()?;
         let sandbox = Sandbox::open(sandbox::Options::default())?;
         let erp = sandbox.serve(([127, 0, 0, 1], 0).into()).await?;
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
+        let tap = Tap::before(erp.url(), http.clone()).await?;
         let jobs = Arc::<Jobs>::default();
         let model = model::serve(jobs.clone(), random).await?;
 
@@ -93,20 +101,21 @@ impl Rig {
         let is_empty = runtime.store().configuration_version().await? == 0;
         ensure!(is_empty, "that database is in use; give the proof an empty one");
         let yaml = include_str!("configuration.yaml");
-        let yaml = yaml.replace("$SANDBOX", erp.url()).replace("$MODEL", &model);
+        let yaml = yaml.replace("$SANDBOX", &tap.url).replace("$MODEL", &model);
         let loaded = config::load_files(&[("countersign.yaml", &*yaml)])?;
         runtime.apply(USER, &loaded.config, None).await?;
         let token = runtime.issue_token(USER, USER, &[Scope::Run, Scope::Approve]).await?;
 
         Ok(Self {
             nodes: Nodes::start(&plan, folder.path()).await?,
-            http: reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?,
             token: token.expose_secret().to_owned(),
             calm: watch::Sender::new(false),
             plan,
             folder,
             sandbox,
             erp,
+            tap,
+            http,
             runtime,
             jobs,
         })
@@ -120,11 +129,5 @@ impl Rig {
         }
         let path = self.folder.path().join("countersign.db");
         Ok(rusqlite::Connection::open(path)?.execute_batch(sql)?)
-    }
-
-    /// `path` follows the company in the sandbox's API.
-    fn at_sandbox(&self, method: reqwest::Method, path: &str) -> reqwest::RequestBuilder {
-        let url = format!("{}/api/v2.0/{path}", self.erp.url());
-        self.http.request(method, url).query(&[("company", sandbox::COMPANY)])
     }
 }
