@@ -62,6 +62,20 @@ for (const [kind, transport] of Object.entries(transports)) {
         ]);
       });
 
+      await t.test("the agent's slash commands are prompts", async () => {
+        const inputs = [{ name: "customer", required: true }, { name: "days", description: "Default: 30" }];
+        const { prompts } = await client.listPrompts();
+        assert.deepEqual(prompts, [{ name: "quote", description: "Draft a quote", arguments: inputs }]);
+        /** @param {Record<string, string>} given */
+        const quote = (given) => client.getPrompt({ name: "quote", arguments: given });
+        const { messages } = await quote({ customer: 'Oak "days=1" Ltd', days: "" });
+        const content = { type: "text", text: 'Quote Oak "days=1" Ltd for 30 days.' };
+        assert.deepEqual(messages, [{ role: "user", content }]);
+        await assert.rejects(quote({}), /needs `customer`/);
+        await assert.rejects(quote({ customer: "Oak", day: "1" }), /Did you mean `days`/);
+        await assert.rejects(client.getPrompt({ name: "elsewhere" }), /no prompt `elsewhere`/);
+      });
+
       await t.test("a read gives rows, and a forbidden write an error", async () => {
         const read = await call(client, "lookup_data", { tool: "customers", filter: "number eq 'C10000'" });
         assert.match(read.facts.text, /Alder Creek Dental/);

@@ -4,8 +4,8 @@ import { once } from "node:events";
 import { after } from "node:test";
 import { Countersign } from "../harness/server.js";
 
-/** @param {object} [tools] besides the sandbox's */
-export async function start(tools = {}) {
+/** @param {{ tools?: object, prompts?: object }} [more] besides those that every test has */
+export async function start({ tools, prompts } = {}) {
   const countersign = await Countersign.create();
   after(() => countersign.stop());
   countersign.env.CRM_TOKEN = "crm-secret";
@@ -19,9 +19,15 @@ export async function start(tools = {}) {
         tools: { customers: { allow_modify: "on-confirmation" }, salesInvoices: {}, ...tools },
       },
     },
+    prompts: {
+      quote: { description: "Draft a quote", body: "Quote ${input:customer} for ${input:days:30} days." },
+      elsewhere: { description: "For another agent", agent: "other", body: "Not here." },
+      ...prompts,
+    },
     permission_sets: { everything: { permissions: { "*": "RIMDX" } } },
     users: { ana: { ...access, roles: ["admin"] } },
     agents: {
+      other: { provider: "main", model: "scripted" },
       assistant: {
         ...access,
         provider: "main",

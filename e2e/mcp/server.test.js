@@ -36,8 +36,7 @@ const url = await listen(
 
 const tool = { type: "mcp", token_env: "CRM_TOKEN", actions: { file_note: "allowed" } };
 const { countersign } = await start({
-  old: { ...tool, url: `${url}/old` },
-  new: { ...tool, url: `${url}/new` },
+  tools: { old: { ...tool, url: `${url}/old` }, new: { ...tool, url: `${url}/new` } },
 });
 
 for (const [tool, version] of [["old", "2025-11-25"], ["new", "2026-07-28"]]) {

@@ -28,11 +28,20 @@ impl Prompt {
         {
             values.insert(name, free);
         }
-        let value = |name: &str| values.get(name).copied().or(*defaults.get(name)?);
+        let text = self.fill(|name| values.get(name).copied());
+        let mut text =
+            text.map_err(|lack| format!("{lack} After its name, type: {}", usage(&defaults)))?;
+        text.extend(free.into_iter().flat_map(|free| ["\n\n", free]));
+        Ok(text)
+    }
+
+    /// `given` has the value of an input, by its name. The error names those that are missing.
+    pub fn fill<'a>(&'a self, given: impl Fn(&str) -> Option<&'a str>) -> Result<String, String> {
+        let defaults = self.defaults();
+        let value = |name: &str| given(name).or(*defaults.get(name)?);
         let missing: Vec<_> = defaults.keys().copied().filter(|it| value(it).is_none()).collect();
         if !missing.is_empty() {
-            let (missing, usage) = (missing.join("`, `"), usage(&defaults));
-            return Err(format!("This prompt needs `{missing}`. After its name, type: {usage}"));
+            return Err(format!("This prompt needs `{}`.", missing.join("`, `")));
         }
         let (mut text, mut rest) = (String::new(), self.body.as_str());
         for input in self.inputs() {
@@ -40,9 +49,7 @@ impl Prompt {
             text.extend([before, value(input.name).unwrap_or_default()]);
             rest = after;
         }
-        text.push_str(rest);
-        text.extend(free.into_iter().flat_map(|free| ["\n\n", free]));
-        Ok(text)
+        Ok(text + rest)
     }
 
     fn inputs(&self) -> impl Iterator<Item = Input<'_>> {
@@ -57,7 +64,7 @@ impl Prompt {
     }
 
     /// Each input once, with the first default that it is given anywhere.
-    fn defaults(&self) -> Defaults<'_> {
+    pub fn defaults(&self) -> Defaults<'_> {
         let mut defaults = Defaults::new();
         for input in self.inputs() {
             let default = defaults.entry(input.name).or_default();

@@ -113,6 +113,17 @@ impl Client {
         })
     }
 
+    /// The slash commands that are for this agent or for any, by name.
+    pub async fn prompts(&self) -> Result<IndexMap<String, countersign_config::Prompt>> {
+        let deployment = self.runtime.deployment().await?;
+        let (config, mut prompts) = (deployment.config(), deployment.config().prompts.clone());
+        prompts.retain(|_, prompt| {
+            let agent = prompt.agent.as_deref().and_then(|name| config.agent_named(name));
+            agent.is_none_or(|agent| agent == self.agent)
+        });
+        Ok(prompts)
+    }
+
     /// Whether there is such a verb for clients. If the agent lacks it, the gate says why.
     pub fn knows(&self, verb: &str) -> bool {
         self.runtime.0.options.verbs.has(verb) && !OURS_ALONE.contains(&verb)

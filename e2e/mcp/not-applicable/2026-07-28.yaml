@@ -1,27 +1,17 @@
 server:
-  # They call the suite's own fixtures by name, such as `test_simple_text`.
-  - resources-read-binary:resources-read-binary
-  - resources-read-text:resources-read-text
-  - resources-templates-read:resources-templates-read
-  - server-stateless:sep-2575-server-rejects-undeclared-capability
-  - server-stateless:sep-2575-missing-capability-http-400
-  - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
-  - server-stateless:sep-2575-server-no-log-without-loglevel
+  # Results are text and links to files, and prompts are text.
+  - prompts-get-embedded-resource:prompts-get-embedded-resource
+  - prompts-get-with-image:prompts-get-with-image
   - tools-call-audio:tools-call-audio
   - tools-call-embedded-resource:tools-call-embedded-resource
-  - tools-call-error:tools-call-error
   - tools-call-image:tools-call-image
   - tools-call-mixed-content:tools-call-mixed-content
-  - tools-call-simple-text:tools-call-simple-text
+  # A file is reached only by its link, and never changes.
+  - resources-templates-read:resources-templates-read
+  # A reply is one JSON message, with no notification before it.
   - tools-call-with-progress:tools-call-with-progress
-  # Capabilities that are not declared: prompts, completion, logging and subscriptions.
-  - caching:sep-2549-prompts-list-caching-hints
+  # A prompt's inputs are free text, so completion is not declared.
   - completion-complete:completion-complete
-  - prompts-get-embedded-resource:prompts-get-embedded-resource
-  - prompts-get-simple:prompts-get-simple
-  - prompts-get-with-args:prompts-get-with-args
-  - prompts-get-with-image:prompts-get-with-image
-  - prompts-list:prompts-list
   # The server never asks the client for anything, so that a client cannot approve.
   - input-required-result-basic-elicitation:sep-2322-elicitation-incomplete
   - input-required-result-basic-list-roots:sep-2322-list-roots-incomplete
@@ -35,3 +25,6 @@ server:
   - input-required-result-request-state:sep-2322-request-state-incomplete
   - input-required-result-result-type:sep-2322-result-type-included
   - input-required-result-tampered-state:sep-2322-reject-tampered-state
+  # For that reason, no tool needs a capability of the client's.
+  - server-stateless:sep-2575-server-rejects-undeclared-capability
+  - server-stateless:sep-2575-missing-capability-http-400

@@ -6,10 +6,12 @@ use countersign::{Choice, RunView, Runtime, Scope, server};
 use reqwest::RequestBuilder;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::company::HTTP;
+use crate::database::Postgres;
 use crate::process::Reply;
-use crate::world::{ANA, Inspect, MARIA, World, assert_has};
+use crate::world::{ANA, Inspect, MARIA, Setup, World, assert_has, soon, tools};
 
 #[derive(Clone)]
 struct Mcp {
@@ -111,8 +113,18 @@ async fn a_client_sees_only_its_own_calls_and_none_of_our_model_s_verbs() {
 }
 
 #[tokio::test]
-async fn a_request_sent_again_writes_once_on_any_node() {
-    let world = World::with_tools(QUOTES).await;
+async fn a_request_sent_again_writes_once_on_sqlite() {
+    a_request_sent_again_writes_once_on_any_node(None).await;
+}
+
+#[tokio::test]
+async fn a_request_sent_again_writes_once_on_postgresql() {
+    let Some(postgres) = Postgres::fresh().await else { return };
+    a_request_sent_again_writes_once_on_any_node(Some(postgres)).await;
+}
+
+async fn a_request_sent_again_writes_once_on_any_node(postgres: Option<Postgres>) {
+    let world = World::start(Setup { yaml: &tools(QUOTES), postgres, ..Setup::default() }).await;
     let one = Mcp::serve(&world.runtime).await;
     let other = Mcp::serve(&world.another_node().await).await;
     let sent = [&one, &other, &one, &other].map(|mcp| mcp.call("create_record", quote(100)));
@@ -121,7 +133,7 @@ async fn a_request_sent_again_writes_once_on_any_node() {
 
     let mut reworded = quote(100);
     reworded["reason"] = "The first try timed out".into();
-    let again = one.call("create_record", reworded.clone()).await;
+    let again = other.call("create_record", reworded.clone()).await;
     assert_has(again["text"].as_str().unwrap(), &["not carried out again", "Created salesQuotes"]);
     assert_eq!(world.writes().len(), 1);
 
@@ -134,11 +146,36 @@ async fn a_request_sent_again_writes_once_on_any_node() {
 }
 
 #[tokio::test]
+async fn a_request_sent_again_after_its_node_died_in_mid_write_writes_once() {
+    let Some(postgres) = Postgres::fresh().await else { return };
+    let yaml = &tools("vendors: {allow_create: allowed, marker_field: website}");
+    let world = World::start(Setup { yaml, postgres: Some(postgres), ..Setup::default() }).await;
+    let cli = world.cli().await;
+    let token = cli.token(ANA, "mcp").await;
+    let (first, second) = tokio::join!(cli.listen(&["serve", "--lease", "2"]), cli.serve());
+    let [doomed, other] =
+        [&first, &second].map(|it| Mcp { origin: it.url.clone(), token: token.clone() });
+    let create = json!({"tool": "vendors", "values": {"displayName": "Once"}});
+
+    let hold = world.sandbox.hold_writes();
+    let lost = tokio::spawn(doomed.request("create_record", &create.to_string()).send());
+    soon(hold.reached()).await;
+    first.kill().await;
+    drop(hold);
+    lost.await.unwrap().unwrap_err();
+
+    let again = other.call("create_record", create).await;
+    assert_eq!(again["status"], "ok");
+    assert_has(again["text"].as_str().unwrap(), &["not carried out again", "reply was lost"]);
+    assert_eq!(world.writes().len(), 1);
+}
+
+#[tokio::test]
 async fn changing_a_record_back_or_retrying_a_refusal_is_no_resend() {
     let world = World::with_tools("customers: {allow_modify: not-allowed}").await;
     let mcp = Mcp::serve(&world.runtime).await;
     assert_eq!(mcp.call("modify_record", rename("A")).await["status"], "denied");
-    world.configure(&crate::world::tools("customers: {allow_modify: allowed}")).await;
+    world.configure(&tools("customers: {allow_modify: allowed}")).await;
     for name in ["A", "B", "A", "A"] {
         assert_eq!(mcp.call("modify_record", rename(name)).await["status"], "ok");
         assert_eq!(world.company.one("customers", "number eq 'C10000'").await["displayName"], name);
@@ -192,4 +229,32 @@ async fn a_number_past_fifteen_digits_must_come_as_a_string() {
         let field = run.approval().card.fields.iter().find(|it| it.name == "creditLimit").unwrap();
         assert_eq!(field.new.as_deref(), Some(amount.trim_matches('"')));
     }
+}
+
+#[tokio::test]
+async fn over_stdio_a_bad_message_is_answered_and_the_next_is_served() {
+    let world = World::new().await;
+    let mut server = world.cli().await.command(&["mcp"]).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut answer = async |message: &str| {
+        input.write_all(format!("{message}\n").as_bytes()).await.unwrap();
+        let line = soon(output.next_line()).await.unwrap().expect("it has stopped");
+        let reply: Value = serde_json::from_str(&line).unwrap();
+        json!([reply["id"], reply["error"]["code"]])
+    };
+    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {},
+        "clientInfo": {"name": "test", "version": "1"}});
+    let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
+    let answers = [
+        answer(&hello.to_string()).await,
+        answer("{cut").await,
+        answer(r#"{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": 7}"#).await,
+        answer(&"x".repeat((8 << 20) + 1)).await,
+        answer(r#"{"jsonrpc": "2.0", "id": 3, "method": "ping"}"#).await,
+    ];
+    let expected = json!([[1, null], [null, -32700], [2, -32600], [null, -32600], [3, null]]);
+    assert_eq!(json!(answers), expected);
+    drop(input);
+    assert!(soon(server.wait()).await.unwrap().success());
 }

@@ -10,13 +10,13 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use countersign_runtime::{Runtime, Scope};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 use super::{MOST_MESSAGE_BYTES, Server, Written};
 use crate::caller::McpClient;
+use crate::pages::kit::segment;
 use crate::problem::Problem;
 use crate::session::Site;
 
@@ -31,8 +31,7 @@ pub(crate) fn router() -> Router<Runtime> {
 }
 
 fn path(agent: &str) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-    format!("/mcp/{}", utf8_percent_encode(agent, ESCAPED))
+    format!("/mcp/{}", segment(agent))
 }
 
 /// The same for any name, so that it tells a stranger of no agent.

@@ -3,6 +3,7 @@
 //! It keeps no session and never asks the client anything, so a client has no way to approve.
 
 mod http;
+mod prompts;
 mod reply;
 mod stdio;
 
@@ -13,8 +14,9 @@ use countersign_journal::RunId;
 use countersign_runtime::{Client, ClientVerb, Error};
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, DiscoverResult, Implementation,
-    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams,
+    CallToolRequestParams, CallToolResponse, CallToolResult, DiscoverResult,
+    GetPromptRequestParams, GetPromptResponse, Implementation, InitializeRequestParams,
+    InitializeResult, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
     ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
     ServerConfig, Tool, ToolAnnotations,
 };
@@ -93,7 +95,9 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+        let offers =
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_prompts();
+        ServerConfig::new(offers.build())
             .with_server_info(Implementation::new("countersign", env!("CARGO_PKG_VERSION")))
     }
 
@@ -141,6 +145,28 @@ impl ServerHandler for Server {
             Err(error @ (Error::Store(_) | Error::Internal(_))) => Err(reply::fault(error)),
             Err(error) => Ok(reply::refusal(&error).into()),
         }
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        reject_cursor(request.as_ref())?;
+        let all = self.client.prompts().await.map_err(reply::fault)?;
+        let listed = all.iter().map(|(name, prompt)| prompts::listed(name, prompt));
+        Ok(ListPromptsResult::with_all_items(listed.collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        GetPromptRequestParams { name, arguments, .. }: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let all = self.client.prompts().await.map_err(reply::fault)?;
+        let absent = || ErrorData::invalid_params(format!("There is no prompt `{name}`."), None);
+        let prompt = all.get(&name).ok_or_else(absent)?;
+        Ok(prompts::filled(prompt, &arguments.unwrap_or_default())?.into())
     }
 
     async fn read_resource(
