@@ -53,7 +53,6 @@ struct Next {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Note {
     id: Option<CallId>,
 }

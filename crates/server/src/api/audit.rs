@@ -42,7 +42,6 @@ pub(super) fn routes(api: &mut Api) {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Export {
     #[serde(default)]
     format: ExportFormat,

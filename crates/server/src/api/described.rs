@@ -1,13 +1,20 @@
 //! Adds each route to the router and to the OpenAPI description at once, so that they agree.
 
+use std::sync::Arc;
+
 use axum::Router;
+use axum::extract::{MatchedPath, Request, State};
 use axum::handler::Handler;
 use axum::http::{Method, header};
+use axum::middleware::{self, Next};
+use axum::response::Response;
 use axum::routing::{MethodFilter, get, on};
 use countersign_runtime::Runtime;
+use countersign_table::unknown;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
+use url::form_urlencoded;
 
 use crate::caller::Caller;
 use crate::problem::{self, Problem};
@@ -79,6 +86,7 @@ impl Api {
     }
 
     pub fn finish(mut self) -> Router<Runtime> {
+        let check = middleware::from_fn_with_state(Arc::new(self.paths.clone()), check_query);
         let description = json!({
             "openapi": "3.1.0",
             "info": {"title": "Countersign", "version": env!("CARGO_PKG_VERSION")},
@@ -92,8 +100,31 @@ impl Api {
             [(header::CONTENT_TYPE, "application/json")],
             axum::body::Bytes::from(description.to_string()),
         );
-        self.router.route(&format!("{ROOT}/openapi.json"), get(reply))
+        self.router.route_layer(check).route(&format!("{ROOT}/openapi.json"), get(reply))
     }
+}
+
+/// Refuses a query parameter that the route does not describe. Ignored, a misspelt `trial` would
+/// make a real run, and a misspelt `id` would erase every note.
+async fn check_query(
+    State(paths): State<Arc<Value>>,
+    path: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Result<Response, Problem> {
+    let operation = &paths[path.as_str()][request.method().as_str().to_lowercase()];
+    if let (Some(query), Some(described)) =
+        (request.uri().query(), operation["parameters"].as_array())
+    {
+        let in_query = described.iter().filter(|it| it["in"] == "query");
+        let names = in_query.filter_map(|it| it["name"].as_str());
+        for (name, _) in form_urlencoded::parse(query.as_bytes()) {
+            if !names.clone().any(|known| known == name) {
+                return Err(Problem::bad_request(unknown("parameter", &name, names)));
+            }
+        }
+    }
+    Ok(next.run(request).await)
 }
 
 impl Operation<'_> {

@@ -9,12 +9,12 @@ use axum::response::{IntoResponse, Response};
 use countersign_documents::{MOST_BYTES, ReadOptions, media_type};
 use countersign_journal::{FileId, RunId};
 use countersign_runtime::{Runtime, Uploaded};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Api, Reply};
 use crate::caller::{Participant, Requester};
+use crate::pages::kit::segment;
 use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
@@ -62,13 +62,9 @@ async fn download(
 
 /// A download that a browser saves and never runs, whatever it holds.
 pub(crate) fn attachment(name: &str, body: Body) -> Response {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
     let headers = [
         (header::CONTENT_TYPE, media_type(name).to_owned()),
-        (
-            header::CONTENT_DISPOSITION,
-            format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(name, ESCAPED)),
-        ),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{}", segment(name))),
         (
             header::CONTENT_SECURITY_POLICY,
             "sandbox; default-src 'none'; style-src 'unsafe-inline'".to_owned(),

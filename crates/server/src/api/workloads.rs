@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::extract::{Body, IdempotencyKey, Wait};
 use super::{Api, Reply};
 use crate::caller::{Participant, Requester};
+use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(Method::POST, "/workloads", "Make a workload", create)
@@ -37,16 +38,11 @@ pub(super) fn routes(api: &mut Api) {
     api.route(Method::POST, "/workloads/{id}/stop", "Stop it", stop).gives::<WorkloadView>();
 }
 
-/// A misspelt `trial` must not become a real run.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
 struct Trial {
     /// Propose writes, and send none.
     #[serde(default)]
     trial: bool,
-    #[serde(default, rename = "wait")]
-    #[schemars(skip)]
-    _wait: bool,
 }
 
 async fn create(
@@ -86,14 +82,12 @@ async fn process(
     Requester(user): Requester,
     State(runtime): State<Runtime>,
     Path(id): Path<WorkloadId>,
-    (Query(wait), Query(Trial { trial, .. })): (Query<Wait>, Query<Trial>),
+    (Query(wait), Query(Trial { trial })): (Query<Wait>, Query<Trial>),
     IdempotencyKey(key): IdempotencyKey,
     body: String,
 ) -> Reply<RunView> {
     if !matches!(body.trim(), "" | "{}") {
-        return Err(crate::problem::Problem::bad_request(
-            "This takes no body. For a trial, add ?trial=true.",
-        ));
+        return Err(Problem::bad_request("This takes no body. For a trial, add ?trial=true."));
     }
     wait.reply(runtime.process(&user, id, trial, key.as_deref()).await?).await
 }

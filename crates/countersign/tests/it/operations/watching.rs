@@ -19,11 +19,10 @@ async fn the_log_has_a_line_for_each_request_write_and_run_and_no_secret_or_valu
         serve.stderr(std::fs::File::create(world.path("log")).unwrap());
         let server = Server::start(serve).await;
         let (api, link) = (server.api(&token), cli.ok(&["link", ANA, "--url", &server.url]).await);
-        let run =
-            api.post("runs?wait=true&canary", json!({"message": "Canary question"})).await.ok();
+        let run = api.post("runs?wait=true", json!({"message": "Canary question"})).await.ok();
         api.decide(&run, json!({"decision": "approve"})).await.ok();
         Reply::to(HTTP.get(link.trim())).await;
-        Reply::to(HTTP.get(format!("{}/canary", server.url))).await;
+        Reply::to(HTTP.get(format!("{}/canary?canary", server.url))).await;
 
         let log = cli.read("log");
         let lines: Vec<Value> = log.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
