@@ -61,7 +61,10 @@ fn provider(provider: &Provider, place: &mut Place<'_>) {
 }
 
 fn connection(connection: &Connection, place: &mut Place<'_>) {
-    if let Some(url) = address(&connection.url, &mut place.at("url")) {
+    // A server with several tenants is told which in the query.
+    let of_tenant = connection.url.split_once("?tenant=").filter(|(_, it)| is_token(it, "-._"));
+    let root = of_tenant.map_or(&*connection.url, |(root, _)| root);
+    if let Some(url) = address(root, &mut place.at("url")) {
         if connection.auth != Auth::default() {
             fit_for_credentials(&url, &mut place.at("url"));
         }
