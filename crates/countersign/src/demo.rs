@@ -59,7 +59,7 @@ pub struct ModelChoice {
     pub provider: Provider,
     pub name: String,
     /// The environment variable whose presence chose it.
-    pub chosen_by: Option<&'static str>,
+    chosen_by: Option<&'static str>,
 }
 
 impl ModelChoice {

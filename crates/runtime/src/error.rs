@@ -22,7 +22,7 @@ pub enum Error {
     Unavailable(String),
     #[error(transparent)]
     Refused(#[from] crate::Refusal),
-    #[error("{0}")]
+    #[error(transparent)]
     Configuration(#[from] Problems),
     #[error(transparent)]
     Store(#[from] StoreError),

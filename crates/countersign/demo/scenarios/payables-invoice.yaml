@@ -29,7 +29,9 @@ script:
               - {lineType: Account, lineObjectNumber: "{{result.3.number}}", description: Spring catalogue layout, quantity: 1, unitCost: 400.00}
           attachments: [invoice.pdf]
           reason: The lines come to {{cell.lines}}, and the vendor's total is {{cell.Total}}.
-  - say: "{{result}}"
+  - say: >-
+      The invoice is entered as {{result.1.number}}, for {{result.1.currencyCode}}
+      {{result.1.totalAmountIncludingTax}}. It is not posted yet.
 people:
   - decision: approve
 expect:

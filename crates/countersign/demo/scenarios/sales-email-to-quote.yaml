@@ -20,7 +20,9 @@ script:
               - {lineType: Item, lineObjectNumber: "{{result.3.number}}", quantity: 6}
               - {lineType: Item, lineObjectNumber: "{{result.4.number}}", quantity: 4}
           reason: The customer's e-mail asks for desks, chairs and a lamp for each desk.
-  - say: "{{result}}"
+  - say: >-
+      Quote {{result.1.number}} is drafted for {{result.1.customerName}}. It comes to
+      {{result.1.currencyCode}} {{result.1.totalAmountExcludingTax}} before tax.
 people:
   - decision: approve
 expect:

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, io};
 
-use countersign_config::{Config, Problems};
+use countersign_config::{Config, Loaded, Problems};
 use countersign_journal::Usage;
 use countersign_models::ScenarioError;
 use countersign_sandbox::SandboxError;
@@ -100,6 +100,10 @@ impl Suite {
     pub fn load(folder: &Path) -> Result<Self, EvalError> {
         let nested = folder.join(SCENARIOS);
         let home = if nested.is_dir() { &nested } else { folder };
+        let has_agents = |loaded: Loaded| !loaded.config.agents.is_empty();
+        if home == folder && countersign_config::load(folder).is_ok_and(has_agents) {
+            return Err(EvalError::Empty(nested));
+        }
         let config = match home == folder || yaml_files(folder)?.is_empty() {
             true => demo_configuration()?,
             false => countersign_config::load(folder)?.config,

@@ -130,7 +130,10 @@ async fn what_one_command_proposes_another_approves() {
     let world = World::new().await;
     let cli = world.cli().await;
     cli.script(ENTRY, ENTRY_SCRIPT);
-    assert_has(cli.ok(&["ask", ENTRY]).await, &["500.10", "countersign approvals approve"]);
+    assert_has(
+        cli.ok(&["ask", ENTRY]).await,
+        &["500.10", "countersign --data data approvals approve"],
+    );
     let open = cli.json(&["approvals"]).await;
     let id = open[0]["id"].as_str().unwrap();
     assert_has(cli.ok(&["approvals", "show", id]).await, &["Office Supplies", "Status: open"]);

@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, Subcommand};
 use countersign::journal::{ApprovalId, WriteId};
 use countersign::{Choice, Decide, Runtime};
+use serde_json::json;
 
 use crate::cli::{As, Global};
 use crate::run;
-use crate::screen::{self, say};
+use crate::screen::{self, print, say};
 use crate::session::Session;
 
 #[derive(Args)]
@@ -65,23 +66,18 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
         Command::Unknown => return unknown(global, &runtime, user.user.as_deref()).await,
         Command::Show { id } => {
             let approval = runtime.approval(user.user.as_deref(), id).await?;
-            if global.json {
-                return Ok(screen::json(&approval)?);
-            }
-            screen::card(&approval)?;
-            say!("Status: {}", approval.status)?;
-            return Ok(approval
-                .changes
-                .iter()
-                .flat_map(|change| &change.text)
-                .try_for_each(|text| say!("{text}"))?);
+            return print(global, &approval, |approval| {
+                screen::card(approval)?;
+                say!("Status: {}", approval.status)?;
+                approval.changes.iter().flat_map(|it| &it.text).try_for_each(|text| say!("{text}"))
+            });
         }
         Command::Settle { id, happened, .. } => {
             runtime.settle(&user.resolve(&runtime).await?, id, happened).await?;
-            return Ok(say!(
-                "Settled: it {}.",
-                if happened { "happened" } else { "did not happen" }
-            )?);
+            let finding = if happened { "happened" } else { "did not happen" };
+            return print(global, &json!({"happened": happened}), |_| {
+                say!("Settled: it {finding}.")
+            });
         }
         Command::Approve { id, edits } => {
             (id, Decide { values: edits.into_iter().collect(), ..Choice::Approve.into() })
@@ -92,7 +88,7 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
     let user = user.resolve(&runtime).await?;
     let call = runtime.approval(None, id).await?.call;
     let handle = runtime.decide(&user, id, decide).await?;
-    run::report(global, &Session::new(runtime, user, None).await?, handle, Some(call)).await
+    run::report(global, &Session::new(global, runtime, user, None).await?, handle, Some(call)).await
 }
 
 async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<()> {
@@ -115,7 +111,10 @@ async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<
         )?;
     }
     if !runtime.store().unsettled(1).await?.is_empty() {
-        say!("There are writes with an unknown outcome: see `countersign approvals unknown`.")?;
+        say!(
+            "There are writes with an unknown outcome: see `{} approvals unknown`.",
+            global.program()
+        )?;
     }
     Ok(())
 }

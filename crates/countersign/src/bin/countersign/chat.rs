@@ -12,7 +12,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 use crate::approvals::edit;
 use crate::cli::{Global, Who};
 use crate::screen::{self, put, say};
-use crate::session::Session;
+use crate::session::{Session, recount};
 
 const HELP: &str = "Type a request. Typing while the agent works interrupts it.
   /new            start a new conversation
@@ -35,9 +35,8 @@ pub struct Chat {
 }
 
 pub async fn open(global: &Global, Chat { who, conversation }: Chat) -> Result<()> {
-    let runtime = global.open().await?;
-    let user = who.user.resolve(&runtime).await?;
-    let mut talk = Talk::new(Session::new(runtime, user, who.agent.as_deref()).await?, who.agent);
+    let mut talk =
+        Talk::new(Session::open(global, &who.user, who.agent.as_deref()).await?, who.agent);
     if let Some(id) = conversation {
         talk.resume(id).await?;
     }
@@ -104,9 +103,9 @@ impl Talk {
                 say!("\nType {CHOICES}.")?
             }
             Some((card, _)) => say!(
-                "\nSomeone else must approve this: countersign approvals approve {} --as USER\n\
+                "\nSomeone else must approve this: {}\n\
                  Press Enter to see whether they have. A new request withdraws it.",
-                card.id
+                self.session.command_for(card)
             )?,
             None => say!()?,
         }
@@ -140,7 +139,7 @@ impl Talk {
         match word {
             "" => {}
             "/help" => say!("{HELP}")?,
-            "/new" => (self.conversation, self.open) = (None, None),
+            "/new" => (self.conversation, self.open, self.last) = (None, None, None),
             "/prompts" => {
                 runtime.prompts().await?.iter().try_for_each(|it| {
                     say!("/{} {}  {}", it.name, it.argument_hint, it.description)
@@ -207,7 +206,10 @@ impl Talk {
             line = typed, if is_typed => return Ok(Some(line)),
         };
         run.error.iter().try_for_each(|error| say!("\n{error}"))?;
-        run.handoffs.iter().try_for_each(|it| say!("{}: /handoff {}", it.label, it.agent))?;
+        if !run.handoffs.is_empty() {
+            let next: Vec<&str> = run.handoffs.iter().map(|it| it.agent.as_str()).collect();
+            say!("\nTo hand it on: /handoff {}", next.join(" | "))?;
+        }
         (self.conversation, self.last) = (Some(run.conversation), Some(run.id));
         // A sub-agent that goes on alone may have asked for something meanwhile.
         if run.status.has_ended() {
@@ -220,7 +222,7 @@ impl Talk {
     async fn resume(&mut self, id: ConversationId) -> Result<()> {
         let runs = self.session.runtime.conversation(&self.session.user, id).await?;
         for run in runs {
-            self.session.recount(&run).await?;
+            recount(&run)?;
             self.session.pass_over(&run).await?;
             self.last = Some(run.id);
             self.agent = Some(run.agent);

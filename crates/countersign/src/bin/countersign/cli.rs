@@ -2,13 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
+use countersign::config::Role;
 use countersign::store::{self, Store};
 use countersign::{Limits, Options, Runtime};
 use etcetera::BaseStrategy;
 
-use crate::{approvals, audit, chat, configure, inspect, run, serve, sign_in, work, workloads};
+use crate::screen::word;
+use crate::{
+    access, approvals, audit, chat, configure, demo, eval, inspect, log, mcp, run, sandbox, serve,
+    upkeep, work, workloads,
+};
 
 /// AI agents that work in Microsoft Dynamics 365 Business Central under rules that code enforces.
 #[derive(Parser)]
@@ -49,13 +54,13 @@ pub struct Global {
     #[arg(long, global = true)]
     pub json: bool,
     #[command(flatten)]
-    pub log: crate::log::Log,
+    pub log: log::Log,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Try it on a fictional company: sandbox, configuration and server in one
-    Demo(Box<serve::Demo>),
+    Demo(Box<demo::Demo>),
     /// Ask an agent one thing
     Ask(run::Ask),
     /// Talk with an agent
@@ -71,13 +76,13 @@ pub enum Command {
     /// Serve the web app and the HTTP API
     Serve(serve::Listen),
     /// Serve an agent's tools to an MCP client, on standard input and output
-    Mcp(crate::mcp::Mcp),
+    Mcp(mcp::Mcp),
     #[command(flatten)]
-    SignIn(sign_in::Command),
+    Access(access::Command),
     /// Play scenarios on a fresh sandbox, and grade what the agents did
-    Eval(Box<crate::eval::Eval>),
+    Eval(Box<eval::Eval>),
     /// Serve a practice company that speaks Business Central's API
-    Sandbox(serve::Sandbox),
+    Sandbox(sandbox::Sandbox),
     #[command(flatten)]
     Configure(configure::Command),
     #[command(flatten)]
@@ -86,7 +91,7 @@ pub enum Command {
     #[command(subcommand)]
     Audit(audit::Command),
     #[command(flatten)]
-    Upkeep(crate::upkeep::Command),
+    Upkeep(upkeep::Command),
     /// The child process in which an upload is read
     #[command(hide = true)]
     ReadUpload,
@@ -102,7 +107,34 @@ impl Global {
         Ok(platform.data_dir().join("countersign"))
     }
 
+    /// How a command begins that is printed for a person to run on the same store. A database's
+    /// address is left out, since it may hold a password.
+    pub fn program(&self) -> String {
+        match &self.data {
+            Some(folder) => format!("countersign --data {}", word(&folder.to_string_lossy())),
+            None => "countersign".to_owned(),
+        }
+    }
+
+    /// Refuses an empty store, which is what a wrong `--data` gives: an answer from it, such as
+    /// that the chain is intact or that nothing waits, would mislead.
     pub async fn open(&self) -> Result<Runtime> {
+        let runtime = self.open_even_empty().await?;
+        if runtime.store().configuration_version().await? == 0 {
+            let place = match self.database {
+                Some(_) => "that database".to_owned(),
+                None => self.folder()?.display().to_string(),
+            };
+            bail!(
+                "Nothing is configured yet in {place}. If your store is elsewhere, give --data or \
+                 --database. To set this one up, run `countersign serve` and open its link, or \
+                 `countersign init DIR` and then `countersign apply DIR`."
+            );
+        }
+        Ok(runtime)
+    }
+
+    pub async fn open_even_empty(&self) -> Result<Runtime> {
         self.open_within(Limits::default()).await
     }
 
@@ -135,22 +167,15 @@ impl As {
             return Ok(user.clone());
         }
         let users = runtime.configuration(None).await?.1.users;
-        let is_admin = |user: &countersign::config::User| {
-            user.roles.contains(&countersign::config::Role::Admin)
-        };
-        let likely: Vec<&String> = users
-            .iter()
-            .filter(|(_, it)| users.len() == 1 || is_admin(it))
-            .map(|it| it.0)
-            .collect();
+        let likely =
+            users.iter().filter(|(_, it)| users.len() == 1 || it.roles.contains(&Role::Admin));
+        let likely: Vec<&String> = likely.map(|(name, _)| name).collect();
         if let [only] = likely[..] {
             return Ok(only.clone());
         }
-        if users.is_empty() {
-            runtime.user("").await?;
-        }
+        ensure!(!users.is_empty(), "the configuration has no user; add one under `users`");
         let names: Vec<&str> = users.keys().map(String::as_str).collect();
-        anyhow::bail!("say who you are with --as: {}", names.join(", "))
+        bail!("say who you are with --as: {}", names.join(", "))
     }
 
     /// Who to record for an administrator's act. Whoever can open the store is one.

@@ -1,15 +1,14 @@
-//! The configuration as files, its versions, tokens and sign-ins.
+//! The configuration as files, and its versions.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use countersign::config::{self, Loaded};
-use countersign::{Applied, Runtime, Scope};
-use secrecy::ExposeSecret;
+use countersign::{Applied, Runtime};
 
 use crate::cli::{As, Global};
-use crate::screen::{self, say};
+use crate::screen::{self, count, say};
 
 #[derive(Args)]
 pub struct Folder {
@@ -57,25 +56,6 @@ pub enum Command {
         #[command(flatten)]
         user: As,
     },
-    /// Print a new API token
-    Token {
-        #[arg(id = "holder", value_name = "USER")]
-        holder: String,
-        /// run, approve, admin or mcp
-        #[arg(long = "scope", value_delimiter = ',', default_value = "run", value_name = "SCOPES")]
-        scopes: Vec<Scope>,
-    },
-    /// List API tokens, or revoke one
-    Tokens {
-        #[arg(long, value_name = "ID")]
-        revoke: Option<String>,
-    },
-    /// Keep a user's refresh token, read from standard input, for a delegated connection
-    Connect {
-        connection: String,
-        #[command(flatten)]
-        user: As,
-    },
 }
 
 fn templates() -> String {
@@ -94,8 +74,9 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                 config::template(&template).map_err(config::Problems::from)?.files,
             )?;
             Ok(say!(
-                "Fill in the placeholders in {0}, then run `countersign apply {0}`.",
-                dir.display()
+                "Fill in each value that begins with YOUR-, then run: {} apply {}",
+                global.program(),
+                screen::word(&dir.to_string_lossy())
             )?)
         }
         Command::Check(folder) => {
@@ -107,8 +88,9 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             let tools: usize =
                 loaded.config.tool_configurations.values().map(|it| it.tools.len()).sum();
             Ok(say!(
-                "The configuration is valid: {} agent(s), {tools} tool(s).",
-                loaded.config.agents.len()
+                "The configuration is valid: {}, {}.",
+                count(loaded.config.agents.len(), "agent"),
+                count(tools, "tool")
             )?)
         }
         Command::Apply(folder) => {
@@ -118,7 +100,6 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         }
         Command::Export { dir, version } => {
             let (version, config) = global.open().await?.configuration(version).await?;
-            ensure!(version > 0, "nothing is configured yet");
             config::write_files(&dir, &config.files())?;
             Ok(say!("Version {version} is in {}.", dir.display())?)
         }
@@ -142,29 +123,13 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Restore { version, user } => {
             show(global, &global.open().await?.restore(&user.author(), version).await?)
         }
-        Command::Token { holder, scopes } => {
-            let token =
-                global.open().await?.issue_token(&As::default().author(), &holder, &scopes).await?;
-            Ok(say!("{}", token.expose_secret())?)
-        }
-        Command::Tokens { revoke } => tokens(global, revoke).await,
-        Command::Connect { connection, user } => {
-            let runtime = global.open().await?;
-            let (user, token) =
-                (user.resolve(&runtime).await?, std::io::stdin().lines().next().transpose()?);
-            let token = token
-                .filter(|it| !it.trim().is_empty())
-                .context("give the refresh token on standard input")?;
-            runtime.connect(&connection, &user, token.trim().into()).await?;
-            Ok(say!("{user} is connected to {connection}.")?)
-        }
     }
 }
 
 impl Folder {
     async fn load(&self, global: &Global) -> Result<(Runtime, Vec<String>, Loaded)> {
         let loaded = config::load(&self.dir)?;
-        let runtime = global.open().await?;
+        let runtime = global.open_even_empty().await?;
         let warnings = match self.offline {
             true => loaded.warnings.clone(),
             false => runtime.verify(&loaded, &self.user.author()).await?,
@@ -189,27 +154,12 @@ async fn import(global: &Global, file: &Path, print: bool, user: &As) -> Result<
     let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let name = file.to_string_lossy();
     if !print {
-        return show(global, &global.open().await?.import(&user.author(), &name, &bytes).await?);
+        return show(
+            global,
+            &global.open_even_empty().await?.import(&user.author(), &name, &bytes).await?,
+        );
     }
     let imported = config::import::file(&name, &bytes)?;
     imported.unmapped.iter().for_each(screen::warn);
     Ok(imported.config.files().iter().try_for_each(|(_, yaml)| screen::put(yaml))?)
-}
-
-async fn tokens(global: &Global, revoke: Option<String>) -> Result<()> {
-    let runtime = global.open().await?;
-    if let Some(id) = revoke {
-        ensure!(
-            runtime.store().revoke_token(&As::default().author(), &id).await?,
-            "there is no token {id}"
-        );
-    }
-    let tokens = runtime.store().tokens().await?;
-    if global.json {
-        return Ok(screen::json(&tokens)?);
-    }
-    let rows = tokens
-        .into_iter()
-        .map(|it| [it.id, it.holder, it.scopes.join(","), format!("{:.0}", it.created)]);
-    Ok(screen::grid(["id", "user", "scopes", "created"], rows)?)
 }

@@ -15,6 +15,7 @@ use countersign::table::parse_decimal;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use crate::cli::{As, Global};
+use crate::model::Endpoint;
 use crate::screen::{self, say};
 
 #[derive(Args)]
@@ -28,12 +29,8 @@ pub struct Eval {
     /// A model for every agent, such as ollama:qwen3 [default: each scenario's script]
     #[arg(long, value_name = "KIND:NAME")]
     model: Option<ModelChoice>,
-    /// The provider's address, where its kind has no public one
-    #[arg(long, value_name = "URL", requires = "model")]
-    endpoint: Option<String>,
-    /// The environment variable that holds the key for --endpoint
-    #[arg(long, value_name = "NAME", requires = "endpoint")]
-    api_key_env: Option<String>,
+    #[command(flatten)]
+    endpoint: Endpoint,
     /// What a million tokens of --model cost [default: as the configuration says]
     #[arg(long, value_name = "INPUT,OUTPUT", value_parser = price, requires = "model")]
     price: Option<Price>,
@@ -99,9 +96,8 @@ fn write_samples(folder: &Path) -> Result<()> {
 impl Eval {
     fn models(&self) -> Models {
         match self.model.clone().filter(|model| !model.is_scripted()) {
-            Some(mut model) => {
-                model.provider.endpoint.clone_from(&self.endpoint);
-                model.provider.api_key_env.clone_from(&self.api_key_env);
+            Some(model) => {
+                let mut model = self.endpoint.serving(model);
                 model.provider.prices.extend(self.price.clone().map(|it| (model.name.clone(), it)));
                 Models::One(Box::new(model))
             }

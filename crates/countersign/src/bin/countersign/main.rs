@@ -1,20 +1,23 @@
 //! The command line.
 
+mod access;
 mod approvals;
 mod audit;
 mod chat;
 mod cli;
 mod configure;
+mod demo;
 mod eval;
 mod inspect;
 mod log;
 mod mcp;
+mod model;
 mod run;
+mod sandbox;
 mod screen;
 mod serve;
 mod serving;
 mod session;
-mod sign_in;
 mod upkeep;
 mod work;
 mod workloads;
@@ -71,10 +74,10 @@ fn workers() -> std::io::Result<tokio::runtime::Runtime> {
 
 async fn dispatch(Cli { global, command }: Cli) -> Result<()> {
     match command {
-        Command::Demo(demo) => serve::demo(global, *demo).await,
+        Command::Demo(demo) => demo::run(global, *demo).await,
         Command::Serve(listen) => serve::serve(&global, listen).await,
-        Command::SignIn(command) => sign_in::run(&global, command).await,
-        Command::Sandbox(sandbox) => serve::sandbox(&global, sandbox).await,
+        Command::Access(command) => access::run(&global, command).await,
+        Command::Sandbox(sandbox) => sandbox::serve(&global, sandbox).await,
         Command::Configure(command) => configure::run(&global, command).await,
         Command::Ask(ask) => run::ask(&global, ask).await,
         Command::Call(call) => run::call(&global, call).await,

@@ -5,6 +5,7 @@ use clap::Args;
 use countersign::server::{self, PublicUrl};
 
 use crate::cli::{Global, Who};
+use crate::serve::USUAL_URL;
 
 #[derive(Args)]
 pub struct Mcp {
@@ -12,7 +13,7 @@ pub struct Mcp {
     who: Who,
     /// Where people open the web app, for links to approval cards
     #[arg(long, env = "COUNTERSIGN_URL", value_name = "URL")]
-    #[arg(default_value = "http://127.0.0.1:8787")]
+    #[arg(default_value = USUAL_URL)]
     url: PublicUrl,
 }
 

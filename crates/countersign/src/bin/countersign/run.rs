@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use countersign::documents::{DateOrder, DecimalMark, ReadOptions};
-use countersign::journal::{CallStatus, ConversationId, FileId, Invocation, RunStatus, Subject};
+use countersign::journal::{CallId, CallStatus, ConversationId, FileId, Invocation, RunStatus};
 use countersign::{DirectCall, Handle, RunView};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
-use crate::screen::{self, say};
+use crate::screen::{self, say, word};
 use crate::session::{Session, label};
 
 /// Reads an enum by the name that it has in files and in the API.
@@ -71,9 +71,7 @@ pub struct Call {
 
 impl Common {
     async fn open(&self, global: &Global) -> Result<(Session, Vec<FileId>)> {
-        let runtime = global.open().await?;
-        let user = self.who.user.resolve(&runtime).await?;
-        let mut session = Session::new(runtime, user, self.who.agent.as_deref()).await?;
+        let mut session = Session::open(global, &self.who.user, self.who.agent.as_deref()).await?;
         let files = self.files.upload(&mut session).await?;
         Ok((session, files))
     }
@@ -131,7 +129,7 @@ pub async fn report(
     global: &Global,
     session: &Session,
     handle: Handle,
-    call: Option<countersign::journal::CallId>,
+    call: Option<CallId>,
 ) -> Result<()> {
     let run = handle.rest().await?;
     let call = run.calls.iter().find(|it| call.is_none_or(|id| it.id == id));
@@ -166,31 +164,13 @@ async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()>
         screen::json(run)?;
     } else {
         for approval in &run.approvals {
-            let others = approval
-                .approvers
-                .users
-                .first()
-                .filter(|_| !approval.approvers.admits(&session.user));
-            let user = others.map_or(
-                if approval.approvers.admits(&session.user) { &session.user } else { "USER" },
-                |it| it,
-            );
-            match approval.card.subject {
-                Subject::Question => say!(
-                    "\nTo go on: countersign approvals answer {} TEXT --as {user}",
-                    approval.id
-                )?,
-                _ => say!("\nTo go on: countersign approvals approve {} --as {user}", approval.id)?,
-            }
+            say!("\nTo go on: {}", session.command_for(approval))?;
         }
-        for handoff in &run.handoffs {
-            say!(
-                "\n{}: countersign handoff {} {} --as {}",
-                handoff.label,
-                run.id,
-                handoff.agent,
-                session.user
-            )?;
+        if !run.handoffs.is_empty() {
+            let next: Vec<_> = run.handoffs.iter().map(|it| word(&it.agent)).collect();
+            let (program, user) = (&session.program, word(&session.user));
+            say!("\nTo hand it on: {program} handoff {} AGENT --as {user}", run.id)?;
+            say!("AGENT can be: {}", next.join(", "))?;
         }
     }
     session.runtime.drain().await;

@@ -30,6 +30,19 @@ pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(is_unsafe, "\u{FFFD}")
 }
 
+/// As one word of a shell's command.
+pub fn word(text: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "-_./:@".contains(it);
+    match !text.is_empty() && text.chars().all(is_plain) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 pub fn warn(text: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "warning: {}", printable(&text.to_string()));
 }

@@ -7,18 +7,21 @@ use std::pin::pin;
 
 use anyhow::{Context, Result};
 use countersign::documents::ReadOptions;
-use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus};
+use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
-use countersign::{CallView, FileView, Handle, RunView, Runtime, Update};
+use countersign::{ApprovalView, CallView, FileView, Handle, RunView, Runtime, Update};
 use futures::TryStreamExt;
 
-use crate::screen::{self, put, say};
+use crate::cli::{As, Global};
+use crate::screen::{self, put, say, word};
 
 const MOST_ARGUMENT_CHARACTERS: usize = 400;
 
 pub struct Session {
     pub runtime: Runtime,
     pub user: String,
+    /// See [`Global::program`].
+    pub program: String,
     /// Where the files that a run makes are saved.
     pub downloads: PathBuf,
     card: Option<ApprovalId>,
@@ -30,7 +33,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub async fn new(runtime: Runtime, user: String, agent: Option<&str>) -> Result<Self> {
+    pub async fn open(global: &Global, user: &As, agent: Option<&str>) -> Result<Self> {
+        let runtime = global.open().await?;
+        let user = user.resolve(&runtime).await?;
+        Self::new(global, runtime, user, agent).await
+    }
+
+    pub async fn new(
+        global: &Global,
+        runtime: Runtime,
+        user: String,
+        agent: Option<&str>,
+    ) -> Result<Self> {
         let config = runtime.configuration(None).await?.1;
         let agent =
             config.agents.iter().find(|(id, it)| agent.map_or(it.general, |agent| agent == *id));
@@ -40,6 +54,7 @@ impl Session {
         Ok(Self {
             runtime,
             user,
+            program: global.program(),
             downloads: ".".into(),
             card: None,
             shown: HashMap::new(),
@@ -98,23 +113,21 @@ impl Session {
         }
     }
 
+    /// The command by which someone who may do so approves or answers.
+    pub fn command_for(&self, approval: &ApprovalView) -> String {
+        let ApprovalView { id, approvers, .. } = approval;
+        let mut candidates = std::iter::once(&self.user).chain(&approvers.users);
+        let user = candidates.find(|user| approvers.admits(user)).map_or("USER", |user| user);
+        let act = match approval.card.subject {
+            Subject::Question => format!("answer {id} TEXT"),
+            Subject::Write | Subject::Checkpoint => format!("approve {id}"),
+        };
+        format!("{} approvals {act} --as {}", self.program, word(user))
+    }
+
     /// Whether the run still waits on the card that was shown last.
     pub fn has_shown(&self, run: &RunView) -> bool {
         run.approvals.first().is_some_and(|card| Some(card.id) == self.card)
-    }
-
-    /// Prints a run as it stands, without saving its files again.
-    pub async fn recount(&self, run: &RunView) -> Result<()> {
-        say!("\n== {} for {}, {:.0}: {} ==", run.agent, run.user, run.started, run.status)?;
-        run.message.iter().try_for_each(|message| say!("> {message}"))?;
-        let is_scripted = run.model.as_deref() == Some(Scripted::MODEL);
-        for call in &run.calls {
-            announce(call, is_scripted)?;
-            outcome(call)?;
-        }
-        run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
-        run.error.iter().try_for_each(|error| say!("\n{error}"))?;
-        Ok(run.approvals.iter().try_for_each(screen::card)?)
     }
 
     /// Takes the run as shown up to now, so that only what follows is printed.
@@ -208,6 +221,20 @@ impl Session {
         }
         Ok(())
     }
+}
+
+/// Prints a run as it stands, without saving its files again.
+pub fn recount(run: &RunView) -> std::io::Result<()> {
+    say!("\n== {} for {}, {:.0}: {} ==", run.agent, run.user, run.started, run.status)?;
+    run.message.iter().try_for_each(|message| say!("> {message}"))?;
+    let is_scripted = run.model.as_deref() == Some(Scripted::MODEL);
+    for call in &run.calls {
+        announce(call, is_scripted)?;
+        outcome(call)?;
+    }
+    run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
+    run.error.iter().try_for_each(|error| say!("\n{error}"))?;
+    run.approvals.iter().try_for_each(screen::card)
 }
 
 /// What a script says is never left to pass for a model's.

@@ -70,7 +70,7 @@ async fn back_up(global: &Global, path: &Path) -> Result<()> {
     let absolute = std::path::absolute(path).with_context(cannot_write)?;
     let folder = absolute.parent().with_context(cannot_write)?;
     let file = NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let backup = global.open().await?.store().back_up(file.as_file()).await?;
+    let backup = global.open_even_empty().await?.store().back_up(file.as_file()).await?;
     file.as_file().sync_all().with_context(cannot_write)?;
     file.persist_noclobber(path).with_context(cannot_write)?;
     #[cfg(unix)]
@@ -87,7 +87,7 @@ async fn back_up(global: &Global, path: &Path) -> Result<()> {
 }
 
 async fn restore(global: &Global, path: &Path, secrets: Secrets, by: &str) -> Result<()> {
-    let (file, runtime) = (audit::open(path)?, global.open().await?);
+    let (file, runtime) = (audit::open(path)?, global.open_even_empty().await?);
     let backup = runtime.store().load(file, secrets).await?;
     let restored = runtime.reopen(by, &backup).await?;
     let report = runtime.store().verify(None).await?;

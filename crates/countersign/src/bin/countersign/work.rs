@@ -8,8 +8,8 @@ use jiff::tz::Offset;
 
 use crate::cli::{As, Global, Who};
 use crate::run;
-use crate::screen::{grid, print, say};
-use crate::session::Session;
+use crate::screen::{count, grid, print, say};
+use crate::session::{Session, recount};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -55,8 +55,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Work { run: Some(id), who } => {
             let user = who.user.resolve(&runtime).await?;
             let run = runtime.run(&user, id).await?;
-            let session = Session::new(runtime, user, None).await?;
-            if global.json { print(global, &run, |_| Ok(())) } else { session.recount(&run).await }
+            print(global, &run, recount)
         }
         Command::Work { run: None, who } => {
             let work = runtime
@@ -73,10 +72,10 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                         it.status
                     )?;
                     say!(
-                        "  {} ({} calls, {} changes, {} tokens)",
+                        "  {} ({}, {}, {} tokens)",
                         it.title,
-                        it.calls,
-                        it.changes,
+                        count(it.calls, "call"),
+                        count(it.changes, "change"),
                         it.usage.tokens()
                     )
                 })
@@ -85,7 +84,8 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Handoff { run, next, user } => {
             let user = user.resolve(&runtime).await?;
             let handle = runtime.hand_off(&user, run, &next).await?;
-            run::follow(global, Session::new(runtime, user, Some(&next)).await?, handle).await
+            run::follow(global, Session::new(global, runtime, user, Some(&next)).await?, handle)
+                .await
         }
         Command::Usage { since, user } => {
             let since = since.unwrap_or_else(|| {

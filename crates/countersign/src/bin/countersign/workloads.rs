@@ -7,8 +7,8 @@ use countersign::{NewWorkload, WorkloadView};
 
 use crate::cli::{As, Global};
 use crate::run::{self, Files};
-use crate::screen::{self, print, say};
-use crate::session::Session;
+use crate::screen::{print, say};
+use crate::session::{Session, recount};
 
 #[derive(Args)]
 pub struct Workloads {
@@ -58,9 +58,8 @@ fn heading(workload: &WorkloadView) -> std::io::Result<()> {
 }
 
 pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Result<()> {
-    let runtime = global.open().await?;
-    let user = user.resolve(&runtime).await?;
-    let mut session = Session::new(runtime.clone(), user.clone(), None).await?;
+    let mut session = Session::open(global, &user, None).await?;
+    let (runtime, user) = (session.runtime.clone(), session.user.clone());
     match command.unwrap_or(Command::List) {
         Command::List => {
             print(global, &runtime.workloads(&user).await?, |all| match all.is_empty() {
@@ -85,21 +84,11 @@ pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Res
             run::follow(global, session, runtime.process(&user, id, trial, None).await?).await
         }
         Command::Stop { id } => print(global, &runtime.stop_workload(&user, id).await?, heading),
-        Command::Show { id } => {
-            let workload = runtime.workload(&user, id).await?;
-            if global.json {
-                return Ok(screen::json(&workload)?);
-            }
-            heading(&workload)?;
-            for run in &workload.runs {
-                session.recount(run).await?;
-            }
+        Command::Show { id } => print(global, &runtime.workload(&user, id).await?, |workload| {
+            heading(workload)?;
+            workload.runs.iter().try_for_each(recount)?;
             say!("\nDocuments and changes: {}", workload.documents.len())?;
-            Ok(workload
-                .documents
-                .iter()
-                .flat_map(|it| &it.text)
-                .try_for_each(|text| say!("- {text}"))?)
-        }
+            workload.documents.iter().flat_map(|it| &it.text).try_for_each(|text| say!("- {text}"))
+        }),
     }
 }
