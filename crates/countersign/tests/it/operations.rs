@@ -2,8 +2,10 @@
 //! PostgreSQL.
 
 mod backup;
+mod examples;
 mod limits;
 mod manual;
+mod mistakes;
 mod retention;
 mod shutdown;
 mod watching;
