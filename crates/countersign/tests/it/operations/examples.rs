@@ -11,6 +11,7 @@ use crate::world::{ANA, World, parse};
 
 /// The names that examples use and do not define.
 const KNOWN: &str = "
+    providers: {local: {kind: scripted}}
     users: {omar: {}}
     agents:
       sales-desk: {provider: main, model: scripted, users: ['*']}
