@@ -23,8 +23,8 @@ pub(super) fn condition(syntax: &Syntax, scope: Scope<'_>) -> Checked<Filter> {
         Syntax::Literal(Value::Boolean(true)) => Ok(Filter::ALWAYS),
         Syntax::Literal(Value::Boolean(false)) => Ok(Filter::Or(Vec::new())),
         Syntax::Compare(left, comparison, right) => compare(left, *comparison, right, scope),
-        // Each member takes a copy of the left side, which a sum could make very large.
-        Syntax::In(left, _) if matches!(**left, Syntax::Arithmetic(..)) => {
+        // Each member takes a copy of the left side, which a sum or a text could make very large.
+        Syntax::In(left, _) if !is_one_field(left) => {
             mistake("`in` takes a field on its left. Compare a sum with eq.")
         }
         Syntax::In(left, members) => {
@@ -42,6 +42,14 @@ pub(super) fn condition(syntax: &Syntax, scope: Scope<'_>) -> Checked<Filter> {
             (Operand::Field(at), Kind::Boolean) => Ok(Filter::equals(at, true.into())),
             _ => mistake("A filter is a condition, such as: field eq 'value'."),
         },
+    }
+}
+
+/// A field, or functions of one.
+fn is_one_field(syntax: &Syntax) -> bool {
+    match syntax {
+        Syntax::Call(_, arguments) => arguments.iter().all(is_one_field),
+        other => matches!(other, Syntax::Name(_)),
     }
 }
 
@@ -149,7 +157,7 @@ impl Comparison {
     }
 
     /// The same test with its sides swapped.
-    fn mirrored(self) -> Self {
+    pub fn mirrored(self) -> Self {
         match self {
             Self::Eq | Self::Ne => self,
             Self::Gt => Self::Lt,

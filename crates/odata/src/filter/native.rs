@@ -1,6 +1,8 @@
 //! The part of a filter that Business Central can evaluate: one condition per field, joined by
 //! `and`, where a condition compares that field with literals.
 
+use std::collections::HashMap;
+
 use countersign_table::{Kind, Value};
 
 use super::{Comparison, Filter, Operand};
@@ -22,20 +24,21 @@ impl Filter {
         let positive = self.without_not(false);
         let mut kept: Vec<Self> = Vec::new();
         let mut complete = true;
+        // By field, whether its first condition is an `or`.
+        let mut conditions = HashMap::new();
         for part in positive.conjuncts() {
-            // BC has no parentheses across one field's conditions to rely on, so an `or` goes
-            // only where it is that field's sole condition.
-            let collides = |other: &Self| {
-                other.fields() == part.fields()
-                    && (matches!(other, Self::Or(_)) || matches!(part, Self::Or(_)))
-            };
+            let (named, is_or) = (part.fields(), matches!(part, Self::Or(_)));
             let native = match part {
                 Self::Or(tests) => {
-                    part.fields().len() == 1 && tests.iter().all(|test| test.is_native(fields))
+                    named.len() == 1 && tests.iter().all(|test| test.is_native(fields))
                 }
                 test => test.is_native(fields),
             };
-            if native && !kept.iter().any(collides) {
+            // BC has no parentheses across one field's conditions to rely on, so an `or` goes
+            // only where it is that field's sole condition.
+            let collides = conditions.get(&named).is_some_and(|was_or| *was_or || is_or);
+            if native && !collides {
+                conditions.insert(named, is_or);
                 complete &= !part.has_native_symbol(fields);
                 kept.push(part.clone());
             } else {

@@ -24,10 +24,16 @@ pub fn read(text: &str, today: Date) -> Result<Date, TypedError> {
     let date = match named.or_else(|| starting_day(&formula)) {
         Some((day, rest)) => calculate(day, rest),
         None if formula.is_empty() => None,
-        None if formula.starts_with(['+', '-']) => calculate(today, &formula),
-        None => calculate(today, &format!("+{formula}")),
+        None => apply_formula(today, &formula),
     };
     date.filter(|date| date.year() > 0).ok_or_else(|| TypedError::Date(shown()))
+}
+
+/// The day that a date formula such as `30D` or `CM+10D` leads to from `date`.
+pub fn apply_formula(date: Date, formula: &str) -> Option<Date> {
+    let formula = formula.to_uppercase().replace(' ', "");
+    let is_signed = formula.is_empty() || formula.starts_with(['+', '-']);
+    calculate(date, &if is_signed { formula } else { format!("+{formula}") })
 }
 
 /// A date like 2027-01-31, and what follows it.

@@ -13,6 +13,7 @@ use std::fmt;
 use countersign_table::{Kind, Value};
 use jiff::civil::Date;
 
+pub use self::date::apply_formula;
 use crate::filter::{Comparison, quote};
 
 const MOST_CHARACTERS: usize = 4_000;

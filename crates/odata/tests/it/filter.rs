@@ -167,6 +167,7 @@ fn a_mistake_says_how_to_repair_it() {
             "type eq 'Itm'",
             "Unknown value of type `Itm`. Did you mean `Item`? Valid: '', G/L Account, Item.",
         ),
+        ("trim('a') in ('a')", "`in` takes a field on its left. Compare a sum with eq."),
         ("amount add 1 in (1,2)", "`in` takes a field on its left. Compare a sum with eq."),
     ] {
         assert_eq!(parse(text).unwrap_err().to_string(), message);
@@ -179,4 +180,11 @@ fn rows_sort_without_regard_to_case_and_with_unknown_values_first() {
     let mut rows = [["B".into()], [Value::Null], ["a".into()]];
     rows.sort_by(|a, b| order.compare(&fields(), a, b));
     assert_eq!(rows, [[Value::Null], ["a".into()], ["B".into()]]);
+}
+
+#[test]
+fn a_long_list_of_exclusions_goes_to_business_central_whole() {
+    let members = Vec::from_iter((0..15_000).map(|it| it.to_string())).join(",");
+    let native = parse(&format!("not (amount in ({members}))")).unwrap().native(&fields());
+    assert_eq!((native.filter.conjuncts().len(), native.complete), (15_000, true));
 }

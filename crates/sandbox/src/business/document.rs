@@ -1,9 +1,10 @@
 //! Document headers: their kinds, defaults and totals.
 
+use countersign_odata::typed::apply_formula;
 use rust_decimal::Decimal;
 
 use super::ledger::{PURCHASES, SALES, Side};
-use super::{Edit, Series, apply_formula, dimension, line, percent_of, times};
+use super::{Edit, Series, dimension, line, percent_of, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::documents::{

@@ -1,10 +1,11 @@
 //! Rules for customers, vendors, items and setup.
 
+use countersign_odata::typed::apply_formula;
 use rust_decimal::Decimal;
 
 use super::document::DOCUMENTS;
 use super::ledger::{self, Side, Voucher, accounts};
-use super::{Edit, Series, apply_formula, remove_with_children, times};
+use super::{Edit, Series, remove_with_children, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::finance::ITEM_ENTRIES;

@@ -112,18 +112,3 @@ pub fn percent_of(amount: Decimal, percent: Decimal) -> Outcome<Decimal> {
 pub fn add_days(date: Date, days: i64) -> Date {
     Span::new().try_days(days).map_or(date, |span| date.saturating_add(span))
 }
-
-/// Applies a date formula such as `30D`, `CM` or `CM+10D`. `None` if it is not one.
-pub fn apply_formula(mut date: Date, formula: &str) -> Option<Date> {
-    for term in formula.to_uppercase().split('+').filter(|term| !term.is_empty()) {
-        let count = |unit| term.strip_suffix(unit)?.parse::<i16>().ok();
-        date = match (count('D'), count('W'), count('M')) {
-            (Some(days), ..) => add_days(date, days.into()),
-            (_, Some(weeks), _) => add_days(date, 7 * i64::from(weeks)),
-            (.., Some(months)) => date.saturating_add(Span::new().months(months)),
-            _ if term == "CM" => date.last_of_month(),
-            _ => return None,
-        };
-    }
-    Some(date)
-}

@@ -114,7 +114,7 @@ impl Compiler {
     fn compare(&self, left: &Syntax, how: Comparison, right: &Syntax) -> Outcome<(usize, Test)> {
         let literal = match (left, right) {
             (_, Syntax::Literal(literal)) => literal,
-            (Syntax::Literal(_), _) => return self.compare(right, mirrored(how), left),
+            (Syntax::Literal(_), _) => return self.compare(right, how.mirrored(), left),
             _ => return Err(unsupported("a field can be compared only with a literal")),
         };
         let wanted =
@@ -174,16 +174,6 @@ impl Compiler {
             return Err(Fault::not_supported(format!("Field '{name}' is not filterable.")));
         }
         Ok(at)
-    }
-}
-
-fn mirrored(how: Comparison) -> Comparison {
-    match how {
-        Comparison::Gt => Comparison::Lt,
-        Comparison::Ge => Comparison::Le,
-        Comparison::Lt => Comparison::Gt,
-        Comparison::Le => Comparison::Ge,
-        Comparison::Eq | Comparison::Ne => how,
     }
 }
 
