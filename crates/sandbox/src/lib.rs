@@ -12,7 +12,7 @@ mod fault;
 mod hold;
 mod native;
 mod nesting;
-mod print;
+
 mod quirk;
 mod schema;
 mod seed;

@@ -1,13 +1,15 @@
 //! Attachments, and the printouts of documents.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use countersign_documents::{Format, Report, render};
+use countersign_table::{Column, Kind, Table, Value};
 
 use super::Edit;
 use super::document::Document;
 use super::views::Ask;
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
-use crate::print::Sheet;
+
 use crate::schema::finance::PDF_DOCUMENTS;
 
 pub fn save_attachment(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
@@ -41,28 +43,38 @@ pub fn printouts(company: &Company, ask: &Ask) -> Vec<Row> {
 }
 
 pub fn printout_content(company: &Company, printout: &Row) -> (Vec<u8>, &'static str) {
-    let sheet = company.get(printout.guid("parentId")).and_then(|header| sheet(company, &header));
-    (sheet.unwrap_or_default().pdf(), "application/pdf")
+    let report = company.get(printout.guid("parentId")).and_then(|it| report(company, &it));
+    (report.and_then(|it| render(&it, Format::Pdf).ok()).unwrap_or_default(), "application/pdf")
 }
 
-fn sheet(company: &Company, header: &Row) -> Option<Sheet> {
+fn report(company: &Company, header: &Row) -> Option<Report> {
     let document = Document::holding(header.set)?;
-    let fields = ["lineObjectNumber", "description", "quantity", document.price, "netAmount"];
+    let columns = [
+        ("No.", Kind::Text, "lineObjectNumber"),
+        ("Description", Kind::Text, "description"),
+        ("Quantity", Kind::Decimal, "quantity"),
+        ("Price", Kind::Decimal, document.price),
+        ("Amount", Kind::Decimal, "netAmount"),
+    ];
     let lines = company.children(document.lines, header.id);
-    let mut rows: Vec<Vec<String>> =
-        lines.iter().map(|line| fields.map(|it| line.get(it).to_string()).into()).collect();
-    for (label, field) in [("Tax", "totalTaxAmount"), ("Total", "totalAmountIncludingTax")] {
+    let lines = lines.iter().map(|line| columns.map(|(.., field)| line.get(field).clone()));
+    let totals = [("Tax", "totalTaxAmount"), ("Total", "totalAmountIncludingTax")];
+    let totals = totals.map(|(label, field)| {
         let label = format!("{label} ({})", header.text("currencyCode"));
-        rows.push(["", &label, "", "", &header.get(field).to_string()].map(String::from).into());
-    }
-    Some(Sheet {
+        [Value::Null, label.into(), Value::Null, Value::Null, header.get(field).clone()]
+    });
+    Some(Report {
         title: format!("{} {}", document.title, header.text("number")),
-        notes: vec![
-            format!("{} (fictional)", company.information().text("displayName")),
-            format!("{}: {}", document.side.name, header.text(document.roles.trader.name)),
-            format!("Date: {}", header.get(document.date)),
+        company: company.profile().text("displayName").to_owned(),
+        details: vec![
+            (document.side.name.into(), header.text(document.roles.trader.name).into()),
+            ("Date".into(), header.get(document.date).to_string()),
         ],
-        columns: vec!["No.", "Description", "Quantity", "Price", "Amount"],
-        rows,
+        table: Table {
+            columns: columns.map(|(name, kind, _)| Column { name: name.into(), kind }).into(),
+            rows: lines.chain(totals).map(Vec::from).collect(),
+            truncated: false,
+        },
+        ..Report::default()
     })
 }

@@ -218,16 +218,30 @@ async fn an_attachment_keeps_its_bytes() {
 }
 
 #[tokio::test]
-async fn a_document_prints_as_a_pdf_whose_offsets_are_right() {
+async fn a_document_prints_as_a_pdf_with_every_letter_of_its_customers_name() {
     let client = Client::new().await;
-    let invoice = client.path("salesInvoices", "PSI10001").await;
-    let pdf = client.get(&format!("{invoice}/pdfDocument/pdfDocumentContent")).await.ok();
-    let pdf = text(&pdf);
-    assert!(pdf.starts_with("%PDF-1.4") && pdf.contains("(Sales Invoice PSI10001)"));
-    let table = &pdf[pdf.lines().nth_back(1).unwrap().parse().unwrap()..];
-    for (number, entry) in (1..=5).zip(table.lines().skip(3)) {
-        assert!(pdf[entry[..10].parse().unwrap()..].starts_with(&format!("{number} 0 obj")));
-    }
+    let line = json!({"lineObjectNumber": "1000", "quantity": 2, "unitPrice": 600});
+    let quote = json!({
+        "customerNumber": "C10440", "documentDate": "2027-01-02", "salesQuoteLines": [line],
+    });
+    let quote = client.post("salesQuotes", quote).await.ok();
+    let content = format!("{}/pdfDocument/pdfDocumentContent", path("salesQuotes", &quote));
+    let pdf = client.request(Method::GET, &content).send().await.unwrap().bytes().await.unwrap();
+    let read = countersign_documents::read("a.pdf", &pdf, &Default::default()).unwrap();
+    let title = format!("Sales Quote {}", text(&quote["number"]));
+    assert_eq!(
+        Vec::from_iter(read.text.unwrap().lines().take(8)),
+        [
+            "Larkspur Office Supply (fictional)",
+            &title,
+            "Customer\tŁąka Studio Sp. z o.o.",
+            "Date\t2027-01-02",
+            "No.\tDescription\tQuantity\tPrice\tAmount",
+            "1000\tAspen Desk, black\t2.00\t600.00\t1,200.00",
+            "Tax (EUR)\t0.00",
+            "Total (EUR)\t1,200.00",
+        ]
+    );
 }
 
 async fn batch(
