@@ -19,6 +19,7 @@ mod template;
 mod text;
 mod types;
 mod validate;
+pub mod yaml;
 
 pub use folder::write_files;
 pub use grants::Grants;
@@ -28,3 +29,4 @@ pub use rights::ResolvedSet;
 pub use save::StoredError;
 pub use template::{TEMPLATES, Template, template};
 pub use types::*;
+pub use validate::is_loopback;

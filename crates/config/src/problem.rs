@@ -60,7 +60,7 @@ impl From<Problem> for Problems {
 }
 
 /// A line and a message, before the file is known.
-pub(crate) type Flaw = (u32, String);
+pub type Flaw = (u32, String);
 
 pub(crate) fn line_number(line: usize) -> u32 {
     u32::try_from(line).unwrap_or(u32::MAX)

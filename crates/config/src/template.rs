@@ -3,6 +3,7 @@
 use countersign_table::unknown;
 
 use crate::Problem;
+use crate::problem::Flaw;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Template {
@@ -47,4 +48,11 @@ pub fn template(name: &str) -> Result<&'static Template, Problem> {
     TEMPLATES.iter().find(|template| template.name == name).ok_or_else(|| {
         Problem::new(None, None, unknown("template", name, TEMPLATES.iter().map(|it| it.name)))
     })
+}
+
+/// The warning for a value that still holds one of a template's blanks.
+pub(crate) fn blank(line: u32, text: &str) -> Option<Flaw> {
+    let rest = &text[text.find("YOUR-").filter(|_| !text.contains('\n'))?..];
+    let name = rest.split(|it: char| !it.is_ascii_uppercase() && it != '-').next()?;
+    Some((line, format!("Replace `{name}` with your own value.")))
 }

@@ -8,22 +8,22 @@ use crate::problem::line_number;
 /// The largest file or request that is read.
 pub(crate) const MOST_BYTES: usize = 16 << 20;
 
-/// Drops a byte order mark and the carriage returns of Windows line ends.
+/// UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell saves it. Lines end in `\n`.
 pub(crate) fn text(file: Option<&Path>, bytes: &[u8]) -> Result<String, Problem> {
     if bytes.len() > MOST_BYTES {
         let message = format!("This is larger than the limit of {} MB.", MOST_BYTES >> 20);
         return Err(Problem::new(file, None, message));
     }
-    let not_utf8 = |offset| {
-        let message = "This is not UTF-8 text. Save the file with the encoding UTF-8.";
-        Problem::new(file, Some(line_at(bytes, offset)), message)
-    };
-    let text = str::from_utf8(bytes).map_err(|error| not_utf8(error.valid_up_to()))?;
-    // UTF-16 with no byte order mark passes for UTF-8 that is full of these.
-    if let Some(offset) = text.find('\0') {
-        return Err(not_utf8(offset));
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // UTF-16 with no byte order mark passes for UTF-8 that is full of zeros.
+    match text.find(if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' }) {
+        None => Ok(text),
+        Some(offset) => {
+            let message = "This is not UTF-8 text. Save the file with the encoding UTF-8.";
+            Err(Problem::new(file, Some(line_at(text.as_bytes(), offset)), message))
+        }
     }
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
 pub(crate) fn line_at(bytes: &[u8], offset: usize) -> u32 {

@@ -3,10 +3,9 @@
 use countersign_table::nearest;
 use indexmap::IndexMap;
 
-use super::decode::{Cause, Fault};
 use super::markdown::Resources;
-use super::node::{Content, Node};
 use crate::problem::{Flaw, keys};
+use crate::yaml::{Cause, Content, Fault, Node};
 
 /// Ours, and theirs.
 pub(crate) const SPELLINGS: [(&str, &str); 5] = [

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use super::front_matter::FrontMatter;
-use super::node::{Content, Node};
 use crate::layout::{Kind, covered_by};
 use crate::problem::{Flaw, few};
 use crate::text::line_at;
+use crate::yaml::{Content, Node};
 
 const FENCE: &str = "---";
 

@@ -1,24 +1,22 @@
 //! From files to one validated configuration, or to every problem with its file and line.
 
-mod decode;
 mod files;
 mod front_matter;
 mod markdown;
-mod node;
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use self::decode::Cause;
 pub(crate) use self::front_matter::SPELLINGS;
 use self::markdown::{Markdown, Resources};
-use self::node::{Content, Node};
 use crate::layout::{Kind, Role};
 use crate::problem::{KeyPath, keys};
+use crate::template::blank;
 use crate::text::{escape, text};
 use crate::validate::Severity;
+use crate::yaml::{Cause, Content, Node};
 use crate::{Config, Problem, Problems};
 
 /// Each fault costs another pass over its file, and nobody reads more than these.
@@ -122,6 +120,8 @@ impl Loader {
                 Markdown { kind, name, text: &text, resources }.parse(&mut flaws, &mut warnings)
             }
         };
+        root.iter()
+            .for_each(|root| root.each_text(&mut |line, text| warnings.extend(blank(line, text))));
         let place = |(line, message)| Problem::new(file, Some(line), message);
         self.problems.extend(flaws.into_iter().map(place));
         self.loaded.warnings.extend(warnings.into_iter().map(place));

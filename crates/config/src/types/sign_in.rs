@@ -34,8 +34,12 @@ pub enum Claim {
 }
 
 impl Claim {
-    /// Subjects are opaque, so their case counts.
     pub fn same(self, one: &str, other: &str) -> bool {
-        if self == Self::Sub { one == other } else { one.eq_ignore_ascii_case(other) }
+        self.folded(one) == self.folded(other)
+    }
+
+    /// Subjects are opaque, so their case counts.
+    pub(crate) fn folded(self, identity: &str) -> String {
+        if self == Self::Sub { identity.to_owned() } else { identity.to_ascii_lowercase() }
     }
 }

@@ -17,6 +17,7 @@ use countersign_table::unknown;
 use indexmap::IndexMap;
 
 pub(crate) use self::agents::is_agent_id;
+pub use self::services::is_loopback;
 use crate::problem::{KeyPath, keys};
 use crate::rights::MOST_NESTED;
 use crate::{Config, Problem, Problems};

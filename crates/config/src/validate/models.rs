@@ -45,7 +45,7 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             place.error("An alias needs a `model`: the provider's name for it.");
         }
     });
-    for (name, user) in &config.users {
+    for (name, user) in config.users.iter().filter(|(_, user)| user.budget != Budget::default()) {
         let lists = |agent: &&Agent| agent.users.iter().any(|it| it == name || it == EVERYONE);
         let agents = config.agents.values().filter(lists).collect::<Vec<_>>();
         budget(config, &user.budget, &agents, &mut root.at("users").at(name).at("budget"));

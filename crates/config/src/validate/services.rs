@@ -7,6 +7,8 @@ use url::{Host, Url};
 use super::Place;
 use crate::{Auth, Config, Connection, EntraApp, Provider, ProviderKind};
 
+const NO_ADDRESS: &str = "Expected an address that starts with https:// or http://.";
+
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     root.each("providers", &config.providers, |_, it, place| provider(it, place));
     root.each("connections", &config.connections, |_, it, place| connection(it, place));
@@ -77,6 +79,10 @@ fn connection(connection: &Connection, place: &mut Place<'_>) {
         }
     }
     auth(&connection.auth, &mut place.at("auth"));
+    // It may have a query, such as `?tenant=default`.
+    if connection.web_client_url.as_deref().is_some_and(|it| web_address(it).is_none()) {
+        place.at("web_client_url").error(NO_ADDRESS);
+    }
     if let Some(limits) = connection.limits {
         let mut place = place.at("limits");
         place.above_zero("concurrent", limits.concurrent);
@@ -131,10 +137,13 @@ pub(super) fn is_token(text: &str, others: &str) -> bool {
         && text.chars().all(|it| it.is_ascii_alphanumeric() || others.contains(it))
 }
 
+fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+}
+
 pub(super) fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let message = match url {
-        None => "Expected an address that starts with https:// or http://.",
+    let message = match web_address(text) {
+        None => NO_ADDRESS,
         Some(url) if !url.username().is_empty() || url.password().is_some() => {
             "The address holds a user name or password. Remove it, replace the password, and name \
              an environment variable for it instead."
@@ -148,14 +157,17 @@ pub(super) fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
     None
 }
 
+/// Whether a request to it stays on this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    })
+}
+
 pub(super) fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    if url.scheme() == "http" && !is_loopback {
+    if url.scheme() == "http" && !is_loopback(url) {
         place.error("Credentials would cross the network unencrypted. Use https://.");
     }
 }

@@ -1,5 +1,7 @@
 //! The OpenID Connect provider, and the identities that map to users.
 
+use std::collections::HashMap;
+
 use super::Place;
 use super::services::{address, fit_for_credentials, variable};
 use crate::Config;
@@ -22,14 +24,14 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
         variable("client_secret_env", &sign_in.client_secret_env, &mut place);
     }
     let claim = config.sign_in.as_ref().map(|it| it.claim).unwrap_or_default();
-    let users = config.users.iter();
-    let known: Vec<_> =
-        users.filter_map(|(name, it)| Some((name, it.identity.as_ref()?))).collect();
-    for (at, (name, identity)) in known.iter().enumerate() {
+    let mut holders = HashMap::new();
+    for (name, user) in &config.users {
+        let Some(identity) = &user.identity else { continue };
         let mut error = |message: String| root.at("users").at(name).at("identity").error(message);
-        if identity.is_empty() || identity.trim() != *identity {
+        let first = *holders.entry(claim.folded(identity)).or_insert(name);
+        if identity.is_empty() || identity.trim() != identity {
             error("Expected the claim's value, with no spaces around it.".to_owned());
-        } else if let Some((first, _)) = known[..at].iter().find(|it| claim.same(it.1, identity)) {
+        } else if first != name {
             error(format!("`{first}` has this identity too. One identity signs in one user."));
         }
     }

@@ -1,8 +1,8 @@
 use std::fs;
 
 use countersign_config::{
-    Agent, Assignment, Config, DataConnection, FieldRule, Handoff, Instruction, Prompt, Setting,
-    Skill, TEMPLATES, User, load, load_files, parse, template, write_files,
+    Agent, Assignment, Config, DataConnection, FieldRule, Handoff, Instruction, Problem, Prompt,
+    Setting, Skill, TEMPLATES, User, load, load_files, parse, template, write_files,
 };
 
 use crate::{config, lines, with_tools};
@@ -155,7 +155,8 @@ fn each_template_loads_cleanly_and_writes_only_on_confirmation() {
         let folder = tempfile::tempdir().unwrap();
         write_files(folder.path(), template.files).unwrap();
         let loaded = load(folder.path()).unwrap();
-        assert_eq!(loaded.warnings, []);
+        let is_blank = |it: &Problem| it.message.starts_with("Replace `YOUR-");
+        assert!(!loaded.warnings.is_empty() && loaded.warnings.iter().all(is_blank));
         assert_eq!(reload(&loaded.config), loaded.config);
         let tools = loaded.config.tool_configurations.values().flat_map(|it| it.tools.values());
         let settings = tools.flat_map(|it| {

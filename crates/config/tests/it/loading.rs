@@ -286,10 +286,43 @@ fn other_encodings_and_empty_folders_are_refused() {
     let only = || <[_; 1]>::try_from(load(folder.path()).unwrap_err().0).unwrap()[0].clone();
     assert!(only().message.starts_with("There is no *.yaml file"));
     let utf16: Vec<_> = "users:\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let marked = [&[0xff, 0xfe], &utf16[..]].concat();
-    for (bytes, line) in [(&utf16[..], 1), (&marked, 1), (b"users:\n  s\xf8ren:\n", 2)] {
+
+    for (bytes, line) in [(&utf16[..], 1), (b"users:\n  s\xf8ren:\n", 2)] {
         fs::write(folder.path().join("a.yaml"), bytes).unwrap();
         let message = "This is not UTF-8 text. Save the file with the encoding UTF-8.";
         assert_eq!((only().line, only().message), (Some(line), message.into()));
     }
+}
+
+#[test]
+fn an_agent_file_reads_the_same_as_any_editor_saves_it() {
+    let text = "---\nname: Søren\ntools: [read]\n---\nOne.\nTwo.\n";
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let expected = load_files(&[("agents/a.agent.md", text)]).unwrap().config;
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("agents")).unwrap();
+    for bytes in [text.replace('\n', "\r").into_bytes(), utf16] {
+        fs::write(folder.path().join("agents/a.agent.md"), bytes).unwrap();
+        assert_eq!(load(folder.path()).unwrap().config, expected);
+    }
+}
+
+#[test]
+fn a_no_break_space_is_named_on_its_own_line() {
+    assert_eq!(
+        check("users:\n  ana:\n    identity:\u{a0}x\n    roles: [admin]\n"),
+        ["a.yaml:3: This line has a no-break space, as text from a web page may. Type a plain \
+          space in its place."]
+    );
+}
+
+#[test]
+fn each_blank_left_from_a_template_is_a_warning() {
+    assert_eq!(
+        check("users:\n  YOUR-NAME:\nconnections:\n  erp: {url: 'https://x/YOUR-TENANT-ID/y'}"),
+        [
+            "warning a.yaml:2: Replace `YOUR-NAME` with your own value.",
+            "warning a.yaml:4: Replace `YOUR-TENANT-ID` with your own value.",
+        ]
+    );
 }

@@ -87,6 +87,8 @@ fn credentials_cross_plain_http_only_on_loopback() {
 fn faults_of_services_and_permissions_are_errors() {
     for (yaml, start) in [
         ("connections: {c: {url: bc.example}}", "Expected an address"),
+        ("connections: {c: {url: 'https://x', web_client_url: bc.example}}", "Expected an address"),
+        ("users: {a: {identity: X}, b: {identity: x}}", "`a` has this identity too."),
         ("connections: {c: {url: 'https://x/BC/api/v2.0'}}", "End the address before `/api`"),
         ("connections: {c: {url: 'https://x', time_zone: Pacific Time}}", "Unknown time zone"),
         (

@@ -1,4 +1,4 @@
-//! Reads the configuration's types from a tree of nodes, and says by which keys a fault is reached.
+//! Reads any type from a tree of nodes, and says by which keys a fault is reached.
 //! No message repeats a free-text value, since a misplaced one may be a secret.
 
 use std::fmt::Display;
@@ -8,19 +8,19 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error, Expected, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 
-use super::node::{Content, Node};
+use super::{Content, Node};
 use crate::problem::KeyPath;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub(super) struct Fault {
-    pub path: KeyPath,
-    pub message: String,
-    pub cause: Cause,
+pub struct Fault {
+    pub(crate) path: KeyPath,
+    pub(crate) message: String,
+    pub(crate) cause: Cause,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cause {
+pub(crate) enum Cause {
     /// The last key of the path is none of these.
     UnknownKey(&'static [&'static str]),
     MissingKey,

@@ -1,5 +1,4 @@
-//! YAML as a tree that remembers its lines. Scalars stay text until a field asks for a type, so
-//! `0100`, `1.10` and `NO` keep their spelling.
+//! From the parser's events to a tree of bounded size.
 
 use std::collections::HashMap;
 
@@ -8,118 +7,20 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput,
 };
 
+use super::{Content, Node};
 use crate::problem::{Flaw, line_number};
 
 const MOST_DEPTH: usize = 32;
 /// Values and bytes that aliases may repeat in one file.
 const MOST_REPEATED: usize = 4 << 20;
 
-#[derive(Debug, Clone)]
-pub(super) struct Node {
-    /// For the value of a key, the key's line.
-    pub line: u32,
-    pub content: Content,
-}
-
-#[derive(Debug, Clone)]
-pub(super) enum Content {
-    Nothing,
-    Text(String),
-    List(Vec<Node>),
-    Map(IndexMap<String, Node>),
-}
-
-impl Node {
-    /// Adds to `flaws` what is wrong, and gives a tree if there is still one to give.
-    pub fn parse(yaml: &str, flaws: &mut Vec<Flaw>) -> Option<Self> {
-        let mut options = Options::default();
-        // JSON does not have YAML's limit of 1,024 characters in a key.
-        options.simple_key_max_lookahead = 64 << 10;
-        let events = Parser::new_from_str_with_options(yaml, options);
-        let anchors = HashMap::new();
-        let mut reader = Reader { yaml, events, anchors, repeated: 0, flaws };
-        reader.document().map_err(|flaw| reader.flaws.push(flaw)).ok()
-    }
-
-    pub fn of_text(line: u32, text: impl Into<String>) -> Self {
-        Self { line, content: Content::Text(text.into()) }
-    }
-
-    pub fn of_texts(line: u32, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let items = texts.into_iter().map(|text| Self::of_text(line, text));
-        Self { line, content: Content::List(items.collect()) }
-    }
-
-    pub fn of_map(entries: IndexMap<String, Self>) -> Self {
-        Self { line: 1, content: Content::Map(entries) }
-    }
-
-    pub fn text(&self) -> Option<&str> {
-        if let Content::Text(text) = &self.content { Some(text) } else { None }
-    }
-
-    /// The items, if this is a list of nothing but text.
-    pub fn texts(&self) -> Option<Vec<&str>> {
-        let Content::List(items) = &self.content else { return None };
-        items.iter().map(Self::text).collect()
-    }
-
-    /// Whether this is `word`, in any case.
-    pub fn is(&self, word: &str) -> bool {
-        self.text().is_some_and(|text| text.eq_ignore_ascii_case(word))
-    }
-
-    /// A map in which `key` holds this node.
-    pub fn under(self, key: &str) -> Self {
-        Self { line: self.line, content: Content::Map([(key.to_owned(), self)].into()) }
-    }
-
-    /// The node that most of `path` leads to, and how many keys that took.
-    pub fn nearest(&self, path: &[&str]) -> (usize, &Self) {
-        let child = path.split_first().and_then(|(key, rest)| match &self.content {
-            Content::Map(entries) => Some((entries.get(*key)?, rest)),
-            Content::List(items) => Some((items.get(key.parse::<usize>().ok()?)?, rest)),
-            Content::Nothing | Content::Text(_) => None,
-        });
-        let Some((child, rest)) = child else { return (0, self) };
-        let (depth, node) = child.nearest(rest);
-        (depth + 1, node)
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = (&String, &Self)> {
-        let entries = if let Content::Map(entries) = &self.content { Some(entries) } else { None };
-        entries.into_iter().flatten()
-    }
-
-    pub fn remove(&mut self, path: &[&str]) -> Option<Self> {
-        let (key, rest) = path.split_first()?;
-        match &mut self.content {
-            Content::Map(entries) if rest.is_empty() => entries.shift_remove(*key),
-            Content::Map(entries) => entries.get_mut(*key)?.remove(rest),
-            Content::List(items) => {
-                let position = key.parse().ok().filter(|it| *it < items.len())?;
-                if rest.is_empty() {
-                    return Some(items.remove(position));
-                }
-                items.get_mut(position)?.remove(rest)
-            }
-            Content::Nothing | Content::Text(_) => None,
-        }
-    }
-
-    /// Values and bytes, or `None` if it is more than `height` levels high.
-    fn size(&self, height: usize) -> Option<usize> {
-        let height = height.checked_sub(1)?;
-        let inner: Option<usize> = match &self.content {
-            Content::Nothing => Some(0),
-            Content::Text(text) => Some(text.len()),
-            Content::List(items) => items.iter().map(|item| item.size(height)).sum(),
-            Content::Map(entries) => {
-                entries.iter().map(|(key, value)| Some(key.len() + value.size(height)?)).sum()
-            }
-        };
-        Some(inner? + size_of::<Self>())
-    }
+/// Adds to `flaws` those that leave a tree to give, and fails at any other.
+pub(super) fn read(yaml: &str, flaws: &mut Vec<Flaw>) -> Result<Node, Flaw> {
+    let mut options = Options::default();
+    // JSON does not have YAML's limit of 1,024 characters in a key.
+    options.simple_key_max_lookahead = 64 << 10;
+    let events = Parser::new_from_str_with_options(yaml, options);
+    Reader { yaml, events, anchors: HashMap::new(), repeated: 0, flaws }.document()
 }
 
 struct Reader<'a> {
@@ -132,7 +33,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn document(&mut self) -> Result<Node, Flaw> {
-        let mut root = Node { line: 1, content: Content::Nothing };
+        let mut root = Node::new(1, Content::Nothing);
         loop {
             let node = match self.next()? {
                 (Event::StreamEnd { .. }, _) => return Ok(root),
@@ -159,6 +60,15 @@ impl<'a> Reader<'a> {
 
     fn syntax(&self, error: &ScanError) -> Flaw {
         let marker = error.marker();
+        // It looks like a space and counts as a letter, so the parser stumbles only further on.
+        let is_pasted = |line: &str| {
+            line.contains(":\u{a0}") || line.trim_start_matches([' ', '-']).starts_with('\u{a0}')
+        };
+        if let Some(above) = self.yaml.lines().take(marker.line()).position(is_pasted) {
+            let message = "This line has a no-break space, as text from a web page may. Type a \
+                           plain space in its place.";
+            return (line_number(above + 1), message.to_owned());
+        }
         let line = self.yaml.lines().nth(marker.line().saturating_sub(1)).unwrap_or_default();
         let is_tab = matches!(
             error.kind(),
@@ -185,10 +95,9 @@ impl<'a> Reader<'a> {
             return Err((line, message.into()));
         }
         let anchor = event.anchor_id();
+        let mut is_bare = matches!(event, Event::Scalar { style: ScalarStyle::Plain { .. }, .. });
         let content = match event {
-            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. }
-                if matches!(&*value, "" | "~" | "null") =>
-            {
+            Event::Scalar { value, .. } if is_bare && matches!(&*value, "" | "~" | "null") => {
                 Content::Nothing
             }
             Event::Scalar { value, .. } => Content::Text(value.into_owned()),
@@ -202,10 +111,11 @@ impl<'a> Reader<'a> {
                 if self.repeated > MOST_REPEATED {
                     return Err(too_large());
                 }
+                is_bare = anchored.is_bare;
                 anchored.content.clone()
             }
         };
-        let node = Node { line, content };
+        let node = Node { line, content, is_bare };
         if let Some(anchor) = anchor {
             self.anchors.insert(anchor, node.clone());
         }
