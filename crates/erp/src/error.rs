@@ -1,6 +1,5 @@
 //! What can go wrong on the way to Business Central, in words for a person and for the model.
 
-use std::error::Error;
 use std::fmt;
 
 use countersign_table::unknown;
@@ -167,7 +166,5 @@ impl From<serde_json::Error> for Cause {
 
 /// The innermost cause, which is the one that names the trouble.
 pub(crate) fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    countersign_outbound::root_cause(&error.without_url())
 }

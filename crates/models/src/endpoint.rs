@@ -4,17 +4,16 @@ use std::time::Duration;
 
 use countersign_config::{Provider, ProviderKind};
 use countersign_journal::Usage;
-use reqwest::ClientBuilder;
+use countersign_outbound::client;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue};
-use reqwest::redirect::Policy;
+
 use secrecy::{ExposeSecret, SecretString};
-use url::{Host, Url};
+use url::Url;
 
 use crate::ModelError;
 use crate::entra::Entra;
 use crate::fault::{Fault, Kind};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Of a server's own words in an error, which may be a whole page.
 const LONGEST_DETAIL: usize = 400;
 
@@ -93,34 +92,6 @@ impl Endpoint {
             Kind::Filtered => ModelError::Filtered { provider, detail },
         }
     }
-}
-
-pub fn client(
-    url: &Url,
-    set_up: impl FnOnce(ClientBuilder) -> ClientBuilder,
-) -> Result<reqwest::Client, String> {
-    let mut http = set_up(reqwest::Client::builder())
-        .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
-        // A redirect would carry the key and the conversation to another address.
-        .redirect(Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT);
-    if url.scheme() == "http" {
-        // Loading the system's roots takes more CPU than a whole run.
-        http = http.tls_certs_only([]);
-    }
-    if is_loopback(url) {
-        http = http.no_proxy();
-    }
-    http.build().map_err(|error| Fault::caused_by(Kind::Rejected, &error).detail)
-}
-
-/// `base` with more path segments, each escaped so that a model's name stays one segment.
-pub fn below(base: &Url, segments: &[&str]) -> Url {
-    let mut url = base.clone();
-    if let Ok(mut path) = url.path_segments_mut() {
-        path.pop_if_empty().extend(segments);
-    }
-    url
 }
 
 fn base(provider: &Provider) -> Result<Url, String> {
@@ -218,12 +189,4 @@ fn headers(kind: ProviderKind, key: Option<&Key>) -> Result<HeaderMap, String> {
         headers.insert(name, value);
     }
     Ok(headers)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
 }

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
+use countersign_outbound::root_cause;
 use reqwest::StatusCode;
 use serde_json::Value;
 
@@ -88,12 +89,8 @@ impl Fault {
         Self::new(Kind::Broken, "it stopped before its end")
     }
 
-    /// Only the innermost cause says anything useful, such as "connection refused".
-    pub fn caused_by(kind: Kind, mut error: &dyn Error) -> Self {
-        while let Some(source) = error.source() {
-            error = source;
-        }
-        Self::new(kind, error.to_string())
+    pub fn caused_by(kind: Kind, error: &dyn Error) -> Self {
+        Self::new(kind, root_cause(error))
     }
 
     /// A response whose status is not a success.

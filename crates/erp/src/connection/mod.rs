@@ -15,7 +15,7 @@ use countersign_config::{self as config, Auth, Config, Limits};
 use reqwest::Client;
 use tokio::sync::Semaphore;
 use tokio::sync::watch;
-use url::{Host, Url};
+use url::Url;
 
 pub use self::call::{Call, JSON, Target};
 pub use self::deadline::Deadline;
@@ -23,11 +23,9 @@ use self::sign_in::Tokens;
 pub use self::throttle::Share;
 use self::throttle::Throttle;
 use crate::directory::Directory;
-use crate::error::root_cause;
 use crate::{Cause, Vault};
 
 const ONLINE_DOMAIN: &str = ".businesscentral.dynamics.com";
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// Just past the ten minutes after which BC itself gives up.
 const READ_TIMEOUT: Duration = Duration::from_secs(610);
 /// Shorter than servers' own, so that a write is not sent down a connection that is closing.
@@ -124,27 +122,13 @@ fn account(settings: &config::Connection) -> String {
 }
 
 pub fn client(url: &Url) -> Result<Client, String> {
-    let mut builder = Client::builder()
-        .user_agent(concat!("countersign/", env!("CARGO_PKG_VERSION")))
+    countersign_outbound::client(url, |builder| {
         // Only `send` knows which requests may go out a second time.
-        .redirect(reqwest::redirect::Policy::none())
-        .retry(reqwest::retry::never())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .read_timeout(READ_TIMEOUT)
-        .pool_idle_timeout(IDLE_TIMEOUT);
-    if url.scheme() == "http" {
-        // Loading the system's roots takes more CPU than a whole run.
-        builder = builder.tls_certs_only([]);
-    }
-    let is_local = url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    });
-    if is_local {
-        builder = builder.no_proxy();
-    }
-    builder.build().map_err(root_cause)
+        builder
+            .retry(reqwest::retry::never())
+            .read_timeout(READ_TIMEOUT)
+            .pool_idle_timeout(IDLE_TIMEOUT)
+    })
 }
 
 /// These locks guard plain maps, which a panic cannot leave half changed.

@@ -2,55 +2,34 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use countersign_config::{Auth, EntraApp};
-use reqwest::Client;
+use countersign_outbound::entra::{self, EntraError, Issuer, Token};
 use reqwest::header::HeaderValue;
 use secrecy::{ExposeSecret, SecretString};
-use serde::Deserialize;
 use url::Url;
 
-use super::{Connection, client, lock};
-use crate::error::root_cause;
-use crate::{Cause, Vault, path};
+use super::{Connection, lock};
+use crate::{Cause, Vault};
 
-const AUTHORITY: &str = "https://login.microsoftonline.com";
 const SCOPE: &str = "https://api.businesscentral.dynamics.com/.default";
-const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Tokens {
     vault: Arc<dyn Vault>,
-    http: OnceLock<Result<Client, String>>,
+    issuer: OnceLock<Result<Issuer, EntraError>>,
     /// By identity. The inner lock is held while a token is fetched, so that only one is.
-    held: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Option<Token>>>>>,
+    held: Mutex<HashMap<String, Arc<tokio::sync::Mutex<Option<Bearer>>>>>,
 }
 
-struct Token {
+struct Bearer {
     header: HeaderValue,
-    issued: Instant,
-    usable_for: Duration,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Answer {
-    Granted {
-        access_token: String,
-        expires_in: u64,
-        refresh_token: Option<String>,
-    },
-    Refused {
-        error: String,
-        #[serde(default)]
-        error_description: String,
-    },
+    token: Token,
 }
 
 impl Tokens {
     pub fn new(vault: Arc<dyn Vault>) -> Self {
-        Self { vault, http: OnceLock::new(), held: Mutex::default() }
+        Self { vault, issuer: OnceLock::new(), held: Mutex::default() }
     }
 }
 
@@ -80,11 +59,11 @@ impl Connection {
         };
         let slot = lock(&self.tokens.held).entry(self.identity(user).into()).or_default().clone();
         let mut slot = slot.lock().await;
-        slot.take_if(|it| it.issued.elapsed() >= it.usable_for || Some(&it.header) == rejected);
+        slot.take_if(|it| !it.token.is_fresh() || Some(&it.header) == rejected);
         if slot.is_none() {
             *slot = Some(Box::pin(self.fetch_token(app, user)).await?);
         }
-        Ok(slot.as_ref().map(|token| token.header.clone()))
+        Ok(slot.as_ref().map(|bearer| bearer.header.clone()))
     }
 
     pub fn forget_token(&self, user: &str) {
@@ -94,7 +73,7 @@ impl Connection {
 
     pub fn consent_page(&self) -> Result<Url, Cause> {
         let app = self.delegated_app()?;
-        let mut page = self.entra_url(app, "authorize")?;
+        let mut page = entra::address(app, "authorize").map_err(|it| refusal(app, &it))?;
         page.query_pairs_mut()
             .append_pair("client_id", &app.client_id)
             .append_pair("scope", &lasting_scope(app))
@@ -104,16 +83,11 @@ impl Connection {
 
     pub async fn redeem(&self, grant: &[(&str, &str)]) -> Result<SecretString, Cause> {
         let app = self.delegated_app()?;
-        match self.ask_entra(app, grant).await? {
-            Answer::Granted { refresh_token, .. } => {
-                refresh_token.map(Into::into).ok_or_else(|| {
-                    Cause::SignIn("Entra gave no refresh token. Grant `offline_access`.".to_owned())
-                })
-            }
-            Answer::Refused { error, error_description } => {
-                Err(refusal(app, &error, &error_description))
-            }
-        }
+        let secret = self.secret(&app.client_secret_env).await?;
+        let token = self.issuer(app)?.token(&secret, grant).await;
+        token.map_err(|error| refusal(app, &error))?.refresh.ok_or_else(|| {
+            Cause::SignIn("Entra gave no refresh token. Grant `offline_access`.".to_owned())
+        })
     }
 
     fn delegated_app(&self) -> Result<&EntraApp, Cause> {
@@ -123,66 +97,48 @@ impl Connection {
         }
     }
 
-    async fn fetch_token(&self, app: &EntraApp, user: &str) -> Result<Token, Cause> {
-        let (vault, issued) = (&self.tokens.vault, Instant::now());
+    async fn fetch_token(&self, app: &EntraApp, user: &str) -> Result<Bearer, Cause> {
+        let token = if matches!(self.settings.auth, Auth::Delegated(_)) {
+            self.users_token(app, user).await?
+        } else {
+            let secret = self.secret(&app.client_secret_env).await?;
+            let token = self.issuer(app)?.own_token(&secret, scope(app)).await;
+            token.map_err(|error| refusal(app, &error))?
+        };
+        Ok(Bearer { header: credential("Bearer", token.access.expose_secret())?, token })
+    }
+
+    /// Spends the user's refresh token, and keeps the one that replaces it.
+    async fn users_token(&self, app: &EntraApp, user: &str) -> Result<Token, Cause> {
+        let (vault, scope) = (&self.tokens.vault, lasting_scope(app));
         let not_connected =
             || Cause::NotConnected { connection: self.name.clone(), user: user.to_owned() };
-        let delegated = matches!(self.settings.auth, Auth::Delegated(_));
-        let answer = if delegated {
-            let stored = vault.refresh_token(&self.name, user).await;
-            let stored = stored.map_err(Cause::SignIn)?.ok_or_else(not_connected)?;
-            let scope = lasting_scope(app);
-            let token = ("refresh_token", stored.expose_secret());
-            self.ask_entra(app, &[("grant_type", "refresh_token"), ("scope", &scope), token]).await
-        } else {
-            self.ask_entra(app, &[("grant_type", "client_credentials"), ("scope", scope(app))])
-                .await
-        };
-        match answer? {
-            Answer::Granted { access_token, expires_in, refresh_token } => {
-                if let Some(rotated) = refresh_token.filter(|_| delegated) {
-                    let saved = vault.save_refresh_token(&self.name, user, rotated.into()).await;
-                    saved.map_err(Cause::SignIn)?;
-                }
-                let usable_for = Duration::from_secs(expires_in - expires_in.div_ceil(10));
-                Ok(Token { header: credential("Bearer", &access_token)?, issued, usable_for })
-            }
-            Answer::Refused { error, .. }
-                if delegated && matches!(&*error, "invalid_grant" | "interaction_required") =>
-            {
-                Err(not_connected())
-            }
-            Answer::Refused { error, error_description } => {
-                Err(refusal(app, &error, &error_description))
-            }
-        }
-    }
-
-    async fn ask_entra(&self, app: &EntraApp, grant: &[(&str, &str)]) -> Result<Answer, Cause> {
+        let stored = vault.refresh_token(&self.name, user).await;
+        let stored = stored.map_err(Cause::SignIn)?.ok_or_else(not_connected)?;
         let secret = self.secret(&app.client_secret_env).await?;
-        let (authority, url) = (authority(app), self.entra_url(app, "token")?);
-        let failure = |cause| {
-            Cause::SignIn(format!(
-                "{authority} gave no token ({cause}). Check `authority` and the network."
-            ))
+        let grant = [
+            ("grant_type", "refresh_token"),
+            ("scope", &scope),
+            ("refresh_token", stored.expose_secret()),
+        ];
+        let mut token = match self.issuer(app)?.token(&secret, &grant).await {
+            Err(EntraError::Refused { code, .. })
+                if matches!(&*code, "invalid_grant" | "interaction_required") =>
+            {
+                return Err(not_connected());
+            }
+            answer => answer.map_err(|error| refusal(app, &error))?,
         };
-        let http = self.tokens.http.get_or_init(|| client(&url)).clone().map_err(failure)?;
-        let own = [("client_id", &*app.client_id), ("client_secret", secret.expose_secret())];
-        let request = http.post(url).timeout(TIMEOUT).form(&[&own, grant].concat());
-        let response = request.send().await.map_err(|error| failure(root_cause(error)))?;
-        let status = response.status();
-        let body = response.text().await.map_err(|error| failure(root_cause(error)))?;
-        let mut answer = serde_json::from_str(&body).map_err(|_| failure(status.to_string()))?;
-        if let Answer::Refused { error_description: text, .. } = &mut answer {
-            *text = text.replace(secret.expose_secret(), "[secret]");
+        if let Some(rotated) = token.refresh.take() {
+            let saved = vault.save_refresh_token(&self.name, user, rotated).await;
+            saved.map_err(Cause::SignIn)?;
         }
-        Ok(answer)
+        Ok(token)
     }
 
-    fn entra_url(&self, app: &EntraApp, endpoint: &str) -> Result<Url, Cause> {
-        let (authority, tenant) = (authority(app), path::segment(&app.tenant));
-        Url::parse(&format!("{authority}/{tenant}/oauth2/v2.0/{endpoint}"))
-            .map_err(|error| Cause::SignIn(format!("`authority` is no address ({error}).")))
+    fn issuer(&self, app: &EntraApp) -> Result<&Issuer, Cause> {
+        let issuer = self.tokens.issuer.get_or_init(|| Issuer::new(app));
+        issuer.as_ref().map_err(|error| refusal(app, error))
     }
 
     async fn secret(&self, name: &str) -> Result<SecretString, Cause> {
@@ -191,10 +147,6 @@ impl Connection {
             Cause::SignIn(format!("the secret {name} is neither stored nor in the environment."))
         })
     }
-}
-
-fn authority(app: &EntraApp) -> &str {
-    app.authority.as_deref().unwrap_or(AUTHORITY).trim_end_matches('/')
 }
 
 fn scope(app: &EntraApp) -> &str {
@@ -206,12 +158,14 @@ fn lasting_scope(app: &EntraApp) -> String {
     format!("{} offline_access", scope(app))
 }
 
-fn refusal(app: &EntraApp, error: &str, description: &str) -> Cause {
-    Cause::SignIn(format!(
-        "Entra answered {error} ({}). Check `tenant`, `client_id`, and the secret in {}.",
-        description.lines().next().unwrap_or_default(),
-        app.client_secret_env
-    ))
+fn refusal(app: &EntraApp, error: &EntraError) -> Cause {
+    Cause::SignIn(match error {
+        EntraError::Refused { .. } => format!(
+            "{error}. Check `tenant`, `client_id`, and the secret in {}.",
+            app.client_secret_env
+        ),
+        _ => format!("{error}. Check `authority` and the network."),
+    })
 }
 
 fn credential(scheme: &str, value: &str) -> Result<HeaderValue, Cause> {

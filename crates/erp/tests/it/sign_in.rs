@@ -111,7 +111,7 @@ async fn a_write_that_cannot_sign_in_was_not_sent() {
     assert_eq!(
         told(&desk.send(permit).await),
         "failed: Nothing was sent. Signing in failed: Entra answered \
-         invalid_client (AADSTS7000215: Invalid client secret provided.). Check `tenant`, \
+         invalid_client: AADSTS7000215: Invalid client secret provided. Check `tenant`, \
          `client_id`, and the secret in CARGO_PKG_VERSION. Connection: erp."
     );
 }

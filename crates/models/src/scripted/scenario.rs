@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_saphyr::{Spanned, UserMessageFormatter};
+use countersign_config::yaml::{Content, Flaw, Node};
+use countersign_table::unknown;
 
-use super::arguments::{Arguments, Node};
+use super::arguments::Arguments;
 use super::template::Template;
+
+/// How an evaluation is set up and graded is no concern of the model.
+const EVALUATION_KEYS: &[&str] =
+    &["agent", "user", "workload", "trial", "files", "quirks", "people", "expect"];
 
 #[derive(Debug, Clone)]
 pub struct Scenario {
@@ -35,41 +38,48 @@ pub enum ScenarioError {
     #[error("Cannot read the scenarios in {}: {cause}", .path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{file}:{line}: {problem}")]
-    Invalid { file: String, line: u64, problem: String },
+    Invalid { file: String, line: u32, problem: String },
 }
 
 impl Scenario {
     /// `file_name` is only for errors.
     pub fn parse(file_name: &str, yaml: &str) -> Result<Self, ScenarioError> {
-        let source = Source { file_name, yaml: yaml.trim_start_matches('\u{feff}') };
-        Self::new(&source.parse()?, &source)
+        let scenario =
+            Node::read(yaml.trim_start_matches('\u{feff}')).and_then(|it| Self::new(&it));
+        scenario.map_err(|(line, problem)| ScenarioError::Invalid {
+            file: file_name.to_owned(),
+            line,
+            problem,
+        })
     }
 
-    fn new(file: &File, source: &Source) -> Result<Self, ScenarioError> {
-        let File { request, also, prefix, script, then, others, .. } = file;
-        if script.value.is_empty() {
-            return Err(source.error(script, "`script` needs at least one step"));
-        }
-        let wordings = [request].into_iter().chain(also).map(|wording| {
-            Some(essence(&wording.value))
-                .filter(|essence| !essence.is_empty())
-                .ok_or_else(|| source.error(wording, "a request needs words"))
-        });
-        let wordings = wordings.collect::<Result<_, _>>()?;
+    fn new(node: &Node) -> Result<Self, Flaw> {
+        let keys = ["request", "also", "prefix", "script", "then", "others"];
+        let [request, also, prefix, script, then, others] = fields(node, keys, EVALUATION_KEYS)?;
+        let request = request.ok_or_else(|| flaw(node, "A scenario needs a `request`."))?;
+        let wording = |node: &Node| {
+            let essence = Some(essence(&node.decode::<String>()?)).filter(|it| !it.is_empty());
+            essence.ok_or_else(|| flaw(node, "A request needs words."))
+        };
         let mut steps: Vec<Step> = Vec::new();
-        for step in &script.value {
-            steps.push(source.step(step, steps.last())?);
+        for step in list(script)? {
+            steps.push(Step::new(step, steps.last())?);
         }
-        let later = then.iter().map(|it| Self::new(it, source));
+        if steps.is_empty() {
+            return Err(flaw(script.unwrap_or(node), "`script` needs at least one step."));
+        }
         // What one agent tells another is followed by notes.
-        let others = others.iter().map(|it| Ok(Self { prefix: true, ..Self::new(it, source)? }));
-        let sequels = later.chain(others).collect::<Result<_, _>>()?;
+        let others = list(others)?.iter().map(|it| Ok(Self { prefix: true, ..Self::new(it)? }));
         Ok(Self {
-            request: request.value.clone(),
-            wordings,
-            prefix: *prefix,
+            request: request.decode()?,
+            wordings: [request]
+                .into_iter()
+                .chain(list(also)?)
+                .map(wording)
+                .collect::<Result<_, _>>()?,
+            prefix: prefix.map_or(Ok(false), Node::decode)?,
             script: steps,
-            sequels,
+            sequels: list(then)?.iter().map(Self::new).chain(others).collect::<Result<_, _>>()?,
         })
     }
 
@@ -129,119 +139,55 @@ fn essence(request: &str) -> String {
     kept.flat_map(|(_, character)| character.to_lowercase()).collect()
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    request: Spanned<String>,
-    #[serde(default)]
-    also: Vec<Spanned<String>>,
-    #[serde(default)]
-    prefix: bool,
-    script: Spanned<Vec<Spanned<WrittenStep>>>,
-    #[serde(default)]
-    then: Vec<File>,
-    #[serde(default)]
-    others: Vec<File>,
-    // How an evaluation is set up and graded is no concern of the model.
-    #[serde(default, rename = "agent")]
-    _agent: IgnoredAny,
-    #[serde(default, rename = "user")]
-    _user: IgnoredAny,
-    #[serde(default, rename = "workload")]
-    _workload: IgnoredAny,
-    #[serde(default, rename = "trial")]
-    _trial: IgnoredAny,
-    #[serde(default, rename = "files")]
-    _files: IgnoredAny,
-    #[serde(default, rename = "quirks")]
-    _quirks: IgnoredAny,
-    #[serde(default, rename = "people")]
-    _people: IgnoredAny,
-    #[serde(default, rename = "expect")]
-    _expect: IgnoredAny,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WrittenStep {
-    say: Option<Spanned<String>>,
-    #[serde(default)]
-    calls: Vec<Spanned<Node>>,
-    otherwise: Option<Spanned<String>>,
-}
-
-pub(super) struct Source<'a> {
-    file_name: &'a str,
-    yaml: &'a str,
-}
-
-impl Source<'_> {
-    fn parse(&self) -> Result<File, ScenarioError> {
-        // Otherwise BC's `No` would be a boolean, and deep nesting would overflow the stack.
-        let budget = serde_saphyr::budget! { max_depth: 20 };
-        let options = serde_saphyr::options! { strict_booleans: true, budget: budget };
-        serde_saphyr::from_str_with_options(self.yaml, options).map_err(|error| {
-            let line = error.location().map_or(1, |location| location.line());
-            let problem = serde_saphyr::MessageFormatter::format_message(
-                &UserMessageFormatter,
-                error.without_snippet(),
-            );
-            self.invalid(line, problem)
-        })
-    }
-
-    fn step(
-        &self,
-        step: &Spanned<WrittenStep>,
-        before: Option<&Step>,
-    ) -> Result<Step, ScenarioError> {
-        let WrittenStep { say, calls, otherwise } = &step.value;
+impl Step {
+    fn new(node: &Node, before: Option<&Self>) -> Result<Self, Flaw> {
+        let [say, calls, otherwise] = fields(node, ["say", "calls", "otherwise"], &[])?;
+        let calls = list(calls)?;
         if say.is_none() && calls.is_empty() {
-            return Err(self.error(step, "a step needs `say`, `calls` or both"));
+            return Err(flaw(node, "A step needs `say`, `calls` or both."));
         }
         if before.is_some_and(|before| before.calls.is_empty()) {
-            return Err(
-                self.error(step, "this step is never played: one without calls ends the run")
-            );
+            return Err(flaw(node, "This step is never played: one without calls ends the run."));
         }
         let results = before.map_or(0, |before| before.calls.len());
-        let words = |words: &Option<Spanned<String>>| {
-            words.as_ref().map(|words| self.template(words, &words.value, results)).transpose()
-        };
-        let calls = calls.iter().map(|call| match &call.value {
-            Node::Map(entries) if let [(verb, arguments)] = entries.as_slice() => {
-                Ok((verb.clone(), Arguments::new(arguments, self, results)?))
+        let words = |words: Option<&Node>| words.map(|it| Template::new(it, results)).transpose();
+        let call = |call: &Node| match &call.content {
+            Content::Map(entries)
+                if let (1, Some((verb, arguments))) = (entries.len(), entries.first()) =>
+            {
+                Ok((verb.clone(), Arguments::new(arguments, results)?))
             }
-            _ => Err(self.error(call, "a call is one verb with its arguments: `VERB: {...}`")),
-        });
-        let calls = calls.collect::<Result<_, _>>()?;
-        Ok(Step { say: words(say)?, calls, otherwise: words(otherwise)? })
-    }
-
-    pub fn template<T>(
-        &self,
-        at: &Spanned<T>,
-        text: &str,
-        results: usize,
-    ) -> Result<Template, ScenarioError> {
-        Template::parse(text, results).map_err(|problem| self.error(at, problem))
-    }
-
-    /// A value as the file spells it.
-    pub fn spelling<T>(&self, value: &Spanned<T>) -> Result<&str, ScenarioError> {
-        let span = value.defined.span();
-        let text = || {
-            let rest = self.yaml.get(usize::try_from(span.byte_offset()?).ok()?..)?;
-            rest.get(..usize::try_from(span.byte_len()?).ok()?)
+            _ => Err(flaw(call, "A call is one verb with its arguments: `VERB: {...}`.")),
         };
-        text().ok_or_else(|| self.error(value, "this number cannot be read exactly; quote it"))
+        let calls = calls.iter().map(call).collect::<Result<_, _>>()?;
+        Ok(Self { say: words(say)?, calls, otherwise: words(otherwise)? })
     }
+}
 
-    pub fn error<T>(&self, at: &Spanned<T>, problem: impl Into<String>) -> ScenarioError {
-        self.invalid(at.referenced.line(), problem)
+pub(super) fn flaw(at: &Node, problem: impl Into<String>) -> Flaw {
+    (at.line, problem.into())
+}
+
+/// What `keys` hold. Any other key is refused, unless it is to be `ignored`.
+fn fields<'a, const N: usize>(
+    node: &'a Node,
+    keys: [&str; N],
+    ignored: &[&str],
+) -> Result<[Option<&'a Node>; N], Flaw> {
+    let Content::Map(entries) = &node.content else {
+        return Err(flaw(node, "Expected keys and values, such as `key: value`."));
+    };
+    let known = [&keys, ignored].concat();
+    if let Some((key, value)) = entries.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+        return Err(flaw(value, unknown("key", key, known)));
     }
+    Ok(keys.map(|key| entries.get(key).filter(|it| !matches!(it.content, Content::Nothing))))
+}
 
-    fn invalid(&self, line: u64, problem: impl Into<String>) -> ScenarioError {
-        ScenarioError::Invalid { file: self.file_name.to_owned(), line, problem: problem.into() }
+fn list(node: Option<&Node>) -> Result<&[Node], Flaw> {
+    match node {
+        None => Ok(&[]),
+        Some(Node { content: Content::List(items), .. }) => Ok(items),
+        Some(other) => Err(flaw(other, "Expected a list, such as `[a, b]`.")),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use countersign_config::yaml::{Flaw, Node};
 use countersign_journal::Message;
 
 #[derive(Debug, Clone)]
@@ -23,10 +24,14 @@ pub struct Unfilled(String);
 
 impl Template {
     /// `results` is the number of calls in the step before.
-    pub fn parse(mut text: &str, results: usize) -> Result<Self, String> {
+    pub fn new(node: &Node, results: usize) -> Result<Self, Flaw> {
+        Self::parse(&node.decode::<String>()?, results).map_err(|problem| (node.line, problem))
+    }
+
+    fn parse(mut text: &str, results: usize) -> Result<Self, String> {
         let mut pieces = Vec::new();
         while let Some((words, rest)) = text.split_once("{{") {
-            let (name, rest) = rest.split_once("}}").ok_or("a `{{` has no closing `}}`")?;
+            let (name, rest) = rest.split_once("}}").ok_or("A `{{` has no closing `}}`.")?;
             pieces.extend([Piece::Words(words.to_owned()), Piece::parse(name.trim(), results)?]);
             text = rest;
         }
@@ -76,12 +81,12 @@ impl Piece {
             Some(("cell", column)) if !column.is_empty() => (Self::Cell(column.to_owned()), 0),
             _ => {
                 return Err(format!(
-                    "`{name}` is not a placeholder; use `result`, `result.N` or `cell.COLUMN`"
+                    "`{name}` is not a placeholder. Use `result`, `result.N` or `cell.COLUMN`."
                 ));
             }
         };
         if needed > results {
-            return Err(format!("`{name}` needs a call that the step before does not make"));
+            return Err(format!("`{name}` needs a call that the step before does not make."));
         }
         Ok(piece)
     }

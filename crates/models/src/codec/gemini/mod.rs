@@ -5,13 +5,13 @@ mod decode;
 use std::borrow::Cow;
 
 use countersign_journal::Picture;
+use countersign_outbound::below;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{Codec, Encoded, Piece, number, user_parts};
-use crate::endpoint::below;
 use crate::replay::{Item, Label, Part, SentResult, UserText};
 use crate::{Request, ToolChoice};
 

@@ -3,13 +3,13 @@
 mod decode;
 
 use countersign_journal::Picture;
+use countersign_outbound::below;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{Codec, Encoded, Piece, UserContent, number};
-use crate::endpoint::below;
 use crate::replay::{Item, Part, UserText};
 use crate::{Request, ToolChoice};
 
