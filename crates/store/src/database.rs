@@ -26,7 +26,7 @@ const POSTGRES_SETTINGS: &str = "SET synchronous_commit = on; SET lock_timeout =
 
 const POSTGRES_BEGIN: &str =
     "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7165074649429406323)";
-const HEAD: &str = "SELECT position, hash FROM entries ORDER BY position DESC LIMIT 1";
+pub(crate) const HEAD: &str = "SELECT position, hash FROM entries ORDER BY position DESC LIMIT 1";
 
 #[derive(Clone)]
 pub(crate) enum Database {
@@ -111,8 +111,6 @@ impl Database {
                 connection.script(&format!("{POSTGRES_BEGIN}; {HEAD}")).await?.split_off(1),
             )?,
         };
-        let head =
-            |row: &Row| Ok::<_, StoreError>(Head { position: row.get(0)?, hash: row.get(1)? });
         rows.first()
             .map_or(Ok(Head::EMPTY), head)
             .map_err(|error| sqlx::Error::Decode(error.into()).into())
@@ -128,6 +126,11 @@ impl Database {
             .replace("{position}", position)
             .replace("{clustered}", clustered)
     }
+}
+
+/// Reads the row that [`HEAD`] finds.
+pub(crate) fn head(row: &Row) -> Result<Head> {
+    Ok(Head { position: row.get(0)?, hash: row.get(1)? })
 }
 
 pub(crate) async fn within<T>(

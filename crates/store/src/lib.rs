@@ -19,6 +19,7 @@ mod files;
 mod folder;
 mod keys;
 mod leases;
+mod lines;
 mod links;
 mod memories;
 mod passwords;

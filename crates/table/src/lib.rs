@@ -1,9 +1,11 @@
 //! Typed values, columns and rows. Amounts are decimals from wire to page, never floats.
 
 mod choices;
+mod formula;
 mod table;
 mod value;
 
 pub use choices::{nearest, unknown};
+pub use formula::is_formula;
 pub use table::{Column, Table};
 pub use value::{Kind, ParseError, Value, parse_decimal};

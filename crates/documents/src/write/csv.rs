@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use countersign_table::{Table, Value, parse_decimal};
+use countersign_table::{Table, Value, is_formula};
 use csv::{Terminator, WriterBuilder};
 
 use super::WriteError;
@@ -30,10 +30,6 @@ pub(super) fn write(table: &Table) -> Result<Vec<u8>, WriteError> {
 
 /// Puts an apostrophe before what a spreadsheet would take for a formula.
 fn inert(text: &str) -> Cow<'_, str> {
-    let is_formula = |text: &str| {
-        text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-            && !(text.starts_with('-') && parse_decimal(text).is_some())
-    };
     // Where the list separator is a semicolon, Excel starts a cell after each one.
     let parts = || text.split_inclusive([';', '\t', '\n', '\r']);
     if !parts().any(is_formula) {

@@ -61,3 +61,9 @@ fn a_download_uploads_as_the_same_table() {
         assert_eq!(upload(&name, export(&original, format).unwrap()).tables[0].1, original);
     }
 }
+
+#[test]
+fn a_control_character_does_not_hide_a_formula() {
+    let bytes = export(&table("a\n\u{1}=1+1"), Format::Csv).unwrap();
+    assert_eq!(String::from_utf8(bytes).unwrap(), "\u{feff}a\r\n'\u{1}=1+1\r\n");
+}

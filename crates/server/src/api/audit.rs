@@ -73,19 +73,32 @@ async fn export(
     Query(export): Query<Export>,
 ) -> Result<Response, Problem> {
     let Export { format, document, run, user, agent, from, to } = export;
-    let (format, name) = match format {
-        ExportFormat::Json => (Format::Json, "audit.json"),
-        ExportFormat::Csv => (Format::Csv, "audit.csv"),
-        ExportFormat::Evidence => (Format::Evidence, "evidence.jsonl"),
+    let format = match format {
+        ExportFormat::Json => Format::Json,
+        ExportFormat::Csv => Format::Csv,
+        ExportFormat::Evidence => Format::Evidence,
+    };
+    audit_file(&runtime, format, &Filter { from, to, user, agent, run, document }).await
+}
+
+pub(crate) async fn audit_file(
+    runtime: &Runtime,
+    format: Format,
+    filter: &Filter,
+) -> Result<Response, Problem> {
+    // Each chunk is read on another thread, and waking that costs more than a small chunk does.
+    const CHUNK_BYTES: usize = 256 << 10;
+    let name = match format {
+        Format::Json => "audit.json",
+        Format::Csv => "audit.csv",
+        Format::Evidence => "evidence.jsonl",
     };
     // Through a file, so that a failure halfway is an error and never a short export.
     let mut file = tempfile::tempfile().map_err(AuditError::from)?;
-    runtime
-        .store()
-        .export(format, &Filter { from, to, user, agent, run, document }, &mut file)
-        .await?;
+    runtime.store().export(format, filter, &mut file).await?;
     file.rewind().map_err(AuditError::from)?;
-    Ok(attachment(name, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
+    let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES);
+    Ok(attachment(name, Body::from_stream(chunks)))
 }
 
 async fn checkpoint(_: Auditor, State(runtime): State<Runtime>) -> Reply<Checkpoint> {

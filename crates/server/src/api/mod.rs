@@ -14,6 +14,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use countersign_runtime::Runtime;
 
+pub(crate) use audit::audit_file;
 use described::Api;
 pub(crate) use files::attachment;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{AuditError, Problem};
 use crate::chain::Head;
 use crate::sql::sql;
-use crate::{Digest, Result, Store};
+use crate::{Digest, Result, Store, database};
 
 const CHECKPOINT: &str = "checkpoint";
 
@@ -78,9 +78,7 @@ impl Checkpoint {
 impl Store {
     /// Signs the end of the chain as it stands, without verifying what leads up to it.
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
-        let query = sql!("SELECT position, hash FROM entries ORDER BY position DESC LIMIT 1");
-        let head =
-            self.readers.first(query, |row| Ok(Head { position: row.get(0)?, hash: row.get(1)? }));
+        let head = self.readers.first(sql!(database::HEAD), database::head);
         let (head, at) = (head.await?.unwrap_or(Head::EMPTY), Timestamp::now());
         let signature = self.sign(CHECKPOINT, &claim(head, at));
         Ok(Checkpoint { position: head.position, hash: head.hash, at, signature })

@@ -3,7 +3,6 @@
 use std::io::{BufRead, Write};
 use std::pin::pin;
 
-use aws_lc_rs::digest::{Context, SHA256};
 use futures::TryStreamExt as _;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::erasures::{Erased, Erasures};
 use super::links::{Found, Sound};
 use super::{AuditError, Checkpoint, Filter, Problem, Signature};
-use crate::chain::{Head, Sealed, json};
+use crate::chain::{Head, Sealed};
+use crate::lines::{Reader, Writer};
 use crate::{Digest, Store, StoreError};
 
 const EVIDENCE: &str = "evidence";
@@ -63,15 +63,14 @@ impl Store {
     pub(super) async fn write_evidence(
         &self,
         filter: &Filter,
-        mut out: impl Write,
+        out: impl Write,
     ) -> Result<(), AuditError> {
-        let mut written = Context::new(&SHA256);
-        let mut write = |line: Line| {
-            let text = json(&line) + "\n";
-            written.update(text.as_bytes());
-            out.write_all(text.as_bytes())
-        };
-        write(Line::Evidence { version: VERSION, at: Timestamp::now(), filter: filter.clone() })?;
+        let mut file = Writer::new(out);
+        file.write(&Line::Evidence {
+            version: VERSION,
+            at: Timestamp::now(),
+            filter: filter.clone(),
+        })?;
         let (mut links, mut erasures) = (pin!(self.links(filter)), Erasures::default());
         while let Some(link) = links.try_next().await? {
             if let Some(problem) = link.problems.into_iter().next() {
@@ -80,12 +79,12 @@ impl Store {
             match link.found {
                 Some(Found::Whole(sound)) => {
                     erasures.read(&sound.sealed);
-                    write(line(sound, filter)?)?;
+                    file.write(&line(sound, filter)?)?;
                 }
                 Some(Found::Erased(left, Head { position, .. })) => {
                     erasures.erased(left.run, position);
                     // A filter may withhold the record of the erasure.
-                    write(if *filter == Filter::default() {
+                    file.write(&if *filter == Filter::default() {
                         Line::Erased { position, left }
                     } else {
                         Line::Withheld { position, digest: left.digest() }
@@ -95,8 +94,7 @@ impl Store {
             }
         }
         require_recorded(erasures)?;
-        let signature = self.sign(EVIDENCE, &Digest::finish(written).to_string());
-        Ok(writeln!(out, "{}", json(&Line::Signature(signature)))?)
+        Ok(file.finish(|digest| Line::Signature(self.sign(EVIDENCE, &digest.to_string())))?)
     }
 }
 
@@ -129,14 +127,14 @@ pub fn verify_evidence(
     signer: Option<&str>,
     checkpoint: Option<&Checkpoint>,
 ) -> Result<Evidence, AuditError> {
-    let mut reader = Reader { file, read: Context::new(&SHA256), line: 0 };
-    let Line::Evidence { version: VERSION, at: exported, filter } = reader.next()? else {
-        return Err(reader.stray("expected a heading of a version that this program knows"));
+    let mut reader = Reader::new(file);
+    let Line::Evidence { version: VERSION, at: exported, filter } = next(&mut reader)? else {
+        return Err(stray(&reader, "expected a heading of a version that this program knows"));
     };
     let (mut head, mut disclosed, mut against_checkpoint) = (Head::EMPTY, 0, None);
     let mut erasures = Erasures::default();
     let signature = loop {
-        head = match reader.next()? {
+        head = match next(&mut reader)? {
             Line::Entry { position, hash, stored } => {
                 disclosed += 1;
                 erasures.read(&stored);
@@ -148,12 +146,16 @@ pub fn verify_evidence(
             }
             Line::Withheld { position, digest } => follow(head, position, digest),
             Line::Signature(signature) => break signature,
-            Line::Evidence { .. } => return Err(reader.stray("a second heading")),
+            Line::Evidence { .. } => return Err(stray(&reader, "a second heading")),
         }
         .map_err(AuditError::Broken)?;
         against_checkpoint = against_checkpoint.or(checkpoint.and_then(|it| it.passing(head)));
     };
-    let signer = signature.check(EVIDENCE, &reader.finish()?.to_string(), signer)?;
+    let signed = reader.digest();
+    if reader.next()?.is_some() {
+        return Err(stray(&reader, "it follows the signature"));
+    }
+    let signer = signature.check(EVIDENCE, &signed.to_string(), signer)?;
     require_recorded(erasures)?;
     if let Some(checkpoint) = checkpoint {
         checkpoint.check_signature(signer)?;
@@ -185,36 +187,11 @@ fn follow_disclosed(head: Head, claimed: Head, stored: &Sealed) -> Result<Head, 
     if next == claimed { Ok(next) } else { Err(Problem::Moved { position }) }
 }
 
-struct Reader<R> {
-    file: R,
-    /// Of every line but the signature.
-    read: Context,
-    line: u64,
+fn next(reader: &mut Reader<impl BufRead>) -> Result<Line, AuditError> {
+    let line = serde_json::from_slice(reader.next()?.ok_or(AuditError::Unsigned)?);
+    line.map_err(|cause| stray(reader, cause))
 }
 
-impl<R: BufRead> Reader<R> {
-    fn next(&mut self) -> Result<Line, AuditError> {
-        let mut bytes = Vec::new();
-        self.line += 1;
-        if self.file.read_until(b'\n', &mut bytes)? == 0 {
-            return Err(AuditError::Unsigned);
-        }
-        let line = serde_json::from_slice(&bytes).map_err(|cause| self.stray(cause))?;
-        if !matches!(line, Line::Signature(_)) {
-            self.read.update(&bytes);
-        }
-        Ok(line)
-    }
-
-    fn finish(mut self) -> Result<Digest, AuditError> {
-        self.line += 1;
-        if !self.file.fill_buf()?.is_empty() {
-            return Err(self.stray("it follows the signature"));
-        }
-        Ok(Digest::finish(self.read))
-    }
-
-    fn stray(&self, cause: impl ToString) -> AuditError {
-        AuditError::NotEvidence { line: self.line, cause: cause.to_string() }
-    }
+fn stray<R>(reader: &Reader<R>, cause: impl ToString) -> AuditError {
+    AuditError::NotEvidence { line: reader.number, cause: cause.to_string() }
 }

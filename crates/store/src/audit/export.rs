@@ -10,6 +10,8 @@ use super::{AuditError, Filter};
 use crate::Store;
 use crate::chain::json;
 
+const BUFFER_BYTES: usize = 256 << 10;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     /// The trail, a row for each record.
@@ -28,7 +30,7 @@ impl Store {
         filter: &Filter,
         out: impl Write,
     ) -> Result<(), AuditError> {
-        let mut out = BufWriter::new(out);
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         match format {
             Format::Csv => self.write_csv(filter, &mut out).await?,
             Format::Json => self.write_json(filter, &mut out).await?,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use countersign_journal::Stored;
+use countersign_table::is_formula;
 use serde::Serialize;
 
 use super::{CallRecord, WriteRecord};
@@ -48,7 +49,9 @@ const COLUMNS: &[(&str, Cell)] = &[
 pub(super) struct Spreadsheet<W: Write>(csv::Writer<W>);
 
 impl<W: Write> Spreadsheet<W> {
-    pub fn begin(out: W) -> io::Result<Self> {
+    pub fn begin(mut out: W) -> io::Result<Self> {
+        // Without the byte order mark Excel reads the system's code page.
+        out.write_all("\u{feff}".as_bytes())?;
         // Quoted throughout, or a spreadsheet that splits on `;` would find new cells in our text.
         let mut writer =
             csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(out);
@@ -86,12 +89,5 @@ fn nested(value: &impl Serialize) -> String {
 
 /// Puts an apostrophe before text that a spreadsheet would take for a formula.
 fn inert(cell: &str) -> Cow<'_, str> {
-    let visible = cell.trim_start_matches(|it: char| it.is_whitespace() || it.is_control());
-    let is_formula = visible.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula && !is_negative_number(cell) { format!("'{cell}").into() } else { cell.into() }
-}
-
-fn is_negative_number(cell: &str) -> bool {
-    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    cell.strip_prefix('-').is_some_and(|number| number.splitn(2, '.').all(digits))
+    if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -3,13 +3,14 @@
 mod file;
 mod load;
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use self::file::{Heading, Line, Writer};
+use self::file::{Heading, Line};
 use crate::database::Database;
+use crate::lines::Writer;
 use crate::sql::sql;
 use crate::{Digest, Store, StoreError, schema};
 
@@ -89,7 +90,7 @@ impl Store {
         }
         let (made, signer) = (Timestamp::now(), self.signer());
         let program = env!("CARGO_PKG_VERSION").to_owned();
-        let mut file = Writer::new(out);
+        let mut file = Writer::new(BufWriter::new(out));
         file.write(&Line::Backup(Heading {
             program,
             schema: schema::VERSION,
@@ -102,7 +103,7 @@ impl Store {
             let all = sql!(sqlx::AssertSqlSafe(format!("SELECT * FROM {table}")));
             connection.each(&all, |row| Ok::<_, BackupError>(file.write(&Line::row(row))?)).await?;
         }
-        file.finish()?;
+        file.finish(Line::End)?;
         Ok(Backup { made, entries, signer })
     }
 }

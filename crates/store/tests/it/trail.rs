@@ -253,6 +253,7 @@ async fn no_cell_of_the_csv_is_a_formula_and_numbers_stay_numbers() {
             Script::asking(text).create(text).commit(&store).await;
         }
         let file = exported(&store, Format::Csv, &Filter::default()).await;
+        assert!(file.starts_with("\u{feff}\"time\","));
         let mut reader = csv::Reader::from_reader(file.as_bytes());
         let rows = reader.deserialize::<std::collections::HashMap<String, String>>();
         let rows: Vec<_> = rows.map(Result::unwrap).collect();

@@ -1,23 +1,19 @@
 //! Searching the audit trail, and exporting what was searched for.
 
-use std::io::Seek;
-
-use axum::body::Body;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use countersign_journal::{CallStatus, RunId};
 use countersign_runtime::Runtime;
-use countersign_store::audit::{AuditError, Filter, Format, Place};
+use countersign_store::audit::{Filter, Format, Place};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use maud::{Markup, html};
 use serde::Deserialize;
-use tokio_util::io::ReaderStream;
 use url::form_urlencoded;
 
 use super::{TABS, call, page};
-use crate::api::attachment;
+use crate::api::audit_file;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look};
 use crate::pages::setup::Viewer;
@@ -170,15 +166,11 @@ pub(super) async fn export(
     Query(search): Query<Search>,
     Query(Export { format }): Query<Export>,
 ) -> Shown<Response> {
-    let (format, name) = match format.as_str() {
-        "csv" => (Format::Csv, "audit.csv"),
-        "json" => (Format::Json, "audit.json"),
-        "evidence" => (Format::Evidence, "evidence.jsonl"),
+    let format = match format.as_str() {
+        "csv" => Format::Csv,
+        "json" => Format::Json,
+        "evidence" => Format::Evidence,
         _ => return Err(Problem::bad_request("The formats are csv, json and evidence.")),
     };
-    // Through a file, so that a failure halfway is an error and never a short export.
-    let mut file = tempfile::tempfile().map_err(AuditError::from)?;
-    runtime.store().export(format, &search.filter()?, &mut file).await?;
-    file.rewind().map_err(AuditError::from)?;
-    Ok(attachment(name, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file)))))
+    audit_file(&runtime, format, &search.filter()?).await
 }
