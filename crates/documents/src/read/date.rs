@@ -60,6 +60,12 @@ pub(super) fn compact(text: &str) -> Option<Moment> {
 }
 
 fn date(text: &str, order: DateOrder) -> Option<Date> {
+    // The commonest form needs no search for its parts.
+    if let [b'0'..=b'9', _, _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', b'0'..=b'9'] =
+        text.as_bytes()
+    {
+        return from_parts(&text[..4], text[5..7].parse().ok()?, &text[8..]);
+    }
     let mut parts =
         text.split(['-', '/', '.', ' ', ',', '年', '月', '日']).filter(|it| !it.is_empty());
     let (a, b, c) = (parts.next()?, parts.next()?, parts.next()?);

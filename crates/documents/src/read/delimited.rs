@@ -19,10 +19,11 @@ pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
         return Err(ReadError::Unsupported("HTML or XML under a spreadsheet's name".into()));
     }
     // Old Macs end lines with a lone carriage return, and Windows puts one inside cells too.
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (separator, text, skipped) = match declared(&text) {
+    let text =
+        if text.contains('\r') { &text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
+    let (separator, text, skipped) = match declared(text) {
         Some((separator, rest)) => (separator, rest, 1),
-        None => (sniff(&text).separator, text.as_str(), 0),
+        None => (sniff(text).separator, text, 0),
     };
     // The parser takes a quote that never closes to the end of the input without complaint.
     // Then the mark put there does not come out as a record of its own.

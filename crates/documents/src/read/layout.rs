@@ -191,9 +191,13 @@ fn has_date(row: &Row) -> bool {
 fn total_label(row: &Row) -> Option<bool> {
     row.values().filter_map(Value::as_text).find_map(|text| {
         text.chars().next().filter(|first| first.is_alphabetic())?;
-        let text = text.to_lowercase();
-        let mut rests = TOTALS.iter().chain(BALANCES).filter_map(|word| text.strip_prefix(word));
-        let rest = rests.find(|rest| rest.is_empty() || rest.starts_with([' ', ':']))?;
+        // Each of these words is as long in capitals, and lengths rule out most cells at once.
+        let rest = TOTALS.iter().chain(BALANCES).find_map(|word| {
+            let (start, rest) = text.split_at_checked(word.len())?;
+            let is_word = (rest.is_empty() || rest.starts_with([' ', ':']))
+                && start.chars().flat_map(char::to_lowercase).eq(word.chars());
+            is_word.then_some(rest)
+        })?;
         Some(rest.trim_matches([' ', ':']).is_empty())
     })
 }

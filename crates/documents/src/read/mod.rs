@@ -34,6 +34,9 @@ const MOST_UNPACKED_BYTES: usize = 200 * MIB;
 /// The text that one file may yield.
 const MOST_TEXT_BYTES: usize = 64 * MIB;
 
+/// How many lines with other letters than ASCII's show a text's encoding.
+const TELLING_LINES: usize = 200;
+
 /// What a file holds. A picture or a scanned PDF has neither tables nor text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Upload {
@@ -189,7 +192,12 @@ fn identify(name: &str, bytes: &[u8]) -> Result<MediaType, ReadError> {
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    // The detector is slow, and ASCII tells it nothing.
+    let lines = bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r'));
+    for line in lines.filter(|line| !line.is_ascii()).take(TELLING_LINES) {
+        detector.feed(line, false);
+    }
+    detector.feed(&[], true);
     let (text, encoding, is_malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.contains('\0') {
         return Err(ReadError::Unsupported(

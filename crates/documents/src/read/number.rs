@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str, mark: DecimalMark) -> Option<Amount> {
     // Japanese and Chinese keyboards type full-width digits and signs.
     let narrow =
         |it: char| ('！'..='～').contains(&it).then(|| char::from_u32(u32::from(it) - 0xFEE0))?;
-    if text.chars().any(|it| narrow(it).is_some()) {
+    if !text.is_ascii() && text.chars().any(|it| narrow(it).is_some()) {
         return parse(&text.chars().map(|it| narrow(it).unwrap_or(it)).collect::<String>(), mark);
     }
     let (mut rest, mut unit, mut is_negative) = (text.trim(), None, None);

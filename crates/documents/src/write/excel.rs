@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use rust_decimal::Decimal;
 use rust_xlsxwriter::{
-    ExcelDateTime, Format, FormatAlign, FormatBorder, Workbook, Worksheet, XlsxError,
+    ExcelDateTime, Format, FormatAlign, FormatBorder, IntoExcelData, Workbook, Worksheet, XlsxError,
 };
 
 use super::report::{Line, Report, subtotal_label};
@@ -41,9 +41,8 @@ pub(super) fn export(table: &Table) -> Result<Vec<u8>, WriteError> {
     let mut workbook = Workbook::new();
     let mut sheet = Sheet::new(&mut workbook, table, places)?;
     sheet.header(table, str::to_owned)?;
-    let formats = sheet.formats.clone();
-    table.rows.iter().try_for_each(|row| sheet.values(row, &formats))?;
-    sheet.cells.autofilter(0, 0, sheet.row - 1, formats.len() as u16 - 1)?;
+    table.rows.iter().try_for_each(|row| sheet.values(row, &[]))?;
+    sheet.cells.autofilter(0, 0, sheet.row - 1, table.columns.len() as u16 - 1)?;
     Ok(workbook.save_to_buffer()?)
 }
 
@@ -59,9 +58,8 @@ pub(super) fn report(report: &Report, lines: &[Line]) -> Result<Vec<u8>, WriteEr
     sheet.row += 1;
     sheet.header(&report.table, figures::caption)?;
 
-    let body = sheet.formats.clone();
     let ruled = |format: &Format| format.clone().set_bold().set_border_top(FormatBorder::Thin);
-    let subtotal: Vec<Format> = body.iter().map(ruled).collect();
+    let subtotal: Vec<Format> = sheet.formats.iter().map(ruled).collect();
     let total: Vec<Format> =
         subtotal.iter().map(|it| it.clone().set_border_bottom(FormatBorder::Double)).collect();
     let labelled = |label: String, sums: &[Value]| {
@@ -75,7 +73,7 @@ pub(super) fn report(report: &Report, lines: &[Line]) -> Result<Vec<u8>, WriteEr
     for line in lines {
         match line {
             Line::Group(key) => sheet.text(&figures::name(key), &group)?,
-            Line::Row(values) => sheet.values(values, &body)?,
+            Line::Row(values) => sheet.values(values, &[])?,
             Line::Subtotal(key, sums) => {
                 sheet.values(&labelled(subtotal_label(key), sums), &subtotal)?
             }
@@ -104,19 +102,15 @@ impl<'a> Sheet<'a> {
         let (mut formats, mut page_width) = (Vec::new(), 0);
         for (index, column) in table.columns.iter().enumerate() {
             let places = places(index);
-            let length = |row: &Vec<Value>| match row[index].as_decimal().zip(places) {
-                // Leaves room for a total, which Excel would otherwise show as `####`.
-                Some((number, places)) => figures::amount(number, places).len() + 4,
-                None => figures::label(&row[index]).chars().count(),
-            };
-            let longest =
-                table.rows.iter().map(length).fold(column.name.chars().count() + 3, usize::max);
+            let longest = longest(table, index, places).max(column.name.chars().count() + 3);
             let width = longest.min(WIDEST) + 2;
             let number = u16::try_from(index).map_err(|_| XlsxError::RowColumnLimitError)?;
             cells.set_column_width(number, width as u32)?;
             page_width += width;
             let format = format(column.kind, places);
-            formats.push(if longest > WIDEST { format.set_text_wrap() } else { format });
+            let format = if longest > WIDEST { format.set_text_wrap() } else { format };
+            cells.set_column_format(number, &format)?;
+            formats.push(format);
         }
         if page_width > 100 {
             cells.set_landscape();
@@ -146,6 +140,7 @@ impl<'a> Sheet<'a> {
         Ok(())
     }
 
+    /// With no `formats`, cells take their columns', which spares looking one up for each.
     fn values(&mut self, values: &[Value], formats: &[Format]) -> Result<(), XlsxError> {
         let (cells, row) = (&mut *self.cells, self.row);
         // LibreOffice does not fit a row to its wrapped text.
@@ -153,22 +148,55 @@ impl<'a> Sheet<'a> {
         if let Some(lines @ 2..) = longest.map(|length| length.div_ceil(WIDEST)) {
             cells.set_row_height(row, (lines as u32 * LINE_HEIGHT).min(TALLEST))?;
         }
-        for ((value, format), column) in values.iter().zip(formats).zip(0..) {
-            if value.is_blank() {
-                cells.write_blank(row, column, format)?;
-            } else if let Value::Boolean(value) = value {
-                cells.write_boolean_with_format(row, column, *value, format)?;
-            } else if let Some(number) = value.as_decimal().and_then(exact) {
-                cells.write_number_with_format(row, column, number, format)?;
-            } else if let Some(moment) = moment(value) {
-                cells.write_datetime_with_format(row, column, moment, format)?;
-            } else {
-                cells.write_string_with_format(row, column, value.to_string(), format)?;
-            }
+        for (value, column) in values.iter().zip(0..) {
+            let cell = Cell { sheet: cells, row, column, format: formats.get(usize::from(column)) };
+            match value {
+                blank if blank.is_blank() => cell.put(""),
+                Value::Boolean(value) => cell.put(*value),
+                Value::Text(text) => cell.put(text.as_str()),
+                _ if let Some(number) = value.as_decimal().and_then(exact) => cell.put(number),
+                _ if let Some(moment) = moment(value) => cell.put(moment),
+                other => cell.put(other.to_string()),
+            }?;
         }
         self.row += 1;
         Ok(())
     }
+}
+
+struct Cell<'a> {
+    sheet: &'a mut Worksheet,
+    row: u32,
+    column: u16,
+    format: Option<&'a Format>,
+}
+
+impl Cell<'_> {
+    fn put(self, data: impl IntoExcelData) -> Result<(), XlsxError> {
+        match self.format {
+            Some(format) => self.sheet.write_with_format(self.row, self.column, data, format)?,
+            None => self.sheet.write(self.row, self.column, data)?,
+        };
+        Ok(())
+    }
+}
+
+/// The characters of a column's longest value.
+fn longest(table: &Table, column: usize, places: Option<u32>) -> usize {
+    let values = || table.rows.iter().map(|row| &row[column]);
+    let longest = if let Some(places) = places {
+        let numbers = || values().filter_map(Value::as_decimal);
+        let extremes = numbers().min().into_iter().chain(numbers().max());
+        // Leaves room for a total, which Excel would otherwise show as `####`.
+        extremes.map(|number| figures::amount(number, places).len() + 4).max()
+    } else {
+        let length = |value: &Value| match value {
+            Value::Text(text) => text.chars().count(),
+            other => figures::label(other).len(),
+        };
+        values().map(length).max()
+    };
+    longest.unwrap_or(0)
 }
 
 fn format(kind: Kind, places: Option<u32>) -> Format {

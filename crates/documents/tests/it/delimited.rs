@@ -262,3 +262,14 @@ fn any_text_gives_a_refusal_or_a_table_that_survives_storage() {
         assert_eq!(serde_json::from_str(&stored).ok(), Some(upload), "{text:?}");
     }
 }
+
+#[test]
+fn a_code_page_is_found_however_far_down_its_first_letter_is() {
+    let csv = format!("name\n{}{}", "Smith\n".repeat(1_000), "Müller Söhne\n".repeat(1_000));
+    let legacy = encoding_rs::WINDOWS_1252.encode(&csv).0;
+    assert_eq!(upload("file.csv", &legacy), upload("file.csv", &csv));
+    assert_eq!(
+        refusal("file.csv", [csv.as_bytes(), &legacy].concat()),
+        "The file is damaged: it is not valid UTF-8. Export or save it again."
+    );
+}

@@ -17,7 +17,7 @@ use super::document::{Document, Text};
 use super::page::{FOOTER_SIZE, Page};
 use super::theme::{Colour, MUTED};
 use flow::{Flow, Mark, Place};
-use text::Typesetter;
+use text::{Run, Typesetter};
 
 /// Slightly smaller print reads better than a name on two lines.
 const STRETCH: f32 = 1.15;
@@ -63,10 +63,9 @@ pub(super) fn write(document: &Document) -> Result<Vec<u8>, WriteError> {
         let mut sheet = pdf.start_page_with(paper.clone());
         let mut surface = sheet.surface();
         surface.push_transform(&Transform::from_scale(scale, scale));
-        marks
-            .iter()
-            .chain(&footer)
-            .for_each(|mark| paint(mark, &page, &mut typesetter, &mut surface));
+        for line in marks.chunk_by(share_a_line).chain([&footer[..]]) {
+            paint(line, &page, &mut typesetter, &mut surface);
+        }
         surface.pop();
     }
     pdf.finish().map_err(WriteError::failed)
@@ -88,9 +87,19 @@ fn foot<'a>(
     Mark::Line { text, range, place, baseline: page.height - page.margin * 0.7 }
 }
 
-fn paint(mark: &Mark, page: &Page, typesetter: &mut Typesetter, surface: &mut Surface) {
-    match mark {
-        Mark::Band { top, height, colour } => {
+fn share_a_line(one: &Mark, other: &Mark) -> bool {
+    let line = |mark: &Mark| match mark {
+        Mark::Line { place, baseline, .. } => Some((*baseline, place.size, place.colour)),
+        Mark::Band { .. } => None,
+    };
+    line(one).is_some() && line(one) == line(other)
+}
+
+/// One band, or texts that share a line.
+fn paint(marks: &[Mark], page: &Page, typesetter: &mut Typesetter, surface: &mut Surface) {
+    match marks {
+        [] => {}
+        [Mark::Band { top, height, colour }, ..] => {
             let mut path = PathBuilder::new();
             Rect::from_xywh(page.margin, *top, page.room(), *height)
                 .into_iter()
@@ -98,18 +107,39 @@ fn paint(mark: &Mark, page: &Page, typesetter: &mut Typesetter, surface: &mut Su
             surface.set_fill(Some(fill(*colour)));
             path.finish().iter().for_each(|path| surface.draw_path(path));
         }
-        Mark::Line { text, range, place, baseline } => {
-            let runs = typesetter.line(text, range.clone());
-            let spare = place.width - runs.iter().map(|run| run.width * place.size).sum::<f32>();
-            let mut x = place.left + if place.is_right_aligned { spare } else { 0.0 };
+        [Mark::Line { place, baseline, .. }, ..] => {
             surface.set_fill(Some(fill(place.colour)));
-            for run in runs {
+            for (x, run) in joined(marks, typesetter) {
                 let (start, font) = (Point::from_xy(x, *baseline), run.font.embedded.clone());
                 surface.draw_glyphs(start, &run.glyphs, font, &run.text, place.size, false);
-                x += run.width * place.size;
             }
         }
     }
+}
+
+/// The runs of a line and where each starts. A run costs the PDF writer more than its glyphs do,
+/// so one goes on from cell to cell for as long as the font is the same.
+fn joined(marks: &[Mark], typesetter: &mut Typesetter) -> Vec<(f32, Run)> {
+    let mut joined: Vec<(f32, Run)> = Vec::new();
+    for mark in marks {
+        let Mark::Line { text, range, place, .. } = mark else { continue };
+        let runs = typesetter.line(text, range.clone());
+        let spare = place.width - runs.iter().map(|run| run.width * place.size).sum::<f32>();
+        let mut x = place.left + if place.is_right_aligned { spare } else { 0.0 };
+        for run in runs {
+            let width = run.width * place.size;
+            if let Some((start, last)) = joined.last_mut()
+                && std::ptr::eq(last.font, run.font)
+                && last.pad_to((x - *start) / place.size)
+            {
+                last.append(&run);
+            } else {
+                joined.push((x, run));
+            }
+            x += width;
+        }
+    }
+    joined
 }
 
 fn fill(colour: Colour) -> Fill {

@@ -26,6 +26,26 @@ pub(super) struct Run {
     pub width: f32,
 }
 
+impl Run {
+    /// `other` must be of the same font.
+    pub fn append(&mut self, other: &Self) {
+        let shift = self.text.len();
+        self.glyphs.extend(other.glyphs.iter().map(|glyph| KrillaGlyph {
+            text_range: glyph.text_range.start + shift..glyph.text_range.end + shift,
+            ..glyph.clone()
+        }));
+        self.text.push_str(&other.text);
+        self.width += other.width;
+    }
+
+    /// Moves what is appended next to `width` from the start, unless there is no glyph yet.
+    pub fn pad_to(&mut self, width: f32) -> bool {
+        let Some(last) = self.glyphs.last_mut() else { return false };
+        last.x_advance += width - std::mem::replace(&mut self.width, width);
+        true
+    }
+}
+
 /// Shapes each word once. A digit counts as a word, so amounts add nothing to what is kept.
 #[derive(Default)]
 pub(super) struct Typesetter {
@@ -90,15 +110,7 @@ impl Typesetter {
     pub fn line(&mut self, text: &Text, range: Range<usize>) -> Vec<Run> {
         let mut runs: Vec<Run> = Vec::new();
         self.each_run(text, range, |run| match runs.last_mut() {
-            Some(last) if std::ptr::eq(last.font, run.font) => {
-                let shift = last.text.len();
-                last.glyphs.extend(run.glyphs.iter().map(|glyph| KrillaGlyph {
-                    text_range: glyph.text_range.start + shift..glyph.text_range.end + shift,
-                    ..glyph.clone()
-                }));
-                last.text.push_str(&run.text);
-                last.width += run.width;
-            }
+            Some(last) if std::ptr::eq(last.font, run.font) => last.append(run),
             _ => runs.push(run.clone()),
         });
         runs
