@@ -11,6 +11,7 @@ mod problem;
 mod session;
 
 use std::io;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::http::StatusCode;
@@ -64,8 +65,10 @@ pub async fn serve(listener: TcpListener, runtime: Runtime, options: Options) ->
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     // Given the router itself, axum would copy every route for each connection.
-    let serving = axum::serve(listener, router(runtime.clone(), options).into_make_service())
-        .with_graceful_shutdown(operations::drained(runtime.clone()));
+    let service =
+        router(runtime.clone(), options).into_make_service_with_connect_info::<SocketAddr>();
+    let serving =
+        axum::serve(listener, service).with_graceful_shutdown(operations::drained(runtime.clone()));
     let (served, ()) = tokio::join!(serving.into_future(), runtime.tend());
     // A request that was let in just before the end may have begun a run since.
     runtime.drain().await;

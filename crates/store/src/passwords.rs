@@ -69,6 +69,12 @@ impl Store {
         self.writer.apply(Update::guarded(count)).await
     }
 
+    /// Takes back one attempt that was counted.
+    pub async fn excuse_attempt(&self, name: &str) -> Result<()> {
+        let update = "UPDATE attempts SET made = made - 1 WHERE name = $1 AND made > 0";
+        self.writer.execute(sql!(update, Digest::of(name))).await
+    }
+
     pub async fn forget_attempts(&self, name: &str) -> Result<()> {
         self.writer.execute(sql!("DELETE FROM attempts WHERE name = $1", Digest::of(name))).await
     }

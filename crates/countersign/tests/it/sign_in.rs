@@ -141,6 +141,36 @@ async fn attempts_are_limited_across_restarts_and_alike_for_unknown_names() {
 }
 
 #[tokio::test]
+async fn failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives() {
+    let (world, cli, direct) = served().await;
+    with_password(&direct, &cli, MARIA).await;
+    for address in ["address 192.0.2.1", "address 127.0.0.1"] {
+        for _ in 0..29 {
+            world.runtime.store().count_attempt(address, 30, Timestamp::MAX).await.unwrap();
+        }
+    }
+    let proxied = cli.listen(&["serve", "--url", "https://agents.test"]).await;
+    let (limited, right) = ("Too many attempts.", "/");
+    for (server, forwarded, name, expected) in [
+        (&proxied, "192.0.2.1", MARIA, right),
+        (&proxied, "192.0.2.1", "first", WRONG),
+        (&proxied, "192.0.2.2, 192.0.2.1:50000", MARIA, limited),
+        (&proxied, "192.0.2.2", MARIA, right),
+        (&direct, "192.0.2.3", "second", WRONG),
+        (&direct, "192.0.2.4", MARIA, limited),
+        (&proxied, "", MARIA, right),
+    ] {
+        let form = server.browser().form("/sign-in", &[("name", name), ("password", PASSWORD)]);
+        let reply = Reply::to(form.header("x-forwarded-for", forwarded)).await;
+        if expected == right {
+            assert_eq!(reply.header("location"), right, "{forwarded}");
+        } else {
+            assert_has(reply.text, &[expected]);
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_removed_user_leaves_nothing_to_the_next_of_that_name() {
     let (world, cli, server) = served().await;
     let browser = with_password(&server, &cli, MARIA).await;
@@ -163,6 +193,12 @@ async fn a_user_whose_identity_is_replaced_is_signed_out() {
     assert!(browser.is_signed_in().await);
     world.configure("users: {maria: {identity: second}}").await;
     assert!(!browser.is_signed_in().await);
+}
+
+#[tokio::test]
+async fn only_a_delegated_connection_takes_a_users_token() {
+    let refused = World::new().await.runtime.connect("erp", ANA, "token".into()).await;
+    assert_has(refused.unwrap_err().to_string(), &["`erp` does not use delegated sign-in"]);
 }
 
 #[test]

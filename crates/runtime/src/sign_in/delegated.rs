@@ -6,7 +6,7 @@ use secrecy::SecretString;
 
 use super::flow::{Callback, Flow};
 use crate::runtime::sign_in_name;
-use crate::{Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 impl Runtime {
     /// Each delegated connection, and whether the user has connected an account to it.
@@ -52,6 +52,12 @@ impl Runtime {
         let deployment = self.deployment().await?;
         deployment.user(user)?;
         deployment.connection(Some(connection))?;
+        if !self.own_connections(user).await?.iter().any(|(name, _)| name == connection) {
+            let reason = format!(
+                "`{connection}` does not use delegated sign-in, so it takes no user's token."
+            );
+            return Err(Error::Invalid(reason));
+        }
         let earlier = self.store().secret(&sign_in_name(connection, user)).await.ok().flatten();
         self.replace_token(connection, user, Some(token)).await?;
         if let Err(error) = deployment.erp.companies(connection, user).await {

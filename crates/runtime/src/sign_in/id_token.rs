@@ -1,5 +1,6 @@
-//! Verifies an OpenID Connect ID token. It is always held to RS256, which every provider must
-//! offer, so a token cannot choose how it is checked.
+//! Verifies an ID token as OpenID Connect Core, section 3.1.3.7, asks. It is always held to RS256,
+//! which every provider must offer, so a token cannot choose how it is checked. Its age is bounded
+//! by its nonce, which serves one trip.
 
 use aws_lc_rs::signature::{RSA_PKCS1_2048_8192_SHA256, RsaPublicKeyComponents};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
@@ -28,20 +29,31 @@ struct Key {
 struct Claims {
     iss: String,
     aud: Audience,
+    azp: Option<String>,
     exp: i64,
+    iat: i64,
     nbf: Option<i64>,
     nonce: Option<String>,
-    sub: Option<String>,
+    sub: String,
     oid: Option<String>,
     upn: Option<String>,
 }
 
-/// A token that names other audiences too is refused.
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Audience {
     Alone(String),
-    Listed([String; 1]),
+    Listed(Vec<String>),
+}
+
+impl Audience {
+    /// Another audience could present the token here as its own, so none is trusted.
+    fn is_only(&self, client: &str) -> bool {
+        match self {
+            Self::Alone(audience) => audience == client,
+            Self::Listed(audiences) => *audiences == [client],
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -76,22 +88,22 @@ impl Keys {
         let payload = signed.split_once('.').and_then(|(_, payload)| decode(payload));
         let claims: Claims =
             payload.and_then(|it| serde_json::from_slice(&it).ok()).ok_or(Flaw::Unreadable)?;
-        let (Audience::Alone(audience) | Audience::Listed([audience])) = claims.aud;
         let now = now.as_second();
         let checks = [
             (claims.iss == settings.issuer, Flaw::Issuer),
-            (audience == settings.client_id, Flaw::Audience),
+            (claims.aud.is_only(&settings.client_id), Flaw::Audience),
+            (claims.azp.is_none_or(|party| party == settings.client_id), Flaw::Audience),
             (now - LEEWAY_SECONDS < claims.exp, Flaw::Time),
-            (claims.nbf.is_none_or(|start| start <= now + LEEWAY_SECONDS), Flaw::Time),
+            (claims.iat.max(claims.nbf.unwrap_or(0)) <= now + LEEWAY_SECONDS, Flaw::Time),
             (claims.nonce.as_deref() == Some(nonce), Flaw::Nonce),
         ];
         checks.into_iter().try_for_each(|(holds, flaw)| holds.then_some(()).ok_or(flaw))?;
         let identity = match settings.claim {
             Claim::Oid => claims.oid,
-            Claim::Sub => claims.sub,
+            Claim::Sub => Some(claims.sub),
             Claim::Upn => claims.upn,
         };
-        identity.ok_or(Flaw::Claim)
+        identity.filter(|it| !it.is_empty()).ok_or(Flaw::Claim)
     }
 }
 
@@ -120,8 +132,10 @@ mod tests {
     }
 
     fn token(key: &KeyPair, changes: &Value) -> String {
-        let mut claims =
-            json!({"iss": "https://id.test", "aud": "app", "exp": 2000, "nonce": "n", "oid": "7"});
+        let mut claims = json!({
+            "iss": "https://id.test", "aud": "app", "iat": 800, "exp": 2000, "nonce": "n",
+            "sub": "s", "oid": "7",
+        });
         claims.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let signed = format!("{}.{}", encode(r#"{"alg":"RS256"}"#), encode(claims.to_string()));
         let mut signature = vec![0; key.public_modulus_len()];
@@ -152,7 +166,14 @@ mod tests {
             (json!({"aud": ["app"], "exp": 900, "nbf": 1100}), Ok("7")),
             (json!({"iss": "https://id.test/other"}), Err(Flaw::Issuer)),
             (json!({"aud": "other"}), Err(Flaw::Audience)),
-            (json!({"aud": ["app", "other"]}), Err(Flaw::Unreadable)),
+            (json!({"aud": ["app", "other"], "azp": "app"}), Err(Flaw::Audience)),
+            (json!({"aud": []}), Err(Flaw::Audience)),
+            (json!({"azp": "app"}), Ok("7")),
+            (json!({"azp": "other"}), Err(Flaw::Audience)),
+            (json!({"iat": 1121}), Err(Flaw::Time)),
+            (json!({"iat": null}), Err(Flaw::Unreadable)),
+            (json!({"sub": null}), Err(Flaw::Unreadable)),
+            (json!({"oid": ""}), Err(Flaw::Claim)),
             (json!({"exp": 880}), Err(Flaw::Time)),
             (json!({"exp": null}), Err(Flaw::Unreadable)),
             (json!({"nbf": 1121}), Err(Flaw::Time)),

@@ -5,6 +5,7 @@ use countersign_store::Method;
 use jiff::{SignedDuration, Timestamp};
 use secrecy::SecretString;
 
+use super::attempts::Counted;
 use super::passwords::check_new;
 use crate::{Error, Result, Runtime};
 
@@ -56,7 +57,7 @@ impl Runtime {
             return Err(Error::Invalid("Choose a name and a password.".to_owned()));
         };
         self.use_link(secret).await?;
-        self.store().forget_attempts(&user).await?;
+        self.store().forget_attempts(&Counted::Name(&user).key()).await?;
         self.start_session(&user, Method::Link).await
     }
 

@@ -1,5 +1,6 @@
 //! Who may have a session in the web app. Each way in returns the secret for its cookie.
 
+mod attempts;
 mod delegated;
 mod flow;
 mod id_token;

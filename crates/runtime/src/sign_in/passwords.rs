@@ -1,22 +1,41 @@
 //! Signing in with a password, and changing one.
 
+use std::net::IpAddr;
+
 use countersign_journal::Administration;
 use countersign_store::Method;
-use jiff::{SignedDuration, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 
+use super::attempts::Counted;
 use super::{SignedIn, place_in_queue};
 use crate::{Error, Result, Runtime};
 
 /// In characters.
 pub const SHORTEST_PASSWORD: usize = 12;
 const LONGEST_PASSWORD: usize = 256;
-const MOST_ATTEMPTS: u32 = 5;
-const ATTEMPT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
 
 impl Runtime {
-    /// The name may be typed in any case.
-    pub async fn sign_in(&self, name: &str, password: SecretString) -> Result<SecretString> {
+    /// The name may be typed in any case. Failures are limited by name, and by the address that
+    /// they come `from`, where that is known.
+    pub async fn sign_in(
+        &self,
+        name: &str,
+        password: SecretString,
+        from: Option<IpAddr>,
+    ) -> Result<SecretString> {
+        let Some(address) = from.map(Counted::Address) else {
+            return self.admit_by_password(name, password).await;
+        };
+        self.count_attempt(address).await?;
+        let admitted = self.admit_by_password(name, password).await;
+        // Many people may share an address, so only those who were refused count.
+        if !matches!(admitted, Err(Error::Forbidden(_))) {
+            self.store().excuse_attempt(&address.key()).await?;
+        }
+        admitted
+    }
+
+    async fn admit_by_password(&self, name: &str, password: SecretString) -> Result<SecretString> {
         let (deployment, typed) = (self.deployment().await?, name.to_lowercase());
         let users = &deployment.config().users;
         let user = users.get_key_value(name).map(|(user, _)| user);
@@ -58,15 +77,10 @@ impl Runtime {
     async fn attempt(&self, name: &str, password: SecretString) -> Result<bool> {
         let _place = place_in_queue()?;
         let store = self.store();
-        if !store.count_attempt(name, MOST_ATTEMPTS, Timestamp::now() + ATTEMPT_WINDOW).await? {
-            return Err(Error::Forbidden(format!(
-                "Too many attempts. Wait {} minutes, or ask your administrator for a sign-in link.",
-                ATTEMPT_WINDOW.as_mins()
-            )));
-        }
+        self.count_attempt(Counted::Name(name)).await?;
         let is_right = store.is_password(name, password).await?;
         if is_right {
-            store.forget_attempts(name).await?;
+            store.forget_attempts(&Counted::Name(name).key()).await?;
         } else if self.user(name).await.is_ok() {
             let reason = "The password was wrong.".to_owned();
             store.record(name, Administration::SignInRefused { reason }).await?;

@@ -1,5 +1,6 @@
 //! Who is at the browser. A page takes a [`Visitor`], which no forged request can produce.
 
+mod address;
 mod cookie;
 mod forgery;
 mod site;
@@ -13,6 +14,7 @@ use countersign_config::Role;
 use countersign_runtime::{Runtime, SignedIn};
 use secrecy::{ExposeSecret, SecretString};
 
+pub(crate) use address::Address;
 pub(crate) use cookie::Cookie;
 pub(crate) use forgery::{Form, SignedOutForm, lift_token};
 pub use site::PublicUrl;

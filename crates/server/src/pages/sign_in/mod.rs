@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::kit::{self, Field, Look, Tone};
 use super::{Page, Shown};
-use crate::session::{Cookie, Next, Session, SignedOutForm, Site};
+use crate::session::{Address, Cookie, Next, Session, SignedOutForm, Site};
 
 pub(super) fn routes() -> Router<Runtime> {
     Router::new()
@@ -95,9 +95,10 @@ pub(super) fn new_password(name: &str, label: &str) -> Field {
 async fn by_password(
     State(runtime): State<Runtime>,
     site: Site,
+    Address(from): Address,
     SignedOutForm(Credentials { name, password, next }): SignedOutForm<Credentials>,
 ) -> Shown<Response> {
-    match runtime.sign_in(name.trim(), password.into()).await {
+    match runtime.sign_in(name.trim(), password.into(), from).await {
         Ok(session) => Ok(enter(&site, &session, next.path())),
         Err(error) => refused(&runtime, &name, &next, error).await,
     }
