@@ -1,5 +1,7 @@
 //! A request for a person's decision, the card that they see, and what they decide.
 
+use std::fmt;
+
 use countersign_table::{Kind, Table};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -146,7 +148,24 @@ pub struct Card {
     /// Lines, or the rows of a bulk write.
     pub tables: Vec<CardTable>,
     pub totals: Vec<Total>,
+    /// Of the customers, vendors, items and accounts that it gives by number.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names: Vec<CardName>,
     pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardName {
+    /// Of the record or of a line.
+    pub field: String,
+    pub number: String,
+    pub name: String,
+}
+
+impl fmt::Display for CardName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: {}", self.field, self.number, self.name)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -179,6 +198,9 @@ pub struct CardTable {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Total {
     pub label: String,
+    /// The column of a bulk write that it adds up. Absent for what the documents come to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub column: Option<String>,
     /// Absent when it cannot be known before BC has the record.
     #[schemars(with = "Option<String>")]
     pub amount: Option<Decimal>,

@@ -234,6 +234,9 @@ pub struct CallResult {
     pub table: Option<Preview>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<File>,
+    /// What a person should know about the table and the files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: Vec<String>,
     /// Absent where the call never reached the gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdict: Option<Verdict>,
@@ -257,6 +260,7 @@ impl CallResult {
             status,
             text: text.into(),
             table: None,
+            notes: Vec::new(),
             files: Vec::new(),
             verdict: None,
             uses: Vec::new(),

@@ -15,8 +15,8 @@ mod run;
 mod write;
 
 pub use approval::{
-    Approval, Approvers, Card, CardField, CardTable, Concern, Decision, Proposal, Ruling, Subject,
-    Total,
+    Approval, Approvers, Card, CardField, CardName, CardTable, Concern, Decision, Proposal, Ruling,
+    Subject, Total,
 };
 pub use call::{ApprovalState, CallState, WriteState};
 pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};

@@ -26,6 +26,13 @@ impl Runtime {
             name: agent.name.as_ref().unwrap_or(id).clone(),
             description: agent.description.clone(),
             general: agent.general,
+            use_tools: agent.use_tools,
+            tool_configurations: agent
+                .tool_configurations
+                .iter()
+                .filter(|it| it.enabled)
+                .map(|it| it.name.clone())
+                .collect(),
         });
         Ok(views.collect())
     }
@@ -126,9 +133,20 @@ impl Runtime {
         agent: Option<&str>,
         before: Option<RunId>,
     ) -> Result<Vec<WorkView>> {
+        self.work_up_to(WORK_PER_PAGE, user, agent, before).await
+    }
+
+    /// As [`Self::work`], for a list of another length. Each line costs a run's replay.
+    pub async fn work_up_to(
+        &self,
+        most: usize,
+        user: &str,
+        agent: Option<&str>,
+        before: Option<RunId>,
+    ) -> Result<Vec<WorkView>> {
         let of =
             if self.deployment().await?.has_role(user, Role::Auditor) { None } else { Some(user) };
-        let runs = self.store().latest_runs(of, agent, before, WORK_PER_PAGE).await?;
+        let runs = self.store().latest_runs(of, agent, before, most).await?;
         Ok(runs.iter().map(|stored| WorkView::new(&stored.run)).collect())
     }
 

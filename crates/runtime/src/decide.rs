@@ -2,7 +2,7 @@
 
 use countersign_config::Role;
 use countersign_journal::{
-    Administration, Approval, ApprovalId, ApprovalState, Ruling, Run, Subject, Values,
+    Administration, Approval, ApprovalId, ApprovalState, Ruling, Run, Subject, Total, Values,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -142,6 +142,25 @@ impl Runtime {
             gate.countersign(approval, user, &decide.values, &earlier, facts)
         });
         Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by })
+    }
+
+    /// What an open approval's totals would be if `user` approved it with `edits`.
+    pub async fn totals_with(
+        &self,
+        user: &str,
+        id: ApprovalId,
+        edits: &Values,
+    ) -> Result<Vec<Total>> {
+        let run = self.stored(self.approval(Some(user), id).await?.run).await?.run;
+        let approval = run.open_approval().filter(|it| it.id == id);
+        let approval = approval
+            .ok_or_else(|| Error::Conflict("That approval is no longer open.".to_owned()))?;
+        let setup = self.deployment().await?.setup_of(&run).await;
+        let earlier = self.earlier(&run, &setup).await?;
+        let totals = setup.consult(run.acting_user(), approval.proposal.call, |gate, facts| {
+            gate.totals_with(approval, user, edits, &earlier, facts)
+        });
+        Ok(totals.await?)
     }
 
     /// The open approvals that `user` asked for or may decide, oldest first; all of them if `None`.

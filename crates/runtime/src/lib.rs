@@ -56,7 +56,7 @@ pub use uploads::Uploaded;
 pub use verbs::{Context, Effect, Failure, Offer, Tool};
 pub use view::{
     AgentView, ApprovalView, CallView, ChangeView, Delegation, FileView, HandoffView, PromptView,
-    RunView, Update, WorkView,
+    Response, RunView, Update, WorkView,
 };
 pub use workloads::{NewWorkload, WorkloadView};
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use countersign_config::Role;
 use countersign_journal::{
@@ -57,22 +58,13 @@ impl Runtime {
     pub async fn unknown_writes(&self, user: Option<&str>) -> Result<Vec<UnknownWrite>> {
         let deployment = self.deployment().await?;
         let mut writes = Vec::new();
-        let mut runs = HashMap::new();
-        for (run, id) in self.store().unsettled(MOST_CONSIDERED).await? {
-            // A bulk write leaves many in one run, which is read once.
-            let run = match runs.entry(run) {
-                Entry::Occupied(read) => read.into_mut(),
-                Entry::Vacant(unread) => unread.insert(self.stored(run).await?.run),
-            };
-            let Some((write, intent)) = find(run, id) else { continue };
-            if user.is_some_and(|user| !may_settle(&deployment, run, intent, user)) {
-                continue;
-            }
+        for (run, id) in &self.unsettled(&deployment, user).await? {
+            let Some((write, intent)) = find(run, *id) else { continue };
             let may_read = user.is_none_or(|it| covers_plan(&deployment.policy, it, &intent.plan));
             let matches =
                 if may_read { likely_matches(&deployment, run, intent).await } else { None };
             writes.push(UnknownWrite {
-                id,
+                id: *id,
                 run: run.id,
                 user: run.context.user.clone(),
                 company: intent.plan.company.clone(),
@@ -82,11 +74,36 @@ impl Runtime {
                 deniable_from: write.concluded + OPERATION_LIMIT,
                 matches,
             });
-            if writes.len() == MOST_LISTED {
+        }
+        Ok(writes)
+    }
+
+    /// How many [`Self::unknown_writes`] would list. Business Central is not asked.
+    pub async fn count_unknown_writes(&self, user: &str) -> Result<usize> {
+        Ok(self.unsettled(&*self.deployment().await?, Some(user)).await?.len())
+    }
+
+    async fn unsettled(
+        &self,
+        deployment: &Deployment,
+        user: Option<&str>,
+    ) -> Result<Vec<(Arc<Run>, WriteId)>> {
+        let (mut found, mut runs) = (Vec::new(), HashMap::new());
+        for (run, id) in self.store().unsettled(MOST_CONSIDERED).await? {
+            // A bulk write leaves many in one run, which is read once.
+            let run = match runs.entry(run) {
+                Entry::Occupied(read) => read.into_mut(),
+                Entry::Vacant(unread) => unread.insert(Arc::new(self.stored(run).await?.run)),
+            };
+            let Some((_, intent)) = find(run, id) else { continue };
+            if user.is_none_or(|user| may_settle(deployment, run, intent, user)) {
+                found.push((run.clone(), id));
+            }
+            if found.len() == MOST_LISTED {
                 break;
             }
         }
-        Ok(writes)
+        Ok(found)
     }
 
     pub async fn settle(&self, user: &str, id: WriteId, happened: bool) -> Result<()> {

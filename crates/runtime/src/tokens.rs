@@ -10,6 +10,8 @@ use secrecy::SecretString;
 
 use crate::{Error, Result, Runtime};
 
+const MOST_LABEL_CHARACTERS: usize = 100;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     /// Start runs, and read one's own.
@@ -66,9 +68,15 @@ impl Runtime {
         &self,
         by: &str,
         user: &str,
+        label: &str,
         scopes: &[Scope],
     ) -> Result<SecretString> {
         self.user(user).await?;
+        if label.chars().count() > MOST_LABEL_CHARACTERS || label.contains(char::is_control) {
+            return Err(Error::Invalid(format!(
+                "A token's label is one line of at most {MOST_LABEL_CHARACTERS} characters."
+            )));
+        }
         if scopes.is_empty() {
             return Err(Error::Invalid("A token needs at least one scope.".to_owned()));
         }
@@ -80,7 +88,7 @@ impl Runtime {
             self.require_role(user, &[Role::Admin, Role::Auditor]).await?;
         }
         let scopes: Vec<String> = scopes.iter().map(Scope::to_string).collect();
-        Ok(self.store().issue_token(by, user, &scopes).await?)
+        Ok(self.store().issue_token(by, user, label, &scopes).await?)
     }
 
     /// Oldest first.

@@ -1,6 +1,7 @@
 // Uploads the files that are dropped, pasted or chosen, and lists them in the form's tray.
 
-import { ask, complain } from "./live.js";
+import { complain } from "./live.js";
+import { ask } from "./request.js";
 
 /** @returns {HTMLInputElement | null} */
 const chooser = () => document.querySelector(".chooser input");

@@ -1,6 +1,7 @@
 // Keeps a page up with the server: sends forms, follows runs, and swaps the parts that change.
 
 import { localise } from "./app.js";
+import { ask, fields } from "./request.js";
 
 const PART = "[data-version]";
 /** The pause between looks grows for as long as nothing changes. */
@@ -12,18 +13,6 @@ let fetches = 0;
 let shown = 0;
 let poll = 0;
 let pause = POLL_MILLISECONDS.least;
-
-/** Asks the server, and throws its words if it refuses.
- * @param {string} url @param {RequestInit} [request] */
-export async function ask(url, request) {
-  const token = document.querySelector("meta[name=csrf]")?.getAttribute("content") ?? "";
-  const response = await fetch(url, { ...request, headers: { "X-CSRF-Token": token } }).catch(() => {
-    throw new Error("The server cannot be reached. Check your connection, and try again.");
-  });
-  if (response.ok || response.type === "opaqueredirect") return response;
-  const isProblem = response.headers.get("content-type")?.includes("json");
-  throw new Error(isProblem ? (await response.json()).detail : await response.text());
-}
 
 /** Says in a form what went wrong, or with no error takes that away.
  * @param {HTMLFormElement} form @param {unknown} [error] */
@@ -116,12 +105,11 @@ function watch() {
 
 /** @param {HTMLFormElement} form @param {HTMLElement | null} submitter */
 async function send(form, submitter) {
-  const fields = [...new FormData(form, submitter)].map(([name, value]) => [name, String(value)]);
+  const body = fields(form, submitter);
   const stays = form.dataset.send === "stay";
   form.ariaBusy = "true";
   complain(form);
   try {
-    const body = new URLSearchParams(fields);
     const response = await ask(form.action, { method: "POST", body, redirect: stays ? "manual" : "follow" });
     form.dispatchEvent(new Event("sent", { bubbles: true }));
     /** @type {HTMLElement | null} */ (form.closest(":popover-open"))?.hidePopover();
@@ -143,17 +131,6 @@ document.addEventListener("submit", (event) => {
   } else if (!form.ariaBusy) {
     send(form, event.submitter);
   }
-});
-
-document.addEventListener("click", ({ target }) => {
-  const form = target instanceof Element && target.closest("[data-edit]")?.closest("form");
-  if (!form) return;
-  form.classList.add("editing");
-  /** @type {HTMLElement | null} */ (form.querySelector(".edit"))?.focus();
-});
-
-document.addEventListener("reset", ({ target }) => {
-  if (target instanceof Element) target.classList.remove("editing");
 });
 
 document.addEventListener(

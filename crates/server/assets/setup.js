@@ -1,5 +1,5 @@
-// Setup and Audit: fields that apply only sometimes, grids that grow, unsaved changes, searching a
-// list, copying, and sending a file.
+// Setup: fields that apply only sometimes, grids that grow, unsaved changes, searching a list, and
+// copying.
 
 const card = document.querySelector("fieldset.card");
 let isEdited = Boolean(card && document.querySelector(".refusal"));
@@ -103,33 +103,4 @@ document.addEventListener("click", async ({ target }) => {
   target.textContent = "Copied";
 });
 
-/** Posts the chosen file as the body, and shows the answer, which is the server's own markup.
- * @param {HTMLFormElement} form */
-async function upload(form) {
-  const [status, button] = [form.querySelector("[role=status]"), form.querySelector("button")];
-  if (!status || !button) return;
-  status.textContent = "Working…";
-  button.disabled = true;
-  try {
-    const token = document.querySelector("meta[name=csrf]")?.getAttribute("content") ?? "";
-    const response = await fetch(form.action, {
-      method: "POST",
-      headers: { "X-CSRF-Token": token },
-      body: form.querySelector("input")?.files?.[0],
-    });
-    if (response.ok) status.innerHTML = await response.text();
-    else if (response.status === 413) status.textContent = "This file is too large.";
-    else status.textContent = (await response.json()).detail;
-  } catch {
-    status.textContent = "The server did not answer. Try again.";
-  }
-  button.disabled = false;
-}
-
-document.addEventListener("submit", (event) => {
-  if (event.defaultPrevented || !(event.target instanceof HTMLFormElement)) return;
-  if (event.target.contains(card)) isEdited = false;
-  if (!event.target.matches("[data-upload]")) return;
-  event.preventDefault();
-  void upload(event.target);
-});
+card?.closest("form")?.addEventListener("submit", () => (isEdited = false));

@@ -17,6 +17,8 @@ pub struct Token {
     /// Its public name, which says nothing of the secret.
     pub id: String,
     pub holder: String,
+    /// What it is for, in its holder's words.
+    pub label: String,
     pub scopes: Vec<String>,
     pub created: Timestamp,
 }
@@ -27,17 +29,20 @@ impl Store {
         &self,
         by: &str,
         holder: &str,
+        label: &str,
         scopes: &[String],
     ) -> Result<SecretString> {
         let secret = format!("cs_{}", random_text()?);
         let (id, at) = (Uuid::now_v7().to_string(), Timestamp::now());
         let insert = sql!(
-            "INSERT INTO tokens (digest, id, holder, scopes, created) VALUES ($1, $2, $3, $4, $5)",
+            "INSERT INTO tokens (digest, id, holder, scopes, created, label)
+             VALUES ($1, $2, $3, $4, $5, $6)",
             Digest::of(&secret),
             &*id,
             holder,
             &*json(&scopes),
-            at
+            at,
+            label
         );
         let event =
             Administration::TokenIssued { token: id, holder: holder.into(), scopes: scopes.into() };
@@ -49,7 +54,7 @@ impl Store {
     /// The token with this secret, unless it has been revoked.
     pub async fn token(&self, secret: &str) -> Result<Option<Token>> {
         let query = sql!(
-            "SELECT id, holder, scopes, created FROM tokens WHERE digest = $1",
+            "SELECT id, holder, scopes, created, label FROM tokens WHERE digest = $1",
             Digest::of(secret)
         )
         .brief();
@@ -58,7 +63,8 @@ impl Store {
 
     /// Oldest first.
     pub async fn tokens(&self) -> Result<Vec<Token>> {
-        let query = sql!("SELECT id, holder, scopes, created FROM tokens ORDER BY created, id");
+        let query =
+            sql!("SELECT id, holder, scopes, created, label FROM tokens ORDER BY created, id");
         self.readers.all(query, token).await
     }
 
@@ -73,5 +79,11 @@ impl Store {
 
 fn token(row: &Row) -> Result<Token> {
     let scopes = serde_json::from_str(&row.get::<String>(2)?).map_err(StoreError::damaged)?;
-    Ok(Token { id: row.get(0)?, holder: row.get(1)?, scopes, created: row.get(3)? })
+    Ok(Token {
+        id: row.get(0)?,
+        holder: row.get(1)?,
+        scopes,
+        created: row.get(3)?,
+        label: row.get(4)?,
+    })
 }

@@ -37,6 +37,7 @@ mod proof;
 mod providers;
 mod random_runs;
 mod reading;
+mod record_links;
 mod recovery;
 mod reports;
 mod rights;

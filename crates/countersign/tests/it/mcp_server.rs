@@ -29,7 +29,7 @@ impl Mcp {
     }
 
     async fn held_by(&self, runtime: &Runtime, user: &str, scope: Scope) -> Self {
-        let token = runtime.issue_token(ANA, user, &[scope]).await.unwrap();
+        let token = runtime.issue_token(ANA, user, "", &[scope]).await.unwrap();
         Self { token: token.expose_secret().to_owned(), ..self.clone() }
     }
 

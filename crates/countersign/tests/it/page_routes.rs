@@ -92,7 +92,7 @@ impl Walk {
             ..Default::default()
         };
         let workload = runtime.create_workload(ANA, new).await.unwrap().id;
-        runtime.issue_token(ANA, ANA, &[Scope::Run]).await.unwrap();
+        runtime.issue_token(ANA, ANA, "", &[Scope::Run]).await.unwrap();
         let owned = vec![
             ("/chat/{", run.conversation.to_string()),
             ("/runs/{id}/handoff", completed.id.to_string()),

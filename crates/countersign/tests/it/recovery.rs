@@ -185,4 +185,7 @@ async fn an_administrator_settles_a_write_without_seeing_records_beyond_her_righ
         let unknown = world.runtime.unknown_writes(Some(user)).await.unwrap();
         assert_eq!(unknown[0].matches.is_some(), sees, "{user}");
     }
+    for (user, count) in [(ANA, 1), ("ida", 1), ("maria", 0)] {
+        assert_eq!(world.runtime.count_unknown_writes(user).await.unwrap(), count, "{user}");
+    }
 }

@@ -1,6 +1,6 @@
 //! A person's approval: whether it is theirs to give, and what their edits make of the plans.
 
-use countersign_journal::{Approval, Approvers, Layer, Plan, Values};
+use countersign_journal::{Approval, Approvers, Layer, Plan, Total, Values};
 
 use super::{Case, Earlier};
 use crate::rights::Right;
@@ -42,6 +42,22 @@ impl Gate<'_> {
     fn has_approver(&self, approvers: &Approvers, approval: &Approval) -> bool {
         let mut users = self.policy.config.users.keys();
         users.any(|user| approvers.admits(user) && self.check_rights_of(user, approval).is_ok())
+    }
+
+    /// What the card's totals would be with `edits`, for whoever may approve it.
+    pub fn totals_with(
+        &self,
+        approval: &Approval,
+        by: &str,
+        edits: &Values,
+        earlier: &Earlier,
+        facts: &Facts,
+    ) -> Result<Vec<Total>, Stop> {
+        self.check_approver(approval, by)?;
+        let proposal = approval.signed(by, edits);
+        let case = Case { gate: *self, proposal: &proposal, earlier, facts };
+        let rows: Vec<_> = case.examine_all(0)?.into_iter().collect::<Result<_, _>>()?;
+        Ok(case.card(&Vec::from_iter(&rows), Vec::new())?.totals)
     }
 
     /// Checks an approval before it is spent, so that a slip in `edits` or an ERP that is down

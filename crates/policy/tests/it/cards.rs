@@ -20,6 +20,7 @@ fn card(world: &World, changes: Vec<Change>) -> Vec<String> {
         lines.extend(text.lines().map(|line| line.replace('\t', "|")));
     }
     lines.extend(card.totals.iter().map(|it| format!("{}: {}", it.label, it.amount.unwrap())));
+    lines.extend(card.names.iter().map(ToString::to_string));
     lines.into_iter().chain(card.notes).collect()
 }
 
@@ -148,7 +149,7 @@ fn a_bulk_card_has_count_sums_and_old_and_new_values() {
 fn a_card_gives_no_name_that_the_agents_tools_hide() {
     for hiding in ["field_rules: {displayName: {hidden: true}}", "row_filter: country eq 'DE'"] {
         let world = free(&[("salesQuotes", ASKS), ("customers", hiding)]);
-        assert_eq!(world.approval(vec![quote("customerNumber=C1", &[])]).card.notes, [""; 0]);
+        assert_eq!(world.approval(vec![quote("customerNumber=C1", &[])]).card.names, []);
     }
 }
 

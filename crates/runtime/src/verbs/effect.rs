@@ -34,6 +34,7 @@ pub(crate) struct Output {
     pub text: String,
     pub table: Option<Table>,
     pub files: Vec<File>,
+    pub notes: Vec<String>,
     pub uses: Vec<Use>,
     pub consequence: Option<Consequence>,
     /// It holds text from outside.
@@ -93,10 +94,19 @@ impl From<&str> for Effect {
 
 impl Output {
     pub fn into_result(self, call: CallId, verdict: Verdict) -> CallResult {
-        let Self { text, table, files, uses, consequence, untrusted } = self;
+        let Self { text, table, files, notes, uses, consequence, untrusted } = self;
         let table = table.as_ref().map(Preview::from);
         let result = CallResult::new(call, CallStatus::Ok, text);
-        CallResult { table, files, uses, consequence, untrusted, verdict: Some(verdict), ..result }
+        CallResult {
+            table,
+            files,
+            notes,
+            uses,
+            consequence,
+            untrusted,
+            verdict: Some(verdict),
+            ..result
+        }
     }
 }
 

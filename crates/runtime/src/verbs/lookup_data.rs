@@ -85,11 +85,13 @@ impl Tool for LookupData {
             text.push('\n');
             table.write_text(&mut text);
         }
+        let mut notes = Vec::new();
         if loosely && count > 0 {
-            text.push_str("\nNone has all of the words; these have some.");
+            notes.push("None has all of the words; these have some.".to_owned());
         }
+        text.extend(notes.iter().flat_map(|note| ["\n", note]));
         table.cut(limits.preview);
-        Ok(Output { text, table: Some(table), uses, ..Output::default() }.into())
+        Ok(Output { text, table: Some(table), notes, uses, ..Output::default() }.into())
     }
 }
 

@@ -36,8 +36,7 @@ impl Tool for QueryData {
         let most_rows = countersign_analytics::Limits::default().result_rows;
         let sql::Found { answer, uses, limits } =
             sql::run(context, &arguments.sql, most_rows).await?;
-        let (mut table, mut files, mut notes) =
-            (answer.table, Vec::new(), sql::notes(&answer.rows_read, &answer.mixed));
+        let (mut notes, mut files, mut table) = (sql::notes(&answer), Vec::new(), answer.table);
         let count = table.rows.len();
         if let Some(kind) = arguments.chart {
             let kind = match kind {
@@ -57,7 +56,7 @@ impl Tool for QueryData {
             let name = context.file_name("result", format.extension());
             table.cut(limits.download);
             if table.truncated {
-                let _ = write!(notes, " The file is cut to the first {} rows.", limits.download);
+                notes.push(format!("The file is cut to the first {} rows.", limits.download));
             }
             let export =
                 move || countersign_documents::export(&table, format).map(|bytes| (table, bytes));
@@ -66,18 +65,21 @@ impl Tool for QueryData {
             (table, bytes) = exported.map_err(|error| Failure::new(error.to_string()))?;
             files.push(context.save(&name, bytes).await?);
         }
-        for file in &files {
-            let _ = write!(notes, " The person has {}.", file.name);
-        }
         table.cut(limits.results);
         let mut text = match table.truncated {
             true => format!("{count} rows, cut here to the first {}:\n", table.rows.len()),
             false => format!("{count} in all:\n"),
         };
         table.write_text(&mut text);
-        let _ = write!(text, "\n{notes}");
+        let _ = write!(text, "\n{}", notes.join(" "));
+        if !answer.mixed.is_empty() {
+            text.push_str(" Group or filter by what is mixed, or tell the person.");
+        }
+        for file in &files {
+            let _ = write!(text, " The person has {}.", file.name);
+        }
         table.cut(limits.preview);
-        Ok(Output { text, table: Some(table), files, uses, ..Output::default() }.into())
+        Ok(Output { text, table: Some(table), files, notes, uses, ..Output::default() }.into())
     }
 }
 

@@ -104,12 +104,12 @@ async fn uploaded_tables(context: Context<'_>) -> Result<Vec<(String, Table)>, F
 }
 
 /// How much was read, so that a person can check the answer, and what may make a sum mislead.
-pub(super) fn notes(rows_read: &[(String, u64)], mixed: &[(String, String)]) -> String {
+pub(super) fn notes(answer: &Answer) -> Vec<String> {
     let read: Vec<String> =
-        rows_read.iter().map(|(table, rows)| format!("{rows} of {table}")).collect();
-    let mixed = mixed.iter().map(|(table, column)| {
-        format!(" The sum is over {table} of more than one {column}: group or filter by it, or tell the person.")
-    });
+        answer.rows_read.iter().map(|(table, rows)| format!("{rows} of {table}")).collect();
+    let mixed = answer.mixed.iter();
+    let mixed =
+        mixed.map(|(table, column)| format!("The sum is over {table} of more than one {column}."));
     let read = (!read.is_empty()).then(|| format!("Rows read: {}.", read.join(", ")));
     read.into_iter().chain(mixed).collect()
 }

@@ -54,6 +54,7 @@ impl ApprovalView {
             Some(Ruling::Rejected { reason, .. }) => (Values::new(), reason.clone()),
             _ => Default::default(),
         };
+        let number = approval.card.document.as_deref();
         let writes = run.call(approval.proposal.call).into_iter().flat_map(|call| &call.writes);
         Self {
             id: approval.id,
@@ -74,10 +75,10 @@ impl ApprovalView {
                 .chain(&approval.proposal.files)
                 .map(|it| FileView::new(it, Some(run.id)))
                 .collect(),
-            link: approval
-                .plans
-                .first()
-                .and_then(|plan| links::to_record(config, plan, approval.card.document.as_deref())),
+            link: approval.plans.first().and_then(|plan| match status {
+                "approved" => links::after(config, plan, number),
+                _ => links::before(config, plan, number),
+            }),
             changes: writes.filter_map(|it| ChangeView::linked(config, it)).collect(),
             status,
             decided_by,

@@ -1,11 +1,14 @@
 //! A tool call, its result and its files.
 
 use countersign_journal::{
-    ApprovalId, Call, CallId, CallState, CallStatus, File, FileId, Preview, RunId, Verdict,
+    ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, File, FileId, Preview, Ruling,
+    RunId, Subject, Verdict,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
+
+use crate::verbs::ANSWER;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CallView {
@@ -19,10 +22,39 @@ pub struct CallView {
     pub verdict: Option<Verdict>,
     /// The last request that it put to a person, open or decided.
     pub approval: Option<ApprovalId>,
+    /// What a person said to that request.
+    pub response: Option<Box<Response>>,
     /// What the model was told.
     pub text: Option<String>,
     pub table: Option<Preview>,
     pub files: Vec<FileView>,
+    /// What a person should know about the table and the files.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(tag = "decision", rename_all = "lowercase")]
+pub enum Response {
+    Approved { by: String },
+    Answered { by: String, answer: String },
+    Rejected { by: String, reason: Option<String> },
+}
+
+impl Response {
+    fn new(state: &ApprovalState) -> Option<Self> {
+        Some(match state.ruling.as_ref()? {
+            Ruling::Approved { by, edits, .. }
+                if state.approval.card.subject == Subject::Question =>
+            {
+                Self::Answered { by: by.clone(), answer: edits.get(ANSWER)?.clone() }
+            }
+            Ruling::Approved { by, .. } => Self::Approved { by: by.clone() },
+            Ruling::Rejected { by, reason } => {
+                Self::Rejected { by: by.clone(), reason: reason.clone() }
+            }
+            Ruling::Expired | Ruling::Withdrawn => return None,
+        })
+    }
 }
 
 impl CallView {
@@ -36,6 +68,8 @@ impl CallView {
             verb: call.verb.clone(),
             preface: String::new(),
             approval: state.approvals.last().map(|last| last.approval.id),
+            response: state.approvals.last().and_then(Response::new).map(Box::new),
+            notes: result.map(|result| result.notes.clone()).unwrap_or_default(),
             arguments: arguments.unwrap_or_default(),
             status: state.status(),
             verdict: result

@@ -1,7 +1,7 @@
 //! A write that reached Business Central, or may have.
 
 use countersign_config::Config;
-use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
+use countersign_journal::{CallId, CallStatus, Difference, WriteId, WriteState};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,6 +17,8 @@ pub struct ChangeView {
     /// `ok`, `unknown`, or `pending` while it is on its way.
     pub status: CallStatus,
     pub text: Option<String>,
+    /// Who found that it happened, after its reply was lost.
+    pub settled_by: Option<String>,
     /// The number of the record, or of its header.
     pub document: Option<String>,
     /// To the record in BC's web client, where that is known.
@@ -28,15 +30,8 @@ pub struct ChangeView {
 impl ChangeView {
     pub(super) fn linked(config: &Config, write: &WriteState) -> Option<Self> {
         let view = Self::new(write)?;
-        let plan = write
-            .intent
-            .as_ref()
-            .map(|intent| &intent.plan)
-            .filter(|plan| plan.operation != Operation::Delete);
-        Some(Self {
-            link: plan.and_then(|plan| links::to_record(config, plan, view.document.as_deref())),
-            ..view
-        })
+        let plan = &write.intent.as_ref()?.plan;
+        Some(Self { link: links::after(config, plan, view.document.as_deref()), ..view })
     }
 
     pub(crate) fn new(write: &WriteState) -> Option<Self> {
@@ -49,6 +44,7 @@ impl ChangeView {
             tool: intent.plan.draft.tool.clone(),
             operation: intent.plan.operation.to_string(),
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
+            settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
             // A number that the model was not told is a hidden field's.
             document: write.outcome.as_ref().and_then(|outcome| {
                 let record = outcome.stored.first()?;

@@ -13,6 +13,9 @@ pub struct AgentView {
     pub name: String,
     pub description: String,
     pub general: bool,
+    pub use_tools: bool,
+    /// The names of those that it is connected to.
+    pub tool_configurations: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]

@@ -8,7 +8,7 @@ mod run;
 mod update;
 
 pub use approval::ApprovalView;
-pub use call::{CallView, FileView};
+pub use call::{CallView, FileView, Response};
 pub use change::ChangeView;
 pub(crate) use change::listed;
 pub use listing::{AgentView, PromptView, WorkView};

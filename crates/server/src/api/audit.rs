@@ -7,7 +7,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::{Query, State};
 use axum::http::Method;
 use axum::response::Response;
-use countersign_journal::RunId;
+use countersign_journal::{CallStatus, RunId};
 use countersign_runtime::Runtime;
 use countersign_store::audit::{AuditError, Checkpoint, Filter, Format, Report};
 use jiff::Timestamp;
@@ -50,6 +50,7 @@ struct Export {
     run: Option<RunId>,
     user: Option<String>,
     agent: Option<String>,
+    outcome: Option<CallStatus>,
     /// At or after this time.
     #[schemars(with = "Option<String>")]
     from: Option<Timestamp>,
@@ -60,7 +61,7 @@ struct Export {
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum ExportFormat {
+pub(crate) enum ExportFormat {
     #[default]
     Json,
     Csv,
@@ -72,26 +73,22 @@ async fn export(
     State(runtime): State<Runtime>,
     Query(export): Query<Export>,
 ) -> Result<Response, Problem> {
-    let Export { format, document, run, user, agent, from, to } = export;
-    let format = match format {
-        ExportFormat::Json => Format::Json,
-        ExportFormat::Csv => Format::Csv,
-        ExportFormat::Evidence => Format::Evidence,
-    };
-    audit_file(&runtime, format, &Filter { from, to, user, agent, run, document }).await
+    let Export { format, document, run, user, agent, outcome, from, to } = export;
+    exported(&runtime, format, &Filter { from, to, user, agent, run, document, outcome }).await
 }
 
-pub(crate) async fn audit_file(
+/// The record as a download.
+pub(crate) async fn exported(
     runtime: &Runtime,
-    format: Format,
+    format: ExportFormat,
     filter: &Filter,
 ) -> Result<Response, Problem> {
     // Each chunk is read on another thread, and waking that costs more than a small chunk does.
     const CHUNK_BYTES: usize = 256 << 10;
-    let name = match format {
-        Format::Json => "audit.json",
-        Format::Csv => "audit.csv",
-        Format::Evidence => "evidence.jsonl",
+    let (format, name) = match format {
+        ExportFormat::Json => (Format::Json, "audit.json"),
+        ExportFormat::Csv => (Format::Csv, "audit.csv"),
+        ExportFormat::Evidence => (Format::Evidence, "evidence.jsonl"),
     };
     // Through a file, so that a failure halfway is an error and never a short export.
     let mut file = tempfile::tempfile().map_err(AuditError::from)?;

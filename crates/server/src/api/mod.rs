@@ -14,7 +14,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use countersign_runtime::Runtime;
 
-pub(crate) use audit::audit_file;
+pub(crate) use audit::{ExportFormat, exported};
 use described::Api;
 pub(crate) use files::attachment;
 

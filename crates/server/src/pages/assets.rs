@@ -20,14 +20,18 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "app.css",
     "app.js",
+    "audit.css",
     "chat.js",
+    "edit.js",
     "files.js",
-    "live.js",
-    "workplace.css",
     "icon.svg",
     "link.js",
+    "live.js",
+    "request.js",
     "setup.css",
     "setup.js",
+    "upload.js",
+    "workplace.css",
 ];
 
 static FOLDER: LazyLock<String> = LazyLock::new(|| {

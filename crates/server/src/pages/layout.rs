@@ -75,7 +75,7 @@ impl Page {
 
     /// Adds what a page needs to show runs and requests, keep up with them, and take files.
     pub fn workplace(self) -> Self {
-        self.asset("workplace.css").asset("live.js").asset("files.js")
+        self.asset("workplace.css").asset("live.js").asset("edit.js").asset("files.js")
     }
 
     /// A sentence under the title.

@@ -6,12 +6,12 @@
 //! ```text
 //! async fn list(visitor: Visitor, State(runtime): State<Runtime>) -> Shown {
 //!     let rows = runtime.agents(&visitor.user).await?.into_iter().map(|it| [
-//!         html! { a href={ "/setup/agents/" (kit::segment(&it.id)) } { (it.name) } },
+//!         html! { a href={ "/?agent=" (kit::segment(&it.id)) } { (it.name) } },
 //!         kit::badge(Tone::Good, "General"),
 //!     ]);
 //!     Ok(Page::new(&visitor, Area::Setup, "Agents")
 //!         .crumb("Setup", "/setup")
-//!         .actions(kit::link_button("/setup/agents/new", "New agent", Look::Primary))
+//!         .actions(kit::link_button("/setup/agents/card", "New agent", Look::Primary))
 //!         .body(kit::list(["Name", "Kind"], rows, kit::empty("No agents", "Make one.", html! {}))))
 //! }
 //! ```
@@ -23,7 +23,7 @@
 //! | A page before sign-in | [`Page::bare`] |
 //! | Doing something | [`kit::Action`], [`kit::submit`], [`kit::link_button`] |
 //! | Saying something | [`kit::notice`], [`kit::badge`], [`kit::empty`], or `Err(Problem)` for the error page |
-//! | Values | [`kit::data_table`], [`kit::amount`], [`kit::time`], [`kit::words`] |
+//! | Values | [`kit::data_table`], [`kit::outline`], [`kit::amount`], [`kit::time`], [`kit::words`] |
 //!
 //! The server's [`Options`](crate::Options) are at hand as `Extension<Arc<Options>>`.
 //!
@@ -43,6 +43,7 @@ pub(crate) mod kit;
 mod layout;
 mod live;
 mod markdown;
+mod roles;
 mod runs;
 mod setup;
 mod sign_in;

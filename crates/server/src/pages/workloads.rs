@@ -118,7 +118,6 @@ async fn create(
     State(runtime): State<Runtime>,
     Form(Wanted { kind, description, files }): Form<Wanted>,
 ) -> Shown<Redirect> {
-    let description = description.replace("\r\n", "\n");
     let new = NewWorkload { kind, description, files, idempotency_key: None };
     Ok(card_of(runtime.create_workload(&visitor.user, new).await?.id))
 }

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use url::form_urlencoded;
 
 use super::{Cookie, Session, Site};
+use crate::pages::kit::line_feeds;
 use crate::problem::Problem;
 
 const FIELD: &str = "csrf";
@@ -62,7 +63,7 @@ pub(crate) async fn lift_token(request: Request, next: Next) -> Result<Response,
 }
 
 /// The fields of a [`Visitor`](super::Visitor)'s form, less `csrf`. A name that repeats fills a
-/// `Vec`.
+/// `Vec`. Browsers send each line end as CR LF, which becomes LF.
 pub(crate) struct Form<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest<Runtime> for Form<T> {
@@ -96,6 +97,7 @@ async fn read(request: Request) -> Result<Bytes, Response> {
 async fn fields<T: DeserializeOwned>(request: Request) -> Result<T, Response> {
     let bytes = read(request).await?;
     let own = form_urlencoded::parse(&bytes).filter(|(name, _)| name != FIELD);
+    let own = own.map(|(name, value)| (name, line_feeds(&value)));
     let own = form_urlencoded::Serializer::new(String::new()).extend_pairs(own).finish();
     serde_html_form::from_str(&own).map_err(|error| {
         Problem::bad_request(format!("The form is wrong: {error}.")).into_response()

@@ -1,9 +1,10 @@
 //! Which part of the record is wanted.
 
-use countersign_journal::RunId;
+use countersign_journal::{CallStatus, RunId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::CallRecord;
 use crate::sql::Value;
 use crate::writes::document;
 
@@ -20,16 +21,24 @@ pub struct Filter {
     pub run: Option<RunId>,
     /// Runs that wrote to the record with this number or key, or to its lines.
     pub document: Option<String>,
+    /// Calls that ended so. Evidence gives runs whole, and so all that may hold such a call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<CallStatus>,
 }
 
 impl Filter {
+    /// For a record of a run that meets [`Self::condition`].
+    pub(super) fn admits(&self, record: &CallRecord) -> bool {
+        self.covers(record.time) && self.outcome.is_none_or(|it| it == record.outcome)
+    }
+
     pub(super) fn covers(&self, at: Timestamp) -> bool {
         self.from.is_none_or(|from| from <= at) && self.to.is_none_or(|to| at < to)
     }
 
     /// Whether it asks for certain runs, and not just for a period.
     pub(super) fn names_runs(&self) -> bool {
-        self.user.is_some() || self.agent.is_some() || self.run.is_some() || self.document.is_some()
+        *self != Self { from: self.from, to: self.to, ..Self::default() }
     }
 
     /// A condition on the run `r`, and its values from `$2` on.
@@ -45,11 +54,21 @@ impl Filter {
                 self.document.as_deref().map(|name| document(name).into()),
             ),
         ];
-        let (mut text, mut values) = (String::from("r.status <> 'erased'"), Vec::new());
+        let mut text = format!("r.status <> 'erased' AND {}", may_hold(self.outcome));
+        let mut values = Vec::new();
         for (test, value) in tests.into_iter().filter_map(|(test, value)| Some((test, value?))) {
             values.push(value);
             text = format!("{text} AND {}", test.replace('?', &format!("${}", values.len() + 1)));
         }
         (text, values)
+    }
+}
+
+/// A condition on the run `r` that spares replaying the runs that lack the outcome.
+fn may_hold(outcome: Option<CallStatus>) -> String {
+    match outcome {
+        None | Some(CallStatus::Ok) => "TRUE".to_owned(),
+        Some(CallStatus::Pending) => "r.status IN ('running', 'waiting')".to_owned(),
+        Some(other) => format!("r.id IN (SELECT run FROM outcomes WHERE status = '{other}')"),
     }
 }

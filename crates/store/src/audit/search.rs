@@ -16,18 +16,16 @@ pub struct Place {
 }
 
 impl Store {
-    /// Up to `limit` records with that outcome, of those `before` a place.
+    /// Up to `limit` records, of those `before` a place.
     pub async fn search(
         &self,
         filter: &Filter,
-        outcome: Option<CallStatus>,
         before: Option<Place>,
         limit: usize,
     ) -> Result<Vec<(Place, CallRecord)>> {
         let (condition, values) = filter.condition();
         let text = format!(
-            "SELECT id FROM runs r WHERE id <= $1 AND {condition} AND {} ORDER BY id DESC LIMIT {}",
-            may_hold(outcome),
+            "SELECT id FROM runs r WHERE id <= $1 AND {condition} ORDER BY id DESC LIMIT {}",
             limit + 1
         );
         let mut before = before.unwrap_or(Place { run: RunId(uuid::Uuid::max()), record: 0 });
@@ -39,11 +37,7 @@ impl Store {
             for &run in &runs {
                 let all = records(self.entries(run, 0).await?)?.into_iter().enumerate().rev();
                 let placed = all.map(|(record, it)| (Place { run, record }, it));
-                let wanted = placed.filter(|(place, it)| {
-                    *place < before
-                        && filter.covers(it.time)
-                        && outcome.is_none_or(|outcome| outcome == it.outcome)
-                });
+                let wanted = placed.filter(|(place, it)| *place < before && filter.admits(it));
                 found.extend(wanted.take(limit - found.len()));
                 if found.len() == limit {
                     return Ok(found);
@@ -54,15 +48,6 @@ impl Store {
                 return Ok(found);
             }
         }
-    }
-}
-
-/// A condition on the run `r` that spares replaying the runs that lack the outcome.
-fn may_hold(outcome: Option<CallStatus>) -> String {
-    match outcome {
-        None | Some(CallStatus::Ok) => "TRUE".to_owned(),
-        Some(CallStatus::Pending) => "r.status IN ('running', 'waiting')".to_owned(),
-        Some(other) => format!("r.id IN (SELECT run FROM outcomes WHERE status = '{other}')"),
     }
 }
 

@@ -34,7 +34,7 @@ impl Store {
                 for run in store.readers.column::<RunId>(page).await? {
                     next = Some(run.into());
                     for record in records(store.entries(run, 0).await?)? {
-                        if filter.covers(record.time) {
+                        if filter.admits(&record) {
                             yield record;
                         }
                     }

@@ -136,6 +136,7 @@ CREATE TABLE tokens (
     digest {bytes} PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
     holder TEXT NOT NULL,
+    label TEXT NOT NULL,
     scopes TEXT NOT NULL,
     created BIGINT NOT NULL
 ) {clustered};

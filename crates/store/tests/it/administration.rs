@@ -38,7 +38,7 @@ async fn a_token_works_until_it_is_revoked_and_both_ends_are_audited() {
     for database in engines().await {
         let store = database.open().await;
         let scopes = names(&["run", "approve"]);
-        let secret = store.issue_token("root", "ana", &scopes).await.unwrap();
+        let secret = store.issue_token("root", "ana", "", &scopes).await.unwrap();
         let token = store.token(secret.expose_secret()).await.unwrap().unwrap();
         assert_eq!((&*token.holder, &token.scopes), ("ana", &scopes));
         assert_eq!(store.tokens().await.unwrap(), std::slice::from_ref(&token));
@@ -99,7 +99,7 @@ async fn no_secret_or_token_reaches_the_disk() {
     let database = Database::sqlite();
     let store = database.open().await;
     store.set_secret("name-canary", "value-canary".into()).await.unwrap();
-    let token = store.issue_token("root", "ana", &[]).await.unwrap();
+    let token = store.issue_token("root", "ana", "", &[]).await.unwrap();
 
     let files = database.options.folder.read_dir().unwrap();
     let disk: Vec<u8> = files.flat_map(|it| std::fs::read(it.unwrap().path()).unwrap()).collect();

@@ -10,7 +10,7 @@ async fn filled(database: &Database) -> Store {
     let store = database.open().await;
     Script::begin("ana", start("For the school"), EARLY).create("Q1").end().commit(&store).await;
     Script::begin("bo", start("For the clinic"), early(60)).create("Q2").end().commit(&store).await;
-    store.issue_token("root", "ana", &[]).await.unwrap();
+    store.issue_token("root", "ana", "", &[]).await.unwrap();
     store
 }
 
@@ -97,9 +97,9 @@ async fn evidence_is_held_to_an_expected_signer_and_to_a_checkpoint() {
             verify_evidence(file.as_bytes(), None, Some(&checkpoint)).unwrap_err().to_string()
         };
         database.execute("DELETE FROM entries WHERE position = 15").await;
-        store.issue_token("root", "bo", &[]).await.unwrap();
+        store.issue_token("root", "bo", "", &[]).await.unwrap();
         assert_eq!(against().await, Problem::Rewritten { position: 15 }.to_string());
-        store.issue_token("root", "cy", &[]).await.unwrap();
+        store.issue_token("root", "cy", "", &[]).await.unwrap();
         assert_eq!(against().await, Problem::Cut { end: 15, checkpoint: 16 }.to_string());
     }
 }

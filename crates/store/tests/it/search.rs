@@ -9,7 +9,8 @@ use crate::script::{Script, outcome};
 async fn pages(store: &Store, outcome: Option<CallStatus>, size: usize) -> Vec<CallRecord> {
     let (mut all, mut before) = (Vec::new(), None);
     loop {
-        let page = store.search(&Filter::default(), outcome, before, size).await.unwrap();
+        let page =
+            store.search(&Filter { outcome, ..Filter::default() }, before, size).await.unwrap();
         assert!(page.len() <= size);
         let Some((last, _)) = page.last() else { return all };
         before = Some(*last);
@@ -51,6 +52,10 @@ async fn pages_of_any_size_and_outcome_are_the_trail_backwards() {
                     trail.iter().filter(|it| it.outcome == *status).cloned().collect();
                 assert!(!wanted.is_empty(), "{status}");
                 assert_eq!(pages(&store, Some(*status), size).await, wanted, "{status}");
+                let filter = Filter { outcome: Some(*status), ..Filter::default() };
+                let mut exported: Vec<_> = store.trail(&filter).try_collect().await.unwrap();
+                exported.reverse();
+                assert_eq!(exported, wanted, "{status}");
             }
         }
     }

@@ -38,7 +38,7 @@ async fn any_edited_removed_or_reordered_entry_is_named() {
         let store = database.open().await;
         // Longer than a page of the verifier.
         fill(&store, 38).await;
-        store.issue_token("root", "ana", &[]).await.unwrap();
+        store.issue_token("root", "ana", "", &[]).await.unwrap();
         let checkpoint = store.checkpoint().await.unwrap();
         let end = checkpoint.position;
         assert_eq!(end, 267);
@@ -127,7 +127,7 @@ async fn a_tail_that_was_cut_or_written_anew_shows_against_a_checkpoint() {
 async fn an_entry_that_was_replaced_with_all_its_hashes_is_named() {
     for database in engines().await {
         let store = database.open().await;
-        let issue = async |holder| store.issue_token("root", holder, &[]).await.unwrap();
+        let issue = async |holder| store.issue_token("root", holder, "", &[]).await.unwrap();
         for holder in ["ana", "bo", "cy"] {
             issue(holder).await;
         }

@@ -104,7 +104,7 @@ impl Rig {
         let yaml = yaml.replace("$SANDBOX", &tap.url).replace("$MODEL", &model);
         let loaded = config::load_files(&[("countersign.yaml", &*yaml)])?;
         runtime.apply(USER, &loaded.config, None).await?;
-        let token = runtime.issue_token(USER, USER, &[Scope::Run, Scope::Approve]).await?;
+        let token = runtime.issue_token(USER, USER, "", &[Scope::Run, Scope::Approve]).await?;
 
         Ok(Self {
             nodes: Nodes::start(&plan, folder.path()).await?,

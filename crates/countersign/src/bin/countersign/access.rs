@@ -42,6 +42,9 @@ pub enum Command {
         /// run, approve, admin, metrics or mcp
         #[arg(long = "scope", value_delimiter = ',', default_value = "run", value_name = "SCOPES")]
         scopes: Vec<Scope>,
+        /// What it is for
+        #[arg(long, default_value = "", hide_default_value = true)]
+        label: String,
         #[command(flatten)]
         by: As,
     },
@@ -66,8 +69,9 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             let link = url.link(&global.open().await?.issue_link(&by.author(), &user).await?);
             print(global, &json!({"link": link}), |_| say!("{link}"))
         }
-        Command::Token { holder, scopes, by } => {
-            let token = global.open().await?.issue_token(&by.author(), &holder, &scopes).await?;
+        Command::Token { holder, scopes, label, by } => {
+            let token =
+                global.open().await?.issue_token(&by.author(), &holder, &label, &scopes).await?;
             Ok(say!("{}", token.expose_secret())?)
         }
         Command::Tokens { revoke, by } => tokens(global, revoke, &by.author()).await,
@@ -111,6 +115,6 @@ async fn tokens(global: &Global, revoke: Option<String>, by: &str) -> Result<()>
         let rows = tokens.iter().map(|it| {
             [it.id.clone(), it.holder.clone(), it.scopes.join(","), format!("{:.0}", it.created)]
         });
-        screen::grid(["id", "user", "scopes", "created"], rows)
+        screen::grid(["id", "user", "label", "scopes", "created"], rows)
     })
 }

@@ -7,7 +7,7 @@ use std::pin::pin;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand, ValueEnum};
-use countersign::journal::RunId;
+use countersign::journal::{CallStatus, RunId};
 use countersign::store::audit::{CallRecord, Checkpoint, Filter, Format, verify_evidence};
 use futures::TryStreamExt;
 use jiff::civil::Date;
@@ -56,6 +56,9 @@ pub struct Export {
     user: Option<String>,
     #[arg(long)]
     agent: Option<String>,
+    /// Only the calls that ended so, such as denied
+    #[arg(long, value_name = "STATUS", value_parser = status)]
+    outcome: Option<CallStatus>,
     /// From the start of this day, in UTC
     #[arg(long, value_name = "DATE")]
     from: Option<Date>,
@@ -69,6 +72,11 @@ enum ExportFormat {
     Csv,
     Json,
     Evidence,
+}
+
+fn status(name: &str) -> Result<CallStatus, String> {
+    let names = CallStatus::ALL.iter().map(|it| it.name());
+    CallStatus::named(name).ok_or_else(|| countersign::table::unknown("status", name, names))
 }
 
 pub fn open(path: &Path) -> Result<BufReader<File>> {
@@ -93,7 +101,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             }
         }
         Command::Checkpoint => Ok(screen::json(&global.open().await?.store().checkpoint().await?)?),
-        Command::Export(Export { format, document, run, user, agent, from, to }) => {
+        Command::Export(Export { format, document, run, user, agent, outcome, from, to }) => {
             let format = match format {
                 Some(ExportFormat::Evidence) => Format::Evidence,
                 Some(ExportFormat::Json) => Format::Json,
@@ -101,8 +109,15 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                 Some(ExportFormat::Csv) | None => Format::Csv,
             };
             let to = to.map(|day| start_of(day.checked_add(1.day())?)).transpose()?;
-            let filter =
-                Filter { from: from.map(start_of).transpose()?, to, user, agent, run, document };
+            let filter = Filter {
+                from: from.map(start_of).transpose()?,
+                to,
+                user,
+                agent,
+                run,
+                document,
+                outcome,
+            };
             Ok(global.open().await?.store().export(format, &filter, std::io::stdout()).await?)
         }
         Command::Trail { document } => trail(global, document).await,

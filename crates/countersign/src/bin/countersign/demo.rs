@@ -54,7 +54,8 @@ pub async fn run(mut global: Global, demo: Demo) -> Result<()> {
         let session = Session::new(&global, runtime, demo::USER.to_owned(), None).await?;
         return if demo.tour { tour(session).await } else { Talk::new(session, None).run().await };
     }
-    let token = runtime.issue_token(demo::USER, demo::USER, &[Scope::Run, Scope::Approve]).await?;
+    let token =
+        runtime.issue_token(demo::USER, demo::USER, "Demo", &[Scope::Run, Scope::Approve]).await?;
     let secret = runtime.issue_link(demo::USER, demo::USER).await?;
     let (listener, url) = demo.listen.bind().await?;
     let link = url.link(&secret);

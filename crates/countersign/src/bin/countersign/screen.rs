@@ -149,6 +149,7 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
             if total.estimated && total.amount.is_some() { " (an estimate)" } else { "" }
         )?;
     }
+    card.names.iter().try_for_each(|name| say!("{name}"))?;
     card.notes.iter().try_for_each(|note| say!("{note}"))?;
     card.concerns.iter().try_for_each(|concern| say!("Why: {}", concern.text))
 }

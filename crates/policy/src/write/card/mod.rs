@@ -73,7 +73,7 @@ impl Case<'_> {
             card.tables.push(CardTable { title: first.tool.name.clone(), table });
         } else {
             card.fields = fields::of(first);
-            notes.extend(self.names(first)?);
+            card.names = self.names(first)?;
             if let Some(lines) = self.present_lines(first) {
                 notes.extend(notes::on_unlisted(first.lines.len() - lines.table.rows.len()));
                 card.tables.extend(Some(lines).filter(|it| !it.table.rows.is_empty()));
@@ -106,7 +106,7 @@ impl Case<'_> {
         if let Some(amount) = &mut value {
             amount.rescale(2);
         }
-        Ok(Some(Total { label: label.to_owned(), amount: value, estimated }))
+        Ok(Some(Total { label: label.to_owned(), column: None, amount: value, estimated }))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The names behind the numbers on a card, since nobody can judge `C10000` or `6100`.
 
+use countersign_journal::CardName;
 use countersign_table::Value;
 use indexmap::IndexSet;
 
@@ -21,7 +22,7 @@ struct Reference {
 
 impl Case<'_> {
     /// Of the customers, vendors, items and accounts that the change sets.
-    pub(super) fn names(&self, row: &Examined<'_>) -> Result<Vec<String>, Stop> {
+    pub(super) fn names(&self, row: &Examined<'_>) -> Result<Vec<CardName>, Stop> {
         let mut references = IndexSet::new();
         match &row.request {
             Request::Create(record) => {
@@ -37,7 +38,7 @@ impl Case<'_> {
         &self,
         tool: &Tool,
         Reference { field, set, number }: &Reference,
-    ) -> Result<Option<String>, Stop> {
+    ) -> Result<Option<CardName>, Stop> {
         let Some(object) = tool.object.sibling(set) else { return Ok(None) };
         let Some((by, name)) =
             object.set.position("number").zip(object.set.position("displayName"))
@@ -47,7 +48,11 @@ impl Case<'_> {
         let scan = Scan::whole(self.gate.user, &object, equals_code(by, number.clone()), None);
         let found = self.facts.records_if_readable(scan)?.first().map(|record| &record.values);
         let shown = found.filter(|record| self.gate.catalogue.shows(&object, record, Some(name)));
-        Ok(shown.map(|record| format!("{field} {number}: {}", record[name])))
+        Ok(shown.map(|record| CardName {
+            field: (*field).to_owned(),
+            number: number.to_string(),
+            name: record[name].to_string(),
+        }))
     }
 }
 

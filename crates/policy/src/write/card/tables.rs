@@ -128,6 +128,7 @@ pub(super) fn sums(table: &Table) -> impl Iterator<Item = Total> {
         table.columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Decimal);
     amounts.map(|(at, column)| Total {
         label: format!("Sum of {}", column.name),
+        column: Some(column.name.clone()),
         amount: table
             .rows
             .iter()

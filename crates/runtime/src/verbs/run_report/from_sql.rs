@@ -13,7 +13,7 @@ use countersign_table::{Kind, Table, Value, unknown};
 use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
-use super::{sentence, unused_name};
+use super::{handed_over, sentence, unused_name};
 use crate::verbs::{Context, Failure, Output, sql};
 
 /// Columns of these names, in any case, say which currency a row's amounts are in.
@@ -50,9 +50,10 @@ impl Job<'_> {
                 "The report has {rows} rows, and its limit (max_download) is {most}. Narrow the filters."
             )));
         }
-        let mut notes = String::new();
+        let mut notes = vec![format!("Rows: {rows}.")];
+        notes.extend(sentence("Filters", &self.choices.shown()));
         for (currency, totals) in totals(&mut report)? {
-            notes += &sentence(&format!("Totals{currency}"), &totals);
+            notes.extend(sentence(&format!("Totals{currency}"), &totals));
         }
         // What a row filter leaves out is missing from the totals, which a reader must know.
         let is_bounded = |(_, tool): &&(String, &Arc<Tool>)| tool.settings.row_filter.is_some();
@@ -66,7 +67,7 @@ impl Job<'_> {
             .map(|(table, column)| format!("A sum may cover {table} of more than one {column}."));
         let note = Some(self.definition.note.clone()).filter(|note| !note.is_empty());
         for note in note.into_iter().chain(bounded).chain(mixed) {
-            notes.extend([" ", &note]);
+            notes.push(note.clone());
             report.details.push(("Note".to_owned(), note));
         }
 
@@ -85,14 +86,7 @@ impl Job<'_> {
             self.definition.title.replace(|it: char| !it.is_alphanumeric() && it != ' ', "-");
         let name = unused_name(self.context, &format!("{stem}.{}", format.extension()));
         let file = self.context.save(&name, bytes).await?;
-        let filters = sentence("Filters", &self.choices.shown());
-        let text = format!("The person has {}. Rows: {rows}.{filters}{notes}", file.name);
-        Ok(Output {
-            text,
-            files: vec![file],
-            uses: [self.tool.read_uses(), uses].concat(),
-            ..Output::default()
-        })
+        Ok(handed_over(file, notes, [self.tool.read_uses(), uses].concat()))
     }
 
     fn source(&self, table: &str) -> Result<&Arc<Tool>, Failure> {

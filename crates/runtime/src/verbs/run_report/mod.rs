@@ -7,6 +7,7 @@ use std::fmt::Write;
 use countersign_analytics::Query;
 use countersign_config::report::{FieldType, ReportError};
 use countersign_config::{self as config, Config, ReportFormat, ToolType};
+use countersign_journal::{File, Use};
 use countersign_policy::{Address, Fault};
 use countersign_table::unknown;
 use schemars::JsonSchema;
@@ -57,9 +58,7 @@ impl Tool for RunReport {
         let download = context.setup.erp.report(permit).await;
         let download = download.map_err(|error| context.failure(&error, &uses))?;
         let file = context.save(&unused_name(context, &download.name), download.bytes).await?;
-        let text =
-            format!("The person has {}.{}", file.name, sentence("Filters", &choices.shown()));
-        Ok(Output { text, files: vec![file], uses, ..Output::default() }.into())
+        Ok(handed_over(file, Vec::from_iter(sentence("Filters", &choices.shown())), uses).into())
     }
 }
 
@@ -79,10 +78,16 @@ fn unused_name(context: Context<'_>, name: &str) -> String {
     }
 }
 
-/// " Totals: Debit 10.00; Credit 10.00.", or nothing.
-fn sentence(label: &str, pairs: &[(String, String)]) -> String {
+fn handed_over(file: File, notes: Vec<String>, uses: Vec<Use>) -> Output {
+    let mut text = format!("The person has {}.", file.name);
+    text.extend(notes.iter().flat_map(|note| [" ", note]));
+    Output { text, files: vec![file], notes, uses, ..Output::default() }
+}
+
+/// Such as "Totals: Debit 10.00; Credit 10.00."
+fn sentence(label: &str, pairs: &[(String, String)]) -> Option<String> {
     let pairs: Vec<String> = pairs.iter().map(|(name, value)| format!("{name} {value}")).collect();
-    if pairs.is_empty() { String::new() } else { format!(" {label}: {}.", pairs.join("; ")) }
+    (!pairs.is_empty()).then(|| format!("{label}: {}.", pairs.join("; ")))
 }
 
 /// Whether a tool's SQL, if it has any, can be read, and names only tools.
@@ -118,5 +123,6 @@ pub(crate) fn describe(tool: &config::Tool) -> String {
         let facts: Vec<String> = [Some(kind), default, meaning].into_iter().flatten().collect();
         (name.clone(), format!("({})", facts.join(", ")))
     });
-    text + &sentence("Filters", &fields.collect::<Vec<_>>())
+    text.extend(sentence("Filters", &fields.collect::<Vec<_>>()).iter().flat_map(|it| [" ", it]));
+    text
 }

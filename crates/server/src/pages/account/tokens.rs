@@ -25,7 +25,8 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     let rows = runtime.tokens_of(&visitor.user).await?.into_iter().map(|token| {
         let revoke = Action::new(visitor, format!("/account/tokens/{}/revoke", token.id), "Revoke");
         [
-            html! { (token.scopes.join(", ")) div.muted.small title=(token.id) { (short(&token.id)) } },
+            html! { (token.label) div.muted.small title=(token.id) { (short(&token.id)) } },
+            html! { (token.scopes.join(", ")) },
             kit::time(token.created),
             html! { (revoke.look(Look::Danger).confirm(question)) },
         ]
@@ -35,6 +36,7 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     let needs_role = |scope| matches!(scope, Scope::Admin | Scope::Metrics);
     let offered = SCOPES.iter().filter(|it| !needs_role(it.0) || !visitor.roles.is_empty());
     let choices = html! {
+        div.fields { (Field::text("label", "Label").required().hint("What it is for, so that you know which one to revoke.")) }
         div.fields role="group" aria-label="Scopes" {
             @for (scope, label, hint) in offered {
                 (Field::checkbox("scope", label, *scope == Scope::Run).value(scope).id(format!("scope-{scope}")).hint(*hint))
@@ -45,7 +47,7 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     Ok(kit::section(
         "API tokens",
         html! {
-            (kit::list(["Token", "Created", "_Actions"], rows, none))
+            (kit::list(["Token", "Scopes", "Created", "_Actions"], rows, none))
             (kit::form(visitor, "/account/tokens", choices))
         },
     ))
@@ -60,6 +62,8 @@ fn short(id: &str) -> &str {
 pub(super) struct Wanted {
     #[serde(default)]
     scope: Vec<String>,
+    #[serde(default)]
+    label: String,
 }
 
 pub(super) async fn create(
@@ -69,7 +73,10 @@ pub(super) async fn create(
 ) -> Shown {
     let user = &session.signed_in.user;
     let scopes: Result<Vec<Scope>, _> = wanted.scope.iter().map(|name| name.parse()).collect();
-    let token = match runtime.issue_token(user, user, &scopes.map_err(Error::Invalid)?).await {
+    let token = match runtime
+        .issue_token(user, user, wanted.label.trim(), &scopes.map_err(Error::Invalid)?)
+        .await
+    {
         Ok(token) => token,
         Err(error) => return refused(&runtime, &session, error).await,
     };

@@ -1,6 +1,6 @@
 //! The card on which a person decides. It is the same in the inbox, a chat and a workload.
 
-use countersign_journal::{Card, Subject};
+use countersign_journal::{Card, Subject, Total};
 use countersign_runtime::ApprovalView;
 use countersign_table::Value;
 use maud::{Markup, html};
@@ -108,27 +108,14 @@ fn answer(decline: Markup) -> Markup {
 
 fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
     let card = &approval.card;
-    let sheet = values::Sheet::new(card, &approval.edits, may_edit);
-    let notes = sheet.other_notes();
+    let sheet = values::Sheet { card, edits: &approval.edits, may_edit };
     html! {
         @if let Some(reason) = &card.reason { (quote("The agent's reason", reason)) }
         (sheet.fields())
         @for table in &card.tables { (sheet.table(table)) }
         @if !card.totals.is_empty() {
-            dl.totals {
-                @for total in &card.totals {
-                    dt {
-                        (kit::sentence(&total.label))
-                        @if !approval.edits.is_empty() { ", before the edits" }
-                        @if total.estimated { " (estimated)" }
-                    }
-                    dd.figure {
-                        @match total.amount {
-                            Some(amount) => (kit::value(&Value::Decimal(amount))),
-                            None => "Not known yet",
-                        }
-                    }
-                }
+            div aria-live="polite" data-totals=[may_edit.then(|| format!("/approvals/{}/totals", approval.id))] {
+                (totals(&card.totals, if approval.edits.is_empty() { "" } else { ", before the edits" }))
             }
         }
         @if !card.concerns.is_empty() {
@@ -138,9 +125,28 @@ fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
                 ul { @for concern in &card.concerns { li { (kit::sentence(&concern.text)) } } }
             }))
         }
-        @if !notes.is_empty() { ul.notes { @for note in notes { li { (kit::sentence(note)) } } } }
+        @if !card.notes.is_empty() {
+            ul.notes { @for note in &card.notes { li { (kit::sentence(note)) } } }
+        }
         (files::links(&approval.files))
         @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
+    }
+}
+
+/// `caveat` follows each label.
+pub(super) fn totals(totals: &[Total], caveat: &str) -> Markup {
+    html! {
+        dl.totals {
+            @for total in totals {
+                dt { (kit::sentence(&total.label)) (caveat) @if total.estimated { " (estimated)" } }
+                dd.figure {
+                    @match total.amount {
+                        Some(amount) => (kit::value(&Value::Decimal(amount))),
+                        None => "Not known yet",
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -6,10 +6,10 @@ mod values;
 
 use axum::Router;
 use axum::extract::{Path, State};
-use axum::response::Redirect;
+use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
-use countersign_journal::{ApprovalId, CallStatus, Card, Subject, Values};
-use countersign_runtime::{ApprovalView, Choice, Decide, Runtime};
+use countersign_journal::{ApprovalId, CallStatus, Card, Subject};
+use countersign_runtime::{ApprovalView, Choice, Decide, Error, Runtime};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -25,6 +25,7 @@ pub(super) fn routes() -> Router<Runtime> {
         .route("/approvals", get(inbox))
         .route("/approvals/{id}", get(show))
         .route("/approvals/{id}/approve", post(approve))
+        .route("/approvals/{id}/totals", post(totals))
         .route("/approvals/{id}/reject", post(reject))
         .route("/writes/{id}", post(unknown::settle))
 }
@@ -33,14 +34,14 @@ pub(super) fn routes() -> Router<Runtime> {
 pub(super) fn title(card: &Card) -> Markup {
     match card.subject {
         Subject::Write => kit::sentence(&card.title),
-        Subject::Question | Subject::Checkpoint => html! { (card.title) },
+        Subject::Question | Subject::Checkpoint => html! { span.written { (card.title) } },
     }
 }
 
 /// What its documents come to, for a list. A column's sum would mislead without its label.
 pub(super) fn total(card: &Card) -> Markup {
     html! {
-        @if let Some(total) = card.totals.iter().find(|it| !it.label.starts_with("Sum of ")) {
+        @if let Some(total) = card.totals.iter().find(|it| it.column.is_none()) {
             @if let Some(amount) = total.amount { @if total.estimated { "≈ " } (kit::amount(amount)) }
         }
     }
@@ -105,9 +106,9 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<App
                 a href={ "/approvals/" (again.id) } { "See the new request" }
             }))
         }
-        @for change in &approval.changes { (runs::change(change)) }
+        (runs::receipts(&approval.changes))
         @if let Some(call) = call.filter(|_| approval.status == "approved") {
-            @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {
+            @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown | CallStatus::Cancelled) {
                 (kit::notice(Tone::Bad, runs::outcome(call)))
             }
         }
@@ -119,23 +120,26 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<App
     Ok(page.crumb("Approvals", "/approvals").workplace().actions(work).body(body))
 }
 
-/// The form has every value of the card. Only those that were changed are edits, since whoever
-/// edits a request counts as one of its requesters.
 async fn approve(
     visitor: Visitor,
     State(runtime): State<Runtime>,
     Path(id): Path<ApprovalId>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Redirect> {
-    let shown = values::editable(&runtime.approval(Some(&visitor.user), id).await?.card);
-    let lines = |text: &str| text.replace("\r\n", "\n");
-    let edits = typed.iter().filter_map(|(name, value)| {
-        let (path, value) = (name.strip_prefix(values::PREFIX)?, lines(value));
-        (shown.get(path).map(|it| lines(it)).unwrap_or_default() != value)
-            .then(|| (path.to_owned(), value))
-    });
-    let values: Values = edits.collect();
+    let values = values::edits(&runtime.approval(Some(&visitor.user), id).await?.card, typed);
     decide(&runtime, &visitor, id, Decide { values, ..Choice::Approve.into() }).await
+}
+
+/// Takes the form that would approve, and answers with a part of the page.
+async fn totals(
+    visitor: Visitor,
+    State(runtime): State<Runtime>,
+    Path(id): Path<ApprovalId>,
+    Form(typed): Form<Vec<(String, String)>>,
+) -> Shown<Html<String>> {
+    let edits = values::edits(&runtime.approval(Some(&visitor.user), id).await?.card, typed);
+    let totals = runtime.totals_with(&visitor.user, id, &edits).await?;
+    Ok(Html(card::totals(&totals, "").into_string()))
 }
 
 #[derive(Deserialize)]
@@ -159,6 +163,10 @@ async fn decide(
     id: ApprovalId,
     decide: Decide,
 ) -> Shown<Redirect> {
-    runtime.decide(&visitor.user, id, Decide { idempotent: true, ..decide }).await?;
+    let decided = runtime.decide(&visitor.user, id, Decide { idempotent: true, ..decide }).await;
+    decided.map_err(|error| match error {
+        Error::Invalid(why) => Error::Invalid(kit::message(&why)),
+        other => other,
+    })?;
     Ok(Redirect::to(&format!("/approvals/{id}")))
 }

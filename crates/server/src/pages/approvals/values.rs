@@ -1,7 +1,5 @@
 //! The values on a card, and the inputs by which they are edited.
 
-use std::collections::HashMap;
-
 use countersign_journal::{Card, CardField, CardTable, Values};
 use countersign_table::{Table, Value};
 use maud::{Markup, Render, html};
@@ -41,40 +39,37 @@ fn path(table: &Table, row: &[Value], at: usize) -> Option<String> {
     }
 }
 
+/// The form has every value of the card. Only those that were changed are edits, since whoever
+/// edits a request counts as one of its requesters.
+pub(super) fn edits(card: &Card, typed: Vec<(String, String)>) -> Values {
+    let shown = editable(card);
+    let edits = typed.into_iter().filter_map(|(name, value)| {
+        let path = name.strip_prefix(PREFIX)?;
+        let was = shown.get(path).map(|it| kit::line_feeds(it)).unwrap_or_default();
+        (was != value).then(|| (path.to_owned(), value))
+    });
+    edits.collect()
+}
+
 /// The customer, vendor or account that the card names first.
 pub(super) fn party(card: &Card) -> Option<&str> {
-    card.fields.iter().find_map(|field| {
-        let start = format!("{}: ", number(&field.name, field.new.as_deref()?));
-        card.notes.iter().find_map(|note| note.strip_prefix(&start))
-    })
+    card.fields.iter().find_map(|field| name_of(card, &field.name, field.new.as_deref()?))
+}
+
+/// What the number at `path` stands for.
+fn name_of<'a>(card: &'a Card, path: &str, number: &str) -> Option<&'a str> {
+    let field = path.rsplit('.').next()?;
+    card.names.iter().find(|it| it.field == field && it.number == number).map(|it| &*it.name)
 }
 
 pub(super) struct Sheet<'a> {
-    card: &'a Card,
+    pub card: &'a Card,
     /// What its approver typed in place of the card's values.
-    edits: &'a Values,
-    may_edit: bool,
-    /// From notes like `customerNumber C10000: Alder Creek Dental`, by what precedes the colon.
-    names: HashMap<&'a str, &'a str>,
+    pub edits: &'a Values,
+    pub may_edit: bool,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn new(card: &'a Card, edits: &'a Values, may_edit: bool) -> Self {
-        let mut names: HashMap<_, _> =
-            card.notes.iter().filter_map(|it| it.split_once(": ")).collect();
-        let values = editable(card);
-        let numbers: Vec<String> = values.iter().map(|(path, value)| number(path, value)).collect();
-        names.retain(|key, _| numbers.iter().any(|it| it == key));
-        Self { card, edits, may_edit, names }
-    }
-
-    /// Those that do not stand beside a value.
-    pub fn other_notes(&self) -> Vec<&'a String> {
-        let is_name =
-            |note: &str| note.split_once(": ").is_some_and(|it| self.names.contains_key(it.0));
-        self.card.notes.iter().filter(|it| !is_name(it)).collect()
-    }
-
+impl Sheet<'_> {
     pub fn fields(&self) -> Markup {
         let fields = &self.card.fields;
         let compares = fields.iter().any(|it| it.old.is_some() && (it.new.is_some() || it.asked));
@@ -128,24 +123,19 @@ impl<'a> Sheet<'a> {
     }
 
     fn value(&self, path: &str, value: &str, shown: Markup) -> Markup {
+        let name = name_of(self.card, path, value);
         html! {
-            span.value {
+            span.value.words[name.is_some() || value.contains(' ')] {
                 @if let Some(edit) = self.edits.get(path) {
                     s.muted { (shown) } " " strong { (edit) }
                 } @else {
                     (shown)
-                    @if let Some(name) = self.names.get(&*number(path, value)) {
-                        " " span.muted { (name) }
-                    }
+                    @if let Some(name) = name { " " span.muted { (name) } }
                 }
             }
             @if self.may_edit { (input(path, value, false)) }
         }
     }
-}
-
-fn number(path: &str, value: &str) -> String {
-    format!("{} {value}", path.rsplit('.').next().unwrap_or(path))
 }
 
 /// `orders.2.lines.1` is line 2.1.

@@ -1,23 +1,16 @@
-//! One call in full, and all the writes to one document.
+//! One call in full.
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use countersign_journal::{Draft, RunId, Stored, Values};
 use countersign_runtime::{Error, Runtime};
 use countersign_store::audit::{CallRecord, Filter, Place, WriteRecord};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use maud::{Markup, html};
-use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::page;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Look, Tone};
-use crate::pages::setup::Viewer;
-
-/// A document's trail reads this many of the latest calls of the runs that wrote to it.
-const MOST_CALLS: usize = 20_000;
-/// Arguments are the model's, so nothing else bounds how deep they go.
-const MOST_DEPTH: usize = 8;
+use crate::pages::roles::Inspector;
 
 pub(super) fn address(place: Place) -> String {
     format!("/audit/runs/{}/{}", place.run, place.record)
@@ -40,13 +33,12 @@ pub(super) fn document_link(call: &CallRecord) -> Markup {
 }
 
 pub(super) async fn show(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     Path((run, record)): Path<(RunId, usize)>,
 ) -> Shown {
     let (filter, next) = (Filter { run: Some(run), ..Filter::default() }, record.saturating_add(1));
-    let mut found =
-        runtime.store().search(&filter, None, Some(Place { run, record: next }), 1).await?;
+    let mut found = runtime.store().search(&filter, Some(Place { run, record: next }), 1).await?;
     let found = found.pop().filter(|(place, _)| place.record == record);
     let (_, call) = found.ok_or_else(|| Error::NotFound("There is no such call.".to_owned()))?;
     let text = |it: Option<&String>| html! { @if let Some(it) = it { (it) } };
@@ -76,7 +68,7 @@ pub(super) async fn show(
         @if let Some(it) = &call.message { (kit::section("Request", html! { p.written { (it) } })) }
         @if let Some(write) = &call.write { (values(write)) }
         @if !call.edits.is_empty() { (kit::section("Edited by the approver", pairs(&call.edits))) }
-        @if let Some(it) = &call.arguments { (kit::section("What the agent asked for", arguments(it, MOST_DEPTH))) }
+        @if let Some(it) = &call.arguments { (kit::section("What the agent asked for", kit::outline(it, usize::MAX))) }
     };
     Ok(page(&visitor, title(&call))
         .crumb("Audit Trail", "/audit")
@@ -89,7 +81,7 @@ pub(super) async fn show(
         .body(body))
 }
 
-fn remarks(call: &CallRecord) -> Markup {
+pub(super) fn remarks(call: &CallRecord) -> Markup {
     html! {
         @if let Some(it) = &call.reason { (kit::notice(Tone::Warning, it)) }
         @if let Some(it) = &call.detail { (kit::notice(Tone::Neutral, html! { "Business Central said: " (it) })) }
@@ -111,7 +103,7 @@ fn pairs(values: &Values) -> Markup {
 }
 
 /// A section for the record that was written, and one for each line made with it.
-fn values(write: &WriteRecord) -> Markup {
+pub(super) fn values(write: &WriteRecord) -> Markup {
     fn flatten<'a>(draft: &'a Draft, all: &mut Vec<&'a Draft>) {
         all.push(draft);
         draft.children.iter().for_each(|child| flatten(child, all));
@@ -153,71 +145,4 @@ fn changes(before: &Values, sent: &Values, after: &Values) -> Markup {
             details open[touched.is_empty()] { summary { "Other fields (" (rest.len()) ")" } (table(&rest)) }
         }
     }
-}
-
-/// JSON as labels and values, with each number in its own digits. Anything else is shown as it is.
-fn arguments(json: &str, depth: usize) -> Markup {
-    let inner = |it: &RawValue| arguments(it.get(), depth - 1);
-    html! {
-        @if depth == 0 { (json) }
-        @else if let Ok(record) = serde_json::from_str::<IndexMap<String, &RawValue>>(json) {
-            dl.outline { @for (name, it) in record { dt { (kit::words(&name)) } dd { (inner(it)) } } }
-        } @else if let Ok(list) = serde_json::from_str::<Vec<&RawValue>>(json) {
-            ul.outline { @for it in list { li { (inner(it)) } } }
-        } @else {
-            span.written { (serde_json::from_str(json).unwrap_or_else(|_| json.to_owned())) }
-        }
-    }
-}
-
-#[derive(Deserialize)]
-pub(super) struct Document {
-    number: String,
-}
-
-pub(super) async fn document(
-    Viewer(visitor): Viewer,
-    State(runtime): State<Runtime>,
-    Query(Document { number }): Query<Document>,
-) -> Shown {
-    let filter = Filter { document: Some(number.clone()), ..Filter::default() };
-    let mut found = runtime.store().search(&filter, None, None, MOST_CALLS).await?;
-    let is_cut = found.len() == MOST_CALLS;
-    let wanted = number.trim().to_uppercase();
-    let is_it = |it: &Stored| {
-        [&it.key]
-            .into_iter()
-            .chain(&it.number)
-            .chain(&it.parent_number)
-            .any(|it| it.to_uppercase() == wanted)
-    };
-    found.retain(|(_, it)| it.write.as_ref().is_some_and(|it| it.after.iter().any(is_it)));
-    found.sort_by_key(|(place, it)| (it.time, *place));
-    let body = html! {
-        @if is_cut { (kit::notice(Tone::Warning, "Only the latest changes are shown. The export has them all.")) }
-        @if found.is_empty() { (kit::empty("No changes found", "No agent has written to a record with this number.", html! {})) }
-        @for (place, call) in &found {
-            section.step.stack {
-                div.row {
-                    h2 { a href=(address(*place)) { (title(call)) } } (kit::status(call.outcome))
-                    span.muted {
-                        (kit::time(call.time)) ", asked by " (call.user) " through " (call.agent)
-                        @if !call.approvers.is_empty() { ", approved by " (call.approvers.join(", ")) }
-                    }
-                }
-                @if let Some(it) = &call.message { p.written { q { (it) } } }
-                (remarks(call))
-                @if let Some(write) = &call.write { (values(write)) }
-            }
-        }
-    };
-    let query = format!("document={}", kit::segment(&number));
-    Ok(page(&visitor, format!("Document {number}"))
-        .crumb("Audit Trail", "/audit")
-        .lead("Every change that an agent made to it or its lines, oldest first.")
-        .actions(html! {
-            (kit::link_button(&format!("/audit?{query}"), "All Related Calls", Look::Plain))
-            (kit::link_button(&format!("/audit/export?{query}&format=evidence"), "Signed Evidence", Look::Plain))
-        })
-        .body(body))
 }

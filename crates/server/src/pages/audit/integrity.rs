@@ -11,9 +11,9 @@ use super::{TABS, page};
 use crate::api::attachment;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look, Tone};
-use crate::pages::setup::Viewer;
+use crate::pages::roles::Inspector;
 
-pub(super) async fn show(Viewer(visitor): Viewer, State(runtime): State<Runtime>) -> Shown {
+pub(super) async fn show(Inspector(visitor): Inspector, State(runtime): State<Runtime>) -> Shown {
     let file = Field::input("file", "checkpoint", "Earlier Checkpoint").hint(
         "Optional. Only a checkpoint shows that the end of the record was cut off or rewritten.",
     );
@@ -32,10 +32,10 @@ pub(super) async fn show(Viewer(visitor): Viewer, State(runtime): State<Runtime>
             }))
         }
     };
-    Ok(page(&visitor, "Verify").tabs(&TABS, "/audit/verify").body(body))
+    Ok(page(&visitor, "Verify").asset("upload.js").tabs(&TABS, "/audit/verify").body(body))
 }
 
-pub(super) async fn checkpoint(_: Viewer, State(runtime): State<Runtime>) -> Shown<Response> {
+pub(super) async fn checkpoint(_: Inspector, State(runtime): State<Runtime>) -> Shown<Response> {
     let checkpoint = runtime.store().checkpoint().await?;
     let name = format!("checkpoint-{}.json", checkpoint.at.strftime("%Y-%m-%d-%H%M"));
     Ok(attachment(&name, serde_json::to_string(&checkpoint).map_err(Error::from)?.into()))
@@ -43,7 +43,7 @@ pub(super) async fn checkpoint(_: Viewer, State(runtime): State<Runtime>) -> Sho
 
 /// Takes a checkpoint's bytes or none, and answers with a part of the page.
 pub(super) async fn verify(
-    _: Viewer,
+    _: Inspector,
     State(runtime): State<Runtime>,
     file: Bytes,
 ) -> Shown<Html<String>> {

@@ -1,6 +1,7 @@
 //! The audit trail and usage, for administrators and auditors.
 
 mod call;
+mod document;
 mod integrity;
 mod search;
 mod usage;
@@ -19,7 +20,7 @@ pub(super) fn routes() -> Router<Runtime> {
     Router::new()
         .route("/audit", get(search::list))
         .route("/audit/export", get(search::export))
-        .route("/audit/document", get(call::document))
+        .route("/audit/document", get(document::show))
         .route("/audit/runs/{run}/{record}", get(call::show))
         .route("/audit/usage", get(usage::show))
         .route("/audit/verify", get(integrity::show).post(integrity::verify))
@@ -27,5 +28,5 @@ pub(super) fn routes() -> Router<Runtime> {
 }
 
 fn page(visitor: &Visitor, title: impl Into<String>) -> Page {
-    Page::new(visitor, Area::Audit, title).asset("setup.css").asset("setup.js")
+    Page::new(visitor, Area::Audit, title).asset("audit.css")
 }

@@ -4,7 +4,7 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use countersign_journal::{CallStatus, RunId};
 use countersign_runtime::Runtime;
-use countersign_store::audit::{Filter, Format, Place};
+use countersign_store::audit::{Filter, Place};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -13,10 +13,10 @@ use serde::Deserialize;
 use url::form_urlencoded;
 
 use super::{TABS, call, page};
-use crate::api::audit_file;
+use crate::api::{ExportFormat, exported};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look};
-use crate::pages::setup::Viewer;
+use crate::pages::roles::Inspector;
 use crate::problem::Problem;
 
 const PAGE: usize = 50;
@@ -61,6 +61,9 @@ impl Search {
                 .map(|it| it.parse().map_err(|_| wrong(&it, "a run")))
                 .transpose()?,
             document: given(&self.document),
+            outcome: given(&self.outcome)
+                .map(|it| CallStatus::named(&it).ok_or_else(|| wrong(&it, "an outcome")))
+                .transpose()?,
         })
     }
 
@@ -90,15 +93,14 @@ fn name_field<'a>(
 }
 
 pub(super) async fn list(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     Query(search): Query<Search>,
     Query(older): Query<Older>,
 ) -> Shown {
     let (_, config) = runtime.configuration(None).await?;
     let before = older.before.map(|run| Place { run, record: older.record });
-    let outcome = CallStatus::named(&search.outcome);
-    let mut found = runtime.store().search(&search.filter()?, outcome, before, PAGE + 1).await?;
+    let mut found = runtime.store().search(&search.filter()?, before, PAGE + 1).await?;
     let has_more = found.len() > PAGE;
     found.truncate(PAGE);
     let rows = found.iter().map(|(place, it)| {
@@ -147,7 +149,7 @@ pub(super) async fn list(
         }
     };
     let exports = html! {
-        span.muted.small { @if outcome.is_some() { "Export, with every outcome:" } @else { "Export:" } }
+        span.muted.small { "Export:" }
         @for (format, label) in [("csv", "CSV"), ("json", "JSON"), ("evidence", "Signed Evidence")] {
             (kit::link_button(&format!("/audit/export?{query}&format={format}"), label, Look::Plain))
         }
@@ -157,20 +159,14 @@ pub(super) async fn list(
 
 #[derive(Deserialize)]
 pub(super) struct Export {
-    format: String,
+    format: ExportFormat,
 }
 
 pub(super) async fn export(
-    _: Viewer,
+    _: Inspector,
     State(runtime): State<Runtime>,
     Query(search): Query<Search>,
     Query(Export { format }): Query<Export>,
 ) -> Shown<Response> {
-    let format = match format.as_str() {
-        "csv" => Format::Csv,
-        "json" => Format::Json,
-        "evidence" => Format::Evidence,
-        _ => return Err(Problem::bad_request("The formats are csv, json and evidence.")),
-    };
-    audit_file(&runtime, format, &search.filter()?).await
+    exported(&runtime, format, &search.filter()?).await
 }

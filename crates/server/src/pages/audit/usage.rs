@@ -16,7 +16,7 @@ use serde::Deserialize;
 use super::{TABS, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look};
-use crate::pages::setup::Viewer;
+use crate::pages::roles::Inspector;
 
 const PERIODS: [u16; 4] = [7, 30, 90, 365];
 /// The height of a chart in its own units.
@@ -59,7 +59,7 @@ fn money(cost: Decimal) -> String {
 }
 
 pub(super) async fn show(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     Query(scope): Query<Scope>,
 ) -> Shown {
@@ -111,11 +111,15 @@ pub(super) async fn show(
     };
     let cost =
         if usage.cost.is_zero() { unpriced } else { chart("Cost", &series(|it| it.cost), money) };
+    let tokens = match usage.tokens() {
+        0 => html! { p.muted { "No tokens were counted. The scripted model uses none." } },
+        _ => chart("Tokens", &series(|it| it.tokens().into()), kit::amount),
+    };
     Ok(page.body(html! {
         (form)
         div.tiles.figures { @for (label, it) in figures { div.tile { span.muted { (label) } span.figure { (it) } } } }
         div.halves {
-            (kit::section("Tokens by day", chart("Tokens", &series(|it| it.tokens().into()), kit::amount)))
+            (kit::section("Tokens by day", tokens))
             (kit::section("Cost by day", cost))
             (kit::section("By user", table("User", ranked(sums(&spending, |it| &it.user)))))
             (kit::section("By agent", table("Agent", ranked(sums(&spending, |it| &it.agent)))))

@@ -13,8 +13,8 @@ pub(super) async fn render(viewer: &Viewer, runtime: &Runtime) -> Shown<Markup> 
     let user = viewer.user.as_str();
     let mut open = runtime.approvals(Some(user)).await?;
     open.retain(|it| it.approvers.admits(user));
-    let unknown = runtime.unknown_writes(Some(user)).await?.len();
-    let latest = runtime.work(user, None, None).await?;
+    let unknown = runtime.count_unknown_writes(user).await?;
+    let latest = runtime.work_up_to(MOST, user, None, None).await?;
     let attention = html! {
         @if open.is_empty() && unknown == 0 {
             p.muted { "Nothing waits for you." }
@@ -42,7 +42,7 @@ pub(super) async fn render(viewer: &Viewer, runtime: &Runtime) -> Shown<Markup> 
             p.muted { "What agents do for you is listed here." }
         } @else {
             div.entries {
-                @for it in latest.iter().take(MOST) {
+                @for it in &latest {
                     a href={ "/runs/" (it.run) } {
                         span { (work::title(it)) }
                         (kit::status(it.status))

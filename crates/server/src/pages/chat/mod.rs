@@ -55,7 +55,7 @@ async fn fresh(
             div.thread.welcome {
                 (greeting(shown))
                 @if agent.is_none() { (trouble::no_general_agent(&viewer)) }
-                (trouble::without_tools(&viewer, &runtime, shown).await?)
+                (trouble::without_tools(&viewer, shown))
                 (examples(&viewer, &options.examples, picked))
             }
             (composer::fresh(&viewer, &shown.id, &runtime.prompts().await?))
@@ -152,7 +152,6 @@ async fn send(
     State(runtime): State<Runtime>,
     Form(Message { message, agent, conversation, files }): Form<Message>,
 ) -> Shown<Redirect> {
-    let message = message.replace("\r\n", "\n");
     // What is typed under an agent's question answers it, rather than interrupting.
     if let Some(id) = conversation.filter(|_| files.is_empty() && !message.starts_with('/')) {
         let last = runtime.conversation(&user, id).await?.pop();

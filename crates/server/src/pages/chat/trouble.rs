@@ -1,15 +1,11 @@
 //! What commonly goes wrong in a chat, each with the way to its fix.
 
-use countersign_runtime::{AgentView, Runtime};
+use countersign_runtime::AgentView;
 use maud::{Markup, html};
 
-use crate::pages::Shown;
 use crate::pages::kit::{self, Icon, Tone};
+use crate::pages::setup::agent_card;
 use crate::pages::viewer::Viewer;
-
-fn setup_of(agent: &str) -> String {
-    format!("/setup/agents/{}", kit::segment(agent))
-}
 
 pub(super) fn no_agent(viewer: &Viewer) -> Markup {
     kit::empty(
@@ -27,19 +23,14 @@ pub(super) fn no_general_agent(viewer: &Viewer) -> Markup {
     )
 }
 
-pub(super) async fn without_tools(
-    viewer: &Viewer,
-    runtime: &Runtime,
-    agent: &AgentView,
-) -> Shown<Markup> {
-    let (_, config) = runtime.configuration(None).await?;
-    let remedy = match config.agents.get(&agent.id) {
-        Some(it) if !it.use_tools => "turn on Use Tools",
-        Some(it) if it.tool_configurations.is_empty() => "give it a data connection",
-        _ => return Ok(html! {}),
+pub(super) fn without_tools(viewer: &Viewer, agent: &AgentView) -> Markup {
+    let remedy = match agent {
+        AgentView { use_tools: false, .. } => "turn on Use Tools",
+        _ if agent.tool_configurations.is_empty() => "give it a data connection",
+        _ => return html! {},
     };
-    let fix = viewer.fix(remedy, &setup_of(&agent.id));
-    Ok(kit::notice(Tone::Info, html! { (agent.name) " cannot read Business Central. " (fix) }))
+    let fix = viewer.fix(remedy, &agent_card(&agent.id));
+    kit::notice(Tone::Info, html! { (agent.name) " cannot read Business Central. " (fix) })
 }
 
 /// Why a run failed. The causes that setup can remove name the provider or the connection.
@@ -55,7 +46,7 @@ pub(in crate::pages) fn explain_failure(viewer: &Viewer, error: &str) -> Markup 
 }
 
 pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
-    let (setup, memory) = (setup_of(agent), format!("/memory?agent={}", kit::segment(agent)));
+    let (setup, memory) = (agent_card(agent), format!("/memory?agent={}", kit::segment(agent)));
     html! {
         button.button.quiet popovertarget="help" { (Icon::Info) "Help" }
         div.dialog #help popover {

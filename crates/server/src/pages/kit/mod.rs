@@ -3,6 +3,7 @@
 mod forms;
 mod icons;
 mod names;
+mod outline;
 mod tables;
 mod text;
 
@@ -10,9 +11,10 @@ use maud::{Markup, Render, html};
 
 pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
-pub(crate) use names::{capitalise, condition, noun, path, sentence};
-pub(crate) use tables::{data_table, data_table_with, list, value};
-pub(crate) use text::{amount, prose, segment, time, words};
+pub(crate) use names::{capitalise, condition, message, noun, path, sentence};
+pub(crate) use outline::outline;
+pub(crate) use tables::{data_table, data_table_with, list, list_of, value};
+pub(crate) use text::{amount, line_feeds, prose, segment, time, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Tone {

@@ -22,28 +22,47 @@ pub(crate) fn noun(name: &str) -> String {
 
 /// `salesQuoteLines.2.unitPrice` is "Sales quote lines 2, unit price".
 pub(crate) fn path(path: &str) -> String {
+    capitalise(&steps(path))
+}
+
+fn steps(path: &str) -> String {
     let parts = path.split('.').map(|part| match part.parse::<usize>() {
         Ok(number) => format!("{number},"),
         Err(_) => noun(part),
     });
-    capitalise(parts.collect::<Vec<_>>().join(" ").trim_end_matches(','))
+    parts.collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned()
 }
 
-/// One of the gate's own sentences, with its names and its quoted conditions in words.
+/// One of the product's messages, with the ERP's names in words. What is in backticks may have
+/// been typed by someone, and stays.
+pub(crate) fn message(text: &str) -> String {
+    reword(text, |quoted| format!("`{quoted}`"))
+}
+
+/// One of the gate's sentences on a card, in which backticks hold conditions.
 pub(crate) fn sentence(text: &str) -> Markup {
+    html! { (reword(text, |quoted| format!("“{}”", condition(quoted)))) }
+}
+
+fn reword(text: &str, quoted: impl Fn(&str) -> String) -> String {
     let word = |word: &str| {
         let name = word.trim_end_matches([' ', '.', ',', ':', ';']);
         // Two small letters first, so that a vendor called eBay keeps its name.
-        let is_name = name.bytes().all(|it| it.is_ascii_alphabetic())
-            && name.bytes().take(2).all(|it| it.is_ascii_lowercase())
-            && name.bytes().any(|it| it.is_ascii_uppercase());
-        if is_name { noun(name) + &word[name.len()..] } else { word.to_owned() }
+        let is_name = |name: &str| {
+            name.bytes().all(|it| it.is_ascii_alphabetic())
+                && name.bytes().take(2).all(|it| it.is_ascii_lowercase())
+                && name.bytes().any(|it| it.is_ascii_uppercase())
+        };
+        let mut parts = name.split('.');
+        let is_path = parts.next().is_some_and(is_name)
+            && parts.next().is_none_or(|line| line.parse::<usize>().is_ok());
+        if is_path { steps(name) + &word[name.len()..] } else { word.to_owned() }
     };
     let parts = text.split('`').enumerate().map(|(at, part)| match at % 2 {
         0 => part.split_inclusive(' ').map(word).collect(),
-        _ => format!("“{}”", condition(part)),
+        _ => quoted(part),
     });
-    html! { (capitalise(&parts.collect::<String>())) }
+    capitalise(&parts.collect::<String>())
 }
 
 /// An OData filter or order. Quoted text, numbers and dates stay as they are.
@@ -94,5 +113,13 @@ mod tests {
             "Sales quotes for eBay, McKay and myFile.pdf: “total is over 5” on journal lines."
         );
         assert_eq!(path("salesQuoteLines.2.unitPrice"), "Sales quote lines 2, unit price");
+    }
+
+    #[test]
+    fn a_message_keeps_what_was_typed() {
+        assert_eq!(
+            message("salesQuoteLines.2.unitPrice: `Five eq myNumber` is no number."),
+            "Sales quote lines 2, unit price: `Five eq myNumber` is no number."
+        );
     }
 }

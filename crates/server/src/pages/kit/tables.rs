@@ -12,16 +12,25 @@ pub(crate) fn list<const N: usize>(
     rows: impl IntoIterator<Item = [Markup; N]>,
     empty: Markup,
 ) -> Markup {
+    list_of(&headings, rows, empty)
+}
+
+/// A [`list`] whose columns are not known beforehand.
+pub(crate) fn list_of(
+    headings: &[&str],
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = Markup>>,
+    empty: Markup,
+) -> Markup {
     let mut rows = rows.into_iter().peekable();
     if rows.peek().is_none() {
         return empty;
     }
-    let labels = headings.map(|it| it.trim_start_matches(['#', '_']));
+    let labels = Vec::from_iter(headings.iter().map(|it| it.trim_start_matches(['#', '_'])));
     html! {
         div.table.list tabindex="0" {
             table {
                 thead { tr {
-                    @for (heading, label) in headings.iter().zip(labels) {
+                    @for (heading, label) in headings.iter().zip(&labels) {
                         th.figure[heading.starts_with('#')] scope="col" {
                             span.unseen[heading.starts_with('_')] { (label) }
                         }
@@ -29,8 +38,8 @@ pub(crate) fn list<const N: usize>(
                 } }
                 tbody {
                     @for row in rows { tr {
-                        @for (heading, cell) in headings.iter().zip(row) {
-                            td.figure[heading.starts_with('#')].end[heading.starts_with('_')] { (cell) }
+                        @for ((heading, label), cell) in headings.iter().zip(&labels).zip(row) {
+                            td.figure[heading.starts_with('#')].end[heading.starts_with('_')] data-label=(label) { (cell) }
                         }
                     } }
                 }

@@ -51,6 +51,11 @@ pub(crate) fn prose(message: &str) -> Markup {
     }
 }
 
+/// With line ends as a form gives them back, whatever they were.
+pub(crate) fn line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// Text as one segment of a path, or one value of a query.
 pub(crate) fn segment(text: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');

@@ -1,10 +1,10 @@
 //! A run as a message and its reply.
 
 use countersign_journal::RunStatus;
-use countersign_runtime::{Delegation, RunView};
+use countersign_runtime::{CallView, Delegation, RunView};
 use maud::{Markup, html};
 
-use super::step;
+use super::{receipts, step};
 use crate::pages::kit::{self, Icon, Look, Tone};
 use crate::pages::live::{self, Then};
 use crate::pages::viewer::Viewer;
@@ -24,8 +24,12 @@ pub(in crate::pages) fn exchange(viewer: &Viewer, run: &RunView) -> Markup {
 
 /// All that the agent has done and said.
 pub(in crate::pages) fn reply(viewer: &Viewer, run: &RunView) -> Markup {
-    // Earlier tables led up to the last one, and stay folded away.
-    let last_table = run.calls.iter().rfind(|it| it.table.is_some()).map(|it| it.id);
+    // Earlier tables only led up to it. So did this one, if a request or a file came of it.
+    let has_result =
+        |it: &&CallView| it.table.is_some() || it.approval.is_some() || !it.files.is_empty();
+    let finding = run.calls.iter().rfind(has_result).map(|it| it.id);
+    let delegated =
+        run.changes.iter().filter(|change| run.calls.iter().all(|it| it.id != change.call));
     let reply = html! {
         article.reply {
             header.row {
@@ -37,11 +41,9 @@ pub(in crate::pages) fn reply(viewer: &Viewer, run: &RunView) -> Markup {
                     span.muted { (kit::time(run.started)) }
                 }
             }
-            @for call in &run.calls { (step::render(run, call, Some(call.id) == last_table)) }
+            @for call in &run.calls { (step::render(run, call, Some(call.id) == finding)) }
             @for it in &run.delegations { (delegation(viewer, it)) }
-            @for change in &run.changes {
-                @if run.calls.iter().all(|it| it.id != change.call) { (step::change(change)) }
-            }
+            (receipts::render(delegated))
             @for approval in &run.approvals { (approvals::card(viewer, approval)) }
             @if let Some(answer) = &run.answer { (markdown::render(answer)) }
             (ending(viewer, run))

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod exchange;
+mod receipts;
 mod step;
 
 use std::convert::Infallible;
@@ -21,7 +22,8 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 pub(super) use exchange::{exchange, reply};
-pub(super) use step::{change, outcome};
+pub(super) use receipts::render as receipts;
+pub(super) use step::outcome;
 
 use super::kit::{self, Look, Tone};
 use super::viewer::Viewer;

@@ -1,23 +1,29 @@
 //! One call of a tool: a line that opens to show what was asked, and then what came of it.
 
 use countersign_journal::CallStatus;
-use countersign_runtime::{CallView, ChangeView, RunView};
+use countersign_runtime::{CallView, ChangeView, Response, RunView};
 use countersign_table::Table;
 use maud::{Markup, html};
 
 use super::arguments::Arguments;
-use crate::pages::kit::{self, Icon, Tone};
+use super::receipts;
+use crate::pages::kit::{self, Icon};
 use crate::pages::{files, live, markdown};
 
-/// A bulk write has a change for each row.
-const MOST_CHANGES: usize = 20;
-
-pub(super) fn render(run: &RunView, call: &CallView, is_last_table: bool) -> Markup {
+/// With `is_finding`, its table is what the answer rests on, and is not folded away.
+pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup {
     let arguments = Arguments::parse(&call.arguments);
     let changes: Vec<&ChangeView> = run.changes.iter().filter(|it| it.call == call.id).collect();
     let chart = call.files.iter().find(|it| it.name.ends_with(".svg"));
-    let is_unfolded = is_last_table && changes.is_empty() && chart.is_none();
-    let table = call.table.as_ref().filter(|it| !it.rows.is_empty());
+    // A write's table is the record as the model is told it, and its receipt says enough.
+    let table = call.table.as_ref().filter(|_| changes.is_empty() || call.status != CallStatus::Ok);
+    let rows = html! {
+        @if let Some(table) = table.filter(|it| !it.rows.is_empty()) {
+            (kit::data_table(table))
+            @if table.truncated { p.muted.small { "There are more rows than these." } }
+        }
+    };
+    let is_unfolded = is_finding && changes.is_empty() && chart.is_none();
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
         details.step id={ "details-" (call.id) } open[call.status == CallStatus::Proposed] {
@@ -26,32 +32,30 @@ pub(super) fn render(run: &RunView, call: &CallView, is_last_table: bool) -> Mar
                 span { (arguments.headline(&call.verb)) }
                 @if call.status != CallStatus::Ok {
                     (kit::status(call.status))
-                } @else if let Some(table) = call.table.as_ref().filter(|_| changes.is_empty()) {
+                } @else if let Some(table) = table {
                     span.count { (count(table)) }
                 }
             }
             div.stack {
                 (arguments.listed())
-                (outcome(call))
-                @if let Some(id) = call.approval { a href={ "/approvals/" (id) } { "See the request" } }
-                @if let Some(table) = table.filter(|_| !is_unfolded) { (kit::data_table(table)) }
+                @if changes.is_empty() { (outcome(call)) }
+                @if !call.notes.is_empty() { p.told { (kit::message(&call.notes.join(" "))) } }
+                @if let Some(id) = call.approval {
+                    p { (response(call)) " " a href={ "/approvals/" (id) } { "See the request" } }
+                }
+                @if !is_unfolded { (rows) }
             }
         }
-        @if let Some(table) = table.filter(|_| is_unfolded) {
-            (kit::data_table(table))
-            @if table.truncated { p.muted.small { "There are more rows than these." } }
+        @if let Some(Response::Answered { by, answer }) = call.response.as_deref() {
+            p.written { (arguments.text("question")) }
+            div.message { p.written dir="auto" { span.unseen { (by) ": " } (answer) } }
         }
+        @if is_unfolded { (rows) }
         @if let Some(chart) = chart {
             img.chart src=(files::address(chart)) alt="A chart of the table in the step above";
         }
         (files::links(&call.files))
-        @for it in changes.iter().take(MOST_CHANGES) { (change(it)) }
-        @if changes.len() > MOST_CHANGES {
-            details {
-                summary { (kit::amount(changes.len() - MOST_CHANGES)) " more changes" }
-                div.stack { @for it in &changes[MOST_CHANGES..] { (change(it)) } }
-            }
-        }
+        (receipts::render(changes))
     };
     live::part(format!("call-{}", call.id), step)
 }
@@ -64,43 +68,31 @@ fn count(table: &Table) -> String {
     }
 }
 
-/// What the agent was told, less the rows.
-pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
-    let (before, after) = call.around_table();
-    let is_whole = call.table.as_ref().is_some_and(|it| !it.truncated);
-    // The step's own line has the count.
-    let before = if is_whole && before.ends_with(" in all:") { "" } else { before };
+fn response(call: &CallView) -> Markup {
     html! {
-        @if !before.is_empty() || !after.is_empty() {
-            p.written.told tabindex="0" { (kit::prose(format!("{before} {after}").trim())) }
+        @match call.response.as_deref() {
+            Some(Response::Approved { by }) => { "Approved by " (by) "." }
+            Some(Response::Answered { by, .. }) => { "Answered by " (by) "." }
+            Some(Response::Rejected { by, reason: None }) => { "Turned down by " (by) "." }
+            Some(Response::Rejected { by, reason: Some(reason) }) => { "Turned down by " (by) ": " q { (reason) } }
+            None => {}
         }
     }
 }
 
-/// The receipt for a change in Business Central.
-pub(in crate::pages) fn change(change: &ChangeView) -> Markup {
-    let tone = match change.status {
-        CallStatus::Ok if change.differences.is_empty() => Tone::Good,
-        CallStatus::Pending => Tone::Info,
-        _ => Tone::Warning,
-    };
-    let text = change.text.as_deref().and_then(|it| it.lines().next());
-    // The table below says the rest.
-    let text = text.and_then(|it| it.split(" Business Central stored ").next());
-    let differences = change
-        .differences
-        .iter()
-        .map(|it| [html! { (kit::path(&it.field)) }, html! { (it.sent) }, html! { (it.stored) }]);
-    let content = html! {
-        p {
-            (kit::sentence(text.unwrap_or("The change is on its way to Business Central.")))
-            @if let Some(link) = &change.link { " " (kit::business_central(link)) }
-            @if change.status == CallStatus::Unknown { " " a href="/approvals" { "Settle it" } }
+/// What came of a call, where no table, file or response shows it.
+pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
+    let text = call.text.as_deref().unwrap_or_default();
+    let is_shown = call.table.is_some() || !call.files.is_empty() || call.response.is_some();
+    html! {
+        @match call.status {
+            CallStatus::Pending | CallStatus::Rejected | CallStatus::Cancelled => {}
+            CallStatus::Proposed => p.told { "This was only proposed. Nothing was sent." },
+            CallStatus::Ok if is_shown => {}
+            CallStatus::Ok => dl.outline {
+                dt { "Told to the agent" } dd.written.told tabindex="0" { (text) }
+            },
+            _ => p.written.told tabindex="0" { (kit::prose(&kit::message(text))) },
         }
-        @if !change.differences.is_empty() {
-            p { strong { "Business Central stored other values than were sent." } }
-            (kit::list(["Field", "#Sent", "#Stored"], differences, html! {}))
-        }
-    };
-    kit::notice(tone, content)
+    }
 }

@@ -215,7 +215,6 @@ pub(super) async fn add(
     Editor(visitor): Editor,
     State(runtime): State<Runtime>,
     place: Place,
-
     Form(Picked { objects }): Form<Picked>,
 ) -> Shown<Response> {
     let (version, mut config) = runtime.configuration(None).await?;
@@ -225,6 +224,7 @@ pub(super) async fn add(
         return Err(Error::Unavailable(why).into());
     }
     let mut own = configuration(&config, &place)?.clone();
+    let mut added = Vec::new();
     for it in found {
         if it.is_in(&own) {
             continue;
@@ -235,11 +235,16 @@ pub(super) async fn add(
         let is_free = |name: &String| !own.tools.keys().any(|it| it.eq_ignore_ascii_case(name));
         let name = names.find(is_free).unwrap_or_default();
         let object = (it.object != name).then_some(it.object);
+        added.push(name.clone());
         own.tools.insert(name, Tool { object, ..it.tool });
     }
     config.tool_configurations.insert(place.name.clone(), own);
     Ok(match save::amend(&runtime, &visitor, &config, version).await? {
-        Ok(applied) => Redirect::to(&save::saved_address(&place, &applied)).into_response(),
+        Ok(applied) => {
+            // A report's default filters are the next thing to set, and are on its own card.
+            let tool = added.pop().filter(|_| added.is_empty() && place.kind == ToolType::Report);
+            Redirect::to(&save::saved_address(&Place { tool, ..place }, &applied)).into_response()
+        }
         Err(notice) => {
             let page = draw(&runtime, &visitor, &place, &objects, notice).await?;
             page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response()

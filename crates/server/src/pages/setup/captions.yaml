@@ -228,9 +228,9 @@ types:
   Agent:
     General:
       name: {help: Shown to people.}
-      description: {help: "What it is for, to people and to other agents."}
       active: {on: true}
       general: {caption: General Agent, help: Answers when no agent is chosen. Only one agent can be.}
+      description: {lines: 1, help: "What it is for, to people and to other agents."}
       instructions: {lines: 8, help: "How it should work, in your own words."}
     Model:
       provider: {from: providers, blank: The only one}

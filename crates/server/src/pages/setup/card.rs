@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 
 use super::choices::Choices;
 use super::form::{Painter, Posted};
-use super::place::{Place, address, after, remark};
+use super::place::{Place, address};
+use super::remarks::{after, remark};
 use super::shape::{Field, Label, member};
-use super::{Viewer, browse, can_edit, cover, guide};
+use super::{Inspector, browse, can_edit, cover, guide};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Look, Tone};
 use crate::session::Visitor;
@@ -45,7 +46,7 @@ pub(super) struct Arrival {
 }
 
 pub(super) async fn show(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     place: Place,
     Query(arrival): Query<Arrival>,

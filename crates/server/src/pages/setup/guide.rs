@@ -6,9 +6,10 @@ use countersign_runtime::{Error, Runtime};
 use maud::{Markup, html};
 use serde_json::json;
 
-use super::place::{address, list_address, remark};
+use super::place::{address, list_address};
+use super::remarks::remark;
 use super::shape::{CONFIG, Shape, entries};
-use super::{TABS, Viewer, can_edit, cover, page};
+use super::{Inspector, TABS, can_edit, cover, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Icon, Look, Tone};
 
@@ -84,7 +85,10 @@ pub(super) async fn next_step(
     Ok(html! { @if let Some(it) = next { "Next: " a href=(it.href) { (it.action) } } })
 }
 
-pub(super) async fn overview(Viewer(visitor): Viewer, State(runtime): State<Runtime>) -> Shown {
+pub(super) async fn overview(
+    Inspector(visitor): Inspector,
+    State(runtime): State<Runtime>,
+) -> Shown {
     let (_, config) = runtime.configuration(None).await?;
     let mut steps = Vec::new();
     if can_edit(&visitor) {

@@ -7,7 +7,7 @@ use countersign_runtime::Runtime;
 use maud::html;
 use serde_json::Value;
 
-use super::{Editor, page, save};
+use super::{Editor, page, remarks};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look, Tone};
 
@@ -23,7 +23,7 @@ pub(super) async fn show(Editor(visitor): Editor) -> Shown {
     let lead =
         "An import adds what is new, replaces nothing, and gives its permission sets to nobody.";
     let body = html! { div.narrow { (kit::section("From Business Central", form)) } };
-    Ok(page(&visitor, "Import").crumb("Setup", "/setup").lead(lead).body(body))
+    Ok(page(&visitor, "Import").asset("upload.js").crumb("Setup", "/setup").lead(lead).body(body))
 }
 
 /// Takes the file's bytes, and answers with a part of the page.
@@ -33,7 +33,7 @@ pub(super) async fn import(
     file: Bytes,
 ) -> Shown<Html<String>> {
     let said = match runtime.import(&visitor.user, "The file", &file).await {
-        Err(error) => save::refused("Nothing was imported.", error, &Value::Null)?,
+        Err(error) => remarks::refused("Nothing was imported.", error, &Value::Null)?,
         Ok(applied) => html! {
             div.stack {
                 (kit::notice(Tone::Good, html! {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::place::{Place, list_address};
 use super::shape::{Field, Shape, entries, items, member, text};
-use super::{TABS, Viewer, can_edit, page};
+use super::{Inspector, TABS, can_edit, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Look};
 
@@ -16,7 +16,7 @@ use crate::pages::kit::{self, Look};
 const MOST_NAMED: usize = 4;
 
 pub(super) async fn show(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     place: Place,
 ) -> Shown<Response> {
@@ -31,26 +31,15 @@ pub(super) async fn show(
     };
     let about = label.help.clone().unwrap_or_default();
     let is_empty = config[key].is_null();
-    let body = html! {
-        @if is_empty {
-            (kit::empty(&format!("No {} yet", label.caption.to_lowercase()), &about, new(Look::Primary)))
-        } @else {
-            div.table.list tabindex="0" {
-                table {
-                    thead { tr {
-                        th scope="col" { (label.of_keys().caption) }
-                        @for it in &columns { th scope="col" { (it.label.caption) } }
-                    } }
-                    tbody {
-                        @for (name, entry) in entries(&config[key]) { tr {
-                            td { a href=(place.renamed(name).address("card")) { (name) } }
-                            @for it in &columns { td { (cell(it, entry)) } }
-                        } }
-                    }
-                }
-            }
-        }
-    };
+    let keys = label.of_keys();
+    let labels = [&keys].into_iter().chain(columns.iter().map(|it| &it.label));
+    let rows = entries(&config[key]).map(|(name, entry)| {
+        let link = html! { a href=(place.renamed(name).address("card")) { (name) } };
+        [link].into_iter().chain(columns.iter().map(|it| cell(it, entry)))
+    });
+    let none = format!("No {} yet", label.caption.to_lowercase());
+    let none = kit::empty(&none, &about, new(Look::Primary));
+    let body = kit::list_of(&Vec::from_iter(labels.map(|it| &*it.caption)), rows, none);
     let imports = place.is_in("permission_sets") || place.is_in("tool_configurations");
     let actions = html! {
         @if imports && can_edit(&visitor) { (kit::link_button("/setup/import", "Import", Look::Plain)) }

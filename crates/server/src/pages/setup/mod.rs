@@ -5,28 +5,33 @@ mod browse;
 mod card;
 mod choices;
 mod cover;
+mod description;
 mod form;
 mod guide;
 mod import;
-mod inspect;
+mod link;
 mod list;
 mod place;
+mod remarks;
+mod rename;
+mod rights;
 mod save;
+mod schema;
 mod shape;
+mod trial;
 mod versions;
+mod whose;
 
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, FromRequestParts};
-use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use countersign_config::Role;
 use countersign_runtime::{Error, Runtime};
 
+use super::roles::{Editor, Inspector};
 use super::{Area, Page};
-use crate::problem::Problem;
 use crate::session::Visitor;
 
 /// A card opens without Business Central's choices rather than wait longer for them.
@@ -49,7 +54,7 @@ pub(super) fn routes() -> Router<Runtime> {
     let import = post(import::import).layer(DefaultBodyLimit::max(MOST_IMPORT_BYTES));
     Router::new()
         .route("/setup", get(guide::overview))
-        .route("/setup/rights", get(inspect::rights))
+        .route("/setup/rights", get(rights::show))
         .route("/setup/versions", get(versions::list))
         .route("/setup/versions/{version}", get(versions::show).post(versions::restore))
         .route("/setup/import", import.get(import::show))
@@ -58,37 +63,13 @@ pub(super) fn routes() -> Router<Runtime> {
         .route("/setup/{section}/delete", post(save::delete))
         .route("/setup/{section}/add", get(browse::show).post(browse::add))
         .route("/setup/{section}/cover", get(cover::show).post(cover::grant))
-        .route("/setup/{section}/schema", get(inspect::schema))
-        .route("/setup/{section}/description", get(inspect::description))
-        .route("/setup/{section}/link", post(inspect::sign_in_link))
+        .route("/setup/{section}/schema", get(schema::show))
+        .route("/setup/{section}/description", get(description::show))
+        .route("/setup/{section}/link", post(link::issue))
 }
 
-/// An administrator or an auditor.
-pub(super) struct Viewer(pub Visitor);
-
-/// An administrator.
-struct Editor(Visitor);
-
-async fn admit(parts: &mut Parts, runtime: &Runtime, roles: &[Role]) -> Result<Visitor, Response> {
-    let visitor = Visitor::from_request_parts(parts, runtime).await?;
-    let admitted = runtime.require_role(&visitor.user, roles).await;
-    admitted.map(|()| visitor).map_err(|error| Problem::from(error).into_response())
-}
-
-impl FromRequestParts<Runtime> for Viewer {
-    type Rejection = Response;
-
-    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
-        admit(parts, runtime, &[Role::Admin, Role::Auditor]).await.map(Self)
-    }
-}
-
-impl FromRequestParts<Runtime> for Editor {
-    type Rejection = Response;
-
-    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
-        admit(parts, runtime, &[Role::Admin]).await.map(Self)
-    }
+pub(super) fn agent_card(id: &str) -> String {
+    place::address("agents", "card", id, None)
 }
 
 fn can_edit(visitor: &Visitor) -> bool {

@@ -1,15 +1,14 @@
-//! Where in the configuration a page is, and where a problem is.
+//! Where in the configuration a page is.
 
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use countersign_config::ToolType;
 use countersign_runtime::Error;
-use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::shape::{CONFIG, Field, Shape, entries, text, title};
+use super::shape::{CONFIG, Field, Shape, text};
 use super::{Page, page};
 use crate::pages::kit;
 use crate::problem::Problem;
@@ -149,61 +148,4 @@ impl Place {
     pub fn page_under(&self, visitor: &Visitor, title: impl Into<String>) -> Page {
         self.page(visitor, title).crumb(self.entry(), self.address("card"))
     }
-}
-
-/// What follows `path` in a message that starts with the keys that lead to its fault.
-pub(super) fn after<'a>(message: &'a str, path: &str) -> Option<&'a str> {
-    let rest = message.strip_prefix(path)?;
-    rest.strip_prefix(": ").or_else(|| Some(rest.strip_prefix('.')?.split_once(": ")?.1))
-}
-
-/// The card that such a message is about.
-pub(super) fn concerned(message: &str, config: &Value) -> Option<Place> {
-    let entry = |path: &str, map: &Value| {
-        let names = entries(map).map(|(name, _)| name);
-        let names = names.filter(|name| after(message, &format!("{path}.{name}")).is_some());
-        names.max_by_key(|name| name.len()).cloned()
-    };
-    let section = CONFIG.fields().iter().find(|it| after(message, &it.key).is_some())?;
-    let name = entry(&section.key, &config[&section.key])?;
-    let tool =
-        entry(&format!("{}.{name}.tools", section.key), &config[&section.key][&name]["tools"]);
-    let tool = tool.filter(|_| section.key == "tool_configurations");
-    Some(Place { section, name, tool, kind: ToolType::default() })
-}
-
-/// Such a message with a link in place of its keys, unless it is about the card `here`.
-pub(super) fn remark(message: &str, config: &Value, here: Option<&Place>) -> Markup {
-    let Some(place) = concerned(message, config) else {
-        return kit::prose(after(message, "connections").unwrap_or(message));
-    };
-    let text = after(message, &place.path().join(".")).unwrap_or(message);
-    html! {
-        @if here.is_none_or(|here| here.path() != place.path()) {
-            a href=(place.address("card")) { (place.noun()) " " (place.entry()) } ": "
-        }
-        (kit::prose(&captioned(text, place.fields())))
-    }
-}
-
-/// A message written for a file, with the captions of `fields` in place of their keys.
-pub(super) fn captioned(message: &str, fields: &[Field]) -> String {
-    fn caption<'a>(key: &str, fields: &'a [Field]) -> Option<&'a str> {
-        let own = fields.iter().find(|it| it.key == key).map(|it| it.label.caption.as_str());
-        own.or_else(|| fields.iter().find_map(|it| caption(key, it.shape.fields())))
-    }
-    // There, the word in backticks is what somebody typed.
-    if message.contains("nknown ") {
-        return message.to_owned();
-    }
-    let said = |part: &str| match part.split_once(": ") {
-        Some((name, "{}")) => Some(name.to_owned()),
-        Some((key, value)) => Some(format!("{} “{}”", caption(key, fields)?, title(value))),
-        None => caption(part, fields).map(str::to_owned),
-    };
-    let parts = message.split('`').enumerate().map(|(at, part)| match at % 2 {
-        0 => part.to_owned(),
-        _ => said(part).unwrap_or_else(|| format!("`{part}`")),
-    });
-    parts.collect()
 }

@@ -12,11 +12,12 @@ use serde_json::Value;
 
 use super::card::{Card, TEST, TEST_MODEL, THEN, VERSION};
 use super::form::{NAME, Posted, Reader};
-use super::place::{Place, after, captioned, remark};
-use super::shape::{CONFIG, Field, Label, Shape};
-use super::{Editor, inspect};
+use super::place::Place;
+use super::remarks::{after, caption_of, captioned, refusal, refused, remark};
+use super::rename::put;
+use super::{Editor, trial};
 use crate::pages::Shown;
-use crate::pages::kit::{self, Tone};
+use crate::pages::kit;
 use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
@@ -97,41 +98,6 @@ pub(super) async fn amend(
     })
 }
 
-/// Why a change to the configuration `whole` was refused, unless the server is at fault.
-pub(super) fn refused(heading: &str, error: Error, whole: &Value) -> Shown<Markup> {
-    let reasons = match error {
-        Error::Configuration(Problems(problems)) => {
-            let said = problems.iter().map(|it| match it.file {
-                Some(_) => kit::prose(&it.to_string()),
-                None => remark(&it.message, whole, None),
-            });
-            said.collect()
-        }
-        Error::Invalid(message) | Error::Conflict(message) => vec![kit::prose(&message)],
-        other => return Err(other.into()),
-    };
-    Ok(refusal(heading, reasons))
-}
-
-/// Such as "Field Rules, line 2, Hidden" for `field_rules.1.hidden`.
-fn caption_of(control: &str, mut fields: &[Field]) -> String {
-    let steps =
-        control.split('.').filter_map(|step| match fields.iter().find(|it| it.key == step) {
-            Some(field) => {
-                fields = field.shape.fields();
-                Some(field.label.caption.clone())
-            }
-            None if control == NAME => Some("Name".to_owned()),
-            None => step.parse().ok().map(|line: usize| format!("line {}", line + 1)),
-        });
-    steps.collect::<Vec<_>>().join(", ")
-}
-
-fn refusal(heading: &str, reasons: impl IntoIterator<Item = Markup>) -> Markup {
-    let said = html! { strong { (heading) } ul { @for it in reasons { li { (it) } } } };
-    html! { div.refusal tabindex="-1" autofocus { (kit::notice(Tone::Bad, said)) } }
-}
-
 /// The address of a card that has just been saved.
 pub(super) fn saved_address(place: &Place, applied: &Applied) -> String {
     let unchecked = applied.warnings.iter().any(|it| it.starts_with("connections: "));
@@ -149,7 +115,8 @@ async fn go_on(
     let next = match posted.text(THEN) {
         None => saved_address(place, applied),
         Some(TEST) => {
-            let findings = inspect::test(runtime, visitor, place, posted.text(TEST_MODEL)).await?;
+            let findings =
+                trial::findings(runtime, visitor, place, posted.text(TEST_MODEL)).await?;
             let card = Card::open(runtime, visitor, place, None).await?;
             let notices = html! { (card.saved(runtime, applied.version).await?) (findings) };
             return Ok(card.draw(runtime, &Posted::default(), &[], notices).await?.into_response());
@@ -195,60 +162,6 @@ fn misnamed(card: &Card<'_>, saved: &Place) -> Option<String> {
     }
     let is_taken = name != card.place.entry() && saved.find(&card.whole).is_ok();
     is_taken.then(|| format!("`{name}` already exists. Choose another name."))
-}
-
-/// The configuration with `record` at `to`, in place of what was at `from`.
-fn put(mut whole: Value, from: &Place, to: &Place, mut record: Value) -> Value {
-    let (path, key) = (from.path(), &from.section.key);
-    let (Some(map), Some((old, parents))) = (from.map(), path.split_last()) else {
-        whole[key] = record[key].take();
-        return whole;
-    };
-    let is_renamed = !from.is_new() && *old != to.entry();
-    if is_renamed && from.tool.is_some() {
-        // A tool's service name has stood for its object's so far.
-        if record["object"].is_null() {
-            record["object"] = (*old).into();
-        }
-        let configuration = &mut whole[key][&from.name][&map.key];
-        follow(&map.shape, &map.label, configuration, (&map.key, old, to.entry()));
-    } else if is_renamed {
-        follow(&CONFIG, &Label::default(), &mut whole, (key, old, to.entry()));
-    }
-    let entries = parents.iter().fold(&mut whole, |value, key| &mut value[*key]);
-    entries[to.entry()] = record;
-    if let Some(entries) = entries.as_object_mut().filter(|_| is_renamed) {
-        let at = entries.keys().position(|it| it == old).unwrap_or_default();
-        entries.shift_remove(*old);
-        if let Some((name, record)) = entries.shift_remove_entry(to.entry()) {
-            entries.shift_insert(at, name, record);
-        }
-    }
-    whole
-}
-
-/// Renames each reference to an entry of a list: every value that is chosen `from` that list.
-fn follow(shape: &Shape, label: &Label, value: &mut Value, change: (&str, &str, &str)) {
-    let (list, old, new) = change;
-    match (shape, value) {
-        (Shape::List(entry), Value::Array(items)) => {
-            items.iter_mut().for_each(|it| follow(entry, label, it, change));
-        }
-        (Shape::Map(entry), Value::Object(entries)) => {
-            entries.values_mut().for_each(|it| follow(entry, label, it, change));
-        }
-        (Shape::Record(fields), record) => {
-            for field in fields {
-                let is_whole = record.is_string() && field.key == "name";
-                let inner = if is_whole { Some(&mut *record) } else { record.get_mut(&field.key) };
-                inner.into_iter().for_each(|it| follow(&field.shape, &field.label, it, change));
-            }
-        }
-        (_, Value::String(name)) if label.from.as_deref() == Some(list) && name == old => {
-            new.clone_into(name);
-        }
-        _ => {}
-    }
 }
 
 /// Such as `PROVIDER_MAIN_API_KEY`, and unlike any name that the configuration holds.

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::place::absent;
 use super::shape::{CONFIG, Label, Shape, entries, items, member, text};
-use super::{Editor, TABS, Viewer, can_edit, page, save};
+use super::{Editor, Inspector, TABS, can_edit, page, remarks};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Tone};
 use crate::session::Visitor;
@@ -19,7 +19,7 @@ use crate::session::Visitor;
 /// The list names this many of the entries that a version changed.
 const MOST_NAMED: usize = 3;
 
-pub(super) async fn list(Viewer(visitor): Viewer, State(runtime): State<Runtime>) -> Shown {
+pub(super) async fn list(Inspector(visitor): Inspector, State(runtime): State<Runtime>) -> Shown {
     let history = runtime.history().await?;
     let rows = history.iter().enumerate().map(|(at, it)| {
         let changed: IndexSet<_> = it.difference.lines().filter_map(subject).collect();
@@ -56,7 +56,7 @@ fn subject(line: &str) -> Option<String> {
 }
 
 pub(super) async fn show(
-    Viewer(visitor): Viewer,
+    Inspector(visitor): Inspector,
     State(runtime): State<Runtime>,
     Path(version): Path<u64>,
 ) -> Shown {
@@ -104,7 +104,7 @@ pub(super) async fn restore(
             Redirect::to(&format!("/setup/versions/{}", applied.version)).into_response()
         }
         Err(error) => {
-            let notice = save::refused("Nothing was restored.", error, &Value::Null)?;
+            let notice = remarks::refused("Nothing was restored.", error, &Value::Null)?;
             let page = draw(&runtime, &visitor, version, notice).await?;
             page.status(StatusCode::CONFLICT).into_response()
         }

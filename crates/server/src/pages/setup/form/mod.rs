@@ -32,7 +32,7 @@ impl From<Vec<(String, String)>> for Posted {
     fn from(pairs: Vec<(String, String)>) -> Self {
         let mut posted = Self::default();
         for (name, value) in pairs {
-            posted.0.entry(name).or_default().push(line_feeds(&value));
+            posted.0.entry(name).or_default().push(value);
         }
         posted
     }
@@ -61,9 +61,4 @@ impl Posted {
 
 fn under(name: &str, part: impl std::fmt::Display) -> String {
     if name.is_empty() { part.to_string() } else { format!("{name}.{part}") }
-}
-
-/// Browsers send every line end as CR LF.
-fn line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 
-use super::{NAME, ONLY, Posted, REMOVE, SECRET, line_feeds, under};
+use super::{NAME, ONLY, Posted, REMOVE, SECRET, under};
+use crate::pages::kit::line_feeds;
 use crate::pages::setup::shape::{Field, Label, Shape, items, member, text};
 
 pub(in crate::pages::setup) struct Reader<'a> {

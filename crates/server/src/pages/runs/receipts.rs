@@ -1,0 +1,71 @@
+//! The receipts for changes in Business Central.
+
+use countersign_journal::CallStatus;
+use countersign_runtime::ChangeView;
+use indexmap::IndexMap;
+use maud::{Markup, html};
+
+use crate::pages::kit::{self, Tone};
+
+/// A bulk write has a change for each row. Past this many, they are folded away.
+const MOST_IN_SIGHT: usize = 5;
+
+/// Rows that came out alike share one receipt, and those that need attention come first.
+pub(in crate::pages) fn render<'a>(changes: impl IntoIterator<Item = &'a ChangeView>) -> Markup {
+    let mut alike = IndexMap::<String, (&ChangeView, usize)>::new();
+    for change in changes {
+        alike.entry(account(change).0).or_insert((change, 0)).1 += 1;
+    }
+    alike.sort_by_key(|_, (change, _)| tone(change) == Tone::Good);
+    let receipts: Vec<Markup> = alike.into_values().map(|(it, times)| receipt(it, times)).collect();
+    let (first, rest) = receipts.split_at(receipts.len().min(MOST_IN_SIGHT));
+    html! {
+        @for it in first { (it) }
+        @if !rest.is_empty() {
+            details {
+                summary { "More changes (" (kit::amount(rest.len())) ")" }
+                div.stack { @for it in rest { (it) } }
+            }
+        }
+    }
+}
+
+fn tone(change: &ChangeView) -> Tone {
+    match change.status {
+        CallStatus::Ok if change.differences.is_empty() => Tone::Good,
+        CallStatus::Pending => Tone::Info,
+        _ => Tone::Warning,
+    }
+}
+
+fn receipt(change: &ChangeView, times: usize) -> Markup {
+    let count = html! { @if times > 1 { strong { (kit::amount(times)) " rows: " } } };
+    kit::notice(tone(change), html! { (count) (account(change)) })
+}
+
+fn account(change: &ChangeView) -> Markup {
+    let ChangeView { operation, tool, document, differences, .. } = change;
+    let subject = html! {
+        (kit::words(operation)) " in " (kit::noun(tool))
+        @if let Some(number) = document { ", " (number) } ": "
+    };
+    let rows = differences
+        .iter()
+        .map(|it| [html! { (kit::path(&it.field)) }, html! { (it.sent) }, html! { (it.stored) }]);
+    html! {
+        @match (change.status, &change.settled_by) {
+            (CallStatus::Pending, _) => "The change is on its way to Business Central.",
+            (CallStatus::Unknown, _) => {
+                (subject) "the reply was lost, so it may or may not have happened. "
+                a href="/approvals" { "Settle it" }
+            }
+            (_, Some(by)) => { (subject) "the reply was lost, and " (by) " found that it happened." }
+            (CallStatus::Ok, _) if !differences.is_empty() => {
+                (subject) "done, but " strong { "Business Central stored other values than were sent." }
+            }
+            _ => (kit::sentence(change.text.iter().flat_map(|it| it.lines()).next().unwrap_or_default())),
+        }
+        @if let Some(link) = &change.link { " " (kit::business_central(link)) }
+        (kit::list(["Field", "#Sent", "#Stored"], rows, html! {}))
+    }
+}

@@ -1,0 +1,56 @@
+//! Effective Rights: each operation of each tool, and the layer that decides it.
+
+use axum::extract::{Query, State};
+use countersign_runtime::{EffectiveRight, Runtime};
+use maud::{Markup, html};
+
+use super::place::address;
+use super::shape::title;
+use super::whose::Whose;
+use super::{Inspector, TABS, page};
+use crate::pages::Shown;
+use crate::pages::kit::{self, Look, Tone};
+
+pub(super) async fn show(
+    Inspector(visitor): Inspector,
+    State(runtime): State<Runtime>,
+    Query(view): Query<Whose>,
+) -> Shown {
+    let (_, config) = runtime.configuration(None).await?;
+    let page = page(&visitor, "Effective Rights").tabs(&TABS, "/setup/rights");
+    let view = view.or(config.agents.keys().next(), &visitor.user);
+    let Some(agent) = config.agents.get(&view.agent) else {
+        let advice = "Rights are shown for one user working through one agent.";
+        let agents = kit::link_button("/setup/agents", "Open the agents", Look::Plain);
+        return Ok(page.body(kit::empty("No agent to show", advice, agents)));
+    };
+    let rights = runtime.explain(Some(&view.agent), &view.user).await?;
+    let rows = rights.chunk_by(|a, b| a.tool == b.tool).flat_map(|of_tool| {
+        let name = &of_tool[0].tool;
+        let configuration = config.tools_of(agent).find(|it| it.2 == name).map_or("", |it| it.0);
+        let card = address("tool_configurations", "card", configuration, Some(name));
+        of_tool.iter().enumerate().map(move |(at, it)| {
+            [
+                html! { @if at == 0 { a href=(card) { (name) } } @else { span.unseen { (name) } } },
+                html! { (kit::words(&it.operation)) },
+                verdict(it),
+                html! { @if let Some(layer) = it.layer { span.unbroken { (title(layer.name())) } } },
+                html! { span.muted { (kit::prose(&kit::message(&it.reason))) } },
+            ]
+        })
+    });
+    let none = kit::empty("No tools", "This agent has no active data connection.", html! {});
+    Ok(page.body(html! {
+        (view.picker(&Vec::from_iter(config.agents.keys()), &config, None))
+        (kit::list(["Tool", "Operation", "Result", "Decided By", "Why"], rows, none))
+    }))
+}
+
+fn verdict(right: &EffectiveRight) -> Markup {
+    match right.verdict {
+        "allowed" => kit::badge(Tone::Good, "Allowed"),
+        "confirmation" => kit::badge(Tone::Warning, "On Confirmation"),
+        "denied" => kit::badge(Tone::Neutral, "Not Allowed"),
+        _ => kit::badge(Tone::Neutral, "Unavailable"),
+    }
+}
