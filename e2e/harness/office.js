@@ -6,7 +6,7 @@ const configuration = (erp, model) => ({
 providers:
   main: {kind: openai-compatible, endpoint: "${model}"}
 connections:
-  erp: {url: "${erp}", company: Larkspur Office Supply}
+  erp: {url: "${erp}", company: Larkspur Office Supply, web_client_url: "https://erp.example.com/BC"}
 tool_configurations:
   sales:
     allow_write_operations: true
@@ -18,8 +18,13 @@ tool_configurations:
         approval_rules:
           - {when: total gt 10000, approvers: [maria], not_requester: true}
       salesQuoteLines: {allow_create: allowed, parent: salesQuotes}
+      credit: {type: agent, object: credit-control}
+  limits:
+    allow_write_operations: true
+    tools:
+      customers: {allow_modify: on-confirmation}
 permission_sets:
-  desk: {permissions: {"*": RIM}}
+  desk: {permissions: {"*": RIMX}}
 workload_types:
   new-orders: {agent: sales-desk, instructions: Draft a quote for each request, responders: [maria]}
 users:
@@ -37,10 +42,21 @@ memory: true
 users: ["*"]
 tool_configurations: [sales]
 permission_sets: [desk]
+states: [{name: drafting}, {name: agreed, checkpoint: true, approvers: [maria]}]
 handoffs:
   - {label: Draft a reminder, agent: writer, prompt: Draft a reminder, send: true}
 ---
 Help the sales desk.`,
+  "agents/credit-control.agent.md": `---
+name: Credit Control
+description: Judges credit limits
+provider: main
+model: test-model
+users: ["*"]
+tool_configurations: [limits]
+permission_sets: [desk]
+---
+Be careful.`,
   "agents/writer.agent.md": `---
 name: Writer
 description: Drafts letters
@@ -75,12 +91,6 @@ export async function openOffice({ page, countersign, model }, ...sandboxOptions
   const read = async (path) => (await (await fetch(`${erp}/api/v2.0/${path}`)).json()).value;
   const { id } = (await read("companies")).find((it) => it.name === "Larkspur Office Supply");
   return (/** @type {string} */ path) => read(`companies(${id})/${path}`);
-}
-
-/** @param {import("@playwright/test").Page} page @param {string} message */
-export async function say(page, message) {
-  await page.getByRole("textbox", { name: "Message" }).fill(message);
-  await page.keyboard.press("Enter");
 }
 
 /** The arguments that create a quote for desks. @param {string} reference @param {number} quantity */

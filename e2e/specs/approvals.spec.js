@@ -1,5 +1,6 @@
 import { call, expect, inspect, test } from "../harness/index.js";
-import { openOffice, quote, say } from "../harness/office.js";
+import { openOffice, quote } from "../harness/office.js";
+import { press, say } from "../harness/page.js";
 
 const QUOTES = "salesQuotes?$filter=externalDocumentNumber eq 'PO-4471'&$expand=salesQuoteLines";
 const RAISE = {
@@ -8,6 +9,10 @@ const RAISE = {
   values: { creditLimit: "75000.00" },
   reason: "They have paid on time for a year.",
 };
+
+/** @param {number} page @param {string} number */
+const record = (page, number) =>
+  `https://erp.example.com/BC/?company=Larkspur%20Office%20Supply&page=${page}&filter=%27No.%27%20IS%20%27${number}%27`;
 
 test("a second person approves, and the requester's chat goes on", async ({ page, countersign, model, browser }) => {
   const company = await openOffice({ page, countersign, model });
@@ -27,21 +32,30 @@ test("a second person approves, and the requester's chat goes on", async ({ page
   await maria.getByRole("button", { name: "Approve" }).click();
   await expect(maria.getByText(/^Created sales quotes/)).toBeVisible();
   await inspect(maria, "approval-decided");
+  const [{ number }] = await company(QUOTES);
+  await expect(maria.getByRole("link", { name: "Open in Business Central" })).toHaveAttribute("href", record(41, number));
   await maria.close();
 
   await expect(page.getByRole("log")).toContainText("The quote is made.");
   expect((await company(QUOTES)).map((it) => it.totalAmountExcludingTax)).toEqual([12600]);
 });
 
-test("a slip in an edit is refused in place, and the corrected line is sent", async ({ page, countersign, model }) => {
+test("totals follow an edit, a slip is refused in place, and the corrected line is sent", async ({ page, countersign, model }) => {
   const company = await openOffice({ page, countersign, model });
   model.plays(call("create_record", quote("PO-4471", 3)), "The quote is made.");
   await say(page, "Quote three desks");
   await page.getByRole("button", { name: "Edit", exact: true }).click();
   const quantity = page.getByRole("textbox", { name: "Sales quote lines 1, quantity" });
+  const total = page.locator(".totals dd");
+  await quantity.fill("10");
+  await expect(total).toHaveText("4,200.00");
+  await press(page, "Discard edits");
+  await expect(total).toHaveText("1,260.00");
+  await press(page, "Edit");
   await quantity.fill("five");
   await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.locator(".request").getByRole("alert")).toContainText("five");
+  await expect(page.locator(".request").getByRole("alert")).toHaveText(/^Sales quote lines 1\b.*“five”/);
+  await expect(total).toHaveCSS("text-decoration-line", "line-through");
   await inspect(page, "edit");
   await expect(quantity).toHaveValue("five");
   await quantity.fill("4");
@@ -60,11 +74,15 @@ test("a change shows old and new, and a rejection changes nothing", async ({ pag
   await say(page, "Raise the credit limit of C10000");
   expect(before[0].creditLimit).toBe(20000);
   await expect(page.locator("tr.changed > *")).toHaveText(["Credit limit", "20,000.00", "75,000.00"]);
+  await expect(page.getByRole("link", { name: "Open in Business Central" })).toHaveAttribute("href", record(21, "C10000"));
   await inspect(page, "modify");
   await page.getByRole("button", { name: "Reject" }).click();
   await page.getByRole("textbox", { name: "Reason" }).fill("Not before the audit");
   await page.getByRole("button", { name: "Turn down" }).click();
   await expect(page.getByRole("log")).toContainText("It stays as it is.");
+  await page.getByText("Change in customers").click();
+  await expect(page.getByText("Turned down by ana: Not before the audit")).toBeVisible();
+  await expect(page.getByRole("log")).not.toContainText("Do not offer");
   expect(await customer()).toEqual(before);
 });
 
@@ -77,6 +95,7 @@ test("one row of a bulk change is edited", async ({ page, countersign, model }) 
   await expect(page.locator("#attention .figure")).toHaveText("");
   await page.getByRole("button", { name: "Edit", exact: true }).click();
   await page.getByRole("textbox", { name: "Rows 2, credit limit" }).fill("25000.50");
+  await expect(page.locator(".totals dd")).toHaveText(["25,000.00", "55,000.50"]);
   await inspect(page, "bulk");
   await page.getByRole("button", { name: "Approve" }).click();
   await expect(page.getByRole("log")).toContainText("Both are raised.");
@@ -90,9 +109,13 @@ test("a write whose reply was lost is settled", async ({ page, countersign, mode
   await say(page, "Quote three desks");
   await page.getByRole("button", { name: "Approve" }).click();
   await expect(page.getByRole("button", { name: "Stop" })).toBeHidden();
+  await expect(page.locator("#attention .badge")).toHaveText("1");
+  const chat = page.url();
   await page.getByRole("link", { name: "Settle it" }).click();
   await expect(page.getByRole("button", { name: "It did not happen" })).toBeDisabled();
   await inspect(page, "unknown");
   await page.getByRole("button", { name: "It happened" }).click();
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
+  await page.goto(chat);
+  await expect(page.getByRole("log")).toContainText("the reply was lost, and ana found that it happened.");
 });

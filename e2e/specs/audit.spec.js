@@ -1,16 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { call, expect, inspect, test } from "../harness/index.js";
-
-/** @typedef {import("@playwright/test").Page} Page */
-
-/** @param {Page} page @param {string} name */
-const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
-
-/** @param {Page} page @param {string} name */
-async function download(page, name) {
-  const [file] = await Promise.all([page.waitForEvent("download"), follow(page, name)]);
-  return file.path();
-}
+import { download, follow } from "../harness/page.js";
 
 test("calls are found, read, exported and verified, and their cost is summed", async ({ page, countersign, model }) => {
   test.slow();
@@ -57,6 +47,9 @@ test("calls are found, read, exported and verified, and their cost is summed", a
     await expect(lines, query).toHaveText(found);
   }
 
+  const denied = JSON.parse(await readFile(await download(page, "JSON"), "utf8"));
+  expect(denied.map((/** @type {any} */ it) => [it.verb, it.outcome])).toEqual([["delete_record", "denied"]]);
+
   await page.getByLabel("Outcome").selectOption("Any");
   await page.getByLabel("User").fill("ana");
   await page.getByLabel("User").press("Enter");
@@ -67,7 +60,7 @@ test("calls are found, read, exported and verified, and their cost is summed", a
   await expect(page.getByRole("row", { name: /^Credit limit [\d.]+ 12345.60? 12345.60?$/ })).toBeVisible();
   await inspect(page, "audit-call");
   await follow(page, "C10000");
-  await expect(page.locator(".step")).toHaveText([/Modify: customers.*asked by ana through desk/]);
+  await expect(page.locator(".event")).toHaveText([/Modify: customers.*asked by ana through desk/]);
   await inspect(page, "audit-document");
 
   await page.goto(`${url}/audit/usage`);

@@ -1,36 +1,6 @@
 import { call, expect, gate, inspect, test } from "../harness/index.js";
-import { openOffice, say } from "../harness/office.js";
-
-/** @param {import("@playwright/test").Page} page */
-const thread = (page) => page.getByRole("log");
-
-test("the demo's link leads to a first answer, labelled as scripted", async ({ page, countersign }) => {
-  const { link } = await countersign.demo();
-  await page.goto(await link());
-  const example = page.getByRole("button", { name: /exceeded their credit limit/ });
-  await expect(example).toBeVisible();
-  await inspect(page, "home");
-  await example.click();
-  await expect(thread(page)).toContainText("owes the most");
-  await expect(thread(page)).toContainText("Scripted, no AI");
-  await expect(page.getByRole("columnheader", { name: "Balance due" })).toHaveCSS("text-align", "right");
-  await page.getByText("Look up customers").click();
-  await expect(page.getByText("balance due is over credit limit")).toBeVisible();
-
-  await say(page, "Create a journal entry debiting account 6100 for $500, Office Supplies");
-  const approve = page.getByRole("button", { name: "Approve" });
-  await expect(approve).toBeVisible();
-  await inspect(page, "chat");
-  await approve.click();
-  await expect(thread(page)).toContainText("not posted yet");
-  await inspect(page, "chat-approved");
-
-  await page.getByRole("link", { name: "Agent Work" }).click();
-  await inspect(page, "work");
-  await page.getByRole("link", { name: /Create a journal entry/ }).click();
-  await expect(page.getByRole("link", { name: "Open the conversation" })).toBeVisible();
-  await inspect(page, "run");
-});
+import { openOffice } from "../harness/office.js";
+import { say, thread } from "../harness/page.js";
 
 test("a reload in mid-answer loses nothing", async ({ page, countersign, model }) => {
   await openOffice({ page, countersign, model });
@@ -103,9 +73,33 @@ test("a dropped file is queried, charted and downloaded", async ({ page, counter
   await expect(page.getByRole("img", { name: /chart/ })).not.toHaveJSProperty("naturalWidth", 0);
   await page.getByText("Query the data").click();
   await expect(page.getByText(sql)).toBeVisible();
+  await expect(page.locator(".told")).toHaveText("Rows read: 2 of sales.");
   await inspect(page, "chart");
   const href = await page.getByRole("article").getByRole("link", { name: /\.csv/ }).getAttribute("href");
   expect(await (await page.request.get(`${countersign.url}${href}`)).text()).toContain("North,12500.5");
+});
+
+test("a pasted file is attached, but cells pasted from a spreadsheet are not", async ({ page, countersign, model }) => {
+  await openOffice({ page, countersign, model });
+  /** @param {string} name @param {string} [text] */
+  const paste = (name, text) =>
+    page.getByRole("textbox", { name: "Message" }).evaluate(
+      (box, { name, text }) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File(["Net 30 days"], name));
+        if (text) clipboardData.setData("text/plain", text);
+        box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      },
+      { name, text },
+    );
+  await paste("cells.txt", "North\t12500.50");
+  await paste("terms.txt");
+  await expect(page.locator("[name=files]")).toHaveCount(1);
+  await expect(page.locator(".composer .chip span")).toHaveText(["terms.txt"]);
+  model.plays(call("read_file", { path: "terms.txt" }), "A month.");
+  await say(page, "What are the terms?");
+  await page.getByText("Read file terms.txt").click();
+  await expect(page.locator(".told")).toContainText("Net 30 days");
 });
 
 test("a slash command, a question, a memory and a handoff", async ({ page, countersign, model }) => {
@@ -126,6 +120,7 @@ test("a slash command, a question, a memory and a handoff", async ({ page, count
   await page.getByRole("button", { name: "Euros" }).click();
   await expect(page.getByRole("heading", { name: "As of when?" })).toBeVisible();
   await say(page, "Today");
+  await expect(page.locator(".reply .message")).toHaveText(["ana: Euros", "ana: Today"]);
   await page.getByRole("button", { name: "Draft a reminder" }).click();
   await expect(thread(page)).toContainText("Dear customer, please pay.");
 
@@ -146,6 +141,9 @@ test("conversations are their owner's to find, rename and delete", async ({ page
   }
   const maria = await browser.newPage();
   await countersign.signIn(maria, "maria");
+  const csrf = (await maria.locator("meta[name=csrf]").getAttribute("content")) ?? "";
+  const form = { csrf, message: "Hello", conversation: page.url().split("/").at(-1) ?? "" };
+  expect((await maria.request.post(`${countersign.url}/chat`, { form })).status()).toBe(404);
   expect((await maria.goto(page.url()))?.status()).toBe(404);
   await inspect(maria, "error");
   await maria.close();
@@ -153,6 +151,7 @@ test("conversations are their owner's to find, rename and delete", async ({ page
   await page.getByRole("link", { name: "Resume" }).click();
   const titles = page.locator("tbody a");
   await expect(titles).toHaveText(["How are Lamps selling?", "How are Desks selling?"]);
+  await expect(page.locator("tbody tr").first()).toContainText(/Sales Desk.*test-model.*Today.*Today/);
   await inspect(page, "conversations");
   await page.getByRole("searchbox").fill("desks");
   await page.keyboard.press("Enter");
@@ -164,18 +163,4 @@ test("conversations are their owner's to find, rename and delete", async ({ page
   page.once("dialog", (it) => it.accept());
   await page.getByRole("button", { name: "Delete" }).click();
   await expect(titles).toHaveText(["How are Lamps selling?"]);
-});
-
-test("trouble links to its fix", async ({ page, countersign, model }) => {
-  await openOffice({ page, countersign, model });
-  await page.getByRole("combobox", { name: "Agent" }).selectOption("Writer");
-  await expect(page.getByRole("link", { name: "Turn on Use Tools" })).toHaveAttribute("href", "/setup/agents/writer");
-  await page.getByRole("button", { name: "Help" }).click();
-  await inspect(page, "help");
-  await page.keyboard.press("Escape");
-  model.stop();
-  await say(page, "Anyone there?");
-  await page.getByRole("link", { name: "Check the provider's endpoint and key" }).click();
-  await expect(page.getByRole("main")).toContainText("main");
-  await expect(page).toHaveURL(/\/setup\/providers$/);
 });

@@ -1,5 +1,6 @@
 import { APP, identityProvider } from "../harness/identity.js";
 import { test as base, expect, inspect } from "../harness/index.js";
+import { field, press } from "../harness/page.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -26,9 +27,6 @@ const test = base.extend(
     },
   }),
 );
-
-/** @param {Page} page @param {string} name */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
 /** @param {Page} page @param {string} name @param {string} password @param {string} button */
 async function enter(page, name, password, button = "Sign in") {
@@ -76,6 +74,7 @@ test("the first administrator chooses a password, and manages tokens", async ({ 
   await enter(page, "ana", `${PASSWORD} staple`);
   await expect(page).toHaveURL(`${url}/account`);
 
+  await field(page, "Label").fill("Month-end script");
   await page.getByLabel("Admin").check();
   await press(page, "Create token");
   const token = await page.getByLabel("New token").inputValue();
@@ -86,7 +85,7 @@ test("the first administrator chooses a password, and manages tokens", async ({ 
   await page.goto(`${url}/account`);
   expect(await page.content()).not.toContain(token);
   page.once("dialog", (dialog) => dialog.accept());
-  await page.getByRole("row", { name: "run, admin" }).getByRole("button", { name: "Revoke" }).click();
+  await page.getByRole("row", { name: /^Month-end script .* run, admin/ }).getByRole("button", { name: "Revoke" }).click();
   await expect(page.getByText("The token is revoked.")).toBeVisible();
   expect(await status()).toBe(401);
 });

@@ -25,6 +25,7 @@ test("a workload with a file is tried, processed and approved", async ({ page, c
   model.plays(call("create_record", cheaper), "I would draft one quote.");
   await page.getByRole("button", { name: "Trial run" }).click();
   await expect(page.getByText("I would draft one quote.")).toBeVisible();
+  await expect(page.locator(".told")).toHaveText("This was only proposed. Nothing was sent.");
   expect(await company(QUOTES)).toEqual([]);
 
   model.plays(call("read_file", { path: "order.txt" }), call("create_record", cheaper), "One quote is drafted.");
