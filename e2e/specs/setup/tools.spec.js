@@ -87,7 +87,7 @@ test("a tool's line is edited in place, and its menu leads to links and the sche
   await page.goto(countersign.url + SALES);
   await choose(page, "customers", "Show Schema");
   await expect(page.getByRole("row", { name: /^taxRegistrationNumber Hidden/ })).toBeVisible();
-  expect(await rows(page)).toContainEqual(["creditLimit", "Credit limit", "Decimal", "", ""]);
+  expect(await rows(page)).toContainEqual(["displayName", "Display Name", "Text", "100", ""]);
   await page.goto(countersign.url + SALES);
   await choose(page, "customerList", "Show Schema");
   await expect(page.locator("pre")).toContainText(`<ReportParameters id="101">`);

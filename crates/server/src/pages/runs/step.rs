@@ -23,6 +23,9 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             @if table.truncated { p.muted.small { "There are more rows than these." } }
         }
     };
+    // Of changes, only an action or a task can bring an answer back.
+    let may_answer =
+        call.status == CallStatus::Ok && ["invoke_action", "delegate"].contains(&&*call.verb);
     let is_unfolded = is_finding && changes.is_empty() && chart.is_none();
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
@@ -38,7 +41,7 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             }
             div.stack {
                 (arguments.listed())
-                @if changes.is_empty() { (outcome(call)) }
+                @if changes.is_empty() || may_answer { (outcome(call)) }
                 @if !call.notes.is_empty() { p.told { (kit::message(&call.notes.join(" "))) } }
                 @if let Some(id) = call.approval {
                     p { (response(call)) " " a href={ "/approvals/" (id) } { "See the request" } }
@@ -80,10 +83,10 @@ fn response(call: &CallView) -> Markup {
     }
 }
 
-/// What came of a call, where no table, file or response shows it.
+/// What came of a call, where no table, file or answer shows it.
 pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
     let text = call.text.as_deref().unwrap_or_default();
-    let is_shown = call.table.is_some() || !call.files.is_empty() || call.response.is_some();
+    let is_shown = call.table.is_some() || !call.files.is_empty() || call.verb == "ask_user";
     html! {
         @match call.status {
             CallStatus::Pending | CallStatus::Rejected | CallStatus::Cancelled => {}
