@@ -1,5 +1,5 @@
-// What every page does: times in the reader's zone, `data-confirm` on a form, `data-back` on a
-// button, and `data-submit` on a control that sends its form when it changes.
+// What every page does: times in the reader's zone, `data-confirm` on a form, `data-back` or
+// `data-copy` on a button, and `data-submit` on a control that sends its form when it changes.
 
 /** @param {ParentNode} root */
 export function localise(root) {
@@ -33,4 +33,13 @@ document.addEventListener("change", ({ target }) => {
   if (target instanceof Element && target.matches("[data-submit]")) {
     target.closest("form")?.requestSubmit();
   }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof HTMLElement) || !target.dataset.copy) return;
+  const source = document.getElementById(target.dataset.copy);
+  if (!(source instanceof HTMLInputElement)) return;
+  source.select();
+  await navigator.clipboard.writeText(source.value);
+  target.textContent = "Copied";
 });

@@ -1,5 +1,4 @@
-// Setup: fields that apply only sometimes, grids that grow, unsaved changes, searching a list, and
-// copying.
+// Setup: fields that apply only sometimes, grids that grow, unsaved changes, and searching a list.
 
 const card = document.querySelector("fieldset.card");
 let isEdited = Boolean(card && document.querySelector(".refusal"));
@@ -93,14 +92,5 @@ function reveal() {
 
 reveal();
 addEventListener("hashchange", reveal);
-
-document.addEventListener("click", async ({ target }) => {
-  if (!(target instanceof HTMLElement) || !target.dataset.copy) return;
-  const source = document.getElementById(target.dataset.copy);
-  if (!(source instanceof HTMLInputElement)) return;
-  source.select();
-  await navigator.clipboard.writeText(source.value);
-  target.textContent = "Copied";
-});
 
 card?.closest("form")?.addEventListener("submit", () => (isEdited = false));

@@ -82,7 +82,10 @@ pub(super) async fn create(
     };
     let shown = html! {
         p { "Copy your new token now. It is not shown again." }
-        div.field { input #token readonly aria-label="New token" size="50" value=(token.expose_secret()); }
+        div.row {
+            input #token readonly aria-label="New token" size="50" value=(token.expose_secret());
+            button.button type="button" data-copy="token" { "Copy" }
+        }
     };
     page(&runtime, &session, kit::notice(Tone::Good, shown)).await
 }

@@ -63,7 +63,7 @@ fn heading(viewer: &Viewer, approval: &ApprovalView) -> Markup {
     let card = &approval.card;
     html! {
         header {
-            h2 id={ "title-" (approval.id) } { (super::title(card)) }
+            h2.written id={ "title-" (approval.id) } { (super::title(card)) }
             @match (approval.status, card.subject) {
                 ("open", Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
                 ("open", Subject::Question) => (kit::badge(Tone::Info, "Question")),

@@ -34,7 +34,7 @@ pub(super) fn routes() -> Router<Runtime> {
 pub(super) fn title(card: &Card) -> Markup {
     match card.subject {
         Subject::Write => kit::sentence(&card.title),
-        Subject::Question | Subject::Checkpoint => html! { span.written { (card.title) } },
+        Subject::Question | Subject::Checkpoint => html! { (card.title) },
     }
 }
 

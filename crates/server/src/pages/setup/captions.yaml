@@ -122,9 +122,11 @@ types:
       object_id: {caption: Object ID, fixed: true, when: [type, [table, report]]}
       object: {caption: Object Name, fixed: true, inherits: true}
       route: {caption: API Route, fixed: true, blank: v2.0, when: [type, [api-page]]}
-      url: {caption: Server Address, help: For streamable HTTP., when: &server [type, [mcp]]}
+      url: {caption: Server Address, lines: 1, help: For streamable HTTP., when: &server [type, [mcp]]}
       token_env: {caption: Bearer Token, when: *server}
       usage: {lines: 2, help: "Sent to the model, so that it knows when to use this tool."}
+    Query~:
+      sql_report: {caption: Query, when: &report [type, [report]]}
     Permissions:
       allow_create: &write {writes: true, when: &data [type, [api-page, web-service, table]]}
       allow_modify: *write
@@ -149,7 +151,7 @@ types:
       agent_task_timeout: {blank: "120", help: Seconds to wait for the agent to finish., when: &agents [type, [bc-agent, agent]]}
       wait_for_result: {on: true, help: "When off, the work is handed over and the conversation goes on.", when: *agents}
     Report Filters:
-      report_format: {when: &report [type, [report]]}
+      report_format: {when: *report}
       standard_report: {fixed: true, when: *report}
       report_filters:
         help: Used unless the agent gives others. Write them as in Business Central, such as `10000..20000` or `-1M..today`.
@@ -196,8 +198,6 @@ types:
         help: What a call may set. Each acts on a column of the query, an option, or a data item's field; with none, it is a parameter of the query.
         key: {caption: Name}
         when: *report
-    Query~:
-      sql_report: {caption: Query, when: *report}
 
   FieldRule:
     General:

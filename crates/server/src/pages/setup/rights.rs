@@ -35,7 +35,7 @@ pub(super) async fn show(
                 html! { (kit::words(&it.operation)) },
                 verdict(it),
                 html! { @if let Some(layer) = it.layer { span.unbroken { (title(layer.name())) } } },
-                html! { span.muted { (kit::prose(&kit::message(&it.reason))) } },
+                html! { span.muted { (kit::prose(&it.reason)) } },
             ]
         })
     });
