@@ -113,7 +113,13 @@ async fn tokens(global: &Global, revoke: Option<String>, by: &str) -> Result<()>
     }
     print(global, &runtime.store().tokens().await?, |tokens| {
         let rows = tokens.iter().map(|it| {
-            [it.id.clone(), it.holder.clone(), it.scopes.join(","), format!("{:.0}", it.created)]
+            [
+                it.id.clone(),
+                it.holder.clone(),
+                it.label.clone(),
+                it.scopes.join(","),
+                format!("{:.0}", it.created),
+            ]
         });
         screen::grid(["id", "user", "label", "scopes", "created"], rows)
     })
