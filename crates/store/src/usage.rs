@@ -11,6 +11,9 @@ use crate::{Result, Store};
 /// Costs are kept as whole numbers, which both engines add exactly.
 const BILLION: u64 = 1_000_000_000;
 
+/// What one commit may add to a sum, so that a provider's absurd count cannot overflow it.
+const MOST_ADDED: u64 = 1 << 53;
+
 /// What one user spent through one agent on one day, in UTC.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Spending {
@@ -24,7 +27,10 @@ pub struct Spending {
 
 /// Adds to the sums of a run's user and agent, once the run's row exists.
 pub(crate) fn spend(run: RunId, day: Date, runs: u64, usage: Usage) -> Statement {
-    let cost: u64 = usage.cost.saturating_mul(BILLION.into()).round().try_into().unwrap_or(0);
+    let cost = usage.cost.saturating_mul(BILLION.into()).round().min(MOST_ADDED.into());
+    let [input, cached, output, cost] =
+        [usage.input, usage.cached, usage.output, cost.try_into().unwrap_or(0)]
+            .map(|it| it.min(MOST_ADDED));
     sql!(
         "INSERT INTO spending (day, user_name, agent, runs, input, cached, output, cost)
          SELECT $2, user_name, agent, $3, $4, $5, $6, $7 FROM runs WHERE id = $1
@@ -34,9 +40,9 @@ pub(crate) fn spend(run: RunId, day: Date, runs: u64, usage: Usage) -> Statement
         run,
         day,
         runs,
-        usage.input,
-        usage.cached,
-        usage.output,
+        input,
+        cached,
+        output,
         cost,
     )
 }

@@ -1,4 +1,4 @@
-use countersign_journal::{End, Event, RunEntry, RunId, RunStatus, Start, Turn};
+use countersign_journal::{End, Event, RunEntry, RunId, RunStatus, Start, Turn, Usage};
 use countersign_store::{Conversation, Idempotency, StoreError, Transition};
 
 use crate::fixture::engines;
@@ -148,5 +148,19 @@ async fn spending_is_summed_by_the_day_on_which_it_was_spent() {
         };
         assert_eq!(since("2026-01-01").await, [(31, 2, 100), (1, 0, 100)]);
         assert_eq!(since("2026-02-01").await, [(1, 0, 100)]);
+    }
+}
+
+#[tokio::test]
+async fn a_providers_absurd_count_leaves_the_days_spending_readable() {
+    for database in engines().await {
+        let store = database.open().await;
+        let usage = Usage { input: u64::MAX, ..Usage::default() };
+        for _ in 0..2 {
+            let turn = Event::Turn(Turn { usage, ..Turn::default() });
+            Script::asking("Hello").push(turn).commit(&store).await;
+        }
+        let spending = store.spending(jiff::civil::Date::ZERO).await.unwrap();
+        assert_eq!(Vec::from_iter(spending.iter().map(|it| it.usage.input)), [2 << 53]);
     }
 }
