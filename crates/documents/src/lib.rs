@@ -13,4 +13,4 @@ pub use read::{
     DateOrder, DecimalMark, MOST_BYTES, ReadError, ReadOptions, Upload, read, read_isolated,
     serve_isolated,
 };
-pub use write::{Chart, Format, Report, WriteError, chart, export, letter, render};
+pub use write::{Chart, Format, Report, WriteError, caption, chart, export, letter, render};

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     Approval, ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Consequence, Context,
-    Decision, End, Event, File, Invocation, Message, Progress, RunEntry, RunId, RunStatus,
+    Decision, End, Event, File, Intent, Invocation, Message, Progress, RunEntry, RunId, RunStatus,
     Settlement, Stage, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
@@ -269,6 +269,11 @@ impl Run {
             .as_ref()
             .and_then(answered)
             .unwrap_or(&self.context.acting_user)
+    }
+
+    /// Whose sign-in serves to follow a write up: its last approver's, or else the acting user's.
+    pub fn answerable_for<'a>(&'a self, intent: &'a Intent) -> &'a str {
+        intent.approvers.last().map_or(self.acting_user(), String::as_str)
     }
 
     /// The states that its agent entered, each with its call.

@@ -49,6 +49,7 @@ fn find(run: &Run, id: WriteId) -> Option<(&WriteState, &Intent)> {
 
 fn may_settle(deployment: &Deployment, run: &Run, intent: &Intent, user: &str) -> bool {
     run.context.user == user
+        || run.acting_user() == user
         || intent.approvers.iter().any(|it| it == user)
         || deployment.has_role(user, Role::Admin)
 }
@@ -140,7 +141,7 @@ impl Runtime {
 }
 
 async fn likely_matches(deployment: &Deployment, run: &Run, intent: &Intent) -> Option<Table> {
-    let user = &run.context.user;
+    let user = run.answerable_for(intent);
     let setup = deployment.setup_of(run).await;
     let traced = setup.consult(user, intent.call, |gate, facts| gate.trace(&intent.plan, facts));
     let (tool, permit) = traced.await.ok()?;

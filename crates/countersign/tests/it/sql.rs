@@ -215,7 +215,7 @@ async fn a_chart_is_drawn_from_the_result() {
         let run = world.call("query_data", json!({"sql": sql, "chart": chart})).await;
         let (name, svg) = made(&world, &run).await;
         assert_eq!(name, "chart-1.svg");
-        assert_has(String::from_utf8(svg).unwrap(), &["<svg", "customers by country", "GB"]);
+        assert_has(String::from_utf8(svg).unwrap(), &["<svg", "Customers by Country", "GB"]);
     }
     let words = json!({"sql": "select number, city from customers", "chart": "bar"});
     world.call("query_data", words).await.last(CallStatus::Invalid);

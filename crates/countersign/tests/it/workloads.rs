@@ -1,6 +1,7 @@
 //! Workloads: processed in the background, answered by others, stopped, retried and scheduled.
 
 use countersign::journal::{CallStatus, Event, RunStatus, WorkloadId};
+use countersign::sandbox::Quirk;
 use countersign::{Choice, Decide, Error, NewWorkload, RunView};
 use serde_json::json;
 
@@ -279,6 +280,16 @@ async fn a_download_is_not_for_someone_who_may_not_read_its_rows() {
         assert!(world.runtime.download(RITA, file, through).await.is_err());
     }
     world.runtime.download(MARIA, file, Some(run.id)).await.unwrap();
+}
+
+#[tokio::test]
+async fn whoever_took_a_workload_over_can_settle_its_unknown_write() {
+    let world = World::with(TYPES).await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    let line = "{calls: [create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 5}}]}";
+    let (_, run) = answered_by_maria(&world, line).await;
+    world.runtime.settle(MARIA, run.changes[0].id, true).await.unwrap();
+    assert_eq!(world.runtime.run(MARIA, run.id).await.unwrap().statuses(), [CallStatus::Ok; 2]);
 }
 
 #[tokio::test]

@@ -45,7 +45,7 @@ pub(super) fn name(value: &Value) -> String {
 }
 
 /// `balanceDue` and `balance_due` become "Balance Due". A name that is not one word is kept.
-pub(super) fn caption(name: &str) -> String {
+pub fn caption(name: &str) -> String {
     if !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
         return name.into();
     }

@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 
 pub use chart::{Chart, chart};
 use document::Document;
+pub use figures::caption;
 pub use report::Report;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

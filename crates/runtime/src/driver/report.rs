@@ -83,7 +83,7 @@ impl Driver {
         if !matches!(tool.object.address, Address::Agent { .. }) || !tool.settings.wait_for_result {
             return None;
         }
-        let user = intent.approvers.last().map_or(self.acting_user(), String::as_str);
+        let user = self.run.answerable_for(intent);
         let finished = async {
             let mut pause = Duration::from_millis(100);
             loop {

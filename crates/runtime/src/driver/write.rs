@@ -182,7 +182,7 @@ impl Driver {
 
     /// Looks in BC for the effect of a write whose reply was lost. It is never sent again.
     async fn look_for(&self, intent: &Intent, detail: Option<String>) -> Outcome {
-        let user = intent.approvers.last().map_or(self.acting_user(), String::as_str);
+        let user = self.run.answerable_for(intent);
         let traced = self
             .setup
             .consult(user, intent.call, |gate, facts| gate.trace(&intent.plan, facts))

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use countersign_documents::{Chart, Format};
+use countersign_documents::{Chart, Format, caption};
 use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -83,9 +83,9 @@ impl Tool for QueryData {
     }
 }
 
-/// "amount by month"
+/// "Amount by Month"
 fn title(table: &Table) -> String {
-    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    let names: Vec<String> = table.columns.iter().map(|column| caption(&column.name)).collect();
     names
         .split_first()
         .map(|(by, values)| format!("{} by {by}", values.join(", ")))
