@@ -96,10 +96,14 @@ def rows(folder: Path) -> Sizes:
             via = Interfaces(Installation(folder / str(count), erp, {LEDGER: {}, "all": report}))
             csv, excel = ({"sql": sql, "download": it} for it in ("csv", "xlsx"))
             query, saved = f"{direct('query_data')}?wait=true", f"{count} rows"
+            printed = f"{direct('run_report')}?wait=true"
             statement = folder / "statement.csv"
             lines = (f"2027-01-{n % 28 + 1:02},INV-{n},Payer {n},{n}.25,EUR" for n in range(count))
             statement.write_text("\n".join(["Date,Reference,Payer,Amount,Currency", *lines]))
             counted = json.dumps({"sql": "SELECT count(amount) AS payments FROM statement"})
+            with via.installation.serve() as server:
+                made = server.post(direct("query_data"), excel)["calls"][0]["files"][0]["id"]
+                workbook = server.send(f"files/{made}")
             yield [
                 via.api("Download as CSV", query, csv, holds=saved),
                 via.command("Download as CSV", "call", "query_data", json.dumps(csv), holds=".csv"),
@@ -110,12 +114,9 @@ def rows(folder: Path) -> Sizes:
                     holds=saved,
                 ),
                 via.api("Download as Excel", query, excel, holds=saved),
-                via.api(
-                    "Print as PDF",
-                    f"{direct('run_report')}?wait=true",
-                    {"tool": "all", "format": "pdf"},
-                    holds=".pdf",
-                ),
+                via.api("Print as PDF", printed, {"tool": "all", "format": "pdf"}, holds=".pdf"),
+                via.api("Print as Word", printed, {"tool": "all", "format": "word"}, holds=".docx"),
+                via.api("Upload Excel", "files?name=ledger.xlsx", workbook, holds="ledger"),
                 via.api("Upload CSV", "files?name=bank.csv", statement.read_bytes(), holds="bank"),
                 via.command(
                     "Upload CSV and query it",
