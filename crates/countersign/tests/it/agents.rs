@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::model::{calls, round, says};
 use crate::shorthand::concerns;
-use crate::world::{ANA, Inspect, MARIA, World, assert_has};
+use crate::world::{ANA, Inspect, MARIA, World, assert_has, tools};
 
 const ROLES: &str = "
 agents:
@@ -282,25 +282,35 @@ async fn an_attachment_from_business_central_is_text_from_outside() {
     let filing = world.send(Ask { files: vec![file.id], ..Ask::new(ANA, "File it") }).await;
     let quote = world.approve(&filing).await.changes[0].document.clone().unwrap();
 
-    let steps = format!(
-        "- calls: [get_document: {{tool: salesQuotes, key: {quote}, attachment: order.txt}}]
+    // Through its header, and as the content of its own record.
+    let header = world.company.path("salesQuotes", &quote).await;
+    let id = &world.company.list(&format!("{header}/attachments")).await[0]["id"];
+    let own = format!("attachments: {{parent: salesQuotes, default_parent: {quote}}}");
+    for (tool, arguments) in [
+        ("", format!("tool: salesQuotes, key: {quote}, attachment: order.txt")),
+        (&*own, format!("tool: attachments, key: {id}")),
+    ] {
+        if !tool.is_empty() {
+            world.configure(&tools(tool)).await;
+        }
+        let steps = format!(
+            "- calls: [get_document: {{{arguments}}}]
 - calls: [read_file: {{path: order.txt}}]
 - calls: [create_record: {{tool: journalLines, values: {{accountNumber: '6100', amount: 5}}}}]"
-    );
-    world.script("Read it", &steps);
-    assert_has(concerns(&world.ask("Read it").await), &["from outside"]);
+        );
+        world.script(&arguments, &steps);
+        assert_has(concerns(&world.ask(&arguments).await), &["from outside"]);
+    }
 }
+
+const CLERK: &str = "
+agents:
+  assistant: {handoffs: [{label: On, agent: clerk, prompt: Enter it, send: true}]}
+  clerk: {model: scripted, users: ['*'], tool_configurations: [books], permission_sets: [everything]}";
 
 /// The assistant takes `steps` and hands off to a clerk, who enters a journal line of 600.
 async fn handed_to_a_clerk(world: &World, steps: &str) -> RunView {
-    world
-        .configure(
-            "
-agents:
-  assistant: {handoffs: [{label: On, agent: clerk, prompt: Enter it, send: true}]}
-  clerk: {model: scripted, users: ['*'], tool_configurations: [books], permission_sets: [everything]}",
-        )
-        .await;
+    world.configure(CLERK).await;
     world.script("Go", &format!("[{steps}, {{calls: [handoff: {{agent: clerk}}]}}]"));
     world.model.intercept(|request| {
         let is_clerk = !request.prefix.system.contains("You help accountants");
@@ -315,6 +325,23 @@ agents:
         run = world.decide(ANA, &run, Choice::Reject.into()).await.unwrap();
     }
     world.runtime.wait(ANA, run.handed_to.unwrap()).await.unwrap()
+}
+
+#[tokio::test]
+async fn the_next_agents_download_does_not_take_the_name_of_an_earlier_one() {
+    let world = World::with(CLERK).await;
+    let download = "{calls: [query_data: {sql: SELECT number FROM vendors, download: csv}]}";
+    world.script("Go", &format!("[{download}, {{calls: [handoff: {{agent: clerk}}]}}]"));
+    world.model.intercept(|request| {
+        let is_clerk = !request.prefix.system.contains("You help accountants");
+        let query = json!({"sql": "SELECT number FROM items", "download": "csv"});
+        let turn = if round(request) == 0 { calls([("query_data", query)]) } else { says("Done.") };
+        is_clerk.then(|| std::future::ready(Ok(turn)).boxed())
+    });
+    let first = world.ask("Go").await;
+    let next = world.runtime.wait(ANA, first.handed_to.unwrap()).await.unwrap();
+    let names = [&first, &next].map(|run| run.calls[0].files[0].name.as_str());
+    assert_eq!(names, ["result-1.csv", "result-1-1.csv"]);
 }
 
 #[tokio::test]

@@ -142,6 +142,18 @@ async fn an_agent_of_business_central_is_given_a_task_and_waited_for() {
 }
 
 #[tokio::test]
+async fn an_agent_of_business_central_that_is_slow_goes_on_after_the_timeout() {
+    let checker = "checker: {type: bc-agent, object: CREDIT AGENT, allow_bound_actions: allowed, agent_task_timeout: 1}";
+    let world = World::with_tools(checker).await;
+    let task = json!({"tool": "checker", "task": "Check everyone overnight"});
+    let run = world.call("delegate", task).await;
+    assert_eq!(
+        run.told(CallStatus::Ok),
+        "Ran start on checker. It has not finished yet, and goes on in Business Central."
+    );
+}
+
+#[tokio::test]
 async fn an_invoice_is_saved_as_a_pdf_without_overwriting_a_file() {
     let world = World::new().await;
     let cli = world.cli().await;

@@ -38,7 +38,8 @@ impl Task {
     }
 }
 
-/// A new task is running, and has finished when it is next asked about.
+/// A new task is running, and has finished when it is next asked about. One that is to be done
+/// "overnight" stays running, to rehearse a timeout.
 pub fn start(company: &mut Company, Start { task, title, message }: Start) -> Outcome<Json> {
     if task.find(company)?.is_some() {
         return get(company, task);
@@ -54,7 +55,8 @@ pub fn start(company: &mut Company, Start { task, title, message }: Start) -> Ou
 }
 
 pub fn get(company: &mut Company, task: Task) -> Outcome<Json> {
-    Ok(task.find(company)?.map_or(json!({"found": false}), |row| state(Some(row.text("answer")))))
+    let Some(row) = task.find(company)? else { return Ok(json!({"found": false})) };
+    Ok(state((!row.text("message").contains("overnight")).then(|| row.text("answer"))))
 }
 
 fn state(answer: Option<&str>) -> Json {
