@@ -75,7 +75,7 @@ test("a consultant answers a question, signs off, and follows the work to the ar
   await expect(page.getByRole("heading", { name: /Does a cancellation need a reason/ })).toBeVisible();
   await say(page, "Yes, no, and a year");
   await expect(page.locator(".request .badge")).toHaveText("Sign-off");
-  await expect(page.getByRole("link", { name: "specs/reservations.md" }).first()).toBeVisible();
+  await expect(page.locator(".request").getByRole("link", { name: "specs/reservations.md" })).toBeVisible();
   await inspect(page, "demo-sign-off");
   await press(page, "Approve");
   await follow(page, "Follow the work to the next agent");

@@ -31,17 +31,19 @@ test("an agent without tools leads to its card, and then to its data connections
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("writer");
 });
 
-test("Help leads to the instructions and to earlier chats", async ({ page, countersign, model }) => {
+test("Help leads to the instructions, earlier chats and the connections", async ({ page, countersign, model }) => {
   await openOffice({ page, countersign, model });
   await press(page, "Help");
   await expect(page.getByText("Drop the file anywhere on this page")).toBeVisible();
   await inspect(page, "help");
   await follow(page, "Refine the agent's instructions");
   await expect(field(page, "Instructions")).toHaveValue("Help the sales desk.");
-  await follow(page, "Home");
-  await press(page, "Help");
-  await follow(page, "Resume a conversation");
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Conversations");
+  for (const [link, title] of [["Resume a conversation", "Conversations"], ["Test the connection", "Connections"]]) {
+    await follow(page, "Home");
+    await press(page, "Help");
+    await follow(page, link);
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(title);
+  }
 });
 
 test("a provider's error leads to the providers", async ({ page, countersign, model }) => {

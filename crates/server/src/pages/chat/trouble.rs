@@ -33,16 +33,11 @@ pub(super) fn without_tools(viewer: &Viewer, agent: &AgentView) -> Markup {
     kit::notice(Tone::Info, html! { (agent.name) " cannot read Business Central. " (fix) })
 }
 
-/// Why a run failed. The causes that setup can remove name the provider or the connection.
+/// Why a run failed. Every error of a provider names it.
 pub(in crate::pages) fn explain_failure(viewer: &Viewer, error: &str) -> Markup {
-    let fix = if error.contains("provider `") {
-        viewer.fix("check the provider's endpoint and key", "/setup/providers")
-    } else if error.contains("the connection") {
-        viewer.fix("check the connection", "/setup/connections")
-    } else {
-        html! {}
-    };
-    kit::notice(Tone::Bad, html! { (kit::prose(error)) " " (fix) })
+    let fix = viewer.fix("check the provider's endpoint and key", "/setup/providers");
+    let said = html! { (kit::prose(error)) @if error.contains("provider `") { " " (fix) } };
+    kit::notice(Tone::Bad, said)
 }
 
 pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
@@ -56,6 +51,8 @@ pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
                 dd { (viewer.fix("refine the agent's instructions", &setup)) }
                 dt { "The agent does not look anything up" }
                 dd { (viewer.fix("check Use Tools and its data connections", &setup)) }
+                dt { "Its lookups fail" }
+                dd { (viewer.fix("test the connection", "/setup/connections")) }
                 dt { "It remembers something that it should not" }
                 dd { a href=(memory) { "See and erase its memory" } "." }
                 dt { "An earlier chat is gone" }
