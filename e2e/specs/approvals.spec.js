@@ -86,6 +86,29 @@ test("a change shows old and new, and a rejection changes nothing", async ({ pag
   expect(await customer()).toEqual(before);
 });
 
+test("a change is asked for, found in the inbox and approved by keyboard alone", async ({ page, countersign, model }) => {
+  const company = await openOffice({ page, countersign, model });
+  /** @param {import("@playwright/test").Locator} target */
+  const choose = async (target) => {
+    await target.waitFor();
+    for (let stops = 0; stops < 40 && !(await target.evaluate((it) => it.matches(":focus"))); stops++) {
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused();
+    await page.keyboard.press("Enter");
+  };
+  model.plays(call("modify_record", RAISE), "It is raised.");
+  await expect(page.getByRole("textbox", { name: "Message" })).toBeFocused();
+  await page.keyboard.type("Raise the credit limit of C10000\n");
+  await expect(page.locator(".request")).toBeVisible();
+  await choose(page.getByRole("link", { name: "Approvals" }));
+  await page.waitForURL(/approvals$/);
+  await choose(page.getByRole("link", { name: /Modify customers/ }));
+  await choose(page.getByRole("button", { name: "Approve" }));
+  await expect(page.getByText(/^Modified customers C10000/)).toBeVisible();
+  expect((await company("customers?$filter=number eq 'C10000'"))[0].creditLimit).toBe(75000);
+});
+
 test("one row of a bulk change is edited", async ({ page, countersign, model }) => {
   const company = await openOffice({ page, countersign, model });
   const rows = ["C10000", "C10020"].map((key) => ({ key, creditLimit: "30000" }));

@@ -155,6 +155,7 @@ test("an MCP server is added on a blank card, and its tool is called after an ap
   await expect(page.locator(".request")).toContainText("This leaves Business Central");
   await press(page, "Approve");
   await expect(thread(page)).toContainText("They know it too.");
+  await expect(thread(page).locator(".notice")).toHaveText("Lookup data in branch: done.");
   await page.getByText("Lookup data on branch").click();
   await expect(thread(page).getByText("Alder Creek Dental")).toBeVisible();
   await inspect(page, "mcp-call");

@@ -14,6 +14,8 @@ pub struct ChangeView {
     pub company: String,
     pub tool: String,
     pub operation: String,
+    /// It went to an MCP server, and not to Business Central.
+    pub foreign: bool,
     /// `ok`, `unknown`, or `pending` while it is on its way.
     pub status: CallStatus,
     pub text: Option<String>,
@@ -43,6 +45,7 @@ impl ChangeView {
             company: intent.plan.company.clone(),
             tool: intent.plan.draft.tool.clone(),
             operation: intent.plan.operation.to_string(),
+            foreign: intent.plan.foreign,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
             settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
             // A number that the model was not told is a hidden field's.

@@ -54,12 +54,13 @@ fn account(change: &ChangeView) -> Markup {
         .map(|it| [html! { (kit::path(&it.field)) }, html! { (it.sent) }, html! { (it.stored) }]);
     html! {
         @match (change.status, &change.settled_by) {
-            (CallStatus::Pending, _) => "The change is on its way to Business Central.",
+            (CallStatus::Pending, _) => "The change is on its way.",
             (CallStatus::Unknown, _) => {
                 (subject) "the reply was lost, so it may or may not have happened. "
                 a href="/approvals" { "Settle it" }
             }
             (_, Some(by)) => { (subject) "the reply was lost, and " (by) " found that it happened." }
+            (CallStatus::Ok, _) if change.foreign => { (subject) "done." }
             (CallStatus::Ok, _) if !differences.is_empty() => {
                 (subject) "done, but " strong { "Business Central stored other values than were sent." }
             }

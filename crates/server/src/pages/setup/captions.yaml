@@ -425,7 +425,7 @@ types:
 
   Skill:
     General:
-      description: {help: "The model sees this, and loads the rest when it fits the task."}
+      description: {lines: 1, help: "The model sees this, and loads the rest when it fits the task."}
       body: {caption: Text, lines: 12}
     Files~:
       files: {help: Texts that the skill refers to., key: {caption: Path}, value: Text, lines: 4}
