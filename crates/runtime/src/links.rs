@@ -47,6 +47,7 @@ pub(crate) fn before(config: &Config, plan: &Plan, number: Option<&str>) -> Opti
     let holds_posted = ["Invoices", "CreditMemos"].iter().any(|it| plan.draft.object.ends_with(it));
     match &plan.operation {
         Operation::Action(action) if holds_posted && !action.starts_with("post") => None,
+        Operation::Delete if holds_posted => None,
         _ => link(config, plan, page, number?),
     }
 }

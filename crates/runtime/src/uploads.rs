@@ -6,6 +6,7 @@ use countersign_store::StoredFile;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+use tokio::task::spawn_blocking;
 
 use crate::{Error, Result, Runtime};
 
@@ -48,10 +49,11 @@ impl Runtime {
             }
         }
         let file = self.store().save_file(user, name, bytes).await?;
-        let reading = serde_json::to_vec(&upload)?;
+        let tables = upload.tables.iter().map(|(name, _)| name.clone()).collect();
+        let notes = upload.notes.clone();
+        let reading = spawn_blocking(move || serde_json::to_vec(&upload)).await??;
         self.store().save_reading(file.id, reading).await?;
-        let tables = upload.tables.into_iter().map(|(name, _)| name).collect();
-        Ok(Uploaded { id: file.id, name: file.name, tables, notes: upload.notes })
+        Ok(Uploaded { id: file.id, name: file.name, tables, notes })
     }
 
     /// A file of the user's own: an upload, or what a run of theirs has made. An auditor may
@@ -116,10 +118,20 @@ impl Runtime {
         }
     }
 
+    /// Works on a file's text, if it has any, on another thread: it may be many megabytes.
+    pub(crate) async fn with_text<T: Send + 'static>(
+        &self,
+        file: &File,
+        work: impl FnOnce(&str) -> T + Send + 'static,
+    ) -> Result<Option<T>> {
+        let upload = self.reading(file).await?;
+        Ok(spawn_blocking(move || text(upload).map(|text| work(&text))).await?)
+    }
+
     /// Uploads have one, and so has what an agent wrote itself.
     pub(crate) async fn kept_reading(&self, file: &File) -> Result<Option<Upload>> {
         let Some(json) = self.store().reading(file.id).await? else { return Ok(None) };
-        Ok(tokio::task::spawn_blocking(move || serde_json::from_slice(&json)).await??)
+        Ok(spawn_blocking(move || serde_json::from_slice(&json)).await??)
     }
 
     async fn read(
@@ -140,7 +152,7 @@ impl Runtime {
             };
             Ok((upload.map_err(|error| Error::Invalid(error.to_string()))?, bytes))
         };
-        tokio::task::spawn_blocking(read).await?
+        spawn_blocking(read).await?
     }
 }
 
@@ -155,8 +167,8 @@ pub(crate) fn plain(text: Option<String>) -> Upload {
 }
 
 /// What `read_file` gives: the text, or else the tables as text.
-pub(crate) fn text(upload: &Upload) -> Option<String> {
-    upload.text.clone().or_else(|| {
+fn text(upload: Upload) -> Option<String> {
+    upload.text.or_else(|| {
         let mut text = String::new();
         for (name, table) in &upload.tables {
             text.extend([name, ":\n"]);

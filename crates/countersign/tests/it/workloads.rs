@@ -315,6 +315,21 @@ async fn an_attempt_that_another_has_followed_cannot_be_handed_off() {
 }
 
 #[tokio::test]
+async fn a_note_is_kept_for_the_user_it_was_made_for_and_not_for_its_signer() {
+    let world = World::with(TYPES).await;
+    world.script("Go", "[{calls: [remember: {text: Prefers euros}]}, {say: Done.}]");
+    let file = world.runtime.upload(ANA, "a.txt", b"Euros".to_vec(), Default::default());
+    let (kind, description, files) = ("entries".into(), "Go".into(), vec![file.await.unwrap().id]);
+    let new = NewWorkload { kind, description, files, idempotency_key: None };
+    let id = world.runtime.create_workload(ANA, new).await.unwrap().id;
+    let run = process(&world, ANA, id, false).await;
+    world.decide(MARIA, &run, Choice::Approve.into()).await.unwrap();
+    for (user, notes) in [(ANA, 1), (MARIA, 0)] {
+        assert_eq!(world.runtime.memories(user, None).await.unwrap().len(), notes, "{user}");
+    }
+}
+
+#[tokio::test]
 async fn a_trial_keeps_no_note() {
     let world = World::with(TYPES).await;
     world.script("Go", "- calls: [remember: {text: It was entered}]");

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use countersign_config::SignIn;
 use countersign_journal::Administration;
+use countersign_outbound::{below, client};
 use countersign_store::Method;
 use jiff::Timestamp;
 use reqwest::{Client, RequestBuilder};
@@ -85,14 +86,12 @@ impl Runtime {
         let settings = self.deployment().await?.config().sign_in.clone().ok_or_else(|| {
             Error::NotFound("The configuration has no `sign_in` section.".to_owned())
         })?;
-        let http = Client::builder().redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT);
+        let issuer = Url::parse(&settings.issuer).map_err(unreachable)?;
         // The configuration allows plain HTTP only on loopback.
-        let is_local = settings.issuer.starts_with("http:");
-        let http =
-            if is_local { http.no_proxy().tls_certs_only([]) } else { http.https_only(true) };
-        let http = http.build().map_err(unreachable)?;
-        let url =
-            format!("{}/.well-known/openid-configuration", settings.issuer.trim_end_matches('/'));
+        let is_secure = issuer.scheme() == "https";
+        let http = client(&issuer, |http| http.timeout(TIMEOUT).https_only(is_secure));
+        let http = http.map_err(unreachable)?;
+        let url = below(&issuer, &[".well-known", "openid-configuration"]);
         let endpoints: Endpoints = fetch(http.get(url)).await?;
         if endpoints.issuer != settings.issuer {
             return Err(Error::Unavailable(format!(

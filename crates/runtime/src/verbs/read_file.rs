@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Failure, Tool};
-use crate::uploads;
 
 pub(super) struct ReadFile;
 
@@ -24,16 +23,19 @@ impl Tool for ReadFile {
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let file = context.file(&arguments.path)?;
-        let text = uploads::text(&context.runtime.reading(file).await?);
-        let Some(text) = text else {
+        let part = arguments.part.unwrap_or(1);
+        let cut = move |text: &str| {
+            let parts = parts(text);
+            (parts.get(part.wrapping_sub(1)).map(|it| (*it).to_owned()), parts.len())
+        };
+        let Some(found) = context.runtime.with_text(file, cut).await? else {
             return Err(Failure::invalid(format!(
                 "{} holds no text: it is a picture or a scan.",
                 file.name
             )));
         };
         let instructions = context.instructions_for(&file.name);
-        let (parts, part) = (parts(&text), arguments.part.unwrap_or(1));
-        match (parts.get(part.wrapping_sub(1)), parts.len()) {
+        match found {
             (Some(text), 1) => Ok(format!("{text}{instructions}").into()),
             (Some(text), count) => {
                 Ok(format!("{text}\n[Part {part} of {count}.]{instructions}").into())

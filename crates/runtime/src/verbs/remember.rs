@@ -37,9 +37,10 @@ impl Tool for Remember {
         if text.is_empty() || text.chars().count() > MOST_CHARACTERS {
             return Err(Failure::invalid(format!("A note has 1 to {MOST_CHARACTERS} characters.")));
         }
-        if store.memories(context.user, context.agent()).await.map_err(Error::from)?.len()
-            >= MOST_NOTES
-        {
+        // In a workload, whoever signs the note off has become the acting user by now.
+        let asked = context.run.call(context.call).and_then(|call| call.approvals.first());
+        let user = asked.map_or(context.user, |request| &request.requester);
+        if store.memories(user, context.agent()).await.map_err(Error::from)?.len() >= MOST_NOTES {
             return Err(Failure::new(format!(
                 "The memory holds {MOST_NOTES} notes and is full. The person can erase some."
             )));
@@ -49,10 +50,7 @@ impl Tool for Remember {
         if let Some(request) = context.sign_off_if_misled(card).await? {
             return Ok(request);
         }
-        store
-            .remember(context.user, context.agent(), context.call, text)
-            .await
-            .map_err(Error::from)?;
+        store.remember(user, context.agent(), context.call, text).await.map_err(Error::from)?;
         Ok("Noted.".into())
     }
 }

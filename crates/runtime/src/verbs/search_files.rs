@@ -1,11 +1,12 @@
 //! `search_files`: lines of the conversation's files.
 
+use std::cmp::Reverse;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::search::Search;
+use super::search::{Score, Search};
 use super::{Context, Effect, Failure, Tool};
-use crate::uploads;
 
 pub(super) struct SearchFiles;
 
@@ -23,18 +24,16 @@ impl Tool for SearchFiles {
         "Find lines in this conversation's files. Empty text lists the files.";
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
-        let (files, search) = (context.files(), Search::new(&arguments.text));
-        let mut found = Vec::new();
+        let (files, mut found, mut count) = (context.files(), Vec::new(), 0);
         for (name, file) in &files {
-            let text = uploads::text(&context.runtime.reading(file).await?).unwrap_or_default();
-            found.extend(text.lines().zip(1..).filter_map(|(line, number)| {
-                let shown = &line[..line.floor_char_boundary(MOST_LINE_BYTES)];
-                Some((search.score([line].into_iter())?, format!("{name}:{number}: {shown}")))
-            }));
+            let search = Search::new(&arguments.text);
+            let searched = context.runtime.with_text(file, move |text| best_lines(text, &search));
+            let (best, matches) = searched.await?.unwrap_or_default();
+            found.extend(best.into_iter().map(|(score, line)| (score, format!("{name}:{line}"))));
+            count += matches;
         }
-        found.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-        let more = (found.len() > MOST_LINES)
-            .then(|| format!("And {} more lines.", found.len() - MOST_LINES));
+        found.sort_by_key(|(score, _)| Reverse(*score));
+        let more = (count > MOST_LINES).then(|| format!("And {} more lines.", count - MOST_LINES));
         let lines: Vec<String> =
             found.into_iter().take(MOST_LINES).map(|(_, line)| line).chain(more).collect();
         Ok(match (&lines[..], files.into_keys().collect::<Vec<_>>()) {
@@ -47,3 +46,14 @@ impl Tool for SearchFiles {
 
 const MOST_LINES: usize = 30;
 const MOST_LINE_BYTES: usize = 300;
+
+/// The lines that match best, each after its number, and how many match in all.
+fn best_lines(text: &str, search: &Search) -> (Vec<(Score, String)>, usize) {
+    let scored = |(line, number)| Some((search.score([line].into_iter())?, number, line));
+    let mut matches: Vec<(Score, usize, &str)> = text.lines().zip(1..).filter_map(scored).collect();
+    matches.sort_by_key(|(score, ..)| Reverse(*score));
+    let best = matches.iter().take(MOST_LINES).map(|(score, number, line)| {
+        (*score, format!("{number}: {}", &line[..line.floor_char_boundary(MOST_LINE_BYTES)]))
+    });
+    (best.collect(), matches.len())
+}

@@ -84,21 +84,6 @@ impl CallView {
                 .collect(),
         }
     }
-
-    /// The sentences before and after the table in what the model was told, for a person who is
-    /// shown the table itself.
-    pub fn around_table(&self) -> (&str, &str) {
-        let text = self.text.as_deref().unwrap_or_default();
-        let Some(table) = &self.table else { return (text, "") };
-        let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
-        let Some((before, rest)) = text.split_once(&format!("\n{}\n", names.join("\t"))) else {
-            return (text, "");
-        };
-        // The model may have been told more rows than the preview holds.
-        let last = rest.rsplit_once('\n').map_or("", |(_, last)| last);
-        let is_row = last.contains('\t') || names.len() == 1 && !last.ends_with('.');
-        (before, if is_row { "" } else { last })
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]

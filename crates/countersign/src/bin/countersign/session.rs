@@ -254,16 +254,19 @@ fn announce(call: &CallView, is_scripted: bool) -> std::io::Result<()> {
 fn outcome(call: &CallView) -> std::io::Result<()> {
     let status =
         if call.status == CallStatus::Ok { String::new() } else { format!("{}: ", call.status) };
+    let text = call.text.as_deref().unwrap_or_default();
     let Some(table) = call.table.as_ref().filter(|table| !table.rows.is_empty()) else {
-        return say!("{status}{}", call.text.as_deref().unwrap_or_default());
+        return say!("{status}{text}");
     };
-    let (before, after) = call.around_table();
+    // The model's text holds the table too, which is drawn here in its place.
+    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
+    let before = text.split(&format!("\n{}\n", names.join("\t"))).next().unwrap_or(text);
     say!("{status}{before}")?;
     screen::table(table)?;
     if table.truncated && !before.contains(" cut ") {
         say!("The list is cut: there are more rows.")?;
     }
-    after.lines().try_for_each(|line| say!("{line}"))
+    call.notes.iter().try_for_each(|note| say!("{note}"))
 }
 
 /// On a terminal only, on a line that the next one replaces.

@@ -108,7 +108,7 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<App
         }
         (runs::receipts(&approval.changes))
         @if let Some(call) = call.filter(|_| approval.status == "approved") {
-            @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown | CallStatus::Cancelled) {
+            @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {
                 (kit::notice(Tone::Bad, runs::outcome(call)))
             }
         }

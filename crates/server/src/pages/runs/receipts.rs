@@ -52,6 +52,8 @@ fn account(change: &ChangeView) -> Markup {
     let rows = differences
         .iter()
         .map(|it| [html! { (kit::path(&it.field)) }, html! { (it.sent) }, html! { (it.stored) }]);
+    let told =
+        kit::sentence(change.text.iter().flat_map(|it| it.lines()).next().unwrap_or_default());
     html! {
         @match (change.status, &change.settled_by) {
             (CallStatus::Pending, _) => "The change is on its way.",
@@ -63,8 +65,10 @@ fn account(change: &ChangeView) -> Markup {
             (CallStatus::Ok, _) if change.foreign => { (subject) "done." }
             (CallStatus::Ok, _) if !differences.is_empty() => {
                 (subject) "done, but " strong { "Business Central stored other values than were sent." }
+                // It may tell of more, such as a file that was not attached.
+                p.small { (told) }
             }
-            _ => (kit::sentence(change.text.iter().flat_map(|it| it.lines()).next().unwrap_or_default())),
+            _ => (told),
         }
         @if let Some(link) = &change.link { " " (kit::business_central(link)) }
         (kit::list(["Field", "#Sent", "#Stored"], rows, html! {}))

@@ -89,7 +89,8 @@ pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
     let is_shown = call.table.is_some() || !call.files.is_empty() || call.verb == "ask_user";
     html! {
         @match call.status {
-            CallStatus::Pending | CallStatus::Rejected | CallStatus::Cancelled => {}
+            CallStatus::Pending | CallStatus::Rejected => {}
+            CallStatus::Cancelled => p.told { "The run was stopped before this was done." },
             CallStatus::Proposed => p.told { "This was only proposed. Nothing was sent." },
             CallStatus::Ok if is_shown => {}
             CallStatus::Ok => dl.outline {
