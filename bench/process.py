@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ BUILD = TARGET / os.environ.get("PEERS_PROFILE", "release")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 HOME = Path(os.environ.get("PEERS_HOME") or CACHE / "erp-agent-peers")
 TIMEOUT_S = 300
+MOST_REPLY_MIB = 32
 # Children get only this, so no real key, proxy or exporter setting reaches them.
 ENV = {
     "PATH": os.environ["PATH"],
@@ -106,10 +108,13 @@ def output(command: Command, given: str = "") -> str:
 
 
 def fetch(url: str, headers: dict[str, str] | None = None, body: object = None) -> bytes:
-    """GET, or POST `body`: bytes as they are, and anything else as JSON."""
+    """GET, or POST `body`: bytes as they are, and anything else as JSON.
+
+    Of a huge reply it keeps only the end, or it would time its own memory more than the server.
+    """
     data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
     with DIRECT.open(urllib.request.Request(url, data, headers or {}), timeout=TIMEOUT_S) as reply:
-        return bytes(reply.read())
+        return b"".join(deque(iter(lambda: reply.read(1 << 20), b""), maxlen=MOST_REPLY_MIB))
 
 
 def fetch_json(url: str, headers: dict[str, str] | None = None, body: object = None) -> Any:
