@@ -9,7 +9,7 @@ use countersign_journal::{CallId, Prefix};
 use countersign_policy::{
     Catalogue, Facts, Fault, Gate, Object, Policy, Question, Similar, Stop, mask,
 };
-use countersign_store::Store;
+use countersign_store::{Store, StoreError};
 use futures::future::BoxFuture;
 
 use crate::deployment::Deployment;
@@ -102,11 +102,22 @@ impl Setup {
         call: CallId,
         ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
+        let verdict = self.try_consult(user, call, ask).await;
+        verdict.unwrap_or_else(|error| Err(Stop::Unavailable(error.to_string())))
+    }
+
+    /// As [`Self::consult`], but a failure of our own database is no verdict.
+    pub async fn try_consult<T>(
+        &self,
+        user: &str,
+        call: CallId,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<Result<T, Stop>, StoreError> {
         let mut facts = Facts::default();
         loop {
             let mut questions = match ask(self.gate(user), &facts) {
                 Err(Stop::Need(questions)) => questions,
-                verdict => return verdict,
+                verdict => return Ok(verdict),
             };
             let mut asked = HashSet::new();
             questions.retain(|question| asked.insert(question.key().to_owned()));
@@ -119,7 +130,7 @@ impl Setup {
         questions: Vec<Question>,
         call: CallId,
         facts: &mut Facts,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), StoreError> {
         let (mut keys, mut permits) = (Vec::new(), Vec::new());
         for question in questions {
             match question {
@@ -128,8 +139,7 @@ impl Setup {
                     permits.push(*permit);
                 }
                 Question::Similar { target, effect } => {
-                    let found = self.store.similar_writes(&target, &effect, call).await;
-                    let found = found.map_err(|error| Stop::Unavailable(error.to_string()))?;
+                    let found = self.store.similar_writes(&target, &effect, call).await?;
                     facts.learn_similar(
                         effect,
                         Similar { repeated: found.repeated, unsettled: found.unsettled },

@@ -189,3 +189,20 @@ async fn an_administrator_settles_a_write_without_seeing_records_beyond_her_righ
         assert_eq!(world.runtime.count_unknown_writes(user).await.unwrap(), count, "{user}");
     }
 }
+
+#[tokio::test]
+async fn a_database_that_fails_just_after_an_approval_does_not_spend_it() {
+    let world = World::new().await;
+    let run = world.create("journalLines", json!({"accountNumber": "6100", "amount": 5})).await;
+    // The gate asks for earlier writes of the same kind, which fails once the approval is closed.
+    let failing = "ALTER TABLE writes RENAME TO away;
+        CREATE VIEW writes AS SELECT w.* FROM approvals a CROSS JOIN away w
+        WHERE a.expires IS NOT NULL OR json('broken ' || a.id)";
+    world.tamper(failing).await;
+    let stopped = world.decide(ANA, &run, Choice::Approve.into()).await;
+    assert!(matches!(stopped, Err(countersign::Error::Store(_))), "{stopped:?}");
+
+    world.tamper("DROP VIEW writes; ALTER TABLE away RENAME TO writes").await;
+    let run = soon(world.runtime.wait(ANA, run.id)).await.unwrap();
+    assert_eq!((run.statuses(), world.writes().len()), (vec![CallStatus::Ok], 1));
+}

@@ -24,6 +24,13 @@ fn tried(call: CallId, judgement: &Judgement) -> CallResult {
     CallResult { verdict, ..CallResult::new(call, CallStatus::Proposed, TRIAL) }
 }
 
+fn lacks_an_answer(judgement: &Result<Judgement, Stop>) -> bool {
+    match judgement {
+        Ok(Judgement::Send(rows)) => rows.iter().any(|it| matches!(it, Err(Stop::Unavailable(_)))),
+        other => matches!(other, Err(Stop::Unavailable(_))),
+    }
+}
+
 impl Driver {
     /// Goes as far as it can: to the call's result, to an approval, or to a halt.
     pub(super) async fn write(
@@ -39,9 +46,14 @@ impl Driver {
         }
         let earlier = self.runtime.earlier(&self.run, &self.setup).await?;
         let judgement = tokio::select! {
-            judgement = self.judge(&mut proposal, first, approved.as_deref(), earlier) => judgement,
+            judgement = self.judge(&mut proposal, first, approved.as_deref(), earlier) => judgement?,
             () = self.halted() => return Ok(()),
         };
+        if lacks_an_answer(&judgement) {
+            // BC's secret may be in our database. While that is down, the run stops here to be
+            // taken up again, and an approval is not spent.
+            self.runtime.store().pulse(self.run.id).await?;
+        }
         let rows = proposal.changes.len();
         let verdicts = match judgement {
             Ok(Judgement::Repeats(_)) => {
@@ -67,17 +79,18 @@ impl Driver {
         first: usize,
         approved: Option<&[Plan]>,
         mut earlier: Earlier,
-    ) -> Result<Judgement, Stop> {
+    ) -> Result<Result<Judgement, Stop>> {
         loop {
             // Each earlier write stands for one row only.
             if proposal.repeated > 0 {
                 earlier.attempted.iter_mut().for_each(|(_, effect)| effect.clear());
             }
-            let judging = self.setup.consult(self.acting_user(), proposal.call, |gate, facts| {
-                gate.judge(proposal, first, approved, &earlier, facts)
-            });
+            let judging =
+                self.setup.try_consult(self.acting_user(), proposal.call, |gate, facts| {
+                    gate.judge(proposal, first, approved, &earlier, facts)
+                });
             match judging.await? {
-                Judgement::Repeats(rows) if rows.len() < proposal.changes.len() => {
+                Ok(Judgement::Repeats(rows)) if rows.len() < proposal.changes.len() => {
                     proposal.repeated = rows.len();
                     rows.into_iter().rev().for_each(|row| drop(proposal.changes.remove(row)));
                 }
