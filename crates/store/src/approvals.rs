@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use countersign_journal::{Approval, ApprovalId, RunEntry, RunId};
-use jiff::Timestamp;
 
 use crate::sql::{Statement, sql};
 use crate::{Result, Store};
@@ -76,7 +75,7 @@ impl Store {
     pub async fn expired_approvals(&self, limit: usize) -> Result<Vec<RunId>> {
         let query = sql!(
             "SELECT run FROM approvals WHERE expires <= $1 ORDER BY expires LIMIT $2",
-            Timestamp::now(),
+            self.now(),
             limit
         );
         self.readers.column(query).await

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::{MutexGuard, PoisonError};
 
 use countersign_journal::{File, FileId, Prefix};
-use jiff::Timestamp;
 
 use crate::chain::json;
 use crate::sql::{Row, sql};
@@ -27,7 +26,7 @@ impl Store {
              VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
             id,
             owner,
-            Timestamp::now(),
+            self.now(),
             name.as_bytes().to_vec(),
             digest,
             bytes

@@ -1,7 +1,8 @@
 //! Which node drives a running run, and how it hears of an interrupt.
 //!
 //! A lease only says when another node may step in. The epoch is what shuts the old node out, so
-//! a wrong clock can cost time but never lets two nodes append.
+//! a wrong clock can cost time but never lets two nodes append. Leases go by the system's time,
+//! however far the store's [`Clock`] has been advanced.
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use sqlx::AssertSqlSafe;
 
 use crate::sql::{Statement, Value, placeholders, sql};
 use crate::writer::Update;
-use crate::{Result, Store, StoredRun};
+use crate::{Clock, Result, Store, StoredRun};
 
 /// The default for [`crate::Options::lease`].
 pub const LEASE: Duration = Duration::from_secs(10);
@@ -42,9 +43,9 @@ impl Store {
         self.lease
     }
 
-    /// A commit that begins after this call holds its run at least until then.
+    /// A commit that begins after this call holds its run at least until this system time.
     pub fn lease_end(&self) -> Timestamp {
-        Timestamp::now() + self.lease
+        Clock::system() + self.lease
     }
 
     pub async fn pulse(&self, run: RunId) -> Result<Pulse> {
@@ -98,7 +99,7 @@ impl Store {
     pub async fn abandoned(&self, limit: usize) -> Result<Vec<RunId>> {
         let query = sql!(
             "SELECT id FROM runs WHERE lease < $1 ORDER BY lease, id LIMIT $2",
-            Timestamp::now(),
+            Clock::system(),
             limit
         );
         self.readers.column(query).await
@@ -106,7 +107,7 @@ impl Store {
 
     /// Makes an abandoned run this node's, in a new epoch. Of nodes that race, one gets it.
     pub async fn take_over(&self, run: RunId) -> Result<Option<StoredRun>> {
-        let now = Timestamp::now();
+        let now = Clock::system();
         let query = sql!("SELECT epoch FROM runs WHERE id = $1 AND lease < $2", run, now);
         let Some(epoch) = self.readers.value::<u64>(query).await? else { return Ok(None) };
         let claim = sql!(

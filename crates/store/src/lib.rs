@@ -10,6 +10,7 @@ mod approvals;
 mod backup;
 mod census;
 mod chain;
+mod clock;
 mod commit;
 mod configurations;
 mod connection;
@@ -50,6 +51,7 @@ use uuid::Uuid;
 pub use backup::{Backup, BackupError, Secrets};
 pub use census::Census;
 pub use chain::Digest;
+pub use clock::Clock;
 pub use commit::{Encoded, Idempotency, Transition};
 pub use configurations::{ConfigurationChange, ConfigurationVersion};
 pub use connection::Fault;
@@ -86,12 +88,19 @@ pub struct Options {
     pub secret_key: Option<SecretString>,
     /// How long a run stays this node's after a commit or a renewal.
     pub lease: Duration,
+    pub clock: Clock,
 }
 
 impl Options {
     /// SQLite and a key file, both in `folder`.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), database: None, secret_key: None, lease: LEASE }
+        Self {
+            folder: folder.into(),
+            database: None,
+            secret_key: None,
+            lease: LEASE,
+            clock: Clock::default(),
+        }
     }
 }
 
@@ -100,6 +109,7 @@ impl Options {
 pub struct Store {
     node: Arc<str>,
     lease: Duration,
+    clock: Clock,
     database: Arc<Database>,
     readers: Arc<Readers>,
     writer: Writer,
@@ -122,6 +132,7 @@ impl Store {
         Ok(Self {
             node: Uuid::new_v4().to_string().into(),
             lease: options.lease,
+            clock: options.clock,
             database: Arc::new(database.clone()),
             readers: Arc::new(Readers::new(database.clone())),
             writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
@@ -130,9 +141,17 @@ impl Store {
         })
     }
 
+    pub fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
     /// Adds to the audit chain what `user` did outside any run.
     pub async fn record(&self, user: &str, event: Administration) -> Result<()> {
-        let entry = Sealed::administration(user, Timestamp::now(), event);
+        let entry = Sealed::administration(user, self.now(), event);
         self.writer.apply(Update::default().append([entry])).await.map(drop)
     }
 }

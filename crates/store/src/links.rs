@@ -25,7 +25,7 @@ impl Store {
         user: Option<&str>,
         expires: Timestamp,
     ) -> Result<SecretString> {
-        let (secret, now) = (random_text()?, Timestamp::now());
+        let (secret, now) = (random_text()?, self.now());
         let insert = sql!(
             "INSERT INTO links (digest, user_name, expires) VALUES ($1, $2, $3)",
             Digest::of(&secret),
@@ -44,7 +44,7 @@ impl Store {
         let query = sql!(
             "SELECT user_name, used FROM links WHERE digest = $1 AND expires > $2",
             Digest::of(secret),
-            Timestamp::now()
+            self.now()
         );
         self.readers.first(query, |row| Ok(Link { user: row.get(0)?, used: row.get(1)? })).await
     }
@@ -54,7 +54,7 @@ impl Store {
         let mark = sql!(
             "UPDATE links SET used = $2 WHERE digest = $1 AND used IS NULL AND expires > $2",
             Digest::of(secret),
-            Timestamp::now()
+            self.now()
         );
         self.writer.apply(Update::guarded(mark)).await
     }

@@ -24,7 +24,7 @@ impl Store {
             user,
             agent,
             id,
-            Timestamp::now(),
+            self.now(),
             text
         );
         self.writer.execute(insert).await

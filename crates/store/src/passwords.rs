@@ -36,7 +36,7 @@ impl Store {
         );
         let ended =
             [end_all(user), sql!("DELETE FROM links WHERE user_name = $1 AND used IS NULL", user)];
-        let entry = Sealed::administration(user, Timestamp::now(), Administration::PasswordSet {});
+        let entry = Sealed::administration(user, self.now(), Administration::PasswordSet {});
         self.writer.apply(Update::guarded(upsert).and(ended).append([entry])).await.map(drop)
     }
 
@@ -56,9 +56,7 @@ impl Store {
     /// Counts an attempt at `name`, unless `most` have been made. The first one's `expires` ends
     /// the count.
     pub async fn count_attempt(&self, name: &str, most: u32, expires: Timestamp) -> Result<bool> {
-        self.writer
-            .execute(sql!("DELETE FROM attempts WHERE expires <= $1", Timestamp::now()))
-            .await?;
+        self.writer.execute(sql!("DELETE FROM attempts WHERE expires <= $1", self.now())).await?;
         let count = sql!(
             "INSERT INTO attempts (name, made, expires) VALUES ($1, 1, $2)
              ON CONFLICT (name) DO UPDATE SET made = attempts.made + 1 WHERE attempts.made < $3",

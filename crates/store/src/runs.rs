@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::chain::run_entry;
 use crate::sql::{Statement, sql};
 use crate::writer::Update;
-use crate::{Result, Store, StoreError};
+use crate::{Clock, Result, Store, StoreError};
 
 #[derive(Debug, Clone)]
 pub struct StoredRun {
@@ -118,13 +118,15 @@ impl Store {
     /// The user's runs that have an idempotency key and moved on after `since`, oldest first.
     /// Only those begun in the month before that are searched.
     pub async fn keyed_runs(&self, user: &str, since: Timestamp) -> Result<Vec<StoredRun>> {
+        // An id holds the system's time, which is behind a clock that has been advanced.
+        let earliest = since - self.clock.lead() - jiff::SignedDuration::from_hours(31 * 24);
         let query = sql!(
             runs_where!(
                 "r.user_name = $1 AND r.id > $2 AND r.updated > $3
                  AND r.idempotency_key IS NOT NULL ORDER BY r.id, e.sequence"
             ),
             user,
-            RunId::first_at(since - jiff::SignedDuration::from_hours(31 * 24)),
+            RunId::first_at(earliest),
             since
         );
         self.replay(query).await
@@ -157,7 +159,7 @@ impl Store {
     }
 
     async fn replay(&self, query: Statement) -> Result<Vec<StoredRun>> {
-        let now = Timestamp::now();
+        let now = Clock::system();
         let mut runs: Vec<StoredRun> = Vec::new();
         for row in self.readers.rows(query).await? {
             let entry = run_entry(&row.get::<String>(0)?)?;

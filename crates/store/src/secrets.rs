@@ -2,7 +2,6 @@
 
 use aws_lc_rs::aead::{Aad, NONCE_LEN, Nonce};
 use countersign_journal::Administration;
-use jiff::Timestamp;
 use secrecy::zeroize::Zeroizing;
 use secrecy::{ExposeSecret as _, SecretString};
 
@@ -20,7 +19,7 @@ impl Store {
     /// One that the configuration names. Changes to these are audited.
     pub async fn set_named_secret(&self, by: &str, name: &str, secret: SecretString) -> Result<()> {
         let event = Administration::SecretSet { name: name.to_owned() };
-        let entry = Sealed::administration(by, Timestamp::now(), event);
+        let entry = Sealed::administration(by, self.now(), event);
         let upsert = self.seal(&named(name), &secret)?;
         self.writer.apply(Update::guarded(upsert).append([entry])).await.map(drop)
     }
@@ -32,7 +31,7 @@ impl Store {
     /// Whether there was such a secret.
     pub async fn remove_named_secret(&self, by: &str, name: &str) -> Result<bool> {
         let event = Administration::SecretRemoved { name: name.to_owned() };
-        let entry = Sealed::administration(by, Timestamp::now(), event);
+        let entry = Sealed::administration(by, self.now(), event);
         self.writer.apply(Update::guarded(delete(&named(name))).append([entry])).await
     }
 

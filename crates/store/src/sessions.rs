@@ -45,7 +45,7 @@ impl Store {
         method: Method,
         expires: Timestamp,
     ) -> Result<SecretString> {
-        let (secret, now) = (random_text()?, Timestamp::now());
+        let (secret, now) = (random_text()?, self.now());
         let insert = sql!(
             "INSERT INTO sessions (digest, user_name, method, started, expires)
              VALUES ($1, $2, $3, $4, $5)",
@@ -67,7 +67,7 @@ impl Store {
         let query = sql!(
             "SELECT user_name, method, started FROM sessions WHERE digest = $1 AND expires > $2",
             Digest::of(secret),
-            Timestamp::now()
+            self.now()
         );
         let found = self.readers.first(query, |row| {
             let name: String = row.get(1)?;
@@ -80,7 +80,7 @@ impl Store {
 
     pub async fn end_session(&self, user: &str, secret: &str) -> Result<()> {
         let delete = sql!("DELETE FROM sessions WHERE digest = $1", Digest::of(secret));
-        let entry = Sealed::administration(user, Timestamp::now(), Administration::SignedOut {});
+        let entry = Sealed::administration(user, self.now(), Administration::SignedOut {});
         self.writer.apply(Update::guarded(delete).append([entry])).await.map(drop)
     }
 

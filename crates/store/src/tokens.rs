@@ -33,7 +33,7 @@ impl Store {
         scopes: &[String],
     ) -> Result<SecretString> {
         let secret = format!("cs_{}", random_text()?);
-        let (id, at) = (Uuid::now_v7().to_string(), Timestamp::now());
+        let (id, at) = (Uuid::now_v7().to_string(), self.now());
         let insert = sql!(
             "INSERT INTO tokens (digest, id, holder, scopes, created, label)
              VALUES ($1, $2, $3, $4, $5, $6)",
@@ -71,7 +71,7 @@ impl Store {
     /// Whether there was such a token.
     pub async fn revoke_token(&self, by: &str, id: &str) -> Result<bool> {
         let event = Administration::TokenRevoked { token: id.to_owned() };
-        let entry = Sealed::administration(by, Timestamp::now(), event);
+        let entry = Sealed::administration(by, self.now(), event);
         let delete = sql!("DELETE FROM tokens WHERE id = $1", id);
         self.writer.apply(Update::guarded(delete).append([entry])).await
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use countersign_journal::{
     CallId, CallStatus, Intent, Outcome, RunEntry, RunId, Settlement, WriteId,
 };
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use crate::sql::{Statement, sql};
 use crate::{Digest, Result, Store};
@@ -98,7 +98,7 @@ impl Store {
                  CAST(EXISTS (SELECT 1 FROM writes WHERE target = $4 AND call_id <> $3
                      AND status = 'unknown') AS INTEGER)",
             Digest::of(effect),
-            Timestamp::now() - RECENT,
+            self.now() - RECENT,
             except,
             Digest::of(target)
         )

@@ -66,11 +66,7 @@ impl Store {
         out: impl Write,
     ) -> Result<(), AuditError> {
         let mut file = Writer::new(out);
-        file.write(&Line::Evidence {
-            version: VERSION,
-            at: Timestamp::now(),
-            filter: filter.clone(),
-        })?;
+        file.write(&Line::Evidence { version: VERSION, at: self.now(), filter: filter.clone() })?;
         let (mut links, mut erasures) = (pin!(self.links(filter)), Erasures::default());
         while let Some(link) = links.try_next().await? {
             if let Some(problem) = link.problems.into_iter().next() {

@@ -88,7 +88,7 @@ impl Store {
         if entries == 0 {
             return Err(BackupError::Empty);
         }
-        let (made, signer) = (Timestamp::now(), self.signer());
+        let (made, signer) = (self.now(), self.signer());
         let program = env!("CARGO_PKG_VERSION").to_owned();
         let mut file = Writer::new(BufWriter::new(out));
         file.write(&Line::Backup(Heading {

@@ -30,7 +30,7 @@ impl Store {
             let update =
                 Update::guarded(statement(format!("DELETE FROM files WHERE id IN ({ids})")))
                     .and([statement(format!("DELETE FROM readings WHERE file IN ({ids})"))])
-                    .append([Sealed::administration(by, Timestamp::now(), event)]);
+                    .append([Sealed::administration(by, self.now(), event)]);
             erased += if self.writer.apply(update).await? { count } else { 0 };
         }
         Ok(erased)

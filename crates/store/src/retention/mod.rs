@@ -63,7 +63,7 @@ impl Store {
             pruned.kept += page.iter().filter(|id| !erased || !batch.runs.contains(id)).count();
         }
         if pruned.runs > 0 {
-            self.writer.apply(Update::default().and(lookups_of_erased_runs())).await?;
+            self.writer.apply(Update::default().and(lookups_of_erased_runs(self.now()))).await?;
         }
         Ok(Pruned { files: self.prune_files(by, before).await?, ..pruned })
     }
@@ -91,9 +91,7 @@ impl Store {
         }
         let runs = kin.runs.iter().copied().collect();
         let event = Administration::Pruned { before, runs, files: Vec::new() };
-        self.writer
-            .apply(update.append([Sealed::administration(by, Timestamp::now(), event)]))
-            .await
+        self.writer.apply(update.append([Sealed::administration(by, self.now(), event)])).await
     }
 
     /// Each salt gives way to the digest of the entry's content, which no guess can be tested on.
@@ -116,7 +114,7 @@ impl Store {
 
 /// These tables have no index by run, so each is gone through once. The last day's writes stay,
 /// as digests, for the check on repeats.
-fn lookups_of_erased_runs() -> [Statement; 3] {
+fn lookups_of_erased_runs(now: Timestamp) -> [Statement; 3] {
     macro_rules! delete {
         ($table:literal, $condition:literal $(, $value:expr)?) => {
             sql!(
@@ -130,7 +128,7 @@ fn lookups_of_erased_runs() -> [Statement; 3] {
     [
         delete!("approvals", "TRUE"),
         delete!("documents", "TRUE"),
-        delete!("writes", "at < $1", Timestamp::now() - writes::RECENT),
+        delete!("writes", "at < $1", now - writes::RECENT),
     ]
 }
 

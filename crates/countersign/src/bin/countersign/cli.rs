@@ -145,6 +145,7 @@ impl Global {
             database: self.database.clone(),
             secret_key,
             lease: std::time::Duration::from_secs(self.lease),
+            clock: store::Clock::default(),
         })
         .await?;
         let mut options = Options::default().with_scenarios(countersign::demo::scenarios()?);
