@@ -121,9 +121,10 @@ impl Generator<'_> {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn random_filters_are_true_false_or_unknown_as_in_postgres() {
     let fixture = lines(100);
-    let Some(mut server) = Postgres::with(&fixture, |value| value).await else { return };
+    let mut server = Postgres::with(&fixture, |value| value).await;
     let mut generator = Generator { fixture: &fixture, random: Rng::with_seed(3) };
     for _ in 0..2_000 {
         let (filter, sql) = generator.filter(3);

@@ -1,5 +1,5 @@
-//! The same SQL on the same rows gives what PostgreSQL's NUMERIC gives. These run only when
-//! `COUNTERSIGN_TEST_POSTGRES` holds a server's URL, and use temporary tables.
+//! The same SQL on the same rows gives what PostgreSQL's NUMERIC gives. These tests use temporary
+//! tables on the server that `COUNTERSIGN_TEST_POSTGRES` names.
 
 use std::sync::Arc;
 
@@ -13,8 +13,9 @@ pub struct Postgres(PgConnection);
 
 impl Postgres {
     /// Loads `fixture` as the table `lines`, each value as `stored` gives it.
-    pub async fn with(fixture: &Fixture, stored: fn(&Value) -> &Value) -> Option<Self> {
-        let url = std::env::var("COUNTERSIGN_TEST_POSTGRES").ok()?;
+    pub async fn with(fixture: &Fixture, stored: fn(&Value) -> &Value) -> Self {
+        let url = std::env::var("COUNTERSIGN_TEST_POSTGRES")
+            .expect("COUNTERSIGN_TEST_POSTGRES names no server: run this test under .ci/postgres");
         let mut server = Self(PgConnection::connect(&url).await.unwrap());
         let columns = fixture.fields.iter().map(|it| format!("{} {}", it.name, type_of(it.kind)));
         let columns = columns.collect::<Vec<_>>().join(", ");
@@ -25,7 +26,7 @@ impl Postgres {
         let script =
             format!("create temporary table lines ({columns}); insert into lines values {rows}");
         server.rows(script).await;
-        Some(server)
+        server
     }
 
     /// Statements that are not prepared give their values as text.
@@ -69,7 +70,7 @@ async fn compare(queries: impl IntoIterator<Item = String>) {
     let fixture = Arc::new(lines(500));
     let blank_date_is_null: fn(&Value) -> &Value =
         |value| if *value == Kind::Date.blank() { &Value::Null } else { value };
-    let Some(mut server) = Postgres::with(&fixture, blank_date_is_null).await else { return };
+    let mut server = Postgres::with(&fixture, blank_date_is_null).await;
     server.rows("set time zone 'UTC'".into()).await;
     let mut wrong = String::new();
     for sql in queries {
@@ -95,11 +96,13 @@ async fn compare(queries: impl IntoIterator<Item = String>) {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn queries_agree_with_postgres() {
     compare(include_str!("queries.sql").split_terminator(";\n").map(String::from)).await;
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn random_conditions_agree_with_postgres() {
     let mut random = fastrand::Rng::with_seed(2);
     let query =

@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt as _, AsyncWriteExt as _};
 use tokio::net::{TcpListener, TcpStream};
 use url::Url;
 
-use crate::fixture::{Database, engines};
+use crate::fixture::{Database, Engine, on_both_engines};
 use crate::script::Script;
 
 async fn assert_whole(store: &Store, entries: u64) {
@@ -16,49 +16,48 @@ async fn assert_whole(store: &Store, entries: u64) {
     assert_eq!((report.entries, report.problems), (entries, vec![]));
 }
 
-#[tokio::test]
-async fn a_failing_transition_spares_the_rest_of_its_group() {
-    for database in engines().await {
-        let store = database.open().await;
-        let mut first = Script::asking("First");
-        let call = first.call();
-        first.intend(call, 0, "quote");
-        let repeated_intent = first.entries[2].event.clone();
-        let conflicting = first.clone().transition(0);
-        first.commit(&store).await;
+on_both_engines!(a_failing_transition_spares_the_rest_of_its_group);
+async fn a_failing_transition_spares_the_rest_of_its_group(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let mut first = Script::asking("First");
+    let call = first.call();
+    first.intend(call, 0, "quote");
+    let repeated_intent = first.entries[2].event.clone();
+    let conflicting = first.clone().transition(0);
+    first.commit(&store).await;
 
-        // Its intent breaks a unique index, after its run's row has been inserted.
-        let mut failing = Script::asking("Second");
-        failing.push(first.entries[1].event.clone()).push(repeated_intent);
-        let sound = || Script::asking("Hello").end().transition(0);
-        // On one thread, all four are queued before the writer wakes.
-        let group = [sound(), failing.transition(0), conflicting, sound()];
-        let outcomes = join_all(group.map(|transition| store.commit(transition))).await;
+    // Its intent breaks a unique index, after its run's row has been inserted.
+    let mut failing = Script::asking("Second");
+    failing.push(first.entries[1].event.clone()).push(repeated_intent);
+    let sound = || Script::asking("Hello").end().transition(0);
+    // On one thread, all four are queued before the writer wakes.
+    let group = [sound(), failing.transition(0), conflicting, sound()];
+    let outcomes = join_all(group.map(|transition| store.commit(transition))).await;
 
-        use StoreError::{Conflict, Database};
-        assert!(
-            matches!(outcomes[..], [Ok(()), Err(Database(_)), Err(Conflict), Ok(())]),
-            "{outcomes:?}"
-        );
-        assert!(store.run(failing.run.id).await.unwrap().is_none());
-        assert_whole(&store, 9).await;
-    }
+    use StoreError::{Conflict, Database};
+    assert!(
+        matches!(outcomes[..], [Ok(()), Err(Database(_)), Err(Conflict), Ok(())]),
+        "{outcomes:?}"
+    );
+    assert!(store.run(failing.run.id).await.unwrap().is_none());
+    assert_whole(&store, 9).await;
+}
+
+on_both_engines!(a_commit_whose_caller_has_gone_is_still_stored);
+async fn a_commit_whose_caller_has_gone_is_still_stored(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let mut script = Script::asking("Hello");
+    assert!(store.commit(script.transition(0)).now_or_never().is_none());
+    script.end().commit(&store).await;
+    assert_whole(&store, 3).await;
 }
 
 #[tokio::test]
-async fn a_commit_whose_caller_has_gone_is_still_stored() {
-    for database in engines().await {
-        let store = database.open().await;
-        let mut script = Script::asking("Hello");
-        assert!(store.commit(script.transition(0)).now_or_never().is_none());
-        script.end().commit(&store).await;
-        assert_whole(&store, 3).await;
-    }
-}
-
-#[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn readers_and_the_writer_outlive_their_connections() {
-    let Some(database) = Database::postgres().await else { return };
+    let database = Database::postgres().await;
     let store = database.open().await;
     let mut script = Script::asking("Hello");
     let run = script.commit(&store).await;
@@ -94,9 +93,10 @@ async fn relay(listener: TcpListener, server: String, tag: &'static [u8], armed:
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn a_commit_is_stored_once_whichever_reply_is_lost() {
     for tag in ["BEGIN", "UPDATE 1", "INSERT 0 2", "COMMIT"] {
-        let Some(database) = Database::postgres().await else { return };
+        let database = Database::postgres().await;
         let mut url = Url::parse(database.options.database.as_ref().unwrap()).unwrap();
         let server = format!("{}:{}", url.host().unwrap(), url.port().unwrap_or(5432));
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

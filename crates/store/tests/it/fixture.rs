@@ -11,14 +11,46 @@ pub struct Database {
     _folder: TempDir,
 }
 
-/// Lazy, so that the output of a failed test ends with the engine that it failed on.
-pub async fn engines() -> impl Iterator<Item = Database> {
-    let all = [Database::sqlite()].into_iter().chain(Database::postgres().await);
-    all.inspect(|it| println!("on {}", if it.is_postgres() { "PostgreSQL" } else { "SQLite" }))
+#[derive(Debug, Clone, Copy)]
+pub enum Engine {
+    Sqlite,
+    Postgres,
 }
 
-fn server() -> Option<String> {
-    std::env::var("COUNTERSIGN_TEST_POSTGRES").ok()
+impl Engine {
+    pub async fn database(self) -> Database {
+        match self {
+            Self::Sqlite => Database::sqlite(),
+            Self::Postgres => Database::postgres().await,
+        }
+    }
+}
+
+/// Makes the tests `NAME::sqlite` and `NAME::postgres` of `async fn NAME(engine: Engine)`. Any
+/// further arguments are those of `tokio::test`.
+macro_rules! on_both_engines {
+    ($name:ident $(, $($options:tt)+)?) => {
+        mod $name {
+            use crate::fixture::Engine;
+
+            #[tokio::test$(($($options)+))?]
+            async fn sqlite() {
+                super::$name(Engine::Sqlite).await;
+            }
+
+            #[tokio::test$(($($options)+))?]
+            #[ignore = "needs PostgreSQL: run it under .ci/postgres"]
+            async fn postgres() {
+                super::$name(Engine::Postgres).await;
+            }
+        }
+    };
+}
+pub(crate) use on_both_engines;
+
+fn server() -> String {
+    std::env::var("COUNTERSIGN_TEST_POSTGRES")
+        .expect("COUNTERSIGN_TEST_POSTGRES names no server: run this test under .ci/postgres")
 }
 
 async fn connect(url: &str) -> PgConnection {
@@ -42,15 +74,16 @@ impl Database {
         Self { url: format!("sqlite:{}", path.display()), options, _folder: folder }
     }
 
-    pub async fn postgres() -> Option<Self> {
-        let (server, name) = (server()?, format!("test_{}", uuid::Uuid::new_v4().simple()));
+    pub async fn postgres() -> Self {
+        let server = server();
+        let name = format!("test_{}", uuid::Uuid::new_v4().simple());
         execute(&server, &format!("CREATE DATABASE {name}")).await;
         let mut url = Url::parse(&server).unwrap();
         url.set_path(&name);
         let folder = TempDir::new().unwrap();
         let options =
             Options { database: Some(url.to_string()), ..Options::in_folder(folder.path()) };
-        Some(Self { options, url: url.into(), _folder: folder })
+        Self { options, url: url.into(), _folder: folder }
     }
 
     pub fn is_postgres(&self) -> bool {
@@ -75,7 +108,10 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        let Some(server) = server().filter(|_| self.is_postgres()) else { return };
+        if !self.is_postgres() {
+            return;
+        }
+        let server = server();
         let url = Url::parse(&self.url).unwrap();
         let sql = format!("DROP DATABASE {} WITH (FORCE)", &url.path()[1..]);
         let drop = move || {

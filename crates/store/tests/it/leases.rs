@@ -3,7 +3,7 @@ use countersign_store::{Pulse, Store, StoreError};
 use fastrand::Rng;
 use futures::future::join_all;
 
-use crate::fixture::{Database, engines};
+use crate::fixture::{Database, Engine, on_both_engines};
 use crate::script::Script;
 
 /// Stands in for the passing of time.
@@ -17,41 +17,35 @@ async fn renew(store: &Store, runs: &[RunId]) -> Vec<RunId> {
     held.filter(|it| it.interrupted && runs.contains(&it.run)).map(|it| it.run).collect()
 }
 
-#[tokio::test]
-async fn one_of_many_nodes_takes_a_run_over_and_the_old_one_is_shut_out() {
-    for database in engines().await {
-        let old = database.open().await;
-        let mut script = Script::asking("Hello");
-        let run = script.commit(&old).await;
-        let nodes = join_all((0..4).map(|_| database.open())).await;
-        expire_leases(&database).await;
+on_both_engines!(one_of_many_nodes_takes_a_run_over_and_the_old_one_is_shut_out);
+async fn one_of_many_nodes_takes_a_run_over_and_the_old_one_is_shut_out(engine: Engine) {
+    let database = engine.database().await;
+    let old = database.open().await;
+    let mut script = Script::asking("Hello");
+    let run = script.commit(&old).await;
+    let nodes = join_all((0..4).map(|_| database.open())).await;
+    expire_leases(&database).await;
 
-        let taken = join_all(nodes.iter().map(|node| node.take_over(run))).await;
-        let epochs: Vec<_> = taken.into_iter().filter_map(|it| Some(it.unwrap()?.epoch)).collect();
-        assert_eq!(epochs, [1]);
-        assert!(matches!(old.commit(script.end().transition(0)).await, Err(StoreError::Conflict)));
-    }
+    let taken = join_all(nodes.iter().map(|node| node.take_over(run))).await;
+    let epochs: Vec<_> = taken.into_iter().filter_map(|it| Some(it.unwrap()?.epoch)).collect();
+    assert_eq!(epochs, [1]);
+    assert!(matches!(old.commit(script.end().transition(0)).await, Err(StoreError::Conflict)));
 }
 
-#[tokio::test]
-async fn a_long_list_of_leases_is_renewed_and_its_interrupts_reported() {
-    for database in engines().await {
-        let store = database.open().await;
-        let runs =
-            join_all((0..71).map(async |_| Script::asking("Hello").commit(&store).await)).await;
-        for run in [runs[0], runs[70]] {
-            store.request_interrupt(run).await.unwrap();
-        }
-        expire_leases(&database).await;
-        assert_eq!(renew(&store, &runs[1..]).await, [runs[70]]);
-        assert_eq!(store.abandoned(100).await.unwrap(), [runs[0]]);
-
-        store.save_configuration("ana", "{}".into(), String::new(), 0).await.unwrap();
-        assert_eq!(
-            store.pulse(runs[0]).await.unwrap(),
-            Pulse { configuration: 1, interrupted: true }
-        );
+on_both_engines!(a_long_list_of_leases_is_renewed_and_its_interrupts_reported);
+async fn a_long_list_of_leases_is_renewed_and_its_interrupts_reported(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let runs = join_all((0..71).map(async |_| Script::asking("Hello").commit(&store).await)).await;
+    for run in [runs[0], runs[70]] {
+        store.request_interrupt(run).await.unwrap();
     }
+    expire_leases(&database).await;
+    assert_eq!(renew(&store, &runs[1..]).await, [runs[70]]);
+    assert_eq!(store.abandoned(100).await.unwrap(), [runs[0]]);
+
+    store.save_configuration("ana", "{}".into(), String::new(), 0).await.unwrap();
+    assert_eq!(store.pulse(runs[0]).await.unwrap(), Pulse { configuration: 1, interrupted: true });
 }
 
 /// What the store should know of a run.
@@ -145,40 +139,37 @@ impl Model {
     }
 }
 
-#[tokio::test]
-async fn commits_leases_and_take_overs_agree_with_a_naive_model() {
-    for database in engines().await {
-        let nodes = [database.open().await, database.open().await];
-        let mut models: Vec<Model> = Vec::new();
-        let mut random = Rng::with_seed(2);
-        for _ in 0..600 {
-            let node = random.usize(..nodes.len());
-            let live = (0..models.len()).filter(|it| !models[*it].script.run.status().has_ended());
-            let live: Vec<_> = live.collect();
-            if live.len() < 3 {
-                models.push(Model::begin(&nodes[node], node).await);
-            } else if random.u8(..15) == 0 {
-                expire_leases(&database).await;
-                models.iter_mut().for_each(|it| it.expired |= it.owner.is_some());
-            } else {
-                let model = &mut models[random.choice(live).unwrap()];
-                model.play(&nodes[node], node, &mut random).await;
-                model.compare(&nodes[1 - node]).await;
-            }
-            // On a slow machine, leases must not run out by themselves.
-            if random.u8(..10) == 0 {
-                database
-                    .execute("UPDATE runs SET lease = 9000000000000000000 WHERE lease > 1")
-                    .await;
-            }
-            let mut abandoned = nodes[node].abandoned(usize::MAX).await.unwrap();
-            abandoned.sort();
-            let expected = models.iter().filter(|it| it.expired).map(|it| it.script.run.id);
-            assert_eq!(abandoned, expected.collect::<Vec<RunId>>());
+on_both_engines!(commits_leases_and_take_overs_agree_with_a_naive_model);
+async fn commits_leases_and_take_overs_agree_with_a_naive_model(engine: Engine) {
+    let database = engine.database().await;
+    let nodes = [database.open().await, database.open().await];
+    let mut models: Vec<Model> = Vec::new();
+    let mut random = Rng::with_seed(2);
+    for _ in 0..600 {
+        let node = random.usize(..nodes.len());
+        let live = (0..models.len()).filter(|it| !models[*it].script.run.status().has_ended());
+        let live: Vec<_> = live.collect();
+        if live.len() < 3 {
+            models.push(Model::begin(&nodes[node], node).await);
+        } else if random.u8(..15) == 0 {
+            expire_leases(&database).await;
+            models.iter_mut().for_each(|it| it.expired |= it.owner.is_some());
+        } else {
+            let model = &mut models[random.choice(live).unwrap()];
+            model.play(&nodes[node], node, &mut random).await;
+            model.compare(&nodes[1 - node]).await;
         }
-        assert!(models.iter().any(|it| it.epoch > 1), "the seed leads to take-overs");
-        let report = nodes[0].verify(None).await.unwrap();
-        let entries = models.iter().map(|it| it.script.run.sequence).sum();
-        assert_eq!((report.entries, report.problems), (entries, vec![]));
+        // On a slow machine, leases must not run out by themselves.
+        if random.u8(..10) == 0 {
+            database.execute("UPDATE runs SET lease = 9000000000000000000 WHERE lease > 1").await;
+        }
+        let mut abandoned = nodes[node].abandoned(usize::MAX).await.unwrap();
+        abandoned.sort();
+        let expected = models.iter().filter(|it| it.expired).map(|it| it.script.run.id);
+        assert_eq!(abandoned, expected.collect::<Vec<RunId>>());
     }
+    assert!(models.iter().any(|it| it.epoch > 1), "the seed leads to take-overs");
+    let report = nodes[0].verify(None).await.unwrap();
+    let entries = models.iter().map(|it| it.script.run.sequence).sum();
+    assert_eq!((report.entries, report.problems), (entries, vec![]));
 }

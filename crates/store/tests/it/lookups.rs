@@ -2,47 +2,46 @@ use countersign_journal::{ApprovalId, CallId, CallStatus, Event, Ruling, Settlem
 use countersign_store::Similar;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::fixture::engines;
+use crate::fixture::{Engine, on_both_engines};
 use crate::script::{Script, outcome, start};
 
 fn hours_ago(hours: i64) -> Timestamp {
     Timestamp::now() - SignedDuration::from_hours(hours)
 }
 
-#[tokio::test]
-async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits() {
-    for database in engines().await {
-        let store = database.open().await;
-        let request = async |user, age, users: &[&str], except: &[&str]| {
-            let mut script = Script::begin(user, start("Please"), hours_ago(age));
-            let call = script.call();
-            let approval = script.request(call, users, except);
-            (script.commit(&store).await, approval, script)
-        };
-        let (named, ..) = request("ana", 3, &["bo", "cy", "bo"], &["ana", "cy"]).await;
-        let (anyone, ..) = request("bo", 2, &[], &["cy"]).await;
-        let (expired, approval, mut script) = request("cy", 25, &["cy"], &[]).await;
+on_both_engines!(an_open_approval_is_listed_for_its_requester_and_those_it_admits);
+async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let request = async |user, age, users: &[&str], except: &[&str]| {
+        let mut script = Script::begin(user, start("Please"), hours_ago(age));
+        let call = script.call();
+        let approval = script.request(call, users, except);
+        (script.commit(&store).await, approval, script)
+    };
+    let (named, ..) = request("ana", 3, &["bo", "cy", "bo"], &["ana", "cy"]).await;
+    let (anyone, ..) = request("bo", 2, &[], &["cy"]).await;
+    let (expired, approval, mut script) = request("cy", 25, &["cy"], &[]).await;
 
-        let open = async |user, limit| store.open_approvals(user, limit).await.unwrap();
-        assert_eq!(open(None, 9).await, [expired, named, anyone]);
-        assert_eq!(open(Some("ana"), 9).await, [named, anyone]);
-        assert_eq!(open(Some("ana"), 1).await, [named]);
-        assert_eq!(open(Some("bo"), 9).await, [named, anyone]);
-        assert_eq!(open(Some("cy"), 9).await, [expired]);
-        assert_eq!(open(Some("di"), 9).await, [anyone]);
-        assert_eq!(store.expired_approvals(9).await.unwrap(), [expired]);
+    let open = async |user, limit| store.open_approvals(user, limit).await.unwrap();
+    assert_eq!(open(None, 9).await, [expired, named, anyone]);
+    assert_eq!(open(Some("ana"), 9).await, [named, anyone]);
+    assert_eq!(open(Some("ana"), 1).await, [named]);
+    assert_eq!(open(Some("bo"), 9).await, [named, anyone]);
+    assert_eq!(open(Some("cy"), 9).await, [expired]);
+    assert_eq!(open(Some("di"), 9).await, [anyone]);
+    assert_eq!(store.expired_approvals(9).await.unwrap(), [expired]);
 
-        script.decide(approval, Ruling::Expired).commit(&store).await;
-        assert_eq!(open(None, 9).await, [named, anyone]);
-        assert_eq!(open(Some("cy"), 9).await, []);
-        assert_eq!(store.expired_approvals(9).await.unwrap(), []);
-        assert_eq!(store.approval_run(approval).await.unwrap(), Some(expired));
-        assert_eq!(store.approval_run(ApprovalId::fresh()).await.unwrap(), None);
-    }
+    script.decide(approval, Ruling::Expired).commit(&store).await;
+    assert_eq!(open(None, 9).await, [named, anyone]);
+    assert_eq!(open(Some("cy"), 9).await, []);
+    assert_eq!(store.expired_approvals(9).await.unwrap(), []);
+    assert_eq!(store.approval_run(approval).await.unwrap(), Some(expired));
+    assert_eq!(store.approval_run(ApprovalId::fresh()).await.unwrap(), None);
 }
 
-#[tokio::test]
-async fn a_write_counts_as_similar_while_it_may_have_happened() {
+on_both_engines!(a_write_counts_as_similar_while_it_may_have_happened);
+async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
     use CallStatus::{Failed, Ok, Unknown};
     // Its age in hours, its outcome and a person's finding; then whether repeated and unsettled.
     let cases = [
@@ -55,33 +54,31 @@ async fn a_write_counts_as_similar_while_it_may_have_happened() {
         (1, Some(Unknown), Some(true), true, false),
         (1, Some(Unknown), Some(false), false, false),
     ];
-    for database in engines().await {
-        let store = database.open().await;
-        let mut waiting = Vec::new();
-        for case @ (age, status, finding, repeated, unsettled) in cases {
-            let effect = format!("{case:?}");
-            let mut script = Script::begin("ana", start("Write"), hours_ago(age));
-            let call = script.call();
-            let write = script.intend(call, 0, &effect);
-            if let Some(status) = status {
-                script.conclude(outcome(call, 0, status, Vec::new()));
-            }
-            if let Some(happened) = finding {
-                script.push(Event::Settled(Settlement { write, by: "bo".into(), happened }));
-            }
-            let run = script.commit(&store).await;
-            if unsettled {
-                waiting.insert(0, (run, write));
-            }
-
-            let target = format!("target of {effect}");
-            let similar =
-                async |except| store.similar_writes(&target, &effect, except).await.unwrap();
-            assert_eq!(similar(CallId::fresh()).await, Similar { repeated, unsettled }, "{effect}");
-            assert_eq!(similar(call).await, Similar::default());
-            assert_eq!(store.write_run(write).await.unwrap(), Some(run));
+    let database = engine.database().await;
+    let store = database.open().await;
+    let mut waiting = Vec::new();
+    for case @ (age, status, finding, repeated, unsettled) in cases {
+        let effect = format!("{case:?}");
+        let mut script = Script::begin("ana", start("Write"), hours_ago(age));
+        let call = script.call();
+        let write = script.intend(call, 0, &effect);
+        if let Some(status) = status {
+            script.conclude(outcome(call, 0, status, Vec::new()));
         }
-        assert_eq!(store.unsettled(9).await.unwrap(), waiting);
-        assert_eq!(store.write_run(WriteId::fresh()).await.unwrap(), None);
+        if let Some(happened) = finding {
+            script.push(Event::Settled(Settlement { write, by: "bo".into(), happened }));
+        }
+        let run = script.commit(&store).await;
+        if unsettled {
+            waiting.insert(0, (run, write));
+        }
+
+        let target = format!("target of {effect}");
+        let similar = async |except| store.similar_writes(&target, &effect, except).await.unwrap();
+        assert_eq!(similar(CallId::fresh()).await, Similar { repeated, unsettled }, "{effect}");
+        assert_eq!(similar(call).await, Similar::default());
+        assert_eq!(store.write_run(write).await.unwrap(), Some(run));
     }
+    assert_eq!(store.unsettled(9).await.unwrap(), waiting);
+    assert_eq!(store.write_run(WriteId::fresh()).await.unwrap(), None);
 }

@@ -1,4 +1,5 @@
-//! Each test runs on SQLite, and again on PostgreSQL if `COUNTERSIGN_TEST_POSTGRES` names one.
+//! Most tests are two, one for each engine. Those on PostgreSQL are ignored unless asked for:
+//! `.ci/postgres cargo test -p countersign-store -- --include-ignored`.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod administration;

@@ -2,17 +2,18 @@ use countersign_store::{Options, Store, StoreError};
 use futures::future::join_all;
 use tokio::process::Command;
 
-use crate::fixture::{Database, engines};
+use crate::fixture::{Database, Engine, on_both_engines};
 use crate::script::Script;
 
 async fn refusal(options: Options) -> String {
     Store::open(options).await.err().unwrap().to_string()
 }
 
+on_both_engines!(processes_that_start_together_share_one_database_and_one_key);
 /// The test starts copies of itself, and tells each where to write.
-#[tokio::test]
-async fn processes_that_start_together_share_one_database_and_one_key() {
-    const NAME: &str = "opening::processes_that_start_together_share_one_database_and_one_key";
+async fn processes_that_start_together_share_one_database_and_one_key(engine: Engine) {
+    const NAME: &str =
+        "opening::processes_that_start_together_share_one_database_and_one_key::sqlite";
     if let Ok(folder) = std::env::var("CHILD_FOLDER") {
         let database = std::env::var("CHILD_DATABASE").ok();
         let store = Store::open(Options { database, ..Options::in_folder(folder) }).await.unwrap();
@@ -21,35 +22,32 @@ async fn processes_that_start_together_share_one_database_and_one_key() {
         }
         return println!("signer {}", store.signer());
     }
-    for database in engines().await {
-        let children = (0..6).map(|_| {
-            Command::new(std::env::current_exe().unwrap())
-                .args(["--exact", NAME, "--nocapture"])
-                .env("CHILD_FOLDER", &database.options.folder)
-                .envs(database.options.database.iter().map(|url| ("CHILD_DATABASE", url)))
-                .output()
-        });
-        let outputs = join_all(children).await;
+    let database = engine.database().await;
+    let children = (0..6).map(|_| {
+        Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", NAME, "--nocapture"])
+            .env("CHILD_FOLDER", &database.options.folder)
+            .envs(database.options.database.iter().map(|url| ("CHILD_DATABASE", url)))
+            .output()
+    });
+    let outputs = join_all(children).await;
 
-        let store = database.open().await;
-        for output in outputs.into_iter().map(Result::unwrap) {
-            let signed =
-                String::from_utf8_lossy(&output.stdout).contains(&store.signer().to_string());
-            assert!(output.status.success() && signed, "{output:?}");
-        }
-        let report = store.verify(None).await.unwrap();
-        assert_eq!((report.entries, report.problems), (90, vec![]));
+    let store = database.open().await;
+    for output in outputs.into_iter().map(Result::unwrap) {
+        let signed = String::from_utf8_lossy(&output.stdout).contains(&store.signer().to_string());
+        assert!(output.status.success() && signed, "{output:?}");
     }
+    let report = store.verify(None).await.unwrap();
+    assert_eq!((report.entries, report.problems), (90, vec![]));
 }
 
-#[tokio::test]
-async fn a_newer_database_is_refused() {
-    for database in engines().await {
-        database.open().await;
-        database.execute("INSERT INTO migrations (version) VALUES (99)").await;
-        let refused = Store::open(database.options.clone()).await.err();
-        assert!(matches!(refused, Some(StoreError::Newer { found: 99, .. })), "{refused:?}");
-    }
+on_both_engines!(a_newer_database_is_refused);
+async fn a_newer_database_is_refused(engine: Engine) {
+    let database = engine.database().await;
+    database.open().await;
+    database.execute("INSERT INTO migrations (version) VALUES (99)").await;
+    let refused = Store::open(database.options.clone()).await.err();
+    assert!(matches!(refused, Some(StoreError::Newer { found: 99, .. })), "{refused:?}");
 }
 
 #[cfg(unix)]
