@@ -6,6 +6,6 @@ mod table;
 mod value;
 
 pub use choices::{nearest, unknown};
-pub use formula::is_formula;
+pub use formula::escape_formulas;
 pub use table::{Column, Table};
 pub use value::{Kind, ParseError, Value, parse_decimal};

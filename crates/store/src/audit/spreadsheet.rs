@@ -1,10 +1,9 @@
 //! The audit trail as CSV that is safe to open in a spreadsheet.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use countersign_journal::Stored;
-use countersign_table::is_formula;
+use countersign_table::escape_formulas;
 use serde::Serialize;
 
 use super::{CallRecord, WriteRecord};
@@ -61,7 +60,7 @@ impl<W: Write> Spreadsheet<W> {
 
     pub fn push(&mut self, record: &CallRecord) -> io::Result<()> {
         for (_, cell) in COLUMNS {
-            self.0.write_field(inert(&cell(record)).as_bytes())?;
+            self.0.write_field(escape_formulas(&cell(record)).as_bytes())?;
         }
         Ok(self.0.write_record(None::<&[u8]>)?)
     }
@@ -85,9 +84,4 @@ fn text(value: &Option<impl ToString>) -> String {
 
 fn nested(value: &impl Serialize) -> String {
     Some(json(value)).filter(|it| !matches!(it.as_str(), "null" | "[]" | "{}")).unwrap_or_default()
-}
-
-/// Puts an apostrophe before text that a spreadsheet would take for a formula.
-fn inert(cell: &str) -> Cow<'_, str> {
-    if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -228,12 +228,14 @@ async fn no_cell_of_the_csv_is_a_formula_and_numbers_stay_numbers(engine: Engine
         ("+1", "'+1"),
         ("@SUM(A1)", "'@SUM(A1)"),
         ("-1+A1", "'-1+A1"),
-        ("\t\r =A1", "'\t\r =A1"),
+        ("\t\r =A1", "\t\r' =A1"),
         ("＝A1", "'＝A1"),
         ("-", "'-"),
         ("-12.50", "-12.50"),
         ("-3", "-3"),
-        ("a;=A1,\"b\"\n=A2", "a;=A1,\"b\"\n=A2"),
+        ("a;=A1,\"b\"\n=A2", "a;'=A1,\"b\"\n'=A2"),
+        ("paid;@SUM(A1);+1", "paid;'@SUM(A1);'+1"),
+        ("one; two", "one; two"),
     ];
     let database = engine.database().await;
     let store = database.open().await;
