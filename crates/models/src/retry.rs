@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
+use countersign_outbound::retry::{LONGEST_PAUSE, after, backoff, seconds};
 use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 
 use crate::fault::Fault;
 
 const RETRIES: u32 = 2;
-const FIRST_PAUSE_MILLISECONDS: u64 = 500;
-/// A provider that asks for more gets no retry: a person is waiting.
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// The pause before the next attempt, if there is to be one.
 pub fn pause(fault: &Fault, headers: &HeaderMap, retries: u32, now: Timestamp) -> Option<Duration> {
@@ -21,24 +20,10 @@ pub fn pause(fault: &Fault, headers: &HeaderMap, retries: u32, now: Timestamp) -
     }
     let asked = header("retry-after-ms")
         .and_then(|value| Some(seconds(value)? / 1000))
-        .or_else(|| header("retry-after").and_then(|value| seconds(value).or(until(value, now))))
+        .or_else(|| header("retry-after").and_then(|value| after(value, now)))
         .or(fault.wait);
-    Some(asked.unwrap_or_else(|| backoff(retries))).filter(|pause| *pause <= LONGEST_PAUSE)
-}
-
-fn seconds(text: &str) -> Option<Duration> {
-    Duration::try_from_secs_f64(text.parse().ok()?).ok()
-}
-
-fn until(date: &str, now: Timestamp) -> Option<Duration> {
-    let then = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
-    Some(then.duration_since(now).try_into().unwrap_or_default())
-}
-
-/// Jitter keeps runs that failed together from coming back together.
-fn backoff(retries: u32) -> Duration {
-    let longest = FIRST_PAUSE_MILLISECONDS << retries;
-    Duration::from_millis(fastrand::u64(longest * 3 / 4..=longest))
+    Some(asked.unwrap_or_else(|| backoff(FIRST_PAUSE, retries)))
+        .filter(|pause| *pause <= LONGEST_PAUSE)
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! What requests to Business Central and to model providers have in common: how the HTTP client
-//! is set up, and tokens from Microsoft Entra ID.
+//! is set up, the pause before a retry, and tokens from Microsoft Entra ID.
 
 pub mod entra;
+pub mod retry;
 
 use std::error::Error;
 use std::time::Duration;

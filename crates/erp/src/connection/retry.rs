@@ -2,16 +2,14 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use countersign_outbound::retry::{LONGEST_PAUSE, backoff};
 
 use crate::Cause;
 
 const RETRIES: u32 = 2;
 /// Throttling passes by itself, so it is worth about half a minute's wait.
 const RETRIES_WHEN_THROTTLED: u32 = 7;
-const FIRST_PAUSE_MILLISECONDS: u64 = 250;
-/// A server that asks for more gets no retry: a person is waiting.
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 /// The pause before the next attempt, if there is to be one.
 pub fn pause(
@@ -27,22 +25,14 @@ pub fn pause(
         Cause::Unreachable { .. } | Cause::Lost { .. } if repeatable => RETRIES,
         _ => 0,
     };
-    // Jitter keeps requests that failed together from coming back together.
-    let longest = FIRST_PAUSE_MILLISECONDS << retries;
-    let pause = asked.unwrap_or(Duration::from_millis(fastrand::u64(longest * 3 / 4..=longest)));
+    let pause = asked.unwrap_or_else(|| backoff(FIRST_PAUSE, retries));
     (retries < most && pause <= LONGEST_PAUSE).then_some(pause)
-}
-
-/// Reads `Retry-After`, which holds seconds or a date.
-pub fn after(header: &str, now: Timestamp) -> Option<Duration> {
-    header.parse().map(Duration::from_secs).ok().or_else(|| {
-        let then = jiff::fmt::rfc2822::parse(header).ok()?.timestamp();
-        Some(then.duration_since(now).try_into().unwrap_or_default())
-    })
 }
 
 #[cfg(test)]
 mod tests {
+    use countersign_outbound::retry::after;
+
     use super::*;
     use crate::Refusal;
 

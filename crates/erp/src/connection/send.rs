@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use countersign_outbound::retry::after;
 use futures::future::Either;
 use jiff::Timestamp;
 use reqwest::header::{
@@ -106,7 +107,7 @@ impl Connection {
         }
         let header = |name| response.headers().get(name)?.to_str().ok();
         traces.location = header(LOCATION).map(str::to_owned);
-        traces.retry_after = header(RETRY_AFTER).and_then(|it| retry::after(it, Timestamp::now()));
+        traces.retry_after = header(RETRY_AFTER).and_then(|it| after(it, Timestamp::now()));
         let body = self.body(response, 1).await.unwrap_or_default();
         Err(Refusal::parse(status.as_u16(), &String::from_utf8_lossy(&body)).into())
     }
