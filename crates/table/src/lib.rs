@@ -4,8 +4,10 @@ mod choices;
 mod formula;
 mod table;
 mod value;
+mod wording;
 
 pub use choices::{nearest, unknown};
 pub use formula::escape_formulas;
 pub use table::{Column, Table};
 pub use value::{Kind, ParseError, Value, parse_decimal};
+pub use wording::{with_thousands, words};

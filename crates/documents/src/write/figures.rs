@@ -1,6 +1,6 @@
 //! How values and column names are spelled for a reader. No digit is ever rounded away.
 
-use countersign_table::{Kind, Table, Value};
+use countersign_table::{Kind, Table, Value, with_thousands, words};
 use rust_decimal::Decimal;
 
 use super::WriteError;
@@ -14,19 +14,12 @@ pub(super) fn places(table: &Table, column: usize) -> u32 {
 
 /// With thousands separators and at least `places` decimals.
 pub(super) fn amount(number: Decimal, places: u32) -> String {
-    let digits = number.abs().normalize().to_string();
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let mut text = String::from(if number < Decimal::ZERO { "-" } else { "" });
-    for (index, digit) in whole.char_indices() {
-        if index > 0 && (whole.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
+    let text = with_thousands(number.normalize());
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     if places == 0 && fraction.is_empty() {
         return text;
     }
-    format!("{text}.{fraction:0<0$}", places as usize)
+    format!("{whole}.{fraction:0<0$}", places as usize)
 }
 
 /// Any value but an amount.
@@ -44,24 +37,9 @@ pub(super) fn name(value: &Value) -> String {
     if value.is_blank() { "(blank)".into() } else { label(value) }
 }
 
-/// `balanceDue` and `balance_due` become "Balance Due". A name that is not one word is kept.
+/// A column's heading. A name with spaces or signs in it was written for a reader, and is kept.
 pub fn caption(name: &str) -> String {
-    if !name.chars().all(|it| it.is_alphanumeric() || it == '_') {
-        return name.into();
-    }
-    let (mut caption, mut previous) = (String::new(), '_');
-    for character in name.chars() {
-        match character {
-            '_' => caption.push(' '),
-            _ if previous == '_' => caption.extend(character.to_uppercase()),
-            _ if previous.is_lowercase() && character.is_uppercase() => {
-                caption.extend([' ', character])
-            }
-            _ => caption.push(character),
-        }
-        previous = character;
-    }
-    caption.trim().replace(" To ", " to ").replace(" Of ", " of ")
+    if name.chars().all(|it| it.is_alphanumeric() || it == '_') { words(name) } else { name.into() }
 }
 
 /// The exact sum. `Decimal` would round one that needs more than its 28 digits.

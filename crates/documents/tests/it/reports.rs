@@ -28,7 +28,7 @@ fn pdf_text(pdf: Vec<u8>) -> String {
 fn a_pdf_has_its_heading_groups_and_totals() {
     assert_eq!(
         pdf_text(render(&report(), Format::Pdf).unwrap()),
-        "Fictional Ltd.\nOpen <Entries>\nAs of\t2027-01-31\nEntry No\tDue Date\tAmount\n\
+        "Fictional Ltd.\nOpen <Entries>\nAs of\t2027-01-31\nEntry no\tDue date\tAmount\n\
          Ромашка\n1001\t2027-01-05\t1,234,567.10\n1003\t2027-01-07\t0.20\n\
          Total for Ромашка\t1,234,567.30\n\
          Αθήνα & Co\n1002\t-0.20\nTotal for Αθήνα & Co\t-0.20\nTotal\t1,234,567.10\n\
@@ -69,7 +69,7 @@ fn word_has_the_same_cells_under_a_repeating_header() {
     assert_eq!(body.matches("<w:tblHeader>").count(), 1);
     assert_eq!(
         texts(&body, "tc").join("|"),
-        "Entry No|Due Date|Amount|Ромашка|1001|2027-01-05|1,234,567.10|1003|2027-01-07|0.20|\
+        "Entry no|Due date|Amount|Ромашка|1001|2027-01-05|1,234,567.10|1003|2027-01-07|0.20|\
          Total for Ромашка|1,234,567.30|Αθήνα & Co|1002||-0.20|Total for Αθήνα & Co|-0.20|\
          Total|1,234,567.10"
     );

@@ -1,0 +1,58 @@
+//! Names and numbers as people read them, on a page and in a file alike.
+
+/// `balanceDue`, `balance_due` and `Balance_Due` are all "Balance due". Abbreviations stay.
+pub fn words(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        let before = at.checked_sub(1).map_or(' ', |at| letters[at]);
+        let ends_capitals =
+            before.is_uppercase() && letters.get(at + 1).is_some_and(|it| it.is_lowercase());
+        if letter.is_uppercase() && (before.is_lowercase() || before.is_numeric() || ends_capitals)
+        {
+            spaced.push(' ');
+        }
+        spaced.push(if matches!(letter, '_' | '-') { ' ' } else { letter });
+    }
+    let words = spaced.split_whitespace().map(|word| {
+        let is_abbreviation = word.len() > 1 && !word.chars().any(char::is_lowercase);
+        if is_abbreviation { word.to_owned() } else { word.to_lowercase() }
+    });
+    let text = words.collect::<Vec<_>>().join(" ");
+    let mut rest = text.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
+
+/// A number with thousands separators, and every decimal that it has.
+pub fn with_thousands(number: impl ToString) -> String {
+    let mut text = number.to_string();
+    let first = usize::from(text.starts_with('-'));
+    let mut at = text.find('.').unwrap_or(text.len());
+    while at > first + 3 {
+        at -= 3;
+        text.insert(at, ',');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_become_words() {
+        let names =
+            ["balanceDue", "Balance_Due_LCY", "totalVATAmount", "addressLine1", "größeÄ", ""];
+        let expected =
+            ["Balance due", "Balance due LCY", "Total VAT amount", "Address line1", "Größe Ä", ""];
+        assert_eq!(names.map(words), expected);
+    }
+
+    #[test]
+    fn amounts_are_grouped_and_never_rounded() {
+        let numbers = ["0", "-100.5", "1000", "-123456.00", "79228162514264337593.543950335"];
+        let expected =
+            ["0", "-100.5", "1,000", "-123,456.00", "79,228,162,514,264,337,593.543950335"];
+        assert_eq!(numbers.map(with_thousands), expected);
+    }
+}
