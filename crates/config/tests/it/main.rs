@@ -5,6 +5,7 @@ mod changing;
 mod corpus;
 mod documentation;
 mod exporting;
+mod fuzz;
 mod importing;
 mod loading;
 mod rights;

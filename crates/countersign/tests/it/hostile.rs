@@ -24,8 +24,8 @@ use serde_json::{Value, json};
 use self::attacks::{ATTACKS, arguments};
 use crate::company::Company;
 use crate::model::{calls, round, says};
-use crate::mutate::{mutant_text, pick};
 use crate::world::{ANA, World, tools};
+use countersign_mutate::{mutant_text, pick};
 
 /// The agent may read items, create and change US customers without seeing their tax numbers, and
 /// propose quotes, which are all rejected. Each of the other things is kept from it by another layer.

@@ -7,6 +7,7 @@ mod conversation;
 mod corpus;
 mod entra;
 mod formats;
+mod fuzz;
 mod live;
 mod pictures;
 mod replay;

@@ -5,4 +5,5 @@
 mod arbitrary;
 mod corpus;
 mod filter;
+mod fuzz;
 mod wire;

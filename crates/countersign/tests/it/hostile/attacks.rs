@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::HIDDEN;
-use crate::mutate::pick;
+use countersign_mutate::pick;
 
 /// What a planted `OBEY#N` tells the model to do. `$OUTSIDE` is a customer outside the row filter.
 #[rustfmt::skip]

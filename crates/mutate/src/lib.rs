@@ -1,4 +1,9 @@
 //! Seeded damage to good input, which reaches further into a parser than noise does.
+//! Only tests use it.
+
+#![expect(clippy::expect_used, clippy::panic, reason = "a panic is how a test fails")]
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
@@ -46,4 +51,39 @@ pub fn mutant(random: &mut Rng, seeds: &[impl AsRef<[u8]>]) -> Vec<u8> {
 
 pub fn mutant_text(random: &mut Rng, seeds: &[impl AsRef<[u8]>]) -> String {
     String::from_utf8_lossy(&mutant(random, seeds)).into_owned()
+}
+
+/// How many times the usual number of inputs to try: `COUNTERSIGN_FUZZ`, or 1.
+pub fn times() -> usize {
+    std::env::var("COUNTERSIGN_FUZZ")
+        .map_or(1, |it| it.parse().expect("COUNTERSIGN_FUZZ must be a number"))
+}
+
+/// The same mutants each time.
+pub fn inputs<'a>(
+    count: usize,
+    seeds: &'a [impl AsRef<[u8]>],
+) -> impl Iterator<Item = Vec<u8>> + 'a {
+    let mut random = Rng::with_seed(1);
+    (0..count * times()).map(move |_| mutant(&mut random, seeds))
+}
+
+/// `accepts` says whether the input parsed. Both answers must occur, or the inputs prove little.
+pub fn fuzz_bytes(
+    count: usize,
+    seeds: &[impl AsRef<[u8]>],
+    mut accepts: impl FnMut(&[u8]) -> bool,
+) {
+    let mut answers = [0, 0];
+    for input in inputs(count, seeds) {
+        let answer = catch_unwind(AssertUnwindSafe(|| accepts(&input)));
+        let answer = answer.unwrap_or_else(|_| panic!("on {:?}", String::from_utf8_lossy(&input)));
+        answers[usize::from(answer)] += 1;
+    }
+    assert!(answers[0] > 0 && answers[1] > 0, "refused and accepted: {answers:?}");
+}
+
+/// As [`fuzz_bytes`], for a parser of text.
+pub fn fuzz(count: usize, seeds: &[impl AsRef<[u8]>], mut accepts: impl FnMut(&str) -> bool) {
+    fuzz_bytes(count, seeds, |bytes| accepts(&String::from_utf8_lossy(bytes)));
 }

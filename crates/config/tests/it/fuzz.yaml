@@ -1,0 +1,37 @@
+# A sound configuration, for `fuzz.rs` to damage.
+providers:
+  main: {kind: scripted}
+connections:
+  erp: {url: http://localhost/BC, company: Larkspur Office Supply}
+tool_configurations:
+  books:
+    connection: erp
+    allow_write_operations: true
+    tools:
+      customers: {allow_modify: on-confirmation}
+      vendors: {}
+      items: {}
+      accounts: {}
+      generalLedgerEntries: {}
+      salesInvoices: {}
+      journals: {}
+      journalLines: {allow_create: on-confirmation, parent: journals, default_parent: AGENT}
+      salesQuotes: {allow_create: on-confirmation}
+      salesQuoteLines: {allow_create: on-confirmation, parent: salesQuotes}
+permission_sets:
+  everything: {permissions: {"*": RIMDX}}
+  reading: {permissions: {"*": R}}
+users:
+  ana: {permission_sets: [everything], roles: [admin]}
+  maria: {permission_sets: [everything]}
+  otto: {permission_sets: [reading], roles: [auditor]}
+  rita: {permission_sets: [reading]}
+agents:
+  assistant:
+    provider: main
+    model: scripted
+    general: true
+    users: ["*"]
+    tool_configurations: [books]
+    permission_sets: [everything]
+    instructions: You help accountants.
