@@ -1,5 +1,7 @@
 //! An entry of the audit chain: an event, and who it happened to.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +16,43 @@ pub const FORMAT: u32 = 1;
 pub enum Entry {
     Run(RunEntry),
     Administration(AdministrationEntry),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error(
+        "an entry has format {0} and this program knows only up to {FORMAT}; upgrade Countersign"
+    )]
+    Newer(u32),
+    #[error(transparent)]
+    Malformed(serde_json::Error),
+}
+
+impl Entry {
+    /// Reads a stored entry. One of a newer format is refused even if it parses, since its fields
+    /// may mean something else.
+    pub fn read(json: &str) -> Result<Self, Unreadable> {
+        let parsed = serde_json::from_str(json);
+        let format = match &parsed {
+            Ok(Self::Run(entry)) => Some(entry.format),
+            Ok(Self::Administration(entry)) => Some(entry.format),
+            Err(_) => format_of(json),
+        };
+        match format {
+            Some(format) if format > FORMAT => Err(Unreadable::Newer(format)),
+            _ => parsed.map_err(Unreadable::Malformed),
+        }
+    }
+}
+
+/// Relies only on what every format keeps: `{"KIND": {"format": N, ...}}`.
+fn format_of(json: &str) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Any {
+        format: u32,
+    }
+    let kinds: HashMap<String, Any> = serde_json::from_str(json).ok()?;
+    kinds.into_values().map(|entry| entry.format).max()
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

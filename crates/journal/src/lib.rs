@@ -1,8 +1,8 @@
 //! What is stored about a run, and the state machine that those events drive.
 //!
-//! These types are the stored format. A change to one needs a new [`FORMAT`] and a reader for
-//! the old one, unless it only adds a variant or a field with a default. Nothing here does I/O,
-//! and only making a fresh id reads the clock.
+//! These types are the stored format, and must go on reading what every release has stored. A
+//! release that stores something which the one before would refuse or misread, such as a new
+//! variant, raises [`FORMAT`]. Nothing here does I/O, and only making a fresh id reads the clock.
 
 mod approval;
 mod call;
@@ -19,7 +19,9 @@ pub use approval::{
     Subject, Total,
 };
 pub use call::{ApprovalState, CallState, WriteState};
-pub use entry::{Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry};
+pub use entry::{
+    Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,
+};
 pub use event::{
     Attempt, CallResult, CallStatus, Commission, Consequence, End, Event, Invocation, Layer,
     Progress, RunStatus, Stage, Start, Summary, Use, Verdict,

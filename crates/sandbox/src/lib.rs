@@ -68,7 +68,7 @@ pub enum SandboxError {
     )]
     Damaged { path: PathBuf, line: usize, cause: String },
     #[error(
-        "{} has format {format}, from a later release. Upgrade, or choose another folder.",
+        "{} has format {format}, from a later release. Upgrade Countersign, or choose another folder.",
         path.display()
     )]
     NewerFormat { path: PathBuf, format: u32 },

@@ -129,7 +129,7 @@ pub(crate) fn json(value: &impl Serialize) -> String {
 }
 
 pub(crate) fn run_entry(payload: &str) -> Result<RunEntry> {
-    match serde_json::from_str(payload).map_err(StoreError::damaged)? {
+    match Entry::read(payload)? {
         Entry::Run(entry) => Ok(entry),
         Entry::Administration(_) => Err(StoreError::damaged("a run holds a foreign entry")),
     }

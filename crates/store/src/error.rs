@@ -4,6 +4,8 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use countersign_journal::Unreadable;
+
 use crate::Fault;
 
 pub(crate) type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -24,6 +26,8 @@ pub enum StoreError {
          upgrade Countersign"
     )]
     Newer { found: u64, known: u64 },
+    #[error("{}", Unreadable::Newer(*.0))]
+    NewerFormat(u32),
     #[error("the database failed: {0}")]
     Database(Arc<Fault>),
     #[error("the database went away during a commit, which may or may not be stored: {0}")]
@@ -48,6 +52,15 @@ pub enum StoreError {
 impl StoreError {
     pub(crate) fn damaged(cause: impl ToString) -> Self {
         Self::Damaged(cause.to_string())
+    }
+}
+
+impl From<Unreadable> for StoreError {
+    fn from(error: Unreadable) -> Self {
+        match error {
+            Unreadable::Newer(format) => Self::NewerFormat(format),
+            Unreadable::Malformed(cause) => Self::damaged(cause),
+        }
     }
 }
 

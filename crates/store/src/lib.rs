@@ -18,6 +18,7 @@ mod database;
 mod error;
 mod files;
 mod folder;
+mod hashing;
 mod keys;
 mod leases;
 mod lines;
@@ -75,6 +76,7 @@ use database::Database;
 use error::Result;
 use keys::Keys;
 use readers::Readers;
+use schema::Schema;
 use writer::{Update, Writer};
 
 /// Not `Debug`, since the URL may hold a password.
@@ -111,6 +113,7 @@ pub struct Store {
     lease: Duration,
     clock: Clock,
     database: Arc<Database>,
+    schema: Arc<Schema>,
     readers: Arc<Readers>,
     writer: Writer,
     keys: Arc<Keys>,
@@ -120,6 +123,15 @@ pub struct Store {
 impl Store {
     /// Opens the database, and makes it if it is new.
     pub async fn open(options: Options) -> Result<Self> {
+        Self::open_with_later_migrations(options, &[]).await
+    }
+
+    /// Opens it as a later release would. This is for the tests of upgrades.
+    #[doc(hidden)]
+    pub async fn open_with_later_migrations(
+        options: Options,
+        later: &[&'static str],
+    ) -> Result<Self> {
         let database = match &options.database {
             Some(url) => Database::postgres(url)?,
             None => Database::sqlite(&options.folder)?,
@@ -128,12 +140,14 @@ impl Store {
             Some(key) => Keys::derive(key)?,
             None => Keys::in_folder(&options.folder)?,
         };
-        let connection = schema::prepare(&database).await?;
+        let schema = Schema::with(later);
+        let connection = schema.prepare(&database).await?;
         Ok(Self {
             node: Uuid::new_v4().to_string().into(),
             lease: options.lease,
             clock: options.clock,
             database: Arc::new(database.clone()),
+            schema: Arc::new(schema),
             readers: Arc::new(Readers::new(database.clone())),
             writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
             keys: Arc::new(keys),

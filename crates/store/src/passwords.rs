@@ -1,38 +1,45 @@
-//! Passwords as salted PBKDF2 hashes, and the count of attempts at each name.
+//! Passwords as salted hashes, and the count of attempts at each name.
 
-use std::num::NonZeroU32;
+use std::collections::BTreeSet;
 
 use aws_lc_rs::constant_time::verify_slices_are_equal;
-use aws_lc_rs::pbkdf2::{PBKDF2_HMAC_SHA256, derive};
 use countersign_journal::Administration;
 use jiff::Timestamp;
-use secrecy::{ExposeSecret as _, SecretString};
-use tokio::sync::Semaphore;
+use secrecy::SecretString;
 
 use crate::chain::Sealed;
+use crate::hashing::{Scheme, hashes};
 use crate::keys::random;
 use crate::sessions::end_all;
-use crate::sql::sql;
+use crate::sql::{Row, sql};
 use crate::writer::Update;
-use crate::{Digest, Result, Store, StoreError};
+use crate::{Digest, Result, Store};
 
-/// OWASP's count for HMAC-SHA-256. Each hash is stored with its own, so that this can rise.
-const ROUNDS: u64 = 600_000;
-/// One hash at a time, so that a flood of attempts leaves the other cores to those signed in.
-static TURNS: Semaphore = Semaphore::const_new(1);
+const SALT_BYTES: usize = 16;
+
+struct StoredPassword {
+    scheme: Scheme,
+    salt: Vec<u8>,
+    hash: Vec<u8>,
+}
 
 impl Store {
     /// Also ends the user's sessions and voids their unused links.
     pub async fn set_password(&self, user: &str, password: SecretString) -> Result<()> {
-        let salt = random::<16>()?.to_vec();
-        let hash = hash(password, salt.clone(), ROUNDS).await?;
+        let salt = random::<SALT_BYTES>()?.to_vec();
+        let mut hashes = hashes(password, salt.clone(), [Scheme::CURRENT].into()).await?;
+        let (scheme, rounds, memory) = Scheme::CURRENT.columns();
         let upsert = sql!(
-            "INSERT INTO passwords (user_name, rounds, salt, hash) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (user_name) DO UPDATE SET rounds = $2, salt = $3, hash = $4",
+            "INSERT INTO passwords (user_name, scheme, rounds, memory, salt, hash)
+             VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (user_name) DO UPDATE
+             SET scheme = $2, rounds = $3, memory = $4, salt = $5, hash = $6",
             user,
-            ROUNDS,
+            scheme,
+            rounds,
+            memory,
             salt,
-            hash
+            hashes.remove(&Scheme::CURRENT)
         );
         let ended =
             [end_all(user), sql!("DELETE FROM links WHERE user_name = $1 AND used IS NULL", user)];
@@ -45,12 +52,49 @@ impl Store {
         self.readers.value(sql!("SELECT salt FROM passwords WHERE user_name = $1", user)).await
     }
 
-    /// Takes as long for a name with no password, so that timing does not tell who has one.
+    /// A right password whose hash is of an earlier scheme gets one of the current scheme.
+    ///
+    /// Every check works out a hash under each scheme that anyone's password has. So it takes as
+    /// long for any name, and timing tells neither who has a password nor how old it is.
     pub async fn is_password(&self, user: &str, password: SecretString) -> Result<bool> {
-        let query = sql!("SELECT rounds, salt, hash FROM passwords WHERE user_name = $1", user);
-        let stored = self.readers.first(query, |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)));
-        let (rounds, salt, expected) = stored.await?.unwrap_or((ROUNDS, vec![0; 16], Vec::new()));
-        Ok(verify_slices_are_equal(&hash(password, salt, rounds).await?, &expected).is_ok())
+        let query = sql!(
+            "SELECT scheme, rounds, memory, salt, hash FROM passwords WHERE user_name = $1",
+            user
+        );
+        let in_use = sql!("SELECT DISTINCT scheme, rounds, memory FROM passwords");
+        let mut schemes = BTreeSet::from_iter(self.readers.all(in_use, scheme).await?);
+        let stored = self.readers.first(query, |row| {
+            Ok(StoredPassword { scheme: scheme(row)?, salt: row.get(3)?, hash: row.get(4)? })
+        });
+        // No hash is empty, so this matches no password.
+        let nobodys =
+            StoredPassword { scheme: Scheme::CURRENT, salt: vec![0; SALT_BYTES], hash: Vec::new() };
+        let stored = stored.await?.unwrap_or(nobodys);
+        schemes.extend([Scheme::CURRENT, stored.scheme]);
+
+        let hashes = hashes(password, stored.salt.clone(), schemes).await?;
+        let is_right = verify_slices_are_equal(&hashes[&stored.scheme], &stored.hash).is_ok();
+        if is_right && stored.scheme != Scheme::CURRENT {
+            self.replace_hash(user, stored.salt, hashes[&Scheme::CURRENT].clone()).await?;
+        }
+        Ok(is_right)
+    }
+
+    /// The salt stays, and so does [`Self::password_version`]. A password that has been set
+    /// meanwhile has another salt, and is left alone.
+    async fn replace_hash(&self, user: &str, salt: Vec<u8>, hash: Vec<u8>) -> Result<()> {
+        let (scheme, rounds, memory) = Scheme::CURRENT.columns();
+        let replace = sql!(
+            "UPDATE passwords SET scheme = $1, rounds = $2, memory = $3, hash = $4
+             WHERE user_name = $5 AND salt = $6",
+            scheme,
+            rounds,
+            memory,
+            hash,
+            user,
+            salt
+        );
+        self.writer.execute(replace).await
     }
 
     /// Counts an attempt at `name`, unless `most` have been made. The first one's `expires` ends
@@ -78,16 +122,6 @@ impl Store {
     }
 }
 
-async fn hash(password: SecretString, salt: Vec<u8>, rounds: u64) -> Result<Vec<u8>> {
-    let rounds =
-        u32::try_from(rounds).and_then(NonZeroU32::try_from).map_err(StoreError::damaged)?;
-    let turn = TURNS.acquire().await.map_err(|_| StoreError::Closed)?;
-    let hashing = tokio::task::spawn_blocking(move || {
-        // Held here, since the work goes on even if the caller hangs up.
-        let _turn = turn;
-        let mut hash = vec![0; 32];
-        derive(PBKDF2_HMAC_SHA256, rounds, &salt, password.expose_secret().as_bytes(), &mut hash);
-        hash
-    });
-    hashing.await.map_err(|_| StoreError::Cryptography)
+fn scheme(row: &Row) -> Result<Scheme> {
+    Scheme::from_columns(&row.get::<String>(0)?, row.get(1)?, row.get(2)?)
 }

@@ -139,6 +139,7 @@ macro_rules! columns {
 
 columns! {
     i64: Integer(it) => *it;
+    u32: Integer(it) => (*it).try_into()?;
     u64: Integer(it) => (*it).try_into()?;
     bool: Integer(it) => *it != 0;
     Timestamp: Integer(it) => Timestamp::from_nanosecond((*it).into())?;

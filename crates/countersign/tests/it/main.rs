@@ -37,6 +37,7 @@ mod random_runs;
 mod reading;
 mod record_links;
 mod recovery;
+mod released;
 mod reports;
 mod rights;
 mod runs;

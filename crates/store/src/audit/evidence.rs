@@ -124,7 +124,7 @@ pub fn verify_evidence(
     checkpoint: Option<&Checkpoint>,
 ) -> Result<Evidence, AuditError> {
     let mut reader = Reader::new(file);
-    let Line::Evidence { version: VERSION, at: exported, filter } = next(&mut reader)? else {
+    let Line::Evidence { version: VERSION, at: exported, filter } = first(&mut reader)? else {
         return Err(stray(&reader, "expected a heading of a version that this program knows"));
     };
     let (mut head, mut disclosed, mut against_checkpoint) = (Head::EMPTY, 0, None);
@@ -181,6 +181,25 @@ fn follow_disclosed(head: Head, claimed: Head, stored: &Sealed) -> Result<Head, 
         return Err(Problem::Edited { position });
     }
     if next == claimed { Ok(next) } else { Err(Problem::Moved { position }) }
+}
+
+/// A newer heading may have other keys, so its version is read before the rest.
+fn first(reader: &mut Reader<impl BufRead>) -> Result<Line, AuditError> {
+    #[derive(Deserialize)]
+    struct AnyHeading {
+        evidence: Versioned,
+    }
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let line = reader.next()?.ok_or(AuditError::Unsigned)?;
+    if let Ok(AnyHeading { evidence: Versioned { version } }) = serde_json::from_slice(line)
+        && version > VERSION
+    {
+        return Err(AuditError::Newer { found: version, known: VERSION });
+    }
+    serde_json::from_slice(line).map_err(|cause| stray(reader, cause))
 }
 
 fn next(reader: &mut Reader<impl BufRead>) -> Result<Line, AuditError> {

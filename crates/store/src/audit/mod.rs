@@ -48,6 +48,11 @@ pub enum AuditError {
     Broken(Problem),
     #[error("line {line} does not belong in an evidence file: {cause}")]
     NotEvidence { line: u64, cause: String },
+    #[error(
+        "the evidence file has version {found} and this program knows only up to {known}; \
+         upgrade Countersign"
+    )]
+    Newer { found: u32, known: u32 },
     #[error("the evidence file ends before its signature; it is incomplete")]
     Unsigned,
     #[error("the {0} does not match its signature; it was changed after signing")]

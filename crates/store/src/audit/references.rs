@@ -27,7 +27,7 @@ impl<'a> References<'a> {
 
     pub async fn check(&mut self, sound: &Sound) -> Result<Vec<Problem>> {
         let position = sound.head.position;
-        Ok(match serde_json::from_str(&sound.sealed.payload) {
+        Ok(match Entry::read(&sound.sealed.payload) {
             Ok(Entry::Run(entry)) => self.run(sound, &entry).await?,
             Ok(Entry::Administration(entry)) => {
                 Vec::from_iter(self.administration(position, &entry).await?)

@@ -3,6 +3,7 @@
 use std::io::BufRead;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use countersign_journal::FORMAT;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,11 +23,39 @@ pub(super) enum Line {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Heading {
-    pub program: String,
-    pub schema: usize,
+    #[serde(flatten)]
+    pub versions: Versions,
     pub made: Timestamp,
     pub entries: u64,
     pub signer: Digest,
+}
+
+/// The part of the heading that every release must write alike, so that any other can tell
+/// whether it may read on.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Versions {
+    pub program: String,
+    pub schema: usize,
+    /// Of entries. The first release leaves it out.
+    #[serde(default = "first_format")]
+    pub format: u32,
+}
+
+fn first_format() -> u32 {
+    1
+}
+
+impl Versions {
+    fn require_known(self, known: usize) -> Result<(), BackupError> {
+        let Self { program, schema, format } = self;
+        if schema > known {
+            return Err(BackupError::NewerSchema { found: schema, known, program });
+        }
+        if format > FORMAT {
+            return Err(BackupError::NewerFormat { found: format, program });
+        }
+        Ok(())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +94,20 @@ pub(super) struct Reader<R>(lines::Reader<R>);
 impl<R: BufRead> Reader<R> {
     pub fn new(file: R) -> Self {
         Self(lines::Reader::new(file))
+    }
+
+    /// Reads the first line, and refuses a backup from a release that this one does not know.
+    pub fn heading(&mut self, known_schema: usize) -> Result<Heading, BackupError> {
+        #[derive(Deserialize)]
+        struct First<T> {
+            backup: T,
+        }
+        let Some(line) = self.0.next()? else { return Err(self.damaged("is missing")) };
+        if let Ok(First::<Versions> { backup }) = serde_json::from_slice(line) {
+            backup.require_known(known_schema)?;
+        }
+        let first = serde_json::from_slice::<First<Heading>>(line);
+        first.map(|first| first.backup).map_err(|_| self.damaged("cannot be read"))
     }
 
     /// [`Line::End`] comes only if all before it is as it was written.

@@ -9,7 +9,7 @@ use super::file::{Cell, Heading, Line, Reader};
 use super::{Backup, BackupError, Secrets, tables};
 use crate::chain::Head;
 use crate::sql::{Statement, sql};
-use crate::{Result, Store, schema};
+use crate::{Result, Store};
 
 /// The original may have gone on with these runs, so no node may. With no lease nobody takes one
 /// over, and one that a decision wakes ends before it does anything.
@@ -17,15 +17,11 @@ const HOLD: &str = "UPDATE runs SET interrupted = 1, node = NULL, lease = NULL
     WHERE status IN ('running', 'waiting')";
 
 impl Store {
-    /// Fills an empty store. Its unfinished runs are left interrupted, for the caller to end.
+    /// Fills an empty store from a backup of this release or an earlier one. Its unfinished runs
+    /// are left interrupted, for the caller to end.
     pub async fn load(&self, file: impl BufRead, secrets: Secrets) -> Result<Backup, BackupError> {
         let mut file = Reader::new(file);
-        let Line::Backup(Heading { program, schema, made, entries, signer }) = file.next()? else {
-            return Err(file.damaged("is no heading"));
-        };
-        if schema != schema::VERSION {
-            return Err(BackupError::Schema { found: schema, known: schema::VERSION, program });
-        }
+        let Heading { versions, made, entries, signer } = file.heading(self.schema.version())?;
         if secrets == Secrets::Keep && signer != self.signer() {
             return Err(BackupError::Key(signer));
         }
@@ -34,10 +30,21 @@ impl Store {
         if self.database.begin_at_head(&mut connection).await? != Head::EMPTY {
             return Err(BackupError::InUse);
         }
+        // The rows fit the tables of their own time. So those are made and filled, and then
+        // migrated as the original would have been.
+        for table in self.schema.tables() {
+            connection.script(&format!("DROP TABLE {table}")).await?;
+        }
+        let earlier = self.schema.at(versions.schema);
+        earlier.migrate_from(0, &self.database, &mut connection).await?;
+        // The backup already holds any rows that those migrations inserted.
+        for table in tables(&earlier) {
+            connection.script(&format!("DELETE FROM {table}")).await?;
+        }
         let mut table = None;
         loop {
             match (file.next()?, table) {
-                (Line::Table(name), _) => table = tables().find(|known| *known == name),
+                (Line::Table(name), _) => table = tables(&earlier).find(|known| *known == name),
                 (Line::Row(_), Some("secrets")) if secrets == Secrets::LeaveOut => {}
                 (Line::Row(cells), Some(table)) => {
                     let insert =
@@ -48,6 +55,7 @@ impl Store {
                 (Line::Row(_) | Line::Backup(_), _) => return Err(file.damaged("is out of place")),
             }
         }
+        self.schema.migrate_from(versions.schema, &self.database, &mut connection).await?;
         connection.execute(&sql!(HOLD)).await?;
         connection.script("COMMIT").await?;
         Ok(Backup { made, entries, signer })

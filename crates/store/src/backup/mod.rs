@@ -5,14 +5,16 @@ mod load;
 
 use std::io::{self, BufWriter, Write};
 
+use countersign_journal::FORMAT;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use self::file::{Heading, Line};
+use self::file::{Heading, Line, Versions};
 use crate::database::Database;
 use crate::lines::Writer;
+use crate::schema::Schema;
 use crate::sql::sql;
-use crate::{Digest, Store, StoreError, schema};
+use crate::{Digest, Store, StoreError};
 
 /// A restore must not revive a session that has ended, or a link that has been used.
 const LEFT_OUT: [&str; 3] = ["sessions", "links", "attempts"];
@@ -53,10 +55,15 @@ pub enum BackupError {
     #[error("the file is no backup, or is damaged: line {line} {cause}")]
     Damaged { line: u64, cause: String },
     #[error(
-        "the backup has schema version {found} and this program has {known}; \
-         restore it with Countersign {program}, which made it"
+        "the backup has schema version {found} and this program knows only up to {known}; \
+         upgrade Countersign to {program}, which made it, or a later release"
     )]
-    Schema { found: usize, known: usize, program: String },
+    NewerSchema { found: usize, known: usize, program: String },
+    #[error(
+        "the backup has entries of format {found} and this program knows only up to {FORMAT}; \
+         upgrade Countersign to {program}, which made it, or a later release"
+    )]
+    NewerFormat { found: u32, program: String },
     #[error(
         "the backup goes with another secret key, whose fingerprint is {0}; put that secret.key in \
          the data folder or set COUNTERSIGN_SECRET_KEY, or if it is lost give --without-secrets"
@@ -70,8 +77,8 @@ impl From<crate::connection::Fault> for BackupError {
     }
 }
 
-fn tables() -> impl Iterator<Item = &'static str> {
-    schema::tables().filter(|table| !LEFT_OUT.contains(table))
+fn tables(schema: &Schema) -> impl Iterator<Item = &'static str> {
+    schema.tables().into_iter().filter(|table| !LEFT_OUT.contains(table))
 }
 
 impl Store {
@@ -88,17 +95,16 @@ impl Store {
         if entries == 0 {
             return Err(BackupError::Empty);
         }
-        let (made, signer) = (self.now(), self.signer());
-        let program = env!("CARGO_PKG_VERSION").to_owned();
+        let made = self.now();
+        let signer = self.signer();
+        let versions = Versions {
+            program: env!("CARGO_PKG_VERSION").to_owned(),
+            schema: self.schema.version(),
+            format: FORMAT,
+        };
         let mut file = Writer::new(BufWriter::new(out));
-        file.write(&Line::Backup(Heading {
-            program,
-            schema: schema::VERSION,
-            made,
-            entries,
-            signer,
-        }))?;
-        for table in tables() {
+        file.write(&Line::Backup(Heading { versions, made, entries, signer }))?;
+        for table in tables(&self.schema) {
             file.write(&Line::Table(table.to_owned()))?;
             let all = sql!(sqlx::AssertSqlSafe(format!("SELECT * FROM {table}")));
             connection.each(&all, |row| Ok::<_, BackupError>(file.write(&Line::row(row))?)).await?;

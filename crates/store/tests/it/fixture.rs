@@ -99,6 +99,17 @@ impl Database {
         execute(&self.url, sql).await;
     }
 
+    /// The one column of text that `sql` selects.
+    pub async fn texts(&self, sql: &str) -> Vec<String> {
+        if let Some(path) = self.url.strip_prefix("sqlite:") {
+            let connection = rusqlite::Connection::open(path).unwrap();
+            let mut query = connection.prepare(sql).unwrap();
+            return query.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+        }
+        let mut connection = connect(&self.url).await;
+        sqlx::query_scalar(AssertSqlSafe(sql)).fetch_all(&mut connection).await.unwrap()
+    }
+
     /// Bytes as this engine spells them.
     pub fn literal(&self, bytes: impl AsRef<[u8]>) -> String {
         let hex = hex::encode(bytes);
