@@ -6,11 +6,12 @@ use std::path::{Component, Path};
 
 use crate::layout::{Role, home, is_home, is_searched};
 use crate::text::MOST_BYTES;
-use crate::{Problem, Problems};
+use crate::{Code, Problem, Problems};
 
 /// The relative paths of the files that have a [`Role`].
 pub(crate) fn list(folder: &Path) -> Result<Vec<String>, Problem> {
-    let (mut pending, mut paths) = (vec![String::new()], Vec::new());
+    let mut pending = vec![String::new()];
+    let mut paths = Vec::new();
     while let Some(prefix) = pending.pop() {
         let place = if prefix.is_empty() { folder.to_owned() } else { folder.join(&prefix) };
         let fail = |error| failed(&place, "read the folder", &error);
@@ -24,8 +25,8 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<String>, Problem> {
         for entry in entries {
             let entry = entry.map_err(fail)?;
             let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
-            let (below, is_folder) =
-                (format!("{path}/"), entry.file_type().map_err(fail)?.is_dir());
+            let below = format!("{path}/");
+            let is_folder = entry.file_type().map_err(fail)?.is_dir();
             // A link to a folder is followed at a few fixed paths only, so the walk ends.
             if is_folder && is_searched(&below) || is_home(&below) && entry.path().is_dir() {
                 if !is_folder {
@@ -48,7 +49,7 @@ pub(crate) fn inside(folder: &Path, path: &Path) -> Result<(), Problem> {
         return Ok(());
     }
     let message = "This link leads out of the folder. Copy what it leads to here.";
-    Err(Problem::new(Some(path), None, message))
+    Err(Problem::new(Code::File, Some(path), None, message))
 }
 
 /// Stops just past the limit on a file's size, so that the excess is seen but not read.
@@ -59,7 +60,7 @@ pub(crate) fn read(file: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn failed(path: &Path, to: &str, error: &io::Error) -> Problem {
-    Problem::new(Some(path), None, format!("Cannot {to}: {error}."))
+    Problem::new(Code::File, Some(path), None, format!("Cannot {to}: {error}."))
 }
 
 /// Writes `files` (relative path, text) under `folder`, which is made if need be.
@@ -71,15 +72,16 @@ where
     P: AsRef<str>,
     T: AsRef<str>,
 {
-    let (mut problems, mut missing) = (Vec::new(), Vec::new());
+    let mut problems = Vec::new();
+    let mut missing = Vec::new();
     let refusal = |path: &str, why: &str| {
         let message = format!("{why} Nothing was written. Remove it, or choose an empty folder.");
-        Problem::new(Some(&folder.join(path)), None, message)
+        Problem::new(Code::File, Some(&folder.join(path)), None, message)
     };
     for (path, text) in files.iter().map(|(path, text)| (path.as_ref(), text.as_ref())) {
         if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
             let message = format!("`{path}` is outside the folder. Nothing was written.");
-            return Err(Problem::new(Some(folder), None, message).into());
+            return Err(Problem::new(Code::File, Some(folder), None, message).into());
         }
         let file = folder.join(path);
         match read(&file) {

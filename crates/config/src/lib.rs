@@ -2,6 +2,8 @@
 //! validation, export and imports. Nothing here touches the network or the store.
 
 mod change;
+mod cover;
+mod difference;
 mod export;
 mod folder;
 mod globs;
@@ -9,9 +11,11 @@ mod grants;
 pub mod import;
 mod layout;
 mod load;
+mod naming;
 mod problem;
 mod prompt;
 mod references;
+mod rename;
 pub mod report;
 mod rights;
 mod save;
@@ -21,12 +25,14 @@ mod types;
 mod validate;
 pub mod yaml;
 
+pub use difference::{Change, Difference, Edit, changed_lines};
 pub use folder::write_files;
-pub use grants::Grants;
+pub use grants::{Capability, Grant, Grants, VerbNeeds};
 pub use load::{Loaded, load, load_files, parse};
-pub use problem::{Problem, Problems};
+pub use problem::{Code, Problem, Problems, Warnings};
+pub use rename::Renamable;
 pub use rights::ResolvedSet;
 pub use save::StoredError;
 pub use template::{TEMPLATES, Template, template};
 pub use types::*;
-pub use validate::is_loopback;
+pub use validate::{TOOL_CHOICES, is_loopback};

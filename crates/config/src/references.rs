@@ -78,6 +78,19 @@ impl Config {
         found.map(|(id, _)| id.as_str())
     }
 
+    /// Whether some agent answers when none is named.
+    pub fn has_general_agent(&self) -> bool {
+        self.agents.values().any(|agent| agent.general && agent.active)
+    }
+
+    /// The agents that can be tools of `configuration`. One that uses it would delegate to itself.
+    pub fn possible_sub_agents(
+        &self,
+        configuration: &str,
+    ) -> impl Iterator<Item = (&String, &Agent)> {
+        self.agents.iter().filter(move |(_, agent)| agent.active && !agent.uses(configuration))
+    }
+
     /// The tools that `agent` can reach, each after its configuration's name, that configuration
     /// and its own service name.
     pub fn tools_of<'a>(
@@ -91,6 +104,13 @@ impl Config {
                 let tools = configuration.tools.iter();
                 tools.map(move |(service, tool)| (&**name, configuration, &**service, tool))
             })
+    }
+}
+
+impl Agent {
+    /// Whether it lists the tool configuration of this name, enabled or not.
+    pub fn uses(&self, configuration: &str) -> bool {
+        self.tool_configurations.iter().any(|it| it.name == configuration)
     }
 }
 

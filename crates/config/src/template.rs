@@ -2,8 +2,7 @@
 
 use countersign_table::unknown;
 
-use crate::Problem;
-use crate::problem::Flaw;
+use crate::{Code, Problem};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Template {
@@ -46,13 +45,18 @@ pub const TEMPLATES: &[Template] = &[
 
 pub fn template(name: &str) -> Result<&'static Template, Problem> {
     TEMPLATES.iter().find(|template| template.name == name).ok_or_else(|| {
-        Problem::new(None, None, unknown("template", name, TEMPLATES.iter().map(|it| it.name)))
+        Problem::new(
+            Code::UnknownName,
+            None,
+            None,
+            unknown("template", name, TEMPLATES.iter().map(|it| it.name)),
+        )
     })
 }
 
 /// The warning for a value that still holds one of a template's blanks.
-pub(crate) fn blank(line: u32, text: &str) -> Option<Flaw> {
+pub(crate) fn blank(text: &str) -> Option<String> {
     let rest = &text[text.find("YOUR-").filter(|_| !text.contains('\n'))?..];
     let name = rest.split(|it: char| !it.is_ascii_uppercase() && it != '-').next()?;
-    Some((line, format!("Replace `{name}` with your own value.")))
+    Some(format!("Replace `{name}` with your own value."))
 }

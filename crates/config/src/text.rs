@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::Problem;
 use crate::problem::line_number;
+use crate::{Code, Problem};
 
 /// The largest file or request that is read.
 pub(crate) const MOST_BYTES: usize = 16 << 20;
@@ -12,7 +12,7 @@ pub(crate) const MOST_BYTES: usize = 16 << 20;
 pub(crate) fn text(file: Option<&Path>, bytes: &[u8]) -> Result<String, Problem> {
     if bytes.len() > MOST_BYTES {
         let message = format!("This is larger than the limit of {} MB.", MOST_BYTES >> 20);
-        return Err(Problem::new(file, None, message));
+        return Err(Problem::new(Code::File, file, None, message));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -21,7 +21,7 @@ pub(crate) fn text(file: Option<&Path>, bytes: &[u8]) -> Result<String, Problem>
         None => Ok(text),
         Some(offset) => {
             let message = "This is not UTF-8 text. Save the file with the encoding UTF-8.";
-            Err(Problem::new(file, Some(line_at(text.as_bytes(), offset)), message))
+            Err(Problem::new(Code::File, file, Some(line_at(text.as_bytes(), offset)), message))
         }
     }
 }

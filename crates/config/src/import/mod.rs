@@ -9,7 +9,7 @@ mod standard;
 use std::path::Path;
 
 use crate::text::text;
-use crate::{Config, Problem, Problems};
+use crate::{Code, Config, Problem, Problems};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Imported {
@@ -17,6 +17,13 @@ pub struct Imported {
     pub config: Config,
     /// A sentence for each thing that was left out.
     pub unmapped: Vec<String>,
+}
+
+impl Imported {
+    /// A warning for each thing that was left out.
+    pub fn warnings(&self) -> Vec<Problem> {
+        self.unmapped.iter().map(|it| Problem::new(Code::LeftOut, None, None, it)).collect()
+    }
 }
 
 /// Imports permission set XML or an MCP configuration's JSON. `name` is for messages.
@@ -32,5 +39,5 @@ pub fn file(name: &str, bytes: &[u8]) -> Result<Imported, Problems> {
             Err((1, message.into()))
         }
     };
-    imported.map_err(|(line, message)| Problem::new(file, Some(line), message).into())
+    imported.map_err(|(line, message)| Problem::new(Code::Syntax, file, Some(line), message).into())
 }

@@ -8,7 +8,7 @@ use super::Loader;
 use super::markdown::Resources;
 use crate::layout::{BORROWED_SKILLS, Kind, Role};
 use crate::text::text;
-use crate::{Problem, folder};
+use crate::{Code, Problem, folder};
 
 /// A model reads a resource whole.
 const MOST_RESOURCE_KILOBYTES: usize = 256;
@@ -24,7 +24,12 @@ impl Loader {
                     if !fs::symlink_metadata(&file).is_ok_and(|it| it.is_file()) =>
                 {
                     let message = "A link in a skill is not followed.";
-                    self.loaded.warnings.push(Problem::new(Some(&file), None, message));
+                    self.loaded.warnings.push(Problem::new(
+                        Code::LeftOut,
+                        Some(&file),
+                        None,
+                        message,
+                    ));
                 }
                 Some(Role::Markdown(..)) if let Err(link) = folder::inside(root, &file) => {
                     self.lose(link)
@@ -69,7 +74,7 @@ impl Loader {
                 "This file is left out of its skill, which takes UTF-8 text of up to \
                  {MOST_RESOURCE_KILOBYTES} KB."
             );
-            self.loaded.warnings.push(Problem::new(Some(file), None, message));
+            self.loaded.warnings.push(Problem::new(Code::LeftOut, Some(file), None, message));
         }
         text
     }

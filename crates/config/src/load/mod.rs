@@ -15,9 +15,9 @@ use crate::layout::{Kind, Role};
 use crate::problem::{KeyPath, keys};
 use crate::template::blank;
 use crate::text::{escape, text};
-use crate::validate::Severity;
+use crate::validate::{Finding, Severity};
 use crate::yaml::{Cause, Content, Node};
-use crate::{Config, Problem, Problems};
+use crate::{Code, Config, Problem, Problems, VerbNeeds};
 
 /// Each fault costs another pass over its file, and nobody reads more than these.
 const MOST_FAULTS: usize = 100;
@@ -39,11 +39,21 @@ impl Loaded {
     /// A problem at the file and line of the key that `path` leads to, such as
     /// `["connections", "erp", "url"]`, or else of its nearest ancestor. A position in a list
     /// counts from `"0"`.
-    pub fn problem(&self, path: &[&str], message: String) -> Problem {
-        match self.origin(path) {
-            Some((_, file, line)) => Problem::at(file, Some(line), path, &message),
-            None => Problem::at(None, None, path, &message),
-        }
+    pub fn problem(&self, code: Code, path: &[&str], message: impl Into<String>) -> Problem {
+        self.locate(Problem::new(code, None, None, message).at(path))
+    }
+
+    /// Its warnings, and those of [`Config::check_verbs`] with their files and lines.
+    pub fn warnings_with(&self, verbs: &[VerbNeeds<'_>]) -> Vec<Problem> {
+        let mut warnings = self.warnings.clone();
+        warnings.extend(self.config.check_verbs(verbs).into_iter().map(|it| self.locate(it)));
+        sort(&mut warnings);
+        warnings
+    }
+
+    fn locate(&self, problem: Problem) -> Problem {
+        let Some((_, file, line)) = self.origin(&keys(&problem.path)) else { return problem };
+        Problem { file: file.map(Path::to_owned), line: Some(line), ..problem }
     }
 
     /// How many keys of `path` are written in a source, and where the last of them is.
@@ -84,7 +94,7 @@ pub fn parse(json_or_yaml: &str) -> Result<Loaded, Problems> {
     loader.add(None, Role::Yaml, json_or_yaml.as_bytes(), Resources::new());
     // A request that lost its body must not read as "remove everything".
     if loader.loaded.sources.iter().any(|it| matches!(it.root.content, Content::Nothing)) {
-        return Err(Problem::new(None, None, "The configuration is empty.").into());
+        return Err(Problem::new(Code::Empty, None, None, "The configuration is empty.").into());
     }
     loader.finish(None)
 }
@@ -95,6 +105,8 @@ struct Loader {
     problems: Vec<Problem>,
     /// A definition could not be read, so a name that seems undefined may not be.
     incomplete: bool,
+    /// The faulty items that were cut out of lists, in turn. Each moved the items after it up.
+    cut_items: Vec<KeyPath>,
 }
 
 impl Loader {
@@ -104,12 +116,13 @@ impl Loader {
     }
 
     fn add(&mut self, file: Option<&Path>, role: Role<'_>, bytes: &[u8], resources: Resources) {
-        let (mut flaws, mut warnings) = (Vec::new(), Vec::new());
+        let mut flaws = Vec::new();
+        let mut warnings = Vec::new();
         let root = match (role, text(file, bytes)) {
             (Role::Misplaced | Role::Resource, _) => {
                 let message = "This file is not read. Expected agents/NAME.agent.md, skills/NAME/SKILL.md, \
                                prompts/NAME.prompt.md or instructions/NAME.instructions.md.";
-                return self.loaded.warnings.push(Problem::new(file, None, message));
+                return self.loaded.warnings.push(Problem::new(Code::LeftOut, file, None, message));
             }
             (_, Err(problem)) => return self.lose(problem),
             (Role::Yaml, Ok(json)) if serde_json::from_str::<IgnoredAny>(&json).is_ok() => {
@@ -120,11 +133,22 @@ impl Loader {
                 Markdown { kind, name, text: &text, resources }.parse(&mut flaws, &mut warnings)
             }
         };
-        root.iter()
-            .for_each(|root| root.each_text(&mut |line, text| warnings.extend(blank(line, text))));
-        let place = |(line, message)| Problem::new(file, Some(line), message);
-        self.problems.extend(flaws.into_iter().map(place));
-        self.loaded.warnings.extend(warnings.into_iter().map(place));
+        let place = |code, (line, message)| Problem::new(code, file, Some(line), message);
+        if let Some(root) = &root {
+            root.each_text(&[], &mut |path, line, text| {
+                let warning = blank(text).map(|it| place(Code::Placeholder, (line, it)).at(path));
+                self.loaded.warnings.extend(warning);
+            });
+        }
+        self.problems.extend(flaws.into_iter().map(|it| place(Code::Syntax, it)));
+        // Only a Markdown file has these warnings, and it defines one entry of one section.
+        let entry = root
+            .iter()
+            .flat_map(Node::entries)
+            .find_map(|(section, entries)| Some(vec![section, entries.entries().next()?.0]));
+        let entry = entry.unwrap_or_default();
+        let warnings = warnings.into_iter().map(|it| place(Code::AgentFile, it).at(&entry));
+        self.loaded.warnings.extend(warnings);
         let Some(root) = root else { return self.incomplete = true };
         let mut source = Source { file: file.map(Path::to_owned), root };
         if let Some(fragment) = self.decode(&mut source, role) {
@@ -147,21 +171,24 @@ impl Loader {
             let line = Some(source.root.nearest(&path).1.line);
             let is_echo = fault.cause == Cause::MissingKey
                 && removed.iter().any(|it| it.starts_with(&fault.path));
-            let shown = match fault.cause {
-                Cause::UnknownKey(_) => path.split_last().map_or(&[][..], |(_, parent)| parent),
-                Cause::MissingKey | Cause::Value => &path,
-            };
+            let reported = self.as_written(fault.reported_path());
+            let problem = |code, message| Problem::new(code, file, line, message).at(&reported);
             match front_matter::foreign(&fault).filter(|_| role != Role::Yaml) {
-                Some(warning) => self.loaded.warnings.push(Problem::new(file, line, warning)),
+                Some(warning) => self.loaded.warnings.push(problem(Code::LeftOut, warning)),
                 None if is_echo => {}
-                None => self.problems.push(Problem::at(file, line, shown, &fault.message)),
+                None => self.problems.push(problem(fault.code(), fault.message.clone())),
+            }
+            if let Some((_, parent)) = path.split_last()
+                && matches!(source.root.nearest(parent).1.content, Content::List(_))
+            {
+                self.cut_items.push(fault.path.clone());
             }
             self.incomplete |= path.len() <= 2;
             source.root.remove(&path)?;
             removed.push(fault.path);
         }
         let message = format!("Reading stopped after {MOST_FAULTS} problems.");
-        self.lose(Problem::new(file, None, message));
+        self.lose(Problem::new(Code::TooManyProblems, file, None, message));
         None
     }
 
@@ -175,14 +202,18 @@ impl Loader {
             for (path, node) in whole.into_iter().chain(named) {
                 let first = self.loaded.origin(&path).filter(|(depth, ..)| *depth == path.len());
                 let Some((_, Some(file), line)) = first else { continue };
-                let (name, file) = (path.join("."), file.display());
+                let name = path.join(".");
+                let file = file.display();
                 let message = format!("`{name}` is defined twice: here and at {file}:{line}.");
                 let list = match role {
                     // Repositories keep a copy of each skill for each product that reads them.
                     Role::Markdown(Kind::Skill, _) => &mut self.loaded.warnings,
                     _ => &mut self.problems,
                 };
-                list.push(Problem::new(source.file.as_deref(), Some(node.line), message));
+                let here = source.file.as_deref();
+                list.push(
+                    Problem::new(Code::DefinedTwice, here, Some(node.line), message).at(&path),
+                );
                 repeats.push(path.into_iter().map(Into::into).collect());
             }
         }
@@ -191,25 +222,42 @@ impl Loader {
         }
     }
 
-    fn finish(self, folder: Option<&Path>) -> Result<Loaded, Problems> {
-        let Self { mut loaded, mut problems, incomplete } = self;
-        if loaded.sources.is_empty() && problems.is_empty() {
+    fn finish(mut self, folder: Option<&Path>) -> Result<Loaded, Problems> {
+        if self.loaded.sources.is_empty() && self.problems.is_empty() {
             let message = "There is no *.yaml file and no agents/*.agent.md file here. \
                            `countersign init` makes a configuration to start from.";
-            return Err(Problem::new(folder, None, message).into());
+            return Err(Problem::new(Code::Empty, folder, None, message).into());
         }
-        loaded.config.sort_agent_files();
-        for finding in loaded.config.findings() {
-            let problem = loaded.problem(&keys(&finding.path), finding.message);
-            match finding.severity {
-                Severity::Dangling if incomplete => {}
-                Severity::Dangling | Severity::Error => problems.push(problem),
-                Severity::Warning => loaded.warnings.push(problem),
+        self.loaded.config.sort_agent_files();
+        for Finding { severity, problem } in self.loaded.config.findings() {
+            let problem = self.loaded.locate(problem);
+            let problem = Problem { path: self.as_written(problem.path), ..problem };
+            match severity {
+                Severity::Dangling if self.incomplete => {}
+                Severity::Dangling | Severity::Error => self.problems.push(problem),
+                Severity::Warning => self.loaded.warnings.push(problem),
             }
         }
-        for list in [&mut problems, &mut loaded.warnings] {
-            list.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        }
-        Problems::or(problems, loaded)
+        sort(&mut self.problems);
+        sort(&mut self.loaded.warnings);
+        Problems::or(self.problems, self.loaded)
     }
+
+    /// `path` with the positions that its lists had before any item was cut out of them.
+    fn as_written(&self, mut path: KeyPath) -> KeyPath {
+        let position = |key: &String| key.parse::<usize>().ok();
+        for (cut, list) in self.cut_items.iter().rev().filter_map(|it| it.split_last()) {
+            if path.starts_with(list)
+                && let Some(key) = path.get_mut(list.len())
+                && let Some(own) = position(key).filter(|own| Some(*own) >= position(cut))
+            {
+                *key = (own + 1).to_string();
+            }
+        }
+        path
+    }
+}
+
+fn sort(problems: &mut [Problem]) {
+    problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
 }

@@ -187,6 +187,11 @@ impl Tool {
         self.route.as_deref().unwrap_or("v2.0")
     }
 
+    /// Whether its actions are freer than `allow_bound_actions` says, as a BC agent's can be.
+    pub fn overrides_bound_actions(&self) -> bool {
+        self.action("") != self.allow_bound_actions
+    }
+
     pub fn action(&self, name: &str) -> Setting {
         // Giving it a task is all that a BC agent's tool is for, but that agent may go on to write.
         let least = if self.kind == ToolType::BcAgent {
@@ -209,6 +214,13 @@ pub enum ToolType {
     BcAgent,
     Agent,
     Mcp,
+}
+
+impl ToolType {
+    /// Whether its tools read and write records, and so have fields, filters and parents.
+    pub fn holds_records(self) -> bool {
+        matches!(self, Self::ApiPage | Self::WebService | Self::Table)
+    }
 }
 
 /// Ordered from strictest to freest.

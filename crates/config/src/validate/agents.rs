@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use countersign_odata::filter::syntax;
 
 use super::permissions::{EVERYONE, assignments};
-use super::{Place, library, models, roles};
-use crate::{Agent, Config, Tool, ToolType};
+use super::{Place, models, roles};
+use crate::{Agent, Code, Config, Tool};
 
 /// A year.
 const MOST_APPROVAL_HOURS: u32 = 8760;
@@ -20,29 +20,34 @@ pub(crate) fn is_agent_id(id: &str) -> bool {
 }
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
-    let (mut ids, mut general) = (HashMap::new(), None);
+    let mut ids = HashMap::new();
+    let mut general = None;
     root.each("agents", &config.agents, |id, agent, place| {
         if !is_agent_id(id) {
-            place.error(format!(
+            place.error(Code::InvalidName, format!(
                 "An agent's id starts with a letter or digit, holds only those, spaces, `-`, `_` \
                  and `.`, and is at most {MOST_ID_BYTES} bytes long."
             ));
         }
         if let Some(other) = ids.insert(id.to_lowercase(), id.to_owned()) {
-            place
-                .error(format!("This agent's id differs from `{other}` only in case. Rename one."));
+            place.error(
+                Code::Duplicate,
+                format!("This agent's id differs from `{other}` only in case. Rename one."),
+            );
         }
         if agent.general
             && agent.active
             && let Some(other) = general.replace(id.to_owned())
         {
-            place.at("general").error(format!("`{other}` is general too. Only one agent can be."));
+            place.at("general").error(
+                Code::Duplicate,
+                format!("`{other}` is general too. Only one agent can be."),
+            );
         }
         access(config, agent, place);
         models::agent(config, agent, place);
         limits(agent, place);
         roles::check(config, id, agent, place);
-        library::tools(agent.tools.as_deref(), place);
         tools(config, agent, &mut place.at("tool_configurations"));
     });
 }
@@ -52,12 +57,14 @@ fn access(config: &Config, agent: &Agent, place: &mut Place<'_>) {
         place.at("users").at(position).refers("user", user, &config.users);
     }
     if agent.users.is_empty() {
-        place.at("users").warn("Nobody can use this agent. List its `users`, or \"*\" for all.");
+        place
+            .at("users")
+            .warn(Code::Unusable, "Nobody can use this agent. List its `users`, or \"*\" for all.");
     }
     assignments(config, &agent.permission_sets, place);
     if agent.permission_sets.is_empty() && !agent.tool_configurations.is_empty() {
         let message = "This agent has no `permission_sets`, so it can read and change nothing.";
-        place.at("permission_sets").warn(message);
+        place.at("permission_sets").warn(Code::Unusable, message);
     }
     if let Some(profile) = &agent.profile {
         place.at("profile").refers("profile", profile, &config.profiles);
@@ -67,7 +74,7 @@ fn access(config: &Config, agent: &Agent, place: &mut Place<'_>) {
 fn limits(agent: &Agent, place: &mut Place<'_>) {
     if agent.approval_hours.is_some_and(|it| !(1..=MOST_APPROVAL_HOURS).contains(&it)) {
         let message = format!("`approval_hours` must be from 1 to {MOST_APPROVAL_HOURS}.");
-        place.at("approval_hours").error(message);
+        place.at("approval_hours").error(Code::InvalidValue, message);
     }
     let mut place = place.at("caps");
     place.above_zero("rounds", agent.caps.rounds as u64);
@@ -80,7 +87,7 @@ fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {
     place.all_refer("tool configuration", names.clone(), &config.tool_configurations);
     let mut listed = BTreeSet::new();
     if let Some(name) = names.into_iter().find(|name| !listed.insert(*name)) {
-        return place.error(format!("`{name}` is listed twice."));
+        return place.error(Code::Duplicate, format!("`{name}` is listed twice."));
     }
     let mut services = HashMap::new();
     let mut by_object = HashMap::<_, Vec<Window<'_>>>::new();
@@ -88,14 +95,17 @@ fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {
         let label = format!("{name}.{service}");
         // SQL finds a service name in any case.
         if let Some(first) = services.insert(service.to_ascii_lowercase(), label.clone()) {
-            place.error(format!(
-                "`{first}` and `{label}` have the same service name. Rename one, and put the \
+            place.error(
+                Code::Duplicate,
+                format!(
+                    "`{first}` and `{label}` have the same service name. Rename one, and put the \
                  object's name in its `object`."
-            ));
+                ),
+            );
             continue;
         }
         let Some((connection, settings)) = config.connection_of(configuration) else { continue };
-        if !matches!(tool.kind, ToolType::ApiPage | ToolType::WebService | ToolType::Table) {
+        if !tool.kind.holds_records() {
             continue;
         }
         let company = configuration.company.as_deref().or(settings.company.as_deref());
@@ -110,7 +120,7 @@ fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {
             others.push(window.clone());
         }
         if let Some(message) = clash {
-            place.error(message);
+            place.error(Code::Conflict, message);
         }
     }
 }

@@ -9,6 +9,7 @@ mod roles;
 mod services;
 mod sign_in;
 mod tools;
+mod verbs;
 mod workloads;
 
 use std::collections::HashMap;
@@ -18,9 +19,10 @@ use indexmap::IndexMap;
 
 pub(crate) use self::agents::is_agent_id;
 pub use self::services::is_loopback;
-use crate::problem::{KeyPath, keys};
+pub use self::verbs::TOOL_CHOICES;
+use crate::problem::KeyPath;
 use crate::rights::MOST_NESTED;
-use crate::{Config, Problem, Problems};
+use crate::{Code, Config, Problem, Problems};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Severity {
@@ -33,17 +35,18 @@ pub(crate) enum Severity {
 #[derive(Debug)]
 pub(crate) struct Finding {
     pub severity: Severity,
-    pub path: KeyPath,
-    pub message: String,
+    pub problem: Problem,
 }
 
 impl Config {
-    /// The warnings, if there is no error. Each message starts with the keys that lead to it.
+    /// The warnings, if there is no error. What depends on the verbs is left to
+    /// [`check_verbs`](Self::check_verbs).
     pub fn validate(&self) -> Result<Vec<Problem>, Problems> {
-        let (mut errors, mut warnings) = (Vec::new(), Vec::new());
-        for Finding { severity, path, message } in self.findings() {
+        let mut errors = Vec::new();
+        let mut warnings = Vec::new();
+        for Finding { severity, problem } in self.findings() {
             let list = if severity == Severity::Warning { &mut warnings } else { &mut errors };
-            list.push(Problem::at(None, None, &keys(&path), &message));
+            list.push(problem);
         }
         Problems::or(errors, warnings)
     }
@@ -76,16 +79,17 @@ impl Place<'_> {
         Place { path, findings: self.findings }
     }
 
-    fn report(&mut self, severity: Severity, message: String) {
-        self.findings.push(Finding { severity, path: self.path.clone(), message });
+    fn report(&mut self, severity: Severity, code: Code, message: impl Into<String>) {
+        let problem = Problem::new(code, None, None, message).at(&self.path);
+        self.findings.push(Finding { severity, problem });
     }
 
-    fn error(&mut self, message: impl Into<String>) {
-        self.report(Severity::Error, message.into());
+    fn error(&mut self, code: Code, message: impl Into<String>) {
+        self.report(Severity::Error, code, message);
     }
 
-    fn warn(&mut self, message: impl Into<String>) {
-        self.report(Severity::Warning, message.into());
+    fn warn(&mut self, code: Code, message: impl Into<String>) {
+        self.report(Severity::Warning, code, message);
     }
 
     /// Visits each definition under `section`, and checks its name.
@@ -99,7 +103,10 @@ impl Place<'_> {
         for (name, definition) in definitions {
             let mut place = section.at(name);
             if name.is_empty() || name != name.trim() || name.contains(char::is_control) {
-                place.error("A name must be one line of text, with no spaces around it.");
+                place.error(
+                    Code::InvalidName,
+                    "A name must be one line of text, with no spaces around it.",
+                );
             }
             visit(name, definition, &mut place);
         }
@@ -107,7 +114,11 @@ impl Place<'_> {
 
     fn refers<T>(&mut self, noun: &str, name: &str, defined: &IndexMap<String, T>) {
         if !defined.contains_key(name) {
-            self.report(Severity::Dangling, unknown(noun, name, defined.keys().map(|it| &**it)));
+            self.report(
+                Severity::Dangling,
+                Code::UnknownName,
+                unknown(noun, name, defined.keys().map(|it| &**it)),
+            );
         }
     }
 
@@ -124,8 +135,10 @@ impl Place<'_> {
 
     fn above_zero(&mut self, key: &str, limit: impl Into<u64>) {
         if limit.into() == 0 {
-            self.at(key)
-                .error(format!("`{key}` must be at least 1. Leave it out for the default."));
+            self.at(key).error(
+                Code::InvalidValue,
+                format!("`{key}` must be at least 1. Leave it out for the default."),
+            );
         }
     }
 
@@ -144,7 +157,10 @@ impl Place<'_> {
             }
         }
         if let Some(name) = too_long {
-            self.at(name).error(format!("This starts a chain of more than {MOST_NESTED} names."));
+            self.at(name).error(
+                Code::Cycle,
+                format!("This starts a chain of more than {MOST_NESTED} names."),
+            );
         }
     }
 }
@@ -160,7 +176,9 @@ impl<'d> Walk<'d> {
     fn height(&mut self, name: &'d str, section: &mut Place<'_>) -> usize {
         if let Some(start) = self.trail.iter().position(|it| *it == name) {
             let cycle = [&self.trail[start..], &[name]].concat().join(" -> ");
-            section.at(name).error(format!("This is a cycle: {cycle}. Remove one of its links."));
+            section
+                .at(name)
+                .error(Code::Cycle, format!("This is a cycle: {cycle}. Remove one of its links."));
             return 0;
         }
         if self.trail.len() > MOST_NESTED {

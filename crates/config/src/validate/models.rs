@@ -1,40 +1,11 @@
 //! Which models an agent runs on, how they are asked, and what they may cost.
 
-use countersign_table::unknown;
 use rust_decimal::Decimal;
 
-use super::Place;
 use super::permissions::EVERYONE;
-use super::services::is_token;
+use super::{Place, verbs};
 use crate::references::inherits;
-use crate::{Agent, Budget, Config, ProviderKind};
-
-const TOOL_CHOICES: &[&str] = &[
-    "auto",
-    "none",
-    "required",
-    "ask_user",
-    "create_file",
-    "create_record",
-    "delegate",
-    "delete_record",
-    "describe_tool",
-    "edit_file",
-    "find_tools",
-    "get_document",
-    "handoff",
-    "invoke_action",
-    "lookup_data",
-    "modify_record",
-    "query_data",
-    "read_file",
-    "remember",
-    "run_report",
-    "search_files",
-    "set_state",
-    "use_skill",
-    "write_many",
-];
+use crate::{Agent, Budget, Code, Config, ProviderKind};
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     root.each("models", &config.models, |_, alias, place| {
@@ -42,7 +13,7 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             place.at("provider").refers("provider", provider, &config.providers);
         }
         if alias.model.trim().is_empty() {
-            place.error("An alias needs a `model`: the provider's name for it.");
+            place.error(Code::Missing, "An alias needs a `model`: the provider's name for it.");
         }
     });
     for (name, user) in config.users.iter().filter(|(_, user)| user.budget != Budget::default()) {
@@ -59,23 +30,18 @@ pub(super) fn agent(config: &Config, agent: &Agent, place: &mut Place<'_>) {
         label(config, fallback, &mut place.at("fallback_models").at(position));
     }
     if agent.temperature.is_some_and(|it| !(Decimal::ZERO..=Decimal::TWO).contains(&it)) {
-        place.at("temperature").error("`temperature` must be from 0 to 2.");
+        place.at("temperature").error(Code::InvalidValue, "`temperature` must be from 0 to 2.");
     }
     place.above_zero("max_output_tokens", agent.max_output_tokens.unwrap_or(1));
     place.above_zero("context_tokens", agent.context_tokens.unwrap_or(1));
-    if let Some(choice) = agent.tool_choice.as_deref().filter(|it| !TOOL_CHOICES.contains(it)) {
-        let (mut place, message) =
-            (place.at("tool_choice"), unknown("tool choice", choice, TOOL_CHOICES.iter().copied()));
-        // A program that embeds Countersign may have a verb of its own by that name.
-        if is_token(choice, "-_") { place.warn(message) } else { place.error(message) }
-    }
+    verbs::tool_choice(agent, place);
     cost(config, agent.caps.cost, &[agent], &mut place.at("caps"));
     budget(config, &agent.budget, &[agent], &mut place.at("budget"));
 }
 
 pub(super) fn label(config: &Config, label: &str, place: &mut Place<'_>) {
     if !inherits(label) && config.model(label).is_none() {
-        place.warn(format!(
+        place.warn(Code::UnknownName, format!(
             "`{label}` is an editor's label for a model, and is skipped. Give it an alias under \
              `models`."
         ));
@@ -86,11 +52,12 @@ fn provider(config: &Config, agent: &Agent, place: &mut Place<'_>) {
     let is_open = config.wanted_models(agent).iter().any(|(provider, _)| provider.is_none());
     match (&agent.provider, config.providers.len()) {
         (Some(name), _) => place.at("provider").refers("provider", name, &config.providers),
-        (None, 0) => {
-            place.warn("There is no provider, so this agent takes only direct tool calls.")
-        }
+        (None, 0) => place.warn(
+            Code::Missing,
+            "There is no provider, so this agent takes only direct tool calls.",
+        ),
         (None, 2..) if is_open => {
-            place.error("There are several providers. Name one with `provider`.")
+            place.error(Code::Missing, "There are several providers. Name one with `provider`.")
         }
         (None, _) => {}
     }
@@ -99,6 +66,7 @@ fn provider(config: &Config, agent: &Agent, place: &mut Place<'_>) {
         && matches!(models[..], [(_, it, "")] if it.kind != ProviderKind::Scripted)
     {
         place.at("model").warn(
+            Code::Missing,
             "This agent names no `model`, which most providers require, and `models` has no \
              alias `default`.",
         );
@@ -115,7 +83,7 @@ fn cost(config: &Config, limit: Option<Decimal>, agents: &[&Agent], place: &mut 
     let Some(limit) = limit else { return };
     let mut place = place.at("cost");
     if limit <= Decimal::ZERO {
-        place.error("`cost` must be above 0. Leave it out for no limit.");
+        place.error(Code::InvalidValue, "`cost` must be above 0. Leave it out for no limit.");
     }
     let preferences =
         [None].into_iter().chain(config.prompts.values().map(|it| it.model.as_deref()));
@@ -124,7 +92,7 @@ fn cost(config: &Config, limit: Option<Decimal>, agents: &[&Agent], place: &mut 
     if let Some((name, _, model)) = models.find(|(_, provider, model)| {
         provider.kind != ProviderKind::Scripted && !provider.prices.contains_key(*model)
     }) {
-        place.error(format!(
+        place.error(Code::Missing, format!(
             "A limit on cost needs the price of `{model}` in the `prices` of the provider `{name}`."
         ));
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Place;
 use super::tools::writes;
 use crate::rights::EVERY_OBJECT;
-use crate::{ApprovalRule, Assignment, Config, ResolvedSet, Tool, User};
+use crate::{ApprovalRule, Assignment, Code, Config, ResolvedSet, Tool, User};
 
 /// In an agent's `users`.
 pub(super) const EVERYONE: &str = "*";
@@ -20,14 +20,20 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
             ];
             for (key, names, flag, is_cleared) in lists {
                 if !names.is_empty() && !is_cleared {
-                    place.at(key).warn(format!("`{key}` hides nothing without `{flag}: true`."));
+                    place.at(key).warn(
+                        Code::NoEffect,
+                        format!("`{key}` hides nothing without `{flag}: true`."),
+                    );
                 }
             }
         });
     });
     root.each("users", &config.users, |name, user, place| {
         if name == EVERYONE {
-            place.error("`*` is not a user. Give each user permission sets by name.");
+            place.error(
+                Code::InvalidName,
+                "`*` is not a user. Give each user permission sets by name.",
+            );
         }
         assignments(config, &user.permission_sets, place);
     });
@@ -52,15 +58,21 @@ fn permission_sets(config: &Config, root: &mut Place<'_>) {
         place.each("permissions", &set.permissions, |key, _, place| {
             let owner = key.rsplit_once('.').map_or(key, |(object, _)| object);
             if key != EVERY_OBJECT && key.contains('*') {
-                place.error("`*` stands only alone, for every object. It is not a pattern.");
+                place.error(
+                    Code::InvalidName,
+                    "`*` stands only alone, for every object. It is not a pattern.",
+                );
             } else if !objects.contains(key)
                 && !objects.contains(owner)
                 && let Some(object) = lookalikes.get(&owner.to_lowercase())
             {
-                place.warn(format!(
-                    "No tool has the object `{owner}`. A permission names the object exactly, \
+                place.warn(
+                    Code::UnknownName,
+                    format!(
+                        "No tool has the object `{owner}`. A permission names the object exactly, \
                      not the service name: did you mean `{object}`?"
-                ));
+                    ),
+                );
             }
         });
         place.at("include").all_refer("permission set", &set.include, &config.permission_sets);
@@ -84,7 +96,7 @@ fn approval_rules(config: &Config, root: &mut Place<'_>) {
                 let mut place = rules.at(position);
                 place.at("approvers").all_refer("user", &rule.approvers, &config.users);
                 if let Some(reason) = obstacle(config, &sets, tool.object(service), tool, rule) {
-                    place.warn(format!("This rule can never be met: {reason}."));
+                    place.warn(Code::Unusable, format!("This rule can never be met: {reason}."));
                 }
             }
         }

@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::Place;
 use super::services::is_token;
 use crate::report::{FieldType, ReportField};
-use crate::{Config, Tool, ToolType};
+use crate::{Code, Config, Tool, ToolType};
 
 /// Date formulas need some day to count from.
 const ANY_DAY: Date = Date::constant(2000, 1, 1);
@@ -15,25 +15,26 @@ pub(super) fn check(config: &Config, service: &str, tool: &Tool, place: &mut Pla
     let sources = [tool.standard_report.is_some(), tool.sql_report.is_some(), own];
     if sources.iter().filter(|is_set| **is_set).count() > 1 {
         return place.error(
+            Code::Conflict,
             "A report has one source: `standard_report`, `sql_report`, or Business Central with \
              `object_id` and `report_parameters`.",
         );
     }
     place.each("report_fields", &tool.report_fields, |name, field, place| {
         if let Some(fault) = fault(tool, name, field) {
-            place.error(fault);
+            place.error(Code::InvalidValue, fault);
         }
     });
     let report = match tool.report() {
         Ok(report) => report,
-        Err(error) => return place.at("report_parameters").error(error.to_string()),
+        Err(error) => return place.at("report_parameters").error(Code::Syntax, error.to_string()),
     };
     place.each("report_filters", &tool.report_filters, |name, text, place| {
         // A range from a fixed day to a formula is in order only from that day on.
         let [early, late] =
             [ANY_DAY, Date::constant(3000, 1, 1)].map(|day| report.read(name, text, day));
         if let Err(error) = early.or(late) {
-            place.error(error.to_string());
+            place.error(Code::InvalidFilter, error.to_string());
         }
     });
     sources_of_standard(config, service, tool, place);
@@ -69,10 +70,13 @@ fn sources_of_standard(config: &Config, service: &str, tool: &Tool, place: &mut 
                 (it.kind, it.route(), it.object(name)) == (ToolType::ApiPage, "v2.0", *set)
             };
             if !tools().any(reads) {
-                place.at("standard_report").warn(format!(
-                    "This report reads `{set}`, and the agent {id} has no tool on that. Add \
+                place.at("standard_report").warn(
+                    Code::Unusable,
+                    format!(
+                        "This report reads `{set}`, and the agent {id} has no tool on that. Add \
                      `{set}: {{}}` to its tools."
-                ));
+                    ),
+                );
             }
         }
     }

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use url::{Host, Url};
 
 use super::Place;
-use crate::{Auth, Config, Connection, EntraApp, Provider, ProviderKind};
+use crate::{Auth, Code, Config, Connection, EntraApp, Provider, ProviderKind};
 
 const NO_ADDRESS: &str = "Expected an address that starts with https:// or http://.";
 
@@ -28,36 +28,41 @@ fn provider(provider: &Provider, place: &mut Place<'_>) {
             fit_for_credentials(&url, &mut place);
         }
     } else if matches!(provider.kind, OpenaiCompatible | AzureOpenai) {
-        place.error("This kind of provider needs an `endpoint`.");
+        place.error(Code::Missing, "This kind of provider needs an `endpoint`.");
     }
     if let Some(name) = &provider.api_key_env {
         variable("api_key_env", name, place);
     }
     if provider.api_version.is_some() && provider.kind != AzureOpenai {
-        place.at("api_version").error("`api_version` applies only to `kind: azure-openai`.");
+        place
+            .at("api_version")
+            .error(Code::NotApplicable, "`api_version` applies only to `kind: azure-openai`.");
     }
     if let Some(app) = &provider.entra {
         let mut place = place.at("entra");
         entra(app, &mut place);
         if !matches!(provider.kind, AzureOpenai | Openai) || provider.endpoint.is_none() {
             place.error(
+                Code::NotApplicable,
                 "`entra` applies only to `kind: azure-openai` or `openai`, with an `endpoint`.",
             );
         } else if provider.api_key_env.is_some() {
-            place.error("Sign in by `entra` or by `api_key_env`, not both.");
+            place.error(Code::Conflict, "Sign in by `entra` or by `api_key_env`, not both.");
         }
     }
     if provider.reasoning_effort.is_some() && matches!(provider.kind, Anthropic | Gemini) {
         let message = "`reasoning_effort` does not apply to `kind: anthropic` or `gemini`.";
-        place.at("reasoning_effort").error(message);
+        place.at("reasoning_effort").error(Code::NotApplicable, message);
     }
     if provider.scenarios.is_some() && provider.kind != Scripted {
-        place.at("scenarios").error("`scenarios` applies only to `kind: scripted`.");
+        place
+            .at("scenarios")
+            .error(Code::NotApplicable, "`scenarios` applies only to `kind: scripted`.");
     }
     place.each("prices", &provider.prices, |_, price, place| {
         let amounts = [Some(price.input), price.cached_input, Some(price.output)];
         if amounts.into_iter().flatten().any(|amount| amount.is_sign_negative()) {
-            place.error("A price cannot be negative.");
+            place.error(Code::InvalidValue, "A price cannot be negative.");
         }
     });
 }
@@ -75,13 +80,15 @@ fn connection(connection: &Connection, place: &mut Place<'_>) {
             .iter()
             .any(|it| path.contains(it))
         {
-            place.at("url").error("End the address before `/api` or `/ODataV4`.");
+            place
+                .at("url")
+                .error(Code::InvalidValue, "End the address before `/api` or `/ODataV4`.");
         }
     }
     auth(&connection.auth, &mut place.at("auth"));
     // It may have a query, such as `?tenant=default`.
     if connection.web_client_url.as_deref().is_some_and(|it| web_address(it).is_none()) {
-        place.at("web_client_url").error(NO_ADDRESS);
+        place.at("web_client_url").error(Code::InvalidValue, NO_ADDRESS);
     }
     if let Some(limits) = connection.limits {
         let mut place = place.at("limits");
@@ -90,7 +97,7 @@ fn connection(connection: &Connection, place: &mut Place<'_>) {
     }
     time_zone(connection.time_zone.as_deref(), place);
     if connection.language.as_deref().is_some_and(|it| !is_token(it, "-")) {
-        place.at("language").error("Expected a language tag, such as en-US.");
+        place.at("language").error(Code::InvalidValue, "Expected a language tag, such as en-US.");
     }
 }
 
@@ -99,7 +106,10 @@ fn auth(auth: &Auth, place: &mut Place<'_>) {
         Auth::None {} => {}
         Auth::Basic { user, key_env } => {
             if user.is_empty() || user.contains(':') {
-                place.at("user").error("Expected a user name alone. The key goes by `key_env`.");
+                place.at("user").error(
+                    Code::InvalidValue,
+                    "Expected a user name alone. The key goes by `key_env`.",
+                );
             }
             variable("key_env", key_env, place);
         }
@@ -109,10 +119,14 @@ fn auth(auth: &Auth, place: &mut Place<'_>) {
 
 fn entra(app: &EntraApp, place: &mut Place<'_>) {
     if !is_token(&app.tenant, "-.") {
-        place.at("tenant").error("Expected the tenant's id or its domain name.");
+        place
+            .at("tenant")
+            .error(Code::InvalidValue, "Expected the tenant's id or its domain name.");
     }
     if !is_token(&app.client_id, "-._") {
-        place.at("client_id").error("Expected the app's client id, which is a GUID.");
+        place
+            .at("client_id")
+            .error(Code::InvalidValue, "Expected the app's client id, which is a GUID.");
     }
     variable("client_secret_env", &app.client_secret_env, place);
     let mut place = place.at("authority");
@@ -125,9 +139,10 @@ pub(super) fn time_zone(zone: Option<&str>, place: &mut Place<'_>) {
     if let Some(zone) = zone
         && !TimeZone::get(zone).is_ok_and(|zone| !zone.is_unknown())
     {
-        place.at("time_zone").error(format!(
-            "Unknown time zone `{zone}`. Use an IANA name, such as Europe/Copenhagen."
-        ));
+        place.at("time_zone").error(
+            Code::UnknownValue,
+            format!("Unknown time zone `{zone}`. Use an IANA name, such as Europe/Copenhagen."),
+        );
     }
 }
 
@@ -142,18 +157,20 @@ fn web_address(text: &str) -> Option<Url> {
 }
 
 pub(super) fn address(text: &str, place: &mut Place<'_>) -> Option<Url> {
-    let message = match web_address(text) {
-        None => NO_ADDRESS,
-        Some(url) if !url.username().is_empty() || url.password().is_some() => {
+    let (code, message) = match web_address(text) {
+        None => (Code::InvalidValue, NO_ADDRESS),
+        Some(url) if !url.username().is_empty() || url.password().is_some() => (
+            Code::Unsafe,
             "The address holds a user name or password. Remove it, replace the password, and name \
-             an environment variable for it instead."
-        }
-        Some(url) if url.query().is_some() || url.fragment().is_some() => {
-            "End the address before `?` or `#`. A key belongs in an environment variable."
-        }
+             an environment variable for it instead.",
+        ),
+        Some(url) if url.query().is_some() || url.fragment().is_some() => (
+            Code::InvalidValue,
+            "End the address before `?` or `#`. A key belongs in an environment variable.",
+        ),
         Some(url) => return Some(url),
     };
-    place.error(message);
+    place.error(code, message);
     None
 }
 
@@ -168,7 +185,7 @@ pub fn is_loopback(url: &Url) -> bool {
 
 pub(super) fn fit_for_credentials(url: &Url, place: &mut Place<'_>) {
     if url.scheme() == "http" && !is_loopback(url) {
-        place.error("Credentials would cross the network unencrypted. Use https://.");
+        place.error(Code::Unsafe, "Credentials would cross the network unencrypted. Use https://.");
     }
 }
 
@@ -179,7 +196,7 @@ pub(super) fn variable(key: &str, name: &str, place: &mut Place<'_>) {
             && (word.len() < 20 || !word.contains(|it: char| it.is_ascii_digit()))
     };
     if !name.starts_with(|it: char| !it.is_ascii_digit()) || !name.split('_').all(is_word) {
-        place.at(key).error(format!(
+        place.at(key).error(Code::Unsafe, format!(
             "`{key}` takes the name of an environment variable, in capitals, such as MY_KEY. If \
              this is the secret itself, remove it from the file and replace it."
         ));

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::services::{address, fit_for_credentials, is_token, variable};
 use super::{Place, Severity};
 use crate::ToolType::{Agent, ApiPage, BcAgent, Mcp, Report, Table, WebService};
-use crate::{Config, FieldRule, Fill, Rights, Setting, Tool, ToolConfiguration, ToolType};
+use crate::{Code, Config, FieldRule, Fill, Rights, Setting, Tool, ToolConfiguration, ToolType};
 
 const MOST_NAME_CHARACTERS: usize = 64;
 /// The name under which the companion extension publishes its codeunit.
@@ -38,10 +38,11 @@ fn connection(config: &Config, configuration: &ToolConfiguration, place: &mut Pl
         (Some(name), _) => place.at("connection").refers("connection", name, &config.connections),
         (None, 0) if reaches_bc => {
             let message = "These tools need a connection. Define one under `connections`.";
-            place.report(Severity::Dangling, message.into());
+            place.report(Severity::Dangling, Code::Missing, message);
         }
         (None, 2..) if reaches_bc => {
-            place.error("There are several connections. Name one with `connection`.");
+            place
+                .error(Code::Missing, "There are several connections. Name one with `connection`.");
         }
         (None, _) => {}
     }
@@ -50,10 +51,13 @@ fn connection(config: &Config, configuration: &ToolConfiguration, place: &mut Pl
 fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
     let is_name = is_token(service, "_") && !service.starts_with(|it: char| it.is_ascii_digit());
     if !is_name || service.len() > MOST_NAME_CHARACTERS {
-        return place.error(format!(
-            "A service name is a letter followed by letters, digits and underscores, \
+        return place.error(
+            Code::InvalidName,
+            format!(
+                "A service name is a letter followed by letters, digits and underscores, \
              {MOST_NAME_CHARACTERS} in all at most. Put any other name in `object`."
-        ));
+            ),
+        );
     }
     let object = tool.object(service);
     let is_identifier = object.chars().all(|it| it.is_alphanumeric() || it == '_');
@@ -61,14 +65,14 @@ fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
     let mut at_object = place.at("object");
     match tool.kind {
         _ if object.trim().is_empty() || object.contains('*') => {
-            at_object.error("`object` must name one object.");
+            at_object.error(Code::InvalidValue, "`object` must name one object.");
         }
-        WebService if codeunit.eq_ignore_ascii_case(COMPANION) => at_object.error(format!(
+        WebService if codeunit.eq_ignore_ascii_case(COMPANION) => at_object.error(Code::Unsafe, format!(
             "The codeunit `{COMPANION}` reaches every table, so as a web service it would go round \
              all other rules. Use tools of `type: table`, `report` or `bc-agent`."
         )),
         ApiPage | WebService if !is_identifier => {
-            at_object.error("Expected the name as it is in the address: letters, digits and `_`.");
+            at_object.error(Code::InvalidValue, "Expected the name as it is in the address: letters, digits and `_`.");
         }
         Agent => at_object.refers("agent", object, &config.agents),
         ApiPage | WebService | Table | Report | BcAgent | Mcp => {}
@@ -81,13 +85,18 @@ fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
         _ => false,
     };
     if !is_route {
-        place.at("route").error("A route is `v2.0`, or `publisher/group/version`.");
+        place
+            .at("route")
+            .error(Code::InvalidValue, "A route is `v2.0`, or `publisher/group/version`.");
     }
 }
 
 fn server(tool: &Tool, place: &mut Place<'_>) {
     let Some(url) = &tool.url else {
-        return place.error("Give `url`: the MCP server's address. No command is ever started.");
+        return place.error(
+            Code::Missing,
+            "Give `url`: the MCP server's address. No command is ever started.",
+        );
     };
     if let Some(name) = &tool.token_env {
         variable("token_env", name, place);
@@ -132,15 +141,19 @@ fn settings(configuration: &ToolConfiguration, tool: &Tool, place: &mut Place<'_
     for key in json!(tool).as_object().into_iter().flat_map(|it| it.keys()) {
         if let Some(types) = applies_to(key).filter(|types| !types.contains(&tool.kind)) {
             let types = json!(types).to_string().replace(['"', '[', ']'], "").replace(',', ", ");
-            place.at(key).error(format!("`{key}` applies only to tools of type {types}."));
+            place.at(key).error(
+                Code::NotApplicable,
+                format!("`{key}` applies only to tools of type {types}."),
+            );
         }
     }
     if tool.object_id == Some(0) {
-        place.at("object_id").error("No object has the id 0.");
+        place.at("object_id").error(Code::InvalidValue, "No object has the id 0.");
     }
     place.above_zero("agent_task_timeout", tool.agent_task_timeout.unwrap_or(1));
     if let Some(write) = writes(tool).next().filter(|_| !configuration.allow_write_operations) {
         place.at(write.key).warn(
+            Code::NoEffect,
             "This tool's write settings have no effect while `allow_write_operations` is off.",
         );
     }
@@ -180,7 +193,7 @@ fn filters(tool: &Tool, place: &mut Place<'_>) {
 
 fn filter(text: &str, place: &mut Place<'_>) {
     if let Err(error) = syntax::parse(text) {
-        place.error(error.to_string());
+        place.error(Code::InvalidFilter, error.to_string());
     }
 }
 
@@ -189,7 +202,10 @@ fn parent(configuration: &ToolConfiguration, tool: &Tool, place: &mut Place<'_>)
     let mut place = place.at("parent");
     place.refers("tool", name, &configuration.tools);
     if configuration.tools.get(name).is_some_and(|parent| parent.kind != tool.kind) {
-        place.error("A tool and its parent must be of one type, to be written as one transaction.");
+        place.error(
+            Code::Conflict,
+            "A tool and its parent must be of one type, to be written as one transaction.",
+        );
     }
 }
 
@@ -197,16 +213,25 @@ fn field_rule(rule: &FieldRule, place: &mut Place<'_>) {
     let has_default = rule.default.is_some() || rule.user_default.is_some();
     match rule.fill {
         Some(Fill::Skip) if rule.mandatory => {
-            place.error("A field with `fill: skip` is never sent, so it cannot be mandatory.");
+            place.error(
+                Code::Conflict,
+                "A field with `fill: skip` is never sent, so it cannot be mandatory.",
+            );
         }
         Some(Fill::Skip) if has_default => {
-            place.warn("A field with `fill: skip` is never sent, so its default has no effect.");
+            place.warn(
+                Code::NoEffect,
+                "A field with `fill: skip` is never sent, so its default has no effect.",
+            );
         }
         Some(Fill::Auto) if !has_default => {
-            place.error("`fill: auto` needs a `default` or a `user_default`.");
+            place.error(Code::Missing, "`fill: auto` needs a `default` or a `user_default`.");
         }
         _ if rule.hidden && rule.mandatory && !has_default => {
-            place.error("A hidden, mandatory field needs a `default` or a `user_default`.");
+            place.error(
+                Code::Missing,
+                "A hidden, mandatory field needs a `default` or a `user_default`.",
+            );
         }
         _ => {}
     }

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 
 use super::permissions::EVERYONE;
 use super::{Place, services};
-use crate::{Config, WorkloadType};
+use crate::{Code, Config, WorkloadType};
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     root.each("workload_types", &config.workload_types, |_, workload, place| {
@@ -24,29 +24,35 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
 fn run_as(config: &Config, workload: &WorkloadType, place: &mut Place<'_>) {
     let Some(user) = &workload.run_as else {
         if workload.schedule.is_some() {
-            place.at("schedule").error("A schedule needs `run_as`: the user whose rights it has.");
+            place
+                .at("schedule")
+                .error(Code::Missing, "A schedule needs `run_as`: the user whose rights it has.");
         }
         return;
     };
-    let (id, mut place) = (&workload.agent, place.at("run_as"));
+    let id = &workload.agent;
+    let mut place = place.at("run_as");
     place.refers("user", user, &config.users);
     if workload.schedule.is_none() {
-        place.warn("`run_as` has no effect without a `schedule`.");
+        place.warn(Code::NoEffect, "`run_as` has no effect without a `schedule`.");
     } else if let Some(agent) = config.agents.get(id)
         && !agent.users.iter().any(|it| it == user || it == EVERYONE)
     {
-        place.error(format!("`{user}` is not among the `users` of the agent `{id}`."));
+        place.error(
+            Code::Conflict,
+            format!("`{user}` is not among the `users` of the agent `{id}`."),
+        );
     }
 }
 
 fn schedule(schedule: &str, place: &mut Place<'_>) {
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).build();
     let Ok(cron) = parser.parse(schedule) else {
-        return place.error(
-            "Expected five cron fields: minute, hour, day, month and weekday, as in \"30 6 * * MON-FRI\".",
-        );
+        let message = "Expected five cron fields: minute, hour, day, month and weekday, as in \
+                       \"30 6 * * MON-FRI\".";
+        return place.error(Code::InvalidValue, message);
     };
     if cron.find_next_occurrence(&DateTime::default(), false).is_err() {
-        place.error("This schedule names a day that never comes.");
+        place.error(Code::InvalidValue, "This schedule names a day that never comes.");
     }
 }

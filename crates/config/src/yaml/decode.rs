@@ -9,6 +9,7 @@ use serde::de::{DeserializeSeed, Error, Expected, MapAccess, SeqAccess, Unexpect
 use serde::{Deserializer, forward_to_deserialize_any};
 
 use super::{Content, Node};
+use crate::Code;
 use crate::problem::KeyPath;
 
 #[derive(Debug, thiserror::Error)]
@@ -24,10 +25,34 @@ pub(crate) enum Cause {
     /// The last key of the path is none of these.
     UnknownKey(&'static [&'static str]),
     MissingKey,
-    Value,
+    WrongType,
+    UnknownValue,
+    InvalidValue,
 }
 
+/// With no space after one of these, YAML takes the value for part of the key.
+const SEPARATORS: [char; 2] = [':', '='];
+
 impl Fault {
+    pub(crate) fn code(&self) -> Code {
+        match self.cause {
+            Cause::UnknownKey(_) => Code::UnknownKey,
+            Cause::MissingKey => Code::Missing,
+            Cause::WrongType => Code::WrongType,
+            Cause::UnknownValue => Code::UnknownValue,
+            Cause::InvalidValue => Code::InvalidValue,
+        }
+    }
+
+    /// Its path, without a value that has run into an unknown key and may be a secret.
+    pub(crate) fn reported_path(&self) -> KeyPath {
+        let mut path = self.path.clone();
+        if let (Cause::UnknownKey(_), Some(key)) = (self.cause, path.last_mut()) {
+            key.truncate(key.find(SEPARATORS).unwrap_or(key.len()));
+        }
+        path
+    }
+
     fn under(mut self, key: impl ToString) -> Self {
         self.path.insert(0, key.to_string());
         self
@@ -36,20 +61,20 @@ impl Fault {
 
 impl Error for Fault {
     fn custom<T: Display>(message: T) -> Self {
-        Self { path: Vec::new(), message: message.to_string(), cause: Cause::Value }
+        Self { path: Vec::new(), message: message.to_string(), cause: Cause::InvalidValue }
     }
 
-    fn invalid_type(_: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        Self::custom(format!("Expected {expected}."))
+    fn invalid_type(_: Unexpected<'_>, what: &dyn Expected) -> Self {
+        expected(&what.to_string())
     }
 
     fn unknown_variant(variant: &str, expected: &'static [&'static str]) -> Self {
-        Self::custom(unknown("value", variant, expected.iter().copied()))
+        let message = unknown("value", variant, expected.iter().copied());
+        Self { cause: Cause::UnknownValue, ..Self::custom(message) }
     }
 
     fn unknown_field(key: &str, expected: &'static [&'static str]) -> Self {
-        // With no space after the colon, YAML takes the value for part of the key.
-        let message = match key.split_once([':', '=']) {
+        let message = match key.split_once(SEPARATORS) {
             Some((key, _)) => format!("Write a colon and a space between `{key}` and its value."),
             None => unknown("key", key, expected.iter().copied()),
         };
@@ -62,7 +87,7 @@ impl Error for Fault {
 }
 
 fn expected(what: &str) -> Fault {
-    Fault::custom(format!("Expected {what}."))
+    Fault { cause: Cause::WrongType, ..Fault::custom(format!("Expected {what}.")) }
 }
 
 macro_rules! whole_numbers {

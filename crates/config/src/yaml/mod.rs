@@ -99,15 +99,18 @@ impl Node {
         entries.into_iter().flatten()
     }
 
-    /// Calls `visit` with each key and each text, and its line.
-    pub(crate) fn each_text(&self, visit: &mut impl FnMut(u32, &str)) {
+    /// Calls `visit` with each key and each text below `path`, after its own path and its line.
+    pub(crate) fn each_text(&self, path: &[&str], visit: &mut impl FnMut(&[&str], u32, &str)) {
         match &self.content {
             Content::Nothing => {}
-            Content::Text(text) => visit(self.line, text),
-            Content::List(items) => items.iter().for_each(|item| item.each_text(visit)),
+            Content::Text(text) => visit(path, self.line, text),
+            Content::List(items) => items.iter().enumerate().for_each(|(position, item)| {
+                item.each_text(&[path, &[&position.to_string()]].concat(), visit);
+            }),
             Content::Map(entries) => entries.iter().for_each(|(key, value)| {
-                visit(value.line, key);
-                value.each_text(visit);
+                let path = [path, &[key]].concat();
+                visit(&path, value.line, key);
+                value.each_text(&path, visit);
             }),
         }
     }

@@ -11,9 +11,9 @@ fn a_difference_has_one_line_for_each_changed_path() {
             "a: {allow_modify: allowed, allow_read: false}, d: {confirmation_layout: [x, y]}",
         ) + "system_instructions: \"One\\n2\\nThree\"\npermission_sets: {s: }"),
     );
-    assert_eq!(older.difference(&older), "");
+    assert_eq!(older.difference(&older).to_string(), "");
     assert_eq!(
-        newer.difference(&older),
+        newer.difference(&older).to_string(),
         r#"~ system_instructions: lines ["Two"] -> ["2"]
 - tool_configurations.c.tools.a.usage: "Old"
 ~ tool_configurations.c.tools.a.allow_modify: "on-confirmation" -> "allowed"

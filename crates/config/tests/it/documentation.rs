@@ -42,3 +42,10 @@ fn every_mapped_set_is_on_the_import_page() {
     let sets = imported.config.permission_sets["A"].permissions.keys();
     assert_eq!(Vec::from_iter(sets.filter(|set| !IMPORT.contains(&format!("`{set}`")))), [""; 0]);
 }
+
+#[test]
+fn every_code_of_a_problem_is_in_the_reference() {
+    let schema = schemars::schema_for!(countersign_config::Code).to_value();
+    let codes = schema["oneOf"].as_array().unwrap().iter().map(|it| it["const"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(codes.filter(|it| !REFERENCE.contains(&format!("`{it}`")))), [""; 0]);
+}

@@ -78,7 +78,7 @@ fn any_text_survives_export_the_store_and_the_api() {
         let json = serde_json::to_string(&config).unwrap();
         let parsed = parse(&json).unwrap_or_else(|problems| panic!("{problems}\n{json}")).config;
         for copy in [reload(&config), Config::from_stored(&stored).unwrap(), parsed] {
-            assert_eq!(copy.difference(&config), "");
+            assert_eq!(copy.difference(&config).to_string(), "");
             assert_eq!((copy.to_stored(), &copy), (stored.clone(), &config));
         }
     }

@@ -252,7 +252,9 @@ fn a_problem_is_placed_at_its_key_or_the_nearest_ancestor() {
     let files =
         [("a.yaml", CONNECTION), ("b.yaml", tools), ("c.yaml", "tool_configurations: {d: }")];
     let loaded = load_files(&files).unwrap();
-    let at = |path: &[&str]| loaded.problem(path, "No.".into()).to_string();
+    let at = |path: &[&str]| {
+        loaded.problem(countersign_config::Code::DoesNotFit, path, "No.").to_string()
+    };
     assert_eq!(at(&["tool_configurations", "c", "tools", "t", "row_filter"]), "b.yaml:5: No.");
     assert_eq!(at(&["tool_configurations", "c", "tools", "t", "views", "v"]), "b.yaml:4: No.");
     assert_eq!(at(&["users", "ana"]), "users.ana: No.");

@@ -3,17 +3,37 @@
 mod agent_files;
 mod changing;
 mod corpus;
+mod covering;
+mod differences;
 mod documentation;
 mod exporting;
 mod fuzz;
 mod importing;
 mod loading;
+mod naming;
+mod problems;
+mod renaming;
 mod rights;
 mod validating;
+mod verbs;
 
-use countersign_config::{Config, Loaded, Problem, Problems, load_files, parse};
+use countersign_config::{
+    Capability, Config, Grant, Loaded, Problem, Problems, VerbNeeds, load_files, parse,
+};
 
 const CONNECTION: &str = "connections: {erp: {url: 'https://bc.example/BC'}}\n";
+
+const VERBS: [VerbNeeds<'_>; 3] = [
+    VerbNeeds { name: "ask_user", grant: Grant::NotNeeded },
+    VerbNeeds { name: "read_file", grant: Grant::ByNameOr(Capability::Read) },
+    VerbNeeds { name: "weather", grant: Grant::ByName },
+];
+
+/// The browser tests check that this uses every key of the configuration.
+fn every_key() -> Config {
+    let yaml = include_str!("../../../../e2e/harness/every-key.yaml");
+    config(&yaml.replace("SANDBOX_URL", "https://bc.test").replace("MODEL_URL", "https://ai.test"))
+}
 
 fn config(yaml: &str) -> Config {
     parse(yaml).unwrap_or_else(|problems| panic!("{problems}")).config
@@ -26,7 +46,9 @@ fn lines(problems: &[Problem]) -> Vec<String> {
 /// The errors, or else the warnings, each marked as one.
 fn report(result: Result<Loaded, Problems>) -> Vec<String> {
     match result {
-        Ok(loaded) => loaded.warnings.iter().map(|it| format!("warning {it}")).collect(),
+        Ok(loaded) => {
+            loaded.warnings_with(&VERBS).iter().map(|it| format!("warning {it}")).collect()
+        }
         Err(problems) => lines(&problems.0),
     }
 }
