@@ -18,12 +18,15 @@ pub(crate) struct Problem {
     status: u16,
     /// The cause, and what to do about it.
     detail: String,
+    /// Each reason why a configuration was refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    problems: Vec<countersign_config::Problem>,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
-        Self { title, status: status.as_u16(), detail: detail.into() }
+        Self { title, status: status.as_u16(), detail: detail.into(), problems: Vec::new() }
     }
 
     pub fn bad_request(detail: impl ToString) -> Self {
@@ -43,7 +46,11 @@ const NO_DATABASE: &str = "The database takes no work just now: its disk may be 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match &error {
-            Error::Invalid(_) | Error::Configuration(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Configuration(problems) => {
+                let refusal = Self::new(StatusCode::UNPROCESSABLE_ENTITY, error.to_string());
+                return Self { problems: problems.0.clone(), ..refusal };
+            }
+            Error::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Forbidden(_) => StatusCode::FORBIDDEN,
             Error::NotFound(_) => StatusCode::NOT_FOUND,
             Error::Conflict(_) | Error::Store(StoreError::Conflict) => StatusCode::CONFLICT,

@@ -24,10 +24,11 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     let mut general = None;
     root.each("agents", &config.agents, |id, agent, place| {
         if !is_agent_id(id) {
-            place.error(Code::InvalidName, format!(
+            let message = format!(
                 "An agent's id starts with a letter or digit, holds only those, spaces, `-`, `_` \
                  and `.`, and is at most {MOST_ID_BYTES} bytes long."
-            ));
+            );
+            place.error(Code::InvalidName, message);
         }
         if let Some(other) = ids.insert(id.to_lowercase(), id.to_owned()) {
             place.error(

@@ -41,10 +41,11 @@ pub(super) fn agent(config: &Config, agent: &Agent, place: &mut Place<'_>) {
 
 pub(super) fn label(config: &Config, label: &str, place: &mut Place<'_>) {
     if !inherits(label) && config.model(label).is_none() {
-        place.warn(Code::UnknownName, format!(
+        let message = format!(
             "`{label}` is an editor's label for a model, and is skipped. Give it an alias under \
              `models`."
-        ));
+        );
+        place.warn(Code::UnknownName, message);
     }
 }
 
@@ -92,8 +93,9 @@ fn cost(config: &Config, limit: Option<Decimal>, agents: &[&Agent], place: &mut 
     if let Some((name, _, model)) = models.find(|(_, provider, model)| {
         provider.kind != ProviderKind::Scripted && !provider.prices.contains_key(*model)
     }) {
-        place.error(Code::Missing, format!(
+        let message = format!(
             "A limit on cost needs the price of `{model}` in the `prices` of the provider `{name}`."
-        ));
+        );
+        place.error(Code::Missing, message);
     }
 }

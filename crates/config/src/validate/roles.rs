@@ -79,10 +79,11 @@ fn sub_agents(config: &Config, id: &str, agent: &Agent, place: &mut Place<'_>) {
     let listed = agent.agents.iter().flatten();
     let idle: Vec<_> = listed.filter(|name| *name != "*" && !is_granted(name)).collect();
     if !idle.is_empty() {
-        place.at("agents").warn(Code::Unusable, format!(
+        let message = format!(
             "This agent cannot delegate to {}. That takes a tool of `type: agent` in one of its \
              `tool_configurations`.",
             few(idle)
-        ));
+        );
+        place.at("agents").warn(Code::Unusable, message);
     }
 }

@@ -196,9 +196,10 @@ pub(super) fn variable(key: &str, name: &str, place: &mut Place<'_>) {
             && (word.len() < 20 || !word.contains(|it: char| it.is_ascii_digit()))
     };
     if !name.starts_with(|it: char| !it.is_ascii_digit()) || !name.split('_').all(is_word) {
-        place.at(key).error(Code::Unsafe, format!(
+        let message = format!(
             "`{key}` takes the name of an environment variable, in capitals, such as MY_KEY. If \
              this is the secret itself, remove it from the file and replace it."
-        ));
+        );
+        place.at(key).error(Code::Unsafe, message);
     }
 }

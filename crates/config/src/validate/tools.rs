@@ -67,12 +67,16 @@ fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
         _ if object.trim().is_empty() || object.contains('*') => {
             at_object.error(Code::InvalidValue, "`object` must name one object.");
         }
-        WebService if codeunit.eq_ignore_ascii_case(COMPANION) => at_object.error(Code::Unsafe, format!(
-            "The codeunit `{COMPANION}` reaches every table, so as a web service it would go round \
+        WebService if codeunit.eq_ignore_ascii_case(COMPANION) => {
+            let message = format!(
+                "The codeunit `{COMPANION}` reaches every table, so as a web service it would go round \
              all other rules. Use tools of `type: table`, `report` or `bc-agent`."
-        )),
+            );
+            at_object.error(Code::Unsafe, message);
+        }
         ApiPage | WebService if !is_identifier => {
-            at_object.error(Code::InvalidValue, "Expected the name as it is in the address: letters, digits and `_`.");
+            let message = "Expected the name as it is in the address: letters, digits and `_`.";
+            at_object.error(Code::InvalidValue, message);
         }
         Agent => at_object.refers("agent", object, &config.agents),
         ApiPage | WebService | Table | Report | BcAgent | Mcp => {}

@@ -18,6 +18,7 @@ mod audit;
 mod checks;
 mod cluster;
 mod configuration;
+mod configuration_problems;
 mod connections;
 mod delegation;
 mod evaluations;

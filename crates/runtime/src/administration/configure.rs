@@ -1,9 +1,9 @@
 //! Versions of the configuration.
 
-use countersign_config::{Config, Loaded, Role};
+use countersign_config::{Config, Loaded, Problem, Role, Warnings};
 use countersign_store::ConfigurationChange;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::{Error, Result, Runtime};
 
@@ -14,7 +14,16 @@ pub struct Applied {
     pub version: u64,
     /// Empty if nothing changed, and then no version was added.
     pub difference: String,
-    pub warnings: Vec<String>,
+    #[serde(flatten, serialize_with = "worded_and_as_data")]
+    #[schemars(with = "Warnings")]
+    pub warnings: Vec<Problem>,
+}
+
+fn worded_and_as_data<S: Serializer>(
+    warnings: &[Problem],
+    to: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    Warnings::of(warnings).serialize(to)
 }
 
 impl Runtime {
@@ -55,7 +64,8 @@ impl Runtime {
                 current.version
             )));
         }
-        let (stored, mut difference) = (config.to_stored(), config.difference(current.config()));
+        let stored = config.to_stored();
+        let mut difference = config.difference(current.config()).to_string();
         if stored == current.config().to_stored() {
             return Ok(Applied { version: current.version, difference, warnings: Vec::new() });
         }
@@ -82,25 +92,22 @@ impl Runtime {
         loaded.config.reset_switched_off(current.config());
         keep_an_administrator(&loaded.config, current.config())?;
         let warnings = self.verify_change(&loaded, current.config(), author).await?;
-        let warnings = warnings.into_iter().map(|it| it.message).collect();
         Ok(Applied { warnings, ..self.apply(author, &loaded.config, based_on).await? })
     }
 
     /// Adds what a file exported from BC defines. The warnings list what could not be mapped.
     pub async fn import(&self, author: &str, name: &str, bytes: &[u8]) -> Result<Applied> {
         let imported = countersign_config::import::file(name, bytes)?;
+        let warnings = imported.warnings();
         let (version, mut config) = self.configuration(None).await?;
         config.merge(imported.config)?;
-        Ok(Applied {
-            warnings: imported.unmapped,
-            ..self.apply(author, &config, Some(version)).await?
-        })
+        Ok(Applied { warnings, ..self.apply(author, &config, Some(version)).await? })
     }
 
     /// Applies an earlier version again, as a new one.
     pub async fn restore(&self, author: &str, version: u64) -> Result<Applied> {
-        let (earlier, current) =
-            (self.stored_configuration(version).await?, self.deployment().await?);
+        let earlier = self.stored_configuration(version).await?;
+        let current = self.deployment().await?;
         keep_an_administrator(&earlier, current.config())?;
         self.apply(author, &earlier, Some(current.version)).await
     }

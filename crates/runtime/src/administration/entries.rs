@@ -26,16 +26,14 @@ impl Runtime {
             }
         }
         sections.insert(section.to_owned(), to_raw_value(&entries)?);
-        // Lines of the text put together here would mean nothing to the caller.
-        let unplaced = |Problems(problems)| {
-            Problems(problems.into_iter().map(|it| Problem { line: None, ..it }).collect())
-        };
+        let text = serde_json::to_string(&sections)?;
         let loaded =
-            countersign_config::parse(&serde_json::to_string(&sections)?).map_err(unplaced)?;
-        self.submit(author, loaded, based_on.or(Some(version))).await.map_err(|error| match error {
-            Error::Configuration(problems) => unplaced(problems).into(),
-            other => other,
-        })
+            countersign_config::parse(&text).map_err(|it| Problems(without_lines(it.0)))?;
+        match self.submit(author, loaded, based_on.or(Some(version))).await {
+            Ok(applied) => Ok(Applied { warnings: without_lines(applied.warnings), ..applied }),
+            Err(Error::Configuration(problems)) => Err(Problems(without_lines(problems.0)).into()),
+            Err(other) => Err(other),
+        }
     }
 
     /// One named entry of a section, with the version in force.
@@ -44,6 +42,11 @@ impl Runtime {
         let (_, entries) = split(&config, section)?;
         Ok((version, entries.get(name).ok_or_else(|| no_entry(section, name, &entries))?.clone()))
     }
+}
+
+/// Lines of a text that was put together here would mean nothing to the caller.
+fn without_lines(problems: Vec<Problem>) -> Vec<Problem> {
+    problems.into_iter().map(|it| Problem { line: None, ..it }).collect()
 }
 
 /// JSON whose values keep their digits.

@@ -2,73 +2,69 @@
 
 use std::time::Duration;
 
-use countersign_config::{Agent, Config, DataConnection, Loaded, Problem, Problems};
+use countersign_config::{Agent, Code, Config, DataConnection, Loaded, Problem, Problems};
 use countersign_policy::Fault;
 use indexmap::IndexSet;
+use serde_json::{Value, json};
 
 use crate::deployment::Deployment;
 use crate::setup::Setup;
-use crate::{Error, Result, Runtime};
+use crate::{Result, Runtime};
 
 /// A server that is down must not keep a configuration from being applied.
 const PATIENCE: Duration = Duration::from_secs(30);
 
+/// A tool that cannot be bound, as one agent has it.
+struct Unbound {
+    agent: String,
+    configuration: String,
+    tool: String,
+    fault: Fault,
+}
+
+/// A tool's setting that does not fit what its connection declares.
+struct Misfit {
+    problem: Problem,
+    /// What was written that does not fit. It tells two faults at one path apart.
+    written: Value,
+}
+
+impl Misfit {
+    fn is_same(&self, other: &Self) -> bool {
+        self.problem.path == other.problem.path
+            && self.problem.code == other.problem.code
+            && self.written == other.written
+    }
+}
+
+#[derive(Default)]
+struct Survey {
+    misfits: Vec<Misfit>,
+    /// A warning for each reason why Business Central could not be asked.
+    unchecked: Vec<Problem>,
+}
+
 impl Runtime {
+    /// The warnings of a valid configuration that need nothing of Business Central.
+    pub fn warnings(&self, config: &Config) -> Vec<Problem> {
+        let mut warnings = config.validate().unwrap_or_default();
+        warnings.extend(config.check_verbs(&self.0.options.verbs.needs()));
+        warnings
+    }
+
+    /// Like [`warnings`](Self::warnings), with files and lines, and with those of loading.
+    pub fn verify_offline(&self, loaded: &Loaded) -> Vec<Problem> {
+        loaded.warnings_with(&self.0.options.verbs.needs())
+    }
+
     /// Holds a configuration to what its connections declare. A tool that does not fit is an
     /// error; a connection that cannot be asked is among the warnings returned.
     pub async fn verify(&self, loaded: &Loaded, user: &str) -> Result<Vec<Problem>> {
-        let (mut errors, mut warnings) = (Vec::new(), loaded.warnings.clone());
-        let Ok(faults) = tokio::time::timeout(PATIENCE, self.faults(&loaded.config, user)).await
-        else {
-            let message =
-                "Business Central did not answer in time, so tools were not checked against it.";
-            warnings.push(loaded.problem(&["connections"], message.to_owned()));
-            return Ok(warnings);
-        };
-        let mut unreachable = IndexSet::new();
-        for (configuration, tool, fault) in faults? {
-            match fault {
-                Fault::Unreachable(cause) => drop(unreachable.insert(cause)),
-                Fault::Setting { key, message } => {
-                    let path = ["tool_configurations", &configuration, "tools", &tool, key];
-                    errors.push(loaded.problem(&path, format!("{tool}: {message}")));
-                }
-            }
+        let Survey { misfits, unchecked } = self.survey(loaded, user).await?;
+        if !misfits.is_empty() {
+            return Err(Problems(problems(misfits)).into());
         }
-        let unchecked = |cause| {
-            loaded.problem(
-                &["connections"],
-                format!("Tools were not checked against Business Central. {cause}"),
-            )
-        };
-        warnings.extend(unreachable.into_iter().map(unchecked));
-        if errors.is_empty() { Ok(warnings) } else { Err(Problems(errors).into()) }
-    }
-
-    /// Each tool that cannot be bound, by configuration and service name: as every agent has it,
-    /// and as it stands alone if no agent does.
-    pub(super) async fn faults(
-        &self,
-        config: &Config,
-        user: &str,
-    ) -> Result<Vec<(String, String, Fault)>> {
-        let deployment = Deployment::new(
-            0,
-            with_spare_agents(config),
-            &self.deployment().await?.erp,
-            self.store(),
-        );
-        let mut faults = Vec::new();
-        for agent in deployment.config().agents.keys() {
-            for entry in Setup::bind(&deployment, agent, user).await.catalogue.entries() {
-                let Some(fault) = entry.fault() else { continue };
-                let found = (entry.configuration.clone(), entry.name.clone(), fault.clone());
-                if !faults.contains(&found) {
-                    faults.push(found);
-                }
-            }
-        }
-        Ok(faults)
+        Ok([self.verify_offline(loaded), unchecked].concat())
     }
 
     /// A tool that had already ceased to fit is only a warning, or with two such tools neither
@@ -79,25 +75,119 @@ impl Runtime {
         older: &Config,
         user: &str,
     ) -> Result<Vec<Problem>> {
+        let warnings = self.verify_offline(loaded);
         if binds_alike(&loaded.config, older) {
-            return Ok(loaded.warnings.clone());
+            return Ok(warnings);
         }
-        let problems = match self.verify(loaded, user).await {
-            Err(Error::Configuration(Problems(problems))) => problems,
-            other => return other,
-        };
-        let mut before = Loaded::default();
-        before.config = older.clone();
-        let Err(Error::Configuration(Problems(known))) = self.verify(&before, user).await else {
-            return Err(Problems(problems).into());
-        };
-        let is_known = |it: &Problem| known.iter().any(|old| old.message == it.message);
-        let (old, new): (Vec<_>, Vec<_>) = problems.into_iter().partition(is_known);
-        if new.is_empty() {
-            return Ok([loaded.warnings.clone(), old].concat());
+        let Survey { misfits, unchecked } = self.survey(loaded, user).await?;
+        let mut known = Vec::new();
+        if !misfits.is_empty() {
+            let mut before = Loaded::default();
+            before.config = older.clone();
+            known = self.survey(&before, user).await?.misfits;
         }
-        Err(Problems(new).into())
+        let is_known = |misfit: &Misfit| known.iter().any(|old| old.is_same(misfit));
+        let (old, new): (Vec<_>, Vec<_>) = misfits.into_iter().partition(is_known);
+        if !new.is_empty() {
+            return Err(Problems(problems(new)).into());
+        }
+        Ok([warnings, problems(old), unchecked].concat())
     }
+
+    async fn survey(&self, loaded: &Loaded, user: &str) -> Result<Survey> {
+        let unchecked = |why: String| loaded.problem(Code::Unchecked, &["connections"], why);
+        let Ok(unbound) = tokio::time::timeout(PATIENCE, self.unbound(&loaded.config, user)).await
+        else {
+            let why =
+                "Business Central did not answer in time, so tools were not checked against it.";
+            return Ok(Survey { unchecked: vec![unchecked(why.to_owned())], ..Survey::default() });
+        };
+        let mut misfits = Vec::new();
+        let mut causes = IndexSet::new();
+        for it in &unbound? {
+            match &it.fault {
+                Fault::Unreachable(cause) => {
+                    causes.insert(format!(
+                        "Tools were not checked against Business Central. {cause}"
+                    ));
+                }
+                Fault::Setting { key, message } => {
+                    let path = ["tool_configurations", &it.configuration, "tools", &it.tool, key];
+                    let message = format!("{}: {message}", it.tool);
+                    let problem = loaded.problem(Code::DoesNotFit, &path, message);
+                    misfits.push(Misfit { problem, written: it.written(key, &loaded.config) });
+                }
+            }
+        }
+        Ok(Survey { misfits, unchecked: causes.into_iter().map(unchecked).collect() })
+    }
+
+    /// Each tool that cannot be bound, by configuration and service name, once for each fault.
+    pub(super) async fn faults(
+        &self,
+        config: &Config,
+        user: &str,
+    ) -> Result<Vec<(String, String, Fault)>> {
+        let unbound = self.unbound(config, user).await?;
+        Ok(distinct(unbound.into_iter().map(|it| (it.configuration, it.tool, it.fault))))
+    }
+
+    /// Tries each tool as every agent has it, and as it stands alone.
+    async fn unbound(&self, config: &Config, user: &str) -> Result<Vec<Unbound>> {
+        let deployment = Deployment::new(
+            0,
+            with_spare_agents(config),
+            &self.deployment().await?.erp,
+            self.store(),
+        );
+        let mut unbound = Vec::new();
+        for agent in deployment.config().agents.keys() {
+            for entry in Setup::bind(&deployment, agent, user).await.catalogue.entries() {
+                unbound.extend(entry.fault().map(|fault| Unbound {
+                    agent: agent.clone(),
+                    configuration: entry.configuration.clone(),
+                    tool: entry.name.clone(),
+                    fault: fault.clone(),
+                }));
+            }
+        }
+        Ok(unbound)
+    }
+}
+
+impl Unbound {
+    /// The setting under `key`, with those that say which object it is held to.
+    fn written(&self, key: &str, config: &Config) -> Value {
+        let configuration = config.tool_configurations.get(&self.configuration);
+        let Some(tool) = configuration.and_then(|it| it.tools.get(&self.tool)) else {
+            return Value::Null;
+        };
+        let object = tool.object(&self.tool);
+        let setting = match key {
+            // This one is the agent's setting, and not the tool's.
+            "profile" => {
+                let name = config.agents.get(&self.agent).and_then(|it| it.profile.as_ref());
+                json!(name.and_then(|name| config.profiles.get(name)?.objects.get(object)))
+            }
+            _ => json!(tool)[key].take(),
+        };
+        json!([setting, tool.kind, tool.route(), object, tool.object_id, tool.parent])
+    }
+}
+
+/// Agents that share a tool share its faults, which are reported once.
+fn problems(misfits: Vec<Misfit>) -> Vec<Problem> {
+    distinct(misfits.into_iter().map(|it| it.problem))
+}
+
+fn distinct<T: PartialEq>(all: impl Iterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for item in all {
+        if !distinct.contains(&item) {
+            distinct.push(item);
+        }
+    }
+    distinct
 }
 
 /// Whether the two agree in all that tools are bound by, so that BC need not be asked.

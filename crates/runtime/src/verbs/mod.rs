@@ -29,7 +29,7 @@ mod sql;
 mod use_skill;
 mod write_many;
 
-use countersign_config::{Agent, Grants};
+use countersign_config::{Agent, Capability, Grant, Grants, VerbNeeds};
 use countersign_journal::{Call, Card, Layer, VerbSchema};
 use countersign_table::unknown;
 use futures::FutureExt;
@@ -120,8 +120,7 @@ pub(crate) enum Manner {
 struct Verb {
     tool: Box<dyn AnyTool>,
     manner: Manner,
-    /// An agent or prompt file's `tools` list can take it away.
-    is_listed: bool,
+    grant: Grant,
 }
 
 pub(crate) struct Verbs(IndexMap<&'static str, Verb>);
@@ -141,10 +140,10 @@ impl Default for Verbs {
         verbs.add(run_report::RunReport);
         verbs.add(get_document::GetDocument);
         verbs.add(delegate::Delegate);
-        verbs.add(read_file::ReadFile).is_listed = true;
-        verbs.add(search_files::SearchFiles).is_listed = true;
-        verbs.add(create_file::CreateFile).is_listed = true;
-        verbs.add(edit_file::EditFile).is_listed = true;
+        verbs.add(read_file::ReadFile).grant = Grant::ByNameOr(Capability::Read);
+        verbs.add(search_files::SearchFiles).grant = Grant::ByNameOr(Capability::Search);
+        verbs.add(create_file::CreateFile).grant = Grant::ByNameOr(Capability::Create);
+        verbs.add(edit_file::EditFile).grant = Grant::ByNameOr(Capability::Edit);
         verbs.add(use_skill::UseSkill);
         verbs.add(ask_user::AskUser);
         verbs.add(set_state::SetState);
@@ -159,17 +158,21 @@ impl Verbs {
         let manner = if T::ORDERED { Manner::Proposes } else { Manner::Reads };
         self.0
             .entry(T::NAME)
-            .insert_entry(Verb { tool: Box::new(tool), manner, is_listed: false })
+            .insert_entry(Verb { tool: Box::new(tool), manner, grant: Grant::NotNeeded })
             .into_mut()
     }
 
     /// Adds a program's own tool, of which it is not known whether running it twice is safe.
     pub fn register<T: Tool>(&mut self, tool: T) {
         let verb = self.add(tool);
-        verb.is_listed = true;
+        verb.grant = Grant::ByName;
         if T::ORDERED {
             verb.manner = Manner::ActsOnce;
         }
+    }
+
+    pub fn needs(&self) -> Vec<VerbNeeds<'static>> {
+        self.0.iter().map(|(name, verb)| VerbNeeds { name, grant: verb.grant }).collect()
     }
 
     pub fn has(&self, verb: &str) -> bool {
@@ -221,9 +224,10 @@ impl Verbs {
         };
         let config = &context.setup.policy.config;
         let mut above = commission.above.iter().map(|id| config.agents.get(id));
-        let is_granted = !verb.is_listed
+        let is_granted = verb.grant == Grant::NotNeeded
             || verb.is_granted(name, &context.setup.agent)
-                && Grants(commission.tools.as_deref()).allows(name)
+                && Grants(commission.tools.as_deref())
+                    .allows(VerbNeeds { name, grant: verb.grant })
                 && above.all(|agent| agent.is_some_and(|agent| verb.is_granted(name, agent)))
                 && verb.tool.is_offered(&offer());
         if !is_granted {
@@ -238,6 +242,7 @@ impl Verbs {
 
 impl Verb {
     fn is_granted(&self, name: &str, agent: &Agent) -> bool {
-        !self.is_listed || agent.use_tools && agent.grants().allows(name)
+        self.grant == Grant::NotNeeded
+            || agent.use_tools && agent.grants().allows(VerbNeeds { name, grant: self.grant })
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use countersign::config::{self, Loaded};
-use countersign::{Applied, Runtime};
+use countersign::config::{self, Loaded, Problem, Problems, Warnings};
+use countersign::{Applied, Error, Runtime};
 
 use crate::cli::{As, Global};
 use crate::screen::{self, count, say};
@@ -66,13 +66,23 @@ fn templates() -> String {
         .join("\n")
 }
 
+/// With `--json`, the problems that a configuration is refused for are printed as data too.
 pub async fn run(global: &Global, command: Command) -> Result<()> {
+    let Err(error) = perform(global, command).await else { return Ok(()) };
+    let problems = match error.downcast_ref() {
+        Some(Error::Configuration(problems)) => Some(problems),
+        _ => error.downcast_ref::<Problems>(),
+    };
+    if let Some(problems) = problems.filter(|_| global.json) {
+        screen::json(&serde_json::json!({"problems": problems}))?;
+    }
+    Err(error)
+}
+
+async fn perform(global: &Global, command: Command) -> Result<()> {
     match command {
         Command::Init { dir, template } => {
-            config::write_files(
-                &dir,
-                config::template(&template).map_err(config::Problems::from)?.files,
-            )?;
+            config::write_files(&dir, config::template(&template).map_err(Problems::from)?.files)?;
             Ok(say!(
                 "Fill in each value that begins with YOUR-, then run: {} apply {}",
                 global.program(),
@@ -82,7 +92,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Check(folder) => {
             let (_, warnings, loaded) = folder.load(global).await?;
             if global.json {
-                return Ok(screen::json(&serde_json::json!({"warnings": warnings}))?);
+                return Ok(screen::json(&Warnings::of(&warnings))?);
             }
             warnings.iter().for_each(screen::warn);
             let tools: usize =
@@ -127,14 +137,14 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
 }
 
 impl Folder {
-    async fn load(&self, global: &Global) -> Result<(Runtime, Vec<String>, Loaded)> {
+    async fn load(&self, global: &Global) -> Result<(Runtime, Vec<Problem>, Loaded)> {
         let loaded = config::load(&self.dir)?;
         let runtime = global.open_even_empty().await?;
         let warnings = match self.offline {
-            true => loaded.warnings.clone(),
+            true => runtime.verify_offline(&loaded),
             false => runtime.verify(&loaded, &self.user.author()).await?,
         };
-        Ok((runtime, warnings.iter().map(ToString::to_string).collect(), loaded))
+        Ok((runtime, warnings, loaded))
     }
 }
 

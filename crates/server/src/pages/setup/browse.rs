@@ -27,8 +27,6 @@ const KINDS: [(ToolType, &str); 7] = [
     (ToolType::Agent, "Add Agents"),
     (ToolType::Mcp, "Add an MCP Server"),
 ];
-/// Leaves room for a number within the longest service name.
-const MOST_NAME_CHARACTERS: usize = 60;
 
 #[derive(Deserialize)]
 pub(super) struct Picked {
@@ -47,18 +45,6 @@ struct Candidate {
 impl Candidate {
     fn key(&self) -> String {
         format!("{} {}", self.source, self.object)
-    }
-
-    fn is_in(&self, configuration: &ToolConfiguration) -> bool {
-        let own = &self.tool;
-        configuration.tools.iter().any(|(name, it)| match own.standard_report {
-            Some(report) => it.standard_report == Some(report),
-            None => {
-                let is_same = it.object(name) == self.object
-                    || it.object_id.is_some() && it.object_id == own.object_id;
-                is_same && (it.kind, it.route()) == (own.kind, own.route())
-            }
-        })
     }
 }
 
@@ -81,7 +67,8 @@ async fn candidates(
     user: &str,
 ) -> Result<(Vec<Candidate>, Option<String>), Error> {
     let kind = place.kind;
-    let (own, blank) = (configuration(config, place)?, Tool { kind, ..Tool::default() });
+    let own = configuration(config, place)?;
+    let blank = Tool { kind, ..Tool::default() };
     let candidate = |object: &str, caption: String, tool| Candidate {
         caption,
         source: "Countersign".to_owned(),
@@ -89,11 +76,8 @@ async fn candidates(
         tool,
     };
     if kind == ToolType::Agent {
-        // An agent cannot delegate to itself.
-        let others = config.agents.iter().filter(|(_, it)| {
-            it.active && !it.tool_configurations.iter().any(|it| it.name == place.name)
-        });
-        let others = others
+        let others = config
+            .possible_sub_agents(&place.name)
             .map(|(id, it)| candidate(id, it.name.clone().unwrap_or(id.clone()), blank.clone()));
         return Ok((others.collect(), None));
     }
@@ -103,7 +87,11 @@ async fn candidates(
     if let (ToolType::Report, Some(Shape::Choice(names))) = (kind, reports.map(|it| &it.shape)) {
         found.extend(names.iter().map(|name| {
             let standard_report = StandardReport::deserialize(json!(name)).ok();
-            candidate(&service_name(name), title(name), Tool { standard_report, ..blank.clone() })
+            candidate(
+                &Tool::service_name(name),
+                title(name),
+                Tool { standard_report, ..blank.clone() },
+            )
         }));
     }
     if config.connections.is_empty() {
@@ -127,24 +115,6 @@ async fn candidates(
     Ok((found, None))
 }
 
-/// An object's name if that will do, and otherwise its words in camel case.
-fn service_name(object: &str) -> String {
-    let words = object.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
-    let words: Vec<_> = words.filter(|it| !it.is_empty()).collect();
-    let name = match words[..] {
-        [whole] if whole == object => object.to_owned(),
-        _ => {
-            let cased = |(at, word): (usize, &&str)| match at {
-                0 => word.to_ascii_lowercase(),
-                _ => word[..1].to_ascii_uppercase() + &word[1..].to_ascii_lowercase(),
-            };
-            words.iter().enumerate().map(cased).collect()
-        }
-    };
-    let start = if name.starts_with(|it: char| it.is_ascii_alphabetic()) { "" } else { "tool" };
-    start.chars().chain(name.chars()).take(MOST_NAME_CHARACTERS).collect()
-}
-
 pub(super) async fn show(
     Editor(visitor): Editor,
     State(runtime): State<Runtime>,
@@ -164,7 +134,8 @@ async fn draw(
     let (found, trouble) = candidates(runtime, &config, place, &visitor.user).await?;
     let own = configuration(&config, place)?;
     let rows = found.iter().map(|it| {
-        let (key, is_present) = (it.key(), it.is_in(own));
+        let key = it.key();
+        let is_present = own.has_tool(&it.object, &it.tool);
         [
             html! {
                 label.option {
@@ -224,20 +195,8 @@ pub(super) async fn add(
         return Err(Error::Unavailable(why).into());
     }
     let mut own = configuration(&config, &place)?.clone();
-    let mut added = Vec::new();
-    for it in found {
-        if it.is_in(&own) {
-            continue;
-        }
-        let plain = service_name(&it.object);
-        let mut names =
-            [plain.clone()].into_iter().chain((2_u32..).map(|it| format!("{plain}{it}")));
-        let is_free = |name: &String| !own.tools.keys().any(|it| it.eq_ignore_ascii_case(name));
-        let name = names.find(is_free).unwrap_or_default();
-        let object = (it.object != name).then_some(it.object);
-        added.push(name.clone());
-        own.tools.insert(name, Tool { object, ..it.tool });
-    }
+    let mut added: Vec<_> =
+        found.into_iter().filter_map(|it| own.add_tool(&it.object, it.tool)).collect();
     config.tool_configurations.insert(place.name.clone(), own);
     Ok(match save::amend(&runtime, &visitor, &config, version).await? {
         Ok(applied) => {
@@ -250,18 +209,4 @@ pub(super) async fn add(
             page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response()
         }
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn any_object_gets_a_service_name() {
-        let objects =
-            ["salesQuotes", "Item_Card", "Cust. Ledger Entry", "CREDIT AGENT", "1099 Box", "会计"];
-        let names =
-            ["salesQuotes", "Item_Card", "custLedgerEntry", "creditAgent", "tool1099Box", "tool"];
-        assert_eq!(objects.map(service_name), names);
-    }
 }

@@ -36,7 +36,7 @@ types:
       tool_configurations:
         noun: Tool Configuration
         help: The objects of Business Central that an agent may reach, and what it may do with each.
-        key: {caption: Name, renames: true}
+        key: {caption: Name}
         columns: [description, tools, allow_write_operations, active]
       workload_types:
         noun: Workload Type
@@ -52,7 +52,7 @@ types:
       providers:
         noun: Provider
         help: The services that run models, with their keys and prices.
-        key: {caption: Name, renames: true}
+        key: {caption: Name}
         columns: [kind, endpoint]
       models:
         caption: Model Aliases
@@ -69,12 +69,12 @@ types:
       permission_sets:
         noun: Permission Set
         help: Rights by object. A call needs the right from both the agent and the user.
-        key: {caption: Name, renames: true}
+        key: {caption: Name}
         columns: [description, permissions, include]
       profiles:
         noun: Profile
         help: The objects, fields and actions that an agent sees.
-        key: {caption: Name, renames: true}
+        key: {caption: Name}
         columns: [description, role_center]
       sign_in:
         caption: Single Sign-On
@@ -111,7 +111,7 @@ types:
         caption: Available Tools
         noun: Tool
         help: ""
-        key: {caption: Service Name, renames: true, help: The name by which the model calls this tool.}
+        key: {caption: Service Name, help: The name by which the model calls this tool.}
         columns: [type, object_id, object, allow_read, allow_create, allow_modify, allow_delete,
           allow_bound_actions, usage, max_search_results, max_preview, max_download, report_format,
           parent, agent_task_timeout, wait_for_result]

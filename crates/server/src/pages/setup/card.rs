@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use axum::extract::{Query, State};
-use countersign_config::{Config, ToolConfiguration, ToolType};
+use countersign_config::{Config, Renamable, ToolConfiguration, ToolType};
 use countersign_runtime::{Error, Runtime};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::choices::Choices;
 use super::form::{Painter, Posted};
 use super::place::{Place, address};
-use super::remarks::{after, remark};
+use super::remarks::remark;
 use super::shape::{Field, Label, member};
 use super::{Inspector, browse, can_edit, cover, guide};
 use crate::pages::Shown;
@@ -87,7 +87,7 @@ impl<'a> Card<'a> {
     /// The label of its name, where that can be typed.
     pub fn naming(&self) -> Option<Label> {
         let label = self.place.map()?.label.of_keys();
-        (self.place.is_new() || label.renames).then_some(label)
+        (self.place.is_new() || Renamable::at(&self.place.path()).is_some()).then_some(label)
     }
 
     pub async fn saved(&self, runtime: &Runtime, version: u64) -> Result<Markup, Error> {
@@ -129,8 +129,8 @@ impl<'a> Card<'a> {
         let form = html! {
             input type="hidden" name=(VERSION) value=(self.version);
             (self.commands(posted))
-            (notices) (gaps) (self.warnings())
-            @if place.tool.is_some() && !writes && self.tool_kind(place.entry()).is_some_and(holds_records) {
+            (notices) (gaps) (self.warnings(runtime))
+            @if place.tool.is_some() && !writes && self.tool_kind(place.entry()).is_some_and(ToolType::holds_records) {
                 (kit::notice(Tone::Neutral, html! {
                     "This tool is read-only, since Allow Write Operations is off in "
                     a href=(place.back()) { (place.name) } "."
@@ -157,13 +157,11 @@ impl<'a> Card<'a> {
         }
     }
 
-    fn warnings(&self) -> Markup {
-        let own = self.place.path().join(".");
-        let warnings = self.config.validate().unwrap_or_default();
-        let warnings = warnings.iter().filter(|it| after(&it.message, &own).is_some());
+    fn warnings(&self, runtime: &Runtime) -> Markup {
+        let warnings = runtime.warnings(&self.config);
         html! {
-            @for it in warnings {
-                (kit::notice(Tone::Warning, remark(&it.message, &self.whole, Some(self.place))))
+            @for it in warnings.iter().filter(|it| self.place.holds(&it.path)) {
+                (kit::notice(Tone::Warning, remark(it, Some(self.place))))
             }
         }
     }
@@ -192,7 +190,8 @@ impl<'a> Card<'a> {
     }
 
     fn links(&self) -> Vec<(&'static str, String)> {
-        let (place, name) = (self.place, kit::segment(&self.place.name));
+        let place = self.place;
+        let name = kit::segment(&place.name);
         match (place.section.key.as_str(), &place.tool) {
             (_, Some(tool)) => self.tool_views(tool),
             ("agents", _) => vec![
@@ -242,10 +241,11 @@ impl<'a> Card<'a> {
 
     /// The first cell of a line of Available Tools.
     fn tool_line(&self, tool: &str) -> Markup {
-        let (card, menu) = (self.tool_address("card", tool), format!("menu-{tool}"));
+        let card = self.tool_address("card", tool);
+        let menu = format!("menu-{tool}");
         let parts: &[_] = match self.tool_kind(tool) {
             Some(ToolType::Report) => &[("Configure Report Filters", "report_filters")],
-            Some(kind) if holds_records(kind) => &[
+            Some(kind) if kind.holds_records() => &[
                 ("Field Rules", "field_rules"),
                 ("Parent Links", "parent_links"),
                 ("Views", "views"),
@@ -274,12 +274,7 @@ fn confirms_tasks(configuration: &ToolConfiguration, place: &Place) -> bool {
         .tools
         .iter()
         .filter(|(name, _)| place.tool.as_ref().is_none_or(|it| it == *name));
-    configuration.allow_write_operations
-        && shown.any(|(_, it)| it.action("") != it.allow_bound_actions)
-}
-
-fn holds_records(kind: ToolType) -> bool {
-    matches!(kind, ToolType::ApiPage | ToolType::WebService | ToolType::Table)
+    configuration.allow_write_operations && shown.any(|(_, it)| it.overrides_bound_actions())
 }
 
 /// What a new card is filled in with. It is never a permission set.
@@ -291,7 +286,7 @@ fn start(place: &Place, config: &Config, user: &str) -> Value {
         },
         "agents" => {
             let only = config.tool_configurations.keys().filter(|_| config.agents.is_empty());
-            let general = !config.agents.values().any(|it| it.general && it.active);
+            let general = !config.has_general_agent();
             json!({"general": general, "users": [user], "tool_configurations": Vec::from_iter(only.take(1))})
         }
         _ => json!({}),

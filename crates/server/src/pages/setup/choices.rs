@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use countersign_config::{Config, Tool, ToolConfiguration, ToolType};
+use countersign_config::{Capability, Config, TOOL_CHOICES, Tool, ToolConfiguration, ToolType};
 use countersign_runtime::Runtime;
 use maud::{Markup, html};
 
@@ -121,8 +121,8 @@ impl Choices {
         choices.add("user_defaults", config.users.values().flat_map(|it| it.defaults.keys()));
         let states = config.agents.get(&place.name).into_iter().flat_map(|it| &it.states);
         choices.add("states", states.map(|it| &it.name));
-        choices.add("tool_choices", ["auto", "none", "required"]);
-        choices.add("verbs", ["read", "search", "edit", "agent"]);
+        choices.add("tool_choices", TOOL_CHOICES);
+        choices.add("verbs", Capability::SHORT_NAMES);
         match place.section.key.as_str() {
             "connections" | "workload_types" => {
                 let zones = jiff::tz::db().available().map(|it| (it.to_string(), String::new()));

@@ -4,7 +4,7 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_config::{Agent, Assignment, Config, PermissionSet, Rights};
+use countersign_config::{Assignment, Config};
 use countersign_runtime::Runtime;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -25,25 +25,6 @@ pub(super) struct Grant {
     users: Vec<String>,
 }
 
-/// In whichever company: a set that is limited to one was limited on purpose.
-fn holds(config: &Config, assigned: &[Assignment], needed: &PermissionSet) -> bool {
-    let sets: Vec<_> = assigned.iter().map(|it| config.rights(&it.name)).collect();
-    needed.permissions.iter().all(|(key, rights)| {
-        let action = key.rsplit_once('.').filter(|_| *rights == Rights::EXECUTE);
-        rights.letters().filter_map(Rights::from_letter).all(|right| {
-            sets.iter().any(|set| {
-                set.grants(key, None, right)
-                    || action
-                        .is_some_and(|(object, action)| set.grants(object, Some(action), right))
-            })
-        })
-    })
-}
-
-fn uses(agent: &Agent, configuration: &str) -> bool {
-    agent.tool_configurations.iter().any(|it| it.name == configuration)
-}
-
 pub(super) async fn is_covered(
     runtime: &Runtime,
     config: &Config,
@@ -54,8 +35,8 @@ pub(super) async fn is_covered(
     let Ok(needed) = live(runtime.permissions_needed(configuration, user)).await else {
         return false;
     };
-    config.agents.get(agent).is_some_and(|it| holds(config, &it.permission_sets, &needed))
-        && config.users.get(user).is_some_and(|it| holds(config, &it.permission_sets, &needed))
+    config.agents.get(agent).is_some_and(|it| config.covers(&it.permission_sets, &needed))
+        && config.users.get(user).is_some_and(|it| config.covers(&it.permission_sets, &needed))
 }
 
 /// For the card of an agent, a tool configuration or a tool: which agents lack rights for it.
@@ -73,12 +54,12 @@ pub(super) async fn notices(
             _ => false,
         };
         let mut agents: Vec<_> =
-            config.agents.iter().filter(|(id, it)| is_here(id) && uses(it, name)).collect();
+            config.agents.iter().filter(|(id, it)| is_here(id) && it.uses(name)).collect();
         if agents.is_empty() {
             continue;
         }
         let Ok(needed) = live(runtime.permissions_needed(name, &visitor.user)).await else { break };
-        agents.retain(|(_, it)| !holds(config, &it.permission_sets, &needed));
+        agents.retain(|(_, it)| !config.covers(&it.permission_sets, &needed));
         let href = address("tool_configurations", "cover", name, None);
         notices.extend(agents.iter().map(|(id, _)| html! {
             "The agent " (id) " lacks rights that the tools of " (name) " need. "
@@ -86,16 +67,6 @@ pub(super) async fn notices(
         }));
     }
     html! { @for it in notices { (kit::notice(Tone::Warning, it)) } }
-}
-
-/// The set that is written: one of the configuration's name that this page made, or a new one.
-fn set_for(config: &Config, configuration: &str) -> (String, String) {
-    let description = format!("Covers the tools of {configuration}");
-    let made = config.permission_sets.iter().find(|(_, it)| it.description == description);
-    let numbered = (2_u32..).map(|number| format!("{configuration} {number}"));
-    let mut free = [configuration.to_owned()].into_iter().chain(numbered);
-    let free = free.find(|it| !config.permission_sets.contains_key(it));
-    (made.map(|(name, _)| name.clone()).or(free).unwrap_or_default(), description)
 }
 
 pub(super) async fn show(
@@ -109,7 +80,7 @@ pub(super) async fn show(
 async fn draw(runtime: &Runtime, visitor: &Visitor, place: &Place, notice: Markup) -> Shown<Page> {
     let (version, config) = runtime.configuration(None).await?;
     let needed = runtime.permissions_needed(&place.name, &visitor.user).await?;
-    let (name, _) = set_for(&config, &place.name);
+    let name = config.covering_set(&place.name);
     let present = config.permission_sets.get(&name);
     let rows = needed.permissions.iter().map(|(object, rights)| {
         let held = present.map(|it| it.permissions.get(object).copied().unwrap_or_default());
@@ -123,7 +94,7 @@ async fn draw(runtime: &Runtime, visitor: &Visitor, place: &Place, notice: Marku
         if assigned.iter().any(|it| it.name == name) {
             return html! { p { (id) span.muted { " has this set, and gets its new rights." } } };
         }
-        let is_covered = holds(&config, assigned, &needed);
+        let is_covered = config.covers(assigned, &needed);
         let tick = Field::checkbox(list, id, suggested && !is_covered)
             .id(format!("{list}-{at}"))
             .value(id);
@@ -141,7 +112,7 @@ async fn draw(runtime: &Runtime, visitor: &Visitor, place: &Place, notice: Marku
                 fieldset.holders {
                     legend { "Agents" }
                     @for (at, (id, it)) in config.agents.iter().enumerate() {
-                        (holder("agents", at, id, &it.permission_sets, uses(it, &place.name)))
+                        (holder("agents", at, id, &it.permission_sets, it.uses(&place.name)))
                     }
                     @if config.agents.is_empty() { p.muted { "There is no agent yet." } }
                 }
@@ -172,21 +143,7 @@ pub(super) async fn grant(
 ) -> Shown<Response> {
     let (_, mut config) = runtime.configuration(None).await?;
     let needed = runtime.permissions_needed(&place.name, &visitor.user).await?;
-    let (name, description) = set_for(&config, &place.name);
-    let set = config.permission_sets.entry(name.clone()).or_default();
-    set.description = description;
-    for (object, rights) in needed.permissions {
-        let held = set.permissions.entry(object).or_default();
-        *held = *held | rights;
-    }
-    let agents = config.agents.iter_mut().filter(|(id, _)| grant.agents.contains(id));
-    let users = config.users.iter_mut().filter(|(id, _)| grant.users.contains(id));
-    let agents = agents.map(|(_, it)| &mut it.permission_sets);
-    for assigned in agents.chain(users.map(|(_, it)| &mut it.permission_sets)) {
-        if !assigned.iter().any(|it| it.name == name) {
-            assigned.push(name.as_str().into());
-        }
-    }
+    let name = config.cover(&place.name, &needed, &grant.agents, &grant.users);
     Ok(match save::amend(&runtime, &visitor, &config, grant.version).await? {
         Ok(applied) => {
             let card = address("permission_sets", "card", &name, None);

@@ -94,7 +94,8 @@ pub(super) async fn overview(
     if can_edit(&visitor) {
         steps = self::steps(&runtime, &config, &visitor.user).await?;
     }
-    let (next, whole) = (steps.iter().position(|it| !it.is_done), json!(config));
+    let next = steps.iter().position(|it| !it.is_done);
+    let whole = json!(config);
     let guide = html! {
         ol.steps {
             @for (at, step) in steps.iter().enumerate() {
@@ -106,12 +107,12 @@ pub(super) async fn overview(
             }
         }
     };
-    let warnings = config.validate().unwrap_or_default();
+    let warnings = runtime.warnings(&config);
     let body = html! {
         @if next.is_some() { (kit::section("Get to a first answer", guide)) }
         @if !warnings.is_empty() {
             (kit::notice(Tone::Warning, html! {
-                ul { @for it in &warnings { li { (remark(&it.message, &whole, None)) } } }
+                ul { @for it in &warnings { li { (remark(it, None)) } } }
             }))
         }
         @for group in CONFIG.fields().chunk_by(|a, b| a.group == b.group) {

@@ -5,7 +5,6 @@ use axum::extract::State;
 use axum::response::Html;
 use countersign_runtime::Runtime;
 use maud::html;
-use serde_json::Value;
 
 use super::{Editor, page, remarks};
 use crate::pages::Shown;
@@ -33,7 +32,7 @@ pub(super) async fn import(
     file: Bytes,
 ) -> Shown<Html<String>> {
     let said = match runtime.import(&visitor.user, "The file", &file).await {
-        Err(error) => remarks::refused("Nothing was imported.", error, &Value::Null)?,
+        Err(error) => remarks::refused("Nothing was imported.", error)?,
         Ok(applied) => html! {
             div.stack {
                 (kit::notice(Tone::Good, html! {
@@ -43,7 +42,7 @@ pub(super) async fn import(
                 }))
                 @if !applied.warnings.is_empty() {
                     (kit::notice(Tone::Warning, html! {
-                        strong { "Left out" } ul { @for it in &applied.warnings { li { (kit::prose(it)) } } }
+                        strong { "Left out" } ul { @for it in &applied.warnings { li { (kit::prose(&it.message)) } } }
                     }))
                 }
             }

@@ -3,6 +3,7 @@
 
 mod browse;
 mod card;
+mod changes;
 mod choices;
 mod cover;
 mod description;
@@ -13,7 +14,6 @@ mod link;
 mod list;
 mod place;
 mod remarks;
-mod rename;
 mod rights;
 mod save;
 mod schema;

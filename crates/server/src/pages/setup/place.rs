@@ -66,6 +66,39 @@ pub(super) fn list_address(section: &str) -> String {
 }
 
 impl Place {
+    /// The card that shows what `path` leads to, unless that is a whole list.
+    pub fn of(path: &[String]) -> Option<Self> {
+        let (key, rest) = path.split_first()?;
+        let section = CONFIG.field(key)?;
+        let name = match section.shape {
+            Shape::Map(_) => rest.first()?.clone(),
+            _ => String::new(),
+        };
+        let tool = match rest {
+            [_, tools, tool, ..] if key == "tool_configurations" && tools == "tools" => Some(tool),
+            _ => None,
+        };
+        Some(Self { section, name, tool: tool.cloned(), kind: ToolType::default() })
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.is_in(&other.section.key) && self.path() == other.path()
+    }
+
+    /// Whether what `path` leads to is on its card, or on the card of one of its tools.
+    pub fn holds(&self, path: &[String]) -> bool {
+        let own = self.path();
+        path.first() == Some(&self.section.key) && path.get(..own.len()).is_some_and(|it| it == own)
+    }
+
+    /// Such as "Agent sales-desk".
+    pub fn title(&self) -> String {
+        match self.map() {
+            Some(_) => format!("{} {}", self.noun(), self.entry()),
+            None => self.noun().to_owned(),
+        }
+    }
+
     pub fn is_in(&self, section: &str) -> bool {
         self.section.key == section
     }
@@ -112,6 +145,15 @@ impl Place {
     pub fn find<'a>(&self, config: &'a Value) -> Result<&'a Value, Error> {
         let missing = || absent(&format!("{} `{}`", self.noun().to_lowercase(), self.entry()));
         self.path().iter().try_fold(config, |value, key| value.get(key)).ok_or_else(missing)
+    }
+
+    /// Puts its card's `record` into `config`.
+    pub fn put(&self, config: &mut Value, mut record: Value) {
+        let key = &self.section.key;
+        match self.map() {
+            Some(_) => *self.path().iter().fold(config, |value, key| &mut value[*key]) = record,
+            None => config[key] = record[key].take(),
+        }
     }
 
     pub fn address(&self, page: &str) -> String {

@@ -1,82 +1,68 @@
 //! The configuration's problems, which are written for files, put in terms of cards.
 
-use countersign_config::{Problems, ToolType};
+use countersign_config::{Code, Problem, Problems};
 use countersign_runtime::Error;
 use maud::{Markup, html};
-use serde_json::Value;
 
 use super::form::NAME;
 use super::place::Place;
-use super::shape::{CONFIG, Field, entries, title};
+use super::shape::{Field, title};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Tone};
 
-/// What follows `path` in a message that starts with the keys that lead to its fault.
-pub(super) fn after<'a>(message: &'a str, path: &str) -> Option<&'a str> {
-    let rest = message.strip_prefix(path)?;
-    rest.strip_prefix(": ").or_else(|| Some(rest.strip_prefix('.')?.split_once(": ")?.1))
-}
-
-/// The card that such a message is about.
-fn concerned(message: &str, config: &Value) -> Option<Place> {
-    let entry = |path: &str, map: &Value| {
-        let names = entries(map).map(|(name, _)| name);
-        let names = names.filter(|name| after(message, &format!("{path}.{name}")).is_some());
-        names.max_by_key(|name| name.len()).cloned()
-    };
-    let section = CONFIG.fields().iter().find(|it| after(message, &it.key).is_some())?;
-    let name = entry(&section.key, &config[&section.key])?;
-    let tool =
-        entry(&format!("{}.{name}.tools", section.key), &config[&section.key][&name]["tools"]);
-    let tool = tool.filter(|_| section.key == "tool_configurations");
-    Some(Place { section, name, tool, kind: ToolType::default() })
-}
-
-/// Such a message with a link in place of its keys, unless it is about the card `here`.
-pub(super) fn remark(message: &str, config: &Value, here: Option<&Place>) -> Markup {
-    let Some(place) = concerned(message, config) else {
-        return kit::prose(after(message, "connections").unwrap_or(message));
-    };
-    let text = after(message, &place.path().join(".")).unwrap_or(message);
+/// A problem with a link to its card, unless that is the card `here`.
+pub(super) fn remark(problem: &Problem, here: Option<&Place>) -> Markup {
+    if problem.file.is_some() {
+        return kit::prose(&problem.to_string());
+    }
+    let Some(place) = Place::of(&problem.path) else { return kit::prose(&problem.message) };
     html! {
-        @if here.is_none_or(|here| here.path() != place.path()) {
-            a href=(place.address("card")) { (place.noun()) " " (place.entry()) } ": "
+        @if here.is_none_or(|here| !here.is_same(&place)) {
+            a href=(place.address("card")) { (place.title()) } ": "
         }
-        (kit::prose(&captioned(text, place.fields())))
+        (kit::prose(&captioned(problem, place.fields())))
     }
 }
 
-/// A message written for a file, with the captions of `fields` in place of their keys.
-pub(super) fn captioned(message: &str, fields: &[Field]) -> String {
+/// A problem's message, with the captions of `fields` in place of the keys that it quotes.
+pub(super) fn captioned(problem: &Problem, fields: &[Field]) -> String {
     fn caption<'a>(key: &str, fields: &'a [Field]) -> Option<&'a str> {
         let own = fields.iter().find(|it| it.key == key).map(|it| it.label.caption.as_str());
         own.or_else(|| fields.iter().find_map(|it| caption(key, it.shape.fields())))
     }
-    // There, the word in backticks is what somebody typed.
-    if message.contains("nknown ") {
-        return message.to_owned();
+    if quotes_what_was_typed(problem.code) {
+        return problem.message.clone();
     }
     let said = |part: &str| match part.split_once(": ") {
         Some((name, "{}")) => Some(name.to_owned()),
         Some((key, value)) => Some(format!("{} “{}”", caption(key, fields)?, title(value))),
         None => caption(part, fields).map(str::to_owned),
     };
-    let parts = message.split('`').enumerate().map(|(at, part)| match at % 2 {
+    let parts = problem.message.split('`').enumerate().map(|(at, part)| match at % 2 {
         0 => part.to_owned(),
         _ => said(part).unwrap_or_else(|| format!("`{part}`")),
     });
     parts.collect()
 }
 
-/// Why a change to the configuration `whole` was refused, unless the server is at fault.
-pub(super) fn refused(heading: &str, error: Error, whole: &Value) -> Shown<Markup> {
+/// A word that somebody typed stays as it is, even if it is spelt like a key.
+fn quotes_what_was_typed(code: Code) -> bool {
+    matches!(
+        code,
+        Code::UnknownKey
+            | Code::UnknownValue
+            | Code::UnknownName
+            | Code::InvalidFilter
+            | Code::DefinedTwice
+            | Code::DoesNotFit
+    )
+}
+
+/// Why a change to the configuration was refused, unless the server is at fault.
+pub(super) fn refused(heading: &str, error: Error) -> Shown<Markup> {
     let reasons = match error {
         Error::Configuration(Problems(problems)) => {
-            let said = problems.iter().map(|it| match it.file {
-                Some(_) => kit::prose(&it.to_string()),
-                None => remark(&it.message, whole, None),
-            });
-            said.collect()
+            problems.iter().map(|it| remark(it, None)).collect()
         }
         Error::Invalid(message) | Error::Conflict(message) => vec![kit::prose(&message)],
         other => return Err(other.into()),

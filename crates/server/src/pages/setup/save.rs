@@ -3,18 +3,17 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_config::{Config, Problems, ToolType};
+use countersign_config::{Code, Config, Problems, Renamable, ToolType};
 use countersign_runtime::{Applied, Error, Runtime};
 use countersign_store::StoreError;
 use maud::{Markup, html};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::card::{Card, TEST, TEST_MODEL, THEN, VERSION};
 use super::form::{NAME, Posted, Reader};
 use super::place::Place;
-use super::remarks::{after, caption_of, captioned, refusal, refused, remark};
-use super::rename::put;
+use super::remarks::{caption_of, captioned, refusal, refused, remark};
 use super::{Editor, trial};
 use crate::pages::Shown;
 use crate::pages::kit;
@@ -34,15 +33,14 @@ pub(super) async fn save(
     let typed = card.naming().and(posted.text(NAME));
     let saved = place.renamed(typed.map_or(place.entry(), str::trim));
 
-    let name_secret = |key: &str| secret_name(&saved, key, &card.whole);
+    let name_secret = |key: &str| card.config.new_secret_name(saved.noun(), saved.entry(), key);
     let mut reader = Reader::new(&posted, &name_secret);
-    let record = reader.card(place.fields(), &saved.path(), &card.stored);
+    let record = reader.card(place.fields(), &card.stored);
     let Reader { places, mut errors, secrets, .. } = reader;
     errors.splice(..0, misnamed(&card, &saved).map(|it| (NAME.to_owned(), it)));
     let mut elsewhere = Vec::new();
     if errors.is_empty() {
-        let whole = put(card.whole.clone(), &place, &saved, record);
-        match submit(&runtime, card.visitor, &whole, card.version).await {
+        match submit_card(&runtime, &card, &saved, record).await {
             Ok(applied) => {
                 for (name, secret) in secrets {
                     runtime.set_secret(&visitor.user, &name, secret).await?;
@@ -54,13 +52,20 @@ pub(super) async fn save(
             }
             Err(Error::Invalid(message)) => elsewhere.push(kit::prose(&message)),
             Err(Error::Configuration(Problems(problems))) => {
-                for message in problems.iter().map(|it| &it.message) {
-                    let found = places.iter().filter_map(|it| Some((it, after(message, &it.0)?)));
-                    match found.max_by_key(|((path, _), _)| path.len()) {
-                        Some(((_, at), text)) => {
-                            errors.push((at.clone(), captioned(text, place.fields())));
+                for problem in &problems {
+                    // It is found under the card's old name or its new one, depending on the step.
+                    let keys = problem.below(&saved.path()).or(problem.below(&place.path()));
+                    let around = places
+                        .iter()
+                        .filter(|(path, _)| keys.is_some_and(|it| it.starts_with(path)));
+                    match around.max_by_key(|(path, _)| path.len()) {
+                        Some((_, control)) => {
+                            errors.push((control.clone(), captioned(problem, place.fields())));
                         }
-                        None => elsewhere.push(remark(message, &whole, Some(&saved))),
+                        None if saved.holds(&problem.path) => {
+                            elsewhere.push(remark(problem, Some(&saved)));
+                        }
+                        None => elsewhere.push(remark(problem, Some(&place))),
                     }
                 }
             }
@@ -72,6 +77,24 @@ pub(super) async fn save(
     let notice = refusal("Nothing was saved.", beside.chain(elsewhere));
     let page = card.draw(&runtime, &posted, &errors, notice).await?;
     Ok(page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response())
+}
+
+/// Saves `record` as the card's entry, which is then the one at `saved`.
+async fn submit_card(
+    runtime: &Runtime,
+    card: &Card<'_>,
+    saved: &Place,
+    record: Value,
+) -> Result<Applied, Error> {
+    let place = if card.place.is_new() { saved } else { card.place };
+    let mut whole = card.whole.clone();
+    place.put(&mut whole, record);
+    if let Some(entry) = Renamable::at(&place.path()).filter(|_| !place.is_same(saved)) {
+        let mut config = countersign_config::parse(&whole.to_string())?.config;
+        config.rename(entry, saved.entry()).map_err(Problems::from)?;
+        whole = json!(config);
+    }
+    submit(runtime, card.visitor, &whole, card.version).await
 }
 
 async fn submit(
@@ -91,16 +114,15 @@ pub(super) async fn amend(
     config: &Config,
     based_on: u64,
 ) -> Shown<Result<Applied, Markup>> {
-    let whole = serde_json::json!(config);
-    Ok(match submit(runtime, visitor, &whole, based_on).await {
+    Ok(match submit(runtime, visitor, &json!(config), based_on).await {
         Ok(applied) => Ok(applied),
-        Err(error) => Err(refused("Nothing was saved.", error, &whole)?),
+        Err(error) => Err(refused("Nothing was saved.", error)?),
     })
 }
 
 /// The address of a card that has just been saved.
 pub(super) fn saved_address(place: &Place, applied: &Applied) -> String {
-    let unchecked = applied.warnings.iter().any(|it| it.starts_with("connections: "));
+    let unchecked = applied.warnings.iter().any(|it| it.code == Code::Unchecked);
     let unchecked = if unchecked { "&unchecked=true" } else { "" };
     format!("{}&saved={}{unchecked}", place.address("card"), applied.version)
 }
@@ -156,21 +178,13 @@ async fn overtaken(runtime: &Runtime, card: Card<'_>, posted: &Posted) -> Shown<
 }
 
 fn misnamed(card: &Card<'_>, saved: &Place) -> Option<String> {
-    let (label, name) = (card.naming()?, saved.entry());
+    let label = card.naming()?;
+    let name = saved.entry();
     if name.is_empty() {
         return Some(format!("{} must have a value.", label.caption));
     }
     let is_taken = name != card.place.entry() && saved.find(&card.whole).is_ok();
     is_taken.then(|| format!("`{name}` already exists. Choose another name."))
-}
-
-/// Such as `PROVIDER_MAIN_API_KEY`, and unlike any name that the configuration holds.
-fn secret_name(place: &Place, key: &str, whole: &Value) -> String {
-    let plain = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
-    let words: [String; 3] = [plain(place.noun()), plain(place.entry()), key.replace("_env", "")];
-    let (name, taken) = (words.join("_").replace("__", "_").to_uppercase(), whole.to_string());
-    let mut names = [name.clone()].into_iter().chain((2_u32..).map(|it| format!("{name}_{it}")));
-    names.find(|it| !taken.contains(&format!("\"{it}\""))).unwrap_or_default()
 }
 
 #[derive(Deserialize)]
@@ -185,7 +199,8 @@ pub(super) async fn delete(
     Form(Deletion { version }): Form<Deletion>,
 ) -> Shown<Response> {
     let card = Card::open(&runtime, &visitor, &place, None).await?;
-    let (mut whole, path) = (card.whole.clone(), place.path());
+    let mut whole = card.whole.clone();
+    let path = place.path();
     let section = place.section.key.as_str();
     let (name, parents) = path.split_last().unwrap_or((&section, &[]));
     let entries = parents.iter().fold(&mut whole, |value, key| &mut value[*key]);
@@ -193,9 +208,9 @@ pub(super) async fn delete(
     let notice = match submit(&runtime, &visitor, &whole, version).await {
         Ok(_) => return Ok(Redirect::to(&place.back()).into_response()),
         Err(error @ Error::Configuration(_)) => {
-            refused("It cannot be deleted while these depend on it.", error, &whole)?
+            refused("It cannot be deleted while these depend on it.", error)?
         }
-        Err(error) => refused("Nothing was deleted.", error, &whole)?,
+        Err(error) => refused("Nothing was deleted.", error)?,
     };
     let page = card.draw(&runtime, &Posted::default(), &[], notice).await?;
     Ok(page.status(StatusCode::CONFLICT).into_response())

@@ -63,8 +63,6 @@ pub(super) struct Label {
     /// For a map: its keys, and the caption of its values.
     pub key: Option<Box<Label>>,
     pub value: String,
-    /// For a key: it can be changed, and what refers to it follows.
-    pub renames: bool,
     /// For a map whose entries have cards: what one is called, and what a list shows of it.
     pub noun: String,
     pub columns: Vec<String>,

@@ -13,22 +13,24 @@ pub(in crate::pages::setup) struct Reader<'a> {
     posted: &'a Posted,
     /// Gives a secret a name, from the key that is to hold it.
     name_secret: &'a (dyn Fn(&str) -> String + Sync),
-    /// Each control, after the keys that lead to its value.
-    pub places: Vec<(String, String)>,
+    /// Each control, after the keys that lead from the card's record to its value.
+    pub places: Vec<(Vec<String>, String)>,
     /// By control.
     pub errors: Vec<(String, String)>,
     pub secrets: Vec<(String, SecretString)>,
 }
 
 /// A value's control, and the keys by which a problem would name it.
+#[derive(Default)]
 struct At {
     control: String,
-    path: String,
+    path: Vec<String>,
 }
 
 impl At {
     fn under(&self, control: impl std::fmt::Display, key: impl std::fmt::Display) -> Self {
-        Self { control: under(&self.control, control), path: under(&self.path, key) }
+        let path = [self.path.as_slice(), &[key.to_string()]].concat();
+        Self { control: under(&self.control, control), path }
     }
 }
 
@@ -37,9 +39,8 @@ impl<'a> Reader<'a> {
         Self { posted, name_secret, places: Vec::new(), errors: Vec::new(), secrets: Vec::new() }
     }
 
-    /// `path` leads to the record once it is saved.
-    pub fn card(&mut self, fields: &[Field], path: &[&str], stored: &Value) -> Value {
-        let at = At { control: String::new(), path: path.join(".") };
+    pub fn card(&mut self, fields: &[Field], stored: &Value) -> Value {
+        let at = At::default();
         let record = self.record(fields, &at, stored);
         self.demand(fields, &at, &record);
         or_empty(record)
@@ -49,7 +50,8 @@ impl<'a> Reader<'a> {
     fn record(&mut self, fields: &[Field], at: &At, stored: &Value) -> Value {
         let mut record = Value::from(Map::new());
         for field in fields {
-            let (own, old) = (at.under(&field.key, &field.key), member(stored, &field.key));
+            let own = at.under(&field.key, &field.key);
+            let old = member(stored, &field.key);
             let applied = field.applies(fields, |it| it.shown(stored));
             let value = match field.applies(fields, |it| it.shown(&record)) {
                 false if applied => Value::Null,
@@ -151,7 +153,8 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, entry: &Shape, label: &Label, at: &At, stored: &Value) -> Value {
-        let (mut map, caption) = (Map::new(), label.of_keys().caption);
+        let mut map = Map::new();
+        let caption = label.of_keys().caption;
         for (number, (was, old)) in self.posted.rows(&at.control, stored).into_iter().enumerate() {
             let naming = under(&under(&at.control, number), NAME);
             let key = self.posted.text(&naming).filter(|it| *it != was).map_or(was, str::trim);
