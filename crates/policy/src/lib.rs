@@ -31,5 +31,5 @@ pub use permit::{
 };
 pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
-pub use standard::{is_aging, usage_notes};
+pub use standard::is_aging;
 pub use write::{Confirmation, Earlier, Judgement, MOST_ROWS};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use countersign_books::{Role, StandardSet};
 use countersign_journal::Values;
 use countersign_odata::{EntitySet, Field, Filter, Metadata};
 use countersign_table::Value;
@@ -121,23 +122,26 @@ impl Object {
         matches!(&self.address, Address::Api { route } if route == "v2.0")
     }
 
-    pub(crate) fn is(&self, standard_set: &str) -> bool {
-        self.is_standard() && self.set.name == standard_set
+    /// Its entry in the table of standard sets.
+    pub fn standard(&self) -> Option<&'static StandardSet> {
+        self.is_standard().then(|| StandardSet::named(&self.set.name))?
     }
 
-    /// The first of `names` that is a field, given in lower case without underscores, so that
-    /// one name finds both `unitPrice` and `Unit_Price`.
-    pub(crate) fn find(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| {
-            self.fields().iter().position(|field| plain(&field.name).eq(name.chars()))
-        })
+    /// The field that has this role, in whichever spelling.
+    pub(crate) fn find(&self, role: Role) -> Option<usize> {
+        role.positions(&self.set).next()
+    }
+
+    /// The field that has this role under its name on API pages.
+    pub(crate) fn api_field(&self, role: Role) -> Option<usize> {
+        self.set.position(role.api_name())
     }
 
     /// The field that people know a record by. On a table's line, `No` is the item's instead.
     pub fn number_field(&self) -> Option<usize> {
         let identifies =
             |at: &usize| matches!(self.address, Address::Api { .. }) || self.set.key.contains(at);
-        self.find(&["number", "no", "code"]).filter(identifies)
+        self.find(Role::Number).filter(identifies)
     }
 
     pub fn number(&self, record: &[Value]) -> Option<String> {
@@ -167,9 +171,9 @@ impl Object {
     pub(crate) fn get<'a>(&self, record: &'a [Value], name: &str) -> &'a Value {
         self.set.position(name).map_or(&Value::Null, |at| &record[at])
     }
-}
 
-/// A name in lower case, without anything but letters and digits.
-pub(crate) fn plain(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase)
+    /// The value under the role's name on API pages, or `Null` if there is no such field.
+    pub(crate) fn api_value<'a>(&self, record: &'a [Value], role: Role) -> &'a Value {
+        self.get(record, role.api_name())
+    }
 }

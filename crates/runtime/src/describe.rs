@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use countersign_books::prominent::{self, MOST_ASKED};
 use countersign_config::{Fill, Setting, ToolType};
 use countersign_journal::Operation;
 use countersign_odata::Field;
-use countersign_policy::{Entry, Form, Gate, Tool, usage_notes};
+use countersign_policy::{Entry, Form, Gate, Tool};
 use countersign_table::Kind;
 
 const MOST_MAIN_FIELDS: usize = 10;
@@ -54,9 +55,8 @@ fn heading(gate: Gate<'_>, entry: &Entry) -> String {
             .zip(&tool.form.visible)
             .any(|(field, visible)| !visible && note.contains(&field.name))
     };
-    text.extend(
-        usage_notes(&tool.object).filter(|note| !names_hidden(note)).map(|note| format!(" {note}")),
-    );
+    let notes = tool.object.standard().and_then(|set| set.notes);
+    text.extend(notes.filter(|note| !names_hidden(note)).map(|note| format!(" {note}")));
     let _ = match (tool.header(), &tool.settings.default_parent) {
         (Some(header), Some(key)) if header.number_field().is_some() => {
             write!(text, " Always under {} {key}.", header.name)
@@ -88,49 +88,15 @@ pub(crate) fn in_brief(gate: Gate<'_>, entry: &Entry) -> String {
 
 /// Enough to ask most questions without `describe_tool`.
 fn main_fields(tool: &Tool) -> Vec<String> {
-    const MAIN: &[&str] = &[
-        "number",
-        "code",
-        "displayName",
-        "customerNumber",
-        "vendorNumber",
-        "accountNumber",
-        "customerName",
-        "documentNumber",
-        "lineType",
-        "lineObjectNumber",
-        "description",
-        "status",
-        "quantity",
-        "unitPrice",
-        "amount",
-        "balanceDue",
-        "creditLimit",
-        "balance",
-        "totalAmountIncludingTax",
-        "remainingAmount",
-        "debitAmount",
-        "creditAmount",
-        "postingDate",
-        "dueDate",
-        "netChange",
-        "category",
-        "currencyCode",
-        "country",
-        "city",
-    ];
     let mut columns = tool.usual_columns();
     let rank = |at: &usize| {
         let field = &tool.form.fields[*at];
         let is_figure = matches!(field.kind, Kind::Decimal | Kind::Date) || field.choices.is_some();
-        let known = MAIN.iter().position(|name| *name == field.name);
+        let known = MOST_ASKED.iter().position(|name| *name == field.name);
         let needed = tool.form.rules[*at].mandatory || tool.object.set.key.contains(at);
-        (!needed, known.unwrap_or(MAIN.len()), tool.object.is_standard() && !is_figure)
+        (!needed, known.unwrap_or(MOST_ASKED.len()), tool.object.is_standard() && !is_figure)
     };
-    let is_rare = |name: &str| {
-        ["consolidation", "additionalCurrency", "excludeFrom"].iter().any(|it| name.starts_with(it))
-    };
-    columns.retain(|at| !is_rare(&tool.form.fields[*at].name));
+    columns.retain(|at| !prominent::is_rare(&tool.form.fields[*at].name));
     columns.sort_by_key(rank);
     columns.truncate(MOST_MAIN_FIELDS);
     columns.sort_unstable();

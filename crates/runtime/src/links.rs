@@ -1,6 +1,7 @@
 //! Links to records in Business Central's web client, in the form that Microsoft documents:
 //! `/?company=NAME&page=ID&filter='FIELD' IS 'VALUE'`.
 
+use countersign_books::{ClientPage, Posted, StandardSet};
 use countersign_config::{Config, Connection};
 use countersign_journal::{Operation, Plan};
 use url::Url;
@@ -8,54 +9,21 @@ use url::Url;
 const ONLINE_API: &str = "https://api.businesscentral.dynamics.com/v2.0/";
 const ONLINE_CLIENT: &str = "https://businesscentral.dynamics.com/";
 
-/// A page of the base application, by what it shows.
-#[derive(Clone, Copy)]
-enum Page {
-    Journal(u32),
-    Master(u32),
-    /// Only until it is posted or turned into another, when it leaves this page's table.
-    Document(u32),
-}
-
-impl Page {
-    /// That of a standard set's records, or of their header.
-    fn of(plan: &Plan) -> Option<Self> {
-        let set = plan.draft.object.as_str();
-        Some(match set.strip_suffix("Lines").or(set.strip_suffix('s'))? {
-            "journal" => Self::Journal(39),
-            "customerPayment" | "customerPaymentJournal" => Self::Journal(255),
-            "vendorPayment" | "vendorPaymentJournal" => Self::Journal(256),
-            "customer" => Self::Master(21),
-            "vendor" => Self::Master(26),
-            "item" => Self::Master(30),
-            "salesQuote" => Self::Document(41),
-            "salesOrder" => Self::Document(42),
-            "salesInvoice" => Self::Document(43),
-            "salesCreditMemo" => Self::Document(44),
-            "purchaseOrder" => Self::Document(50),
-            "purchaseInvoice" => Self::Document(51),
-            "purchaseCreditMemo" => Self::Document(52),
-            _ => return None,
-        })
-    }
-}
-
-/// To the record that `plan` is yet to change. `number` is its own, or its header's.
+/// To the record that `plan` is yet to change. `number` is its own, or its header's. A posted
+/// document gets no link, since it is no longer on the page of its drafts.
 pub(crate) fn before(config: &Config, plan: &Plan, number: Option<&str>) -> Option<String> {
-    let page = Page::of(plan)?;
-    // The sets of invoices and credit memos hold posted ones too, to which most actions apply.
-    let holds_posted = ["Invoices", "CreditMemos"].iter().any(|it| plan.draft.object.ends_with(it));
+    let set = StandardSet::named(&plan.draft.object)?;
     match &plan.operation {
-        Operation::Action(action) if holds_posted && !action.starts_with("post") => None,
-        Operation::Delete if holds_posted => None,
-        _ => link(config, plan, page, number?),
+        Operation::Action(action) if set.may_act_on_posted(action) => None,
+        Operation::Delete if set.posted != Posted::Never => None,
+        _ => link(config, plan, set.client_page()?, number?),
     }
 }
 
 /// To the record that `plan` has changed, if it is sure to be where it was.
 pub(crate) fn after(config: &Config, plan: &Plan, number: Option<&str>) -> Option<String> {
-    match (&plan.operation, Page::of(plan)?) {
-        (Operation::Delete, _) | (Operation::Action(_), Page::Document(_)) => None,
+    match (&plan.operation, StandardSet::named(&plan.draft.object)?.client_page()?) {
+        (Operation::Delete, _) | (Operation::Action(_), ClientPage::Document(_)) => None,
         (_, page) => link(config, plan, page, number?),
     }
 }
@@ -67,16 +35,13 @@ fn client(connection: &Connection) -> Option<Url> {
     matches!(url.scheme(), "http" | "https").then_some(url)
 }
 
-fn link(config: &Config, plan: &Plan, page: Page, number: &str) -> Option<String> {
+fn link(config: &Config, plan: &Plan, page: ClientPage, number: &str) -> Option<String> {
     let mut url = client(config.connections.get(&plan.connection)?)?;
-    let (page, field) = match page {
-        Page::Journal(page) => (page, "Journal Batch Name"),
-        Page::Master(page) | Page::Document(page) => (page, "No."),
-    };
+    let field = page.number_field();
     let filter = format!("'{field}' IS '{}'", number.replace('\'', "''"));
     url.query_pairs_mut().extend_pairs([
         ("company", &plan.company),
-        ("page", &page.to_string()),
+        ("page", &page.id().to_string()),
         ("filter", &filter),
     ]);
     // BC reads a plus as a plus.

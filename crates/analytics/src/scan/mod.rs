@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use countersign_books::conventions::divides_amounts;
 use countersign_odata::{Field, Filter};
 use countersign_table::Value;
 use datafusion::arrow::datatypes::{self, Schema, SchemaRef};
@@ -27,9 +28,6 @@ use self::batches::{Scan, data_type};
 pub(crate) use self::preload::{HoldSmallSide, Preload};
 use crate::syntax::fold;
 use crate::{Progress, Source};
-
-/// Amounts do not add up across these. Web services spell the first `Currency_Code`.
-const DIVIDERS: [&str; 2] = ["currencycode", "status"];
 
 /// What the scans of one query share.
 pub(crate) struct Reader {
@@ -162,7 +160,7 @@ impl SourceColumn {
     /// The columns beside it that hold a currency or a status.
     pub fn dividers(&self) -> impl Iterator<Item = Self> {
         let columns = (0..self.table.notes.len()).map(|at| Self { at, ..self.clone() });
-        columns.filter(|it| DIVIDERS.contains(&&*fold(&it.field().name).replace(['_', ' '], "")))
+        columns.filter(|it| divides_amounts(&it.field().name))
     }
 
     /// Has scans read this column, and note whether it holds more than one value.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::Imported;
-use super::standard::{AMBIGUOUS, ApiSet, Object, SETS};
+use super::standard::{self, AMBIGUOUS_PUBLISHER, Object, SETS, StandardSet};
 use crate::problem::{Flaw, line_number};
 use crate::{Rights, Setting, Tool, ToolConfiguration};
 
@@ -84,7 +84,8 @@ fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, Tool> {
         }
         let mut is_cut = false;
         let mut setting = |is_wanted: bool, right| {
-            let is_possible = export.allow_prod_changes && set.offers.contains(right);
+            let is_possible =
+                export.allow_prod_changes && standard::rights(set.offers).contains(right);
             is_cut |= is_wanted && !is_possible;
             if is_wanted && is_possible { Setting::OnConfirmation } else { Setting::NotAllowed }
         };
@@ -94,7 +95,7 @@ fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, Tool> {
             allow_modify: setting(entry.allow_modify, Rights::MODIFY),
             allow_delete: setting(entry.allow_delete, Rights::DELETE),
             allow_bound_actions: setting(entry.allow_bound_actions, Rights::NONE),
-            parent: set.parent.filter(|parent| imports(*parent)).map(Into::into),
+            parent: set.header.filter(|parent| imports(*parent)).map(Into::into),
             ..Tool::default()
         };
         if is_cut {
@@ -106,13 +107,14 @@ fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, Tool> {
 }
 
 impl Entry {
-    fn set(&self) -> Option<&'static ApiSet> {
+    fn set(&self) -> Option<&'static StandardSet> {
         let object = match self.object_type.to_ascii_lowercase().as_str() {
             "page" => Object::Page(self.object_id),
             "query" => Object::Query(self.object_id),
             _ => return None,
         };
-        let is_known = matches!(self.api_version.as_str(), "" | "v2.0") && object != AMBIGUOUS;
+        let is_known =
+            matches!(self.api_version.as_str(), "" | "v2.0") && object != AMBIGUOUS_PUBLISHER;
         SETS.iter().find(|set| is_known && set.publisher == object)
     }
 }

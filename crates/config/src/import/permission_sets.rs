@@ -10,7 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Imported;
 use super::permission_xml::{self, Identity, Permission, Set};
-use super::standard::{Object, SETS};
+use super::standard::{self, Object, SETS};
 use crate::problem::Flaw;
 use crate::rights::MOST_NESTED;
 use crate::text::line_at;
@@ -48,7 +48,8 @@ pub(super) fn convert(xml: &str) -> Result<Imported, Flaw> {
     }
     let mut imported = Imported::default();
     for set in sets {
-        let (role, mut notes) = (&set.identity.role, file.left_out(set));
+        let role = &set.identity.role;
+        let mut notes = file.left_out(set);
         if set.is_assignable {
             let permissions = file.permissions(set, &mut notes)?;
             let description = set.caption.clone();
@@ -76,12 +77,14 @@ impl<'a> File<'a> {
         let mut lacking = Vec::new();
         for api in SETS {
             let mut reach = |object| self.reach(set, object, MOST_NESTED);
-            let mut rights = api.offers - (Rights::ALL - reach(Object::Table(api.table))?.certain);
+            let offered = standard::rights(api.offers);
+            let mut rights = offered - (Rights::ALL - reach(Object::Table(api.table))?.certain);
             if rights != Rights::NONE && reach(api.publisher)?.excluded.contains(Rights::EXECUTE) {
                 notes.push(format!("{} was left out, since its API page is excluded.", api.name));
                 continue;
             }
-            if let Some((table, needed)) = api.also {
+            if let Some((table, needed)) = api.second_table {
+                let needed = standard::rights(needed);
                 let kept = rights - (needed - reach(Object::Table(table))?.certain);
                 if kept != rights {
                     lacking.push(format!("{} {} (table {table})", api.name, rights - kept));
@@ -159,7 +162,8 @@ impl<'a> File<'a> {
 /// What the set's own lines grant on `object`, and what they withhold even if included.
 fn own(set: &Set, object: Object) -> (Reach, Rights) {
     let is_named = set.permissions.iter().any(|it| !it.is_exclusion && it.object() == Some(object));
-    let (mut reach, mut filtered) = (Reach::default(), Rights::NONE);
+    let mut reach = Reach::default();
+    let mut filtered = Rights::NONE;
     for line in &set.permissions {
         let is_general = line.object() == Some(object.every());
         if !is_general && line.object() != Some(object) {

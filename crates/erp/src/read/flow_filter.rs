@@ -1,6 +1,7 @@
 //! FlowFilters, such as a trial balance's `dateFilter`. They select no rows: they say what BC
 //! computes a row's amounts from. So only BC can apply one, and no row shows that it did.
 
+use countersign_books::conventions;
 use countersign_odata::Filter;
 use countersign_policy::{Address, Object, Scan};
 
@@ -10,8 +11,8 @@ use crate::Cause;
 pub fn is_one(object: &Object, position: usize) -> bool {
     let name = &object.fields()[position].name;
     match object.address {
-        Address::Api { .. } => name == "dateFilter" || name.ends_with("_FilterOnly"),
-        Address::WebService => name.ends_with("_Filter") || name.ends_with("_FilterOnly"),
+        Address::Api { .. } => conventions::is_api_flow_filter(name),
+        Address::WebService => conventions::is_web_service_flow_filter(name),
         _ => false,
     }
 }

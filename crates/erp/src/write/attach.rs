@@ -1,5 +1,6 @@
 //! Attaches files to a record that has been written. They are no part of its transaction.
 
+use countersign_books::references::{SHARED_LINK, attachment_parent_type};
 use countersign_odata::Record;
 use countersign_odata::wire::Shape;
 use countersign_policy::Object;
@@ -13,7 +14,8 @@ use crate::{Cause, path};
 
 impl Job<'_> {
     pub(super) async fn attach(&self, name: &str, bytes: Option<Vec<u8>>) -> Result<(), Cause> {
-        let (user, object) = (&self.write.user, &self.write.tool.object);
+        let user = &self.write.user;
+        let object = &self.write.tool.object;
         let impossible = |text: &str| Cause::Impossible(text.to_owned());
         let bytes = bytes.ok_or_else(|| impossible("Its content is no longer stored."))?;
         let described = self.nodes[0].stored.as_ref().and_then(|it| describe(object, it, name));
@@ -32,14 +34,11 @@ fn describe(object: &Object, record: &Record, name: &str) -> Option<(Object, Vec
     let attachments = object.sibling(&object.set.navigation("attachments")?.target)?;
     let set = &attachments.set;
     let mut values = vec![
-        (set.position("parentId")?, record.values[*object.set.key.first()?].clone()),
+        (set.position(SHARED_LINK)?, record.values[*object.set.key.first()?].clone()),
         (set.position("fileName")?, name.into()),
     ];
     if let Some(at) = set.position("parentType") {
-        let kind = match &*object.set.type_name {
-            "journalLine" | "generalLedgerEntry" => "journal",
-            document => document,
-        };
+        let kind = attachment_parent_type(&object.set.type_name);
         let mut members = set.fields[at].choices.iter().flat_map(|it| it.iter());
         let member = members.find(|(member, _)| member.replace(' ', "").eq_ignore_ascii_case(kind));
         values.extend(member.map(|(member, _)| (at, Value::Text(member.clone()))));

@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 
 use super::survey::{Survey, Wanted, row_filter};
 use super::{Entry, Fault, Form, Lines, Parentage, Tool, family};
-use crate::{Object, standard};
+use crate::{Address, Object};
 
 type Bound = Result<Arc<Tool>, Fault>;
 
@@ -164,8 +164,17 @@ impl<'a> Binder<'a> {
     }
 }
 
+/// Whether this is the companion's codeunit, under whatever name it was published. It reaches
+/// every table and report, past the rules of their tools.
+fn is_companion(object: &Object) -> bool {
+    let has = |procedure: &str| object.set.actions.iter().any(|action| action.name == procedure);
+    object.address == Address::Codeunit
+        && (object.set.name.eq_ignore_ascii_case("Countersign")
+            || ["DescribeTable", "ReadTable", "ListObjects"].into_iter().all(has))
+}
+
 fn check_object(object: &Object, settings: &config::Tool) -> Result<(), Fault> {
-    if standard::is_companion(object) {
+    if is_companion(object) {
         let message = "This is the companion's own codeunit, which would reach every table past \
             its rules. Add table, report or bc-agent tools instead.";
         return Err(Fault::setting("object", message));

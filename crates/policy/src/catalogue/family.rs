@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use countersign_books::references::{LINE_LINKS, SHARED_LINK};
 use countersign_odata::filter::Scope;
 use countersign_odata::{EntitySet, Metadata, Navigation, Record};
 use indexmap::{IndexMap, IndexSet};
@@ -26,10 +27,6 @@ pub(crate) struct Lines {
     pub object: Object,
     pub link: Link,
 }
-
-/// The field by which dimensions and attachments name a parent of any kind.
-const SHARED_LINK: &str = "parentId";
-const LINE_LINKS: [&str; 2] = ["documentId", "journalId"];
 
 fn collections(parent: &EntitySet) -> impl Iterator<Item = &Navigation> {
     parent.navigations.iter().filter(|it| it.collection && !it.links.is_empty())

@@ -1,5 +1,6 @@
 //! Fields under their rules: a set's fields, or an action's parameters.
 
+use countersign_books::conventions;
 use countersign_config::{self as config, FieldRule, Fill, PageCustomization};
 use countersign_odata::Field;
 use countersign_odata::filter::Scope;
@@ -29,10 +30,11 @@ impl Form {
         check_rules(object, &settings.field_rules)?;
         let mut fields = object.fields().to_vec();
         for field in fields.iter_mut().filter(|field| standard::is_derived(object, &field.name)) {
-            (field.editable, field.editable_on_create) = (false, false);
+            field.editable = false;
+            field.editable_on_create = false;
         }
         let mut rules = settings.field_rules.clone();
-        if let Some(date) = standard::date_field(object) {
+        if let Some(date) = object.standard().and_then(|set| set.date_field) {
             let rule = rules.entry(date.to_owned()).or_default();
             if rule.fill.is_none() && !rule.mandatory {
                 rule.default.get_or_insert_with(|| TODAY.to_owned());
@@ -55,7 +57,7 @@ impl Form {
         rules: &IndexMap<String, FieldRule>,
         layout: Option<&[usize]>,
     ) -> Self {
-        let twins = standard::twins(&fields);
+        let twins = conventions::twins(&fields);
         let rules: Vec<FieldRule> = fields
             .iter()
             .map(|field| rules.get(&field.name).cloned().unwrap_or_default())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use countersign_books::Role;
 use countersign_config::{self as config, Rights};
 use countersign_odata::filter::Scope;
 use countersign_odata::{Action, Field, Filter, FilterError, Record};
@@ -143,7 +144,7 @@ impl Tool {
         let usual = self.form.scope().iter().filter(|(at, field)| {
             is_key(*at)
                 || self.is_link(*at)
-                || field.kind != Kind::Guid && field.name != "lastModifiedDateTime"
+                || field.kind != Kind::Guid && field.name != Role::LastModified.api_name()
         });
         usual.map(|(at, _)| at).collect()
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use countersign_books::{Role, conventions, plain};
 use countersign_journal::{Concern, Layer, Operation, Plan};
 use countersign_table::Value;
 use rust_decimal::Decimal;
@@ -10,8 +11,7 @@ use super::Case;
 use super::examine::Examined;
 use crate::catalogue::Lines;
 use crate::locate::{as_code, equals_code};
-use crate::object::plain;
-use crate::{Object, Request, Scan, Stop, standard};
+use crate::{Object, Request, Scan, Stop};
 
 pub(super) fn concern(key: &str, text: impl Into<String>) -> Concern {
     Concern { key: format!("check:{key}"), text: text.into() }
@@ -26,7 +26,7 @@ impl Case<'_> {
                 concerns.extend(sensitive_fields(&record.tool.object, &record.values));
             }),
             Request::Modify { values, .. } => concerns.extend(sensitive_fields(object, values)),
-            Request::Delete { record } if standard::is_posted(object, &record.values) => {
+            Request::Delete { record } if is_posted(object, &record.values) => {
                 concerns.push(concern("posted", "This document is posted."));
             }
             Request::Action { .. } if row.posts_journal() => concerns.extend(self.posting(row)?),
@@ -64,8 +64,8 @@ impl Case<'_> {
         let Some(Lines { object, .. }) = &row.tool.lines else { return Ok(None) };
         let lines = || row.lines.iter().map(|line| &line.values);
         let balance = lines()
-            .filter(|line| object.get(line, "balancingAccountNumber").is_blank())
-            .filter_map(|line| object.get(line, "amount").as_decimal())
+            .filter(|line| object.api_value(line, Role::BalancingAccount).is_blank())
+            .filter_map(|line| object.api_value(line, Role::Amount).as_decimal())
             .fold(Decimal::ZERO, Decimal::saturating_add);
         if !balance.is_zero() {
             let reason = "The journal is out of balance: its debits and credits differ.";
@@ -131,10 +131,10 @@ struct VendorInvoice<'a> {
 impl Examined<'_> {
     /// Present where the change sets the vendor's invoice number, or the vendor.
     fn vendor_invoice(&self) -> Option<VendorInvoice<'_>> {
-        let (object, sent) = (&self.tool.object, self.request.values());
-        let number = object.find(&["vendorinvoicenumber", "vendorinvoiceno"])?;
-        let vendors = ["vendornumber", "vendorid", "buyfromvendorno"];
-        let mut vendors = vendors.iter().filter_map(|name| object.find(&[name]));
+        let object = &self.tool.object;
+        let sent = self.request.values();
+        let number = object.find(Role::VendorInvoiceNumber)?;
+        let mut vendors = Role::Vendor.positions(&object.set);
         let vendor = vendors.find(|at| !self.proposed[*at].is_blank());
         // Another vendor leaves the invoice number as it was.
         let value = match (&self.proposed[number], self.request.record()) {
@@ -147,15 +147,20 @@ impl Examined<'_> {
     }
 
     pub fn posts_journal(&self) -> bool {
-        self.tool.object.is("journals")
-            && matches!(&self.plan.operation, Operation::Action(name) if name == "post")
+        let posting = self.tool.object.standard().and_then(|set| set.posts_batch);
+        matches!(&self.plan.operation, Operation::Action(name) if Some(&**name) == posting)
     }
+}
+
+fn is_posted(object: &Object, record: &[Value]) -> bool {
+    conventions::is_posted(&object.set.name, object.api_value(record, Role::Status).as_text())
 }
 
 fn sensitive_fields(object: &Object, values: &[(usize, Value)]) -> Vec<Concern> {
     let names = || values.iter().map(|(at, _)| object.fields()[*at].name.as_str());
-    let bank = names().any(|name| standard::is_bank_detail(object, name));
-    let stock = object.is("items") && names().any(|name| name == "inventory");
+    let bank = names().any(|name| conventions::is_bank_detail(&object.set.name, name));
+    let inventory = object.standard().and_then(|set| set.adjusts_stock);
+    let stock = names().any(|name| Some(name) == inventory);
     let bank = bank.then(|| concern("bank", "This changes bank details."));
     let stock = stock.then(|| concern("inventory", "Changing inventory posts a stock adjustment."));
     bank.into_iter().chain(stock).collect()

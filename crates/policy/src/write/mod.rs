@@ -121,7 +121,15 @@ impl Gate<'_> {
 fn hold_to(plans: &[Plan], rows: &mut [Row<'_>]) {
     for row in rows {
         let differs = match row {
-            Ok(row) => plans.get(row.row) != Some(&row.plan),
+            Ok(row) => {
+                let approved = plans.get(row.row);
+                // A way to trace the write that the approved plan lacked is no change to what is
+                // sent. It is dropped, since the intent must equal that plan.
+                if approved.is_some_and(|plan| plan.witness.is_empty()) {
+                    row.plan.witness.clear();
+                }
+                approved != Some(&row.plan)
+            }
             Err(stop) => matches!(stop, Stop::Absent(_)),
         };
         if differs {
@@ -153,7 +161,8 @@ fn concerns(rows: &[&Examined<'_>], demands: &[Demand]) -> Vec<Concern> {
 
 /// Splits off what all of `results` need, so that the facts are fetched together.
 fn gather<T>(results: impl Iterator<Item = Result<T, Stop>>) -> Result<Vec<Result<T, Stop>>, Stop> {
-    let (mut questions, mut settled) = (Vec::new(), Vec::new());
+    let mut questions = Vec::new();
+    let mut settled = Vec::new();
     for result in results {
         match result {
             Err(Stop::Need(needed)) => questions.extend(needed),

@@ -1,5 +1,6 @@
 //! The stored form of a request, by which an approval and a lost reply are later judged.
 
+use countersign_books::Role;
 use countersign_journal::{Draft, Plan, Values};
 use countersign_odata::{Field, Filter, Record};
 use countersign_table::Value;
@@ -18,7 +19,8 @@ impl Case<'_> {
         parent: Option<&Parent>,
         lines: &[Record],
     ) -> Result<Plan, Stop> {
-        let (change, object) = (&self.proposal.changes[row], &tool.object);
+        let change = &self.proposal.changes[row];
+        let object = &tool.object;
         let flat = |fields, values| draft(tool, fields, values, Vec::new());
         let (draft, witness) = match request {
             Request::Create(record) => (tree(record), self.witness(record, parent, row)?),
@@ -62,13 +64,13 @@ impl Case<'_> {
         parent: Option<&Parent>,
         row: usize,
     ) -> Result<Values, Stop> {
-        let (tool, object) = (&record.tool, &record.tool.object);
+        let tool = &record.tool;
+        let object = &tool.object;
         let sent = |at: usize| {
             record.values.iter().find(|(position, value)| *position == at && !value.is_blank())
         };
-        let vendor =
-            ["vendornumber", "vendorid"].iter().find_map(|name| sent(object.find(&[name])?));
-        let invoice = object.find(&["vendorinvoicenumber"]).and_then(sent);
+        let vendor = Role::Vendor.positions(&object.set).find_map(sent);
+        let invoice = object.find(Role::VendorInvoiceNumber).and_then(sent);
         let whole_key: Option<Vec<_>> = object.set.key.iter().map(|at| sent(*at)).collect();
         let candidates = [
             tool.marker.and_then(sent).map(|marker| vec![marker]),

@@ -1,6 +1,7 @@
 //! What a record will be once BC has it, as far as that can be foreseen, and whether it stays
 //! within the row filter. A value that only BC can tell is `Null`.
 
+use countersign_books::{Role, conventions};
 use countersign_journal::Layer;
 use countersign_odata::Filter;
 use countersign_odata::filter::Operand;
@@ -8,9 +9,7 @@ use countersign_table::{Kind, Value};
 
 use super::fill::{Filled, Filling};
 use crate::locate::as_code;
-use crate::object::plain;
-use crate::standard::{DISCOUNT_AMOUNT, DISCOUNT_PERCENT};
-use crate::{Link, Stop, Tool, standard};
+use crate::{Link, Stop, Tool};
 
 pub(super) fn created(
     tool: &Tool,
@@ -27,8 +26,8 @@ pub(super) fn created(
     for (at, value) in values {
         record[*at] = value.clone();
     }
-    if let Some(status) = tool.object.set.position("status").filter(|at| !fields[*at].editable) {
-        record[status] = fields[status].parse("Draft").unwrap_or_default();
+    if let Some(status) = tool.object.api_field(Role::Status).filter(|at| !fields[*at].editable) {
+        record[status] = fields[status].parse(conventions::DRAFT).unwrap_or_default();
     }
     forget_computed(tool, &mut record);
     record
@@ -53,7 +52,7 @@ pub(super) fn modified(tool: &Tool, before: &[Value], values: &[(usize, Value)])
         forget_computed(tool, &mut record);
         // BC derives a line's discount amount from its percentage, unless the amount is given.
         if let Some((percent, amount)) =
-            tool.object.find(DISCOUNT_PERCENT).zip(tool.object.find(DISCOUNT_AMOUNT))
+            tool.object.find(Role::DiscountPercent).zip(tool.object.find(Role::DiscountAmount))
         {
             let is_given = |field| values.iter().any(|(at, _)| *at == field);
             let derived = if is_given(amount) { percent } else { amount };
@@ -68,43 +67,29 @@ pub(super) fn modified(tool: &Tool, before: &[Value], values: &[(usize, Value)])
 /// The `target` document that BC makes from one of `tool`'s, whose fields it takes over.
 pub(super) fn converted(tool: &Tool, source: &[Value], target: &Tool) -> Vec<Value> {
     let taken_over = |name: &str| {
-        let is_own = standard::is_derived(&target.object, name) && !name.starts_with("total");
+        let is_own =
+            target.object.is_standard() && !conventions::is_taken_over(&target.object.set, name);
         if is_own { Value::Null } else { tool.object.get(source, name).clone() }
     };
     target.form.fields.iter().map(|field| taken_over(&field.name)).collect()
 }
 
-fn plain_name(tool: &Tool, position: usize) -> String {
-    plain(&tool.form.fields[position].name).collect()
-}
-
-/// Another customer, vendor, item or unit brings its own address, currency, salesperson or price.
 fn is_source(tool: &Tool, position: usize) -> bool {
-    let name = plain_name(tool, position);
-    let Some(stem) = ["no", "number", "id", "code"].iter().find_map(|it| name.strip_suffix(it))
-    else {
-        return false;
-    };
-    let ends_with = |sources: &[&str]| sources.iter().any(|source| stem.ends_with(source));
-    let prices_line = name == "no" || ends_with(&["unitofmeasure", "variant"]);
-    ends_with(&["customer", "vendor", "item", "lineobject"])
-        || prices_line && tool.header().is_some()
+    conventions::is_source(&tool.form.fields[position].name, tool.header().is_some())
 }
 
 fn outlasts_source(tool: &Tool, position: usize) -> bool {
     tool.object.set.key.contains(&position)
         || tool.is_link(position)
-        || ["number", "status", "quantity", "linetype"].contains(&&*plain_name(tool, position))
+        || conventions::outlasts_source(&tool.form.fields[position].name)
 }
 
-/// Forgets the amounts that BC works out from others.
+/// Forgets the amounts that BC works out from others, so that `total` never rests on the model's
+/// word for them.
 fn forget_computed(tool: &Tool, record: &mut [Value]) {
-    let decimals = tool.form.fields.iter().enumerate().filter(|(_, it)| it.kind == Kind::Decimal);
-    for (at, field) in decimals {
-        let name = plain_name(tool, at);
-        // A custom API marks nothing read-only, and `total` must not rest on the model's word.
-        if name == "amountexcludingtax" || !field.editable && name.contains("amount") {
-            record[at] = Value::Null;
+    for (field, value) in tool.form.fields.iter().zip(record) {
+        if field.kind == Kind::Decimal && conventions::is_computed_amount(field) {
+            *value = Value::Null;
         }
     }
 }

@@ -54,6 +54,7 @@ const SETS: &[[&str; 4]] = &[
     ["Sales_Header", "!Document_Type !No Id Code", "", ""],
     ["Sales_Line", "!Document_Type !Document_No !Line_No Quantity:d Unit_Price:d", "", ""],
     ["Sales_Invoice_Header", "!No", "", ""],
+    ["Purchase_Invoice", "!No Buy_from_Vendor_No Vendor_Invoice_No", "", ""],
     ["Countersign", "", "", "Version"],
     ["Helper", "", "", "ListObjects DescribeTable ReadTable"],
     ["Pricing", "", "", "Recalculate(item)"],

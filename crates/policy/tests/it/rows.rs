@@ -1,7 +1,7 @@
 //! Keys, row filters and parents.
 
 use countersign_journal::Change;
-use countersign_policy::Lookup;
+use countersign_policy::{Judgement, Lookup, Stop};
 
 use crate::world::*;
 
@@ -218,4 +218,39 @@ fn a_create_is_traced_only_by_a_value_that_no_record_had() {
         world.scan(&permit).iter().map(|it| tool.label(&it.values)).collect::<Vec<_>>(),
         ["Q3"]
     );
+}
+
+const BILL: &str = "Buy_from_Vendor_No=V1 Vendor_Invoice_No=INV-9";
+
+#[test]
+fn a_bill_on_a_published_page_is_traced_by_its_vendor_and_invoice_number() {
+    let mut world = free(&[("Purchase_Invoice", "")]);
+    let plan = world.permit(create("Purchase_Invoice", BILL)).intent.plan.clone();
+    assert_eq!(plan.witness, values(BILL));
+
+    world.add("Purchase_Invoice", "No=P7 Buy_from_Vendor_No=V2 Vendor_Invoice_No=INV-9");
+    world.add("Purchase_Invoice", &format!("No=P8 {BILL}"));
+    let (tool, permit) = world.consult(|gate, facts| gate.trace(&plan, facts)).unwrap();
+    let found: Vec<_> = world.scan(&permit).iter().map(|it| tool.label(&it.values)).collect();
+    assert_eq!(found, ["P8"]);
+}
+
+#[test]
+fn a_plan_that_was_approved_with_no_way_to_trace_it_is_sent_as_it_was() {
+    let world = World::new("Purchase_Invoice: {allow_create: on-confirmation}");
+    let mut approval = world.approval(vec![create("Purchase_Invoice", BILL)]);
+    approval.plans[0].witness.clear();
+    let judgement = world.approve(&approval, "ana", "");
+    let Ok(Judgement::Send(permits)) = judgement else { panic!("{}", summary(judgement)) };
+    assert_eq!(permits[0].as_ref().unwrap().intent.plan, approval.plans[0]);
+}
+
+#[test]
+fn a_bill_that_someone_entered_after_the_card_was_made_is_not_sent() {
+    let mut world = World::new("Purchase_Invoice: {allow_create: on-confirmation}");
+    let approval = world.approval(vec![create("Purchase_Invoice", BILL)]);
+    world.add("Purchase_Invoice", &format!("No=P8 {BILL}"));
+    let judgement = world.approve(&approval, "ana", "");
+    let Ok(Judgement::Send(permits)) = judgement else { panic!("{}", summary(judgement)) };
+    assert!(matches!(permits[..], [Err(Stop::Conflict(_))]), "{permits:?}");
 }

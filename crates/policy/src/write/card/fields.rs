@@ -1,16 +1,18 @@
 //! The fields on the card of a single change: a few that identify the record, then those sent.
 
+use countersign_books::prominent;
 use countersign_journal::CardField;
 use countersign_odata::Field;
 use countersign_table::{Kind, Value};
 use indexmap::IndexMap;
 
-use super::{LINE_FIELDS, RECORD_FIELDS, context};
+use super::context;
 use crate::write::examine::Examined;
 use crate::{Form, Request};
 
 pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
-    let (tool, record) = (row.tool, row.request.record());
+    let tool = row.tool;
+    let record = row.request.record();
     let unsent = |field: &Field| {
         let name = &field.name;
         let old = record.zip(tool.object.set.position(name));
@@ -23,7 +25,8 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
         }
     };
     let mut fields: IndexMap<&str, CardField> = IndexMap::new();
-    for at in context(tool, if tool.header().is_some() { LINE_FIELDS } else { RECORD_FIELDS }) {
+    let usual = if tool.header().is_some() { prominent::of_line } else { prominent::of_record };
+    for at in context(tool, usual) {
         let name = &tool.form.fields[at].name;
         let is_sent = value_at(row.request.values(), at).is_some();
         if is_sent || record.is_some_and(|record| !record.values[at].is_blank()) {
@@ -32,7 +35,8 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
     }
     let (form, values) = sent(row);
     for (at, field) in form.fields.iter().enumerate() {
-        let (name, value) = (field.name.as_str(), value_at(values, at));
+        let name = field.name.as_str();
+        let value = value_at(values, at);
         let may_show = form.visible[at] || fields.contains_key(name);
         if row.filling.asks_for(name) || value.is_some() && may_show {
             fields.entry(name).or_insert_with(|| unsent(field)).new = value.map(Value::to_string);

@@ -8,47 +8,13 @@ mod tables;
 use std::collections::HashMap;
 
 use countersign_journal::{Card, CardTable, Concern, Operation, Total};
+use countersign_odata::EntitySet;
 use indexmap::IndexSet;
 
 use super::examine::Examined;
 use super::total::{Figure, LineKind};
 use super::{Case, gather};
 use crate::{Stop, Tool};
-
-/// What tells one line from another, where no confirmation layout says.
-const LINE_FIELDS: &[&str] = &[
-    "postingdate",
-    "documentnumber",
-    "linetype",
-    "type",
-    "lineobjectnumber",
-    "no",
-    "accounttype",
-    "accountnumber",
-    "customernumber",
-    "vendornumber",
-    "description",
-    "quantity",
-    "unitprice",
-    "directunitcost",
-    "unitcost",
-    "amountexcludingtax",
-    "lineamount",
-    "amount",
-    "balancingaccountnumber",
-];
-
-const RECORD_FIELDS: &[&str] = &[
-    "displayname",
-    "name",
-    "customername",
-    "vendorname",
-    "description",
-    "status",
-    "currencycode",
-    "totalamountincludingtax",
-    "amount",
-];
 
 impl Case<'_> {
     pub(super) fn card(
@@ -117,7 +83,8 @@ fn document(row: &Examined<'_>) -> Option<String> {
 }
 
 fn title(row: &Examined<'_>, count: Option<usize>) -> String {
-    let (tool, name) = (row.tool, &row.tool.name);
+    let tool = row.tool;
+    let name = &tool.name;
     let verb = match &row.plan.operation {
         Operation::Create => "Create",
         Operation::Modify => "Modify",
@@ -133,13 +100,9 @@ fn title(row: &Examined<'_>, count: Option<usize>) -> String {
 }
 
 /// The tool's confirmation layout, or else those of `usual` that it shows.
-fn context(tool: &Tool, usual: &[&str]) -> Vec<usize> {
+fn context(tool: &Tool, usual: fn(&EntitySet) -> Vec<usize>) -> Vec<usize> {
     if !tool.layout.is_empty() {
         return tool.layout.clone();
     }
-    usual
-        .iter()
-        .filter_map(|name| tool.object.find(&[name]))
-        .filter(|at| tool.form.visible[*at])
-        .collect()
+    usual(&tool.object.set).into_iter().filter(|at| tool.form.visible[*at]).collect()
 }

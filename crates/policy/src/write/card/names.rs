@@ -1,5 +1,7 @@
 //! The names behind the numbers on a card, since nobody can judge `C10000` or `6100`.
 
+use countersign_books::Role;
+use countersign_books::references::{NUMBER_FIELDS, NumberField};
 use countersign_journal::CardName;
 use countersign_table::Value;
 use indexmap::IndexSet;
@@ -41,7 +43,7 @@ impl Case<'_> {
     ) -> Result<Option<CardName>, Stop> {
         let Some(object) = tool.object.sibling(set) else { return Ok(None) };
         let Some((by, name)) =
-            object.set.position("number").zip(object.set.position("displayName"))
+            object.api_field(Role::Number).zip(object.api_field(Role::DisplayName))
         else {
             return Ok(None);
         };
@@ -59,32 +61,19 @@ impl Case<'_> {
 /// `record` gives a line's type where `values` do not.
 fn sent(tool: &Tool, values: &[(usize, Value)], record: &[Value]) -> Vec<Reference> {
     let object = &tool.object;
-    let value_of = |name: &str| {
-        let at = object
-            .set
-            .position(name)
-            .filter(|at| object.is_standard() && tool.form.visible[*at])?;
+    let value_of = |role| {
+        let at =
+            object.api_field(role).filter(|at| object.is_standard() && tool.form.visible[*at])?;
         super::fields::value_at(values, at)
     };
-    let of_type = |name: &str, usual| {
-        let stored = || record.get(object.set.position(name)?);
-        match value_of(name).or_else(stored).and_then(Value::as_text) {
-            None => Some(usual),
-            Some("Item") => Some("items"),
-            Some("Account" | "G/L Account") => Some("accounts"),
-            Some("Customer") => Some("customers"),
-            Some("Vendor") => Some("vendors"),
-            Some(_) => None,
-        }
+    let line_type =
+        |role| value_of(role).or_else(|| record.get(object.api_field(role)?))?.as_text();
+    let reference = |field: NumberField| {
+        Some(Reference {
+            field: field.number.api_name(),
+            set: field.set(field.typed_by.and_then(line_type))?,
+            number: value_of(field.number)?.clone(),
+        })
     };
-    let fields = [
-        ("customerNumber", Some("customers")),
-        ("vendorNumber", Some("vendors")),
-        ("lineObjectNumber", of_type("lineType", "items")),
-        ("accountNumber", of_type("accountType", "accounts")),
-    ];
-    let reference = |(field, set): (_, Option<_>)| {
-        Some(Reference { field, set: set?, number: value_of(field)?.clone() })
-    };
-    fields.into_iter().filter_map(reference).collect()
+    NUMBER_FIELDS.into_iter().filter_map(reference).collect()
 }

@@ -1,5 +1,6 @@
 //! What a person should know that the values on a card do not say.
 
+use countersign_books::{Role, conventions};
 use countersign_table::Value;
 
 use crate::write::examine::Examined;
@@ -20,7 +21,7 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
         notes.push(WHOLE_BATCH.to_owned());
     }
     notes.extend(on_balancing_account(row));
-    if row.header().is_some_and(|(it, _)| it.object.set.name.to_lowercase().ends_with("journals")) {
+    if row.header().is_some_and(|(it, _)| conventions::holds_journals(&it.object.set.name)) {
         notes.push(NOT_POSTED.to_owned());
     }
     notes
@@ -32,12 +33,13 @@ pub(super) fn on_unlisted(lines: usize) -> Option<String> {
 
 fn on_balancing_account(row: &Examined<'_>) -> Option<String> {
     let object = &row.tool.object;
-    let (journal, header) = row.header().filter(|_| object.is("journalLines"))?;
-    let own =
-        ["balancingAccountNumber", "balancingAccountId"].map(|it| object.get(&row.proposed, it));
+    let inherits = object.standard()?.inherits_balancing_account;
+    let (journal, header) = row.header().filter(|_| inherits)?;
+    let own = [Role::BalancingAccount, Role::BalancingAccountId]
+        .map(|it| object.api_value(&row.proposed, it));
     let own = own.into_iter().find(|account| **account != Value::Null);
-    let account = own.unwrap_or_else(|| journal.object.get(header, "balancingAccountNumber"));
-    let field = object.set.position("balancingAccountNumber");
+    let account = own.unwrap_or_else(|| journal.object.api_value(header, Role::BalancingAccount));
+    let field = object.api_field(Role::BalancingAccount);
     let is_hidden =
         field.is_some_and(|at| !row.tool.form.visible[at] && !row.tool.layout.contains(&at));
     Some(if account.is_blank() {

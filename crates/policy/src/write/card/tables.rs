@@ -1,13 +1,14 @@
 //! The tables on a card: a record's lines, new children, and the rows of a bulk write.
 
+use countersign_books::prominent;
 use countersign_journal::{CardTable, Total};
 use countersign_odata::Record;
 use countersign_table::{Column, Kind, Table, Value};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
+use super::context;
 use super::fields::value_at;
-use super::{LINE_FIELDS, RECORD_FIELDS, context};
 use crate::write::Case;
 use crate::write::examine::Examined;
 use crate::{NewRecord, Object, Request, Tool};
@@ -20,8 +21,8 @@ impl Case<'_> {
     pub(super) fn present_lines(&self, row: &Examined<'_>) -> Option<CardTable> {
         let object = &row.tool.lines.as_ref()?.object;
         let columns = match self.gate.catalogue.entry_on(object).map(|entry| &entry.bound) {
-            Some(Ok(tool)) => context(tool, LINE_FIELDS),
-            _ => LINE_FIELDS.iter().filter_map(|name| object.find(&[name])).collect(),
+            Some(Ok(tool)) => context(tool, prominent::of_line),
+            _ => prominent::of_line(&object.set),
         };
         let is_listed = |line: &&Record| {
             row.posts_journal() || self.gate.catalogue.shows(object, &line.values, None)
@@ -64,12 +65,14 @@ fn is_shown(tool: &Tool, position: usize, path: &str, row: &Examined<'_>) -> boo
 }
 
 fn bulk_cells(row: &Examined<'_>, path: &str) -> Cells {
-    let (tool, record, values) = (row.tool, row.request.record(), row.request.values());
+    let tool = row.tool;
+    let record = row.request.record();
+    let values = row.request.values();
     let mut cells = vec![text_cell("row", (row.row + 1).to_string())];
     cells.extend(row.header().map(|(header, it)| text_cell(&header.name, header.label(it))));
     if let Some(record) = record {
         cells.push(text_cell("key", tool.label(&record.values)));
-        let mut unchanged = context(tool, RECORD_FIELDS);
+        let mut unchanged = context(tool, prominent::of_record);
         unchanged.retain(|at| value_at(values, *at).is_none());
         cells.extend(unchanged.into_iter().map(|at| cell(&tool.object, at, &record.values[at])));
     }

@@ -1,5 +1,7 @@
 //! From a document's currency to the company's.
 
+use countersign_books::Role;
+use countersign_books::references::{COMPANY_INFORMATION, EXCHANGE_RATES, PARTIES, Reference};
 use countersign_odata::Filter;
 use countersign_table::Value;
 use jiff::civil::Date;
@@ -8,14 +10,6 @@ use rust_decimal::Decimal;
 use crate::locate::{as_code, equals_code};
 use crate::write::Case;
 use crate::{Object, Scan, Stop, Tool};
-
-/// A new document takes the currency of the first of these that it names.
-const PARTIES: [(&str, [&str; 2]); 4] = [
-    ("customers", ["billToCustomerNumber", "billToCustomerId"]),
-    ("customers", ["customerNumber", "customerId"]),
-    ("vendors", ["payToVendorNumber", "payToVendorId"]),
-    ("vendors", ["vendorNumber", "vendorId"]),
-];
 
 impl Case<'_> {
     /// Local currency for one unit of the document's, on the day of the proposal.
@@ -39,8 +33,8 @@ impl Case<'_> {
 
     /// Blank for local currency, and `Null` where it cannot be told.
     fn currency(&self, object: &Object, header: &[Value]) -> Result<Value, Stop> {
-        let Some(code) = object.find(&["currencycode"]) else { return Ok("".into()) };
-        match (&header[code], object.get(header, "currencyId")) {
+        let Some(code) = object.find(Role::CurrencyCode) else { return Ok("".into()) };
+        match (&header[code], object.api_value(header, Role::CurrencyId)) {
             (_, Value::Guid(id)) if id.is_nil() => Ok("".into()),
             (Value::Null, Value::Null) => self.party_currency(object, header),
             (code, _) => Ok(code.clone()),
@@ -48,18 +42,21 @@ impl Case<'_> {
     }
 
     fn party_currency(&self, object: &Object, header: &[Value]) -> Result<Value, Stop> {
-        let is_named = |by: &[&str; 2]| by.iter().any(|name| !object.get(header, name).is_blank());
-        match PARTIES.into_iter().find(|(_, by)| is_named(by)) {
-            Some((set, by)) => self.referenced(object, header, set, by, "currencyCode"),
+        let is_named = |party: &Reference| {
+            [party.by_number, party.by_id].iter().any(|name| !object.get(header, name).is_blank())
+        };
+        match PARTIES.into_iter().find(is_named) {
+            Some(party) => self.referenced(object, header, party, Role::CurrencyCode),
             None => Ok(Value::Null),
         }
     }
 
     fn local_currency(&self, object: &Object) -> Result<Value, Stop> {
-        let Some(company) = object.sibling("companyInformation") else { return Ok(Value::Null) };
+        let Some(company) = object.sibling(COMPANY_INFORMATION) else { return Ok(Value::Null) };
         let scan = Scan::whole(self.gate.user, &company, Filter::ALWAYS, None);
         let record = self.facts.records_if_readable(scan)?.first();
-        Ok(record.map_or(Value::Null, |it| as_code(company.get(&it.values, "currencyCode"))))
+        Ok(record
+            .map_or(Value::Null, |it| as_code(company.api_value(&it.values, Role::CurrencyCode))))
     }
 
     /// `None` also where the latest rate is given against a third currency.
@@ -70,21 +67,23 @@ impl Case<'_> {
         local: &Value,
         day: Date,
     ) -> Result<Option<Decimal>, Stop> {
-        let Some(rates) = object.sibling("currencyExchangeRates") else { return Ok(None) };
-        let Some(position) = rates.set.position("currencyCode") else { return Ok(None) };
+        let Some(rates) = object.sibling(EXCHANGE_RATES) else { return Ok(None) };
+        let Some(position) = rates.api_field(Role::CurrencyCode) else { return Ok(None) };
         let scan = Scan::whole(self.gate.user, &rates, equals_code(position, code), None);
         let records = self.facts.records_if_readable(scan)?;
-        let begun = records.iter().filter_map(|it| match rates.get(&it.values, "startingDate") {
-            Value::Date(date) if *date <= day => Some((*date, &it.values)),
-            _ => None,
+        let begun = records.iter().filter_map(|it| {
+            match rates.api_value(&it.values, Role::RateStartingDate) {
+                Value::Date(date) if *date <= day => Some((*date, &it.values)),
+                _ => None,
+            }
         });
         let Some((_, rate)) = begun.max_by_key(|(date, _)| *date) else { return Ok(None) };
-        let against = rates.get(rate, "relationalCurrencyCode");
+        let against = rates.api_value(rate, Role::RateRelationalCurrency);
         if !against.is_blank() && against != local {
             return Ok(None);
         }
-        let amount = |name| rates.get(rate, name).as_decimal();
-        let amounts = amount("relationalExchangeRateAmount").zip(amount("exchangeRateAmount"));
+        let amount = |role| rates.api_value(rate, role).as_decimal();
+        let amounts = amount(Role::RateRelationalAmount).zip(amount(Role::RateAmount));
         Ok(amounts.and_then(|(local, foreign)| local.checked_div(foreign)))
     }
 }

@@ -1,14 +1,13 @@
 //! What one line adds to its document or journal.
 
+use countersign_books::Role;
+use countersign_books::references::{COMMENT_LINE, LINE_ITEM, LINE_OBJECT};
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
 use super::{Figure, decimal};
-use crate::standard::{DISCOUNT_AMOUNT, DISCOUNT_PERCENT};
 use crate::write::Case;
 use crate::{Object, Stop};
-
-const PRICE: &[&str] = &["unitprice", "directunitcost", "unitcost"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::write) enum LineKind {
@@ -21,23 +20,24 @@ pub(in crate::write) enum LineKind {
 impl LineKind {
     /// `None` if the object's records carry no amount.
     pub(super) fn of(lines: &Object) -> Option<Self> {
-        let priced = lines.find(&["quantity"]).and(lines.find(PRICE)).map(|_| Self::Document);
-        priced.or_else(|| lines.find(&["amount"]).map(|_| Self::Journal))
+        let priced =
+            lines.find(Role::Quantity).and(lines.find(Role::Price)).map(|_| Self::Document);
+        priced.or_else(|| lines.find(Role::Amount).map(|_| Self::Journal))
     }
 }
 
 impl Case<'_> {
     pub(super) fn line_amount(&self, lines: &Object, line: &[Value]) -> Result<Figure, Stop> {
-        if let Some(amount) = decimal(lines, line, &["amountexcludingtax"]) {
+        if let Some(amount) = decimal(lines, line, Role::AmountExcludingTax) {
             return Ok(Figure::of(Some(amount)));
         }
-        let quantity = decimal(lines, line, &["quantity"]);
+        let quantity = decimal(lines, line, Role::Quantity);
         // With a quantity it is not taken at its word: naming an item changes a line's type.
-        let is_comment = lines.get(line, "lineType").as_text() == Some("Comment");
+        let is_comment = lines.api_value(line, Role::LineType).as_text() == Some(COMMENT_LINE);
         if is_comment && quantity.is_none_or(|quantity| quantity.is_zero()) {
             return Ok(Figure::ZERO);
         }
-        let price = match decimal(lines, line, PRICE) {
+        let price = match decimal(lines, line, Role::Price) {
             Some(price) => Figure::of(Some(price)),
             None => Figure { value: self.list_price(lines, line)?, estimated: true },
         };
@@ -46,17 +46,19 @@ impl Case<'_> {
     }
 
     fn list_price(&self, lines: &Object, line: &[Value]) -> Result<Option<Decimal>, Stop> {
-        let price = if lines.find(&["unitprice"]).is_some() { "unitPrice" } else { "unitCost" };
-        let is_item = matches!(lines.get(line, "lineType").as_text(), None | Some("Item"));
-        let item = self.referenced(lines, line, "items", ["lineObjectNumber", "itemId"], price)?;
+        let is_sale = lines.find(Role::UnitPrice).is_some();
+        let price = if is_sale { Role::UnitPrice } else { Role::UnitCost };
+        let line_type = lines.api_value(line, Role::LineType).as_text();
+        let is_item = LINE_OBJECT.set(line_type) == Some(LINE_ITEM.set);
+        let item = self.referenced(lines, line, LINE_ITEM, price)?;
         Ok(item.as_decimal().filter(|_| is_item))
     }
 }
 
 /// BC derives a discount's percentage and amount from each other. The smaller is the cautious guess.
 fn discount(lines: &Object, line: &[Value], gross: Figure) -> Figure {
-    let percent = decimal(lines, line, DISCOUNT_PERCENT);
-    let amount = decimal(lines, line, DISCOUNT_AMOUNT);
+    let percent = decimal(lines, line, Role::DiscountPercent);
+    let amount = decimal(lines, line, Role::DiscountAmount);
     let by_percent = percent.map(|it| gross.times(Figure::of(Some(it / Decimal::ONE_HUNDRED))));
     let by_amount = amount.map(|it| Figure::of(Some(it)));
     by_percent.into_iter().chain(by_amount).reduce(Figure::min).unwrap_or(Figure::ZERO)
@@ -64,11 +66,10 @@ fn discount(lines: &Object, line: &[Value], gross: Figure) -> Figure {
 
 /// A line that has a balancing account debits one of its two accounts, whatever its sign.
 pub(super) fn debit(lines: &Object, line: &[Value], balanced_by_journal: bool) -> Figure {
-    let accounts = ["balancingaccountnumber", "balancingaccountid", "balaccountno"];
-    let mut accounts = accounts.iter().filter_map(|name| lines.find(&[name])).peekable();
+    let mut accounts = Role::BalancingAccount.positions(&lines.set).peekable();
     // Payments show no balancing account, though each has one.
     let balanced =
         balanced_by_journal || accounts.peek().is_none() || accounts.any(|at| !line[at].is_blank());
-    let amount = decimal(lines, line, &["amount"]);
+    let amount = decimal(lines, line, Role::Amount);
     Figure::of(amount.map(|amount| if balanced { amount.abs() } else { amount.max(Decimal::ZERO) }))
 }

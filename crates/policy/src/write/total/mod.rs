@@ -5,6 +5,8 @@ mod figure;
 mod ledger;
 mod line;
 
+use countersign_books::Role;
+use countersign_books::references::Reference;
 use countersign_odata::{Filter, Record};
 use countersign_table::Value;
 use rust_decimal::Decimal;
@@ -55,9 +57,10 @@ impl Case<'_> {
         };
         // Only a new line takes over its journal's balancing account.
         let inherits =
-            removed.is_none() && !tool.object.get(header, "balancingAccountNumber").is_blank();
+            removed.is_none() && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
         let change = sum(added, inherits)?.minus(sum(Vec::from_iter(removed), false)?);
-        let discount = tool.lines.as_ref().and(decimal(&tool.object, header, &["discountamount"]));
+        let discount =
+            tool.lines.as_ref().and(decimal(&tool.object, header, Role::InvoiceDiscount));
         let before = sum(present.iter().map(|line| &line.values[..]).collect(), false)?
             .minus(Figure::of(Some(discount.unwrap_or_default())));
         let rate = Figure::of(self.exchange_rate(tool, header)?);
@@ -71,7 +74,8 @@ impl Case<'_> {
     }
 
     fn document<'b>(&'b self, row: &'b Examined<'_>) -> Result<Document<'b>, Stop> {
-        let (object, record) = (&row.tool.object, row.request.record());
+        let object = &row.tool.object;
+        let record = row.request.record();
         let is_kept = !matches!(row.request, Request::Delete { .. });
         // A record with neither header nor lines is a document of one line.
         let alone = Document {
@@ -99,24 +103,27 @@ impl Case<'_> {
         &self,
         object: &Object,
         record: &[Value],
-        set: &str,
-        by: [&str; 2],
-        field: &str,
+        reference: Reference,
+        field: Role,
     ) -> Result<Value, Stop> {
-        let Some(other) = object.sibling(set).filter(Object::is_standard) else {
+        let Some(other) = object.sibling(reference.set).filter(Object::is_standard) else {
             return Ok(Value::Null);
         };
-        let named = by.into_iter().zip(["number", "id"]).find_map(|(here, there)| {
+        let ways = [(reference.by_number, Role::Number), (reference.by_id, Role::Id)];
+        let named = ways.into_iter().find_map(|(here, there)| {
             let value = Some(object.get(record, here)).filter(|value| !value.is_blank())?;
-            Some(equals_code(other.set.position(there)?, value.clone()))
+            Some(equals_code(other.api_field(there)?, value.clone()))
         });
         let Some(filter) = named else { return Ok(Value::Null) };
         let found =
             self.facts.records_if_readable(Scan::whole(self.gate.user, &other, filter, None))?;
-        Ok(found.first().map(|record| other.get(&record.values, field).clone()).unwrap_or_default())
+        Ok(found
+            .first()
+            .map(|record| other.api_value(&record.values, field).clone())
+            .unwrap_or_default())
     }
 }
 
-fn decimal(object: &Object, record: &[Value], names: &[&str]) -> Option<Decimal> {
-    record[object.find(names)?].as_decimal()
+fn decimal(object: &Object, record: &[Value], role: Role) -> Option<Decimal> {
+    record[object.find(role)?].as_decimal()
 }

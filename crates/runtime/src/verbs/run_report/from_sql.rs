@@ -4,6 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use countersign_analytics::{InMemory, Limits, Query, Source};
+use countersign_books::prominent::CURRENCY_COLUMNS;
 use countersign_config::ReportFormat;
 use countersign_config::report::{Choices, SqlReport};
 use countersign_documents::{Format, Report};
@@ -16,8 +17,6 @@ use jiff::civil::Date;
 use super::{handed_over, sentence, unused_name};
 use crate::verbs::{Context, Failure, Output, sql};
 
-/// Columns of these names, in any case, say which currency a row's amounts are in.
-const CURRENCY: [&str; 3] = ["currency", "currencyCode", "Currency Code"];
 const MOST_HEADING_VALUES: usize = 5;
 
 pub(super) struct Job<'a> {
@@ -221,7 +220,7 @@ type Totals = Vec<(String, String)>;
 /// move from under the table to above it, so that no sum mixes them.
 fn totals(report: &mut Report) -> Result<Vec<(String, Totals)>, Failure> {
     let table = &report.table;
-    let currency = CURRENCY.iter().find_map(|name| position(table, name).ok());
+    let currency = CURRENCY_COLUMNS.iter().find_map(|name| position(table, name).ok());
     let mut groups = IndexMap::<String, Vec<&[Value]>>::new();
     for row in &table.rows {
         let code = currency.map(|at| &row[at]).filter(|code| !code.is_blank());
