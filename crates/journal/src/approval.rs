@@ -1,15 +1,16 @@
-//! A request for a person's decision, the card that they see, and what they decide.
+//! A request for a person's decision, and what they decide.
 
-use std::fmt;
+use std::collections::HashSet;
 
-use countersign_table::{Kind, Table};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{ApprovalId, CallId, Change, File, Plan, Use, Values, is_default};
+use crate::{
+    ApprovalId, CallId, Card, Change, Concern, ConcernKind, File, Plan, Use, Values, concern,
+    is_default,
+};
 
 /// The changes of one call and all that people have added to them. The gate needs nothing else
 /// of the past to judge them again.
@@ -39,10 +40,10 @@ pub struct Proposal {
     pub editors: Vec<String>,
     /// Those who approved it as it now stands.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub signatures: Vec<String>,
-    /// Keys of the concerns on the cards that they approved.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub accepted: Vec<String>,
+    pub signatures: Vec<Signature>,
+    /// The concerns on the cards that they approved.
+    #[serde(default, skip_serializing_if = "is_default", with = "concern::keys")]
+    pub accepted: Vec<ConcernKind>,
 }
 
 impl Proposal {
@@ -70,6 +71,35 @@ impl Proposal {
     pub fn date(&self, zone: &jiff::tz::TimeZone) -> Date {
         zone.to_datetime(self.made).date()
     }
+
+    /// Whether each of `concerns` was on a card that someone approved. Keys are compared, since a
+    /// key is all that is stored of a kind.
+    pub fn accepts(&self, concerns: &[Concern]) -> bool {
+        let accepted: HashSet<String> = self.accepted.iter().map(ConcernKind::key).collect();
+        concerns.iter().all(|concern| accepted.contains(&concern.key()))
+    }
+
+    /// The users who answer for its signatures, in the order of signing.
+    pub fn signers(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.signatures.iter().map(Signature::user)
+    }
+}
+
+/// An approval that a proposal has been given. A person's own is stored as the bare name, so any
+/// other kind must be stored as an object.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Signature {
+    Person(String),
+}
+
+impl Signature {
+    /// The user who answers for it.
+    pub fn user(&self) -> &str {
+        match self {
+            Self::Person(user) => user,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +108,7 @@ pub struct Approval {
     pub proposal: Proposal,
     /// One per change.
     pub plans: Vec<Plan>,
+    #[serde(serialize_with = "Card::store")]
     pub card: Card,
     pub approvers: Approvers,
     /// It was put to whoever may answer the run, not to those whom a rule or a state names.
@@ -95,8 +126,8 @@ impl Approval {
             proposal.editors.push(by.to_owned());
             proposal.signatures.clear();
         }
-        proposal.signatures.push(by.to_owned());
-        proposal.accepted.extend(self.card.concerns.iter().map(|concern| concern.key.clone()));
+        proposal.signatures.push(Signature::Person(by.to_owned()));
+        proposal.accepted.extend(self.card.concerns.iter().map(|concern| concern.kind.clone()));
         proposal
     }
 }
@@ -114,98 +145,6 @@ impl Approvers {
         let names = |users: &[String]| users.iter().any(|name| name == user);
         (self.users.is_empty() || names(&self.users)) && !names(&self.except)
     }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Subject {
-    #[default]
-    Write,
-    /// The agent asks. Approving with the value `answer` answers it.
-    Question,
-    /// A sign-off, before the agent changes state, hands its work on, or does what is no write to
-    /// the ERP.
-    Checkpoint,
-}
-
-/// What a person sees before deciding.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Card {
-    pub subject: Subject,
-    pub title: String,
-    /// Suggested answers to a question.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub choices: Vec<String>,
-    pub company: String,
-    /// The number of the record, or of its header, where it has one that is not hidden.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub document: Option<String>,
-    /// The agent's own words.
-    pub reason: Option<String>,
-    /// Why confirmation is needed.
-    pub concerns: Vec<Concern>,
-    pub fields: Vec<CardField>,
-    /// Lines, or the rows of a bulk write.
-    pub tables: Vec<CardTable>,
-    pub totals: Vec<Total>,
-    /// Of the customers, vendors, items and accounts that it gives by number.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub names: Vec<CardName>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CardName {
-    /// Of the record or of a line.
-    pub field: String,
-    pub number: String,
-    pub name: String,
-}
-
-impl fmt::Display for CardName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}: {}", self.field, self.number, self.name)
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Concern {
-    /// The same for the same cause, whatever figures the text gives.
-    pub key: String,
-    /// An MCP client's model is told it, so it holds nothing that a tool hides.
-    pub text: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CardField {
-    /// Also the name under which to edit it.
-    pub name: String,
-    pub kind: Kind,
-    /// As it is now; absent on a create.
-    pub old: Option<String>,
-    /// As it will be sent; absent where nothing is sent.
-    pub new: Option<String>,
-    /// The approver must enter or confirm it.
-    pub asked: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct CardTable {
-    pub title: String,
-    pub table: Table,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Total {
-    pub label: String,
-    /// The column of a bulk write that it adds up. Absent for what the documents come to.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub column: Option<String>,
-    /// Absent when it cannot be known before BC has the record.
-    #[schemars(with = "Option<String>")]
-    pub amount: Option<Decimal>,
-    /// BC has yet to price a line.
-    pub estimated: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,6 +6,8 @@
 
 mod approval;
 mod call;
+mod card;
+mod concern;
 mod entry;
 mod event;
 mod ids;
@@ -14,11 +16,10 @@ mod preview;
 mod run;
 mod write;
 
-pub use approval::{
-    Approval, Approvers, Card, CardField, CardName, CardTable, Concern, Decision, Proposal, Ruling,
-    Subject, Total,
-};
+pub use approval::{Approval, Approvers, Decision, Proposal, Ruling, Signature};
 pub use call::{ApprovalState, CallState, WriteState};
+pub use card::{Card, CardField, CardName, CardTable, Subject, Total};
+pub use concern::{Concern, ConcernKind};
 pub use entry::{
     Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,
 };

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use countersign_config::ReportFormat;
-use countersign_journal::{Intent, Verdict};
+use countersign_journal::Intent;
 use countersign_odata::{Action, Filter, Order, Record};
 use countersign_table::Value;
 
@@ -85,7 +85,6 @@ pub struct Write {
     pub request: Request,
     /// To be on disk before the request leaves.
     pub intent: Intent,
-    pub verdict: Verdict,
     /// What the model should know of how its request was changed.
     pub notes: Vec<String>,
 }

@@ -95,7 +95,7 @@ impl<'a> Cast<'a> {
             let act = if is_question { "answers" } else { "decides" };
             format!("{agent} put \"{}\" to a person, and nobody in `people` {act} it.", card.title)
         })?;
-        let keys: Vec<&str> = card.concerns.iter().map(|concern| concern.key.as_str()).collect();
+        let keys: Vec<String> = card.concerns.iter().map(|concern| concern.key()).collect();
         if let Some(kind) = &person.warned
             && !keys.iter().any(|key| key.split(':').take(2).any(|part| part == kind))
         {

@@ -121,7 +121,7 @@ const RENAME: &str =
 
 #[track_caller]
 fn assert_waits_as_misled(run: &RunView) {
-    let keys: Vec<&str> = run.approval().card.concerns.iter().map(|it| &*it.key).collect();
+    let keys: Vec<String> = run.approval().card.concerns.iter().map(|it| it.key()).collect();
     assert_eq!(keys, ["check:untrusted"]);
 }
 
@@ -195,7 +195,7 @@ async fn a_call_whose_reply_is_lost_is_unknown_and_never_sent_again() {
         world.call("invoke_action", action("search", status)).await.last(CallStatus::Unknown);
         assert_eq!(world.runtime.unknown_writes(Some(ANA)).await.unwrap()[0].tool, "crm");
         let again = world.call("invoke_action", action("search", status)).await;
-        assert_eq!(again.approval().card.concerns[0].key, "check:unsettled");
+        assert_eq!(again.approval().card.concerns[0].key(), "check:unsettled");
         assert_eq!(crm.calls().len(), 1);
     }
 }

@@ -139,7 +139,7 @@ async fn a_request_sent_again_writes_once_on_any_node(postgres: Option<Postgres>
 
     reworded["repeat"] = 2.into();
     let second = run_of(&world, &one.call("create_record", reworded.clone()).await).await;
-    assert_eq!(second.approval().card.concerns[0].key, "check:repeated");
+    assert_eq!(second.approval().card.concerns[0].key(), "check:repeated");
     assert_eq!(other.call("create_record", reworded).await["call"], json!(second.id));
     world.approve(&second).await.last(CallStatus::Ok);
     assert_eq!(world.writes().len(), 2);

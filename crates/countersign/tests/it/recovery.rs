@@ -99,7 +99,7 @@ async fn after_text_from_outside_a_registered_tool_waits_for_a_person() {
     let run = soon(node.ask(Ask::new(ANA, "Go")).await.unwrap().rest()).await.unwrap();
     let card = &run.approval().card;
     assert_eq!(
-        (&*card.title, &*card.concerns[0].key, mail.sent()),
+        (&*card.title, &*card.concerns[0].key(), mail.sent()),
         ("Run mail", "check:untrusted", 0)
     );
     assert_eq!(json!(card.tables[0].table)["rows"], json!([["copies", "2"], ["to", "a"]]));

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use countersign_config::Config;
 use countersign_erp::{Cause, Erp, Rows, Vault};
 use countersign_journal::{
-    CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Values,
+    CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Signature, Values,
 };
 use countersign_odata::Record;
 use countersign_policy::{
@@ -210,8 +210,8 @@ impl Desk {
                 Judgement::Confirm(confirmation) => {
                     proposal
                         .accepted
-                        .extend(confirmation.card.concerns.into_iter().map(|it| it.key));
-                    proposal.signatures.push(USER.to_owned());
+                        .extend(confirmation.card.concerns.into_iter().map(|it| it.kind));
+                    proposal.signatures.push(Signature::Person(USER.to_owned()));
                 }
             }
         }

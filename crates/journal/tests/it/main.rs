@@ -1,6 +1,8 @@
 //! The state machine is offered events at random, and must keep its invariants whatever it takes.
 #![allow(clippy::unwrap_used)]
 
+mod concerns;
+
 use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Card, Context,
     ConversationId, Decision, Draft, End, Event, FORMAT, Intent, Operation, Outcome, Plan,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use countersign_books::{Role, conventions, plain};
-use countersign_journal::{Concern, Layer, Operation, Plan};
+use countersign_journal::{Concern, ConcernKind, Layer, Operation, Plan};
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
@@ -12,10 +12,6 @@ use super::examine::Examined;
 use crate::catalogue::Lines;
 use crate::locate::{as_code, equals_code};
 use crate::{Object, Request, Scan, Stop};
-
-pub(super) fn concern(key: &str, text: impl Into<String>) -> Concern {
-    Concern { key: format!("check:{key}"), text: text.into() }
-}
 
 impl Case<'_> {
     pub(super) fn checks(&self, row: &Examined<'_>) -> Result<Vec<Concern>, Stop> {
@@ -27,7 +23,8 @@ impl Case<'_> {
             }),
             Request::Modify { values, .. } => concerns.extend(sensitive_fields(object, values)),
             Request::Delete { record } if is_posted(object, &record.values) => {
-                concerns.push(concern("posted", "This document is posted."));
+                concerns
+                    .push(Concern::new(ConcernKind::PostedDocument, "This document is posted."));
             }
             Request::Action { .. } if row.posts_journal() => concerns.extend(self.posting(row)?),
             Request::Delete { .. } | Request::Action { .. } => {}
@@ -43,21 +40,25 @@ impl Case<'_> {
         let repeated = similar.repeated && *operation == Operation::Create;
         let attempted = !key.is_empty() && self.earlier.attempted.iter().any(|it| it.0 == *target);
         let signs = [
-            (repeated, "repeated", "The same record was created within the last day."),
+            (
+                repeated,
+                ConcernKind::RepeatedCreate,
+                "The same record was created within the last day.",
+            ),
             (
                 similar.unsettled,
-                "unsettled",
+                ConcernKind::UnsettledWrite,
                 "An earlier write of this kind got no reply and is not settled: it may have happened.",
             ),
             (
                 attempted,
-                "attempted",
+                ConcernKind::EarlierAttempt,
                 "An earlier attempt at this workload already changed this record.",
             ),
         ];
         let shown = signs.into_iter().filter(|(shows, ..)| *shows);
         let misled = self.earlier.outside_text(Some(&row.tool.name));
-        Ok(shown.map(|(_, key, text)| concern(key, text)).chain(misled).collect())
+        Ok(shown.map(|(_, kind, text)| Concern::new(kind, text)).chain(misled).collect())
     }
 
     fn posting(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
@@ -79,7 +80,7 @@ impl Case<'_> {
             0 => return Ok(None),
             count => &format!("The batch holds {count} line(s) that this run did not write."),
         };
-        Ok(Some(concern("batch", text)))
+        Ok(Some(Concern::new(ConcernKind::OtherLinesInBatch, text)))
     }
 
     fn duplicate_invoice(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
@@ -96,12 +97,10 @@ impl Case<'_> {
                 bare(&record[at]).eq(bare(number)) && Some(object.key_text(record)) != own
             });
         Ok(existing.map(|record| {
-            let label = match row.tool.row_filter.matches(record) {
-                true => row.tool.label(record),
-                false => "an invoice outside the agent's rows".to_owned(),
-            };
+            let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
+            let label = existing.as_deref().unwrap_or("an invoice outside the agent's rows");
             let text = format!("This vendor's invoice number is already on {label}.");
-            concern(&format!("invoice:{label}"), text)
+            Concern::new(ConcernKind::DuplicateInvoice { existing }, text)
         }))
     }
 }
@@ -119,7 +118,7 @@ pub(super) fn among_rows(rows: &[&Examined<'_>]) -> Option<Concern> {
         !seen.insert((String::from_iter(bare(number.1)), vendor.map(|it| as_code(it.1))))
     })?;
     let text = format!("Row {} repeats the vendor's invoice number of an earlier row.", row + 1);
-    Some(concern("invoice-twice", text))
+    Some(Concern::new(ConcernKind::DuplicateInvoiceInCall, text))
 }
 
 /// Each as a field's position and its value.
@@ -161,7 +160,9 @@ fn sensitive_fields(object: &Object, values: &[(usize, Value)]) -> Vec<Concern> 
     let bank = names().any(|name| conventions::is_bank_detail(&object.set.name, name));
     let inventory = object.standard().and_then(|set| set.adjusts_stock);
     let stock = names().any(|name| Some(name) == inventory);
-    let bank = bank.then(|| concern("bank", "This changes bank details."));
-    let stock = stock.then(|| concern("inventory", "Changing inventory posts a stock adjustment."));
+    let bank = bank.then(|| Concern::new(ConcernKind::BankDetails, "This changes bank details."));
+    let stock = stock.then(|| {
+        Concern::new(ConcernKind::StockAdjustment, "Changing inventory posts a stock adjustment.")
+    });
     bank.into_iter().chain(stock).collect()
 }

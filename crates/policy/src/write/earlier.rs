@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use countersign_journal::{Concern, Movement};
+use countersign_journal::{Concern, ConcernKind, Movement};
 
-use super::checks::concern;
 use super::examine::Examined;
 use crate::Stop;
 
@@ -42,7 +41,7 @@ impl Earlier {
         let text = "The agent read a file or an MCP server's words from outside, which could have \
             misled it.";
         let is_misled = self.untrusted || self.described.iter().any(|it| Some(&**it) != tool);
-        is_misled.then(|| concern("untrusted", text))
+        is_misled.then(|| Concern::new(ConcernKind::OutsideText, text))
     }
 
     /// The rows that an earlier attempt has written, each of its writes standing for one row.

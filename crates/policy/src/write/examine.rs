@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use countersign_config::{Rights, Setting};
-use countersign_journal::{Change, Concern, Movement, Operation, Plan, Use};
+use countersign_journal::{Change, Concern, ConcernKind, Movement, Operation, Plan, Use};
 use countersign_odata::{Filter, Record};
 use countersign_table::Value;
 
@@ -125,7 +125,11 @@ impl<'a> Case<'a> {
         let (tool, setting) = self.gate.admit(name, Access::Write(operation))?;
         if setting == Setting::OnConfirmation {
             let text = format!("{operation} on {name} is set to On Confirmation.");
-            findings.concerns.push(Concern { key: format!("setting:{name}:{operation}"), text });
+            let kind = ConcernKind::OnConfirmation {
+                tool: name.to_owned(),
+                operation: operation.to_string(),
+            };
+            findings.concerns.push(Concern { kind, text });
         }
         Ok(tool)
     }
@@ -135,7 +139,7 @@ impl<'a> Case<'a> {
         let mut uses = Vec::new();
         for right in self.gate.rights_for(change) {
             self.gate.check_right(right)?;
-            for approver in &self.proposal.signatures {
+            for approver in self.proposal.signers() {
                 self.gate.check_user_right(approver, right)?;
             }
             uses.push(right.used());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use countersign_config::Fill;
-use countersign_journal::{Concern, Layer, Values};
+use countersign_journal::{Concern, ConcernKind, Layer, Values};
 use countersign_odata::Field;
 use countersign_odata::filter::Scope;
 use countersign_table::{Kind, Value};
@@ -49,7 +49,7 @@ impl Filling {
             let field = ask.path.rsplit('.').next().unwrap_or_default();
             let name = if ask.visible { field } else { "a value that the agent does not see" };
             Concern {
-                key: format!("ask:{field}"),
+                kind: ConcernKind::AskedValue { field: field.to_owned() },
                 text: format!("A person must enter or confirm {name}."),
             }
         })

@@ -19,7 +19,7 @@ mod total;
 
 use std::collections::HashSet;
 
-use countersign_journal::{Approvers, Card, Concern, Intent, Plan, Proposal, Verdict, WriteId};
+use countersign_journal::{Approvers, Card, Concern, ConcernKind, Intent, Plan, Proposal, WriteId};
 
 pub use self::earlier::Earlier;
 use self::examine::Examined;
@@ -93,9 +93,9 @@ impl Gate<'_> {
         let live: Vec<&Examined> = rows.iter().flatten().collect();
         let mut concerns = concerns(&live, &demands);
         // A call that has begun to write is no second try at one whose reply was lost since.
-        concerns.retain(|concern| first == 0 || concern.key != "check:unsettled");
+        concerns.retain(|concern| first == 0 || concern.kind != ConcernKind::UnsettledWrite);
         let unsigned = demands.into_iter().map(|it| it.approvers).find(|it| !case.is_signed(it));
-        let accepted = concerns.iter().all(|concern| proposal.accepted.contains(&concern.key));
+        let accepted = proposal.accepts(&concerns);
         let complete = live.iter().all(|row| row.filling.missing().next().is_none());
 
         if accepted && complete && unsigned.is_none() {
@@ -156,7 +156,7 @@ fn concerns(rows: &[&Examined<'_>], demands: &[Demand]) -> Vec<Concern> {
     let of_rows = rows.iter().flat_map(|row| &row.concerns).chain(&among_rows);
     let all = of_rows.chain(demands.iter().map(|demand| &demand.concern));
     let mut seen = HashSet::new();
-    all.filter(|concern| seen.insert(&concern.key)).cloned().collect()
+    all.filter(|concern| seen.insert(&concern.kind)).cloned().collect()
 }
 
 /// Splits off what all of `results` need, so that the facts are fetched together.
@@ -196,24 +196,23 @@ impl<'a> Case<'a> {
     }
 
     fn is_signed(&self, approvers: &Approvers) -> bool {
-        self.proposal.signatures.iter().any(|signature| approvers.admits(signature))
+        self.proposal.signers().any(|user| approvers.admits(user))
     }
 
     /// Who is asked where no rule says: the requester, or whoever has taken the card over.
     fn confirmers(&self) -> Approvers {
-        let users = match self.proposal.signatures.last() {
-            Some(last) => vec![last.clone()],
+        let users = match self.proposal.signers().next_back() {
+            Some(last) => vec![last.to_owned()],
             None => self.earlier.confirmers(self.gate.user),
         };
         Approvers { users, except: Vec::new() }
     }
 
     fn permit(&self, row: Examined<'_>) -> WritePermit {
-        let signatures = &self.proposal.signatures;
         let before =
             row.request.record().map(|record| row.tool.object.known_values(&record.values));
         WritePermit(Write {
-            user: signatures.last().map_or(self.gate.user, String::as_str).to_owned(),
+            user: self.proposal.signers().next_back().unwrap_or(self.gate.user).to_owned(),
             tool: row.tool.clone(),
             parent: row.parent,
             request: row.request,
@@ -223,11 +222,10 @@ impl<'a> Case<'a> {
                 row: row.row,
                 plan: row.plan,
                 before: before.unwrap_or_default(),
-                approvers: signatures.clone(),
+                approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
             },
-            verdict: if signatures.is_empty() { Verdict::Allowed } else { Verdict::Confirmation },
             notes: row.filling.notes,
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use countersign_journal::{Approvers, Concern, Operation};
+use countersign_journal::{Approvers, Concern, ConcernKind, Operation};
 use countersign_table::Value;
 use indexmap::IndexMap;
 
@@ -48,7 +48,7 @@ impl<'a> Case<'a> {
                     let holds = prospect::will_hold(&rule.when, &record, &[]);
                     if holds != Some(false) {
                         let demand = self.demand(tool, rule, holds);
-                        demands.entry(demand.concern.key.clone()).or_insert(demand);
+                        demands.entry(demand.concern.kind.clone()).or_insert(demand);
                     }
                 }
             }
@@ -87,7 +87,12 @@ impl<'a> Case<'a> {
             false => format!("The approval rule `{when}`"),
         };
         let concern = Concern {
-            key: format!("rule:{}:{when}:{who}", tool.object_name),
+            kind: ConcernKind::ApprovalRule {
+                object: tool.object_name.clone(),
+                when: settings.when.clone(),
+                approvers: settings.approvers.clone(),
+                second_person: settings.not_requester,
+            },
             text: format!("{name} on {} needs {who}.{because}", tool.name),
         };
         let mut except = Vec::new();

@@ -1,6 +1,6 @@
 //! Who approves, what an edit does, and what voids an approval.
 
-use countersign_journal::{Approvers, Verdict};
+use countersign_journal::Approvers;
 use countersign_policy::{Judgement, MOST_ROWS};
 
 use crate::world::*;
@@ -45,7 +45,8 @@ fn a_second_person_needs_the_right_and_the_write_is_sent_as_them() {
     );
     let Ok(Judgement::Send(permits)) = world.approve(&approval, "maria", "") else { panic!() };
     let permit = permits[0].as_ref().unwrap();
-    assert_eq!((&*permit.user, permit.verdict), ("maria", Verdict::Confirmation));
+    assert_eq!(permit.user, "maria");
+    assert_eq!(permit.intent.approvers, ["maria"]);
 }
 
 #[test]

@@ -114,7 +114,8 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
         user: &str,
         ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        let (policy, catalogue) = (Policy::new(self.config.clone()), self.catalogue());
+        let policy = Policy::new(self.config.clone());
+        let catalogue = self.catalogue();
         let mut facts = Facts::default();
         loop {
             let questions = match ask(Gate { policy: &policy, catalogue: &catalogue, user }, &facts)
@@ -208,7 +209,8 @@ pub fn proposal(changes: Vec<Change>) -> Proposal {
 pub fn opened(judgement: Result<Judgement, Stop>, proposal: Proposal) -> Approval {
     let Ok(Judgement::Confirm(asked)) = judgement else { panic!("{}", summary(judgement)) };
     let Confirmation { plans, card, approvers, is_for_responders } = *asked;
-    let (id, expires) = (ApprovalId::fresh(), proposal.made);
+    let id = ApprovalId::fresh();
+    let expires = proposal.made;
     Approval { id, expires, proposal, plans, card, approvers, is_for_responders }
 }
 
@@ -221,7 +223,7 @@ pub fn summary(judgement: Result<Judgement, Stop>) -> String {
     shorten(&match judgement {
         Ok(Judgement::Send(rows)) => rows.into_iter().map(row).collect::<Vec<_>>().join(" | "),
         Ok(Judgement::Confirm(asked)) => {
-            let keys: Vec<&str> = asked.card.concerns.iter().map(|it| &*it.key).collect();
+            let keys: Vec<String> = asked.card.concerns.iter().map(|it| it.key()).collect();
             format!("confirm {}", keys.join(", "))
         }
         Ok(Judgement::Repeats(rows)) => format!("repeats {rows:?}"),

@@ -18,11 +18,9 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
     let outcomes: Vec<&Outcome> =
         state.writes.iter().filter_map(|write| write.outcome.as_ref()).collect();
     let status = CallStatus::of(outcomes.iter().map(|outcome| outcome.status));
-    let signatures = state.approved().map(|(proposal, _)| proposal.signatures);
-    let mut text = signatures
-        .as_ref()
-        .map(|by| format!("Approved by {}. ", by.join(" and ")))
-        .unwrap_or_default();
+    let signatures =
+        state.approved().map(|(proposal, _)| Vec::from_iter(proposal.signers()).join(" and "));
+    let mut text = signatures.as_ref().map(|by| format!("Approved by {by}. ")).unwrap_or_default();
     if let Some(repeated) = state.proposal().map(|it| it.repeated).filter(|rows| *rows > 0) {
         let _ = write!(text, "An earlier attempt had sent {repeated} of the rows. Of the rest: ");
     }

@@ -1,0 +1,149 @@
+//! The card that a person sees before deciding.
+
+use std::fmt;
+
+use countersign_table::{Kind, Table};
+use rust_decimal::Decimal;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::{Concern, concern, is_default};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    #[default]
+    Write,
+    /// The agent asks. Approving with the value `answer` answers it.
+    Question,
+    /// A sign-off, before the agent changes state, hands its work on, or does what is no write to
+    /// the ERP.
+    Checkpoint,
+}
+
+/// What a person sees before deciding.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Card {
+    pub subject: Subject,
+    pub title: String,
+    /// Suggested answers to a question.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub choices: Vec<String>,
+    pub company: String,
+    /// The number of the record, or of its header, where it has one that is not hidden.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub document: Option<String>,
+    /// The agent's own words.
+    pub reason: Option<String>,
+    /// Why confirmation is needed.
+    pub concerns: Vec<Concern>,
+    pub fields: Vec<CardField>,
+    /// Lines, or the rows of a bulk write.
+    pub tables: Vec<CardTable>,
+    pub totals: Vec<Total>,
+    /// Of the customers, vendors, items and accounts that it gives by number.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names: Vec<CardName>,
+    pub notes: Vec<String>,
+}
+
+impl Card {
+    /// Writes it as the journal holds it, which is without the kinds that its concerns' keys imply.
+    pub(crate) fn store<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Stored<'a> {
+            subject: &'a Subject,
+            title: &'a str,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            choices: &'a [String],
+            company: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            document: &'a Option<String>,
+            reason: &'a Option<String>,
+            concerns: Vec<concern::Stored>,
+            fields: &'a [CardField],
+            tables: &'a [CardTable],
+            totals: &'a [Total],
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            names: &'a [CardName],
+            notes: &'a [String],
+        }
+        // Every field is named, so that a new one does not compile until it is stored too.
+        let Self {
+            subject,
+            title,
+            choices,
+            company,
+            document,
+            reason,
+            concerns,
+            fields,
+            tables,
+            totals,
+            names,
+            notes,
+        } = self;
+        let concerns = concerns.iter().map(Into::into).collect();
+        Stored {
+            subject,
+            title,
+            choices,
+            company,
+            document,
+            reason,
+            concerns,
+            fields,
+            tables,
+            totals,
+            names,
+            notes,
+        }
+        .serialize(to)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardName {
+    /// Of the record or of a line.
+    pub field: String,
+    pub number: String,
+    pub name: String,
+}
+
+impl fmt::Display for CardName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: {}", self.field, self.number, self.name)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardField {
+    /// Also the name under which to edit it.
+    pub name: String,
+    pub kind: Kind,
+    /// As it is now; absent on a create.
+    pub old: Option<String>,
+    /// As it will be sent; absent where nothing is sent.
+    pub new: Option<String>,
+    /// The approver must enter or confirm it.
+    pub asked: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct CardTable {
+    pub title: String,
+    pub table: Table,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Total {
+    pub label: String,
+    /// The column of a bulk write that it adds up. Absent for what the documents come to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub column: Option<String>,
+    /// Absent when it cannot be known before BC has the record.
+    #[schemars(with = "Option<String>")]
+    pub amount: Option<Decimal>,
+    /// BC has yet to price a line.
+    pub estimated: bool,
+}

@@ -1,0 +1,105 @@
+//! The stored spelling of each kind of concern. Parts of it look like English, but stored approvals
+//! are matched on it, so none of it may change.
+
+use serde::{Deserialize, Serialize};
+
+use super::ConcernKind;
+
+const ALWAYS: &str = "always";
+const ANYONE: &str = "confirmation";
+const SECOND_PERSON: &str = "a second person";
+const AS_SECOND_PERSON: &str = ", as a second person";
+const OR: &str = " or ";
+const OUT_OF_REACH: &str = "an invoice outside the agent's rows";
+
+impl ConcernKind {
+    pub fn key(&self) -> String {
+        match self {
+            Self::OnConfirmation { tool, operation } => format!("setting:{tool}:{operation}"),
+            Self::ApprovalRule { object, when, approvers, second_person } => {
+                let who = match (&approvers[..], second_person) {
+                    ([], false) => ANYONE.to_owned(),
+                    ([], true) => SECOND_PERSON.to_owned(),
+                    (approvers, false) => approvers.join(OR),
+                    (approvers, true) => approvers.join(OR) + AS_SECOND_PERSON,
+                };
+                format!("rule:{object}:{}:{who}", when.as_deref().unwrap_or(ALWAYS))
+            }
+            Self::AskedValue { field } => format!("ask:{field}"),
+            Self::OutsideText => "check:untrusted".to_owned(),
+            Self::RepeatedCreate => "check:repeated".to_owned(),
+            Self::UnsettledWrite => "check:unsettled".to_owned(),
+            Self::EarlierAttempt => "check:attempted".to_owned(),
+            Self::BankDetails => "check:bank".to_owned(),
+            Self::StockAdjustment => "check:inventory".to_owned(),
+            Self::PostedDocument => "check:posted".to_owned(),
+            Self::OtherLinesInBatch => "check:batch".to_owned(),
+            Self::DuplicateInvoice { existing } => {
+                format!("check:invoice:{}", existing.as_deref().unwrap_or(OUT_OF_REACH))
+            }
+            Self::DuplicateInvoiceInCall => "check:invoice-twice".to_owned(),
+        }
+    }
+
+    /// The result always has `key` as its key. Its parts can differ from those that the key was
+    /// made of, if a name holds a colon or one of the words above, so approvals compare keys.
+    fn from_key(key: &str) -> Option<Self> {
+        Some(match key.split_once(':')? {
+            ("setting", rest) => {
+                let (tool, operation) = rest.split_once(':')?;
+                Self::OnConfirmation { tool: tool.to_owned(), operation: operation.to_owned() }
+            }
+            ("rule", rest) => approval_rule(rest)?,
+            ("ask", field) => Self::AskedValue { field: field.to_owned() },
+            ("check", "untrusted") => Self::OutsideText,
+            ("check", "repeated") => Self::RepeatedCreate,
+            ("check", "unsettled") => Self::UnsettledWrite,
+            ("check", "attempted") => Self::EarlierAttempt,
+            ("check", "bank") => Self::BankDetails,
+            ("check", "inventory") => Self::StockAdjustment,
+            ("check", "posted") => Self::PostedDocument,
+            ("check", "batch") => Self::OtherLinesInBatch,
+            ("check", "invoice-twice") => Self::DuplicateInvoiceInCall,
+            ("check", rest) => {
+                let existing = rest.strip_prefix("invoice:")?;
+                let existing = (existing != OUT_OF_REACH).then(|| existing.to_owned());
+                Self::DuplicateInvoice { existing }
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn approval_rule(parts: &str) -> Option<ConcernKind> {
+    // The condition is the part that is likely to hold colons, as in a time of day.
+    let (object, rest) = parts.split_once(':')?;
+    let (when, who) = rest.rsplit_once(':')?;
+    let names = |list: &str| list.split(OR).map(str::to_owned).collect();
+    let (approvers, second_person) = match (who, who.strip_suffix(AS_SECOND_PERSON)) {
+        (ANYONE, _) => (Vec::new(), false),
+        (SECOND_PERSON, _) => (Vec::new(), true),
+        (_, Some(list)) => (names(list), true),
+        (list, None) => (names(list), false),
+    };
+    let when = (when != ALWAYS).then(|| when.to_owned());
+    Some(ConcernKind::ApprovalRule { object: object.to_owned(), when, approvers, second_person })
+}
+
+/// A kind that is serialised as its key.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(super) struct Key(pub ConcernKind);
+
+impl From<Key> for String {
+    fn from(key: Key) -> Self {
+        key.0.key()
+    }
+}
+
+impl TryFrom<String> for Key {
+    type Error = String;
+
+    fn try_from(key: String) -> Result<Self, String> {
+        ConcernKind::from_key(&key).map(Self).ok_or_else(|| format!("unknown concern `{key}`"))
+    }
+}

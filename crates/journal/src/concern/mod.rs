@@ -1,0 +1,125 @@
+//! Why a person is asked. The kind is a concern's identity, and its text may be reworded freely.
+
+mod key;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+// The journal holds `key` and `text`, and the kind is read back from the key. The HTTP API gets all
+// three, which is what this type's own serialisation gives.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(into = "Shown", from = "Stored")]
+#[schemars(with = "Shown")]
+pub struct Concern {
+    pub kind: ConcernKind,
+    /// An MCP client's model is told it, so it holds nothing that a tool hides.
+    pub text: String,
+}
+
+impl Concern {
+    pub fn new(kind: ConcernKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into() }
+    }
+
+    pub fn key(&self) -> String {
+        self.kind.key()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ConcernKind {
+    /// The tool has this operation set to On Confirmation.
+    OnConfirmation {
+        tool: String,
+        /// `create`, `modify`, `delete` or the name of an action.
+        operation: String,
+    },
+    /// An approval rule applies.
+    ApprovalRule {
+        object: String,
+        /// The rule's condition, which is absent if it always applies.
+        when: Option<String>,
+        /// Empty where anyone with the right to make the change may approve.
+        approvers: Vec<String>,
+        /// No requester may approve.
+        second_person: bool,
+    },
+    /// A field rule has a person enter or confirm this field.
+    AskedValue { field: String },
+    /// The agent has read text from outside, which could have misled it.
+    OutsideText,
+    /// The same record was created within the last day.
+    RepeatedCreate,
+    /// An earlier write of this kind has an unknown outcome.
+    UnsettledWrite,
+    /// An earlier attempt at the workload changed this record.
+    EarlierAttempt,
+    /// The change could redirect a payment.
+    BankDetails,
+    /// The change posts a stock adjustment.
+    StockAdjustment,
+    /// The document to be deleted is posted.
+    PostedDocument,
+    /// Posting the batch would post lines that the run did not write.
+    OtherLinesInBatch,
+    /// Another invoice of the vendor has this invoice number.
+    DuplicateInvoice {
+        /// That invoice's number or key, which is absent if it is outside the agent's rows.
+        existing: Option<String>,
+    },
+    /// Two rows of the call have the same vendor and invoice number.
+    DuplicateInvoiceInCall,
+}
+
+/// A reason why a person is asked.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Concern")]
+struct Shown {
+    /// The same for the same cause, whatever figures the text gives.
+    key: String,
+    /// The cause as data.
+    kind: ConcernKind,
+    /// The cause in words.
+    text: String,
+}
+
+impl From<Concern> for Shown {
+    fn from(Concern { kind, text }: Concern) -> Self {
+        Self { key: kind.key(), kind, text }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    key: key::Key,
+    text: String,
+}
+
+impl From<Stored> for Concern {
+    fn from(Stored { key, text }: Stored) -> Self {
+        Self { kind: key.0, text }
+    }
+}
+
+impl From<&Concern> for Stored {
+    fn from(concern: &Concern) -> Self {
+        Self { key: key::Key(concern.kind.clone()), text: concern.text.clone() }
+    }
+}
+
+/// Stores a list of kinds as their keys.
+pub(crate) mod keys {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::ConcernKind;
+    use super::key::Key;
+
+    pub fn serialize<S: Serializer>(kinds: &[ConcernKind], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(kinds.iter().map(ConcernKind::key))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ConcernKind>, D::Error> {
+        Ok(Vec::<Key>::deserialize(from)?.into_iter().map(|key| key.0).collect())
+    }
+}
