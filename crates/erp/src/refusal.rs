@@ -88,9 +88,13 @@ impl Refusal {
     }
 
     pub(crate) fn for_model(&self, mask: &dyn Fn(&str) -> String) -> String {
+        self.around(&self.masked_message(mask))
+    }
+
+    pub(crate) fn masked_message(&self, mask: &dyn Fn(&str) -> String) -> String {
         // BC echoes the URL in some messages, and its query holds the row filter.
         let echo = self.message.find("://").and_then(|at| Some(at + self.message[at..].find('?')?));
-        self.around(&mask(&self.message[..echo.unwrap_or(self.message.len())]))
+        mask(&self.message[..echo.unwrap_or(self.message.len())])
     }
 
     fn around(&self, message: &str) -> String {

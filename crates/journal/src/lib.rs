@@ -12,6 +12,7 @@ mod entry;
 mod event;
 mod ids;
 mod message;
+mod outcome;
 mod preview;
 mod run;
 mod write;
@@ -29,12 +30,10 @@ pub use event::{
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
+pub use outcome::{Difference, Outcome, Remark, Stored};
 pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
-pub use write::{
-    Change, Child, Difference, Draft, Intent, Key, Movement, Operation, Outcome, Plan, Settlement,
-    Stored, Values,
-};
+pub use write::{Change, Child, Draft, Intent, Key, Movement, Operation, Plan, Settlement, Values};
 
 /// Keeps stored events short: a field that holds its default is left out.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

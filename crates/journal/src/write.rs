@@ -1,14 +1,12 @@
-//! A write from the model's wish to BC's answer: change, plan, intent, outcome.
+//! A write from the model's wish to the request: change, plan, intent.
 
 use std::fmt;
 
-use countersign_table::Table;
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallId, CallStatus, File, Use, WriteId, is_default};
+use crate::{CallId, File, Use, WriteId, is_default};
 
 /// Field names and values as text; the field's type says how to read each.
 pub type Values = IndexMap<String, String>;
@@ -162,71 +160,6 @@ pub struct Intent {
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<Movement>,
     pub uses: Vec<Use>,
-}
-
-/// How one change of a call ended. One that was refused before sending has no intent.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outcome {
-    pub call: CallId,
-    pub row: usize,
-    pub status: CallStatus,
-    /// What the model may be told.
-    pub text: String,
-    /// The visible fields of the record as BC stored it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub table: Option<Table>,
-    /// The record written and the children created with it, in that order.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub stored: Vec<Stored>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub differences: Vec<Difference>,
-    /// BC's own words, unmasked, for the audit trail.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub detail: Option<String>,
-}
-
-impl Outcome {
-    pub fn new(call: CallId, row: usize, status: CallStatus, text: impl Into<String>) -> Self {
-        Self {
-            call,
-            row,
-            status,
-            text: text.into(),
-            table: None,
-            stored: Vec::new(),
-            differences: Vec::new(),
-            detail: None,
-        }
-    }
-}
-
-/// A record that a write reached.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stored {
-    pub object: String,
-    /// Its key fields, joined by a space.
-    pub key: String,
-    /// Its number or code, if it has one.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub number: Option<String>,
-    /// The number or code of its header, if it is a line.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub parent_number: Option<String>,
-    /// As it is after the write, hidden fields included; empty if it is gone.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub values: Values,
-}
-
-/// BC stored something other than what was sent.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Difference {
-    /// `unitCost`, or on a child `purchaseInvoiceLines.2.unitCost`.
-    pub field: String,
-    pub sent: String,
-    pub stored: String,
-    /// The field is hidden, so only the audit trail shows this.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub hidden: bool,
 }
 
 /// A person's finding on a write whose outcome was unknown.

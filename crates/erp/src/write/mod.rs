@@ -11,7 +11,7 @@ mod tree;
 
 use std::sync::Arc;
 
-use countersign_journal::Outcome;
+use countersign_journal::{Outcome, Remark};
 use countersign_odata::wire;
 use countersign_policy::{Address, Write};
 use serde_json::value::RawValue;
@@ -78,20 +78,30 @@ impl<'a> Job<'a> {
         }
 
         let mut outcome = account(write, &self.nodes).done(read_back.is_ok());
-        outcome.text.extend(self.returned_value());
+        self.add_returned_value(&mut outcome);
         if let Err(error) = read_back {
+            outcome.remarks.push(Remark::NotReadBack);
             self.add_trouble(&mut outcome, "It could not be read back.", error, mask);
         }
         let mut contents = attachments.into_iter();
-        for file in &write.intent.plan.attachments {
-            match self.attach(&file.name, contents.next()).await {
-                Ok(()) => outcome.text.extend([" Attached ", &file.name, "."]),
-                Err(error) => {
-                    let result = if is_uncertain(&error) { "may not have been" } else { "was not" };
-                    let what = format!("{} {result} attached.", file.name);
-                    self.add_trouble(&mut outcome, &what, error, mask);
+        for file in write.intent.plan.attachments.iter().map(|file| file.name.clone()) {
+            let remark = match self.attach(&file, contents.next()).await {
+                Ok(()) => {
+                    outcome.text.extend([" Attached ", &file, "."]);
+                    Remark::Attached { file }
                 }
-            }
+                Err(error) if is_uncertain(&error) => {
+                    let what = format!("{file} may not have been attached.");
+                    self.add_trouble(&mut outcome, &what, error, mask);
+                    Remark::PerhapsAttached { file }
+                }
+                Err(error) => {
+                    let what = format!("{file} was not attached.");
+                    self.add_trouble(&mut outcome, &what, error, mask);
+                    Remark::NotAttached { file }
+                }
+            };
+            outcome.remarks.push(remark);
         }
         outcome
     }
@@ -104,18 +114,26 @@ impl<'a> Job<'a> {
         outcome.detail = Some(format!("{earlier}{what} {error}"));
     }
 
-    /// Withheld by a tool that hides fields, since it could be any of them.
-    fn returned_value(&self) -> Option<String> {
-        let raw = self.returned.as_ref().filter(|_| !self.write.tool.form.hides_fields())?;
-        let value = wire::scalar(raw).unwrap_or(raw.get().into());
-        Some(match value.char_indices().nth(LONGEST_RETURNED_VALUE) {
-            Some((end, _)) => format!(" It returned, cut short here: {}", &value[..end]),
-            None => format!(" It returned: {value}"),
-        })
+    /// A tool that hides fields withholds it, since it could be any of them.
+    fn add_returned_value(&self, outcome: &mut Outcome) {
+        let Some(raw) = self.returned.as_ref().filter(|_| !self.write.tool.form.hides_fields())
+        else {
+            return;
+        };
+        let whole = wire::scalar(raw).unwrap_or(raw.get().into());
+        let value: String = whole.chars().take(LONGEST_RETURNED_VALUE).collect();
+        let is_cut = value.len() < whole.len();
+        let lead = if is_cut { " It returned, cut short here: " } else { " It returned: " };
+        outcome.text.extend([lead, &value]);
+        outcome.remarks.push(Remark::Returned { value, is_cut });
     }
 }
 
 fn account<'a>(write: &'a Write, nodes: &'a [Node<'a>]) -> Account<'a> {
-    let (parent, before) = (write.parent.as_ref(), write.request.record());
-    Account { intent: &write.intent, nodes, parent, before }
+    Account {
+        intent: &write.intent,
+        nodes,
+        parent: write.parent.as_ref(),
+        before: write.request.record(),
+    }
 }

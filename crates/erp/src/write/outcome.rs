@@ -1,8 +1,8 @@
 //! Says how a write ended: to the model without anything hidden, and to the audit trail in full.
 
-use countersign_journal::{CallStatus, Difference, Intent, Operation, Outcome, Stored};
+use countersign_journal::{CallStatus, Difference, Intent, Operation, Outcome, Remark, Stored};
 use countersign_odata::Record;
-use countersign_policy::Parent;
+use countersign_policy::{Parent, Tool};
 use countersign_table::Kind;
 
 use super::tree::Node;
@@ -32,13 +32,16 @@ impl Account<'_> {
             Operation::Delete => format!("Deleted {}.", self.subject()),
             Operation::Action(name) => format!("Ran {name} on {}.", self.subject()),
         };
+        let mut remarks = Vec::new();
         let is_gone = is_read_back && self.before.is_some() && header.stored.is_none();
         if is_gone && *operation != Operation::Delete {
             text.push_str(" The record no longer exists.");
+            remarks.push(Remark::RecordGone);
         }
         let shown = header.stored.clone().filter(|it| header.tool.row_filter.matches(&it.values));
         if header.stored.is_some() && shown.is_none() {
             text.push_str(" It is now outside the rows that this tool reaches.");
+            remarks.push(Remark::OutsideRows);
         }
         let differences = self.differences(is_read_back);
         text.push_str(&tell(&differences));
@@ -46,13 +49,15 @@ impl Account<'_> {
             table: shown.map(|record| header.tool.usual_table(vec![record])),
             stored: self.stored(),
             differences,
+            remarks,
             ..self.outcome(CallStatus::Ok, text)
         }
     }
 
     pub fn failed(&self, cause: Cause, mask: &dyn Fn(&str) -> String) -> Outcome {
         let error = cause.on(&self.intent.plan.connection);
-        let (cause, detail) = (error.for_model(mask), Some(error.to_string()));
+        let cause = error.for_model(mask);
+        let detail = Some(error.to_string());
         if is_uncertain(&error.cause) {
             let text = format!(
                 "It is not known whether Business Central made this change. Do not send it \
@@ -60,8 +65,13 @@ impl Account<'_> {
             );
             return Outcome { detail, ..self.outcome(CallStatus::Unknown, text) };
         }
+        let mut remarks = Vec::new();
         let (status, text) = match error.cause.refusal() {
-            None => (CallStatus::Failed, format!("Nothing was sent. {cause}")),
+            None => {
+                let text = format!("Nothing was sent. {cause}");
+                remarks.push(Remark::NotSent { cause });
+                (CallStatus::Failed, text)
+            }
             Some(refusal) if refusal.is_stale() => {
                 let text = format!(
                     "Not written: someone else changed {} after it was read. Read it again and, \
@@ -71,7 +81,7 @@ impl Account<'_> {
                 (CallStatus::Conflict, text)
             }
             Some(refusal) => {
-                let culprits = self.culprits(refusal);
+                let culprits = self.culprits(refusal, &mut remarks);
                 let result = match &self.intent.plan.operation {
                     _ if self.nodes[0].stored.is_some() => {
                         format!("Refused, but {} remains, incomplete", self.subject())
@@ -83,12 +93,29 @@ impl Account<'_> {
                 (CallStatus::Failed, format!("{result}{culprits}. {cause}"))
             }
         };
-        let stored = if self.nodes[0].stored.is_some() { self.stored() } else { Vec::new() };
-        Outcome { detail, stored, ..self.outcome(status, text) }
+        let remains = self.nodes[0].stored.is_some();
+        remarks.extend(remains.then_some(Remark::Incomplete));
+        let stored = if remains { self.stored() } else { Vec::new() };
+        let refusal = error.cause.refusal().map(|refusal| refusal.masked_message(mask));
+        let refusal = refusal.filter(|message| !message.is_empty());
+        Outcome { detail, stored, refusal, remarks, ..self.outcome(status, text) }
     }
 
     fn outcome(&self, status: CallStatus, text: String) -> Outcome {
-        Outcome::new(self.intent.call, self.intent.row, status, text)
+        let document = self.visible_number();
+        Outcome { document, ..Outcome::new(self.intent.call, self.intent.row, status, text) }
+    }
+
+    /// The record's number, or its header's if it has none, unless that field is hidden.
+    fn visible_number(&self) -> Option<String> {
+        let visible = |tool: &Tool, record: &Record| {
+            tool.number_field().and_then(|_| tool.object.number(&record.values))
+        };
+        let Node { tool, stored, .. } = &self.nodes[0];
+        match stored.as_ref().or(self.before) {
+            Some(record) if tool.object.number(&record.values).is_some() => visible(tool, record),
+            _ => visible(tool.header()?, &self.parent?.record),
+        }
     }
 
     fn subject(&self) -> String {
@@ -118,22 +145,27 @@ impl Account<'_> {
     }
 
     /// Names the line that BC refused, or else those whose values its message quotes.
-    fn culprits(&self, refusal: &Refusal) -> String {
+    fn culprits(&self, refusal: &Refusal, remarks: &mut Vec<Remark>) -> String {
         let lines = &self.nodes[1..];
         if let Some(line) = refusal.operation.and_then(|at| lines.get(at.checked_sub(1)?)) {
+            remarks.push(Remark::LineRefused { line: line.place.clone() });
             return format!(": {} was refused", line.name());
         }
         let is_quoted = |line: &&Node| {
             line.sent.iter().any(|(at, value)| {
-                let (field, text) = (&line.tool.object.fields()[*at], value.to_string());
+                let field = &line.tool.object.fields()[*at];
+                let text = value.to_string();
                 let is_telling = field.choices.is_none() && field.kind != Kind::Boolean;
                 is_telling && text.len() >= SHORTEST_QUOTE && refusal.quotes(&text)
             })
         };
-        let quoted: Vec<String> = lines.iter().filter(is_quoted).map(Node::name).collect();
+        let quoted: Vec<&Node> = lines.iter().filter(is_quoted).collect();
         match quoted.len() {
             1..=MOST_DIFFERENCES_TOLD => {
-                format!(": the fault seems to be in {}", quoted.join(" and "))
+                let suspect = |line: &&Node| Remark::LineSuspected { line: line.place.clone() };
+                remarks.extend(quoted.iter().map(suspect));
+                let names: Vec<String> = quoted.into_iter().map(Node::name).collect();
+                format!(": the fault seems to be in {}", names.join(" and "))
             }
             _ => String::new(),
         }

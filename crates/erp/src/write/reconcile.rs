@@ -1,6 +1,6 @@
 //! Settles a write whose reply was lost, where what BC now holds proves that it happened.
 
-use countersign_journal::{Intent, Operation, Outcome, Values};
+use countersign_journal::{Intent, Operation, Outcome, Remark, Values};
 use countersign_odata::Record;
 use countersign_policy::{Parent, Tool};
 use countersign_table::Value;
@@ -39,11 +39,15 @@ pub fn reconcile(
     let account = Account { intent, nodes: &[header], parent, before: Some(&before) };
     let mut outcome = account.done(true);
     outcome.text.push_str(" The reply was lost, and a look in Business Central confirmed it.");
+    outcome.remarks.push(Remark::ConfirmedByReading);
     if !plan.draft.children.is_empty() {
         outcome.text.push_str(" Its lines were not compared with those sent.");
+        outcome.remarks.push(Remark::LinesNotCompared);
     }
     if !plan.attachments.is_empty() {
         outcome.text.push_str(" Its files may not have been attached.");
+        let files = plan.attachments.iter().map(|file| file.name.clone());
+        outcome.remarks.extend(files.map(|file| Remark::PerhapsAttached { file }));
     }
     Some(outcome)
 }

@@ -1,7 +1,7 @@
 //! PDFs and attachments.
 
 use countersign_erp::{Cause, Download};
-use countersign_journal::{Change, File, FileId, Outcome};
+use countersign_journal::{Change, File, FileId, Outcome, Remark};
 
 use crate::desk::{Desk, create, key};
 use crate::relay::Answer;
@@ -27,6 +27,7 @@ async fn an_attachment_comes_back_as_it_went_and_a_wrong_name_lists_the_right_on
     let desk = Desk::new("salesQuotes: {WRITES}").await;
     let (number, outcome) = quote_with_file(&desk).await;
     assert_eq!(outcome.text, format!("Created salesQuotes {number}. Attached order/1.bin."));
+    assert_eq!(outcome.remarks, [Remark::Attached { file: "order/1.bin".into() }]);
     assert_eq!(
         download(&desk, &number, Some("order/1.bin")).await,
         Ok(Download { name: "order-1.bin".into(), bytes: BYTES.into() })
@@ -42,6 +43,7 @@ async fn a_failed_attachment_leaves_the_write_ok_and_says_so() {
     let desk = Desk::new("salesQuotes: {WRITES}").await;
     desk.site.relay.intercept(|it| (it.method == "PATCH").then(|| Answer::new(413, "")));
     let (number, outcome) = quote_with_file(&desk).await;
+    assert_eq!(outcome.remarks, [Remark::NotAttached { file: "order/1.bin".into() }]);
     assert_eq!(
         crate::desk::told(&outcome),
         format!(

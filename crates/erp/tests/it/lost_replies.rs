@@ -1,6 +1,6 @@
 //! No write is sent twice, and one whose reply was lost is settled only by proof.
 
-use countersign_journal::{CallStatus, Change};
+use countersign_journal::{CallStatus, Change, Remark};
 use countersign_sandbox::{Options, Quirk};
 
 use crate::desk::{Desk, act, create, delete, modify, told};
@@ -13,7 +13,8 @@ const CONFIRMED: &str = "The reply was lost, and a look in Business Central conf
 /// What reconciling says after BC has committed the change and dropped the connection.
 async fn lose(desk: &Desk, change: Change) -> Option<String> {
     let permit = desk.approve(change).await.unwrap();
-    let (intent, before) = (permit.intent.clone(), desk.writes().len());
+    let intent = permit.intent.clone();
+    let before = desk.writes().len();
     assert_eq!(desk.reconcile(&intent).await, None);
     desk.site.sandbox.set_quirks(&[Quirk::LostReply]);
     assert_eq!(desk.send(permit).await.status, CallStatus::Unknown);
@@ -49,13 +50,16 @@ async fn a_create_without_a_witness_and_an_action_are_left_to_a_person() {
 async fn a_write_that_was_dropped_in_flight_is_found_by_its_marker() {
     let desk = Desk::direct(Options::default(), TOOLS).await;
     let permit = desk.approve(create("salesQuotes", "customerNumber=C10000")).await.unwrap();
-    let (intent, hold) = (permit.intent.clone(), desk.site.sandbox.hold_writes());
+    let intent = permit.intent.clone();
+    let hold = desk.site.sandbox.hold_writes();
     tokio::select! {
         outcome = desk.send(permit) => panic!("{outcome:?}"),
         () = hold.reached() => {}
     }
     let settled = desk.reconcile(&intent).await.unwrap();
     assert_eq!(settled.stored[0].values["externalDocumentNumber"], intent.plan.witness[0]);
+    assert_eq!(settled.document.as_ref(), Some(&settled.stored[0].values["number"]));
+    assert_eq!(settled.remarks, [Remark::ConfirmedByReading]);
     assert_eq!(desk.writes(), ["POST salesQuotes"]);
 }
 
@@ -121,7 +125,9 @@ async fn a_write_to_a_server_that_is_down_was_not_sent() {
     let permit = desk.approve(create("customers", "displayName=New")).await.unwrap();
     let (_port, url) = crate::network::closed_port();
     desk.erp = desk.erp.configured(&crate::desk::configuration(&format!("url: '{url}'"), ""));
-    let text = told(&desk.send(permit).await);
+    let outcome = desk.send(permit).await;
+    assert!(matches!(outcome.remarks[..], [Remark::NotSent { .. }]), "{outcome:?}");
+    let text = told(&outcome);
     let start = format!("failed: Nothing was sent. Business Central cannot be reached at {url} (");
     assert!(text.starts_with(&start), "{text}");
 }

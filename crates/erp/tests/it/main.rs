@@ -11,6 +11,7 @@ mod documents;
 mod lines;
 mod lost_replies;
 mod network;
+mod numbers;
 mod property;
 mod reading;
 mod relay;

@@ -1,6 +1,6 @@
 //! Writes to API pages, and what their outcomes say.
 
-use countersign_journal::{CallStatus, Change, Difference};
+use countersign_journal::{CallStatus, Change, Difference, Remark};
 use countersign_sandbox::Quirk;
 
 use crate::desk::{Desk, act, create, delete, key, modify, told, with_lines};
@@ -95,6 +95,7 @@ async fn a_refused_line_is_named_and_nothing_remains() {
         "{text}"
     );
     assert!(text.ends_with(" Correlation id: ID. Connection: erp."), "{text}");
+    assert_eq!(outcome.remarks, [Remark::LineSuspected { line: "salesQuoteLines.2".into() }]);
     assert_eq!(
         desk.values("salesQuotes", "externalDocumentNumber eq 'T-1'", "number").await,
         [""; 0]
@@ -126,8 +127,13 @@ async fn a_hidden_difference_reaches_only_the_audit_trail() {
     desk.site.relay.rewrite(|json| json.replace("\"creditLimit\":777", "\"creditLimit\":888"));
     let outcome = desk.write(create("customers", "number=NEW;displayName=New")).await;
     assert_eq!(told(&outcome), "ok: Created customers NEW.");
-    let (field, sent, stored) = ("creditLimit".into(), "777".into(), "888".into());
-    assert_eq!(outcome.differences, [Difference { field, sent, stored, hidden: true }]);
+    let difference = Difference {
+        field: "creditLimit".into(),
+        sent: "777".into(),
+        stored: "888".into(),
+        hidden: true,
+    };
+    assert_eq!(outcome.differences, [difference]);
     assert!(outcome.table.unwrap().columns.iter().all(|column| column.name != "creditLimit"));
     assert_eq!(outcome.stored[0].values["creditLimit"], "888");
 }
@@ -149,6 +155,7 @@ async fn a_refusal_is_masked_for_the_model_and_whole_in_the_detail() {
     };
     assert_eq!(told(&outcome), format!("failed: Nothing was written. {}", words("***")));
     assert_eq!(outcome.detail, Some(words("25000")));
+    assert_eq!(outcome.refusal.as_deref(), Some("Credit limit *** is exceeded."));
 }
 
 #[tokio::test]
@@ -171,6 +178,7 @@ async fn a_record_that_an_action_moves_out_of_reach_is_not_shown() {
              reaches."
         )
     );
+    assert_eq!(posted.remarks, [Remark::OutsideRows]);
     assert_eq!((posted.table, &*posted.stored[0].values["status"]), (None, "Open"));
     let sent = desk.site.relay.take().into_iter().find(|it| it.method == "POST").unwrap();
     assert_eq!(sent.line(), "POST salesInvoices(ID)/Microsoft.NAV.post");
@@ -187,6 +195,7 @@ async fn an_action_may_consume_its_record() {
         told(&outcome),
         format!("ok: Ran makeOrder on salesQuotes {number}. The record no longer exists.")
     );
+    assert_eq!(outcome.remarks, [Remark::RecordGone]);
     assert_eq!((&outcome.stored[0].key, outcome.stored[0].values.len()), (&made.stored[0].key, 0));
 }
 
@@ -213,6 +222,7 @@ async fn a_failed_read_back_leaves_the_write_ok() {
     let permit = desk.approve(quote(&["lineType=Comment;description=Thanks"])).await.unwrap();
     desk.site.relay.intercept(|it| (it.method == "GET").then(|| Answer::new(500, "")));
     let outcome = desk.send(permit).await;
+    assert_eq!(outcome.remarks, [Remark::NotReadBack]);
     assert_eq!(
         (outcome.status, outcome.stored.len(), outcome.differences),
         (CallStatus::Ok, 1, vec![])

@@ -48,15 +48,7 @@ impl ChangeView {
             foreign: intent.plan.foreign,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
             settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
-            // A number that the model was not told is a hidden field's.
-            document: write.outcome.as_ref().and_then(|outcome| {
-                let record = outcome.stored.first()?;
-                record
-                    .number
-                    .clone()
-                    .or(record.parent_number.clone())
-                    .filter(|it| outcome.text.contains(it))
-            }),
+            document: write.outcome.as_ref().and_then(|it| it.visible_number()).map(str::to_owned),
             link: None,
             differences: differences.filter(|difference| !difference.hidden).cloned().collect(),
             status,

@@ -71,7 +71,7 @@ pub fn quote(number: &str) -> Stored {
 
 pub fn outcome(call: CallId, row: usize, status: CallStatus, stored: Vec<Stored>) -> Outcome {
     let text = format!("it is {status}");
-    Outcome { call, row, status, text, table: None, stored, differences: Vec::new(), detail: None }
+    Outcome { stored, ..Outcome::new(call, row, status, text) }
 }
 
 /// Each event happens a second after the last.
