@@ -1,6 +1,6 @@
 # See docs/deployment.md.
 FROM rust:1.95-bookworm AS build
-ARG PROFILE=dist
+ARG PROFILE=release
 WORKDIR /source
 COPY . .
 RUN cargo install --locked --profile "$PROFILE" --path crates/countersign --root /built

@@ -19,7 +19,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 TARGET = ROOT.parent / os.environ.get("CARGO_TARGET_DIR", "target")
-BUILD = TARGET / os.environ.get("PEERS_PROFILE", "release")
+BUILD = TARGET / "release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 HOME = Path(os.environ.get("PEERS_HOME") or CACHE / "erp-agent-peers")
 TIMEOUT_S = 300
