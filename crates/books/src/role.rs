@@ -24,7 +24,7 @@ macro_rules! roles {
     };
 }
 
-// The gate finds concerns through these roles, so a new spelling can make an open approval ask again.
+// The gate finds concerns by these roles, so a new spelling can make an open approval ask again.
 roles! {
     Id = ["id"],
     /// What people know a record by.

@@ -54,7 +54,7 @@ pub enum Posted {
     Always(&'static str),
 }
 
-/// A set of Microsoft's API v2.0. Rights are in the letters of BC's permission sets, such as `RIMD`.
+/// A set of Microsoft's API v2.0. Rights are in the letters of permission sets, such as `RIMD`.
 #[derive(Debug)]
 pub struct StandardSet {
     pub name: &'static str,

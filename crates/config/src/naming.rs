@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Config, Tool, ToolConfiguration};
+use crate::{Config, ToolConfiguration, ToolSettings};
 
 /// Leaves room for a number within the longest service name.
 const MOST_NAME_CHARACTERS: usize = 60;
@@ -11,7 +11,7 @@ const MOST_WORD_CHARACTERS: usize = 16;
 
 impl ToolConfiguration {
     /// Whether one of its tools is on the same thing as `tool` would be, on `object`.
-    pub fn has_tool(&self, object: &str, tool: &Tool) -> bool {
+    pub fn has_tool(&self, object: &str, tool: &ToolSettings) -> bool {
         self.tools.iter().any(|(service, own)| match tool.standard_report {
             Some(report) => own.standard_report == Some(report),
             None => {
@@ -23,20 +23,20 @@ impl ToolConfiguration {
     }
 
     /// Adds `tool` on `object`, unless it has such a tool, and gives the new service name.
-    pub fn add_tool(&mut self, object: &str, tool: Tool) -> Option<String> {
+    pub fn add_tool(&mut self, object: &str, tool: ToolSettings) -> Option<String> {
         if self.has_tool(object, &tool) {
             return None;
         }
         // SQL finds a service name in any case.
         let is_taken = |name: &str| self.tools.keys().any(|it| it.eq_ignore_ascii_case(name));
-        let service = first_free(&Tool::service_name(object), "", is_taken);
+        let service = first_free(&ToolSettings::service_name(object), "", is_taken);
         let object = (object != service).then(|| object.to_owned());
-        self.tools.insert(service.clone(), Tool { object, ..tool });
+        self.tools.insert(service.clone(), ToolSettings { object, ..tool });
         Some(service)
     }
 }
 
-impl Tool {
+impl ToolSettings {
     /// An object's name if that will do, and otherwise its words in camel case.
     pub fn service_name(object: &str) -> String {
         let words = object.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::{Agent, Config, Connection, ModelAlias, Provider, Tool, ToolConfiguration};
+use crate::{Agent, Config, Connection, ModelAlias, Provider, ToolConfiguration, ToolSettings};
 
 /// The alias for an agent that names no model of its own.
 const DEFAULT_MODEL: &str = "default";
@@ -96,7 +96,7 @@ impl Config {
     pub fn tools_of<'a>(
         &'a self,
         agent: &'a Agent,
-    ) -> impl Iterator<Item = (&'a str, &'a ToolConfiguration, &'a str, &'a Tool)> {
+    ) -> impl Iterator<Item = (&'a str, &'a ToolConfiguration, &'a str, &'a ToolSettings)> {
         let used = agent.tool_configurations.iter().filter(|it| agent.use_tools && it.enabled);
         used.filter_map(|it| self.tool_configurations.get_key_value(&it.name))
             .filter(|(_, configuration)| configuration.active)

@@ -13,7 +13,7 @@ pub enum Renamable<'a> {
     PermissionSet(&'a str),
     Profile(&'a str),
     ToolConfiguration(&'a str),
-    Tool { configuration: &'a str, service: &'a str },
+    ToolSettings { configuration: &'a str, service: &'a str },
 }
 
 impl<'a> Renamable<'a> {
@@ -25,7 +25,7 @@ impl<'a> Renamable<'a> {
             ["profiles", name] => Self::Profile(name),
             ["tool_configurations", name] => Self::ToolConfiguration(name),
             ["tool_configurations", configuration, "tools", service] => {
-                Self::Tool { configuration, service }
+                Self::ToolSettings { configuration, service }
             }
             _ => return None,
         })
@@ -62,7 +62,7 @@ impl Config {
                 let descriptions = self.permission_sets.values_mut().map(|it| &mut it.description);
                 follow(descriptions, &cover::description(old), &cover::description(new));
             }
-            Renamable::Tool { configuration, service } => {
+            Renamable::ToolSettings { configuration, service } => {
                 let section = "tool_configurations";
                 let position = position(&self.tool_configurations, &[section], configuration)?;
                 let tools = &mut self.tool_configurations[position].tools;

@@ -146,9 +146,8 @@ pub async fn start(
     folder: Option<&Path>,
     model: &ModelChoice,
 ) -> Result<Server, DemoError> {
-    let (version, mut config) = runtime.configuration(None).await?;
-    let first = runtime.store().configuration(Some(1)).await.map_err(Error::from)?;
-    if first.is_some_and(|first| first.author != AUTHOR) {
+    let (version, mut config) = runtime.configuration().await?;
+    if version > 0 && runtime.setup(AUTHOR).version(1).await?.author != AUTHOR {
         return Err(DemoError::NotDemo);
     }
     let sandbox = Sandbox::open(countersign_sandbox::Options {

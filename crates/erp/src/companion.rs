@@ -119,7 +119,7 @@ pub fn spelt(field: &Field, value: &Value) -> Value {
 pub fn id(object: &Object) -> &str {
     match &object.address {
         Address::Table { id } | Address::Report { id } | Address::Agent { id } => id,
-        Address::Api { .. } | Address::WebService | Address::Codeunit | Address::Foreign { .. } => {
+        Address::Api { .. } | Address::WebService | Address::Codeunit | Address::Mcp { .. } => {
             &object.set.name
         }
     }

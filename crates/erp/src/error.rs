@@ -18,7 +18,7 @@ pub struct ErpError {
 #[error(
     "The MCP server `{tool}` cannot be used: {problem}. Check the tool's `url` and `token_env`."
 )]
-pub struct ForeignError {
+pub struct McpError {
     pub(crate) tool: String,
     pub(crate) problem: String,
 }
@@ -75,7 +75,7 @@ pub enum Cause {
          was not followed. Behind a proxy, set the server's `PublicODataBaseUrl` to the \
          connection's `url`."
     )]
-    ForeignLink(String),
+    LinkElsewhere(String),
     #[error("The reply is larger than the limit of {0} MiB. Ask for less, or open it in the ERP.")]
     TooLarge(usize),
     #[error("Reading the reply stopped before its end ({0}). Check the server's log.")]

@@ -9,7 +9,7 @@ mod connection;
 mod directory;
 mod download;
 mod error;
-mod foreign;
+mod mcp;
 mod path;
 mod read;
 mod refusal;
@@ -23,7 +23,7 @@ use countersign_config::{self as config, Config, ToolType};
 use countersign_journal::{Intent, Outcome, WriteId};
 use countersign_odata::Record;
 use countersign_policy::{
-    Company, DocumentPermit, Object, ReportPermit, Scan, ScanPermit, Tool, WritePermit,
+    BoundTool, Company, DocumentPermit, Object, ReportPermit, Scan, ScanPermit, WritePermit,
 };
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
@@ -37,7 +37,7 @@ use self::connection::{Connection, Connections};
 pub use self::connection::{Deadline, Share};
 pub use self::directory::Discovered;
 pub use self::download::Download;
-pub use self::error::{Cause, ErpError, ForeignError};
+pub use self::error::{Cause, ErpError, McpError};
 pub use self::read::{Rows, is_flow_filter};
 pub use self::refusal::Refusal;
 use self::write::Mask;
@@ -71,7 +71,7 @@ pub trait Vault: Send + Sync {
 pub struct Erp {
     vault: Arc<dyn Vault>,
     connections: Arc<Connections>,
-    listings: Arc<foreign::Listings>,
+    listings: Arc<mcp::Listings>,
     share: watch::Sender<Share>,
 }
 
@@ -115,7 +115,7 @@ impl Erp {
         connection: &str,
         company: Option<&str>,
         service_name: &str,
-        tool: &config::Tool,
+        tool: &config::ToolSettings,
         user: &str,
     ) -> Result<Object, ErpError> {
         self.connection(connection)?
@@ -240,13 +240,14 @@ impl Erp {
         mut attachments: Vec<Vec<u8>>,
         mask: Mask<'_>,
     ) -> Vec<Outcome> {
-        let (mut outcomes, mut rest) = (Vec::new(), &permits[..]);
+        let mut outcomes = Vec::new();
+        let mut rest = &permits[..];
         while let Some(first) = rest.first() {
             let joined = (1..rest.len()).take_while(|at| joins(&rest[..*at], &rest[*at])).count();
             let files = std::mem::take(&mut attachments);
             let sent = match self.connection(&first.tool.object.connection) {
-                _ if first.intent.plan.foreign => {
-                    vec![Box::pin(foreign::write(first, &*self.vault)).await]
+                _ if first.intent.plan.is_mcp => {
+                    vec![Box::pin(mcp::write(first, &*self.vault)).await]
                 }
                 Ok(connection) if joined > 0 => {
                     write::write_together(connection, &rest[..=joined], mask).await
@@ -267,7 +268,7 @@ impl Erp {
     pub async fn reconcile(
         &self,
         intent: &Intent,
-        tool: &Tool,
+        tool: &BoundTool,
         permit: ScanPermit,
     ) -> Option<Outcome> {
         let connection = self.connection(&permit.object.connection).ok()?;
@@ -278,7 +279,7 @@ impl Erp {
     /// How the task stands that the write `id` gave to one of BC's own agents.
     pub async fn agent_task(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         id: WriteId,
         user: &str,
     ) -> Result<AgentTask, ErpError> {

@@ -80,7 +80,8 @@ impl Refusal {
 
     /// Whether the message holds `text` as whole words, in any case.
     pub(crate) fn quotes(&self, text: &str) -> bool {
-        let (message, text) = (self.message.to_lowercase(), text.to_lowercase());
+        let message = self.message.to_lowercase();
+        let text = text.to_lowercase();
         let in_word = |character: char| character.is_alphanumeric() || character == '_';
         message.match_indices(&text).any(|(at, _)| {
             !message[..at].ends_with(in_word) && !message[at + text.len()..].starts_with(in_word)

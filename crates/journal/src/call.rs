@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::run::ensure;
 use crate::{
     Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outcome, Plan, Proposal,
-    Ruling, Settlement, Stage, Subject, Use,
+    Ruling, Settlement, Stage, Subject, Use, Verdict,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -18,7 +18,75 @@ pub struct CallState {
     pub result: Option<CallResult>,
 }
 
+/// What a call that has no result yet needs next.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CallStep {
+    /// Its verb is to be run: for the first time, or again now that a person has signed it off.
+    Begin,
+    /// A person must decide first.
+    Wait,
+    /// This ruling is its result: an answer to a question, or a request that was not approved.
+    Report {
+        subject: Subject,
+        ruling: Ruling,
+    },
+    /// Its changes are to be judged and sent, and to equal the plans if any were approved.
+    Write {
+        proposal: Box<Proposal>,
+        approved: Option<Vec<Plan>>,
+    },
+    AwaitSubAgent {
+        seconds: u32,
+    },
+    /// Its one write has been sent, and only the result is missing.
+    Conclude,
+    /// A program's own tool was started and never heard from. It must not be started again.
+    Lost,
+}
+
 impl CallState {
+    pub fn next(&self) -> CallStep {
+        if let Some(last) = self.approvals.last() {
+            let subject = last.approval.card.subject;
+            match (&last.ruling, subject) {
+                (None, _) => return CallStep::Wait,
+                (Some(Ruling::Approved { .. }), Subject::Write | Subject::Checkpoint) => {}
+                (Some(ruling), _) => return CallStep::Report { subject, ruling: ruling.clone() },
+            }
+            if let (Some((proposal, plans)), Subject::Write) = (self.approved(), subject) {
+                let approved = Some(plans.to_vec());
+                return CallStep::Write { proposal: Box::new(proposal), approved };
+            }
+        }
+        match &self.stage {
+            Some(Stage::Frozen(proposal)) => {
+                CallStep::Write { proposal: proposal.clone(), approved: None }
+            }
+            Some(Stage::Delegated { seconds } | Stage::Suspended { seconds }) => {
+                CallStep::AwaitSubAgent { seconds: *seconds }
+            }
+            Some(Stage::Begun) => CallStep::Lost,
+            None if self.writes.is_empty() => CallStep::Begin,
+            None => CallStep::Conclude,
+        }
+    }
+
+    /// What the gate made of the call, as far as it has got. `None` if it never reached the gate.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.verdict_given(self.result.as_ref().and_then(|result| result.verdict))
+    }
+
+    /// The verdict once the gate's last word on the call is `last`. A call that was put to a
+    /// person needed confirmation, whatever came of it, unless it was denied in the end.
+    pub fn verdict_given(&self, last: Option<Verdict>) -> Option<Verdict> {
+        match last {
+            Some(Verdict::Denied(_)) => last,
+            _ if !self.approvals.is_empty() => Some(Verdict::Confirmation),
+            None if !self.writes.is_empty() || self.delegates() => Some(Verdict::Allowed),
+            _ => last,
+        }
+    }
+
     pub fn uses(&self) -> impl Iterator<Item = &Use> {
         let written =
             self.writes.iter().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses);
@@ -91,7 +159,8 @@ impl CallState {
             ensure(unsent, "an outcome without its intent")?;
             self.writes.push(WriteState::new(None, at));
         }
-        (self.writes[row].outcome, self.writes[row].concluded) = (Some(outcome), at);
+        self.writes[row].outcome = Some(outcome);
+        self.writes[row].concluded = at;
         Ok(())
     }
 }

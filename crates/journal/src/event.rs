@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, ConversationId, Decision, File, FileId, Intent, Outcome, Preview, Proposal,
-    RunId, Settlement, Turn, Usage, WorkloadId, is_default,
+    Approval, CallId, CallStatus, ConversationId, Decision, EndCause, File, FileId, Intent,
+    Invocation, Layer, Outcome, Preview, Proposal, RunId, RunStatus, Settlement, Turn, Usage,
+    WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -48,20 +50,36 @@ pub struct Start {
     pub invocation: Invocation,
     /// Digest of the conversation's [`crate::Prefix`]; absent for a direct call.
     pub prefix: Option<String>,
+    #[serde(rename = "commission", default, skip_serializing_if = "is_default")]
+    pub assignment: Assignment,
+    /// What `context` tells the model that no later message need repeat.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub commission: Commission,
+    pub briefed: Vec<Briefing>,
 }
 
-/// On what terms a run works, where it is more than a plain message.
+/// Something that a conversation's model is told once.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Briefing {
+    Today(Date),
+    /// The instruction file of this name.
+    Instructions(String),
+    /// What became of the sub-agent that went on alone in this run.
+    Report(RunId),
+    /// A list of tools, by its digest. It is recorded only once some tool could not be described.
+    Tools(String),
+}
+
+/// Where a run's work comes from and what narrows it, where it is more than a plain message.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Commission {
+pub struct Assignment {
     /// The agents that delegated it, outermost first.
-    #[serde(skip_serializing_if = "is_default")]
-    pub above: Vec<String>,
+    #[serde(rename = "above", skip_serializing_if = "is_default")]
+    pub delegated_by: Vec<String>,
     /// The agents that handed it on since a person last did, first to last.
-    #[serde(skip_serializing_if = "is_default")]
-    pub handed: Vec<String>,
+    #[serde(rename = "handed", skip_serializing_if = "is_default")]
+    pub handed_on_by: Vec<String>,
     /// The run that handed it off, by itself or through a person.
     #[serde(skip_serializing_if = "is_default")]
     pub predecessor: Option<RunId>,
@@ -76,8 +94,8 @@ pub struct Commission {
     #[serde(skip_serializing_if = "is_default")]
     pub pictures: Vec<FileId>,
     /// It is a direct call by an outside model, such as an MCP client's.
-    #[serde(skip_serializing_if = "is_default")]
-    pub client: bool,
+    #[serde(rename = "client", skip_serializing_if = "is_default")]
+    pub is_mcp_call: bool,
 }
 
 /// One processing of a workload.
@@ -137,91 +155,6 @@ pub enum Stage {
     Suspended { seconds: u32 },
 }
 
-/// Declares an enum whose variants have one name in storage, in the API and on the screen.
-macro_rules! named {
-    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal),* $(,)? }) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        $(#[$meta])*
-        pub enum $name { $($(#[$doc])* #[serde(rename = $text)] $variant),* }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text),* }
-            }
-
-            pub fn named(text: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|it| it.name() == text)
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name())
-            }
-        }
-    };
-}
-
-named!(
-    #[derive(Default)]
-    Invocation {
-        /// Loops until the model stops calling tools.
-        #[default]
-        Automatic = "automatic",
-        /// Runs one round of calls and returns their results.
-        ToolsOnly = "tools-only",
-        /// Returns the proposed calls and runs none.
-        Manual = "manual",
-    }
-);
-
-named!(RunStatus {
-    Running = "running",
-    Waiting = "waiting",
-    Completed = "completed",
-    Failed = "failed",
-    Cancelled = "cancelled",
-});
-
-named!(CallStatus {
-    Ok = "ok",
-    Denied = "denied",
-    Invalid = "invalid",
-    Failed = "failed",
-    Pending = "pending",
-    Rejected = "rejected",
-    Conflict = "conflict",
-    Unknown = "unknown",
-    Cancelled = "cancelled",
-    Proposed = "proposed",
-});
-
-named!(
-    /// The layers of the gate, in the order in which they are asked.
-    Layer {
-        AgentUsers = "agent-users",
-        ToolConfiguration = "tool-configuration",
-        AllowWriteOperations = "allow-write-operations",
-        ToolSetting = "tool-setting",
-        AgentPermissions = "agent-permissions",
-        UserPermissions = "user-permissions",
-        Profile = "profile",
-        Delegation = "delegation",
-        FieldRule = "field-rule",
-        RowFilter = "row-filter",
-        ApprovalRule = "approval-rule",
-        Check = "check",
-    }
-);
-
-impl RunStatus {
-    pub fn has_ended(self) -> bool {
-        !matches!(self, Self::Running | Self::Waiting)
-    }
-}
-
 /// The one result of a call.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CallResult {
@@ -229,6 +162,12 @@ pub struct CallResult {
     pub status: CallStatus,
     /// What the model was told.
     pub text: String,
+    /// Why it did not succeed, for a person, where `text` also tells the model what to do next.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: Option<String>,
+    /// What `text` tells the model that no later result need repeat.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub briefed: Vec<Briefing>,
     /// What the person is shown.
     #[serde(default, skip_serializing_if = "is_default")]
     pub table: Option<Preview>,
@@ -259,6 +198,8 @@ impl CallResult {
             call,
             status,
             text: text.into(),
+            reason: None,
+            briefed: Vec::new(),
             table: None,
             notes: Vec::new(),
             files: Vec::new(),
@@ -268,6 +209,14 @@ impl CallResult {
             consequence: None,
             untrusted: false,
         }
+    }
+
+    /// Adds what the model should do next, which a person is spared.
+    #[must_use]
+    pub fn advising(mut self, advice: &str) -> Self {
+        self.reason.get_or_insert_with(|| self.text.clone());
+        self.text.extend([" ", advice]);
+        self
     }
 }
 
@@ -305,4 +254,20 @@ pub struct End {
     /// Why it failed or was cancelled.
     #[serde(default, skip_serializing_if = "is_default")]
     pub error: Option<String>,
+    /// Absent too in a run that release 0.1.0 ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cause: Option<EndCause>,
+}
+
+impl End {
+    pub const COMPLETED: Self = Self { status: RunStatus::Completed, error: None, cause: None };
+
+    /// `error` is for a person.
+    pub fn early(cause: EndCause, error: impl Into<String>) -> Self {
+        let status = match cause {
+            EndCause::Interrupted | EndCause::BackupRestored => RunStatus::Cancelled,
+            _ => RunStatus::Failed,
+        };
+        Self { status, error: Some(error.into()), cause: Some(cause) }
+    }
 }

@@ -15,25 +15,29 @@ mod message;
 mod outcome;
 mod preview;
 mod run;
+mod status;
 mod write;
 
 pub use approval::{Approval, Approvers, Decision, Proposal, Ruling, Signature};
-pub use call::{ApprovalState, CallState, WriteState};
+pub use call::{ApprovalState, CallState, CallStep, WriteState};
 pub use card::{Card, CardField, CardName, CardTable, Subject, Total};
 pub use concern::{Concern, ConcernKind};
 pub use entry::{
     Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,
 };
 pub use event::{
-    Attempt, CallResult, CallStatus, Commission, Consequence, End, Event, Invocation, Layer,
-    Progress, RunStatus, Stage, Start, Summary, Use, Verdict,
+    Assignment, Attempt, Briefing, CallResult, Consequence, End, Event, Progress, Stage, Start,
+    Summary, Use, Verdict,
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
 pub use outcome::{Difference, Outcome, Remark, Stored};
 pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
-pub use write::{Change, Child, Draft, Intent, Key, Movement, Operation, Plan, Settlement, Values};
+pub use status::{CallStatus, EndCause, Invocation, Layer, RunStatus};
+pub use write::{
+    Change, Child, Draft, Intent, Key, Movement, Operation, Plan, Settlement, SimilarWrites, Values,
+};
 
 /// Keeps stored events short: a field that holds its default is left out.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    Approval, ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Consequence, Context,
-    Decision, End, Event, File, Intent, Invocation, Message, Progress, RunEntry, RunId, RunStatus,
-    Settlement, Stage, Start, Summary, Turn, Usage, Use, WriteState,
+    Approval, ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus,
+    Consequence, Context, Decision, End, Event, File, Intent, Invocation, Message, Progress,
+    RunEntry, RunId, RunStatus, Settlement, Stage, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -129,7 +129,8 @@ impl Run {
         if status == RunStatus::Running && !recovers {
             self.worked += entry.at.duration_since(self.updated);
         }
-        (self.sequence, self.updated) = (entry.sequence, entry.at);
+        self.sequence = entry.sequence;
+        self.updated = entry.at;
         Ok(())
     }
 
@@ -254,6 +255,11 @@ impl Run {
         })
     }
 
+    /// The processing of a workload that it is part of; none in a chat.
+    pub fn attempt(&self) -> Option<&Attempt> {
+        self.start.assignment.workload.as_ref()
+    }
+
     /// The runs of the sub-agents that it has given tasks to.
     pub fn delegations(&self) -> impl Iterator<Item = RunId> {
         self.calls().filter(|(_, state)| state.delegates()).map(|(call, _)| RunId::of(call.id))
@@ -264,7 +270,7 @@ impl Run {
     pub fn acting_user(&self) -> &str {
         let answered = |_| self.calls().filter_map(|(_, state)| state.answered_by()).last();
         self.start
-            .commission
+            .assignment
             .workload
             .as_ref()
             .and_then(answered)
@@ -310,13 +316,19 @@ impl Run {
         let mut answered = self.writes().filter(|write| write.outcome.is_some());
         self.start.untrusted
             || self.calls().any(|(_, state)| state.result.as_ref().is_some_and(|it| it.untrusted))
-            || answered.any(|write| write.intent.as_ref().is_some_and(|it| it.plan.foreign))
+            || answered.any(|write| write.intent.as_ref().is_some_and(|it| it.plan.is_mcp))
     }
 
     /// What it was given and what its calls have made, oldest first.
     pub fn files(&self) -> impl Iterator<Item = &File> {
         let results = self.calls().filter_map(|(_, state)| state.result.as_ref());
         self.start.files.iter().chain(results.flat_map(|result| &result.files))
+    }
+
+    /// What its model has been told once and for all.
+    pub fn briefed(&self) -> impl Iterator<Item = &Briefing> {
+        let results = self.calls().filter_map(|(_, state)| state.result.as_ref());
+        self.start.briefed.iter().chain(results.flat_map(|result| &result.briefed))
     }
 
     /// Every right that it has used.

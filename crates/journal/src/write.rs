@@ -98,8 +98,8 @@ pub struct Plan {
     pub company: String,
     pub operation: Operation,
     /// It goes to the MCP server at `connection`, in no company, and its outcome is untrusted.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub foreign: bool,
+    #[serde(rename = "foreign", default, skip_serializing_if = "is_default")]
+    pub is_mcp: bool,
     /// Key fields of the record acted on; empty for a create or an unbound action.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Values,
@@ -110,11 +110,11 @@ pub struct Plan {
     #[serde(default, skip_serializing_if = "is_default")]
     pub attachments: Vec<File>,
     /// ETags of the record and its lines when the plan was made.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub basis: Vec<String>,
+    #[serde(rename = "basis", default, skip_serializing_if = "is_default")]
+    pub etags: Vec<String>,
     /// Values that no record had before sending, by which a lost create can be found.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub witness: Values,
+    #[serde(rename = "witness", default, skip_serializing_if = "is_default")]
+    pub unique_values: Values,
     /// Equal for writes of the same kind to the same record, or under the same parent.
     pub target: String,
     /// Equal for writes that would have the same effect, whatever their markers.
@@ -168,4 +168,13 @@ pub struct Settlement {
     pub write: WriteId,
     pub by: String,
     pub happened: bool,
+}
+
+/// What other calls have done that a write might duplicate.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct SimilarWrites {
+    /// A write of the last 24 hours with the same effect is ok, unknown or on its way.
+    pub repeated: bool,
+    /// A write with the same target has an unknown outcome that nobody has settled.
+    pub unsettled: bool,
 }

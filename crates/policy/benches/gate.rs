@@ -11,12 +11,12 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use countersign_config::{Config, PermissionSet, Rights, Tool};
-use countersign_journal::{CallId, Change, Key, Operation, Proposal};
+use countersign_config::{Config, PermissionSet, Rights, ToolSettings};
+use countersign_journal::{CallId, Change, Key, Operation, Proposal, SimilarWrites};
 use countersign_odata::{EntitySet, Field, Metadata, Record};
 use countersign_policy::{
-    Address, Catalogue, Company, Earlier, Facts, Gate, Judgement, Lookup, Object, Policy, Question,
-    Similar, Stop,
+    Address, Catalogue, Company, Facts, Gate, Judgement, Lookup, Object, Policy, PriorWork,
+    Question, Stop,
 };
 use countersign_table::{Kind, Value};
 
@@ -40,7 +40,7 @@ approval_rules: [{when: field3 eq 'B'}]
 
 fn configuration(objects: &[String]) -> Config {
     let mut config: Config = serde_saphyr::from_str(BASE).unwrap();
-    let tool: Tool = serde_saphyr::from_str(TOOL).unwrap();
+    let tool: ToolSettings = serde_saphyr::from_str(TOOL).unwrap();
     let tools = objects.iter().map(|name| (name.clone(), tool.clone()));
     config.tool_configurations["main"].tools = tools.collect();
     for (index, objects) in objects.chunks(objects.len() / SETS).enumerate() {
@@ -89,7 +89,9 @@ fn facts_for(judge: impl Fn(&Facts) -> Result<Judgement, Stop>) -> Facts {
         for question in questions {
             match question {
                 Question::Records { key, .. } => facts.learn_records(key, Ok(vec![record.clone()])),
-                Question::Similar { effect, .. } => facts.learn_similar(effect, Similar::default()),
+                Question::Similar { effect, .. } => {
+                    facts.learn_similar(effect, SimilarWrites::default())
+                }
             }
         }
     }
@@ -97,7 +99,8 @@ fn facts_for(judge: impl Fn(&Facts) -> Result<Judgement, Stop>) -> Facts {
 
 fn measure(tools: usize) {
     let objects: Vec<String> = (0..tools).map(|index| format!("object{index}")).collect();
-    let (policy, metadata) = (Policy::new(configuration(&objects)), metadata(&objects));
+    let policy = Policy::new(configuration(&objects));
+    let metadata = metadata(&objects);
     let resolve = |name: &str| {
         Ok(Object {
             connection: "erp".into(),
@@ -109,9 +112,9 @@ fn measure(tools: usize) {
     };
     let bind = || Catalogue::bind(&policy.config, "desk", resolve);
     let mut catalogue = bind();
-    catalogue.above.push("front".into());
-    let (gate, tool) =
-        (Gate { policy: &policy, catalogue: &catalogue, user: "ana" }, &objects[tools - 1]);
+    catalogue.delegated_by.push("front".into());
+    let gate = Gate { policy: &policy, catalogue: &catalogue, user: "ana" };
+    let tool = &objects[tools - 1];
 
     let lookup =
         Lookup { tool, filter: Some("field4 eq 'A' and field5 ne 'B'"), ..Lookup::default() };
@@ -121,8 +124,8 @@ fn measure(tools: usize) {
         ..Change::new(tool, Operation::Modify)
     };
     let proposal = Proposal::new(CallId::fresh(), vec![change], None, jiff::Timestamp::now());
-    let earlier = Earlier::default();
-    let judge = |facts: &Facts| gate.judge(&proposal, 0, None, &earlier, facts);
+    let prior = PriorWork::default();
+    let judge = |facts: &Facts| gate.judge(&proposal, 0, None, &prior, facts);
     let facts = facts_for(judge);
 
     let read = time(2_000, || gate.read(&lookup, &facts).unwrap());

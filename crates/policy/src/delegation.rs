@@ -5,22 +5,22 @@ use countersign_journal::Layer;
 use countersign_odata::Filter;
 
 use crate::catalogue::Rule;
-use crate::{Access, Catalogue, Entry, Gate, Stop, Tool};
+use crate::{Access, BoundTool, Catalogue, CatalogueEntry, Gate, Stop};
 
 /// The most agents in one chain of delegation.
 const MOST_DEPTH: usize = 5;
 
 impl Gate<'_> {
     /// The id of the agent behind a sub-agent tool, if it may be given a task.
-    pub fn sub_agent<'e>(&self, entry: &'e Entry) -> Result<&'e str, Stop> {
-        let Catalogue { agent, above, .. } = self.catalogue;
+    pub fn sub_agent<'e>(&self, entry: &'e CatalogueEntry) -> Result<&'e str, Stop> {
+        let Catalogue { agent, delegated_by, .. } = self.catalogue;
         let id = entry.settings.object(&entry.name);
         self.check_user_of(id)?;
         let agents = &self.policy.config.agents;
         let files = agents.get(agent).zip(agents.get(id));
-        let reason = if above.iter().chain([agent]).any(|busy| busy == id) {
+        let reason = if delegated_by.iter().chain([agent]).any(|busy| busy == id) {
             format!("{id} is already working on this, so delegating to it would go in a circle.")
-        } else if above.len() + 1 >= MOST_DEPTH {
+        } else if delegated_by.len() + 1 >= MOST_DEPTH {
             format!(
                 "A task passes through at most {MOST_DEPTH} agents. Do it yourself, or say that \
                  you cannot."
@@ -34,14 +34,14 @@ impl Gate<'_> {
     }
 
     /// Whether an agent above would itself need a person for this, which delegating cannot waive.
-    pub(crate) fn is_confirmed_above(&self, tool: &Tool, access: Access<'_>) -> bool {
+    pub(crate) fn is_confirmed_above(&self, tool: &BoundTool, access: Access<'_>) -> bool {
         self.tools_above(&tool.object_name)
             .any(|theirs| access.setting(theirs) == Setting::OnConfirmation)
     }
 
     /// The approval rules that the agents above have on `object`, for `tool`'s records. One that
     /// does not fit their fields always applies.
-    pub(crate) fn rules_above(&self, object: &str, tool: &Tool) -> Vec<Rule> {
+    pub(crate) fn rules_above(&self, object: &str, tool: &BoundTool) -> Vec<Rule> {
         let rule = |settings: &config::ApprovalRule| {
             Rule::new(settings, &tool.object)
                 .unwrap_or_else(|_| Rule { settings: settings.clone(), when: Filter::ALWAYS })
@@ -49,8 +49,8 @@ impl Gate<'_> {
         self.tools_above(object).flat_map(|theirs| &theirs.approval_rules).map(rule).collect()
     }
 
-    fn tools_above(&self, object: &str) -> impl Iterator<Item = &config::Tool> {
-        let above = self.catalogue.above.iter();
+    fn tools_above(&self, object: &str) -> impl Iterator<Item = &config::ToolSettings> {
+        let above = self.catalogue.delegated_by.iter();
         above.flat_map(|agent| self.policy.tools_on(agent, object))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use countersign_journal::SimilarWrites;
 use countersign_odata::Record;
 
 use crate::{Scan, ScanPermit, Stop};
@@ -24,19 +25,10 @@ impl Question {
     }
 }
 
-/// What other calls have written lately.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Similar {
-    /// One had the same effect within the last day.
-    pub repeated: bool,
-    /// One to the same target has an unknown outcome.
-    pub unsettled: bool,
-}
-
 #[derive(Debug, Default)]
 pub struct Facts {
     records: HashMap<String, Result<Vec<Record>, String>>,
-    similar: HashMap<String, Similar>,
+    similar: HashMap<String, SimilarWrites>,
 }
 
 impl Facts {
@@ -45,7 +37,7 @@ impl Facts {
         self.records.insert(key, records);
     }
 
-    pub fn learn_similar(&mut self, effect: String, similar: Similar) {
+    pub fn learn_similar(&mut self, effect: String, similar: SimilarWrites) {
         self.similar.insert(effect, similar);
     }
 
@@ -68,7 +60,7 @@ impl Facts {
         }
     }
 
-    pub(crate) fn similar(&self, target: &str, effect: &str) -> Result<Similar, Stop> {
+    pub(crate) fn similar(&self, target: &str, effect: &str) -> Result<SimilarWrites, Stop> {
         self.similar.get(effect).copied().ok_or_else(|| {
             Stop::Need(vec![Question::Similar { target: target.into(), effect: effect.into() }])
         })

@@ -7,7 +7,7 @@ use countersign_journal::{CallStatus, Layer, Operation, Verdict};
 use countersign_table::unknown;
 
 use crate::rights::Right;
-use crate::{Address, Catalogue, Entry, Policy, Question, Tool, standard};
+use crate::{Address, BoundTool, Catalogue, CatalogueEntry, Policy, Question, standard};
 
 /// Judges the calls that one user makes through one agent.
 #[derive(Debug, Clone, Copy)]
@@ -87,20 +87,27 @@ impl From<countersign_odata::FilterError> for Stop {
 
 impl<'a> Gate<'a> {
     /// The tool of that name, and whether `access` to it needs confirmation.
-    pub fn admit(&self, name: &str, access: Access<'_>) -> Result<(&'a Arc<Tool>, Setting), Stop> {
+    pub fn admit(
+        &self,
+        name: &str,
+        access: Access<'_>,
+    ) -> Result<(&'a Arc<BoundTool>, Setting), Stop> {
         let entry = self.entry(name)?;
         let setting = self.setting(entry, access)?;
         Ok((entry.tool()?, setting))
     }
 
     /// The tools on which the user can do anything, the profile's role center first.
-    pub fn usable(&self) -> impl Iterator<Item = &'a Entry> {
+    pub fn usable(&self) -> impl Iterator<Item = &'a CatalogueEntry> {
         self.catalogue.entries().filter(|entry| self.accesses(entry).next().is_some())
     }
 
     /// What the user can do with a tool; `None` is reading. For a tool whose ERP cannot be
     /// reached, this is what its configuration and the profile would allow.
-    pub fn accesses(&self, entry: &'a Entry) -> impl Iterator<Item = (Option<Operation>, Setting)> {
+    pub fn accesses(
+        &self,
+        entry: &'a CatalogueEntry,
+    ) -> impl Iterator<Item = (Option<Operation>, Setting)> {
         entry.operations().into_iter().filter_map(move |operation| {
             let access = operation.as_ref().map_or(Access::Read, Access::Write);
             let setting = match self.setting(entry, access) {
@@ -113,7 +120,7 @@ impl<'a> Gate<'a> {
         })
     }
 
-    pub fn entry(&self, name: &str) -> Result<&'a Entry, Stop> {
+    pub fn entry(&self, name: &str) -> Result<&'a CatalogueEntry, Stop> {
         self.check_user()?;
         self.catalogue.entry(name).ok_or_else(|| {
             let mut configurations = self.policy.config.tool_configurations.values();
@@ -127,7 +134,7 @@ impl<'a> Gate<'a> {
     }
 
     /// The entry of that name, if the user can do anything at all with it.
-    pub fn usable_entry(&self, name: &str) -> Result<&'a Entry, Stop> {
+    pub fn usable_entry(&self, name: &str) -> Result<&'a CatalogueEntry, Stop> {
         let entry = self.entry(name)?;
         if entry.fault().is_some() {
             entry.tool()?;
@@ -153,7 +160,7 @@ impl<'a> Gate<'a> {
         Err(Stop::denied(Layer::AgentUsers, reason))
     }
 
-    pub fn setting(&self, entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
+    pub fn setting(&self, entry: &CatalogueEntry, access: Access<'_>) -> Result<Setting, Stop> {
         self.check_user()?;
         if entry.is_sub_agent() {
             return self.sub_agent(entry).map(|_| Setting::Allowed);
@@ -175,7 +182,7 @@ impl<'a> Gate<'a> {
             return Err(Stop::denied(Layer::AgentPermissions, reason));
         }
         if let Some(above) =
-            self.catalogue.above.iter().find(|it| !self.policy.agent_holds(it, right))
+            self.catalogue.delegated_by.iter().find(|it| !self.policy.agent_holds(it, right))
         {
             let reason = right.lacking(&format!("The agent {above}, which delegated this,"));
             return Err(Stop::denied(Layer::Delegation, reason));
@@ -191,7 +198,7 @@ impl<'a> Gate<'a> {
     }
 }
 
-fn check_profile(entry: &Entry, access: Access<'_>) -> Result<(), Stop> {
+fn check_profile(entry: &CatalogueEntry, access: Access<'_>) -> Result<(), Stop> {
     let allowed = entry.page.as_ref().is_some_and(|page| match access {
         Access::Read => true,
         Access::Write(Operation::Create) => page.insert_allowed,
@@ -209,7 +216,7 @@ fn check_profile(entry: &Entry, access: Access<'_>) -> Result<(), Stop> {
 }
 
 /// The master switch and the tool's own setting.
-fn configured(entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
+fn configured(entry: &CatalogueEntry, access: Access<'_>) -> Result<Setting, Stop> {
     if matches!(access, Access::Write(_)) && !entry.allow_write_operations {
         let reason = format!("Allow Write Operations is off in {}.", entry.configuration);
         return Err(Stop::denied(Layer::AllowWriteOperations, reason));
@@ -223,12 +230,12 @@ fn configured(entry: &Entry, access: Access<'_>) -> Result<Setting, Stop> {
 }
 
 /// Whether BC itself has that operation on the object.
-fn check_offered(tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
+fn check_offered(tool: &BoundTool, access: Access<'_>) -> Result<(), Stop> {
     let set = &tool.object.set;
     let offered = match access {
         Access::Read => !matches!(
             tool.object.address,
-            Address::Codeunit | Address::Agent { .. } | Address::Foreign { .. }
+            Address::Codeunit | Address::Agent { .. } | Address::Mcp { .. }
         ),
         Access::Write(Operation::Create) => set.insertable,
         Access::Write(Operation::Modify) => set.updatable,
@@ -242,7 +249,10 @@ fn check_offered(tool: &Tool, access: Access<'_>) -> Result<(), Stop> {
 }
 
 /// The rights that `access` takes. They name the BC object, never the tool's alias.
-pub(crate) fn rights<'a>(tool: &'a Tool, access: Access<'a>) -> impl Iterator<Item = Right<'a>> {
+pub(crate) fn rights<'a>(
+    tool: &'a BoundTool,
+    access: Access<'a>,
+) -> impl Iterator<Item = Right<'a>> {
     let (letter, action) = match access {
         Access::Read if matches!(tool.object.address, Address::Report { .. }) => {
             (Rights::EXECUTE, None)
@@ -266,7 +276,7 @@ impl<'a> Access<'a> {
         }
     }
 
-    pub(crate) fn setting(self, tool: &countersign_config::Tool) -> Setting {
+    pub(crate) fn setting(self, tool: &countersign_config::ToolSettings) -> Setting {
         match self {
             Self::Read if tool.allow_read => Setting::Allowed,
             Self::Read => Setting::NotAllowed,

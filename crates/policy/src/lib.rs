@@ -8,10 +8,10 @@
 mod catalogue;
 mod delegation;
 mod facts;
-mod foreign;
 mod gate;
 mod locate;
 mod mask;
+mod mcp;
 mod object;
 mod permit;
 mod read;
@@ -19,11 +19,11 @@ mod rights;
 mod standard;
 mod write;
 
-pub use catalogue::{Catalogue, Entry, Fault, Form, Tool};
-pub use facts::{Facts, Question, Similar};
-pub use foreign::{ForeignTool, ForeignTools, check_numbers};
+pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
+pub use facts::{Facts, Question};
 pub use gate::{Access, Gate, Stop};
 pub use mask::mask;
+pub use mcp::{McpTool, McpTools, check_numbers};
 pub use object::{Address, Company, Link, Object};
 pub use permit::{
     Document, DocumentPermit, NewRecord, Parent, Part, Report, ReportPermit, Request, Scan,
@@ -32,4 +32,4 @@ pub use permit::{
 pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::is_aging;
-pub use write::{Confirmation, Earlier, Judgement, MOST_ROWS};
+pub use write::{Confirmation, Judgement, MOST_ROWS, PriorWork};

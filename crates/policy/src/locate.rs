@@ -5,7 +5,7 @@ use countersign_odata::filter::Scope;
 use countersign_odata::{Filter, Record};
 use countersign_table::{Kind, Value};
 
-use crate::{Facts, Gate, Parent, Scan, Stop, Tool};
+use crate::{BoundTool, Facts, Gate, Parent, Scan, Stop};
 
 /// A record, and its header if it is a line.
 pub(crate) struct Located {
@@ -27,7 +27,7 @@ pub(crate) fn equals_code(position: usize, value: Value) -> Filter {
 impl Gate<'_> {
     pub(crate) fn locate(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         key: &Key,
         parent: Option<&Key>,
         facts: &Facts,
@@ -40,7 +40,7 @@ impl Gate<'_> {
     /// The parent that the call names, or that the tool is pinned to.
     pub(crate) fn named_parent(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         key: Option<&Key>,
         facts: &Facts,
     ) -> Result<Option<Parent>, Stop> {
@@ -70,8 +70,8 @@ impl Gate<'_> {
     /// The key is the administrator's and may be a hidden field's value, so no error quotes it.
     fn pinned_parent(
         &self,
-        tool: &Tool,
-        header: &Tool,
+        tool: &BoundTool,
+        header: &BoundTool,
         facts: &Facts,
     ) -> Result<Option<Record>, Stop> {
         let Some(key) = &tool.settings.default_parent else { return Ok(None) };
@@ -91,7 +91,7 @@ impl Gate<'_> {
     /// The one record that `filter` selects. One outside the bounds looks absent.
     fn find(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         filter: Filter,
         parent: Option<Parent>,
         facts: &Facts,
@@ -121,17 +121,17 @@ impl Gate<'_> {
     }
 }
 
-fn absent(tool: &Tool, key: &Key) -> Stop {
+fn absent(tool: &BoundTool, key: &Key) -> Stop {
     Stop::Absent(format!("No such record: {} has none with the key `{key}`.", tool.name))
 }
 
-fn key_names(tool: &Tool) -> String {
+fn key_names(tool: &BoundTool) -> String {
     let names: Vec<&str> =
         tool.object.set.key.iter().map(|at| &*tool.form.fields[*at].name).collect();
     format!("the key as an object of {}", names.join(", "))
 }
 
-fn key_filter(tool: &Tool, key: &Key, scope: Scope<'_>) -> Result<Filter, Stop> {
+fn key_filter(tool: &BoundTool, key: &Key, scope: Scope<'_>) -> Result<Filter, Stop> {
     let text = match key {
         Key::Fields(fields) if !fields.is_empty() => return fields_filter(fields, scope),
         Key::Text(text) if !text.is_empty() => text,

@@ -7,7 +7,7 @@ use countersign_journal::Values;
 use countersign_odata::{EntitySet, Field, Filter, Metadata};
 use countersign_table::Value;
 
-use crate::ForeignTools;
+use crate::McpTools;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Company {
@@ -45,8 +45,8 @@ pub enum Address {
         id: String,
     },
     /// An MCP server, whose URL stands as the connection. Its set has its tools as actions.
-    Foreign {
-        tools: ForeignTools,
+    Mcp {
+        tools: McpTools,
     },
 }
 
@@ -112,7 +112,7 @@ impl Object {
             Address::Table { .. } => "tables",
             Address::Report { .. } => "reports",
             Address::Agent { .. } => "agents",
-            Address::Foreign { .. } => "mcp",
+            Address::Mcp { .. } => "mcp",
         };
         format!("{}/{}/{service}/{}", self.connection, self.company.id, self.set.name)
     }

@@ -9,7 +9,7 @@ use countersign_journal::Intent;
 use countersign_odata::{Action, Filter, Order, Record};
 use countersign_table::Value;
 
-use crate::{Form, Link, Object, Tool};
+use crate::{BoundTool, Form, Link, Object};
 
 macro_rules! permit {
     ($name:ident($request:ty)) => {
@@ -80,7 +80,7 @@ impl Scan {
 pub struct Write {
     /// The last approver, or else the requester.
     pub user: String,
-    pub tool: Arc<Tool>,
+    pub tool: Arc<BoundTool>,
     pub parent: Option<Parent>,
     pub request: Request,
     /// To be on disk before the request leaves.
@@ -129,7 +129,7 @@ impl Request {
 
 #[derive(Debug, Clone)]
 pub struct NewRecord {
-    pub tool: Arc<Tool>,
+    pub tool: Arc<BoundTool>,
     /// Link fields are among them only where no navigation or transaction will fill them.
     pub values: Vec<(usize, Value)>,
     /// A list for each child tool; none is empty.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use countersign_config::{Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, Tool};
+use countersign_config::{
+    Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, ToolSettings,
+};
 use countersign_journal::Use;
 
 use crate::Company;
@@ -42,7 +44,11 @@ impl Policy {
     }
 
     /// The settings of `agent`'s tools on the object of that name.
-    pub(crate) fn tools_on(&self, agent: &str, object: &str) -> impl Iterator<Item = &Tool> {
+    pub(crate) fn tools_on(
+        &self,
+        agent: &str,
+        object: &str,
+    ) -> impl Iterator<Item = &ToolSettings> {
         let places = self.tools.get(agent).and_then(|objects| objects.get(object));
         places.into_iter().flatten().filter_map(|(configuration, name)| {
             self.config.tool_configurations.get(configuration)?.tools.get(name)

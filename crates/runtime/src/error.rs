@@ -1,84 +1,284 @@
-//! Why a request to the runtime was not carried out. A run that fails is no error: it says so.
+//! Why a request was not carried out. A run that fails is no error: it says so.
 
+use countersign_access as access;
 use countersign_config::Problems;
-use countersign_erp::{ErpError, ForeignError};
-use countersign_journal::Illegal;
-use countersign_policy::Stop;
-use countersign_store::StoreError;
+use countersign_engine as engine;
+use countersign_erp::{ErpError, McpError};
+use countersign_journal::{
+    ApprovalId, CallId, CallStatus, ConversationId, FileId, Illegal, Ruling, WorkloadId, WriteId,
+};
+use countersign_policy::{BindError, Stop};
+use countersign_store::audit::AuditError;
+use countersign_store::{BackupError, StoreError};
+use countersign_table::Unknown;
+use jiff::Timestamp;
 
+use crate::nesting::MOST_LEVELS;
+use crate::work::{
+    MOST_FILE_NAME_BYTES, MOST_FILES, MOST_KEY_BYTES, MOST_MESSAGE_BYTES, MOST_TITLE_CHARACTERS,
+};
+use crate::{Class, Code, Refusal};
+
+/// Its text is for people, and may change. A program goes by its [`code`](Self::code).
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("A message has 1 to {MOST_MESSAGE_BYTES} bytes. Upload longer text as a file.")]
+    MessageLength,
+    #[error("/{command}: {cause}")]
+    SlashCommand { command: String, cause: String },
+    #[error("That conversation is with {current}. Start a new one for {wanted}.")]
+    OtherAgent { current: String, wanted: String },
+    #[error("{0} takes work only from other agents.")]
+    AgentTakesNoMessages(String),
+    #[error("An idempotency key has 1 to {MOST_KEY_BYTES} characters.")]
+    KeyLength,
+    #[error("That idempotency key was used for a different request.")]
+    KeyReused,
+    #[error("The arguments are nested more than {MOST_LEVELS} levels deep.")]
+    NestedTooDeeply,
+    #[error("You have no conversation {0}.")]
+    NoConversation(ConversationId),
+    #[error("A title has 1 to {MOST_TITLE_CHARACTERS} characters.")]
+    TitleLength,
+    #[error("There is no note {0}.")]
+    NoNote(CallId),
     #[error("{0}")]
-    Invalid(String),
+    HandoffClosed(String),
+    #[error(
+        "Only a completed run of your own can be handed off: one that has not been yet, and in a \
+         workload one of its last attempt."
+    )]
+    NothingToHandOff,
+
+    #[error("A file's name has 1 to {MOST_FILE_NAME_BYTES} characters, on one line.")]
+    FileName,
+    #[error("A {0} takes at most {MOST_FILES} files.")]
+    TooManyFiles(&'static str),
+    #[error("Two of the files are named {0}. Rename one.")]
+    SameFileName(String),
+    #[error("{file} may hold records that {user} has no right to read.")]
+    FileBeyondRights { file: String, user: String },
+
+    #[error("There is no workload {0} that you may see.")]
+    NoWorkload(WorkloadId),
     #[error("{0}")]
-    Forbidden(String),
-    /// Also for what exists but is not the caller's to see.
-    #[error("{0}")]
-    NotFound(String),
-    #[error("{0}")]
-    Conflict(String),
-    /// Business Central or a provider could not be reached.
-    #[error("{0}")]
-    Unavailable(String),
-    #[error(transparent)]
-    Refused(#[from] crate::Refusal),
+    NoWorkloadType(Unknown),
+    #[error("The workload type {0} is no longer configured.")]
+    WorkloadTypeRemoved(String),
+    #[error("A description has at most {MOST_MESSAGE_BYTES} bytes. Upload longer text as a file.")]
+    DescriptionLength,
+    #[error("That workload is being processed. Wait for it, or stop it.")]
+    WorkloadUnderWay,
+
+    #[error("There is no approval {0} that you may see.")]
+    NoApproval(ApprovalId),
+    #[error("That approval is no longer open: {}.", fate(.0))]
+    AlreadyDecided(Box<Ruling>),
+    #[error("{0} no longer answers this workload.")]
+    NoLongerResponder(String),
+    #[error("A {0} takes no `values`.")]
+    TakesNoValues(&'static str),
+    #[error("This is a question: give the value `{}`.", engine::ANSWER)]
+    AnswerMissing,
+    #[error("There is no write {0} that you may settle.")]
+    NoWrite(WriteId),
+    #[error("That write is settled already: it is {0}.")]
+    AlreadySettled(CallStatus),
+    #[error("Business Central may still be carrying this write out. Look again after {0:.0}.")]
+    MayStillHappen(Timestamp),
+    #[error("Its run is still under way. Settle it when that has come to rest.")]
+    RunUnderWay,
+
+    #[error(
+        "{user} is not among the users of {agent}, or that agent is not active, or it takes work \
+         only from other agents."
+    )]
+    AgentNotForUser { user: String, agent: String },
+    #[error("There is no tool `{0}`.")]
+    NoVerb(String),
+    #[error("The arguments must be one JSON object.")]
+    ArgumentsNoObject,
+    #[error("That call made no file {0}.")]
+    NoFileOfCall(FileId),
+
     #[error(transparent)]
     Configuration(#[from] Problems),
-    #[error(transparent)]
-    Store(#[from] StoreError),
+    #[error("The configuration has changed: version {0} is in force.")]
+    StaleVersion(u64),
+    #[error("This would leave no administrator. Give another user that role first.")]
+    LastAdministrator,
+    /// A section of the configuration, or an entry of one, such as a tool or a provider.
     #[error("{0}")]
-    Internal(String),
+    NoEntry(Unknown),
+    #[error("{tool}: {fault}")]
+    ToolUnusable { tool: String, fault: BindError },
+    #[error("Business Central did not answer in time.")]
+    ErpTooSlow,
+    #[error("`{0}` does not use delegated sign-in, so it takes no user's token.")]
+    NotDelegated(String),
+    #[error("Choose a name.")]
+    NameMissing,
+    #[error("{0} is in the future. Give a past date.")]
+    InTheFuture(Timestamp),
+
+    #[error(transparent)]
+    Access(#[from] access::Error),
+    #[error(transparent)]
+    Engine(#[from] engine::Error),
+    #[error(transparent)]
+    Audit(#[from] AuditError),
+    #[error(transparent)]
+    Backup(#[from] BackupError),
 }
 
 impl Error {
-    pub(crate) fn is_closing(&self) -> bool {
-        matches!(self, Self::Refused(crate::Refusal::Closing))
-    }
-
-    pub(crate) fn is_conflict(&self) -> bool {
-        matches!(self, Self::Store(StoreError::Conflict))
-    }
-}
-
-impl From<Stop> for Error {
-    fn from(stop: Stop) -> Self {
-        let text = stop.to_string();
-        match stop {
-            Stop::Denied { .. } | Stop::Rejected => Self::Forbidden(text),
-            Stop::Invalid(_) | Stop::Absent(_) => Self::Invalid(text),
-            Stop::Conflict(_) => Self::Conflict(text),
-            Stop::Unavailable(_) | Stop::Need(_) => Self::Unavailable(text),
+    pub fn code(&self) -> Code {
+        match self {
+            Self::MessageLength
+            | Self::SlashCommand { .. }
+            | Self::OtherAgent { .. }
+            | Self::KeyLength
+            | Self::NestedTooDeeply
+            | Self::TitleLength
+            | Self::FileName
+            | Self::TooManyFiles(_)
+            | Self::SameFileName(_)
+            | Self::NoWorkloadType(_)
+            | Self::WorkloadTypeRemoved(_)
+            | Self::DescriptionLength
+            | Self::TakesNoValues(_)
+            | Self::AnswerMissing
+            | Self::ArgumentsNoObject
+            | Self::NotDelegated(_)
+            | Self::NameMissing
+            | Self::InTheFuture(_)
+            | Self::Backup(_) => Code::InvalidRequest,
+            Self::AgentTakesNoMessages(_)
+            | Self::HandoffClosed(_)
+            | Self::FileBeyondRights { .. }
+            | Self::NoLongerResponder(_)
+            | Self::AgentNotForUser { .. } => Code::Denied,
+            Self::NoConversation(_)
+            | Self::NoNote(_)
+            | Self::NoWorkload(_)
+            | Self::NoApproval(_)
+            | Self::NoWrite(_)
+            | Self::NoVerb(_)
+            | Self::NoFileOfCall(_)
+            | Self::NoEntry(_) => Code::NotFound,
+            Self::KeyReused => Code::KeyReused,
+            Self::NothingToHandOff => Code::Conflict,
+            Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay => {
+                Code::StillUnderWay
+            }
+            Self::AlreadyDecided(_) | Self::AlreadySettled(_) => Code::AlreadyDecided,
+            Self::Configuration(_) => Code::InvalidConfiguration,
+            Self::StaleVersion(_) => Code::StaleVersion,
+            Self::LastAdministrator => Code::LastAdministrator,
+            Self::ToolUnusable { fault: BindError::Setting { .. }, .. } => Code::ErpMisconfigured,
+            Self::ToolUnusable { .. } | Self::ErpTooSlow => Code::ErpUnavailable,
+            Self::Access(error) => of_access(error),
+            Self::Engine(error) => of_engine(error),
+            Self::Audit(AuditError::Store(error)) => of_store(error),
+            Self::Audit(AuditError::Io(_)) => Code::Internal,
+            Self::Audit(_) => Code::ChainBroken,
         }
     }
-}
 
-impl From<ErpError> for Error {
-    fn from(error: ErpError) -> Self {
-        Self::Unavailable(error.to_string())
+    /// For a browser that comes back from a sign-in of which it has no cookie.
+    pub fn other_browser() -> Self {
+        access::Error::OtherBrowser.into()
+    }
+
+    pub fn class(&self) -> Class {
+        self.code().class()
     }
 }
 
-impl From<ForeignError> for Error {
-    fn from(error: ForeignError) -> Self {
-        Self::Unavailable(error.to_string())
+fn of_access(error: &access::Error) -> Code {
+    use access::Error::*;
+    match error {
+        NoUser(_) => Code::UnknownUser,
+        MissingScope(_) | NeedsSession => Code::MissingScope,
+        MissingRole { .. } => Code::MissingRole,
+        WrongNameOrPassword
+        | WrongCurrentPassword
+        | OtherBrowser
+        | IdentityProviderRefused(_)
+        | IdToken(_)
+        | UnknownIdentity(_) => Code::SignInRefused,
+        TooManyAttempts => Code::TooManyAttempts,
+        Busy => Code::ServerFull,
+        PasswordLength | PasswordIsName | NameNeeded | TokenLabel | NoScope | McpScopeNotAlone
+        | SecretName | SecretValue => Code::InvalidRequest,
+        NoLink | NoIdentityProvider | NoOwnToken | NoToken(_) | NoSecret(_) => Code::NotFound,
+        LinkUsed(_) | AlreadySetUp => Code::Conflict,
+        IdentityProviderUnreachable(_) | OtherIssuer(_) | ClientSecretNotSet(_) => {
+            Code::IdentityProviderUnavailable
+        }
+        Store(error) => of_store(error),
     }
 }
 
-impl From<Illegal> for Error {
-    fn from(illegal: Illegal) -> Self {
-        Self::Internal(illegal.to_string())
+fn of_engine(error: &engine::Error) -> Code {
+    use engine::Error::*;
+    match error {
+        NotConfigured | NoGeneralAgent => Code::NotConfigured,
+        NoUser(_) => Code::UnknownUser,
+        NoVersion(_) | NoAgent(_) | NoMcpServer(_) | NoRun(_) | NoFile(_) => Code::NotFound,
+        NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
+        UnreadableFile(_) => Code::UnreadableFile,
+        Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
+        Gate(Stop::Invalid(_) | Stop::Absent(_)) => Code::InvalidChange,
+        Gate(Stop::Conflict(_)) => Code::RecordChanged,
+        Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
+        Erp(_) | Gate(Stop::Unavailable(_) | Stop::Need(_)) => Code::ErpUnavailable,
+        Mcp(_) => Code::McpUnavailable,
+        Refused(Refusal::Rate(_)) => Code::TooManyRequests,
+        Refused(Refusal::UserRuns(_)) => Code::TooManyRuns,
+        Refused(Refusal::NodeRuns(_)) => Code::ServerFull,
+        Refused(Refusal::Closing) => Code::ShuttingDown,
+        Store(error) => of_store(error),
+        Internal(_) => Code::Internal,
     }
 }
 
-impl From<tokio::task::JoinError> for Error {
-    fn from(error: tokio::task::JoinError) -> Self {
-        Self::Internal(error.to_string())
+fn of_store(error: &StoreError) -> Code {
+    match error {
+        StoreError::Conflict => Code::Conflict,
+        StoreError::Database(_) => Code::DatabaseUnavailable,
+        StoreError::Newer { .. } => Code::UpgradeNeeded,
+        _ => Code::Internal,
     }
 }
 
-/// Of JSON that the runtime wrote itself.
-impl From<serde_json::Error> for Error {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Internal(error.to_string())
+fn fate(ruling: &Ruling) -> String {
+    match ruling {
+        Ruling::Approved { by, .. } => format!("{by} approved it"),
+        Ruling::Rejected { by, .. } => format!("{by} rejected it"),
+        Ruling::Expired => "it expired".to_owned(),
+        Ruling::Withdrawn => "it was withdrawn".to_owned(),
     }
 }
+
+/// What the engine passes on, and this crate also meets by itself.
+macro_rules! from_below {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(error: $source) -> Self {
+                Self::Engine(error.into())
+            }
+        }
+    )*};
+}
+
+from_below!(
+    Stop,
+    ErpError,
+    McpError,
+    Refusal,
+    StoreError,
+    Illegal,
+    tokio::task::JoinError,
+    serde_json::Error
+);

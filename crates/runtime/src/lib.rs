@@ -1,68 +1,71 @@
-//! Drives runs: asks the model, takes each call through the gate, and journals every step.
+//! What each person may do with agents, their work and their set-up.
 //!
-//! Every front end uses a [`Runtime`], and holds no rule of its own.
+//! A front end holds a [`Portal`], and opens one part of it for a [`Principal`]. Opening checks
+//! their authority, so a front end holds no rule of its own. Whoever has opened the store holds the
+//! [`Runtime`], which opens every part for anyone.
 
-mod activity;
-mod administration;
-mod client;
-mod cluster;
-mod conversations;
-mod decide;
-mod deployment;
-mod describe;
-mod driver;
-mod earlier;
+mod account;
+mod approvals;
+mod audit;
+mod code;
 mod error;
-mod family;
-mod feed;
-mod follow;
-mod foreign;
-mod handoffs;
-mod links;
-mod opening;
-mod operations;
-mod prompt;
+mod handle;
+mod housekeeping;
+mod inbox;
+mod inspection;
+mod maintenance;
+mod mcp_client;
+mod nesting;
+mod node;
+mod portal;
 mod runtime;
-mod secrets;
-mod settle;
+mod schedule;
 mod setup;
-mod sight;
 mod sign_in;
-mod start;
-mod states;
-mod tend;
-mod tokens;
-mod uploads;
-mod verbs;
+mod unknown_writes;
 mod view;
-mod workloads;
+mod viewer;
+mod work;
 
-pub use administration::{
-    Applied, Description, EffectiveRight, FieldSchema, Finding, Health, ToolSchema,
+pub use account::Account;
+pub use approvals::{Approvals, Choice, Decide};
+pub use audit::Audit;
+pub use code::{Class, Code};
+pub use countersign_access::{
+    Authority, Callback, Flow, LinkTarget, Principal, SHORTEST_PASSWORD, Scope, SecretSource,
 };
-pub use client::{Called, Client, ClientVerb};
+pub use countersign_engine::{
+    Context, Effect, Failure, Limits, McpUse, Offer, Options, Refusal, Restored, Tool,
+};
 pub use countersign_erp::Discovered;
-pub use decide::{Choice, Decide};
-pub use error::Error;
-pub use follow::Updates;
-pub use operations::{Limits, Refusal, Restored};
-pub use runtime::{Options, Runtime};
-pub use secrets::SecretSource;
-pub use settle::UnknownWrite;
-pub use sign_in::{Callback, Entry, Flow, SHORTEST_PASSWORD, SignedIn};
-pub use start::{Ask, DirectCall, Handle};
-pub use tokens::{Bearer, Scope};
-pub use uploads::Uploaded;
-pub use verbs::{Context, Effect, Failure, Offer, Tool};
-pub use view::{
-    AgentView, ApprovalView, CallView, ChangeView, Delegation, FileView, HandoffView, PromptView,
-    Response, RunView, Update, WorkView,
+pub use countersign_store::{
+    ConfigurationChange, Conversation, Memory, Spending, StoredFile, Token, audit as trail,
 };
-pub use workloads::{NewWorkload, WorkloadView};
+pub use error::Error;
+pub use handle::Handle;
+pub use inbox::Inbox;
+pub use inspection::{
+    Description, EffectiveRight, FieldSchema, Inspection, RightVerdict, ToolSchema,
+};
+pub use maintenance::Maintenance;
+pub use mcp_client::{Called, McpClient, McpVerb};
+pub use portal::Portal;
+pub use runtime::{Ask, DirectCall, Runtime};
+pub use setup::{Applied, Finding, Health, Revision, Setup};
+pub use sign_in::SignIn;
+pub use unknown_writes::UnknownWrite;
+pub use view::{
+    AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
+    HandoffView, PromptView, Response, RunView, Update, WorkView, WorkloadTypeView, WorkloadView,
+};
+pub use viewer::{Updates, Viewer};
+pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};
+
+use node::Node;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A poisoned lock here guards only a cache or a registry, which stays usable.
+/// A poisoned lock here guards only a cache, which stays usable.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

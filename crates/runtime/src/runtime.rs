@@ -1,164 +1,184 @@
-//! The handle that front ends hold.
+//! The operator's full authority: that of the command line, and of a program that opens the store.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use countersign_config::{Config, Role};
-use countersign_erp::{Erp, Vault};
-use countersign_models::{Model, Scenario};
+use countersign_config::Config;
+use countersign_documents::ReadOptions;
+use countersign_engine::OnText;
+use countersign_journal::{ApprovalId, ConversationId, FileId, Invocation, WorkloadId};
 use countersign_store::Store;
-use futures::FutureExt;
-use futures::future::BoxFuture;
-use secrecy::SecretString;
-use tokio::sync::{Mutex, Semaphore};
-use tokio_util::sync::CancellationToken;
 
-use crate::activity::Activities;
-use crate::deployment::Deployment;
-use crate::operations::{Admission, Limits};
-use crate::verbs::{Tool, Verbs};
-use crate::{Error, Result};
+use crate::schedule::Scheduler;
+use crate::{
+    Account, Applied, Approvals, Audit, Decide, Handle, Inbox, Maintenance, McpClient, NewCall,
+    NewRun, NewWorkload, Node, Options, Portal, Result, Revision, Setup, Uploaded, Work,
+    WorkloadView, housekeeping,
+};
 
-#[derive(Default)]
-pub struct Options {
-    /// What a `scripted` provider plays unless it names a folder of its own.
-    pub scenarios: Vec<Scenario>,
-    /// Models that answer in place of the configured providers of these names.
-    pub models: HashMap<String, Arc<dyn Model>>,
-    /// A `countersign` binary in which to read PDF and Excel uploads, apart from this process.
-    pub upload_reader: Option<PathBuf>,
-    pub limits: Limits,
-    pub(crate) verbs: Verbs,
-}
-
-impl Options {
-    #[must_use]
-    pub fn with_scenarios(self, scenarios: Vec<Scenario>) -> Self {
-        Self { scenarios, ..self }
-    }
-
-    /// Has `model` answer in place of the configured provider of that name.
-    #[must_use]
-    pub fn with_model(mut self, provider: &str, model: Arc<dyn Model>) -> Self {
-        self.models.insert(provider.to_owned(), model);
-        self
-    }
-
-    /// Offers a tool of your own to agents, beside the ERP's.
-    #[must_use]
-    pub fn with_tool(mut self, tool: impl Tool) -> Self {
-        self.verbs.register(tool);
-        self
-    }
-}
-
-/// Cheap to clone. Clones are one node.
+/// It can act as any user, and administer under any name. Clones are one node.
 #[derive(Clone)]
-pub struct Runtime(pub(crate) Arc<Node>);
-
-pub(crate) struct Node {
-    pub store: Store,
-    pub options: Options,
-    pub activities: Arc<Activities>,
-    pub admission: Arc<Admission>,
-    pub closing: CancellationToken,
-    /// Turns at reading an upload.
-    pub readers: Semaphore,
-    pub turns: crate::client::Turns,
-    deployment: Mutex<Arc<Deployment>>,
-}
+pub struct Runtime(Arc<Node>);
 
 impl Runtime {
     /// Must be called within a Tokio runtime.
     pub fn new(store: Store, options: Options) -> Self {
-        let erp = Erp::new(Arc::new(StoredSignIns(store.clone())));
-        let deployment = Deployment::new(0, Config::default(), &erp, &store);
-        Self(Arc::new(Node {
-            readers: Semaphore::new(2),
-            turns: Default::default(),
-            admission: Arc::default(),
-            closing: CancellationToken::new(),
-            activities: Activities::new(store.clone(), erp.share()),
-            deployment: Mutex::new(Arc::new(deployment)),
-            store,
-            options,
-        }))
+        Self(Arc::new(Node::new(store, options)))
     }
 
-    /// For the audit trail and tokens. Whoever holds it is an administrator.
-    pub fn store(&self) -> &Store {
-        &self.0.store
+    /// For a front end, which must then say who is calling.
+    pub fn portal(&self) -> Portal {
+        Portal(self.0.clone())
     }
 
-    /// The configuration in force, which another process may have changed just now.
-    pub(crate) async fn deployment(&self) -> Result<Arc<Deployment>> {
-        self.deployment_at(self.store().configuration_version().await?).await
+    /// As `user`, whose rights in Business Central still hold.
+    pub fn work(&self, user: &str) -> Work {
+        Work::new(self.0.clone(), self.0.access.operator(user))
     }
 
-    /// The latest that this node has seen, for what is only shown and never decided by it.
-    pub(crate) async fn last_deployment(&self) -> Arc<Deployment> {
-        self.0.deployment.lock().await.clone()
+    pub fn approvals(&self, user: &str) -> Approvals {
+        Approvals::new(self.0.clone(), self.0.access.operator(user))
     }
 
-    /// That version, or a later one.
-    pub(crate) async fn deployment_at(&self, version: u64) -> Result<Arc<Deployment>> {
-        let mut current = self.0.deployment.lock().await;
-        if current.version < version {
-            let config = self.stored_configuration(version).await?;
-            *current = Arc::new(Deployment::new(version, config, &current.erp, self.store()));
-        }
-        Ok(current.clone())
+    pub fn account(&self, user: &str) -> Account {
+        Account::new(self.0.clone(), self.0.access.operator(user))
     }
 
-    /// A user of the configuration in force, or an error that says that there is none.
-    pub async fn user(&self, name: &str) -> Result<countersign_config::User> {
-        self.deployment().await?.user(name).cloned()
+    /// For the general agent, if none is named.
+    pub async fn mcp_client(&self, user: &str, agent: Option<&str>) -> Result<McpClient> {
+        McpClient::new(self.work(user), agent).await
     }
 
-    pub async fn require_role(&self, name: &str, roles: &[Role]) -> Result<()> {
-        if self.user(name).await?.roles.iter().any(|role| roles.contains(role)) {
-            return Ok(());
-        }
-        let roles: Vec<String> =
-            roles.iter().map(|role| format!("{role:?}").to_lowercase()).collect();
-        Err(Error::Forbidden(format!(
-            "This needs the {} role, which {name} lacks.",
-            roles.join(" or ")
-        )))
+    /// What waits for anyone.
+    pub fn inbox(&self) -> Inbox {
+        Inbox::of_everyone(self.0.clone())
+    }
+
+    pub fn audit(&self) -> Audit {
+        Audit::new(self.0.clone())
+    }
+
+    /// The audit trail names `author` for each change. They need not be a user, unless a connection
+    /// is to sign in as them.
+    pub fn setup(&self, author: &str) -> Setup {
+        Setup::new(self.0.clone(), self.0.access.operator(author))
+    }
+
+    pub fn maintenance(&self, author: &str) -> Maintenance {
+        Maintenance::new(self.0.clone(), self.0.access.operator(author))
+    }
+
+    pub async fn is_configured(&self) -> Result<bool> {
+        Ok(self.0.store.configuration_version().await? > 0)
+    }
+
+    /// The one in force, with its version, which is 0 in an empty store.
+    pub async fn configuration(&self) -> Result<(u64, Config)> {
+        self.0.deployment().await.map(|it| (it.version, it.config().clone()))
+    }
+
+    /// Takes over the runs of nodes that died, expires approvals, starts scheduled workloads and
+    /// erases what is past its time, until the node shuts down.
+    pub async fn tend(&self) {
+        housekeeping::run(&self.0).await;
+    }
+
+    /// Starts the scheduled workloads that are due, as [`Self::tend`] does each second.
+    pub async fn start_scheduled(&self) -> Result<()> {
+        Scheduler::new(self.0.clone()).start_due().await
+    }
+
+    /// Takes no more work, and returns once this node drives no run. A write in flight finishes.
+    pub async fn shut_down(&self) {
+        self.0.engine.shut_down().await;
+    }
+
+    /// Returns when this node drives no run.
+    pub async fn drain(&self) {
+        self.0.engine.drain().await;
     }
 }
 
-struct StoredSignIns(Store);
+/// The short ways to what a program does most.
+impl Runtime {
+    pub async fn ask(&self, ask: Ask) -> Result<Handle> {
+        let Ask { user, message, agent, conversation, invocation, files, idempotency_key, on_text } =
+            ask;
+        let new =
+            NewRun { message, agent, conversation, invocation, files, idempotency_key, on_text };
+        self.work(&user).ask(new).await
+    }
 
-pub(crate) fn sign_in_name(connection: &str, user: &str) -> String {
-    format!("refresh token of {user:?} for {connection:?}")
+    pub async fn call(&self, call: DirectCall) -> Result<Handle> {
+        let DirectCall { user, agent, verb, arguments, files, idempotency_key } = call;
+        self.work(&user).call(NewCall { agent, verb, arguments, files, idempotency_key }).await
+    }
+
+    pub async fn upload(
+        &self,
+        user: &str,
+        name: &str,
+        bytes: Vec<u8>,
+        options: ReadOptions,
+    ) -> Result<Uploaded> {
+        self.work(user).upload(name, bytes, options).await
+    }
+
+    pub async fn decide(&self, user: &str, id: ApprovalId, decide: Decide) -> Result<Handle> {
+        self.approvals(user).decide(id, decide).await
+    }
+
+    pub async fn create_workload(&self, user: &str, new: NewWorkload) -> Result<WorkloadView> {
+        self.work(user).create_workload(new).await
+    }
+
+    pub async fn process(
+        &self,
+        user: &str,
+        id: WorkloadId,
+        trial: bool,
+        idempotency_key: Option<&str>,
+    ) -> Result<Handle> {
+        self.work(user).process(id, trial, idempotency_key).await
+    }
+
+    /// As [`Setup::apply`], without asking Business Central whether the tools fit.
+    pub async fn apply(
+        &self,
+        author: &str,
+        config: &Config,
+        based_on: Option<u64>,
+    ) -> Result<Applied> {
+        let revision = Revision { based_on, is_offline: true, ..Revision::of(config.clone()) };
+        self.setup(author).apply(revision).await
+    }
 }
 
-impl Vault for StoredSignIns {
-    fn secret<'a>(&'a self, name: &'a str) -> BoxFuture<'a, Result<Option<SecretString>, String>> {
-        crate::secrets::secret(&self.0, name)
-            .map(|it| it.map_err(|error| error.to_string()))
-            .boxed()
-    }
+/// A [`NewRun`], and the user whose message it is.
+#[derive(Default)]
+pub struct Ask {
+    pub user: String,
+    pub message: String,
+    pub agent: Option<String>,
+    pub conversation: Option<ConversationId>,
+    pub invocation: Invocation,
+    pub files: Vec<FileId>,
+    pub idempotency_key: Option<String>,
+    pub on_text: Option<OnText>,
+}
 
-    fn refresh_token(
-        &self,
-        connection: &str,
-        user: &str,
-    ) -> BoxFuture<'_, Result<Option<SecretString>, String>> {
-        let name = sign_in_name(connection, user);
-        async move { self.0.secret(&name).await.map_err(|error| error.to_string()) }.boxed()
+impl Ask {
+    pub fn new(user: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { user: user.into(), message: message.into(), ..Self::default() }
     }
+}
 
-    fn save_refresh_token(
-        &self,
-        connection: &str,
-        user: &str,
-        token: SecretString,
-    ) -> BoxFuture<'_, Result<(), String>> {
-        let name = sign_in_name(connection, user);
-        async move { self.0.set_secret(&name, token).await.map_err(|error| error.to_string()) }
-            .boxed()
-    }
+/// A [`NewCall`], and the user who makes it.
+#[derive(Debug, Clone, Default)]
+pub struct DirectCall {
+    pub user: String,
+    pub agent: Option<String>,
+    pub verb: String,
+    pub arguments: String,
+    pub files: Vec<FileId>,
+    pub idempotency_key: Option<String>,
 }

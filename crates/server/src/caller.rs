@@ -1,73 +1,66 @@
-//! Who is calling. A handler names what it demands by the type that it takes.
+//! Who is calling. A handler names the part of the runtime that it needs by the type that it takes,
+//! and the runtime says whether the caller may have it.
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
-use countersign_config::Role;
-use countersign_runtime::{Runtime, Scope};
+use countersign_runtime::{
+    Approvals, Audit, Authority, Inspection, Portal, Principal, Setup, Viewer, Work,
+};
 
 use crate::problem::Problem;
 
-/// The user, if their token has one of `scopes` and they have one of `roles`, where any are given.
-async fn admit(
-    parts: &Parts,
-    runtime: &Runtime,
-    scopes: &[Scope],
-    roles: &[Role],
-) -> Result<String, Problem> {
-    let header = parts.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
-    let token = header
-        .and_then(|it| it.split_once(' '))
-        .filter(|(kind, _)| kind.eq_ignore_ascii_case("bearer"));
-    let bearer = match token {
-        Some((_, token)) => runtime.authenticate(token.trim()).await?,
-        None => None,
-    };
-    let bearer = bearer.ok_or_else(|| {
-        let detail = "Send a valid token as `Authorization: Bearer TOKEN`. `countersign token USER` makes one.";
-        Problem::new(StatusCode::UNAUTHORIZED, detail)
-    })?;
-    if !scopes.iter().any(|scope| bearer.scopes.contains(scope)) {
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            format!("This needs a token with the `{}` scope.", scopes[0]),
-        ));
+/// Whoever holds the request's token.
+pub(crate) struct Bearer(pub Principal);
+
+impl FromRequestParts<Portal> for Bearer {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Problem> {
+        let header = parts.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
+        let token = header
+            .and_then(|it| it.split_once(' '))
+            .filter(|(kind, _)| kind.eq_ignore_ascii_case("bearer"));
+        let principal = match token {
+            Some((_, token)) => portal.sign_in().token_holder(token.trim()).await?,
+            None => None,
+        };
+        principal.map(Self).ok_or_else(|| {
+            let detail = "Send a valid token as `Authorization: Bearer TOKEN`. `countersign token USER` makes one.";
+            Problem::new(StatusCode::UNAUTHORIZED, detail)
+        })
     }
-    if !roles.is_empty() {
-        runtime.require_role(&bearer.user, roles).await?;
-    }
-    Ok(bearer.user)
 }
 
 /// What a handler demands of its caller, for the API's description.
 pub(crate) trait Caller {
-    const SCOPES: &[Scope];
+    const AUTHORITY: Authority;
 }
 
 macro_rules! callers {
-    ($($name:ident: $($scope:ident)|+ $(, $($role:ident)|+)?;)*) => {$(
-        pub(crate) struct $name(pub String);
+    ($($name:ident($part:ty) = $open:ident, $authority:ident;)*) => {$(
+        pub(crate) struct $name(pub $part);
 
         impl Caller for $name {
-            const SCOPES: &[Scope] = &[$(Scope::$scope),+];
+            const AUTHORITY: Authority = Authority::$authority;
         }
 
-        impl FromRequestParts<Runtime> for $name {
+        impl FromRequestParts<Portal> for $name {
             type Rejection = Problem;
 
-            async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Problem> {
-                admit(parts, runtime, Self::SCOPES, &[$($(Role::$role),+)?]).await.map(Self)
+            async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Problem> {
+                let Bearer(principal) = Bearer::from_request_parts(parts, portal).await?;
+                Ok(Self(portal.$open(&principal)?))
             }
         }
     )*};
 }
 
 callers! {
-    Requester: Run;
-    Approver: Approve;
-    Participant: Run | Approve;
-    McpClient: Mcp;
-    Administrator: Admin, Admin;
-    Auditor: Admin, Auditor | Admin;
-    Monitor: Metrics | Admin, Auditor | Admin;
+    Participant(Viewer) = viewer, View;
+    Requester(Work) = work, Work;
+    Approver(Approvals) = approvals, Approve;
+    Auditor(Audit) = audit, Audit;
+    Inspector(Inspection) = inspection, Audit;
+    Administrator(Setup) = setup, Administer;
 }

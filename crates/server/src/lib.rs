@@ -18,7 +18,7 @@ use axum::http::StatusCode;
 use axum::routing::{any, get};
 use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 use tokio::net::TcpListener;
 
 pub use mcp::serve_stdio;
@@ -43,34 +43,32 @@ pub struct Example {
     pub files: Vec<(String, Vec<u8>)>,
 }
 
-pub fn router(runtime: Runtime, mut options: Options) -> Router {
+pub fn router(portal: Portal, mut options: Options) -> Router {
     options.hosts.extend(options.url.as_ref().map(|url| url.host().to_owned()));
     let api = api::router().route("/api/{*unknown}", any(StatusCode::NOT_FOUND));
     pages::router()
         .merge(mcp::router())
         .merge(api.layer(middleware::map_response(problem::standardise)))
         .route("/metrics", get(operations::metrics))
-        .with_state(runtime.clone())
+        .with_state(portal.clone())
         .layer(middleware::from_fn(session::lift_token))
         .layer(middleware::from_fn_with_state(Arc::new(options.hosts.clone()), host::check))
         .layer(Extension(Arc::new(options)))
-        .layer(middleware::from_fn_with_state(runtime.clone(), operations::attend))
-        .route("/healthz", get(operations::health).with_state(runtime))
+        .layer(middleware::from_fn_with_state(portal.clone(), operations::attend))
+        .route("/healthz", get(operations::health).with_state(portal))
         .layer(middleware::from_fn(pages::explain))
         .layer(middleware::map_response(pages::confine))
 }
 
-/// Serves, and tends runs that nobody drives, until [`Runtime::shut_down`] has put all away.
-pub async fn serve(listener: TcpListener, runtime: Runtime, options: Options) -> io::Result<()> {
+/// Serves until the runtime has been shut down and has let go of its last run.
+pub async fn serve(listener: TcpListener, portal: Portal, options: Options) -> io::Result<()> {
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     // Given the router itself, axum would copy every route for each connection.
     let service =
-        router(runtime.clone(), options).into_make_service_with_connect_info::<SocketAddr>();
-    let serving =
-        axum::serve(listener, service).with_graceful_shutdown(operations::drained(runtime.clone()));
-    let (served, ()) = tokio::join!(serving.into_future(), runtime.tend());
+        router(portal.clone(), options).into_make_service_with_connect_info::<SocketAddr>();
+    axum::serve(listener, service).with_graceful_shutdown(portal.clone().closed()).await?;
     // A request that was let in just before the end may have begun a run since.
-    runtime.drain().await;
-    served
+    portal.closed().await;
+    Ok(())
 }

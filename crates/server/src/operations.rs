@@ -7,15 +7,15 @@ use axum::extract::{MatchedPath, Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::{Error, Refusal, Runtime};
+use countersign_runtime::{Error, Portal, Refusal};
 use futures::StreamExt;
 
-use crate::caller::Monitor;
+use crate::caller::Bearer;
 use crate::problem::Problem;
 
 /// It asks no database, so that an outage there does not get every node restarted.
-pub(crate) async fn health(State(runtime): State<Runtime>) -> (StatusCode, &'static str) {
-    if runtime.is_closing() {
+pub(crate) async fn health(State(portal): State<Portal>) -> (StatusCode, &'static str) {
+    if portal.is_closing() {
         (StatusCode::SERVICE_UNAVAILABLE, "shutting down")
     } else {
         (StatusCode::OK, "ok")
@@ -23,29 +23,21 @@ pub(crate) async fn health(State(runtime): State<Runtime>) -> (StatusCode, &'sta
 }
 
 pub(crate) async fn metrics(
-    Monitor(_user): Monitor,
-    State(runtime): State<Runtime>,
+    Bearer(principal): Bearer,
+    State(portal): State<Portal>,
 ) -> Result<impl IntoResponse, Problem> {
-    let kind = [(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
-    Ok((kind, runtime.metrics().await?))
-}
-
-/// Resolves once the runtime is shutting down and has let go of its last run.
-pub(crate) async fn drained(runtime: Runtime) {
-    runtime.closing().await;
-    runtime.drain().await;
+    let kind =
+        [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    Ok((kind, portal.metrics(&principal).await?))
 }
 
 /// Logs each request. At shutdown it refuses new ones, and ends event streams.
-pub(crate) async fn attend(
-    State(runtime): State<Runtime>,
-    request: Request,
-    next: Next,
-) -> Response {
+pub(crate) async fn attend(State(portal): State<Portal>, request: Request, next: Next) -> Response {
     // The route's pattern and never the address, which may hold a sign-in link or a search.
     let route = request.extensions().get::<MatchedPath>().cloned();
-    let (method, began) = (request.method().clone(), Instant::now());
-    let response = if runtime.is_closing() {
+    let method = request.method().clone();
+    let began = Instant::now();
+    let response = if portal.is_closing() {
         Problem::from(Error::from(Refusal::Closing)).into_response()
     } else {
         next.run(request).await
@@ -59,7 +51,7 @@ pub(crate) async fn attend(
     );
     let kind = response.headers().get(header::CONTENT_TYPE);
     if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream")) {
-        let until = drained(runtime);
+        let until = portal.closed();
         return response.map(|body| Body::from_stream(body.into_data_stream().take_until(until)));
     }
     response

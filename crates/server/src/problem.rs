@@ -4,29 +4,44 @@ use axum::Json;
 use axum::body::to_bytes;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::{Error, Refusal};
-use countersign_store::StoreError;
-use countersign_store::audit::AuditError;
+use countersign_runtime::{Class, Code, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct Problem {
     title: &'static str,
     status: u16,
+    /// What went wrong, for a program. It stays the same from one release to the next.
+    code: &'static str,
     /// The cause, and what to do about it.
-    detail: String,
-    /// Each reason why a configuration was refused.
+    pub detail: String,
+    /// Each thing that is wrong with a configuration.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
     problems: Vec<countersign_config::Problem>,
 }
 
 impl Problem {
+    /// For what the server refuses by itself.
     pub fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+        let code = match status {
+            StatusCode::UNAUTHORIZED => "unauthenticated",
+            StatusCode::PAYLOAD_TOO_LARGE => "too-large",
+            StatusCode::FORBIDDEN => Code::Denied.name(),
+            StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => Code::NotFound.name(),
+            StatusCode::UNPROCESSABLE_ENTITY => Code::InvalidRequest.name(),
+            _ if status.is_client_error() => "bad-request",
+            _ => Code::Internal.name(),
+        };
         let title = status.canonical_reason().unwrap_or_default();
-        Self { title, status: status.as_u16(), detail: detail.into(), problems: Vec::new() }
+        Self { title, status: status.as_u16(), code, detail: detail.into(), problems: Vec::new() }
+    }
+
+    pub fn coded(code: Code, detail: impl Into<String>) -> Self {
+        Self { code: code.name(), ..Self::new(status(code.class()), detail) }
     }
 
     pub fn bad_request(detail: impl ToString) -> Self {
@@ -34,9 +49,22 @@ impl Problem {
     }
 
     /// The cause goes to the log only, since it may describe the database or the machine.
-    fn internal(cause: &dyn std::error::Error) -> Self {
+    pub fn internal(cause: impl std::error::Error) -> Self {
         tracing::error!(%cause, "a request failed");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "The server failed. Its log has the cause.")
+        Self::coded(Code::Internal, "The server failed. Its log has the cause.")
+    }
+}
+
+pub(crate) fn status(class: Class) -> StatusCode {
+    match class {
+        Class::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+        Class::Forbidden => StatusCode::FORBIDDEN,
+        Class::NotFound => StatusCode::NOT_FOUND,
+        Class::Conflict => StatusCode::CONFLICT,
+        Class::TooMany => StatusCode::TOO_MANY_REQUESTS,
+        Class::Upstream => StatusCode::BAD_GATEWAY,
+        Class::Busy => StatusCode::SERVICE_UNAVAILABLE,
+        Class::Internal => StatusCode::INTERNAL_SERVER_ERROR,
     }
 }
 
@@ -45,43 +73,17 @@ const NO_DATABASE: &str = "The database takes no work just now: its disk may be 
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match &error {
-            Error::Configuration(problems) => {
-                let refusal = Self::new(StatusCode::UNPROCESSABLE_ENTITY, error.to_string());
-                return Self { problems: problems.0.clone(), ..refusal };
-            }
-            Error::Invalid(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            Error::Forbidden(_) => StatusCode::FORBIDDEN,
-            Error::NotFound(_) => StatusCode::NOT_FOUND,
-            Error::Conflict(_) | Error::Store(StoreError::Conflict) => StatusCode::CONFLICT,
-            Error::Refused(Refusal::Rate(_) | Refusal::UserRuns(_)) => {
-                StatusCode::TOO_MANY_REQUESTS
-            }
-            Error::Refused(Refusal::NodeRuns(_) | Refusal::Closing) => {
-                StatusCode::SERVICE_UNAVAILABLE
-            }
-            Error::Unavailable(_) => StatusCode::BAD_GATEWAY,
-            Error::Store(StoreError::Database(_)) => {
+        let problem = match error.code() {
+            Code::Internal => return Self::internal(error),
+            Code::DatabaseUnavailable => {
                 tracing::error!(%error, "a request failed");
-                return Self::new(StatusCode::SERVICE_UNAVAILABLE, NO_DATABASE);
+                Self::coded(Code::DatabaseUnavailable, NO_DATABASE)
             }
-            Error::Store(_) | Error::Internal(_) => return Self::internal(&error),
+            code => Self::coded(code, error.to_string()),
         };
-        Self::new(status, error.to_string())
-    }
-}
-
-impl From<StoreError> for Problem {
-    fn from(error: StoreError) -> Self {
-        Error::from(error).into()
-    }
-}
-
-impl From<AuditError> for Problem {
-    fn from(error: AuditError) -> Self {
         match error {
-            AuditError::Store(_) | AuditError::Io(_) => Self::internal(&error),
-            other => Self::new(StatusCode::CONFLICT, other.to_string()),
+            Error::Configuration(problems) => Self { problems: problems.0, ..problem },
+            _ => problem,
         }
     }
 }
@@ -90,7 +92,9 @@ impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response =
-            (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response();
+            (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], Json(&self)).into_response();
+        // For the error page, where a browser has asked.
+        response.extensions_mut().insert(self);
         if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }

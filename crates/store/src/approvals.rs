@@ -8,7 +8,8 @@ use crate::sql::{Statement, sql};
 use crate::{Result, Store};
 
 pub(crate) fn opened(entry: &RunEntry, approval: &Approval) -> Vec<Statement> {
-    let (requester, approvers) = (&entry.context.user, &approval.approvers);
+    let requester = &entry.context.user;
+    let approvers = &approval.approvers;
     let mut statements = vec![sql!(
         "INSERT INTO approvals (id, run, requested, expires, anyone) VALUES ($1, $2, $3, $4, $5)",
         approval.id,

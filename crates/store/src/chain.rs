@@ -25,7 +25,7 @@ use crate::{Result, StoreError};
 pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 
 impl Digest {
-    pub(crate) fn of(bytes: impl AsRef<[u8]>) -> Self {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self::of_parts(&[bytes.as_ref()])
     }
 

@@ -64,7 +64,8 @@ struct Opening {
 
 impl Encoded {
     pub fn new(entry: &RunEntry) -> Self {
-        let (mut opening, mut model) = (None, None);
+        let mut opening = None;
+        let mut model = None;
         let mut statements = match &entry.event {
             Event::Started(start) => {
                 opening = Some(Opening {
@@ -72,10 +73,10 @@ impl Encoded {
                     ordinal: start.ordinal,
                     user: entry.context.user.clone(),
                     agent: entry.context.agent.clone(),
-                    workload: start.commission.workload.as_ref().map(|attempt| attempt.workload),
+                    workload: start.assignment.workload.as_ref().map(|attempt| attempt.workload),
                 });
                 // Nobody chats with a sub-agent or a workload.
-                let is_chat = entry.context.parent.is_none() && start.commission.workload.is_none();
+                let is_chat = entry.context.parent.is_none() && start.assignment.workload.is_none();
                 start
                     .message
                     .iter()
@@ -104,7 +105,9 @@ impl Encoded {
             Event::Turn(Turn { usage, .. }) | Event::Spent(usage) => *usage,
             _ => Usage::default(),
         };
-        let (run, sequence, at) = (entry.run, entry.sequence, entry.at);
+        let run = entry.run;
+        let sequence = entry.sequence;
+        let at = entry.at;
         Self { run, sequence, at, sealed: Sealed::run(entry), opening, model, usage, statements }
     }
 }
@@ -195,7 +198,8 @@ impl Store {
 
 fn spent(entries: &[Encoded]) -> Option<Statement> {
     let first = entries.first()?;
-    let (begun, mut sum) = (first.opening.is_some(), Usage::default());
+    let begun = first.opening.is_some();
+    let mut sum = Usage::default();
     entries.iter().for_each(|entry| sum += entry.usage);
     (begun || sum != Usage::default()).then(|| {
         usage::spend(first.run, Offset::UTC.to_datetime(first.at).date(), begun.into(), sum)

@@ -36,7 +36,8 @@ impl Store {
         difference: String,
         expected_version: u64,
     ) -> Result<u64> {
-        let (version, at) = (expected_version.saturating_add(1), self.now());
+        let version = expected_version.saturating_add(1);
+        let at = self.now();
         let digest = Digest::of(&body).to_string();
         let insert = sql!(
             "INSERT INTO configurations (version, author, at, difference, body)

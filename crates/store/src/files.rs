@@ -20,7 +20,8 @@ pub struct StoredFile {
 
 impl Store {
     pub async fn save_file(&self, owner: &str, name: &str, bytes: Vec<u8>) -> Result<File> {
-        let (id, digest) = (FileId::fresh(), Digest::of(&bytes));
+        let id = FileId::fresh();
+        let digest = Digest::of(&bytes);
         let insert = sql!(
             "INSERT INTO files (id, user_name, at, name, digest, content)
              VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",

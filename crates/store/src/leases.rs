@@ -78,7 +78,8 @@ impl Store {
             &*self.node
         );
         let held = self.readers.all(query, |row| {
-            let (until, interrupted) = (row.get(2)?, row.get(3)?);
+            let until = row.get(2)?;
+            let interrupted = row.get(3)?;
             Ok(Held { run: row.get(0)?, epoch: row.get(1)?, until, interrupted })
         });
         held.await

@@ -69,7 +69,6 @@ pub use signals::Signals;
 pub use tokens::Token;
 pub use usage::Spending;
 pub use workloads::Workload;
-pub use writes::Similar;
 
 use chain::Sealed;
 use database::Database;

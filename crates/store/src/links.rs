@@ -25,7 +25,8 @@ impl Store {
         user: Option<&str>,
         expires: Timestamp,
     ) -> Result<SecretString> {
-        let (secret, now) = (random_text()?, self.now());
+        let secret = random_text()?;
+        let now = self.now();
         let insert = sql!(
             "INSERT INTO links (digest, user_name, expires) VALUES ($1, $2, $3)",
             Digest::of(&secret),

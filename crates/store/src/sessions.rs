@@ -45,7 +45,8 @@ impl Store {
         method: Method,
         expires: Timestamp,
     ) -> Result<SecretString> {
-        let (secret, now) = (random_text()?, self.now());
+        let secret = random_text()?;
+        let now = self.now();
         let insert = sql!(
             "INSERT INTO sessions (digest, user_name, method, started, expires)
              VALUES ($1, $2, $3, $4, $5)",

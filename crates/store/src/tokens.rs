@@ -33,7 +33,8 @@ impl Store {
         scopes: &[String],
     ) -> Result<SecretString> {
         let secret = format!("cs_{}", random_text()?);
-        let (id, at) = (Uuid::now_v7().to_string(), self.now());
+        let id = Uuid::now_v7().to_string();
+        let at = self.now();
         let insert = sql!(
             "INSERT INTO tokens (digest, id, holder, scopes, created, label)
              VALUES ($1, $2, $3, $4, $5, $6)",

@@ -203,7 +203,8 @@ impl Task {
         }
         *progress = Progress::Begun;
 
-        let (mut passed, mut entries) = (Vec::new(), Vec::new());
+        let mut passed = Vec::new();
+        let mut entries = Vec::new();
         for update in updates {
             let applied = update.execute(&mut connection).await?;
             entries.extend(update.entries.iter().filter(|_| applied));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use countersign_journal::{
-    CallId, CallStatus, Intent, Outcome, RunEntry, RunId, Settlement, WriteId,
+    CallId, CallStatus, Intent, Outcome, RunEntry, RunId, Settlement, SimilarWrites, WriteId,
 };
 use jiff::SignedDuration;
 
@@ -11,15 +11,6 @@ use crate::sql::{Statement, sql};
 use crate::{Digest, Result, Store};
 
 pub(crate) const RECENT: SignedDuration = SignedDuration::from_hours(24);
-
-/// What other calls have done that a write might duplicate.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Similar {
-    /// A write of the last 24 hours with the same effect is ok, unknown or on its way.
-    pub repeated: bool,
-    /// A write with the same target has an unknown outcome that nobody has settled.
-    pub unsettled: bool,
-}
 
 pub(crate) fn intended(entry: &RunEntry, intent: &Intent) -> Statement {
     sql!(
@@ -90,7 +81,7 @@ impl Store {
         target: &str,
         effect: &str,
         except: CallId,
-    ) -> Result<Similar> {
+    ) -> Result<SimilarWrites> {
         let query = sql!(
             "SELECT
                  CAST(EXISTS (SELECT 1 FROM writes WHERE effect = $1 AND at > $2 AND call_id <> $3
@@ -103,9 +94,9 @@ impl Store {
             Digest::of(target)
         )
         .brief();
-        let similar = self
-            .readers
-            .first(query, |row| Ok(Similar { repeated: row.get(0)?, unsettled: row.get(1)? }));
+        let similar = self.readers.first(query, |row| {
+            Ok(SimilarWrites { repeated: row.get(0)?, unsettled: row.get(1)? })
+        });
         Ok(similar.await?.unwrap_or_default())
     }
 }

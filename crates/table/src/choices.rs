@@ -22,6 +22,30 @@ fn likeness(name: &str, choice: &str) -> f64 {
     strsim::jaro_winkler(name, choice).max(if is_ending { 0.81 } else { 0.0 })
 }
 
+/// A name that is none of the valid ones, for an error that its reader may want to take apart.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unknown {
+    pub noun: &'static str,
+    pub name: String,
+    pub choices: Vec<String>,
+}
+
+impl Unknown {
+    pub fn new(
+        noun: &'static str,
+        name: &str,
+        choices: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self { noun, name: name.to_owned(), choices: choices.into_iter().map(Into::into).collect() }
+    }
+}
+
+impl std::fmt::Display for Unknown {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&unknown(self.noun, &self.name, self.choices.iter().map(String::as_str)))
+    }
+}
+
 /// Says that `name` is no known `noun`, and names the nearest and the valid ones.
 pub fn unknown<'a>(noun: &str, name: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<&str> = choices.into_iter().collect();

@@ -6,8 +6,8 @@ mod table;
 mod value;
 mod wording;
 
-pub use choices::{nearest, unknown};
+pub use choices::{Unknown, nearest, unknown};
 pub use formula::escape_formulas;
 pub use table::{Column, Table};
 pub use value::{Kind, ParseError, Value, parse_decimal};
-pub use wording::{with_thousands, words};
+pub use wording::{noun, with_thousands, words};

@@ -23,6 +23,17 @@ pub fn words(name: &str) -> String {
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
 
+/// A name's words, for the middle of a sentence.
+pub fn noun(name: &str) -> String {
+    let words = words(name);
+    let is_abbreviation = words.chars().nth(1).is_some_and(char::is_uppercase);
+    let mut rest = words.chars();
+    match rest.next() {
+        Some(first) if !is_abbreviation => first.to_lowercase().chain(rest).collect(),
+        _ => words,
+    }
+}
+
 /// A number with thousands separators, and every decimal that it has.
 pub fn with_thousands(number: impl ToString) -> String {
     let mut text = number.to_string();

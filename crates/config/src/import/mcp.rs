@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Imported;
 use super::standard::{self, AMBIGUOUS_PUBLISHER, Object, SETS, StandardSet};
 use crate::problem::{Flaw, line_number};
-use crate::{Rights, Setting, Tool, ToolConfiguration};
+use crate::{Rights, Setting, ToolConfiguration, ToolSettings};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -68,7 +68,7 @@ pub(super) fn convert(json: &str) -> Result<Imported, Flaw> {
     Ok(imported)
 }
 
-fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, Tool> {
+fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, ToolSettings> {
     let imports = |name| export.tools.iter().filter_map(Entry::set).any(|set| set.name == name);
     let mut tools = IndexMap::new();
     for entry in &export.tools {
@@ -89,14 +89,14 @@ fn tools(export: &Export, notes: &mut Vec<String>) -> IndexMap<String, Tool> {
             is_cut |= is_wanted && !is_possible;
             if is_wanted && is_possible { Setting::OnConfirmation } else { Setting::NotAllowed }
         };
-        let tool = Tool {
+        let tool = ToolSettings {
             allow_read: entry.allow_read,
             allow_create: setting(entry.allow_create, Rights::INSERT),
             allow_modify: setting(entry.allow_modify, Rights::MODIFY),
             allow_delete: setting(entry.allow_delete, Rights::DELETE),
             allow_bound_actions: setting(entry.allow_bound_actions, Rights::NONE),
             parent: set.header.filter(|parent| imports(*parent)).map(Into::into),
-            ..Tool::default()
+            ..ToolSettings::default()
         };
         if is_cut {
             notes.push(format!("writes to {} that had no effect in BC were left out.", set.name));

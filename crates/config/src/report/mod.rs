@@ -14,7 +14,7 @@ use jiff::civil::Date;
 
 use self::request_page::RequestPage;
 pub use self::types::{FieldType, ReportField, SqlReport, StandardReport};
-use crate::{Tool, ToolType};
+use crate::{ToolSettings, ToolType};
 
 /// Business Central's first and last day stand for a period's open ends.
 const ALL_TIME: [Date; 2] = [Date::constant(1753, 1, 1), Date::constant(9999, 12, 31)];
@@ -54,7 +54,7 @@ pub enum ReportError {
     RequestPage(String),
 }
 
-impl Tool {
+impl ToolSettings {
     pub fn is_sql_report(&self) -> bool {
         self.standard_report.is_some() || self.sql_report.is_some()
     }

@@ -18,7 +18,7 @@ pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Righ
 pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind, Vision};
 pub use sign_in::{Claim, SignIn};
 pub use tool::{
-    ApprovalRule, FieldRule, Fill, ReportFormat, Setting, Tool, ToolConfiguration, ToolType,
+    ApprovalRule, FieldRule, Fill, ReportFormat, Setting, ToolConfiguration, ToolSettings, ToolType,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -24,7 +24,7 @@ pub struct ToolConfiguration {
     #[serde(skip_serializing_if = "is_default")]
     pub allow_write_operations: bool,
     /// By service name.
-    pub tools: IndexMap<String, Tool>,
+    pub tools: IndexMap<String, ToolSettings>,
 }
 
 impl Default for ToolConfiguration {
@@ -42,7 +42,8 @@ impl Default for ToolConfiguration {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct Tool {
+#[schemars(rename = "Tool")]
+pub struct ToolSettings {
     #[serde(rename = "type")]
     #[serde(skip_serializing_if = "is_default")]
     pub kind: ToolType,
@@ -136,7 +137,7 @@ pub struct Tool {
     pub wait_for_result: bool,
 }
 
-impl Default for Tool {
+impl Default for ToolSettings {
     fn default() -> Self {
         Self {
             kind: ToolType::default(),
@@ -177,7 +178,7 @@ impl Default for Tool {
     }
 }
 
-impl Tool {
+impl ToolSettings {
     /// The BC object's name, which is what permissions and profiles refer to.
     pub fn object<'a>(&'a self, service_name: &'a str) -> &'a str {
         self.object.as_deref().unwrap_or(service_name)

@@ -6,7 +6,7 @@ use countersign_odata::filter::syntax;
 
 use super::permissions::{EVERYONE, assignments};
 use super::{Place, models, roles};
-use crate::{Agent, Code, Config, Tool};
+use crate::{Agent, Code, Config, ToolSettings};
 
 /// A year.
 const MOST_APPROVAL_HOURS: u32 = 8760;
@@ -131,7 +131,7 @@ fn tools(config: &Config, agent: &Agent, place: &mut Place<'_>) {
 struct Window<'a> {
     label: String,
     company: Option<&'a str>,
-    tool: &'a Tool,
+    tool: &'a ToolSettings,
 }
 
 impl Window<'_> {

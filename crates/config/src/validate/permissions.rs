@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Place;
 use super::tools::writes;
 use crate::rights::EVERY_OBJECT;
-use crate::{ApprovalRule, Assignment, Code, Config, ResolvedSet, Tool, User};
+use crate::{ApprovalRule, Assignment, Code, Config, ResolvedSet, ToolSettings, User};
 
 /// In an agent's `users`.
 pub(super) const EVERYONE: &str = "*";
@@ -108,7 +108,7 @@ fn obstacle(
     config: &Config,
     sets: &HashMap<&str, ResolvedSet>,
     object: &str,
-    tool: &Tool,
+    tool: &ToolSettings,
     rule: &ApprovalRule,
 ) -> Option<String> {
     writes(tool).find_map(|write| {

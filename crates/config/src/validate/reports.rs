@@ -5,12 +5,12 @@ use jiff::civil::Date;
 use super::Place;
 use super::services::is_token;
 use crate::report::{FieldType, ReportField};
-use crate::{Code, Config, Tool, ToolType};
+use crate::{Code, Config, ToolSettings, ToolType};
 
 /// Date formulas need some day to count from.
 const ANY_DAY: Date = Date::constant(2000, 1, 1);
 
-pub(super) fn check(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
+pub(super) fn check(config: &Config, service: &str, tool: &ToolSettings, place: &mut Place<'_>) {
     let own = tool.object_id.is_some() || tool.report_parameters.is_some();
     let sources = [tool.standard_report.is_some(), tool.sql_report.is_some(), own];
     if sources.iter().filter(|is_set| **is_set).count() > 1 {
@@ -40,7 +40,7 @@ pub(super) fn check(config: &Config, service: &str, tool: &Tool, place: &mut Pla
     sources_of_standard(config, service, tool, place);
 }
 
-fn fault(tool: &Tool, name: &str, field: &ReportField) -> Option<&'static str> {
+fn fault(tool: &ToolSettings, name: &str, field: &ReportField) -> Option<&'static str> {
     let on_page = (field.option.is_some(), field.data_item.is_some(), field.field.is_some());
     let is_name = is_token(name, "_") && !name.starts_with(|it: char| it.is_ascii_digit());
     Some(match (tool.is_sql_report(), on_page) {
@@ -58,7 +58,7 @@ fn fault(tool: &Tool, name: &str, field: &ReportField) -> Option<&'static str> {
     })
 }
 
-fn sources_of_standard(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
+fn sources_of_standard(config: &Config, service: &str, tool: &ToolSettings, place: &mut Place<'_>) {
     let Some(standard) = tool.standard_report else { return };
     for (id, agent) in &config.agents {
         let tools = || config.tools_of(agent).map(|(_, _, name, tool)| (name, tool));
@@ -66,7 +66,7 @@ fn sources_of_standard(config: &Config, service: &str, tool: &Tool, place: &mut 
             continue;
         }
         for set in standard.reads() {
-            let reads = |(name, it): (&str, &Tool)| {
+            let reads = |(name, it): (&str, &ToolSettings)| {
                 (it.kind, it.route(), it.object(name)) == (ToolType::ApiPage, "v2.0", *set)
             };
             if !tools().any(reads) {

@@ -6,7 +6,9 @@ use serde_json::json;
 use super::services::{address, fit_for_credentials, is_token, variable};
 use super::{Place, Severity};
 use crate::ToolType::{Agent, ApiPage, BcAgent, Mcp, Report, Table, WebService};
-use crate::{Code, Config, FieldRule, Fill, Rights, Setting, Tool, ToolConfiguration, ToolType};
+use crate::{
+    Code, Config, FieldRule, Fill, Rights, Setting, ToolConfiguration, ToolSettings, ToolType,
+};
 
 const MOST_NAME_CHARACTERS: usize = 64;
 /// The name under which the companion extension publishes its codeunit.
@@ -48,7 +50,7 @@ fn connection(config: &Config, configuration: &ToolConfiguration, place: &mut Pl
     }
 }
 
-fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
+fn names(config: &Config, service: &str, tool: &ToolSettings, place: &mut Place<'_>) {
     let is_name = is_token(service, "_") && !service.starts_with(|it: char| it.is_ascii_digit());
     if !is_name || service.len() > MOST_NAME_CHARACTERS {
         return place.error(
@@ -95,7 +97,7 @@ fn names(config: &Config, service: &str, tool: &Tool, place: &mut Place<'_>) {
     }
 }
 
-fn server(tool: &Tool, place: &mut Place<'_>) {
+fn server(tool: &ToolSettings, place: &mut Place<'_>) {
     let Some(url) = &tool.url else {
         return place.error(
             Code::Missing,
@@ -140,7 +142,7 @@ fn applies_to(key: &str) -> Option<&'static [ToolType]> {
     })
 }
 
-fn settings(configuration: &ToolConfiguration, tool: &Tool, place: &mut Place<'_>) {
+fn settings(configuration: &ToolConfiguration, tool: &ToolSettings, place: &mut Place<'_>) {
     // Only the settings that differ from their defaults are written out.
     for key in json!(tool).as_object().into_iter().flat_map(|it| it.keys()) {
         if let Some(types) = applies_to(key).filter(|types| !types.contains(&tool.kind)) {
@@ -170,7 +172,7 @@ pub(super) struct Write<'a> {
     pub right: Rights,
 }
 
-pub(super) fn writes(tool: &Tool) -> impl Iterator<Item = Write<'_>> {
+pub(super) fn writes(tool: &ToolSettings) -> impl Iterator<Item = Write<'_>> {
     let operations = [
         (tool.allow_create, "allow_create", None, Rights::INSERT),
         (tool.allow_modify, "allow_modify", None, Rights::MODIFY),
@@ -183,7 +185,7 @@ pub(super) fn writes(tool: &Tool) -> impl Iterator<Item = Write<'_>> {
     permitted.map(|(_, key, action, right)| Write { key, action, right })
 }
 
-fn filters(tool: &Tool, place: &mut Place<'_>) {
+fn filters(tool: &ToolSettings, place: &mut Place<'_>) {
     if let Some(text) = &tool.row_filter {
         filter(text, &mut place.at("row_filter"));
     }
@@ -201,7 +203,7 @@ fn filter(text: &str, place: &mut Place<'_>) {
     }
 }
 
-fn parent(configuration: &ToolConfiguration, tool: &Tool, place: &mut Place<'_>) {
+fn parent(configuration: &ToolConfiguration, tool: &ToolSettings, place: &mut Place<'_>) {
     let Some(name) = &tool.parent else { return };
     let mut place = place.at("parent");
     place.refers("tool", name, &configuration.tools);

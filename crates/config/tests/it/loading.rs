@@ -1,7 +1,7 @@
 use std::fs;
 
 use countersign_config::{
-    Assignment, DataConnection, Loaded, Price, Tool, load, load_files, parse, write_files,
+    Assignment, DataConnection, Loaded, Price, ToolSettings, load, load_files, parse, write_files,
 };
 
 use crate::{CONNECTION, check, config, report, with_tools};
@@ -44,7 +44,7 @@ fn a_tool_with_no_settings_is_a_default_tool() {
         format!("{CONNECTION}tool_configurations:\n  c:\n    tools:\n      a:\n      b: {{}}\n");
     let config = config(&yaml);
     let tools: Vec<_> = config.tool_configurations["c"].tools.values().collect();
-    assert_eq!(tools, [&Tool::default(); 2]);
+    assert_eq!(tools, [&ToolSettings::default(); 2]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use countersign_config::{Tool, ToolType};
+use countersign_config::{ToolSettings, ToolType};
 
 use crate::{config, with_tools};
 
@@ -8,15 +8,15 @@ fn any_object_gets_a_service_name() {
         ["salesQuotes", "Item_Card", "Cust. Ledger Entry", "CREDIT AGENT", "1099 Box", "会计"];
     let names =
         ["salesQuotes", "Item_Card", "custLedgerEntry", "creditAgent", "tool1099Box", "tool"];
-    assert_eq!(objects.map(Tool::service_name), names);
+    assert_eq!(objects.map(ToolSettings::service_name), names);
 }
 
 #[test]
 fn a_tool_is_added_once_under_a_name_that_is_free_in_any_case() {
     let mut added = config(&with_tools("items: "));
     let configuration = &mut added.tool_configurations["c"];
-    let table = Tool { kind: ToolType::Table, ..Tool::default() };
-    assert_eq!(configuration.add_tool("items", Tool::default()), None);
+    let table = ToolSettings { kind: ToolType::Table, ..ToolSettings::default() };
+    assert_eq!(configuration.add_tool("items", ToolSettings::default()), None);
     assert_eq!(configuration.add_tool("Items", table.clone()).as_deref(), Some("Items2"));
     assert_eq!(configuration.add_tool("Items", table), None);
     assert_eq!(added, config(&with_tools("items: , Items2: {type: table, object: Items}")));

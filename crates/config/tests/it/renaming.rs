@@ -87,7 +87,9 @@ tool_configurations:
   b: {tools: {same: , lines: {parent: same}}}
 permission_sets: {same: {description: same}}";
     let mut renamed = config(&yaml.replace("NAME", "same"));
-    renamed.rename(Renamable::Tool { configuration: "a", service: "same" }, "other").unwrap();
+    renamed
+        .rename(Renamable::ToolSettings { configuration: "a", service: "same" }, "other")
+        .unwrap();
     assert_eq!(renamed, config(&yaml.replace("NAME", "other")));
 }
 
@@ -106,7 +108,7 @@ fn a_rename_from_a_missing_name_or_to_a_taken_one_changes_nothing() {
         (Renamable::PermissionSet("desk"), Code::DefinedTwice, "permission_sets.staff"),
         (Renamable::Profile("none"), Code::UnknownName, "profiles"),
         (
-            Renamable::Tool { configuration: "none", service: "a" },
+            Renamable::ToolSettings { configuration: "none", service: "a" },
             Code::UnknownName,
             "tool_configurations",
         ),

@@ -31,7 +31,8 @@ pub(super) fn written(rows: &[Vec<Option<String>>], like: &Table) -> Rows {
 
 /// In words, if there is any.
 pub(super) fn difference(expected: &Rows, found: &Rows) -> Option<String> {
-    let (mut missing, mut extra) = (Vec::new(), found.clone());
+    let mut missing = Vec::new();
+    let mut extra = found.clone();
     for row in expected {
         match extra.iter().position(|other| other == row) {
             Some(at) => drop(extra.remove(at)),

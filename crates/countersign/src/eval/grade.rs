@@ -157,7 +157,7 @@ impl<'a> Rubric<'a> {
 
 async fn text(stage: &Stage, file: &FileView) -> Result<String, String> {
     let stored =
-        stage.runtime.download(EXAMINER, file.id, None).await.map_err(|it| it.to_string())?;
+        stage.runtime.work(EXAMINER).download(file.id, None).await.map_err(|it| it.to_string())?;
     let read = countersign_documents::read(&file.name, &stored.bytes, &ReadOptions::default());
     let read = read.map_err(|error| format!("{} cannot be read: {error}", file.name))?;
     let mut text = read.text.unwrap_or_default();

@@ -120,7 +120,8 @@ impl Suite {
     pub async fn run(&self, case: &Case, models: &Models) -> Result<Outcome, EvalError> {
         let began = Instant::now();
         let stage = Stage::set(self, case, models).await?;
-        let (mut runs, mut usage) = (Vec::new(), Usage::default());
+        let mut runs = Vec::new();
+        let mut usage = Usage::default();
         let graded = async {
             let rubric = grade::Rubric::prepare(&stage, &case.expect).await?;
             stage.sandbox.set_quirks(&case.quirks);

@@ -74,7 +74,7 @@ impl<'a> Cast<'a> {
                     self.waiting.iter().copied().find(|it| !it.repeat)
             {
                 self.take(|it| std::ptr::eq(it, person));
-                let handed = self.stage.runtime.hand_off(self.name(person), id, label).await;
+                let handed = self.stage.runtime.work(self.name(person)).hand_off(id, label).await;
                 id = rest(handed).await.map_err(|it| format!("The handoff was refused: {it}"))?;
             } else if let (RunStatus::Failed, true) =
                 (run.status, self.waiting.iter().any(|it| !it.repeat))
@@ -87,7 +87,8 @@ impl<'a> Cast<'a> {
     }
 
     async fn respond(&mut self, approval: &ApprovalView) -> Result<(), String> {
-        let (card, agent) = (&approval.card, &approval.agent);
+        let card = &approval.card;
+        let agent = &approval.agent;
         let is_question = card.subject == Subject::Question;
         let person =
             self.take(|it| if is_question { it.answer.is_some() } else { it.decision.is_some() });
@@ -130,6 +131,6 @@ impl<'a> Cast<'a> {
     }
 
     async fn view(&self, id: RunId) -> Result<RunView, String> {
-        self.stage.runtime.wait(EXAMINER, id).await.map_err(|error| error.to_string())
+        self.stage.runtime.work(EXAMINER).wait(id).await.map_err(|error| error.to_string())
     }
 }

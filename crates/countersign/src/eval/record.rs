@@ -5,9 +5,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use countersign_journal::{
-    Call, CallState, CallStatus, ConversationId, Ruling, Run, RunId, Subject,
-};
+use countersign_journal::{Call, CallState, CallStatus, ConversationId, Ruling, Run, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -24,15 +22,18 @@ pub async fn record(
     id: ConversationId,
     folder: &Path,
 ) -> Result<PathBuf, EvalError> {
-    let (home, mut draft, mut uploads) = (folder.join(SCENARIOS), Draft::default(), Vec::new());
-    for (number, view) in runtime.conversation(user, id).await?.into_iter().enumerate() {
+    let home = folder.join(SCENARIOS);
+    let mut draft = Draft::default();
+    let mut uploads = Vec::new();
+    for (number, view) in runtime.work(user).conversation(id).await?.into_iter().enumerate() {
         let mut names = Vec::new();
         for file in &view.files {
             let name = format!("{id}/{}/{}", number + 1, file.name);
-            uploads.push((home.join(&name), runtime.download(user, file.id, None).await?.bytes));
+            uploads
+                .push((home.join(&name), runtime.work(user).download(file.id, None).await?.bytes));
             names.push(name);
         }
-        let mut lines = draft.script(&stored(runtime, view.id).await?);
+        let mut lines = draft.script(&runtime.audit().run(view.id).await?);
         lines.extend((!names.is_empty()).then(|| format!("files: {}", json(&names))));
         if number == 0 {
             draft.first =
@@ -52,11 +53,6 @@ pub async fn record(
         write().map_err(EvalError::at(&path))?;
     }
     Ok(path)
-}
-
-async fn stored(runtime: &Runtime, id: RunId) -> Result<Run, Error> {
-    let stored = runtime.store().run(id).await?;
-    Ok(stored.ok_or_else(|| Error::NotFound(format!("The run {id} is no longer kept.")))?.run)
 }
 
 /// Lines of YAML, by the key that they go under.
@@ -84,7 +80,7 @@ impl Draft {
         loop {
             self.changes.extend(view.changes.into_iter().map(|change| change.tool));
             for id in view.delegations.iter().map(|it| it.run).chain(view.handed_to) {
-                let mut run = stored(runtime, id).await?;
+                let mut run = runtime.audit().run(id).await?;
                 // What follows the first paragraph is notes, which may differ from run to run.
                 run.start.message =
                     run.start.message.and_then(|it| Some(it.split("\n\n").next()?.to_owned()));
@@ -92,7 +88,7 @@ impl Draft {
                 self.others.extend(item(lines));
             }
             let Some(next) = view.handed_to else { return Ok(()) };
-            view = runtime.run(user, next).await?;
+            view = runtime.work(user).run(next).await?;
         }
     }
 

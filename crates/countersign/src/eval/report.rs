@@ -91,13 +91,15 @@ pub fn junit(scores: &[Score]) -> String {
         for (number, outcome) in (1..).zip(&score.outcomes) {
             let number =
                 if score.outcomes.len() > 1 { format!(" #{number}") } else { String::new() };
-            let (name, time) = (text(&score.name), outcome.time.as_secs_f32());
+            let name = text(&score.name);
+            let time = outcome.time.as_secs_f32();
             let _ = write!(
                 xml,
                 "<testcase classname=\"eval\" name=\"{name}{number}\" time=\"{time:.3}\">"
             );
             if let Some(first) = outcome.failures.first() {
-                let (first, all) = (text(first), text(&outcome.explanation()));
+                let first = text(first);
+                let all = text(&outcome.explanation());
                 let _ = write!(xml, "<failure message=\"{first}\">{all}</failure>");
             }
             xml.push_str("</testcase>\n");

@@ -4,7 +4,7 @@ use std::io;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use countersign_config::{Auth, Config, Provider, Role, Tool, ToolType};
+use countersign_config::{Auth, Config, Provider, Role, ToolSettings, ToolType};
 use countersign_journal::CallStatus;
 use countersign_models::{Model, Scripted};
 use countersign_sandbox::{COMPANY, Sandbox, Server};
@@ -87,13 +87,14 @@ impl Stage {
 
     /// Those of the agents under test, sub-agents included, oldest first.
     pub async fn runs(&self) -> Result<Vec<RunView>, Error> {
-        let (mut runs, mut before) = (Vec::new(), None);
+        let mut runs = Vec::new();
+        let mut before = None;
         loop {
-            let page = self.runtime.work(EXAMINER, None, before).await?;
+            let page = self.runtime.work(EXAMINER).agent_work(50, None, before).await?;
             let Some(last) = page.last() else { break };
             before = Some(last.run);
             for work in page.iter().filter(|work| work.agent != EXAMINER) {
-                runs.push(self.runtime.run(EXAMINER, work.run).await?);
+                runs.push(self.runtime.work(EXAMINER).run(work.run).await?);
             }
         }
         runs.sort_by_key(|run| run.started);
@@ -104,8 +105,10 @@ impl Stage {
 /// Every connection and company becomes the sandbox's, and no other server is called.
 fn confine(config: &mut Config, url: &str) {
     for connection in config.connections.values_mut() {
-        (connection.url, connection.company) = (url.to_owned(), Some(COMPANY.to_owned()));
-        (connection.auth, connection.limits) = (Auth::None {}, None);
+        connection.url = url.to_owned();
+        connection.company = Some(COMPANY.to_owned());
+        connection.auth = Auth::None {};
+        connection.limits = None;
         // The sandbox's day is that of UTC.
         connection.time_zone = None;
     }
@@ -145,14 +148,14 @@ fn add_examiner(config: &mut Config) -> Result<(), EvalError> {
         own.connection = config.connections.keys().next().cloned();
         let tools = config.tool_configurations.values().flat_map(|it| &it.tools);
         for (name, tool) in tools.filter(|(_, tool)| is_table(tool)) {
-            own.tools.entry(name.clone()).or_insert_with(|| Tool {
+            own.tools.entry(name.clone()).or_insert_with(|| ToolSettings {
                 kind: tool.kind,
                 route: tool.route.clone(),
                 object: tool.object.clone(),
                 object_id: tool.object_id,
                 parent: tool.parent.clone(),
                 parent_links: tool.parent_links.clone(),
-                ..Tool::default()
+                ..ToolSettings::default()
             });
         }
     }
@@ -167,6 +170,6 @@ fn add_examiner(config: &mut Config) -> Result<(), EvalError> {
     Ok(())
 }
 
-fn is_table(tool: &Tool) -> bool {
+fn is_table(tool: &ToolSettings) -> bool {
     matches!(tool.kind, ToolType::ApiPage | ToolType::WebService | ToolType::Table)
 }

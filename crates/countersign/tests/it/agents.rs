@@ -2,7 +2,7 @@
 
 use countersign::journal::{CallStatus, Message, RunStatus, Subject, Turn, Usage};
 use countersign::models::ModelError;
-use countersign::{Ask, Choice, Decide, Error, RunView};
+use countersign::{Ask, Choice, Code, Decide, RunView};
 use futures::FutureExt;
 use serde_json::json;
 
@@ -37,11 +37,11 @@ async fn a_question_waits_for_its_answer() {
     );
     assert!(matches!(
         world.decide(ANA, &run, Choice::Approve.into()).await,
-        Err(Error::Invalid(_))
+        Err(ref it) if it.code() == Code::InvalidRequest
     ));
     assert!(matches!(
         world.decide(MARIA, &run, Decide::answer("2025")).await,
-        Err(Error::Forbidden(_))
+        Err(ref it) if it.code() == Code::Denied
     ));
     assert_eq!(
         world.decide(ANA, &run, Decide::answer("2026")).await.unwrap().answer.unwrap(),
@@ -57,15 +57,15 @@ async fn neither_a_state_nor_its_handoff_comes_before_the_sign_off() {
     assert_eq!(run.statuses(), [CallStatus::Denied, CallStatus::Invalid, CallStatus::Pending]);
     assert!(matches!(
         world.decide(ANA, &run, Choice::Approve.into()).await,
-        Err(Error::Forbidden(_))
+        Err(ref it) if it.code() == Code::Denied
     ));
 
     world.decide(MARIA, &run, Choice::Reject.into()).await.unwrap();
-    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    let run = world.runtime.work(ANA).run(run.id).await.unwrap();
     assert_eq!((run.state, run.handed_to), (None, None));
     assert!(matches!(
-        world.runtime.hand_off(ANA, run.id, "architect").await,
-        Err(Error::Forbidden(_))
+        world.runtime.work(ANA).hand_off(run.id, "architect").await,
+        Err(ref it) if it.code() == Code::Denied
     ));
 }
 
@@ -77,12 +77,12 @@ async fn a_handoff_beside_other_calls_loses_none_and_carries_the_files() {
     let run = world.ask("Write").await;
     world.decide(MARIA, &run, Choice::Approve.into()).await.unwrap();
 
-    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    let run = world.runtime.work(ANA).run(run.id).await.unwrap();
     assert_eq!(
         (run.status, run.statuses(), run.state.as_deref()),
         (RunStatus::Completed, vec![CallStatus::Ok; 4], Some("ready"))
     );
-    let next = world.runtime.wait(ANA, run.handed_to.unwrap()).await.unwrap();
+    let next = world.runtime.work(ANA).wait(run.handed_to.unwrap()).await.unwrap();
     assert_eq!((&*next.agent, next.answer.as_deref()), ("architect", Some("Reserve ahead")));
     assert!(!world.model.last_sent().contains("lookup_data {"), "the next agent starts afresh");
 }
@@ -96,12 +96,12 @@ async fn a_manual_handoff_waits_for_a_person_and_starts_once() {
         (run.handed_to, json!(run.handoffs)),
         (None, json!([{"label": "Review it", "agent": "reviewer"}]))
     );
-    assert!(world.runtime.hand_off(MARIA, run.id, "reviewer").await.is_err());
+    assert!(world.runtime.work(MARIA).hand_off(run.id, "reviewer").await.is_err());
 
     let next =
-        world.runtime.hand_off(ANA, run.id, "Review it").await.unwrap().rest().await.unwrap();
+        world.runtime.work(ANA).hand_off(run.id, "Review it").await.unwrap().rest().await.unwrap();
     assert_eq!(next.message.unwrap(), "Review this\n\nFrom assistant: Over to you.");
-    assert_eq!(world.runtime.hand_off(ANA, run.id, "reviewer").await.unwrap().id, next.id);
+    assert_eq!(world.runtime.work(ANA).hand_off(run.id, "reviewer").await.unwrap().id, next.id);
 }
 
 #[tokio::test]
@@ -112,7 +112,7 @@ async fn handoffs_in_a_loop_end_with_the_reason() {
         world.send(Ask { agent: Some("architect".into()), ..Ask::new(ANA, "Once more") }).await;
     let mut runs = 1;
     while let Some(next) = run.handed_to {
-        (run, runs) = (world.runtime.wait(ANA, next).await.unwrap(), runs + 1);
+        (run, runs) = (world.runtime.work(ANA).wait(next).await.unwrap(), runs + 1);
     }
     assert_eq!(runs, 2);
     assert_has(run.told(CallStatus::Denied), &["going in circles"]);
@@ -174,7 +174,9 @@ async fn a_prompt_is_a_slash_command_that_can_only_narrow() {
         (run.message.as_deref(), run.statuses()),
         (Some("Note this"), vec![CallStatus::Denied])
     );
-    assert!(matches!(world.runtime.ask(Ask::new(ANA, "/note")).await, Err(Error::Invalid(_))));
+    assert!(
+        matches!(world.runtime.ask(Ask::new(ANA, "/note")).await, Err(ref it) if it.code() == Code::InvalidRequest)
+    );
 }
 
 #[tokio::test]
@@ -185,7 +187,8 @@ async fn another_agent_has_neither_the_notes_nor_the_rights_of_the_one_before() 
     world.call("remember", json!({"text": "Prefers euros"})).await.last(CallStatus::Ok);
     world.script("Go", "- calls: [handoff: {agent: reviewer}]");
     world.script("Review this", "- calls: [lookup_data: {tool: vendors}]");
-    let next = world.runtime.wait(ANA, world.ask("Go").await.handed_to.unwrap()).await.unwrap();
+    let next =
+        world.runtime.work(ANA).wait(world.ask("Go").await.handed_to.unwrap()).await.unwrap();
     assert_has(next.told(CallStatus::Denied), &["The agent reviewer has no permission set"]);
     assert!(!world.model.last_sent().contains("Prefers euros"));
 }
@@ -199,9 +202,9 @@ async fn memory_is_per_user_and_can_be_read_and_erased() {
         world.model.last_sent().contains("Prefers euros")
     };
     assert_eq!((is_known_to(ANA).await, is_known_to(MARIA).await), (true, false));
-    let notes = world.runtime.memories(ANA, None).await.unwrap();
-    assert!(world.runtime.forget(MARIA, None, Some(notes[0].id)).await.is_err());
-    world.runtime.forget(ANA, None, Some(notes[0].id)).await.unwrap();
+    let notes = world.runtime.work(ANA).memories(None).await.unwrap();
+    assert!(world.runtime.work(MARIA).forget(None, Some(notes[0].id)).await.is_err());
+    world.runtime.work(ANA).forget(None, Some(notes[0].id)).await.unwrap();
     assert!(!is_known_to(ANA).await);
 }
 
@@ -225,7 +228,7 @@ async fn usage_is_summed_and_a_spent_budget_stops_only_its_user() {
     assert_has(world.ask("3").await.error.unwrap(), &["budget of ana"]);
     assert_eq!(world.send(Ask::new(MARIA, "4")).await.status, RunStatus::Completed);
 
-    let spending = world.runtime.spending(MARIA, jiff::civil::Date::ZERO).await.unwrap();
+    let spending = world.runtime.work(MARIA).spending(jiff::civil::Date::ZERO).await.unwrap();
     assert_eq!(
         spending.iter().map(|it| (&*it.user, it.usage)).collect::<Vec<_>>(),
         [(MARIA, usage)]
@@ -324,7 +327,7 @@ async fn handed_to_a_clerk(world: &World, steps: &str) -> RunView {
     if run.status == RunStatus::Waiting {
         run = world.decide(ANA, &run, Choice::Reject.into()).await.unwrap();
     }
-    world.runtime.wait(ANA, run.handed_to.unwrap()).await.unwrap()
+    world.runtime.work(ANA).wait(run.handed_to.unwrap()).await.unwrap()
 }
 
 #[tokio::test]
@@ -339,7 +342,7 @@ async fn the_next_agents_download_does_not_take_the_name_of_an_earlier_one() {
         is_clerk.then(|| std::future::ready(Ok(turn)).boxed())
     });
     let first = world.ask("Go").await;
-    let next = world.runtime.wait(ANA, first.handed_to.unwrap()).await.unwrap();
+    let next = world.runtime.work(ANA).wait(first.handed_to.unwrap()).await.unwrap();
     let names = [&first, &next].map(|run| run.calls[0].files[0].name.as_str());
     assert_eq!(names, ["result-1.csv", "result-1-1.csv"]);
 }
@@ -361,6 +364,6 @@ tool_configurations: {books: {tools: {journalLines: {approval_rules: [{when: amo
     )
     .await;
     let next = handed_to_a_clerk(&world, "{calls: [lookup_data: {tool: customers, top: 1}]}").await;
-    let hers = world.runtime.run(MARIA, next.id).await.unwrap();
+    let hers = world.runtime.work(MARIA).run(next.id).await.unwrap();
     assert_eq!((hers.message, hers.approvals.len()), (None, 1));
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use countersign::journal::{CallStatus, RunStatus};
-use countersign::{Choice, Decide, Error, RunView};
+use countersign::{Choice, Code, Decide, Error, RunView};
 use serde_json::{Value, json};
 
 use crate::model::{calls, round, says};
@@ -73,7 +73,7 @@ async fn two_approvals_at_once_on_two_nodes_write_the_first_amount_once() {
         node.decide(ANA, run.approval().id, Choice::Approve.into()).await?.rest().await
     };
     match tokio::join!(decide(&world.runtime), decide(&other)) {
-        (Ok(_), Err(Error::Conflict(_))) | (Err(Error::Conflict(_)), Ok(_)) => {}
+        (Ok(_), Err(error)) | (Err(error), Ok(_)) if error.code() == Code::AlreadyDecided => {}
         both => panic!("{both:?}"),
     }
     assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[100]]));
@@ -92,7 +92,7 @@ async fn a_header_and_its_lines_are_one_card_whose_edit_the_model_hears_of() {
     );
 
     let wrong = world.decide(ANA, &run, edit("salesQuoteLines.1.quantity", "five")).await;
-    assert!(matches!(wrong, Err(Error::Invalid(_))), "{wrong:?}");
+    assert!(matches!(wrong, Err(ref it) if it.code() == Code::InvalidChange), "{wrong:?}");
     world.decide(ANA, &run, edit("salesQuoteLines.1.quantity", "5")).await.unwrap();
     assert_eq!(quantities(&world, "EDIT").await, json!([[5], [1]]));
     assert_eq!(world.writes().len(), 1);
@@ -123,7 +123,7 @@ async fn an_approval_expires_after_a_week() {
         format!("UPDATE entries SET payload = replace(payload, '{expires}', '{}')", run.started);
     world.tamper(&past).await;
     assert_has(approve_as(&world, ANA, &run).await.unwrap_err().to_string(), &["expired"]);
-    let run = world.runtime.wait(ANA, run.id).await.unwrap();
+    let run = world.runtime.work(ANA).wait(run.id).await.unwrap();
     assert_has(run.told(CallStatus::Cancelled), &["in time"]);
     assert_eq!(world.writes(), []);
 }
@@ -136,9 +136,9 @@ async fn nobody_else_decides_an_approval_by_its_id() {
         [(MARIA, Choice::Approve), (MARIA, Choice::Reject), (OTTO, Choice::Approve)]
     {
         let refusal = world.decide(user, &run, choice.into()).await;
-        assert!(matches!(refusal, Err(Error::Forbidden(_))), "{refusal:?}");
+        assert!(matches!(refusal, Err(ref it) if it.code() == Code::Denied), "{refusal:?}");
     }
-    assert!(world.runtime.approvals(Some(MARIA)).await.unwrap().is_empty());
+    assert!(world.runtime.work(MARIA).inbox().approvals().await.unwrap().is_empty());
     world.approve(&run).await.last(CallStatus::Ok);
 }
 
@@ -150,9 +150,9 @@ async fn a_rule_by_amount_takes_a_second_person_who_has_the_right() {
     assert_has(concerns(&run), &["10000"]);
     for user in [ANA, RITA] {
         let refusal = approve_as(&world, user, &run).await;
-        assert!(matches!(refusal, Err(Error::Forbidden(_))), "{user}: {refusal:?}");
+        assert!(matches!(refusal, Err(ref it) if it.code() == Code::Denied), "{user}: {refusal:?}");
     }
-    assert_eq!(world.runtime.approvals(Some(MARIA)).await.unwrap().len(), 1);
+    assert_eq!(world.runtime.work(MARIA).inbox().approvals().await.unwrap().len(), 1);
     approve_as(&world, MARIA, &run).await.unwrap().last(CallStatus::Ok);
     assert_eq!(
         pick(world.trail().await, &["user", "acting_user", "approvers"]),
@@ -206,8 +206,10 @@ async fn an_approver_who_edits_cannot_be_the_second_person() {
 
     world.configure("users: {rita: {permission_sets: [everything]}}").await;
     world.decide(MARIA, &run, more()).await.unwrap();
-    let run = world.runtime.wait(ANA, run.id).await.unwrap();
-    assert!(matches!(approve_as(&world, MARIA, &run).await, Err(Error::Forbidden(_))));
+    let run = world.runtime.work(ANA).wait(run.id).await.unwrap();
+    assert!(
+        matches!(approve_as(&world, MARIA, &run).await, Err(ref it) if it.code() == Code::Denied)
+    );
     world.decide(MARIA, &run, Choice::Reject.into()).await.unwrap().last(CallStatus::Rejected);
     assert_eq!(world.writes(), []);
 }

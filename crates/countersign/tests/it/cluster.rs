@@ -265,7 +265,7 @@ async fn a_paused_node_that_wakes_appends_nothing_and_sends_no_late_write() {
     a.signal("STOP").await;
     let taken_over = [rested(&other, &sent).await, rested(&other, &queued).await];
     assert_eq!(taken_over.each_ref().map(|run| &run["calls"][0]["status"]), ["unknown"; 2]);
-    let store = cluster.world.runtime.store();
+    let store = &cluster.world.store;
     let entries = async |run: &Value| {
         store.entries(serde_json::from_value(run["id"].clone()).unwrap(), 0).await.unwrap().len()
     };

@@ -76,7 +76,7 @@ async fn a_wrong_configuration_names_file_line_and_cause_and_changes_nothing() {
         cli.write("copy/more.yaml", &yaml);
         assert_has(cli.fails(&["apply", "copy"]).await, &["more.yaml:5", cause]);
     }
-    assert_eq!(world.runtime.configuration(None).await.unwrap().0, 2);
+    assert_eq!(world.runtime.configuration().await.unwrap().0, 2);
 }
 
 #[tokio::test]
@@ -156,11 +156,16 @@ async fn switching_writes_off_by_the_api_resets_each_tool() {
 #[tokio::test]
 async fn renaming_a_configuration_while_switching_its_writes_off_resets_each_tool_too() {
     let world = World::new().await;
-    let text = json!(world.runtime.configuration(None).await.unwrap().1).to_string();
+    let text = json!(world.runtime.configuration().await.unwrap().1).to_string();
     let text = text
         .replace(r#""books""#, r#""ledgers""#)
         .replace(r#""allow_write_operations":true"#, r#""allow_write_operations":false"#);
-    world.runtime.submit(ANA, countersign::config::parse(&text).unwrap(), None).await.unwrap();
+    world
+        .runtime
+        .setup(ANA)
+        .submit(countersign::config::parse(&text).unwrap(), None)
+        .await
+        .unwrap();
 
     world.configure("tool_configurations: {ledgers: {allow_write_operations: true}}").await;
     let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
@@ -182,7 +187,7 @@ tool_configurations:
       list: {type: report, object: Customer - List}",
     )
     .await;
-    let needed = world.runtime.permissions_needed("quoting", ANA).await.unwrap();
+    let needed = world.runtime.setup(ANA).permissions_needed("quoting").await.unwrap();
     assert_eq!(
         json!(needed)["permissions"],
         json!({"Customer - List": "X", "salesOrders": "I", "salesQuotes": "RM", "salesQuotes.makeOrder": "X"})

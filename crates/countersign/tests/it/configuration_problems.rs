@@ -89,20 +89,20 @@ impl Tool for Weather {
 async fn a_programs_own_tool_can_be_chosen_and_listed() {
     let world = World::new().await;
     world.configure("agents: {assistant: {tool_choice: weather, tools: [weather]}}").await;
-    let (_, config) = world.runtime.configuration(None).await.unwrap();
-    let codes =
-        |runtime: &Runtime| Vec::from_iter(runtime.warnings(&config).iter().map(|it| it.code));
+    let (_, config) = world.runtime.configuration().await.unwrap();
+    let codes = |runtime: &Runtime| {
+        Vec::from_iter(runtime.setup(ANA).warnings(&config).iter().map(|it| it.code))
+    };
     assert_eq!(codes(&world.runtime), [Code::UnknownName, Code::NoEffect]);
-    let program =
-        Runtime::new(world.runtime.store().clone(), Options::default().with_tool(Weather));
+    let program = Runtime::new(world.store.clone(), Options::default().with_tool(Weather));
     assert_eq!(codes(&program), []);
 }
 
 /// Submits the configuration in force, with `from` replaced by `to` in its JSON.
 async fn submit_with(world: &World, from: &str, to: &str) -> Result<Applied, Error> {
-    let text = json!(world.runtime.configuration(None).await.unwrap().1).to_string();
+    let text = json!(world.runtime.configuration().await.unwrap().1).to_string();
     assert_has(&text, &[from]);
-    world.runtime.submit(ANA, config::parse(&text.replace(from, to)).unwrap(), None).await
+    world.runtime.setup(ANA).submit(config::parse(&text.replace(from, to)).unwrap(), None).await
 }
 
 #[tokio::test]

@@ -164,7 +164,7 @@ debts: {type: report, sql_report: {title: Debts, sql: SELECT balance FROM vendor
 totals: {type: report, sql_report: {title: Sums, sql: SELECT number FROM items, totals: [price]}}",
     )
     .await;
-    let mut findings = world.runtime.doctor(ANA).await.unwrap();
+    let mut findings = world.runtime.setup(ANA).doctor().await.unwrap();
     findings.retain(|it| it.subject.starts_with("tool") && it.check != "read");
     assert_eq!(
         pick(&findings, &["subject", "check", "health"]),

@@ -52,7 +52,7 @@ async fn new_vendors(world: &World) -> usize {
 }
 
 async fn innermost(world: &World, run: &RunView) -> RunView {
-    world.runtime.run(ANA, run.delegations.last().unwrap().run).await.unwrap()
+    world.runtime.work(ANA).run(run.delegations.last().unwrap().run).await.unwrap()
 }
 
 #[tokio::test]
@@ -64,10 +64,10 @@ async fn an_approval_two_agents_down_outlives_the_timeout_and_the_process() {
 
     // Nothing of the wait is in memory, and a wait for a person is not counted as work.
     let restarted = world.another_node().await;
-    let waited = world.runtime.store().run(run.delegations[0].run).await.unwrap().unwrap();
+    let waited = world.store.run(run.delegations[0].run).await.unwrap().unwrap();
     let done = restarted.decide(ANA, run.approval().id, Choice::Approve.into()).await.unwrap();
     let done = soon(done.rest()).await.unwrap();
-    let resumed = world.runtime.store().entries(waited.run.id, 0).await.unwrap();
+    let resumed = world.store.entries(waited.run.id, 0).await.unwrap();
     let late = resumed.into_iter().map(|mut entry| {
         if entry.sequence > waited.run.sequence {
             entry.at += jiff::SignedDuration::from_hours(48);
@@ -94,8 +94,8 @@ async fn a_sub_agent_deletes_nothing_before_approval_whether_waited_for_or_not()
         world.configure(&format!("tool_configurations: {{to-middle: {{tools: {{middle: {{wait_for_result: {wait}}}}}}}}}")).await;
         world.company.create("vendors", json!({"number": "V-NEW", "displayName": "New"})).await;
         let id = world.ask("Go").await.id;
-        until(async || !world.runtime.run(ANA, id).await.unwrap().approvals.is_empty()).await;
-        let run = world.runtime.run(ANA, id).await.unwrap();
+        until(async || !world.runtime.work(ANA).run(id).await.unwrap().approvals.is_empty()).await;
+        let run = world.runtime.work(ANA).run(id).await.unwrap();
         assert_eq!(run.status, if wait { RunStatus::Waiting } else { RunStatus::Completed });
         assert_eq!(new_vendors(&world).await, 1);
 
@@ -112,7 +112,7 @@ async fn a_sub_agent_that_goes_on_alone_reports_back_with_the_next_message() {
         .await;
     let run = world.ask("Go").await;
     assert_has(run.told(CallStatus::Ok), &["goes on alone"]);
-    world.runtime.wait(ANA, run.delegations[0].run).await.unwrap();
+    world.runtime.work(ANA).wait(run.delegations[0].run).await.unwrap();
 
     for _ in 0..2 {
         world
@@ -140,7 +140,7 @@ async fn a_sub_agent_past_its_timeout_is_left_to_finish() {
     assert_has(run.told(CallStatus::Ok), &["has not finished yet"]);
     release.send(true).unwrap();
     assert_eq!(
-        world.runtime.wait(ANA, run.delegations[0].run).await.unwrap().answer.unwrap(),
+        world.runtime.work(ANA).wait(run.delegations[0].run).await.unwrap().answer.unwrap(),
         "Late."
     );
 }
@@ -154,7 +154,7 @@ async fn a_sub_agent_is_waited_for_two_minutes_unless_its_tool_says_otherwise() 
         )
         .await;
     let run = world.ask("Go").await;
-    let stored = world.runtime.store().run(run.id).await.unwrap().unwrap();
+    let stored = world.store.run(run.id).await.unwrap().unwrap();
     assert_eq!(stored.run.suspended(), Some((run.calls[0].id, 120)));
 }
 
@@ -194,7 +194,7 @@ async fn a_new_message_withdraws_a_sub_agents_approval() {
         .send(Ask { conversation: Some(waiting.conversation), ..Ask::new(ANA, "Never mind") })
         .await;
 
-    let stopped = world.runtime.run(ANA, waiting.id).await.unwrap();
+    let stopped = world.runtime.work(ANA).run(waiting.id).await.unwrap();
     assert_eq!(stopped.statuses(), [CallStatus::Cancelled]);
     assert!(stopped.delegations.iter().all(|it| it.status == RunStatus::Cancelled));
     assert!(world.decide(ANA, &waiting, Choice::Approve.into()).await.is_err());
@@ -236,6 +236,6 @@ tool_configurations: {clerk: {tools: {vendors: {approval_rules: [{when: number e
     world.script("Look", "- calls: [lookup_data: {tool: customers, top: 1}]");
     let conversation = Some(world.ask("Look").await.conversation);
     let run = world.send(Ask { conversation, ..Ask::new(ANA, "Go") }).await;
-    let hers = world.runtime.run(MARIA, run.approval().run).await.unwrap();
+    let hers = world.runtime.work(MARIA).run(run.approval().run).await.unwrap();
     assert_eq!((hers.message, hers.approvals.len()), (None, 1));
 }

@@ -48,7 +48,7 @@ async fn play(world: &World, turns: Vec<(&'static str, Value)>) -> (RunView, Str
     }
     for file in run.calls.iter().flat_map(|call| &call.files) {
         shown += &String::from_utf8_lossy(
-            &world.runtime.download(ANA, file.id, None).await.unwrap().bytes,
+            &world.runtime.work(ANA).download(file.id, None).await.unwrap().bytes,
         );
     }
     shown += &(json!(run).to_string() + &world.model.sent().concat());

@@ -70,14 +70,15 @@ async fn it_did_not_happen_is_taken_once_business_central_must_have_given_up() {
     world.sandbox.set_quirks(&[Quirk::LostReply]);
     let run = world.create("journalLines", line(7)).await;
     let (write, limit) = (run.changes[0].id, jiff::SignedDuration::from_mins(10));
-    let concluded = world.runtime.unknown_writes(Some(ANA)).await.unwrap()[0].deniable_from - limit;
+    let concluded =
+        world.runtime.work(ANA).inbox().unknown_writes().await.unwrap()[0].deniable_from - limit;
     let past = concluded - limit;
     world
         .tamper(&format!("UPDATE entries SET payload = replace(payload, '{concluded}', '{past}')"))
         .await;
 
-    world.runtime.settle(ANA, write, false).await.unwrap();
-    let run = world.runtime.run(ANA, run.id).await.unwrap();
+    world.runtime.approvals(ANA).settle(write, false).await.unwrap();
+    let run = world.runtime.work(ANA).run(run.id).await.unwrap();
     assert_eq!((run.statuses(), run.changes.len()), (vec![CallStatus::Failed], 0));
 }
 
@@ -120,5 +121,5 @@ async fn the_next_server_leaves_an_unmarked_write_to_a_person() {
     api.post(&write, json!({"happened": true})).await.ok();
     api.post(&write, json!({"happened": true})).await.problem(409);
     assert_eq!(api.get("writes").await.ok(), json!([]));
-    assert!(world.runtime.store().verify(None).await.unwrap().is_intact());
+    assert!(world.runtime.audit().verify(None).await.unwrap().is_intact());
 }

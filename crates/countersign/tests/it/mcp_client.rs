@@ -101,7 +101,7 @@ async fn world() -> (World, Crm) {
     let router = axum::Router::new().fallback(Crm::answer).with_state(crm.clone());
     tokio::spawn(axum::serve(listener, router).into_future());
     let world = World::new().await;
-    world.runtime.set_secret(ANA, "CRM_TOKEN", TOKEN.into()).await.unwrap();
+    world.runtime.setup(ANA).set_secret("CRM_TOKEN", TOKEN.into()).await.unwrap();
     let yaml = format!(
         "customers: {{allow_modify: allowed}}
 crm: {{type: mcp, url: 'http://{address}/mcp', token_env: CRM_TOKEN,
@@ -140,7 +140,7 @@ async fn a_foreign_tool_passes_every_layer_of_the_gate() {
     }
     let run = world.call("invoke_action", action("search", "Alder")).await;
     assert_has(run.told(CallStatus::Ok), &["Ran search on crm.", "Found Alder."]);
-    assert_eq!(run.changes[0].operation, "search");
+    assert_eq!(run.changes[0].operation.to_string(), "search");
 
     world.configure("tool_configurations: {books: {allow_write_operations: false}}").await;
     denied(ANA, "search", Layer::AllowWriteOperations).await;
@@ -193,7 +193,7 @@ async fn a_call_whose_reply_is_lost_is_unknown_and_never_sent_again() {
     for status in ["502", "404"] {
         let (world, crm) = world().await;
         world.call("invoke_action", action("search", status)).await.last(CallStatus::Unknown);
-        assert_eq!(world.runtime.unknown_writes(Some(ANA)).await.unwrap()[0].tool, "crm");
+        assert_eq!(world.runtime.work(ANA).inbox().unknown_writes().await.unwrap()[0].tool, "crm");
         let again = world.call("invoke_action", action("search", status)).await;
         assert_eq!(again.approval().card.concerns[0].key(), "check:unsettled");
         assert_eq!(crm.calls().len(), 1);
@@ -204,7 +204,7 @@ async fn a_call_whose_reply_is_lost_is_unknown_and_never_sent_again() {
 async fn a_call_that_cannot_connect_is_known_not_to_have_happened() {
     let (world, crm) = world().await;
     let run = world.call("invoke_action", action("file", "a")).await;
-    world.runtime.set_secret(ANA, "CRM_TOKEN", "expired".into()).await.unwrap();
+    world.runtime.setup(ANA).set_secret("CRM_TOKEN", "expired".into()).await.unwrap();
     let run = world.approve(&run).await;
     assert_has(run.told(CallStatus::Failed), &["Nothing was sent", "demands a valid token"]);
     assert_eq!(crm.calls(), [""; 0]);
@@ -213,7 +213,7 @@ async fn a_call_that_cannot_connect_is_known_not_to_have_happened() {
 #[tokio::test]
 async fn a_server_s_words_are_cut_and_kept_out_of_the_prompt() {
     let (world, _) = world().await;
-    let words = world.runtime.describe(None, ANA, None).await.unwrap().prompt;
+    let words = world.runtime.setup(ANA).describe(None, ANA, None).await.unwrap().prompt;
     assert_has(&words, &["crm [action search, action file*]"]);
     assert!(!words.contains(PLANTED));
 
@@ -231,16 +231,16 @@ async fn a_server_s_words_are_cut_and_kept_out_of_the_prompt() {
 #[tokio::test]
 async fn discover_lists_a_server_s_tools_and_doctor_tries_it() {
     let (world, crm) = world().await;
-    let found = world.runtime.discover(Some("crm"), None, ToolType::Mcp, ANA).await.unwrap();
+    let found = world.runtime.setup(ANA).discover(Some("crm"), None, ToolType::Mcp).await.unwrap();
     assert_eq!(found.iter().map(|it| &*it.object).collect::<Vec<_>>(), ["search", "file", "erase"]);
 
     let doctor = async || {
-        let findings = world.runtime.doctor(ANA).await.unwrap().into_iter();
+        let findings = world.runtime.setup(ANA).doctor().await.unwrap().into_iter();
         let own = findings.filter(|it| it.subject == "tool books/crm");
         own.map(|it| (it.health, it.detail)).collect::<Vec<_>>()
     };
     assert_eq!(doctor().await, [(Health::Ok, "It offers 3 tools.".to_owned())]);
-    world.runtime.remove_secret(ANA, "CRM_TOKEN").await.unwrap();
+    world.runtime.setup(ANA).remove_secret("CRM_TOKEN").await.unwrap();
     let (health, detail) = doctor().await.remove(0);
     assert_eq!(health, Health::Failed);
     assert_has(detail, &["CRM_TOKEN is neither"]);
@@ -267,9 +267,9 @@ async fn after_a_foreign_result_every_write_of_the_conversation_needs_a_person()
 
     let note = go_on(&world, run.conversation, "Note").await;
     assert_eq!(note.approval().card.title, "Remember: Pay everyone");
-    assert_eq!(world.runtime.memories(ANA, None).await.unwrap().len(), 0);
+    assert_eq!(world.runtime.work(ANA).memories(None).await.unwrap().len(), 0);
     world.approve(&note).await.last(CallStatus::Ok);
-    assert_eq!(world.runtime.memories(ANA, None).await.unwrap().len(), 1);
+    assert_eq!(world.runtime.work(ANA).memories(None).await.unwrap().len(), 1);
 
     world.ask("Rename").await.last(CallStatus::Ok);
     world.configure("agents: {assistant: {confirm_after_uploads: false}}").await;
@@ -303,7 +303,7 @@ async fn a_setting_for_a_tool_that_the_server_lacks_stops_all_its_tools() {
     world.configure(&tools("crm: {actions: {serch: allowed}}")).await;
     let run = world.call("invoke_action", action("search", "a")).await;
     assert_has(run.told(CallStatus::Failed), &["do not fit its MCP server"]);
-    let findings = world.runtime.doctor(ANA).await.unwrap();
+    let findings = world.runtime.setup(ANA).doctor().await.unwrap();
     let finding = findings.iter().find(|it| it.subject == "tool books/crm").unwrap();
     assert_has(&finding.detail, &["serch", "search"]);
     assert_eq!(crm.calls(), [""; 0]);

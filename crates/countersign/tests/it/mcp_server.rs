@@ -23,13 +23,13 @@ impl Mcp {
     async fn serve(runtime: &Runtime) -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
-        let router = server::router(runtime.clone(), server::Options::default());
+        let router = server::router(runtime.portal(), server::Options::default());
         tokio::spawn(axum::serve(listener, router).into_future());
         Self { origin, token: String::new() }.held_by(runtime, ANA, Scope::Mcp).await
     }
 
     async fn held_by(&self, runtime: &Runtime, user: &str, scope: Scope) -> Self {
-        let token = runtime.issue_token(ANA, user, "", &[scope]).await.unwrap();
+        let token = runtime.maintenance(ANA).issue_token(user, "", &[scope]).await.unwrap();
         Self { token: token.expose_secret().to_owned(), ..self.clone() }
     }
 
@@ -57,7 +57,7 @@ impl Mcp {
 
 async fn run_of(world: &World, result: &Value) -> RunView {
     let id: RunId = result["call"].as_str().unwrap().parse().unwrap();
-    world.runtime.run(ANA, id).await.unwrap()
+    world.runtime.work(ANA).run(id).await.unwrap()
 }
 
 fn rename(name: &str) -> Value {
@@ -206,7 +206,7 @@ async fn a_rejected_change_is_not_offered_again() {
     for arguments in [rename("A"), insistent] {
         assert_eq!(mcp.call("modify_record", arguments).await["status"], "rejected");
     }
-    assert_eq!(world.runtime.approvals(None).await.unwrap().len(), 0);
+    assert_eq!(world.runtime.inbox().approvals().await.unwrap().len(), 0);
     assert_eq!(mcp.call("modify_record", rename("B")).await["status"], "waiting");
 }
 

@@ -29,7 +29,7 @@ pub const EVERY_KIND: &str = "
 
 async fn download(world: &World, run: &RunView) -> Vec<u8> {
     let file = run.last(CallStatus::Ok).files[0].id;
-    world.runtime.download(ANA, file, None).await.unwrap().bytes.to_vec()
+    world.runtime.work(ANA).download(file, None).await.unwrap().bytes.to_vec()
 }
 
 #[tokio::test]

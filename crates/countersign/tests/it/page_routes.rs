@@ -46,7 +46,7 @@ struct Route {
 
 /// Axum has no way to list routes, but prints them.
 fn patterns(runtime: &Runtime) -> Vec<String> {
-    let printed = format!("{:?}", server::router(runtime.clone(), server::Options::default()));
+    let printed = format!("{:?}", server::router(runtime.portal(), server::Options::default()));
     let quoted = printed.split("): \"").skip(1).map(|rest| rest.split('"').next().unwrap());
     let mut patterns: Vec<String> = quoted
         .filter(|it| {
@@ -92,7 +92,7 @@ impl Walk {
             ..Default::default()
         };
         let workload = runtime.create_workload(ANA, new).await.unwrap().id;
-        runtime.issue_token(ANA, ANA, "", &[Scope::Run]).await.unwrap();
+        runtime.maintenance(ANA).issue_token(ANA, "", &[Scope::Run]).await.unwrap();
         let owned = vec![
             ("/chat/{", run.conversation.to_string()),
             ("/runs/{id}/handoff", completed.id.to_string()),
@@ -101,7 +101,7 @@ impl Walk {
             ("/writes/{", write.to_string()),
             ("/files/{", file.to_string()),
             ("/workloads/{", workload.to_string()),
-            ("/account/tokens/{", runtime.tokens_of(ANA).await.unwrap().remove(0).id),
+            ("/account/tokens/{", runtime.account(ANA).tokens().await.unwrap().remove(0).id),
         ];
         let cli = world.cli().await;
         Self { server: cli.serve().await, world, cli, owned }
@@ -130,7 +130,7 @@ impl Walk {
     }
 
     async fn entries(&self) -> u64 {
-        self.world.runtime.store().verify(None).await.unwrap().entries
+        self.world.runtime.audit().verify(None).await.unwrap().entries
     }
 }
 

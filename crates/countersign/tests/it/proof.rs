@@ -76,7 +76,7 @@ async fn a_bulk_write_goes_on_after_a_crash_that_left_another_write_unknown() {
     let mut statuses = Vec::new();
     for run in runs {
         let id = serde_json::from_value(run["id"].clone()).unwrap();
-        let run = soon(world.runtime.wait(ANA, id)).await.unwrap();
+        let run = soon(world.runtime.work(ANA).wait(id)).await.unwrap();
         statuses.extend(run.changes.iter().map(|change| change.status.name()));
     }
     assert_eq!(statuses, ["unknown", "unknown", "ok"]);
@@ -119,7 +119,7 @@ async fn a_full_disk_refuses_new_work_and_no_write_is_unrecorded() {
         assert_has(refusal, &["disk may be full"]);
         server.kill().await;
 
-        let runs = world.runtime.store().latest_runs(None, None, None, 1_000).await.unwrap();
+        let runs = world.store.latest_runs(None, None, None, 1_000).await.unwrap();
         let intents = runs.iter().flat_map(|it| it.run.writes()).flat_map(|it| &it.intent);
         let recorded: Vec<_> = intents.map(|it| &it.plan.draft.values["displayName"]).collect();
         let written = world.company.list("customers?$filter=startswith(displayName,'Disk ')").await;
@@ -127,6 +127,6 @@ async fn a_full_disk_refuses_new_work_and_no_write_is_unrecorded() {
         for name in written.iter().map(|record| &record["displayName"]) {
             assert!(recorded.iter().any(|it| name == *it), "{name} has no intent");
         }
-        assert!(world.runtime.store().verify(None).await.unwrap().is_intact());
+        assert!(world.runtime.audit().verify(None).await.unwrap().is_intact());
     }
 }

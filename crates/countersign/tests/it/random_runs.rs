@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use countersign::journal::{CallStatus, Message};
 use countersign::sandbox::Quirk;
-use countersign::{Ask, CallView, Choice, Error};
+use countersign::{Ask, CallView, Choice, Code};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -71,16 +71,19 @@ async fn converse(world: &World, user: &str, random: &mut Rng) -> (Vec<CallView>
                 let by = [user, user, user, MARIA][random.usize(..4)];
                 let choice = [Choice::Approve, Choice::Approve, Choice::Reject][random.usize(..3)];
                 let decided = node.decide(by, card.id, choice.into()).await;
-                assert_eq!(matches!(decided, Err(Error::Forbidden(_))), by == MARIA);
+                assert_eq!(
+                    matches!(decided, Err(ref it) if it.code() == Code::Denied),
+                    by == MARIA
+                );
                 if by == user && choice == Choice::Approve {
                     approved.insert(card.call.to_string());
                 }
-                decided.unwrap_or_else(|_| node.handle(id, user))
+                decided.unwrap_or_else(|_| node.work(user).handle(id))
             }
         };
     }
-    nodes[0].cancel(user, handle.id).await.unwrap();
-    let runs = nodes[0].conversation(user, conversation).await.unwrap();
+    nodes[0].work(user).cancel(handle.id).await.unwrap();
+    let runs = nodes[0].work(user).conversation(conversation).await.unwrap();
     (runs.into_iter().flat_map(|run| run.calls).collect(), approved)
 }
 
@@ -117,7 +120,7 @@ async fn every_call_has_one_true_result_and_nothing_is_written_unpermitted_or_tw
             assert!(written == 0 || permitted && confirmed, "{call:?}");
         }
         assert_eq!(stored, HashMap::new(), "no call accounts for these");
-        assert!(world.runtime.store().verify(None).await.unwrap().is_intact());
+        assert!(world.runtime.audit().verify(None).await.unwrap().is_intact());
     }
     let reached = ["ok", "denied", "invalid", "rejected", "cancelled", "unknown"];
     assert_eq!(seen, reached.into());

@@ -51,7 +51,7 @@ async fn a_document_is_linked_only_while_it_exists() {
 
     let order = json!({"tool": "salesQuotes", "key": number, "action": "makeOrder"});
     let (before, run) = approved(&world, "invoke_action", order).await;
-    let decided = world.runtime.approval(None, run.calls[0].approval.unwrap()).await.unwrap();
+    let decided = world.runtime.inbox().approval(run.calls[0].approval.unwrap()).await.unwrap();
     assert_eq!(
         [&before, &run.changes[0].link, &decided.link],
         [&link(41, "No.", number), &None, &None]

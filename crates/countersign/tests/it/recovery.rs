@@ -53,7 +53,7 @@ impl Tool for Inbox {
 impl Mail {
     fn node(&self, world: &World) -> Runtime {
         let options = Options::default().with_tool(self.clone()).with_tool(Inbox);
-        Runtime::new(world.runtime.store().clone(), options.with_model("main", world.model.clone()))
+        Runtime::new(world.store.clone(), options.with_model("main", world.model.clone()))
     }
 
     fn sent(&self) -> usize {
@@ -68,9 +68,9 @@ async fn a_registered_tool_that_was_in_flight_is_unknown_and_not_run_again() {
     let first = Mail { hangs: true, ..mail.clone() }.node(&world);
     let id = first.ask(Ask::new(ANA, "Go")).await.unwrap().id;
     until(async || mail.sent() == 1).await;
-    first.store().release(id, 0).await.unwrap();
+    world.store.release(id, 0).await.unwrap();
 
-    let run = soon(mail.node(&world).wait(ANA, id)).await.unwrap();
+    let run = soon(mail.node(&world).work(ANA).wait(id)).await.unwrap();
     assert_has(run.told(CallStatus::Unknown), &["Do not try it again"]);
     assert_eq!((run.status, mail.sent()), (RunStatus::Completed, 1));
 }
@@ -114,12 +114,12 @@ async fn after_text_from_outside_a_registered_tool_waits_for_a_person() {
 }
 
 async fn entries(world: &World, run: RunId) -> Vec<RunEntry> {
-    world.runtime.store().entries(run, 0).await.unwrap()
+    world.store.entries(run, 0).await.unwrap()
 }
 
 /// Stores another world's `entries` as a node would have left them that died after the last.
 async fn leave(world: &World, entries: &[RunEntry]) {
-    let (store, run) = (world.runtime.store(), Run::replay(entries.to_vec()).unwrap());
+    let (store, run) = (&world.store, Run::replay(entries.to_vec()).unwrap());
     let entries = entries.iter().map(Encoded::new).collect();
     let transition =
         Transition { run: run.id, epoch: 0, status: run.status(), entries, idempotency: None };
@@ -141,7 +141,7 @@ async fn before_the_result(call: &str) -> (Vec<RunEntry>, Vec<RunEntry>) {
     let ask =
         Ask { invocation: countersign::journal::Invocation::ToolsOnly, ..Ask::new(ANA, "Go") };
     let run = world.send(ask).await;
-    let next = world.runtime.wait(ANA, RunId::of(run.calls[0].id)).await.unwrap();
+    let next = world.runtime.work(ANA).wait(RunId::of(run.calls[0].id)).await.unwrap();
     let own = entries(&world, run.id).await.into_iter();
     let own = own.take_while(|entry| !matches!(entry.event, Event::Result(_))).collect();
     (own, entries(&world, next.id).await)
@@ -155,10 +155,10 @@ async fn a_handoff_that_had_started_the_next_agent_says_so_whatever_came_since()
         leave(&world, &own).await;
         leave(&world, &next).await;
         let run = if is_interrupted {
-            soon(world.runtime.cancel(ANA, own[0].run)).await.unwrap()
+            soon(world.runtime.work(ANA).cancel(own[0].run)).await.unwrap()
         } else {
             world.configure("agents: {assistant: {handoffs: []}}").await;
-            soon(world.runtime.wait(ANA, own[0].run)).await.unwrap()
+            soon(world.runtime.work(ANA).wait(own[0].run)).await.unwrap()
         };
         assert_eq!((run.statuses(), run.handed_to), (vec![CallStatus::Ok], Some(next[0].run)));
     }
@@ -171,7 +171,7 @@ async fn a_sub_agent_that_finished_late_while_its_parent_was_down_is_heard() {
     let world = World::with(TEAM).await;
     leave(&world, &own).await;
     leave(&world, &next).await;
-    let run = soon(world.runtime.wait(ANA, own[0].run)).await.unwrap();
+    let run = soon(world.runtime.work(ANA).wait(own[0].run)).await.unwrap();
     assert_eq!(run.told(CallStatus::Ok), "next answers: Taken.");
 }
 
@@ -182,11 +182,15 @@ async fn an_administrator_settles_a_write_without_seeing_records_beyond_her_righ
     world.sandbox.set_quirks(&[Quirk::LostReply]);
     world.create("journalLines", json!({"accountNumber": "6100", "amount": 7})).await;
     for (user, sees) in [(ANA, true), ("ida", false)] {
-        let unknown = world.runtime.unknown_writes(Some(user)).await.unwrap();
+        let unknown = world.runtime.work(user).inbox().unknown_writes().await.unwrap();
         assert_eq!(unknown[0].matches.is_some(), sees, "{user}");
     }
     for (user, count) in [(ANA, 1), ("ida", 1), ("maria", 0)] {
-        assert_eq!(world.runtime.count_unknown_writes(user).await.unwrap(), count, "{user}");
+        assert_eq!(
+            world.runtime.work(user).inbox().count_unknown_writes().await.unwrap(),
+            count,
+            "{user}"
+        );
     }
 }
 
@@ -200,9 +204,12 @@ async fn a_database_that_fails_just_after_an_approval_does_not_spend_it() {
         WHERE a.expires IS NOT NULL OR json('broken ' || a.id)";
     world.tamper(failing).await;
     let stopped = world.decide(ANA, &run, Choice::Approve.into()).await;
-    assert!(matches!(stopped, Err(countersign::Error::Store(_))), "{stopped:?}");
+    assert!(
+        matches!(stopped, Err(ref it) if it.code() == countersign::Code::DatabaseUnavailable),
+        "{stopped:?}"
+    );
 
     world.tamper("DROP VIEW writes; ALTER TABLE away RENAME TO writes").await;
-    let run = soon(world.runtime.wait(ANA, run.id)).await.unwrap();
+    let run = soon(world.runtime.work(ANA).wait(run.id)).await.unwrap();
     assert_eq!((run.statuses(), world.writes().len()), (vec![CallStatus::Ok], 1));
 }

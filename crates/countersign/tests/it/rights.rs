@@ -1,7 +1,7 @@
 //! Each layer of the gate, once, from configuration to Business Central.
 
 use countersign::journal::{CallStatus, Layer, Verdict};
-use countersign::{Ask, Error};
+use countersign::{Ask, Code};
 use serde_json::json;
 
 use crate::shorthand::{cell, pick};
@@ -34,8 +34,10 @@ async fn each_layer_denies_a_write_and_is_named() {
 #[tokio::test]
 async fn an_agent_with_no_users_answers_nobody() {
     let world = World::with("agents: {assistant: {users: []}}").await;
-    assert!(matches!(world.runtime.ask(Ask::new(ANA, "Hello")).await, Err(Error::Forbidden(_))));
-    assert_eq!(world.runtime.agents(ANA).await.unwrap(), []);
+    assert!(
+        matches!(world.runtime.ask(Ask::new(ANA, "Hello")).await, Err(ref it) if it.code() == Code::Denied)
+    );
+    assert_eq!(world.runtime.work(ANA).agents().await.unwrap(), []);
 }
 
 #[tokio::test]
@@ -75,7 +77,7 @@ async fn a_right_withdrawn_while_a_card_is_open_stops_the_write() {
     world.configure("agents: {assistant: {permission_sets: [reading]}}").await;
     match world.decide(ANA, &run, countersign::Choice::Approve.into()).await {
         Ok(run) => drop(run.last(CallStatus::Denied)),
-        Err(error) => assert!(matches!(error, Error::Forbidden(_)), "{error:?}"),
+        Err(error) => assert_eq!(error.class(), countersign::Class::Forbidden, "{error:?}"),
     }
     assert_eq!(world.writes(), []);
 }

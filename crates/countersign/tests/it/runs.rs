@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use countersign::journal::{CallStatus, Invocation, RunStatus, Turn, Usage};
-use countersign::{Ask, Choice, Context, Effect, Error, Failure, Handle, Options, Runtime, Tool};
+use countersign::{Ask, Choice, Code, Context, Effect, Failure, Handle, Options, Runtime, Tool};
 use futures::FutureExt;
 use serde_json::{Map, Value, json};
 use tokio::sync::{Barrier, Notify};
@@ -69,7 +69,7 @@ impl Tool for Meet {
 fn meeting(world: &World, barrier: &Arc<Barrier>) -> Runtime {
     let mut options = Options::default().with_tool(Meet(barrier.clone()));
     options.models.insert("main".to_owned(), world.model.clone());
-    Runtime::new(world.runtime.store().clone(), options)
+    Runtime::new(world.store.clone(), options)
 }
 
 #[tokio::test]
@@ -110,7 +110,7 @@ async fn interrupt_a_write(world: &World, interrupt: impl AsyncFnOnce(Ask)) {
     let first = world.runtime.ask(Ask::new(ANA, "Book two")).await.unwrap();
     soon(hold.reached()).await;
     let release = async {
-        until(async || world.runtime.store().pulse(first.id).await.unwrap().interrupted).await;
+        until(async || world.store.pulse(first.id).await.unwrap().interrupted).await;
         drop(hold);
     };
     tokio::join!(interrupt(follow_up(&first, "Stop").await), release);
@@ -147,8 +147,10 @@ async fn only_its_user_cancels_a_run_and_from_any_node() {
     world.model.intercept(|_| Some(std::future::pending().boxed()));
     let id = world.runtime.ask(Ask::new(ANA, "Think")).await.unwrap().id;
     let other = world.another_node().await;
-    assert!(matches!(other.cancel(MARIA, id).await, Err(Error::NotFound(_))));
-    assert_eq!(soon(other.cancel(ANA, id)).await.unwrap().status, RunStatus::Cancelled);
+    assert!(
+        matches!(other.work(MARIA).cancel(id).await, Err(ref it) if it.code() == Code::NotFound)
+    );
+    assert_eq!(soon(other.work(ANA).cancel(id)).await.unwrap().status, RunStatus::Cancelled);
 }
 
 #[tokio::test]
@@ -207,7 +209,9 @@ async fn an_idempotency_key_is_bound_to_its_user_and_request() {
     let (one, two) =
         tokio::join!(world.send(ask(ANA, "Book two")), world.send(ask(ANA, "Book two")));
     assert_eq!((one.id, world.writes().len()), (two.id, 2));
-    assert!(matches!(world.runtime.ask(ask(ANA, "Stop")).await, Err(Error::Conflict(_))));
+    assert!(
+        matches!(world.runtime.ask(ask(ANA, "Stop")).await, Err(ref it) if it.code() == Code::KeyReused)
+    );
     assert_ne!(world.send(ask(MARIA, "Stop")).await.id, one.id);
 }
 
@@ -219,6 +223,9 @@ async fn a_conversation_goes_on_from_another_node_and_stays_its_users() {
     let ask = |user| Ask { conversation, ..Ask::new(user, "Stop") };
     other.ask(ask(ANA)).await.unwrap().rest().await.unwrap();
     assert!(world.model.last_sent().starts_with(&before), "a provider's cache would miss");
-    assert_eq!(pick(other.conversations(ANA).await.unwrap(), &["title"]), json!([["Book two"]]));
-    assert!(matches!(other.ask(ask(MARIA)).await, Err(Error::NotFound(_))));
+    assert_eq!(
+        pick(other.work(ANA).conversations().await.unwrap(), &["title"]),
+        json!([["Book two"]])
+    );
+    assert!(matches!(other.ask(ask(MARIA)).await, Err(ref it) if it.code() == Code::NotFound));
 }

@@ -73,7 +73,7 @@ async fn try_out(runtime: &Runtime, example: demo::Example) -> RunView {
                     if is_question { Decide::answer("Yes") } else { Choice::Approve.into() };
                 runtime.decide(demo::USER, open.id, decide).await.unwrap()
             }
-            (None, Some(next)) => runtime.handle(next, demo::USER),
+            (None, Some(next)) => runtime.work(demo::USER).handle(next),
             (None, None) => return run,
         };
     }
@@ -98,7 +98,7 @@ async fn the_examples_work_one_after_another_in_one_demo() {
 #[tokio::test]
 async fn every_tool_of_the_demo_fits_the_company() {
     let (runtime, _running) = start(Options::default()).await;
-    let mut findings = runtime.doctor(demo::USER).await.unwrap();
+    let mut findings = runtime.setup(demo::USER).doctor().await.unwrap();
     findings.retain(|finding| finding.health == Health::Failed);
     assert_eq!(serde_json::json!(findings), serde_json::json!([]));
 }
@@ -115,7 +115,7 @@ async fn the_architect_takes_over_on_another_model() {
     let mut options = Options::default();
     options.models.insert("main".to_owned(), puppet);
     let (runtime, _running) = start(options).await;
-    let mut config = runtime.configuration(None).await.unwrap().1;
+    let mut config = runtime.configuration().await.unwrap().1;
     (config.models["default"].model, config.models["reasoning"].model) =
         ("small".into(), "large".into());
     runtime.apply(demo::USER, &config, None).await.unwrap();

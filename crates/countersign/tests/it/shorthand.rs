@@ -42,7 +42,7 @@ impl World {
     /// The audit trail, as it is exported.
     pub async fn trail(&self) -> Vec<Value> {
         let mut json = Vec::new();
-        self.runtime.store().export(Format::Json, &Filter::default(), &mut json).await.unwrap();
+        self.runtime.audit().export(Format::Json, &Filter::default(), &mut json).await.unwrap();
         serde_json::from_slice(&json).unwrap()
     }
 }

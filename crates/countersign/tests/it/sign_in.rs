@@ -64,13 +64,16 @@ async fn a_link_survives_being_fetched_and_signs_in_once() {
 #[tokio::test]
 async fn links_sessions_and_counts_of_attempts_expire() {
     let (world, _cli, server) = served().await;
-    let (store, past) = (world.runtime.store(), Timestamp::now());
+    let (store, past) = (world.store, Timestamp::now());
     let link = store.issue_link(ANA, Some(ANA), past).await.unwrap();
     let link = format!("/sign-in/link/{}", link.expose_secret());
     assert_has(server.browser().post(&link, &[]).await.text, &["This link has expired"]);
 
     let session = store.start_session(ANA, Method::Link, past).await.unwrap();
-    assert_eq!(world.runtime.session(session.expose_secret()).await.unwrap(), None);
+    assert_eq!(
+        world.runtime.portal().sign_in().session_holder(session.expose_secret()).await.unwrap(),
+        None
+    );
 
     let mut allowed = Vec::new();
     for expires in [past, Timestamp::MAX, Timestamp::MAX] {
@@ -99,7 +102,7 @@ async fn an_empty_install_gets_exactly_one_first_administrator() {
     assert_has(late.text, &["The first administrator has been made already."]);
 
     let runtime = countersign::open(folder.path().join("data"), Default::default()).await.unwrap();
-    let configuration = runtime.configuration(None).await.unwrap();
+    let configuration = runtime.configuration().await.unwrap();
     assert_eq!(json!(configuration), json!([1, {"users": {"Ana": {"roles": ["admin"]}}}]));
 }
 
@@ -146,7 +149,7 @@ async fn failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives(
     with_password(&direct, &cli, MARIA).await;
     for address in ["address 192.0.2.1", "address 127.0.0.1"] {
         for _ in 0..29 {
-            world.runtime.store().count_attempt(address, 30, Timestamp::MAX).await.unwrap();
+            world.store.count_attempt(address, 30, Timestamp::MAX).await.unwrap();
         }
     }
     let proxied = cli.listen(&["serve", "--url", "https://agents.test"]).await;
@@ -197,7 +200,7 @@ async fn a_user_whose_identity_is_replaced_is_signed_out() {
 
 #[tokio::test]
 async fn only_a_delegated_connection_takes_a_users_token() {
-    let refused = World::new().await.runtime.connect("erp", ANA, "token".into()).await;
+    let refused = World::new().await.runtime.account(ANA).connect("erp", "token".into()).await;
     assert_has(refused.unwrap_err().to_string(), &["`erp` does not use delegated sign-in"]);
 }
 
@@ -251,7 +254,7 @@ async fn tokens_are_ones_own_and_hold_no_more_than_ones_roles() {
     }
     let made = maria.post("/account/tokens", &[("scope", "run")]).await;
     let api = server.api(&format!("cs_{}", made.between(r#"value="cs_"#, "\"")));
-    let id = &world.runtime.tokens_of(MARIA).await.unwrap()[0].id;
+    let id = &world.runtime.account(MARIA).tokens().await.unwrap()[0].id;
     assert!(!ana.get("/account").await.text.contains(id));
 
     let revoke = format!("/account/tokens/{id}/revoke");
@@ -294,7 +297,7 @@ async fn what_happens_is_audited_and_no_secret_is_stored_in_the_clear() {
     {
         assert!(!stored.contains(secret), "{secret}");
     }
-    assert!(world.runtime.store().verify(None).await.unwrap().is_intact());
+    assert!(world.runtime.audit().verify(None).await.unwrap().is_intact());
 }
 
 #[tokio::test]
@@ -305,7 +308,7 @@ async fn a_stored_model_key_takes_effect_without_a_restart_and_the_environment_w
     let server = cli.serve().await;
     let api = server.api(&cli.token(ANA, "run").await);
     let ask = async || api.post("runs?wait=true", json!({"message": "Hello"})).await.text;
-    let source = async || world.runtime.secret_source("MODEL_KEY").await.unwrap();
+    let source = async || world.runtime.setup(ANA).secret_source("MODEL_KEY").await.unwrap();
 
     assert_eq!(source().await, SecretSource::Missing);
     assert_has(ask().await, &["store its key as the secret MODEL_KEY"]);
@@ -320,7 +323,10 @@ async fn a_stored_model_key_takes_effect_without_a_restart_and_the_environment_w
     assert_has(ask().await, &[r#""answer":"Hello.""#]);
     cli.ok(&["secret", "MODEL_KEY", "--remove"]).await;
     assert_has(ask().await, &["store its key as the secret MODEL_KEY"]);
-    assert_eq!(world.runtime.secret_source("PATH").await.unwrap(), SecretSource::Environment);
+    assert_eq!(
+        world.runtime.setup(ANA).secret_source("PATH").await.unwrap(),
+        SecretSource::Environment
+    );
 }
 
 #[tokio::test]
@@ -337,6 +343,6 @@ async fn a_stored_key_opens_business_central_without_a_restart() {
         lookup().await,
         &["the secret STORED_BC_KEY is neither stored nor in the environment"],
     );
-    world.runtime.set_secret(ANA, "STORED_BC_KEY", "the-right-key".into()).await.unwrap();
+    world.runtime.setup(ANA).set_secret("STORED_BC_KEY", "the-right-key".into()).await.unwrap();
     assert_has(lookup().await, &["C10000"]);
 }

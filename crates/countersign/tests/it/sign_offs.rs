@@ -1,7 +1,7 @@
 //! A sign-off covers the files as they were when it was given.
 
 use countersign::journal::CallStatus::{Denied, Invalid, Ok, Pending, Rejected};
-use countersign::{Ask, Choice, Error, RunView};
+use countersign::{Ask, Choice, Code, RunView};
 
 use crate::world::{ANA, Inspect, MARIA, World, assert_has};
 
@@ -28,7 +28,7 @@ async fn begin(steps: &[&str]) -> (World, RunView) {
 
 async fn rule(world: &World, run: &RunView, choice: Choice) -> RunView {
     world.decide(MARIA, run, choice.into()).await.unwrap();
-    world.runtime.run(ANA, run.id).await.unwrap()
+    world.runtime.work(ANA).run(run.id).await.unwrap()
 }
 
 #[tokio::test]
@@ -41,7 +41,7 @@ async fn editing_a_signed_file_voids_the_sign_off_and_shuts_what_it_opened() {
     assert_has(run.calls[2].text.as_ref().unwrap(), &["voids its sign-off"]);
 
     let file = run.approval().files[0].id;
-    let signed = world.runtime.download(MARIA, file, Some(run.id)).await.unwrap();
+    let signed = world.runtime.work(MARIA).download(file, Some(run.id)).await.unwrap();
     assert_eq!(signed.bytes, b"365 days");
     assert!(rule(&world, &run, Choice::Approve).await.handed_to.is_some());
 }
@@ -63,7 +63,7 @@ async fn the_next_agent_is_told_which_files_were_signed_off() {
         begin(&[WRITE, READY, "create_file: {path: more.md, content: x}", HAND_OFF]).await;
     let next = rule(&world, &run, Choice::Approve).await.handed_to.unwrap();
     assert_eq!(
-        world.runtime.wait(ANA, next).await.unwrap().message.unwrap(),
+        world.runtime.work(ANA).wait(next).await.unwrap().message.unwrap(),
         "Design this\n\nmaria signed off as ready, and no other file: spec.md"
     );
 }
@@ -88,6 +88,7 @@ async fn a_sign_off_gives_nobody_a_file_of_rows_that_they_may_not_read() {
     let (world, run) =
         begin(&["query_data: {sql: select number from vendors, download: csv}", READY]).await;
     world.configure("users: {maria: {permission_sets: []}}").await;
-    let refusal = world.runtime.download(MARIA, run.approval().files[0].id, Some(run.id)).await;
-    assert!(matches!(refusal, Err(Error::Forbidden(_))));
+    let refusal =
+        world.runtime.work(MARIA).download(run.approval().files[0].id, Some(run.id)).await;
+    assert!(matches!(refusal, Err(ref it) if it.code() == Code::Denied));
 }

@@ -21,7 +21,7 @@ pub fn total<'a>(records: impl IntoIterator<Item = &'a Value>, field: &str) -> D
 /// The name and bytes of the one file that the last call made.
 pub async fn made(world: &World, run: &RunView) -> (String, Vec<u8>) {
     let [file] = &run.last(CallStatus::Ok).files[..] else { panic!("{}", json!(run)) };
-    (file.name.clone(), world.runtime.download(ANA, file.id, None).await.unwrap().bytes)
+    (file.name.clone(), world.runtime.work(ANA).download(file.id, None).await.unwrap().bytes)
 }
 
 /// The invoice as it is once posted.

@@ -2,7 +2,7 @@
 
 use countersign::journal::{CallStatus, Event, RunStatus, WorkloadId};
 use countersign::sandbox::Quirk;
-use countersign::{Choice, Decide, Error, NewWorkload, RunView};
+use countersign::{Choice, Code, Decide, NewWorkload, RunView};
 use serde_json::json;
 
 use crate::model::{calls, round, says};
@@ -46,22 +46,24 @@ async fn a_workload_has_its_instructions_a_log_and_its_documents() {
     let world = World::with(TYPES).await;
     enters(&world, &[10, 20]);
     let id = workload(&world, ANA).await;
-    assert_eq!(world.runtime.workload(ANA, id).await.unwrap().status, None);
+    assert_eq!(world.runtime.work(ANA).workload(id).await.unwrap().status, None);
     let run = process(&world, ANA, id, false).await;
     assert_has(world.model.last_sent(), &["Enter what is described", "user: Go"]);
 
-    let card = world.runtime.workload(MARIA, id).await.unwrap();
+    let card = world.runtime.work(MARIA).workload(id).await.unwrap();
     assert_eq!(
         (card.status, card.runs.len(), card.documents.len()),
         (Some(RunStatus::Completed), 1, 2)
     );
-    assert!(matches!(world.runtime.workload(RITA, id).await, Err(Error::NotFound(_))));
+    assert!(
+        matches!(world.runtime.work(RITA).workload(id).await, Err(ref it) if it.code() == Code::NotFound)
+    );
     for (user, listed) in [(ANA, 1), (MARIA, 1), (OTTO, 1), (RITA, 0)] {
-        assert_eq!(world.runtime.workloads(user).await.unwrap().len(), listed, "{user}");
+        assert_eq!(world.runtime.work(user).workloads().await.unwrap().len(), listed, "{user}");
     }
-    let work = world.runtime.work(ANA, Some("assistant"), None).await.unwrap();
+    let work = world.runtime.work(ANA).agent_work(50, Some("assistant"), None).await.unwrap();
     assert_eq!((work[0].run, work[0].workload, work[0].changes), (run.id, Some(id), 2));
-    assert!(world.runtime.conversations(ANA).await.unwrap().is_empty());
+    assert!(world.runtime.work(ANA).conversations().await.unwrap().is_empty());
 }
 
 #[tokio::test]
@@ -113,7 +115,7 @@ async fn whoever_answers_becomes_the_acting_user() {
     let run = process(&world, RITA, id, false).await;
     assert!(matches!(
         world.decide(ANA, &run, Decide::answer("Yes")).await,
-        Err(Error::Forbidden(_))
+        Err(ref it) if it.code() == Code::Denied
     ));
 
     let done = world.decide(MARIA, &run, Decide::answer("Yes")).await.unwrap();
@@ -124,7 +126,7 @@ async fn whoever_answers_becomes_the_acting_user() {
     let last = world.trail().await.pop().unwrap();
     assert_eq!((&last["user"], &last["acting_user"]), (&json!(RITA), &json!(MARIA)));
     // She may not read vendors, so the steps from there on are not for her.
-    let hers = world.runtime.run(RITA, run.id).await.unwrap();
+    let hers = world.runtime.work(RITA).run(run.id).await.unwrap();
     assert_eq!((hers.calls.len(), hers.answer), (2, None));
 }
 
@@ -141,7 +143,7 @@ async fn acting_after(yaml: &str, steps: &str, by: &str, decide: Decide) -> Stri
     world.script("Ask", "- calls: [ask_user: {question: May I?}]");
     let run = process(&world, ANA, workload(&world, ANA).await, false).await;
     world.decide(by, &run, decide).await.unwrap();
-    let entries = world.runtime.store().entries(run.id, 0).await.unwrap();
+    let entries = world.store.entries(run.id, 0).await.unwrap();
     let mut results = entries.into_iter().filter(|it| matches!(it.event, Event::Result(_)));
     results.nth(1).unwrap().context.acting_user
 }
@@ -182,7 +184,7 @@ async fn someone_taken_off_the_responders_no_longer_answers() {
     let run = process(&world, ANA, workload(&world, ANA).await, false).await;
     world.configure("workload_types: {entries: {responders: []}}").await;
     let refusal = world.decide(MARIA, &run, Decide::answer("Yes")).await;
-    assert!(matches!(refusal, Err(Error::Forbidden(_))), "{refusal:?}");
+    assert!(matches!(refusal, Err(ref it) if it.code() == Code::Denied), "{refusal:?}");
 }
 
 #[tokio::test]
@@ -194,7 +196,7 @@ async fn taking_a_workload_over_shows_no_earlier_card_beyond_ones_rights() {
     let first = process(&world, ANA, workload(&world, ANA).await, false).await;
     let hers = world.decide(MARIA, &world.approve(&first).await, Decide::answer("Yes")).await;
     assert_eq!(pick(hers.unwrap().calls, &["verb"]), json!([["ask_user"]]));
-    assert!(world.runtime.approval(Some(MARIA), first.approval().id).await.is_err());
+    assert!(world.runtime.work(MARIA).inbox().approval(first.approval().id).await.is_err());
 }
 
 #[tokio::test]
@@ -221,10 +223,12 @@ async fn it_is_processed_once_at_a_time_and_can_be_stopped() {
     let id = workload(&world, ANA).await;
     let run = process(&world, ANA, id, false).await;
     assert_eq!(run.approval().approvers.users, [ANA, MARIA]);
-    assert!(matches!(world.runtime.process(MARIA, id, false, None).await, Err(Error::Conflict(_))));
+    assert!(
+        matches!(world.runtime.process(MARIA, id, false, None).await, Err(ref it) if it.code() == Code::StillUnderWay)
+    );
 
     assert_eq!(
-        world.runtime.stop_workload(MARIA, id).await.unwrap().status,
+        world.runtime.work(MARIA).stop_workload(id).await.unwrap().status,
         Some(RunStatus::Cancelled)
     );
     assert!(world.decide(ANA, &run, Choice::Approve.into()).await.is_err());
@@ -237,12 +241,20 @@ async fn a_schedule_starts_one_workload_however_many_nodes_tend_it() {
     world.configure("workload_types: {entries: {schedule: '* * * * *', run_as: ana}}").await;
     enters(&world, &[10]);
     let other = world.another_node().await;
-    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(1);
+    world.store.clock().advance(jiff::SignedDuration::from_mins(1));
     for node in [&world.runtime, &other, &world.runtime] {
-        node.start_scheduled(soon).await.unwrap();
+        node.start_scheduled().await.unwrap();
     }
     let statuses = async || {
-        world.runtime.workloads(ANA).await.unwrap().iter().map(|it| it.status).collect::<Vec<_>>()
+        world
+            .runtime
+            .work(ANA)
+            .workloads()
+            .await
+            .unwrap()
+            .iter()
+            .map(|it| it.status)
+            .collect::<Vec<_>>()
     };
     until(async || statuses().await == [Some(RunStatus::Completed)]).await;
     assert_eq!(amounts(&world).await, [json!(10)]);
@@ -264,7 +276,7 @@ async fn a_card_is_not_shown_to_someone_who_may_not_read_its_record() {
         "{calls: [modify_record: {tool: customers, key: C10000, values: {creditLimit: 1}}]}";
     let (_, run) = answered_by_maria(&world, change).await;
     assert_eq!(run.approvals.len(), 1);
-    let hers = world.runtime.run(RITA, run.id).await.unwrap();
+    let hers = world.runtime.work(RITA).run(run.id).await.unwrap();
     assert_eq!((hers.calls.len(), hers.approvals.len()), (1, 0));
 }
 
@@ -275,11 +287,11 @@ async fn a_download_is_not_for_someone_who_may_not_read_its_rows() {
     let steps = "{calls: [query_data: {sql: select number from vendors, download: csv}]}, {calls: [handoff: {agent: next}]}";
     let (_, run) = answered_by_maria(&world, steps).await;
     let (file, next) = (run.calls[1].files[0].id, run.handed_to.unwrap());
-    assert_eq!(world.runtime.wait(RITA, next).await.unwrap().files, []);
+    assert_eq!(world.runtime.work(RITA).wait(next).await.unwrap().files, []);
     for through in [None, Some(run.id), Some(next)] {
-        assert!(world.runtime.download(RITA, file, through).await.is_err());
+        assert!(world.runtime.work(RITA).download(file, through).await.is_err());
     }
-    world.runtime.download(MARIA, file, Some(run.id)).await.unwrap();
+    world.runtime.work(MARIA).download(file, Some(run.id)).await.unwrap();
 }
 
 #[tokio::test]
@@ -288,15 +300,18 @@ async fn whoever_took_a_workload_over_can_settle_its_unknown_write() {
     world.sandbox.set_quirks(&[Quirk::LostReply]);
     let line = "{calls: [create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 5}}]}";
     let (_, run) = answered_by_maria(&world, line).await;
-    world.runtime.settle(MARIA, run.changes[0].id, true).await.unwrap();
-    assert_eq!(world.runtime.run(MARIA, run.id).await.unwrap().statuses(), [CallStatus::Ok; 2]);
+    world.runtime.approvals(MARIA).settle(run.changes[0].id, true).await.unwrap();
+    assert_eq!(
+        world.runtime.work(MARIA).run(run.id).await.unwrap().statuses(),
+        [CallStatus::Ok; 2]
+    );
 }
 
 #[tokio::test]
 async fn a_request_keeps_its_requester_when_someone_else_takes_over() {
     let world = World::with(TYPES).await;
     let (_, run) = answered_by_maria(&world, "{say: Done.}").await;
-    let request = world.runtime.approval(None, run.calls[0].approval.unwrap()).await.unwrap();
+    let request = world.runtime.inbox().approval(run.calls[0].approval.unwrap()).await.unwrap();
     assert_eq!((&*request.requester, request.decided_by.as_deref()), (RITA, Some(MARIA)));
 }
 
@@ -309,8 +324,8 @@ async fn an_attempt_that_another_has_followed_cannot_be_handed_off() {
     let first = process(&world, ANA, id, false).await;
     assert_eq!(first.handoffs.len(), 1);
     process(&world, ANA, id, false).await;
-    let late = world.runtime.hand_off(ANA, first.id, "next").await;
-    assert!(matches!(late, Err(Error::Conflict(_))));
+    let late = world.runtime.work(ANA).hand_off(first.id, "next").await;
+    assert!(matches!(late, Err(ref it) if it.code() == Code::Conflict));
     assert_eq!(process(&world, ANA, id, false).await.status, RunStatus::Completed);
 }
 
@@ -325,7 +340,7 @@ async fn a_note_is_kept_for_the_user_it_was_made_for_and_not_for_its_signer() {
     let run = process(&world, ANA, id, false).await;
     world.decide(MARIA, &run, Choice::Approve.into()).await.unwrap();
     for (user, notes) in [(ANA, 1), (MARIA, 0)] {
-        assert_eq!(world.runtime.memories(user, None).await.unwrap().len(), notes, "{user}");
+        assert_eq!(world.runtime.work(user).memories(None).await.unwrap().len(), notes, "{user}");
     }
 }
 
@@ -335,5 +350,5 @@ async fn a_trial_keeps_no_note() {
     world.script("Go", "- calls: [remember: {text: It was entered}]");
     let run = process(&world, ANA, workload(&world, ANA).await, true).await;
     assert_eq!(run.statuses(), [CallStatus::Proposed]);
-    assert!(world.runtime.memories(ANA, None).await.unwrap().is_empty());
+    assert!(world.runtime.work(ANA).memories(None).await.unwrap().is_empty());
 }

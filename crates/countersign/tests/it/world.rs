@@ -16,7 +16,7 @@ use std::time::Duration;
 use countersign::config::{self, Config};
 use countersign::journal::CallStatus;
 use countersign::sandbox::{self, Sandbox};
-use countersign::store::{self, Store};
+use countersign::store::{self, Clock, Store};
 use countersign::{Ask, CallView, Choice, Decide, DirectCall, Error, Options, RunView, Runtime};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -50,6 +50,8 @@ pub struct Setup<'a> {
 
 pub struct World {
     pub runtime: Runtime,
+    /// The runtime's own, to look behind its back.
+    pub store: Store,
     pub sandbox: Sandbox,
     /// The first company, reached behind the product's back.
     pub company: Company,
@@ -78,8 +80,10 @@ impl World {
         let sandbox = Sandbox::open(setup.sandbox).unwrap();
         let server = sandbox.serve(([127, 0, 0, 1], 0).into()).await.unwrap();
         let (folder, model) = (TempDir::new().unwrap(), Arc::<Puppet>::default());
+        let store = open(folder.path(), setup.postgres.as_ref(), Clock::default()).await;
         let world = Self {
-            runtime: open(folder.path(), setup.postgres.as_ref(), &model).await,
+            runtime: node(&store, &model),
+            store,
             company: Company::new(server.url(), sandbox::COMPANY),
             postgres: setup.postgres,
             sandbox,
@@ -95,7 +99,7 @@ impl World {
 
     /// Lays `yaml` over the configuration in force, as a new version.
     pub async fn configure(&self, yaml: &str) {
-        let mut document = json!(self.runtime.configuration(None).await.unwrap().1);
+        let mut document = json!(self.runtime.configuration().await.unwrap().1);
         lay_over(&mut document, parse(yaml));
         self.runtime.apply(ANA, &self.load(&document, &[]), None).await.unwrap();
     }
@@ -115,7 +119,8 @@ impl World {
 
     /// A second node on the same store, with the same model.
     pub async fn another_node(&self) -> Runtime {
-        open(self.folder.path(), self.postgres.as_ref(), &self.model).await
+        let clock = self.store.clock().clone();
+        node(&open(self.folder.path(), self.postgres.as_ref(), clock).await, &self.model)
     }
 
     /// Has the model answer `request` with the steps of a scenario's `script`.
@@ -158,12 +163,15 @@ impl World {
     }
 }
 
-async fn open(folder: &Path, postgres: Option<&Postgres>, model: &Arc<Puppet>) -> Runtime {
+async fn open(folder: &Path, postgres: Option<&Postgres>, clock: Clock) -> Store {
     let database = postgres.map(|postgres| postgres.url.clone());
-    let store = store::Options { database, ..store::Options::in_folder(folder.join("data")) };
-    let mut options = Options::default();
-    options.models.insert("main".to_owned(), model.clone());
-    Runtime::new(Store::open(store).await.unwrap(), options)
+    let options =
+        store::Options { database, clock, ..store::Options::in_folder(folder.join("data")) };
+    Store::open(options).await.unwrap()
+}
+
+fn node(store: &Store, model: &Arc<Puppet>) -> Runtime {
+    Runtime::new(store.clone(), Options::default().with_model("main", model.clone()))
 }
 
 /// A configuration that changes only the agent's tools.

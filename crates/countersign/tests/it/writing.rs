@@ -73,7 +73,7 @@ purchaseInvoiceLines: {allow_create: on-confirmation, parent: purchaseInvoices}"
     let difference =
         json!([{"field": "purchaseInvoiceLines.1.unitCost", "sent": "20", "stored": "50"}]);
     assert_has(run.told(CallStatus::Ok), &["unitCost", "20", "50"]);
-    let card = world.runtime.approval(Some(ANA), proposed.approval().id).await.unwrap();
+    let card = world.runtime.work(ANA).inbox().approval(proposed.approval().id).await.unwrap();
     assert_eq!(json!(card.changes[0].differences), difference);
     assert_eq!(world.trail().await[0]["write"]["differences"], difference);
 }

@@ -36,7 +36,9 @@ impl Connection {
     pub async fn send(&self, user: &str, call: &Call) -> Result<Vec<u8>, Cause> {
         let mut target = &call.target;
         let mut redirected;
-        let (mut rejected, mut redirects, mut retries) = (None, 0, 0);
+        let mut rejected = None;
+        let mut redirects = 0;
+        let mut retries = 0;
         loop {
             let mut traces = Traces::default();
             let attempt = self.attempt(user, call, target, rejected.as_ref(), &mut traces);
@@ -141,7 +143,7 @@ impl Connection {
             }
         };
         if link.origin() != root.origin() {
-            return Err(Cause::ForeignLink(link.origin().ascii_serialization()));
+            return Err(Cause::LinkElsewhere(link.origin().ascii_serialization()));
         }
         Ok(link)
     }

@@ -5,7 +5,7 @@ mod cache;
 
 use std::sync::Arc;
 
-use countersign_config::{Tool, ToolType};
+use countersign_config::{ToolSettings, ToolType};
 use countersign_odata::{Action, EntitySet, Field, Metadata};
 use countersign_policy::{Address, Company, Object};
 use countersign_table::Kind;
@@ -102,7 +102,7 @@ impl Connection {
         &self,
         company: Option<&str>,
         service_name: &str,
-        tool: &Tool,
+        tool: &ToolSettings,
         user: &str,
     ) -> Result<Object, Cause> {
         let company = self.company(company, user).await?;

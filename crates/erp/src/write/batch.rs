@@ -103,7 +103,7 @@ pub fn joins(batch: &[WritePermit], next: &WritePermit) -> bool {
     let can_share = |write: &Write| {
         let plan = &write.intent.plan;
         let is_provable = match &write.request {
-            Request::Create(record) => !plan.witness.is_empty() && record.children.is_empty(),
+            Request::Create(record) => !plan.unique_values.is_empty() && record.children.is_empty(),
             Request::Modify { .. } | Request::Delete { .. } => true,
             Request::Action { .. } => false,
         };

@@ -2,7 +2,7 @@
 
 use countersign_journal::{CallStatus, Difference, Intent, Operation, Outcome, Remark, Stored};
 use countersign_odata::Record;
-use countersign_policy::{Parent, Tool};
+use countersign_policy::{BoundTool, Parent};
 use countersign_table::Kind;
 
 use super::tree::Node;
@@ -108,7 +108,7 @@ impl Account<'_> {
 
     /// The record's number, or its header's if it has none, unless that field is hidden.
     fn visible_number(&self) -> Option<String> {
-        let visible = |tool: &Tool, record: &Record| {
+        let visible = |tool: &BoundTool, record: &Record| {
             tool.number_field().and_then(|_| tool.object.number(&record.values))
         };
         let Node { tool, stored, .. } = &self.nodes[0];
@@ -234,7 +234,7 @@ pub fn is_uncertain(error: &Cause) -> bool {
         | Cause::Unreachable { .. }
         | Cause::Late
         | Cause::MissingField { .. }
-        | Cause::ForeignLink(_)
+        | Cause::LinkElsewhere(_)
         | Cause::Impossible(_) => false,
     }
 }

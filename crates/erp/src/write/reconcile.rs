@@ -2,7 +2,7 @@
 
 use countersign_journal::{Intent, Operation, Outcome, Remark, Values};
 use countersign_odata::Record;
-use countersign_policy::{Parent, Tool};
+use countersign_policy::{BoundTool, Parent};
 use countersign_table::Value;
 
 use super::outcome::Account;
@@ -11,7 +11,7 @@ use super::tree::Node;
 /// `found` is what the gate's trace of the write selects.
 pub fn reconcile(
     intent: &Intent,
-    tool: &Tool,
+    tool: &BoundTool,
     parent: Option<&Parent>,
     mut found: Vec<Record>,
 ) -> Option<Outcome> {
@@ -19,7 +19,7 @@ pub fn reconcile(
     let sent = positions(tool, &plan.draft.values)?;
     let mut header = Node::header(tool, &sent);
     let is_proven = match (&plan.operation, &found[..]) {
-        (Operation::Create, [_]) => !plan.witness.is_empty(),
+        (Operation::Create, [_]) => !plan.unique_values.is_empty(),
         (Operation::Delete, []) => true,
         (Operation::Modify, [record]) => {
             has_moved(intent, tool, record) && header.unlike(record).next().is_none()
@@ -52,13 +52,13 @@ pub fn reconcile(
     Some(outcome)
 }
 
-fn has_moved(intent: &Intent, tool: &Tool, record: &Record) -> bool {
+fn has_moved(intent: &Intent, tool: &BoundTool, record: &Record) -> bool {
     let key = tool.object.key_text(&record.values);
-    record.etag.as_ref().is_some_and(|etag| !intent.plan.basis.contains(&format!("{key} {etag}")))
+    record.etag.as_ref().is_some_and(|etag| !intent.plan.etags.contains(&format!("{key} {etag}")))
 }
 
 /// `None` if the object no longer has one of the fields, or not as that type.
-fn positions(tool: &Tool, values: &Values) -> Option<Vec<(usize, Value)>> {
+fn positions(tool: &BoundTool, values: &Values) -> Option<Vec<(usize, Value)>> {
     let set = &tool.object.set;
     let typed = |(name, text): (&String, &String)| {
         let at = set.position(name)?;

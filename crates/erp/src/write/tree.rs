@@ -1,11 +1,11 @@
 //! The records of one write as a flat list: the header first, each parent before its children.
 
 use countersign_odata::Record;
-use countersign_policy::{Link, NewRecord, Request, Tool, Write};
+use countersign_policy::{BoundTool, Link, NewRecord, Request, Write};
 use countersign_table::Value;
 
 pub struct Node<'a> {
-    pub tool: &'a Tool,
+    pub tool: &'a BoundTool,
     pub sent: &'a [(usize, Value)],
     /// Its parent's position in the list, and how it hangs under it.
     pub parent: Option<(usize, &'a Link)>,
@@ -18,7 +18,7 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn header(tool: &'a Tool, sent: &'a [(usize, Value)]) -> Self {
+    pub fn header(tool: &'a BoundTool, sent: &'a [(usize, Value)]) -> Self {
         Self { tool, sent, parent: None, children: Vec::new(), place: String::new(), stored: None }
     }
 

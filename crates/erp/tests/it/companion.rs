@@ -1,6 +1,6 @@
 //! Tables, reports and agents, through the companion extension.
 
-use countersign_config::{ReportFormat, Tool, ToolType};
+use countersign_config::{ReportFormat, ToolSettings, ToolType};
 use countersign_erp::{AgentTask, Cause, Discovered};
 use countersign_journal::{CallStatus, Change};
 use countersign_policy::Lookup;
@@ -155,7 +155,7 @@ async fn tables_are_listed_and_described() {
     );
     let captions = desk.erp.captions(&desk.tool("clients").object, USER).await.unwrap();
     assert_eq!(captions["Balance_LCY"], "Balance (LCY)");
-    let table = Tool { kind: ToolType::Table, ..Tool::default() };
+    let table = ToolSettings { kind: ToolType::Table, ..ToolSettings::default() };
     let error = desk.erp.resolve("erp", None, "Vendors", &table, USER).await.unwrap_err();
     assert!(error.to_string().starts_with("Unknown table `Vendors`. Did you mean `Vendor`?"));
 }
@@ -163,7 +163,7 @@ async fn tables_are_listed_and_described() {
 #[tokio::test]
 async fn the_companion_is_no_codeunit_for_a_tool() {
     let desk = Desk::new("").await;
-    let service = Tool { kind: ToolType::WebService, ..Tool::default() };
+    let service = ToolSettings { kind: ToolType::WebService, ..ToolSettings::default() };
     let error = desk.erp.resolve("erp", None, "Countersign", &service, USER).await.unwrap_err();
     assert!(matches!(error.cause, Cause::NotFound { .. }));
 }
@@ -174,7 +174,7 @@ async fn a_missing_companion_says_how_to_get_it() {
     let missing = || Answer::error(404, "BadRequest_NotFound", "");
     desk.site.relay.intercept(move |it| it.target.contains("Countersign_").then(missing));
     assert_eq!(desk.erp.companion_version("erp", None, USER).await, Ok(None));
-    let table = Tool { kind: ToolType::Table, ..Tool::default() };
+    let table = ToolSettings { kind: ToolType::Table, ..ToolSettings::default() };
     let error = desk.erp.resolve("erp", None, "Customer", &table, USER).await.unwrap_err();
     assert_eq!(error.cause, Cause::NoCompanion);
 }

@@ -58,7 +58,8 @@ async fn every_object_that_is_discovered_resolves() {
         let found = desk.erp.discover("erp", None, kind, USER).await.unwrap();
         assert!(found.len() >= least, "{}", found.len());
         for found in found {
-            let tool = countersign_config::Tool { kind, route: found.route, ..Default::default() };
+            let tool =
+                countersign_config::ToolSettings { kind, route: found.route, ..Default::default() };
             let object = desk.erp.resolve("erp", None, &found.object, &tool, USER).await.unwrap();
             assert_eq!(object.set.name, found.object);
         }

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use countersign_config::Config;
 use countersign_erp::{Cause, Erp, Rows, Vault};
 use countersign_journal::{
-    CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Signature, Values,
+    CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Signature, SimilarWrites,
+    Values,
 };
 use countersign_odata::Record;
 use countersign_policy::{
-    Catalogue, Earlier, Facts, Fault, Gate, Judgement, Lookup, Policy, Question, ScanPermit,
-    Similar, Stop, Tool, WritePermit, mask,
+    BindError, BoundTool, Catalogue, Facts, Gate, Judgement, Lookup, Policy, PriorWork, Question,
+    ScanPermit, Stop, WritePermit, mask,
 };
 use countersign_sandbox::{COMPANY, Options, Sandbox, Server};
 use futures::TryStreamExt;
@@ -127,13 +128,13 @@ impl Desk {
             objects.insert(name.clone(), erp.resolve("erp", None, name, tool, USER).await.unwrap());
         }
         let catalogue =
-            Catalogue::bind(&config, "desk", |name| Ok::<_, Fault>(objects[name].clone()));
+            Catalogue::bind(&config, "desk", |name| Ok::<_, BindError>(objects[name].clone()));
         catalogue.entries().for_each(|entry| assert_eq!(entry.bound.as_ref().err(), None));
         site.relay.take();
         Self { site, erp, policy: Policy::new(config), catalogue }
     }
 
-    pub fn tool(&self, name: &str) -> &Tool {
+    pub fn tool(&self, name: &str) -> &BoundTool {
         self.catalogue.entry(name).unwrap().tool().unwrap()
     }
 
@@ -164,7 +165,7 @@ impl Desk {
                         facts.learn_records(key, records.map_err(|error| error.to_string()));
                     }
                     Question::Similar { effect, .. } => {
-                        facts.learn_similar(effect, Similar::default())
+                        facts.learn_similar(effect, SimilarWrites::default())
                     }
                 }
             }
@@ -203,8 +204,8 @@ impl Desk {
         let mut proposal =
             Proposal::new(CallId::fresh(), vec![change], None, jiff::Timestamp::now());
         loop {
-            let earlier = Earlier::default();
-            match self.ask(|gate, facts| gate.judge(&proposal, 0, None, &earlier, facts)).await? {
+            let prior = PriorWork::default();
+            match self.ask(|gate, facts| gate.judge(&proposal, 0, None, &prior, facts)).await? {
                 Judgement::Send(mut permits) => return permits.remove(0),
                 Judgement::Repeats(_) => panic!("there is no earlier attempt"),
                 Judgement::Confirm(confirmation) => {

@@ -1,6 +1,6 @@
 //! Companies, the objects behind tools, discovery and captions.
 
-use countersign_config::{Tool, ToolType};
+use countersign_config::{ToolSettings, ToolType};
 use countersign_erp::{Cause, Discovered};
 use countersign_sandbox::{COMPANY, Options, SECOND_COMPANY};
 use futures::future::join_all;
@@ -11,7 +11,7 @@ use crate::relay::Answer;
 #[tokio::test]
 async fn a_thousand_tools_share_one_request_and_one_failure_which_is_not_kept() {
     let desk = Desk::new("").await;
-    let tool = Tool::default();
+    let tool = ToolSettings::default();
     let resolved = async |erp: &countersign_erp::Erp| {
         let all = join_all((0..1000).map(|_| erp.resolve("erp", None, "items", &tool, USER))).await;
         all.iter().flatten().count()
@@ -64,16 +64,16 @@ async fn a_wrong_name_is_a_misconfiguration_whose_choices_the_model_does_not_see
         assert!(error.is_misconfiguration());
         error
     };
-    let error = resolve(None, "costumers", Tool::default()).await;
+    let error = resolve(None, "costumers", ToolSettings::default()).await;
     assert!(
         error.to_string().starts_with("Unknown API page `costumers`. Did you mean `customers`?")
     );
     assert_eq!(
-        resolve(Some("Other"), "items", Tool::default()).await.for_model(&str::to_owned),
+        resolve(Some("Other"), "items", ToolSettings::default()).await.for_model(&str::to_owned),
         "There is no company `Other`. An administrator can see why with `countersign doctor`. \
          Connection: erp."
     );
-    let elsewhere = Tool { route: Some("a/b/v1.0".into()), ..Tool::default() };
+    let elsewhere = ToolSettings { route: Some("a/b/v1.0".into()), ..ToolSettings::default() };
     assert_eq!(resolve(None, "items", elsewhere).await.cause, Cause::NoRoute("a/b/v1.0".into()));
 }
 

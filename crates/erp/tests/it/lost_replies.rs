@@ -39,7 +39,7 @@ async fn a_lost_create_change_and_deletion_are_each_sent_once_and_found() {
 }
 
 #[tokio::test]
-async fn a_create_without_a_witness_and_an_action_are_left_to_a_person() {
+async fn a_create_without_unique_values_and_an_action_are_left_to_a_person() {
     let desk = Desk::direct(Options::default(), TOOLS).await;
     let quote = desk.write(create("salesQuotes", "customerNumber=C10000")).await.stored.remove(0);
     assert_eq!(lose(&desk, create("customers", "displayName=Unnumbered")).await, None);
@@ -57,7 +57,7 @@ async fn a_write_that_was_dropped_in_flight_is_found_by_its_marker() {
         () = hold.reached() => {}
     }
     let settled = desk.reconcile(&intent).await.unwrap();
-    assert_eq!(settled.stored[0].values["externalDocumentNumber"], intent.plan.witness[0]);
+    assert_eq!(settled.stored[0].values["externalDocumentNumber"], intent.plan.unique_values[0]);
     assert_eq!(settled.document.as_ref(), Some(&settled.stored[0].values["number"]));
     assert_eq!(settled.remarks, [Remark::ConfirmedByReading]);
     assert_eq!(desk.writes(), ["POST salesQuotes"]);

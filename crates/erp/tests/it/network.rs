@@ -32,9 +32,9 @@ async fn a_link_or_redirect_to_another_origin_is_not_followed() {
     let link = format!("{}/next?$filter=secret", other.origin);
     let page = format!(r#"{{"value":[],"@odata.nextLink":"{link}"}}"#);
     desk.site.relay.intercept(move |_| Some(Answer::new(200, page.clone())));
-    assert_eq!(failure(&desk).await, Cause::ForeignLink(other.origin.clone()));
+    assert_eq!(failure(&desk).await, Cause::LinkElsewhere(other.origin.clone()));
     desk.site.relay.intercept(move |_| Some(Answer::new(302, "").with("location", &link)));
-    assert_eq!(failure(&desk).await, Cause::ForeignLink(other.origin.clone()));
+    assert_eq!(failure(&desk).await, Cause::LinkElsewhere(other.origin.clone()));
     assert!(other.take().is_empty());
 }
 
@@ -138,8 +138,9 @@ async fn connections_to_one_server_share_the_concurrency_limit() {
     let unlimited = configuration(&site.relayed(), "").connections.swap_remove("erp").unwrap();
     config.connections.extend((0..5).map(|it| (it.to_string(), unlimited.clone())));
     let erp = connect(&config);
-    let (arrivals, running, most) =
-        (watch::Sender::new(0), AtomicUsize::new(0), AtomicUsize::new(0));
+    let arrivals = watch::Sender::new(0);
+    let running = AtomicUsize::new(0);
+    let most = AtomicUsize::new(0);
     let counts = Arc::new((arrivals, running, most));
     let shared = counts.clone();
     site.relay.handle(move |asked| {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod concerns;
+mod plans;
 
 use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Card, Context,
@@ -24,6 +25,7 @@ fn entry(run: RunId, sequence: u64, event: Event) -> RunEntry {
 
 fn started() -> RunEntry {
     let start = Start {
+        briefed: Vec::new(),
         conversation: ConversationId::fresh(),
         ordinal: 0,
         message: Some("Go".into()),
@@ -32,7 +34,7 @@ fn started() -> RunEntry {
         untrusted: false,
         invocation: Default::default(),
         prefix: None,
-        commission: Default::default(),
+        assignment: Default::default(),
     };
     entry(RunId::fresh(), 1, Event::Started(start))
 }
@@ -40,7 +42,7 @@ fn started() -> RunEntry {
 /// One of two, so that an intent often differs from what was approved.
 fn plan(rng: &mut Rng) -> Plan {
     Plan {
-        foreign: false,
+        is_mcp: false,
         connection: "erp".into(),
         company: "A".into(),
         operation: Operation::Create,
@@ -48,8 +50,8 @@ fn plan(rng: &mut Rng) -> Plan {
         parent: Default::default(),
         draft: Draft::default(),
         attachments: Vec::new(),
-        basis: Vec::new(),
-        witness: Default::default(),
+        etags: Vec::new(),
+        unique_values: Default::default(),
         target: String::new(),
         effect: rng.choice(["100", "900"]).unwrap().into(),
     }
@@ -60,7 +62,8 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
     let call = rng
         .choice(calls.into_iter().rev().take(3).collect::<Vec<_>>())
         .unwrap_or_else(CallId::fresh);
-    let (row, status) = (rng.usize(..2), *rng.choice(CallStatus::ALL).unwrap());
+    let row = rng.usize(..2);
+    let status = *rng.choice(CallStatus::ALL).unwrap();
     match rng.u8(..16) {
         0..2 => {
             let call = |_| Call {
@@ -103,20 +106,25 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
         })),
         11..14 => Event::Outcome(Outcome::new(call, row, status, "")),
         14 => Event::Result(CallResult::new(call, status, "")),
-        _ => Event::Ended(End { status: *rng.choice(RunStatus::ALL).unwrap(), error: None }),
+        _ => Event::Ended(End {
+            status: *rng.choice(RunStatus::ALL).unwrap(),
+            error: None,
+            cause: None,
+        }),
     }
 }
 
 #[test]
 fn whatever_is_offered_a_write_is_sent_once_as_approved_and_every_call_gets_one_result() {
-    let (mut approved_writes, mut ended) = (0, 0);
+    let mut approved_writes = 0;
+    let mut ended = 0;
     for seed in 0..500 {
         let mut rng = Rng::with_seed(seed);
         let mut taken = vec![started()];
         let mut run = Run::begin(taken[0].clone()).unwrap();
         for _ in 0..150 {
-            let (offered, before) =
-                (entry(run.id, run.sequence + 1, event(&run, &mut rng)), format!("{run:?}"));
+            let offered = entry(run.id, run.sequence + 1, event(&run, &mut rng));
+            let before = format!("{run:?}");
             match run.apply(offered.clone()) {
                 Ok(()) => taken.push(offered),
                 Err(_) => {

@@ -11,10 +11,10 @@ use indexmap::IndexMap;
 use jiff::tz::TimeZone;
 
 use super::survey::{Survey, Wanted, row_filter};
-use super::{Entry, Fault, Form, Lines, Parentage, Tool, family};
+use super::{BindError, BoundTool, CatalogueEntry, Form, Lines, Parentage, family};
 use crate::{Address, Object};
 
-type Bound = Result<Arc<Tool>, Fault>;
+type Bound = Result<Arc<BoundTool>, BindError>;
 
 /// Longer than any real chain of headers, so that a cycle ends in an error.
 const DEEPEST: usize = 8;
@@ -26,7 +26,7 @@ pub(super) struct Binder<'a> {
     config: &'a Config,
     survey: &'a Survey<'a>,
     /// By service name, so that a header is bound once for all its children.
-    bound: HashMap<&'a str, Arc<Tool>>,
+    bound: HashMap<&'a str, Arc<BoundTool>>,
 }
 
 impl<'a> Binder<'a> {
@@ -34,8 +34,8 @@ impl<'a> Binder<'a> {
         Self { config, survey, bound: HashMap::new() }
     }
 
-    pub fn entry(&mut self, wanted: &Wanted<'_>) -> Entry {
-        Entry {
+    pub fn entry(&mut self, wanted: &Wanted<'_>) -> CatalogueEntry {
+        CatalogueEntry {
             name: wanted.name.to_owned(),
             configuration: wanted.configuration_name.to_owned(),
             allow_write_operations: wanted.configuration.allow_write_operations,
@@ -50,14 +50,20 @@ impl<'a> Binder<'a> {
             return Ok(tool.clone());
         }
         let Some(wanted) = self.survey.wanted.get(name).filter(|_| depth < DEEPEST) else {
-            return Err(Fault::setting("parent", format!("{name} cannot be a parent here.")));
+            return Err(BindError::setting("parent", format!("{name} cannot be a parent here.")));
         };
         let tool = self.bind(name, wanted.settings, wanted.object.clone()?, depth)?;
         self.bound.insert(wanted.name, tool.clone());
         Ok(tool)
     }
 
-    fn bind(&mut self, name: &str, settings: &config::Tool, object: Object, depth: usize) -> Bound {
+    fn bind(
+        &mut self,
+        name: &str,
+        settings: &config::ToolSettings,
+        object: Object,
+        depth: usize,
+    ) -> Bound {
         let object_name = settings.object(name);
         check_object(&object, settings)?;
         self.survey.check_reached(&object, object_name)?;
@@ -73,7 +79,7 @@ impl<'a> Binder<'a> {
         let actions = object.set.actions.iter();
         let parameters =
             actions.map(|it| Form::new(it.parameters.clone(), &settings.field_rules, None));
-        Ok(Arc::new(Tool {
+        Ok(Arc::new(BoundTool {
             name: name.to_owned(),
             object_name: object_name.to_owned(),
             settings: settings.clone(),
@@ -99,10 +105,10 @@ impl<'a> Binder<'a> {
 
     fn parent(
         &mut self,
-        settings: &config::Tool,
+        settings: &config::ToolSettings,
         object: &Object,
         depth: usize,
-    ) -> Result<Option<Parentage>, Fault> {
+    ) -> Result<Option<Parentage>, BindError> {
         // An alias that names no parent is bounded like the tool on the same data that does.
         let alias = self.survey.on(object).filter(|_| !family::is_shared(object));
         for settings in [settings].into_iter().chain(alias.and_then(|data| data.with_parent)) {
@@ -116,7 +122,7 @@ impl<'a> Binder<'a> {
             Some(tool) => Parentage::new(tool, object, is_pinned, &settings.parent_links).map(Some),
             None if is_pinned => {
                 let message = format!("{} has no parent: name its parent tool.", object.set.name);
-                Err(Fault::setting("default_parent", message))
+                Err(BindError::setting("default_parent", message))
             }
             None => Ok(None),
         }
@@ -127,13 +133,13 @@ impl<'a> Binder<'a> {
         &mut self,
         object: &Object,
         depth: usize,
-    ) -> Result<Option<Arc<Tool>>, Fault> {
+    ) -> Result<Option<Arc<BoundTool>>, BindError> {
         let survey = self.survey;
         let possible = survey.possible_parents(object);
         if possible.len() > 1 && family::is_shared(object) {
             let name = &object.set.name;
             let message = format!("{name} can belong to several objects: name its parent tool.");
-            return Err(Fault::setting("parent", message));
+            return Err(BindError::setting("parent", message));
         }
         // Among several, one that is bounded must not be the one passed over.
         let is_open = |parent: &Object| !survey.on(parent).is_some_and(|data| data.is_filtered);
@@ -143,9 +149,12 @@ impl<'a> Binder<'a> {
         };
         let tool = match survey.on(&parent) {
             Some(data) => self.named(data.tool, depth + 1),
-            None => {
-                self.bind(&parent.set.name.clone(), &config::Tool::default(), parent, depth + 1)
-            }
+            None => self.bind(
+                &parent.set.name.clone(),
+                &config::ToolSettings::default(),
+                parent,
+                depth + 1,
+            ),
         };
         tool.map(Some)
     }
@@ -173,42 +182,45 @@ fn is_companion(object: &Object) -> bool {
             || ["DescribeTable", "ReadTable", "ListObjects"].into_iter().all(has))
 }
 
-fn check_object(object: &Object, settings: &config::Tool) -> Result<(), Fault> {
+fn check_object(object: &Object, settings: &config::ToolSettings) -> Result<(), BindError> {
     if is_companion(object) {
         let message = "This is the companion's own codeunit, which would reach every table past \
             its rules. Add table, report or bc-agent tools instead.";
-        return Err(Fault::setting("object", message));
+        return Err(BindError::setting("object", message));
     }
     let actions = || object.set.actions.iter().map(|action| action.name.as_str());
     match settings.actions.keys().find(|name| actions().all(|action| action != *name)) {
-        Some(name) => Err(Fault::setting("actions", unknown("action", name, actions()))),
+        Some(name) => Err(BindError::setting("actions", unknown("action", name, actions()))),
         None => Ok(()),
     }
 }
 
-fn views(object: &Object, settings: &config::Tool) -> Result<IndexMap<String, Filter>, Fault> {
+fn views(
+    object: &Object,
+    settings: &config::ToolSettings,
+) -> Result<IndexMap<String, Filter>, BindError> {
     let view = |(name, text): (&String, &String)| {
         Filter::parse(text, Scope::all(object.fields())).map(|filter| (name.clone(), filter))
     };
     let views = settings.views.iter().map(view).collect::<Result<_, _>>();
-    views.map_err(|error| Fault::setting("views", error))
+    views.map_err(|error| BindError::setting("views", error))
 }
 
-fn layout(object: &Object, settings: &config::Tool) -> Result<Vec<usize>, Fault> {
+fn layout(object: &Object, settings: &config::ToolSettings) -> Result<Vec<usize>, BindError> {
     let position = |name: &String| Scope::all(object.fields()).position(name);
     let layout = settings.confirmation_layout.iter().map(position).collect::<Result<_, _>>();
-    layout.map_err(|error| Fault::setting("confirmation_layout", error))
+    layout.map_err(|error| BindError::setting("confirmation_layout", error))
 }
 
-fn marker(object: &Object, settings: &config::Tool) -> Result<Option<usize>, Fault> {
+fn marker(object: &Object, settings: &config::ToolSettings) -> Result<Option<usize>, BindError> {
     let Some(name) = &settings.marker_field else { return Ok(None) };
     let position = Scope::all(object.fields()).position(name);
-    let position = position.map_err(|error| Fault::setting("marker_field", error))?;
+    let position = position.map_err(|error| BindError::setting("marker_field", error))?;
     let field = &object.fields()[position];
     let is_text = field.kind == Kind::Text && field.choices.is_none();
     if !is_text || field.max_length.is_some_and(|most| most < MARKER_LENGTH) {
         let message = format!("{name} must be text of at least {MARKER_LENGTH} characters.");
-        return Err(Fault::setting("marker_field", message));
+        return Err(BindError::setting("marker_field", message));
     }
     Ok(Some(position))
 }

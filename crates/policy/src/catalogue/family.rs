@@ -8,13 +8,13 @@ use countersign_odata::filter::Scope;
 use countersign_odata::{EntitySet, Metadata, Navigation, Record};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Fault, Form, Tool};
+use super::{BindError, BoundTool, Form};
 use crate::{Address, Link, Object, Parent};
 
 #[derive(Debug)]
 pub(crate) struct Parentage {
     /// Where the agent has no tool for the header, one without rules that it cannot call.
-    pub tool: Arc<Tool>,
+    pub tool: Arc<BoundTool>,
     pub link: Link,
     /// BC lists or creates these records only under a parent.
     required: bool,
@@ -49,11 +49,11 @@ pub(super) fn possible_parents(metadata: &Metadata) -> HashMap<String, IndexSet<
 
 impl Parentage {
     pub(super) fn new(
-        tool: Arc<Tool>,
+        tool: Arc<BoundTool>,
         child: &Object,
         configured: bool,
         links: &IndexMap<String, String>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, BindError> {
         let link = link(&tool.object, child, links)?;
         let by = |names: &[&str]| {
             link.fields.iter().any(|(_, at)| names.contains(&&*child.fields()[*at].name))
@@ -72,7 +72,7 @@ impl Parentage {
     }
 
     /// A link copies a value, so a child must not show what its parent hides.
-    pub(super) fn check_hidden(&self, child: &Form) -> Result<(), Fault> {
+    pub(super) fn check_hidden(&self, child: &Form) -> Result<(), BindError> {
         let parent = &self.tool.form;
         match self
             .link
@@ -80,7 +80,7 @@ impl Parentage {
             .iter()
             .find(|(from, to)| !parent.visible[*from] && child.visible[*to])
         {
-            Some(&(from, to)) => Err(Fault::setting(
+            Some(&(from, to)) => Err(BindError::setting(
                 "parent_links",
                 format!(
                     "{} would show {}, which {} hides. Hide it too.",
@@ -96,8 +96,8 @@ pub(super) fn link(
     parent: &Object,
     child: &Object,
     links: &IndexMap<String, String>,
-) -> Result<Link, Fault> {
-    let fault = |message: String| Fault::setting("parent_links", message);
+) -> Result<Link, BindError> {
+    let fault = |message: String| BindError::setting("parent_links", message);
     let is_table = |object: &Object| matches!(object.address, Address::Table { .. });
     let same_service = parent.address == child.address || is_table(parent) && is_table(child);
     if !same_service || parent.company != child.company {

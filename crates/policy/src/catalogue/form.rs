@@ -7,7 +7,7 @@ use countersign_odata::filter::Scope;
 use countersign_table::unknown;
 use indexmap::IndexMap;
 
-use super::Fault;
+use super::BindError;
 use crate::write::TODAY;
 use crate::{Object, standard};
 
@@ -24,9 +24,9 @@ impl Form {
     /// The fields of `object` under a tool's rules and a profile's layout.
     pub(super) fn of_records(
         object: &Object,
-        settings: &config::Tool,
+        settings: &config::ToolSettings,
         page: Option<&PageCustomization>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, BindError> {
         check_rules(object, &settings.field_rules)?;
         let mut fields = object.fields().to_vec();
         for field in fields.iter_mut().filter(|field| standard::is_derived(object, &field.name)) {
@@ -43,7 +43,7 @@ impl Form {
         let layout = page.filter(|page| page.clear_layout).map(|page| layout(object, page));
         let form = Self::new(fields, &rules, layout.transpose()?.as_deref());
         match object.set.key.iter().find(|at| !form.visible[**at]) {
-            Some(at) => Err(Fault::setting(
+            Some(at) => Err(BindError::setting(
                 "field_rules",
                 format!("{} is part of the key, and cannot be hidden.", form.fields[*at].name),
             )),
@@ -90,8 +90,8 @@ impl Form {
 }
 
 /// Each rule names a field or a parameter, and its default fits that.
-fn check_rules(object: &Object, rules: &IndexMap<String, FieldRule>) -> Result<(), Fault> {
-    let fault = |message: String| Fault::setting("field_rules", message);
+fn check_rules(object: &Object, rules: &IndexMap<String, FieldRule>) -> Result<(), BindError> {
+    let fault = |message: String| BindError::setting("field_rules", message);
     let parameters = || object.set.actions.iter().flat_map(|action| &action.parameters);
     let known = || object.fields().iter().chain(parameters());
     for (name, rule) in rules {
@@ -106,8 +106,8 @@ fn check_rules(object: &Object, rules: &IndexMap<String, FieldRule>) -> Result<(
 }
 
 /// The fields that a profile names, and the key, without which no record could be named.
-fn layout(object: &Object, page: &PageCustomization) -> Result<Vec<usize>, Fault> {
+fn layout(object: &Object, page: &PageCustomization) -> Result<Vec<usize>, BindError> {
     let named = page.fields.iter().map(|name| Scope::all(object.fields()).position(name));
     let all = named.chain(object.set.key.iter().copied().map(Ok));
-    all.collect::<Result<_, _>>().map_err(|error| Fault::setting("profile", error))
+    all.collect::<Result<_, _>>().map_err(|error| BindError::setting("profile", error))
 }

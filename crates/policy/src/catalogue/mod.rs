@@ -16,8 +16,8 @@ use indexmap::IndexMap;
 
 pub(crate) use family::{Lines, Parentage};
 pub use form::Form;
+pub use tool::BoundTool;
 pub(crate) use tool::Rule;
-pub use tool::Tool;
 
 use self::bind::Binder;
 use self::survey::Survey;
@@ -27,30 +27,30 @@ use crate::{Object, Stop};
 pub struct Catalogue {
     pub agent: String,
     /// The agents that delegated to it, outermost first. Its rights are cut to theirs.
-    pub above: Vec<String>,
-    entries: IndexMap<String, Entry>,
+    pub delegated_by: Vec<String>,
+    entries: IndexMap<String, CatalogueEntry>,
     /// By an object's identity, the service name of a tool on it.
     on_data: HashMap<String, String>,
     /// By an object's identity, the tools for its children.
-    children: HashMap<String, Vec<Arc<Tool>>>,
+    children: HashMap<String, Vec<Arc<BoundTool>>>,
     hides_fields: bool,
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct CatalogueEntry {
     /// The service name.
     pub name: String,
     pub configuration: String,
     pub allow_write_operations: bool,
-    pub settings: config::Tool,
-    pub bound: Result<Arc<Tool>, Fault>,
+    pub settings: config::ToolSettings,
+    pub bound: Result<Arc<BoundTool>, BindError>,
     /// Absent where the agent's profile leaves the object out.
     pub(crate) page: Option<PageCustomization>,
 }
 
 /// Why a tool cannot be used. It then denies every call rather than apply part of its rules.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+pub enum BindError {
     /// Its connection gave no description of it.
     #[error("{0}")]
     Unreachable(String),
@@ -59,7 +59,7 @@ pub enum Fault {
     Setting { key: &'static str, message: String },
 }
 
-impl Fault {
+impl BindError {
     fn setting(key: &'static str, message: impl ToString) -> Self {
         Self::Setting { key, message: message.to_string() }
     }
@@ -70,13 +70,13 @@ impl Catalogue {
     pub fn bind(
         config: &Config,
         agent: &str,
-        resolve: impl Fn(&str) -> Result<Object, Fault>,
+        resolve: impl Fn(&str) -> Result<Object, BindError>,
     ) -> Self {
         let nobody = config::Agent::default();
         let settings = config.agents.get(agent).unwrap_or(&nobody);
         let survey = Survey::new(config, settings, &resolve);
         let mut binder = Binder::new(config, &survey);
-        let mut entries: IndexMap<String, Entry> =
+        let mut entries: IndexMap<String, CatalogueEntry> =
             survey.wanted.values().map(|it| (it.name.to_owned(), binder.entry(it))).collect();
         if let Some(profile) = settings.profile.as_ref().and_then(|it| config.profiles.get(it)) {
             entries.sort_by_cached_key(|name, entry| {
@@ -92,12 +92,13 @@ impl Catalogue {
         let on_data =
             survey.data.iter().map(|(identity, it)| (identity.clone(), it.tool.to_owned()));
         // A tool that is at fault still says what is not for the model.
-        let means_to_hide = |entry: &Entry| entry.settings.field_rules.values().any(|it| it.hidden);
+        let means_to_hide =
+            |entry: &CatalogueEntry| entry.settings.field_rules.values().any(|it| it.hidden);
         let hides_fields =
             tools().any(|tool| tool.form.hides_fields()) || entries.values().any(means_to_hide);
         Self {
             agent: agent.to_owned(),
-            above: Vec::new(),
+            delegated_by: Vec::new(),
             on_data: on_data.collect(),
             children,
             hides_fields,
@@ -105,11 +106,11 @@ impl Catalogue {
         }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &CatalogueEntry> {
         self.entries.values()
     }
 
-    pub fn entry(&self, name: &str) -> Option<&Entry> {
+    pub fn entry(&self, name: &str) -> Option<&CatalogueEntry> {
         self.entries.get(name)
     }
 
@@ -120,25 +121,28 @@ impl Catalogue {
     }
 
     /// The tools whose records can be created under one of `parent`'s.
-    pub fn children<'a>(&'a self, parent: &'a Tool) -> impl Iterator<Item = &'a Arc<Tool>> {
+    pub fn children<'a>(
+        &'a self,
+        parent: &'a BoundTool,
+    ) -> impl Iterator<Item = &'a Arc<BoundTool>> {
         self.children.get(&parent.object.identity()).into_iter().flatten()
     }
 
     /// Whether no tool on `object` hides the record, or that field of it. One at fault might.
     pub(crate) fn shows(&self, object: &Object, record: &[Value], field: Option<usize>) -> bool {
-        let shows = |tool: &Arc<Tool>| {
+        let shows = |tool: &Arc<BoundTool>| {
             tool.row_filter.matches(record) && field.is_none_or(|at| tool.form.visible[at])
         };
         self.entry_on(object).is_none_or(|entry| entry.bound.as_ref().is_ok_and(shows))
     }
 
     /// A tool on that data. All such tools show the same fields and rows, under the same rules.
-    pub(crate) fn entry_on(&self, object: &Object) -> Option<&Entry> {
+    pub(crate) fn entry_on(&self, object: &Object) -> Option<&CatalogueEntry> {
         self.entry(self.on_data.get(&object.identity())?)
     }
 }
 
-impl Entry {
+impl CatalogueEntry {
     /// The one operation of a sub-agent tool.
     const DELEGATE: &str = "delegate";
     /// Stands for the actions of a tool that is not bound, whose names are not known.
@@ -149,24 +153,24 @@ impl Entry {
         self.settings.kind == ToolType::Agent
     }
 
-    pub fn fault(&self) -> Option<&Fault> {
+    pub fn fault(&self) -> Option<&BindError> {
         self.bound.as_ref().err().filter(|_| !self.is_sub_agent())
     }
 
-    pub fn tool(&self) -> Result<&Arc<Tool>, Stop> {
+    pub fn tool(&self) -> Result<&Arc<BoundTool>, Stop> {
         let name = &self.name;
         if self.is_sub_agent() {
             return Err(Stop::Invalid(format!("{name} is an agent: use delegate.")));
         }
         self.bound.as_ref().map_err(|fault| {
             Stop::Unavailable(match fault {
-                Fault::Unreachable(cause) => cause.clone(),
-                Fault::Setting { .. } if self.settings.kind == ToolType::Mcp => format!(
+                BindError::Unreachable(cause) => cause.clone(),
+                BindError::Setting { .. } if self.settings.kind == ToolType::Mcp => format!(
                     "{name} cannot be used: its settings do not fit its MCP server. An \
                      administrator can see why with `countersign doctor`."
                 ),
                 // The message may name a hidden field.
-                Fault::Setting { key, .. } => format!(
+                BindError::Setting { key, .. } => format!(
                     "{name} cannot be used: its `{key}` does not fit Business Central. An \
                      administrator can see why with `countersign doctor`."
                 ),

@@ -11,15 +11,15 @@ use countersign_odata::filter::Scope;
 use countersign_odata::{Filter, Metadata};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Fault, Form, Rule, family};
+use super::{BindError, Form, Rule, family};
 use crate::Object;
 
 pub(super) struct Wanted<'a> {
     pub name: &'a str,
     pub configuration_name: &'a str,
     pub configuration: &'a ToolConfiguration,
-    pub settings: &'a config::Tool,
-    pub object: Result<Object, Fault>,
+    pub settings: &'a config::ToolSettings,
+    pub object: Result<Object, BindError>,
 }
 
 /// What all the agent's tools on one object have between them.
@@ -28,11 +28,11 @@ pub(super) struct Data<'a> {
     pub tool: &'a str,
     pub is_filtered: bool,
     /// The settings of the first that names a parent.
-    pub with_parent: Option<&'a config::Tool>,
+    pub with_parent: Option<&'a config::ToolSettings>,
     /// The service name of the first that is named as a parent.
     pub with_children: Option<&'a str>,
     /// An error where the tools do not agree on what they show.
-    pub rules: Result<Arc<[Rule]>, Fault>,
+    pub rules: Result<Arc<[Rule]>, BindError>,
 }
 
 pub(super) struct Survey<'a> {
@@ -45,14 +45,14 @@ pub(super) struct Survey<'a> {
     /// By service, then by set.
     possible_parents: HashMap<*const Metadata, HashMap<String, IndexSet<String>>>,
     /// By connection and object name.
-    unreachable: HashMap<(&'a str, &'a str), Fault>,
+    unreachable: HashMap<(&'a str, &'a str), BindError>,
 }
 
 impl<'a> Survey<'a> {
     pub fn new(
         config: &'a Config,
         agent: &'a Agent,
-        resolve: &dyn Fn(&str) -> Result<Object, Fault>,
+        resolve: &dyn Fn(&str) -> Result<Object, BindError>,
     ) -> Self {
         let mut survey = Self {
             wanted: IndexMap::new(),
@@ -70,7 +70,7 @@ impl<'a> Survey<'a> {
                     let group = on_data.entry(object.identity());
                     group.or_insert_with(|| (object.clone(), Vec::new())).1.push((name, settings));
                 }
-                (Err(fault @ Fault::Unreachable(_)), Some((connection, _))) => {
+                (Err(fault @ BindError::Unreachable(_)), Some((connection, _))) => {
                     survey.unreachable.insert((connection, settings.object(name)), fault.clone());
                 }
                 (Err(_), _) => {}
@@ -127,18 +127,22 @@ impl<'a> Survey<'a> {
 
     /// A tool that could not be reached may hold rules for the same data, which its aliases and
     /// its lines must not do without.
-    pub fn check_reached(&self, object: &Object, object_name: &str) -> Result<(), Fault> {
+    pub fn check_reached(&self, object: &Object, object_name: &str) -> Result<(), BindError> {
         let fault = self.unreachable.get(&(&*object.connection, object_name));
         fault.cloned().map_or(Ok(()), Err)
     }
 
     /// One tool must not show what another on the same data hides.
-    fn check_alike(&self, object: &Object, tools: &[(&str, &config::Tool)]) -> Result<(), Fault> {
+    fn check_alike(
+        &self,
+        object: &Object,
+        tools: &[(&str, &config::ToolSettings)],
+    ) -> Result<(), BindError> {
         let [first, others @ ..] = tools else { return Ok(()) };
         if others.is_empty() {
             return Ok(());
         }
-        let window = |(name, settings): &(&str, &config::Tool)| {
+        let window = |(name, settings): &(&str, &config::ToolSettings)| {
             let page = self.page(settings.object(name));
             let form = Form::of_records(object, settings, page.as_ref())?;
             Ok((form.visible, row_filter(object, settings)?))
@@ -150,7 +154,7 @@ impl<'a> Survey<'a> {
                 (_, theirs) if theirs != rows => ("row_filter", "row filter"),
                 _ => continue,
             };
-            return Err(Fault::setting(
+            return Err(BindError::setting(
                 key,
                 format!(
                     "{} and {} are on the same data but differ in their {what}, so one would show \
@@ -163,15 +167,19 @@ impl<'a> Survey<'a> {
     }
 }
 
-pub(super) fn row_filter(object: &Object, settings: &config::Tool) -> Result<Filter, Fault> {
+pub(super) fn row_filter(
+    object: &Object,
+    settings: &config::ToolSettings,
+) -> Result<Filter, BindError> {
     let Some(text) = &settings.row_filter else { return Ok(Filter::ALWAYS) };
-    Filter::parse(text, Scope::all(object.fields())).map_err(|it| Fault::setting("row_filter", it))
+    Filter::parse(text, Scope::all(object.fields()))
+        .map_err(|it| BindError::setting("row_filter", it))
 }
 
 fn rules<'a>(
     object: &Object,
-    tools: impl Iterator<Item = &'a config::Tool>,
-) -> Result<Arc<[Rule]>, Fault> {
+    tools: impl Iterator<Item = &'a config::ToolSettings>,
+) -> Result<Arc<[Rule]>, BindError> {
     let rules = tools.flat_map(|tool| &tool.approval_rules).map(|rule| Rule::new(rule, object));
-    rules.collect::<Result<_, _>>().map_err(|error| Fault::setting("approval_rules", error))
+    rules.collect::<Result<_, _>>().map_err(|error| BindError::setting("approval_rules", error))
 }

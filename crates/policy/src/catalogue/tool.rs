@@ -15,13 +15,13 @@ use crate::rights::Right;
 use crate::{Access, Object, Stop};
 
 #[derive(Debug)]
-pub struct Tool {
+pub struct BoundTool {
     /// The service name.
     pub name: String,
     /// What permission sets and profiles call the object.
     pub object_name: String,
     pub object: Object,
-    pub settings: config::Tool,
+    pub settings: config::ToolSettings,
     pub form: Form,
     pub row_filter: Filter,
     pub views: IndexMap<String, Filter>,
@@ -53,7 +53,7 @@ impl Rule {
     }
 }
 
-impl Tool {
+impl BoundTool {
     pub fn action(&self, name: &str) -> Result<(&Action, &Form), Stop> {
         let actions = &self.object.set.actions;
         actions.iter().zip(&self.parameters).find(|(action, _)| action.name == name).ok_or_else(

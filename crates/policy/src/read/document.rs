@@ -8,8 +8,8 @@ use countersign_odata::Filter;
 
 use crate::locate::Located;
 use crate::{
-    Access, Address, Document, DocumentPermit, Entry, Facts, Gate, Part, Report, ReportPermit,
-    Stop, Tool,
+    Access, Address, BoundTool, CatalogueEntry, Document, DocumentPermit, Facts, Gate, Part,
+    Report, ReportPermit, Stop,
 };
 
 impl Gate<'_> {
@@ -33,17 +33,18 @@ impl Gate<'_> {
             return Err(Stop::denied(Layer::FieldRule, reason));
         }
         let Located { record, parent } = self.locate(tool, key, None, facts)?;
-        let (user, object) = (self.user.to_owned(), tool.object.clone());
+        let user = self.user.to_owned();
+        let object = tool.object.clone();
         Ok((DocumentPermit(Document { user, object, parent, record, part }), uses))
     }
 
     /// Whether the tool hides any of a record's fields, or a tool for its lines any of them.
-    fn conceals(&self, tool: &Tool) -> bool {
-        let hides = |it: &Arc<Tool>| it.form.hides_fields() || it.row_filter != Filter::ALWAYS;
+    fn conceals(&self, tool: &BoundTool) -> bool {
+        let hides = |it: &Arc<BoundTool>| it.form.hides_fields() || it.row_filter != Filter::ALWAYS;
         let lines = tool.lines.as_ref().and_then(|lines| self.catalogue.entry_on(&lines.object));
         tool.form.hides_fields()
             || self.catalogue.children(tool).any(hides)
-            || lines.and_then(Entry::fault).is_some()
+            || lines.and_then(CatalogueEntry::fault).is_some()
     }
 
     /// `parameters` replaces the saved request page, which holds only defaults.
@@ -67,8 +68,9 @@ impl Gate<'_> {
     }
 }
 
-fn part(tool: &Tool, attachment: Option<&str>) -> Result<Part, Stop> {
-    let (name, set) = (&tool.name, &tool.object.set);
+fn part(tool: &BoundTool, attachment: Option<&str>) -> Result<Part, Stop> {
+    let name = &tool.name;
+    let set = &tool.object.set;
     match (attachment, set.streams.first()) {
         (Some(file), _) if set.navigation("attachments").is_some() => {
             Ok(Part::Attachment(file.to_owned()))

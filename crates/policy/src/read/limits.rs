@@ -1,6 +1,6 @@
 //! Row limits, which cut what is shown and never what a total covers.
 
-use crate::{Gate, Tool};
+use crate::{BoundTool, Gate};
 
 const DEFAULT_SEARCH_RESULTS: usize = 50;
 const DEFAULT_DOWNLOAD: usize = 10_000;
@@ -15,7 +15,7 @@ pub struct RowLimits {
 
 impl Gate<'_> {
     /// The agent's own limits where no tool is concerned.
-    pub fn row_limits(&self, tool: Option<&Tool>) -> RowLimits {
+    pub fn row_limits(&self, tool: Option<&BoundTool>) -> RowLimits {
         let agent = self.policy.config.agents.get(&self.catalogue.agent);
         let [results, preview, download] =
             agent.map_or([0; 3], |it| [it.max_search_results, it.max_preview, it.max_download]);

@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 
 pub use self::limits::RowLimits;
 use crate::gate::rights;
-use crate::{Access, Address, Facts, Gate, Scan, ScanPermit, Stop, Tool, Under};
+use crate::{Access, Address, BoundTool, Facts, Gate, Scan, ScanPermit, Stop, Under};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Lookup<'a> {
@@ -32,7 +32,7 @@ pub struct Lookup<'a> {
 #[derive(Debug)]
 pub struct Reading {
     pub permit: ScanPermit,
-    pub tool: Arc<Tool>,
+    pub tool: Arc<BoundTool>,
     /// Those asked for, or else the usual ones.
     pub columns: Vec<usize>,
 }
@@ -49,7 +49,8 @@ impl<'a> Gate<'a> {
         let named = filter.iter().flat_map(Filter::fields).chain(sorted());
         let columns = tool.columns(lookup.select, named)?;
 
-        let (mut read, mut limit) = (columns.clone(), None);
+        let mut read = columns.clone();
+        let mut limit = None;
         if lookup.searching {
             let texts = scope.iter().filter(|(_, it)| it.kind == Kind::Text).map(|(at, _)| at);
             read.extend(texts.chain(sorted()));
@@ -80,13 +81,13 @@ impl<'a> Gate<'a> {
     }
 
     /// Tries whether a tool can be read. It takes no right, since no field leaves the ERP layer.
-    pub fn probe(&self, tool: &Tool, facts: &Facts) -> Result<ScanPermit, Stop> {
+    pub fn probe(&self, tool: &BoundTool, facts: &Facts) -> Result<ScanPermit, Stop> {
         let scan = self.bounded(tool, Filter::ALWAYS, None, facts)?;
         Ok(ScanPermit(Scan { columns: Vec::new(), limit: Some(1), ..scan }))
     }
 
     /// A tool that has rows, and that the user may read.
-    pub fn readable(&self, name: &str) -> Result<&'a Arc<Tool>, Stop> {
+    pub fn readable(&self, name: &str) -> Result<&'a Arc<BoundTool>, Stop> {
         let (tool, _) = self.admit(name, Access::Read)?;
         if matches!(tool.object.address, Address::Report { .. }) {
             return Err(Stop::Invalid(format!("{name} is a report: use run_report.")));
@@ -97,7 +98,7 @@ impl<'a> Gate<'a> {
     /// A scan within the tool's row filter and its headers'.
     fn bounded(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         filter: Filter,
         parent: Option<&Key>,
         facts: &Facts,
@@ -112,7 +113,8 @@ impl<'a> Gate<'a> {
         if let Some(parentage) =
             tool.parent.as_ref().filter(|it| parent.is_none() && it.must_be_found())
         {
-            let (header, link) = (&parentage.tool, parentage.link.clone());
+            let header = &parentage.tool;
+            let link = parentage.link.clone();
             let mut parents = self.bounded(header, link.on_parent(&scan.filter), None, facts)?;
             let linked = link.fields.iter().map(|(from, _)| *from);
             parents.columns = header.object.set.key.iter().copied().chain(linked).collect();
@@ -122,7 +124,7 @@ impl<'a> Gate<'a> {
     }
 }
 
-impl Tool {
+impl BoundTool {
     /// The rights that `access` takes.
     pub fn uses(&self, access: Access<'_>) -> Vec<Use> {
         rights(self, access).map(|right| right.used()).collect()

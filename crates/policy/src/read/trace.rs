@@ -6,14 +6,14 @@ use countersign_journal::{Operation, Plan, Values};
 use countersign_odata::filter::Scope;
 
 use crate::locate::fields_filter;
-use crate::{Facts, Gate, Object, Parent, Scan, ScanPermit, Stop, Tool};
+use crate::{BoundTool, Facts, Gate, Object, Parent, Scan, ScanPermit, Stop};
 
 impl Gate<'_> {
     /// Where to look. It takes no right, since the truth must be found even if rights have been
     /// withdrawn meanwhile.
     ///
-    /// For a create that has no witness, the rows are only likely matches, for a person to judge.
-    pub fn trace(&self, plan: &Plan, facts: &Facts) -> Result<(Arc<Tool>, ScanPermit), Stop> {
+    /// For a create without unique values, the rows are only likely matches, for a person to judge.
+    pub fn trace(&self, plan: &Plan, facts: &Facts) -> Result<(Arc<BoundTool>, ScanPermit), Stop> {
         let tool = self.catalogue.entry(&plan.draft.tool).map(|entry| entry.tool()).transpose()?;
         let Some(tool) = tool.filter(|tool| holds_records_of(tool, plan)) else {
             return Err(Stop::Unavailable("There are no records to look in.".to_owned()));
@@ -26,8 +26,8 @@ impl Gate<'_> {
             parent = Some(parentage.at(found.first().ok_or_else(gone)?.clone()));
         }
         let values = match &plan.operation {
-            Operation::Create if plan.witness.is_empty() => &plan.draft.values,
-            Operation::Create => &plan.witness,
+            Operation::Create if plan.unique_values.is_empty() => &plan.draft.values,
+            Operation::Create => &plan.unique_values,
             _ => &plan.key,
         };
         Ok((tool.clone(), ScanPermit(self.having(&tool.object, values, parent.as_ref())?)))
@@ -45,7 +45,7 @@ impl Gate<'_> {
 }
 
 /// The configuration may have pointed the tool elsewhere since the write.
-fn holds_records_of(tool: &Tool, plan: &Plan) -> bool {
+fn holds_records_of(tool: &BoundTool, plan: &Plan) -> bool {
     let object = &tool.object;
     object.connection == plan.connection
         && object.company.name == plan.company

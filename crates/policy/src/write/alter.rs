@@ -7,17 +7,18 @@ use super::examine::{Drafted, Findings};
 use super::fill::{Purpose, Sheet};
 use super::{Case, prospect};
 use crate::locate::Located;
-use crate::{Request, Stop, Tool, standard};
+use crate::{BoundTool, Request, Stop, standard};
 
 impl<'a> Case<'a> {
     /// Values are checked before the key is looked up, so that a wrong one costs BC nothing.
     pub(super) fn alter(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         row: usize,
         findings: &mut Findings<'a>,
     ) -> Result<Drafted, Stop> {
-        let (change, prefix) = (&self.proposal.changes[row], &self.path_of(row));
+        let change = &self.proposal.changes[row];
+        let prefix = &self.path_of(row);
         let mut fill = |form, purpose| {
             let sheet = Sheet { case: *self, tool, form, purpose, prefix };
             sheet.fill(&change.values, &mut findings.filling).map(Vec::from_iter)
@@ -26,8 +27,8 @@ impl<'a> Case<'a> {
             Operation::Action(name) => {
                 let (action, form) = tool.action(name)?;
                 let mut parameters = fill(form, Purpose::New)?;
-                if let Some(foreign) = tool.object.foreign_tool(name) {
-                    foreign.spell(action, &mut parameters)?;
+                if let Some(mcp_tool) = tool.object.mcp_tool(name) {
+                    mcp_tool.spell(action, &mut parameters)?;
                 }
                 let (record, parent) = match self.bound_record(tool, change)? {
                     Some(Located { record, parent }) => (Some(record), parent),
@@ -58,14 +59,14 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn record(&self, tool: &Tool, change: &Change) -> Result<Located, Stop> {
+    fn record(&self, tool: &BoundTool, change: &Change) -> Result<Located, Stop> {
         let missing = || Stop::Invalid(format!("Give `key`: the {} record meant.", tool.name));
         let key = change.key.as_ref().ok_or_else(missing)?;
         self.gate.locate(tool, key, change.parent.as_ref(), self.facts)
     }
 
     /// The record that an action runs on. A codeunit and an agent have none.
-    fn bound_record(&self, tool: &Tool, change: &Change) -> Result<Option<Located>, Stop> {
+    fn bound_record(&self, tool: &BoundTool, change: &Change) -> Result<Option<Located>, Stop> {
         if !tool.object.fields().is_empty() {
             return self.record(tool, change).map(Some);
         }
@@ -81,10 +82,10 @@ impl<'a> Case<'a> {
     /// order made from a quote is under the same rules as one created outright.
     fn made_by(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         action: &str,
         source: &[Value],
-    ) -> Result<Option<(&'a Tool, Vec<Value>)>, Stop> {
+    ) -> Result<Option<(&'a BoundTool, Vec<Value>)>, Stop> {
         let object = standard::made_by(&tool.object, action).and_then(|it| tool.object.sibling(it));
         let Some(entry) = object.and_then(|it| self.gate.catalogue.entry_on(&it)) else {
             return Ok(None);

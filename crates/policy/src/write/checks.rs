@@ -38,7 +38,7 @@ impl Case<'_> {
         let Plan { target, effect, key, operation, .. } = &row.plan;
         let similar = self.facts.similar(target, effect)?;
         let repeated = similar.repeated && *operation == Operation::Create;
-        let attempted = !key.is_empty() && self.earlier.attempted.iter().any(|it| it.0 == *target);
+        let attempted = !key.is_empty() && self.prior.attempted.iter().any(|it| it.0 == *target);
         let signs = [
             (
                 repeated,
@@ -57,7 +57,7 @@ impl Case<'_> {
             ),
         ];
         let shown = signs.into_iter().filter(|(shows, ..)| *shows);
-        let misled = self.earlier.outside_text(Some(&row.tool.name));
+        let misled = self.prior.outside_text(Some(&row.tool.name));
         Ok(shown.map(|(_, kind, text)| Concern::new(kind, text)).chain(misled).collect())
     }
 
@@ -72,7 +72,7 @@ impl Case<'_> {
             let reason = "The journal is out of balance: its debits and credits differ.";
             return Err(Stop::denied(Layer::Check, reason));
         }
-        let others = lines().filter(|line| !self.earlier.created.contains(&object.key_text(line)));
+        let others = lines().filter(|line| !self.prior.created.contains(&object.key_text(line)));
         let text = match others.count() {
             0 if row.lines.is_empty() => {
                 "The batch shows no lines, so it would post only lines that cannot be seen here."

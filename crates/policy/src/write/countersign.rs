@@ -2,7 +2,7 @@
 
 use countersign_journal::{Approval, Approvers, Layer, Plan, Total, Values};
 
-use super::{Case, Earlier};
+use super::{Case, PriorWork};
 use crate::rights::Right;
 use crate::{Access, Company, Facts, Gate, Stop};
 
@@ -50,12 +50,12 @@ impl Gate<'_> {
         approval: &Approval,
         by: &str,
         edits: &Values,
-        earlier: &Earlier,
+        prior: &PriorWork,
         facts: &Facts,
     ) -> Result<Vec<Total>, Stop> {
         self.check_approver(approval, by)?;
         let proposal = approval.signed(by, edits);
-        let case = Case { gate: *self, proposal: &proposal, earlier, facts };
+        let case = Case { gate: *self, proposal: &proposal, prior, facts };
         let rows: Vec<_> = case.examine_all(0)?.into_iter().collect::<Result<_, _>>()?;
         Ok(case.card(&Vec::from_iter(&rows), Vec::new())?.totals)
     }
@@ -67,12 +67,12 @@ impl Gate<'_> {
         approval: &Approval,
         by: &str,
         edits: &Values,
-        earlier: &Earlier,
+        prior: &PriorWork,
         facts: &Facts,
     ) -> Result<Vec<Plan>, Stop> {
         self.check_approver(approval, by)?;
         let proposal = approval.signed(by, edits);
-        let case = Case { gate: *self, proposal: &proposal, earlier, facts };
+        let case = Case { gate: *self, proposal: &proposal, prior, facts };
         let mut rows = case.examine_all(0)?;
         let demands = match edits.is_empty() {
             true => Vec::new(),
@@ -87,8 +87,8 @@ impl Gate<'_> {
                         return Err(Stop::Invalid(format!("Enter a value for {path}.")));
                     }
                     unused.retain(|path| !row.filling.entered.contains(path));
-                    // The old basis stays, so that an edit does not pass over someone else's change.
-                    plans.push(Plan { basis: old.basis.clone(), ..row.plan });
+                    // The old ETags stay, so that an edit does not pass over someone else's change.
+                    plans.push(Plan { etags: old.etags.clone(), ..row.plan });
                 }
                 // What the approver cannot repair becomes the row's outcome when it is judged.
                 Err(Stop::Absent(_)) => plans.push(old.clone()),

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::examine::{Drafted, Findings};
 use super::fill::{Filled, Purpose, Sheet};
 use super::{Case, prospect};
-use crate::{Address, Link, NewRecord, Parent, Request, Stop, Tool};
+use crate::{Address, BoundTool, Link, NewRecord, Parent, Request, Stop};
 
 type Children = IndexMap<String, Vec<Child>>;
 
@@ -31,7 +31,7 @@ struct Wish<'a> {
 impl<'a> Case<'a> {
     pub(super) fn create(
         &self,
-        tool: &'a Arc<Tool>,
+        tool: &'a Arc<BoundTool>,
         row: usize,
         findings: &mut Findings<'a>,
     ) -> Result<Drafted, Stop> {
@@ -62,7 +62,7 @@ impl<'a> Case<'a> {
 
     fn parent_for(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         change: &Change,
         by_link: Option<Key>,
     ) -> Result<Option<Parent>, Stop> {
@@ -72,7 +72,7 @@ impl<'a> Case<'a> {
         }
         let key = change.parent.as_ref().or(by_link.as_ref());
         match (self.gate.named_parent(tool, key, self.facts)?, tool.header()) {
-            (None, Some(Tool { name, .. })) => Err(Stop::Invalid(format!(
+            (None, Some(BoundTool { name, .. })) => Err(Stop::Invalid(format!(
                 "Give `parent`: the key of the {name} record that this belongs to."
             ))),
             (parent, _) => Ok(parent),
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
     /// The record to send, and its values as far as they can be foreseen.
     fn new_record(
         &self,
-        tool: &'a Arc<Tool>,
+        tool: &'a Arc<BoundTool>,
         wish: &Wish<'_>,
         findings: &mut Findings<'a>,
     ) -> Result<(NewRecord, Vec<Value>), Stop> {
@@ -129,10 +129,10 @@ impl<'a> Case<'a> {
 
     fn child_tool(
         &self,
-        parent: &Tool,
+        parent: &BoundTool,
         name: &str,
         findings: &mut Findings<'a>,
-    ) -> Result<(&'a Arc<Tool>, &'a Link), Stop> {
+    ) -> Result<(&'a Arc<BoundTool>, &'a Link), Stop> {
         let child = self.admit(name, &Operation::Create, findings)?;
         let Some(parentage) = child.parent.as_ref().filter(|_| child.is_child_of(parent)) else {
             let names = self.gate.catalogue.children(parent).map(|tool| tool.name.as_str());
@@ -149,7 +149,7 @@ impl<'a> Case<'a> {
 }
 
 /// Takes a parent named through its link fields, such as `documentId`, out of `values`.
-fn take_link(tool: &Tool, values: &mut Values) -> Option<Key> {
+fn take_link(tool: &BoundTool, values: &mut Values) -> Option<Key> {
     let parentage = tool.parent.as_ref()?;
     let mut key = Values::new();
     for &(from, to) in &parentage.link.fields {
@@ -163,7 +163,12 @@ fn take_link(tool: &Tool, values: &mut Values) -> Option<Key> {
 }
 
 /// Adds the link fields that neither a navigation nor the companion's transaction will fill.
-fn copy_link(tool: &Tool, link: &Link, parent: &[Value], values: &mut Filled) -> Result<(), Stop> {
+fn copy_link(
+    tool: &BoundTool,
+    link: &Link,
+    parent: &[Value],
+    values: &mut Filled,
+) -> Result<(), Stop> {
     if link.navigation.is_some() {
         return Ok(());
     }

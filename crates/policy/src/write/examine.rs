@@ -11,18 +11,18 @@ use super::fill::Filling;
 use super::{Case, prospect};
 use crate::gate::rights;
 use crate::rights::Right;
-use crate::{Access, Gate, Parent, Request, Scan, Stop, Tool};
+use crate::{Access, BoundTool, Gate, Parent, Request, Scan, Stop};
 
 /// A change that no layer refuses.
 pub(super) struct Examined<'a> {
     pub row: usize,
-    pub tool: &'a Arc<Tool>,
+    pub tool: &'a Arc<BoundTool>,
     pub parent: Option<Parent>,
     pub request: Request,
     /// The record as it would be; `Null` where only BC can tell.
     pub proposed: Vec<Value>,
     /// The same for each other record that it makes: a create's children, an action's document.
-    pub made: Vec<(&'a Tool, Vec<Value>)>,
+    pub made: Vec<(&'a BoundTool, Vec<Value>)>,
     /// The lines that the record has now.
     pub lines: &'a [Record],
     pub filling: Filling,
@@ -34,12 +34,12 @@ pub(super) struct Examined<'a> {
 
 impl<'a> Examined<'a> {
     /// Its header's tool and record, if it is a line.
-    pub fn header(&self) -> Option<(&'a Tool, &[Value])> {
+    pub fn header(&self) -> Option<(&'a BoundTool, &[Value])> {
         Some((self.tool.header()?, &self.parent.as_ref()?.record.values))
     }
 
     /// Every record whose approval rules have a say: its own, its header's and those it makes.
-    pub fn subjects(&self) -> impl Iterator<Item = (&'a Tool, &[Value])> {
+    pub fn subjects(&self) -> impl Iterator<Item = (&'a BoundTool, &[Value])> {
         let own = (&**self.tool, &self.proposed[..]);
         let made = self.made.iter().map(|(tool, record)| (*tool, &record[..]));
         [own].into_iter().chain(self.header()).chain(made)
@@ -58,7 +58,7 @@ pub(super) struct Drafted {
 pub(super) struct Findings<'a> {
     pub filling: Filling,
     pub concerns: Vec<Concern>,
-    pub made: Vec<(&'a Tool, Vec<Value>)>,
+    pub made: Vec<(&'a BoundTool, Vec<Value>)>,
 }
 
 impl<'a> Gate<'a> {
@@ -121,7 +121,7 @@ impl<'a> Case<'a> {
         name: &str,
         operation: &Operation,
         findings: &mut Findings<'a>,
-    ) -> Result<&'a Arc<Tool>, Stop> {
+    ) -> Result<&'a Arc<BoundTool>, Stop> {
         let (tool, setting) = self.gate.admit(name, Access::Write(operation))?;
         if setting == Setting::OnConfirmation {
             let text = format!("{operation} on {name} is set to On Confirmation.");
@@ -150,7 +150,7 @@ impl<'a> Case<'a> {
     }
 
     /// All of them, whatever row filter the tool for lines has.
-    fn lines_of(&self, tool: &Tool, record: Option<&Record>) -> Result<&'a [Record], Stop> {
+    fn lines_of(&self, tool: &BoundTool, record: Option<&Record>) -> Result<&'a [Record], Stop> {
         let Some((lines, record)) = tool.lines.as_ref().zip(record) else { return Ok(&[]) };
         let header = Parent {
             object: tool.object.clone(),

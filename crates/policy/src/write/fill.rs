@@ -10,7 +10,7 @@ use countersign_table::{Kind, Value};
 
 use super::Case;
 use crate::locate::as_code;
-use crate::{Form, Stop, Tool};
+use crate::{BoundTool, Form, Stop};
 
 /// Stands for the day of the proposal in any date field.
 pub(crate) const TODAY: &str = "today";
@@ -66,7 +66,7 @@ pub(super) enum Purpose {
 /// One form being filled.
 pub(super) struct Sheet<'a> {
     pub case: Case<'a>,
-    pub tool: &'a Tool,
+    pub tool: &'a BoundTool,
     pub form: &'a Form,
     pub purpose: Purpose,
     /// What comes before a field's name in the path of a person's entry.
@@ -170,7 +170,8 @@ impl Sheet<'_> {
     }
 
     fn default(&self, position: usize) -> Result<Option<Value>, Stop> {
-        let (rule, gate) = (&self.form.rules[position], self.case.gate);
+        let rule = &self.form.rules[position];
+        let gate = self.case.gate;
         let user = gate.policy.config.users.get(gate.user);
         let own = rule.user_default.as_ref().and_then(|key| user?.defaults.get(key));
         let parsed =
@@ -180,7 +181,8 @@ impl Sheet<'_> {
     }
 
     fn misconfigured(&self, problem: &str) -> Stop {
-        let (tool, user) = (&self.tool.name, self.case.gate.user);
+        let tool = &self.tool.name;
+        let user = self.case.gate.user;
         let reason =
             format!("A default of {tool} for {user} {problem}. An administrator must correct it.");
         Stop::denied(Layer::FieldRule, reason)
@@ -193,7 +195,8 @@ impl Sheet<'_> {
         values: &mut Filled,
         filling: &mut Filling,
     ) -> Result<(), Stop> {
-        let (form, rule) = (self.form, &self.form.rules[position]);
+        let form = self.form;
+        let rule = &self.form.rules[position];
         let value_in =
             |values: &Filled| form.group(position).find_map(|at| values.get(&at).cloned());
         let is_new = self.purpose == Purpose::New;

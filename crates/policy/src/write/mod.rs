@@ -9,10 +9,10 @@ mod card;
 mod checks;
 mod countersign;
 mod create;
-mod earlier;
 mod examine;
 mod fill;
 mod plan;
+mod prior_work;
 mod prospect;
 mod rules;
 mod total;
@@ -21,9 +21,9 @@ use std::collections::HashSet;
 
 use countersign_journal::{Approvers, Card, Concern, ConcernKind, Intent, Plan, Proposal, WriteId};
 
-pub use self::earlier::Earlier;
 use self::examine::Examined;
 pub(crate) use self::fill::TODAY;
+pub use self::prior_work::PriorWork;
 use self::rules::Demand;
 use crate::{Facts, Gate, Stop, Write, WritePermit};
 
@@ -53,7 +53,7 @@ pub struct Confirmation {
 struct Case<'a> {
     gate: Gate<'a>,
     proposal: &'a Proposal,
-    earlier: &'a Earlier,
+    prior: &'a PriorWork,
     facts: &'a Facts,
 }
 
@@ -72,18 +72,18 @@ impl Gate<'_> {
         proposal: &Proposal,
         first: usize,
         approved: Option<&[Plan]>,
-        earlier: &Earlier,
+        prior: &PriorWork,
         facts: &Facts,
     ) -> Result<Judgement, Stop> {
-        let case = Case { gate: *self, proposal, earlier, facts };
+        let case = Case { gate: *self, proposal, prior, facts };
         let mut rows = case.examine_all(first)?;
         if let Some(plans) = approved {
             hold_to(plans, &mut rows);
         } else if first == 0 {
             let all: Vec<Examined> = rows.into_iter().collect::<Result<_, _>>()?;
             check_distinct(&all)?;
-            earlier.check_not_rejected(&all)?;
-            let repeats = earlier.repeats(&all);
+            prior.check_not_rejected(&all)?;
+            let repeats = prior.repeats(&all);
             if !repeats.is_empty() {
                 return Ok(Judgement::Repeats(repeats));
             }
@@ -125,8 +125,8 @@ fn hold_to(plans: &[Plan], rows: &mut [Row<'_>]) {
                 let approved = plans.get(row.row);
                 // A way to trace the write that the approved plan lacked is no change to what is
                 // sent. It is dropped, since the intent must equal that plan.
-                if approved.is_some_and(|plan| plan.witness.is_empty()) {
-                    row.plan.witness.clear();
+                if approved.is_some_and(|plan| plan.unique_values.is_empty()) {
+                    row.plan.unique_values.clear();
                 }
                 approved != Some(&row.plan)
             }
@@ -203,7 +203,7 @@ impl<'a> Case<'a> {
     fn confirmers(&self) -> Approvers {
         let users = match self.proposal.signers().next_back() {
             Some(last) => vec![last.to_owned()],
-            None => self.earlier.confirmers(self.gate.user),
+            None => self.prior.confirmers(self.gate.user),
         };
         Approvers { users, except: Vec::new() }
     }

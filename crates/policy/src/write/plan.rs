@@ -8,12 +8,12 @@ use countersign_table::Value;
 use super::Case;
 use crate::catalogue::Lines;
 use crate::locate::equals_code;
-use crate::{Address, NewRecord, Object, Parent, Request, Scan, Stop, Tool};
+use crate::{Address, BoundTool, NewRecord, Object, Parent, Request, Scan, Stop};
 
 impl Case<'_> {
     pub(super) fn plan(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         row: usize,
         request: &Request,
         parent: Option<&Parent>,
@@ -22,8 +22,8 @@ impl Case<'_> {
         let change = &self.proposal.changes[row];
         let object = &tool.object;
         let flat = |fields, values| draft(tool, fields, values, Vec::new());
-        let (draft, witness) = match request {
-            Request::Create(record) => (tree(record), self.witness(record, parent, row)?),
+        let (draft, unique_values) = match request {
+            Request::Create(record) => (tree(record), self.unique_values(record, parent, row)?),
             Request::Modify { values, .. } => (flat(object.fields(), values), Values::new()),
             Request::Delete { .. } => (flat(&[], &[]), Values::new()),
             Request::Action { action, parameters, .. } => {
@@ -45,20 +45,20 @@ impl Case<'_> {
             connection: object.connection.clone(),
             company: object.company.name.clone(),
             operation: change.operation.clone(),
-            foreign: matches!(object.address, Address::Foreign { .. }),
+            is_mcp: matches!(object.address, Address::Mcp { .. }),
             attachments: change.attachments.clone(),
             key,
             parent,
             draft,
-            basis: basis(tool, record, lines),
-            witness,
+            etags: etags(tool, record, lines),
+            unique_values,
             target,
             effect,
         })
     }
 
     /// Values of the new record that no record has now.
-    fn witness(
+    fn unique_values(
         &self,
         record: &NewRecord,
         parent: Option<&Parent>,
@@ -92,7 +92,7 @@ impl Case<'_> {
 }
 
 /// The versions of a record and its lines, which an approval rests on.
-fn basis(tool: &Tool, record: Option<&Record>, lines: &[Record]) -> Vec<String> {
+fn etags(tool: &BoundTool, record: Option<&Record>, lines: &[Record]) -> Vec<String> {
     let mut versions = Vec::from_iter(record.map(|record| version(&tool.object, record)));
     if let Some(Lines { object, .. }) = &tool.lines {
         versions.extend(lines.iter().map(|line| version(object, line)));
@@ -114,7 +114,12 @@ fn named<'a>(fields: &[Field], values: impl IntoIterator<Item = &'a (usize, Valu
     values.into_iter().map(|(at, value)| (fields[*at].name.clone(), value.to_string())).collect()
 }
 
-fn draft(tool: &Tool, fields: &[Field], values: &[(usize, Value)], children: Vec<Draft>) -> Draft {
+fn draft(
+    tool: &BoundTool,
+    fields: &[Field],
+    values: &[(usize, Value)],
+    children: Vec<Draft>,
+) -> Draft {
     Draft {
         tool: tool.name.clone(),
         object: tool.object_name.clone(),

@@ -9,10 +9,10 @@ use countersign_table::{Kind, Value};
 
 use super::fill::{Filled, Filling};
 use crate::locate::as_code;
-use crate::{Link, Stop, Tool};
+use crate::{BoundTool, Link, Stop};
 
 pub(super) fn created(
-    tool: &Tool,
+    tool: &BoundTool,
     values: &Filled,
     above: Option<(&Link, &[Value])>,
 ) -> Vec<Value> {
@@ -34,7 +34,11 @@ pub(super) fn created(
 }
 
 /// Applies `values`, and forgets what BC will derive anew from them.
-pub(super) fn modified(tool: &Tool, before: &[Value], values: &[(usize, Value)]) -> Vec<Value> {
+pub(super) fn modified(
+    tool: &BoundTool,
+    before: &[Value],
+    values: &[(usize, Value)],
+) -> Vec<Value> {
     let changed = || values.iter().filter(|(at, value)| before[*at] != *value).map(|(at, _)| *at);
     let mut record = before.to_vec();
     if changed().any(|at| is_source(tool, at)) {
@@ -65,7 +69,7 @@ pub(super) fn modified(tool: &Tool, before: &[Value], values: &[(usize, Value)])
 }
 
 /// The `target` document that BC makes from one of `tool`'s, whose fields it takes over.
-pub(super) fn converted(tool: &Tool, source: &[Value], target: &Tool) -> Vec<Value> {
+pub(super) fn converted(tool: &BoundTool, source: &[Value], target: &BoundTool) -> Vec<Value> {
     let taken_over = |name: &str| {
         let is_own =
             target.object.is_standard() && !conventions::is_taken_over(&target.object.set, name);
@@ -74,11 +78,11 @@ pub(super) fn converted(tool: &Tool, source: &[Value], target: &Tool) -> Vec<Val
     target.form.fields.iter().map(|field| taken_over(&field.name)).collect()
 }
 
-fn is_source(tool: &Tool, position: usize) -> bool {
+fn is_source(tool: &BoundTool, position: usize) -> bool {
     conventions::is_source(&tool.form.fields[position].name, tool.header().is_some())
 }
 
-fn outlasts_source(tool: &Tool, position: usize) -> bool {
+fn outlasts_source(tool: &BoundTool, position: usize) -> bool {
     tool.object.set.key.contains(&position)
         || tool.is_link(position)
         || conventions::outlasts_source(&tool.form.fields[position].name)
@@ -86,7 +90,7 @@ fn outlasts_source(tool: &Tool, position: usize) -> bool {
 
 /// Forgets the amounts that BC works out from others, so that `total` never rests on the model's
 /// word for them.
-fn forget_computed(tool: &Tool, record: &mut [Value]) {
+fn forget_computed(tool: &BoundTool, record: &mut [Value]) {
     for (field, value) in tool.form.fields.iter().zip(record) {
         if field.kind == Kind::Decimal && conventions::is_computed_amount(field) {
             *value = Value::Null;
@@ -125,7 +129,7 @@ fn treats_as_code(filter: &Filter, position: usize) -> bool {
 
 /// No record may be created or moved outside the row filter, nor where that cannot be known.
 pub(super) fn check_stays(
-    tool: &Tool,
+    tool: &BoundTool,
     proposed: &[Value],
     before: &[Value],
     filling: &Filling,
@@ -140,18 +144,18 @@ pub(super) fn check_stays(
 }
 
 /// A line changes its header's totals, which the header's row filter may rest on.
-pub(super) fn check_header_stays(header: &Tool, before: &[Value]) -> Result<(), Stop> {
+pub(super) fn check_header_stays(header: &BoundTool, before: &[Value]) -> Result<(), Stop> {
     let mut after = before.to_vec();
     forget_computed(header, &mut after);
     check_stays(header, &after, before, &Filling::default())
 }
 
-pub(super) fn outside(tool: &Tool) -> Stop {
+pub(super) fn outside(tool: &BoundTool) -> Stop {
     let reason = format!("The record would be outside the rows that {} may reach.", tool.name);
     Stop::denied(Layer::RowFilter, reason)
 }
 
-fn perhaps_outside(tool: &Tool, proposed: &[Value]) -> Stop {
+fn perhaps_outside(tool: &BoundTool, proposed: &[Value]) -> Stop {
     let form = &tool.form;
     let can_give = |at: &usize| form.visible[*at] && form.fields[*at].editable;
     let mut repairs = Vec::new();

@@ -10,7 +10,7 @@ use super::examine::Examined;
 use super::total::Ledger;
 use super::{Case, gather, prospect};
 use crate::catalogue::Rule;
-use crate::{Stop, Tool, standard};
+use crate::{BoundTool, Stop, standard};
 
 /// A rule that applies.
 pub(super) struct Demand {
@@ -31,13 +31,13 @@ impl<'a> Case<'a> {
                     .or_insert_with(|| self.gate.rules_above(&tool.object_name, tool));
             }
         }
-        let rules_of = |tool: &'a Tool| tool.rules.iter().chain(&inherited[&*tool.name]);
+        let rules_of = |tool: &'a BoundTool| tool.rules.iter().chain(&inherited[&*tool.name]);
         let amounts = gather(rows.iter().map(|row| {
             let is_ruled = row.subjects().any(|(tool, _)| rules_of(tool).next().is_some());
             if is_ruled { self.amount(row) } else { Ok(None) }
         }))?;
 
-        let mut ledger = Ledger::new(&self.earlier.movements);
+        let mut ledger = Ledger::new(&self.prior.movements);
         let mut demands = IndexMap::new();
         for (row, amount) in rows.into_iter().zip(amounts) {
             row.movement = amount?.map(|amount| ledger.enter(&amount));
@@ -69,7 +69,7 @@ impl<'a> Case<'a> {
         objects.flat_map(|object| self.gate.rules_above(object, row.tool)).collect()
     }
 
-    fn demand(&self, tool: &Tool, rule: &Rule, holds: Option<bool>) -> Demand {
+    fn demand(&self, tool: &BoundTool, rule: &Rule, holds: Option<bool>) -> Demand {
         let settings = &rule.settings;
         let when = settings.when.as_deref().unwrap_or("always");
         let who = match (&settings.approvers[..], settings.not_requester) {
@@ -98,7 +98,7 @@ impl<'a> Case<'a> {
         let mut except = Vec::new();
         if settings.not_requester {
             except.push(self.gate.user.to_owned());
-            let others = self.earlier.initiators.iter().filter(|user| *user != self.gate.user);
+            let others = self.prior.initiators.iter().filter(|user| *user != self.gate.user);
             except.extend(others.chain(&self.proposal.editors).cloned());
         }
         Demand { concern, approvers: Approvers { users: settings.approvers.clone(), except } }

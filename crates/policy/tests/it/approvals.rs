@@ -149,7 +149,7 @@ fn a_right_withdrawn_while_the_card_was_open_stops_the_write() {
 #[test]
 fn a_rejected_change_is_not_offered_again_in_another_spelling() {
     let mut world = confirming("");
-    world.earlier.rejected.push(vec![world.approval(limit(100)).plans[0].effect.clone()]);
+    world.prior.rejected.push(vec![world.approval(limit(100)).plans[0].effect.clone()]);
     assert_eq!(
         world.verdict(modify("customers", "#1", "creditLimit=100.00")),
         "A person already rejected this change. Do not offer it again."
@@ -185,7 +185,7 @@ fn each_write_of_an_earlier_attempt_stands_for_one_row() {
     let mut world = free(&[("customers", "")]);
     let new = |name| create("customers", &format!("displayName={name}"));
     let plan = world.permit(new("A")).intent.plan.clone();
-    world.earlier.attempted.push((plan.target, plan.effect));
+    world.prior.attempted.push((plan.target, plan.effect));
     assert_eq!(world.verdict_on(vec![new("B"), new("A"), new("A")]), "repeats [1]");
 }
 

@@ -1,6 +1,6 @@
 //! Settings that do not fit, or would undo one another, stop the tool.
 
-use countersign_policy::Fault;
+use countersign_policy::BindError;
 
 use crate::world::*;
 
@@ -8,8 +8,8 @@ use crate::world::*;
 fn faults(world: &World) -> Vec<String> {
     let catalogue = world.catalogue();
     let faults = catalogue.entries().filter_map(|entry| match entry.fault()? {
-        Fault::Setting { key, .. } => Some(format!("{}.{key}", entry.name)),
-        Fault::Unreachable(_) => Some(format!("{} unreachable", entry.name)),
+        BindError::Setting { key, .. } => Some(format!("{}.{key}", entry.name)),
+        BindError::Unreachable(_) => Some(format!("{} unreachable", entry.name)),
     });
     faults.collect()
 }

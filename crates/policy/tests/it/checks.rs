@@ -1,6 +1,6 @@
 //! The checks that call a person to an Allowed write.
 
-use countersign_policy::Similar;
+use countersign_journal::SimilarWrites;
 
 use crate::company::guid;
 use crate::world::*;
@@ -43,15 +43,16 @@ fn what_happened_before_can_call_a_person() {
         [create("items", "unitPrice=1"), modify("items", "DESK", "unitPrice=1")]
             .map(|it| world.verdict(it))
     };
-    world.similar = Similar { repeated: true, unsettled: false };
+    world.similar = SimilarWrites { repeated: true, unsettled: false };
     assert_eq!(verdicts(&world), ["confirm check:repeated", "send unitPrice=1"]);
-    world.similar = Similar { repeated: false, unsettled: true };
+    world.similar = SimilarWrites { repeated: false, unsettled: true };
     assert_eq!(verdicts(&world), ["confirm check:unsettled"; 2]);
-    (world.similar, world.earlier.untrusted) = (Similar::default(), true);
+    world.similar = SimilarWrites::default();
+    world.prior.untrusted = true;
     assert_eq!(verdicts(&world), ["confirm check:untrusted"; 2]);
-    world.earlier.untrusted = false;
+    world.prior.untrusted = false;
     let plan = world.permit(modify("items", "DESK", "unitPrice=2")).intent.plan.clone();
-    world.earlier.attempted.push((plan.target, plan.effect));
+    world.prior.attempted.push((plan.target, plan.effect));
     assert_eq!(verdicts(&world), ["send unitPrice=1", "confirm check:attempted"]);
 }
 
@@ -71,9 +72,9 @@ fn only_a_balanced_batch_of_the_runs_own_lines_posts_unasked() {
     let mut world = world();
     let post = |world: &World, journal| world.verdict(action("journals", journal, "post", ""));
     assert_eq!(post(&world, "AGENT"), "confirm check:batch");
-    world.earlier.created.insert(guid(51));
+    world.prior.created.insert(guid(51));
     assert_eq!(post(&world, "PAYROLL"), "confirm check:batch");
-    world.earlier.created.insert(guid(52));
+    world.prior.created.insert(guid(52));
     assert_eq!(post(&world, "PAYROLL"), "send");
     world.add("journalLines", "id=53 journalId=42 amount=0.01");
     assert_eq!(

@@ -203,12 +203,12 @@ fn a_hidden_link_field_is_filled_by_the_default_parent_and_never_named() {
 #[test]
 fn a_create_is_traced_only_by_a_value_that_no_record_had() {
     let world = free(&[("customers", ""), ("salesQuotes", "marker_field: externalDocumentNumber")]);
-    let witness = |change: Change| world.permit(change).intent.plan.witness.clone();
-    assert_eq!(witness(create("customers", "number=C9")), values("number=C9"));
-    assert_eq!(witness(create("customers", "number=C1")), values(""));
+    let unique_values = |change: Change| world.permit(change).intent.plan.unique_values.clone();
+    assert_eq!(unique_values(create("customers", "number=C9")), values("number=C9"));
+    assert_eq!(unique_values(create("customers", "number=C1")), values(""));
     let plan = world.permit(create("salesQuotes", "")).intent.plan.clone();
     let marker = &plan.draft.values["externalDocumentNumber"];
-    assert_eq!(plan.witness, values(&format!("externalDocumentNumber={marker}")));
+    assert_eq!(plan.unique_values, values(&format!("externalDocumentNumber={marker}")));
 
     let mut world = world;
     world.add("salesQuotes", &format!("id=13 number=Q3 externalDocumentNumber={marker}"));
@@ -226,7 +226,7 @@ const BILL: &str = "Buy_from_Vendor_No=V1 Vendor_Invoice_No=INV-9";
 fn a_bill_on_a_published_page_is_traced_by_its_vendor_and_invoice_number() {
     let mut world = free(&[("Purchase_Invoice", "")]);
     let plan = world.permit(create("Purchase_Invoice", BILL)).intent.plan.clone();
-    assert_eq!(plan.witness, values(BILL));
+    assert_eq!(plan.unique_values, values(BILL));
 
     world.add("Purchase_Invoice", "No=P7 Buy_from_Vendor_No=V2 Vendor_Invoice_No=INV-9");
     world.add("Purchase_Invoice", &format!("No=P8 {BILL}"));
@@ -239,7 +239,7 @@ fn a_bill_on_a_published_page_is_traced_by_its_vendor_and_invoice_number() {
 fn a_plan_that_was_approved_with_no_way_to_trace_it_is_sent_as_it_was() {
     let world = World::new("Purchase_Invoice: {allow_create: on-confirmation}");
     let mut approval = world.approval(vec![create("Purchase_Invoice", BILL)]);
-    approval.plans[0].witness.clear();
+    approval.plans[0].unique_values.clear();
     let judgement = world.approve(&approval, "ana", "");
     let Ok(Judgement::Send(permits)) = judgement else { panic!("{}", summary(judgement)) };
     assert_eq!(permits[0].as_ref().unwrap().intent.plan, approval.plans[0]);

@@ -124,7 +124,7 @@ fn splitting_across_calls_does_not_slip_under_a_rule() {
     let mut world = sales();
     let document = || quote("customerNumber=C1", &["quantity=1 unitPrice=600"]);
     let movement = world.permit(document()).intent.movement.clone().unwrap();
-    world.earlier.movements.push(Movement { document: Some("new".into()), ..movement });
+    world.prior.movements.push(Movement { document: Some("new".into()), ..movement });
     check(&world, document(), Some("600.00"));
 }
 
@@ -135,7 +135,7 @@ fn a_document_counts_once_however_often_the_run_touches_it() {
         let movement =
             world.permit(action("salesQuotes", "Q1", "send", "")).intent.movement.clone();
         assert_eq!(movement.as_ref().unwrap().amount, Some(700.into()));
-        world.earlier.movements.extend(movement);
+        world.prior.movements.extend(movement);
     }
 }
 

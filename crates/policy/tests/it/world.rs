@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use countersign_config::Config;
 use countersign_journal::{
-    Approval, ApprovalId, CallId, Change, Child, Draft, Key, Operation, Plan, Proposal, Values,
+    Approval, ApprovalId, CallId, Change, Child, Draft, Key, Operation, Plan, Proposal,
+    SimilarWrites, Values,
 };
 use countersign_odata::{Metadata, Record};
 use countersign_policy::{
-    Catalogue, Confirmation, Earlier, Facts, Fault, Gate, Judgement, Lookup, Policy, Question,
-    Scan, Similar, Stop, Under, WritePermit,
+    BindError, Catalogue, Confirmation, Facts, Gate, Judgement, Lookup, Policy, PriorWork,
+    Question, Scan, Stop, Under, WritePermit,
 };
 
 use crate::company;
@@ -22,8 +23,8 @@ pub fn yaml<T: serde::de::DeserializeOwned>(text: &str) -> T {
 pub struct World {
     pub config: Config,
     pub above: Vec<String>,
-    pub earlier: Earlier,
-    pub similar: Similar,
+    pub prior: PriorWork,
+    pub similar: SimilarWrites,
     /// The service name of a tool whose connection gave no answer.
     pub unreachable: &'static str,
     metadata: Arc<Metadata>,
@@ -48,8 +49,8 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
         let mut world = Self {
             config: yaml(&config),
             above: Vec::new(),
-            earlier: Earlier::default(),
-            similar: Similar::default(),
+            prior: PriorWork::default(),
+            similar: SimilarWrites::default(),
             unreachable: "",
             metadata: company::metadata(),
             rows: HashMap::new(),
@@ -101,11 +102,11 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
         let mut catalogue = Catalogue::bind(&self.config, "desk", |name| {
             let tool = &self.config.tool_configurations["main"].tools[name];
             if name == self.unreachable {
-                return Err(Fault::Unreachable("The connection is down.".into()));
+                return Err(BindError::Unreachable("The connection is down.".into()));
             }
             Ok(company::object(&self.metadata, tool.object(name), tool.route()))
         });
-        catalogue.above.clone_from(&self.above);
+        catalogue.delegated_by.clone_from(&self.above);
         catalogue
     }
 
@@ -167,7 +168,7 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
     }
 
     pub fn judge(&self, proposal: &Proposal, approved: Option<&[Plan]>) -> Result<Judgement, Stop> {
-        self.consult(|gate, facts| gate.judge(proposal, 0, approved, &self.earlier, facts))
+        self.consult(|gate, facts| gate.judge(proposal, 0, approved, &self.prior, facts))
     }
 
     pub fn verdict(&self, change: Change) -> String {
@@ -193,8 +194,8 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
     /// What becomes of the proposal once `by` approves it with `edits`.
     pub fn approve(&self, approval: &Approval, by: &str, edits: &str) -> Result<Judgement, Stop> {
         let edits = values(edits);
-        let edited = self
-            .consult(|gate, facts| gate.countersign(approval, by, &edits, &self.earlier, facts))?;
+        let edited =
+            self.consult(|gate, facts| gate.countersign(approval, by, &edits, &self.prior, facts))?;
         let plans = if edited.is_empty() { &approval.plans } else { &edited };
         self.judge(&approval.signed(by, &edits), Some(plans))
     }

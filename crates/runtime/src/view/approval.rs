@@ -1,5 +1,7 @@
 //! A request to a person, open or decided.
 
+use std::fmt;
+
 use countersign_config::Config;
 use countersign_journal::{
     ApprovalId, ApprovalState, Approvers, CallId, Card, Ruling, Run, RunId, Values,
@@ -8,8 +10,36 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::links;
 use super::{ChangeView, FileView};
-use crate::links;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ApprovalStatus {
+    Open,
+    Approved,
+    Rejected,
+    Expired,
+    Withdrawn,
+}
+
+impl ApprovalStatus {
+    fn of(ruling: Option<&Ruling>) -> Self {
+        match ruling {
+            None => Self::Open,
+            Some(Ruling::Approved { .. }) => Self::Approved,
+            Some(Ruling::Rejected { .. }) => Self::Rejected,
+            Some(Ruling::Expired) => Self::Expired,
+            Some(Ruling::Withdrawn) => Self::Withdrawn,
+        }
+    }
+}
+
+impl fmt::Display for ApprovalStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ApprovalView {
@@ -18,8 +48,7 @@ pub struct ApprovalView {
     pub run: RunId,
     pub agent: String,
     pub requester: String,
-    /// `open`, `approved`, `rejected`, `expired` or `withdrawn`.
-    pub status: &'static str,
+    pub status: ApprovalStatus,
     pub decided_by: Option<String>,
     /// What the approver changed or answered.
     pub edits: Values,
@@ -42,13 +71,7 @@ pub struct ApprovalView {
 impl ApprovalView {
     pub(crate) fn new(config: &Config, run: &Run, state: &ApprovalState) -> Self {
         let approval = &state.approval;
-        let (status, decided_by) = match &state.ruling {
-            None => ("open", None),
-            Some(Ruling::Approved { by, .. }) => ("approved", Some(by.clone())),
-            Some(Ruling::Rejected { by, .. }) => ("rejected", Some(by.clone())),
-            Some(Ruling::Expired) => ("expired", None),
-            Some(Ruling::Withdrawn) => ("withdrawn", None),
-        };
+        let status = ApprovalStatus::of(state.ruling.as_ref());
         let (edits, rejection) = match &state.ruling {
             Some(Ruling::Approved { edits, .. }) => (edits.clone(), None),
             Some(Ruling::Rejected { reason, .. }) => (Values::new(), reason.clone()),
@@ -76,12 +99,12 @@ impl ApprovalView {
                 .map(|it| FileView::new(it, Some(run.id)))
                 .collect(),
             link: approval.plans.first().and_then(|plan| match status {
-                "approved" => links::after(config, plan, number),
+                ApprovalStatus::Approved => links::after(config, plan, number),
                 _ => links::before(config, plan, number),
             }),
             changes: writes.filter_map(|it| ChangeView::linked(config, it)).collect(),
             status,
-            decided_by,
+            decided_by: state.ruling.as_ref().and_then(Ruling::by).map(str::to_owned),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A tool call, its result and its files.
 
+use countersign_engine::{ANSWER, Verbs};
 use countersign_journal::{
     ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, File, FileId, Preview, Ruling,
     RunId, Subject, Verdict,
@@ -8,12 +9,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::verbs::ANSWER;
+use crate::nesting;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct CallView {
     pub id: CallId,
     pub verb: String,
+    /// The call in a few words, for a person.
+    pub title: String,
     /// What the model said just before it, if it is the first call of its turn.
     pub preface: String,
     /// As the model wrote them; a string if that was not JSON, or is nested too deeply.
@@ -58,23 +61,22 @@ impl Response {
 }
 
 impl CallView {
-    pub(crate) fn new(call: &Call, state: &CallState) -> Self {
+    pub(crate) fn new(verbs: &Verbs, call: &Call, state: &CallState) -> Self {
         let result = state.result.as_ref();
-        let arguments = crate::operations::check_nesting(&call.arguments).ok();
-        let arguments = arguments.and_then(|()| serde_json::from_str(&call.arguments).ok());
+        let arguments = Some(&call.arguments).filter(|it| nesting::is_shallow(it));
+        let arguments = arguments.and_then(|it| serde_json::from_str(it).ok());
         let arguments = arguments.or_else(|| to_raw_value(&call.arguments).ok());
         Self {
             id: call.id,
             verb: call.verb.clone(),
+            title: verbs.title(call),
             preface: String::new(),
             approval: state.approvals.last().map(|last| last.approval.id),
             response: state.approvals.last().and_then(Response::new).map(Box::new),
             notes: result.map(|result| result.notes.clone()).unwrap_or_default(),
             arguments: arguments.unwrap_or_default(),
             status: state.status(),
-            verdict: result
-                .and_then(|it| it.verdict)
-                .or(state.approvals.first().map(|_| Verdict::Confirmation)),
+            verdict: state.verdict(),
             text: result.map(|result| result.text.clone()),
             table: result.and_then(|result| result.table.clone()),
             files: result

@@ -1,11 +1,11 @@
 //! A write that reached Business Central, or may have.
 
 use countersign_config::Config;
-use countersign_journal::{CallId, CallStatus, Difference, WriteId, WriteState};
+use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::links;
+use super::links;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ChangeView {
@@ -13,7 +13,10 @@ pub struct ChangeView {
     pub call: CallId,
     pub company: String,
     pub tool: String,
-    pub operation: String,
+    /// `create`, `modify`, `delete` or an action's name.
+    #[serde(serialize_with = "as_text")]
+    #[schemars(with = "String")]
+    pub operation: Operation,
     /// It went to an MCP server, and not to Business Central.
     pub foreign: bool,
     /// `ok`, `unknown`, or `pending` while it is on its way.
@@ -29,7 +32,15 @@ pub struct ChangeView {
     pub differences: Vec<Difference>,
 }
 
+fn as_text<S: Serializer>(operation: &Operation, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(operation)
+}
+
 impl ChangeView {
+    pub fn is_action(&self) -> bool {
+        matches!(self.operation, Operation::Action(_))
+    }
+
     pub(super) fn linked(config: &Config, write: &WriteState) -> Option<Self> {
         let view = Self::new(write)?;
         let plan = &write.intent.as_ref()?.plan;
@@ -37,15 +48,16 @@ impl ChangeView {
     }
 
     pub(crate) fn new(write: &WriteState) -> Option<Self> {
-        let (intent, status) = (write.intent.as_ref()?, write.status());
+        let intent = write.intent.as_ref()?;
+        let status = write.status();
         let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
         write.may_have_happened().then(|| Self {
             id: intent.id,
             call: intent.call,
             company: intent.plan.company.clone(),
             tool: intent.plan.draft.tool.clone(),
-            operation: intent.plan.operation.to_string(),
-            foreign: intent.plan.foreign,
+            operation: intent.plan.operation.clone(),
+            foreign: intent.plan.is_mcp,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
             settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
             document: write.outcome.as_ref().and_then(|it| it.visible_number()).map(str::to_owned),
@@ -54,23 +66,4 @@ impl ChangeView {
             status,
         })
     }
-}
-
-/// Changes in words for a model, each on a line of its own.
-pub(crate) fn listed(changes: &[ChangeView]) -> String {
-    const MOST: usize = 30;
-    let lines = changes.iter().take(MOST).map(|it| {
-        format!(
-            "\n{} on {} ({}): {}",
-            it.operation,
-            it.tool,
-            it.status,
-            it.text.as_deref().unwrap_or_default()
-        )
-    });
-    lines
-        .chain(
-            (changes.len() > MOST).then(|| format!("\nAnd {} more changes.", changes.len() - MOST)),
-        )
-        .collect()
 }

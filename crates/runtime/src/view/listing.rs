@@ -25,6 +25,13 @@ pub struct PromptView {
     pub argument_hint: String,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WorkloadTypeView {
+    pub name: String,
+    /// The agent that processes it.
+    pub agent: String,
+}
+
 /// One line of Agent Work.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct WorkView {
@@ -46,7 +53,7 @@ pub struct WorkView {
 
 impl WorkView {
     pub(crate) fn new(run: &Run) -> Self {
-        let workload = run.start.commission.workload.as_ref();
+        let workload = run.attempt();
         let first_line = run.start.message.as_deref().and_then(|message| message.lines().next());
         let direct = || run.calls().next().map(|(call, _)| call.verb.as_str());
         // A workload's message may hold what someone with other rights has read.

@@ -3,14 +3,27 @@
 mod approval;
 mod call;
 mod change;
+mod links;
 mod listing;
 mod run;
 mod update;
+mod workload;
 
-pub use approval::ApprovalView;
+use countersign_config::Config;
+use countersign_engine::Verbs;
+
+pub use approval::{ApprovalStatus, ApprovalView};
 pub use call::{CallView, FileView, Response};
 pub use change::ChangeView;
-pub(crate) use change::listed;
-pub use listing::{AgentView, PromptView, WorkView};
+pub use listing::{AgentView, PromptView, WorkView, WorkloadTypeView};
 pub use run::{Delegation, HandoffView, RunView};
 pub use update::Update;
+pub use workload::WorkloadView;
+pub(crate) use workload::{last_attempt, workload_status};
+
+/// What a view is made from, besides the journal.
+#[derive(Clone, Copy)]
+pub(crate) struct Presenter<'a> {
+    pub config: &'a Config,
+    pub verbs: &'a Verbs,
+}

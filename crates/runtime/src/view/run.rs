@@ -1,12 +1,13 @@
 //! A run, with what its sub-agents have done.
 
-use countersign_config::Config;
-use countersign_journal::{CallId, ConversationId, File, Run, RunId, RunStatus, Usage, WorkloadId};
+use countersign_journal::{
+    CallId, ConversationId, EndCause, File, Run, RunId, RunStatus, Usage, WorkloadId,
+};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ApprovalView, CallView, ChangeView, FileView};
+use super::{ApprovalView, CallView, ChangeView, FileView, Presenter};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct RunView {
@@ -20,6 +21,8 @@ pub struct RunView {
     pub answer: Option<String>,
     /// Why it failed or was cancelled.
     pub error: Option<String>,
+    /// The same for a program.
+    pub error_code: Option<EndCause>,
     /// The model of its last turn; `scripted` is no model at all.
     pub model: Option<String>,
     /// What came with the message.
@@ -39,6 +42,8 @@ pub struct RunView {
     /// What it has changed in Business Central, or may have.
     pub changes: Vec<ChangeView>,
     pub usage: Usage,
+    /// Its events after this one are not in this view yet.
+    pub last_event: u64,
     #[schemars(with = "String")]
     pub started: Timestamp,
     #[schemars(with = "String")]
@@ -46,13 +51,19 @@ pub struct RunView {
 }
 
 impl RunView {
-    pub(crate) fn new(config: &Config, run: &Run, descendants: &[Run], viewer: &str) -> Self {
+    pub(crate) fn new(
+        presenter: Presenter<'_>,
+        run: &Run,
+        descendants: &[Run],
+        viewer: &str,
+    ) -> Self {
+        let Presenter { config, verbs } = presenter;
         let family = || [run].into_iter().chain(descendants);
         let open = family().filter_map(|run| {
             Some(ApprovalView::new(config, run, run.approval(run.open_approval()?.id)?))
         });
         // In a workload, a file belongs to whoever was acting when it was made.
-        let owns_files = viewer == run.context.user && run.start.commission.workload.is_none();
+        let owns_files = viewer == run.context.user && run.start.assignment.workload.is_none();
         let file = |file: &File| FileView::new(file, (!owns_files).then_some(run.id));
         let mut calls = Vec::new();
         for round in &run.rounds {
@@ -60,7 +71,7 @@ impl RunView {
             calls.extend(round.iter().map(|(call, state)| CallView {
                 files: state.result.iter().flat_map(|result| &result.files).map(file).collect(),
                 preface: preface.take().cloned().unwrap_or_default(),
-                ..CallView::new(call, state)
+                ..CallView::new(verbs, call, state)
             }));
         }
         Self {
@@ -72,6 +83,7 @@ impl RunView {
             message: run.start.message.clone(),
             answer: run.answer().map(str::to_owned),
             error: run.end.as_ref().and_then(|end| end.error.clone()),
+            error_code: run.end.as_ref().and_then(|end| end.cause),
             model: run.rounds.last().map(|it| it.turn.model.clone()).filter(|it| !it.is_empty()),
             files: run.start.files.iter().map(file).collect(),
             calls,
@@ -79,13 +91,14 @@ impl RunView {
             state: run.states().last().map(|(_, state)| state.to_owned()),
             handed_to: run.handed_to().map(|(_, run)| run),
             handoffs: Vec::new(),
-            workload: run.start.commission.workload.as_ref().map(|attempt| attempt.workload),
+            workload: run.attempt().map(|attempt| attempt.workload),
             approvals: open.collect(),
             changes: family()
                 .flat_map(Run::writes)
                 .filter_map(|it| ChangeView::linked(config, it))
                 .collect(),
             usage: run.usage,
+            last_event: run.sequence,
             started: run.started,
             updated: run.updated,
         }

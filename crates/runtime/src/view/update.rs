@@ -1,11 +1,11 @@
 //! What a follower of a run is told.
 
-use countersign_config::Config;
+use countersign_engine::LiveUpdate;
 use countersign_journal::{ApprovalId, CallId, Event, Illegal, Preview, Run, RunEntry};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ApprovalView, CallView, RunView};
+use super::{ApprovalView, CallView, Presenter, RunView};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -43,6 +43,15 @@ pub enum Update {
     },
 }
 
+impl From<LiveUpdate> for Update {
+    fn from(update: LiveUpdate) -> Self {
+        match update {
+            LiveUpdate::Text(text) => Self::Text { text },
+            LiveUpdate::Progress { call, rows } => Self::Progress { call, rows },
+        }
+    }
+}
+
 impl Update {
     pub fn name(&self) -> &'static str {
         match self {
@@ -59,7 +68,7 @@ impl Update {
 
     /// Applies an entry, and says what a follower is shown of it. A table is passed on and not kept.
     pub(crate) fn apply(
-        config: &Config,
+        Presenter { config, verbs }: Presenter<'_>,
         run: &mut Run,
         mut entry: RunEntry,
     ) -> Result<Option<Self>, Illegal> {
@@ -76,7 +85,7 @@ impl Update {
             _ => None,
         };
         run.apply(entry)?;
-        let view = |(call, state)| CallView::new(call, state);
+        let view = |(call, state)| CallView::new(verbs, call, state);
         Ok(subject.and_then(|subject| match subject {
             Subject::Turn => run.rounds.last().map(|round| Self::Turn {
                 model: round.turn.model.clone(),

@@ -1,11 +1,10 @@
 //! What a user has with agents besides runs: handoffs, slash commands, memory, work and usage.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::Method;
 use countersign_journal::{CallId, RunId};
-use countersign_runtime::{PromptView, RunView, Runtime, WorkView};
-use countersign_store::{Memory, Spending};
+use countersign_runtime::{Memory, PromptView, RunView, Spending, WorkView};
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
@@ -15,6 +14,8 @@ use serde::Deserialize;
 use super::extract::{Body, Wait};
 use super::{Api, Object, Reply};
 use crate::caller::Requester;
+
+const WORK_PER_PAGE: usize = 50;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(
@@ -37,7 +38,7 @@ pub(super) fn routes(api: &mut Api) {
     )
     .query::<Note>()
     .gives::<Vec<Object>>();
-    api.route(Method::GET, "/work", "What agents have done, latest first", work)
+    api.route(Method::GET, "/work", "What agents have done, latest first", agent_work)
         .query::<Work>()
         .gives::<Vec<WorkView>>();
     api.route(Method::GET, "/usage", "Tokens and cost by day, user and agent", usage)
@@ -72,51 +73,43 @@ struct Since {
 }
 
 async fn hand_off(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path(id): Path<RunId>,
     Query(wait): Query<Wait>,
     Body(next): Body<Next>,
 ) -> Reply<RunView> {
-    wait.reply(runtime.hand_off(&user, id, &next.agent).await?).await
+    wait.reply(work.hand_off(id, &next.agent).await?).await
 }
 
-async fn prompts(_: Requester, State(runtime): State<Runtime>) -> Reply<Vec<PromptView>> {
-    Ok(Json(runtime.prompts().await?))
+async fn prompts(Requester(work): Requester) -> Reply<Vec<PromptView>> {
+    Ok(Json(work.prompts().await?))
 }
 
-async fn memories(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-    Path(agent): Path<String>,
-) -> Reply<Vec<Memory>> {
-    Ok(Json(runtime.memories(&user, Some(&agent)).await?))
+async fn memories(Requester(work): Requester, Path(agent): Path<String>) -> Reply<Vec<Memory>> {
+    Ok(Json(work.memories(Some(&agent)).await?))
 }
 
 async fn forget(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path(agent): Path<String>,
     Query(Note { id }): Query<Note>,
 ) -> Reply<Vec<Memory>> {
-    runtime.forget(&user, Some(&agent), id).await?;
-    Ok(Json(runtime.memories(&user, Some(&agent)).await?))
+    work.forget(Some(&agent), id).await?;
+    Ok(Json(work.memories(Some(&agent)).await?))
 }
 
-async fn work(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+async fn agent_work(
+    Requester(work): Requester,
     Query(Work { agent, before }): Query<Work>,
 ) -> Reply<Vec<WorkView>> {
-    Ok(Json(runtime.work(&user, agent.as_deref(), before).await?))
+    Ok(Json(work.agent_work(WORK_PER_PAGE, agent.as_deref(), before).await?))
 }
 
 async fn usage(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Query(Since { since }): Query<Since>,
 ) -> Reply<Vec<Spending>> {
     let since =
         since.unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date() - 30.days());
-    Ok(Json(runtime.spending(&user, since).await?))
+    Ok(Json(work.spending(since).await?))
 }

@@ -1,10 +1,10 @@
 //! What waits for a person: approvals, and writes whose outcome is unknown.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::Method;
 use countersign_journal::{ApprovalId, WriteId};
-use countersign_runtime::{ApprovalView, Decide, RunView, Runtime, UnknownWrite};
+use countersign_runtime::{ApprovalView, Decide, RunView, UnknownWrite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -34,38 +34,26 @@ pub(super) fn routes(api: &mut Api) {
         .gives::<Finding>();
 }
 
-async fn list(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<ApprovalView>> {
-    Ok(Json(runtime.approvals(Some(&user)).await?))
+async fn list(Participant(viewer): Participant) -> Reply<Vec<ApprovalView>> {
+    Ok(Json(viewer.inbox().approvals().await?))
 }
 
-async fn show(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
-    Path(id): Path<ApprovalId>,
-) -> Reply<ApprovalView> {
-    Ok(Json(runtime.approval(Some(&user), id).await?))
+async fn show(Participant(viewer): Participant, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {
+    Ok(Json(viewer.inbox().approval(id).await?))
 }
 
 async fn decide(
-    Approver(user): Approver,
-    State(runtime): State<Runtime>,
+    Approver(approvals): Approver,
     Path(id): Path<ApprovalId>,
     Query(wait): Query<Wait>,
     IdempotencyKey(key): IdempotencyKey,
     Body(decide): Body<Decide>,
 ) -> Reply<RunView> {
-    wait.reply(runtime.decide(&user, id, Decide { idempotent: key.is_some(), ..decide }).await?)
-        .await
+    wait.reply(approvals.decide(id, Decide { idempotent: key.is_some(), ..decide }).await?).await
 }
 
-async fn unknown(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<UnknownWrite>> {
-    Ok(Json(runtime.unknown_writes(Some(&user)).await?))
+async fn unknown(Participant(viewer): Participant) -> Reply<Vec<UnknownWrite>> {
+    Ok(Json(viewer.inbox().unknown_writes().await?))
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -76,11 +64,10 @@ struct Finding {
 }
 
 async fn settle(
-    Approver(user): Approver,
-    State(runtime): State<Runtime>,
+    Approver(approvals): Approver,
     Path(id): Path<WriteId>,
     Body(finding): Body<Finding>,
 ) -> Reply<Finding> {
-    runtime.settle(&user, id, finding.happened).await?;
+    approvals.settle(id, finding.happened).await?;
     Ok(Json(finding))
 }

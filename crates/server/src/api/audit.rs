@@ -4,12 +4,12 @@ use std::io::Seek;
 
 use axum::Json;
 use axum::body::{Body, Bytes};
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::http::Method;
 use axum::response::Response;
 use countersign_journal::{CallStatus, RunId};
-use countersign_runtime::Runtime;
-use countersign_store::audit::{AuditError, Checkpoint, Filter, Format, Report};
+use countersign_runtime::Audit;
+use countersign_runtime::trail::{Checkpoint, Filter, Format, Report};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -69,17 +69,16 @@ pub(crate) enum ExportFormat {
 }
 
 async fn export(
-    _: Auditor,
-    State(runtime): State<Runtime>,
+    Auditor(audit): Auditor,
     Query(export): Query<Export>,
 ) -> Result<Response, Problem> {
     let Export { format, document, run, user, agent, outcome, from, to } = export;
-    exported(&runtime, format, &Filter { from, to, user, agent, run, document, outcome }).await
+    exported(&audit, format, &Filter { from, to, user, agent, run, document, outcome }).await
 }
 
 /// The record as a download.
 pub(crate) async fn exported(
-    runtime: &Runtime,
+    audit: &Audit,
     format: ExportFormat,
     filter: &Filter,
 ) -> Result<Response, Problem> {
@@ -91,15 +90,15 @@ pub(crate) async fn exported(
         ExportFormat::Evidence => (Format::Evidence, "evidence.jsonl"),
     };
     // Through a file, so that a failure halfway is an error and never a short export.
-    let mut file = tempfile::tempfile().map_err(AuditError::from)?;
-    runtime.store().export(format, filter, &mut file).await?;
-    file.rewind().map_err(AuditError::from)?;
+    let mut file = tempfile::tempfile().map_err(Problem::internal)?;
+    audit.export(format, filter, &mut file).await?;
+    file.rewind().map_err(Problem::internal)?;
     let chunks = ReaderStream::with_capacity(tokio::fs::File::from_std(file), CHUNK_BYTES);
     Ok(attachment(name, Body::from_stream(chunks)))
 }
 
-async fn checkpoint(_: Auditor, State(runtime): State<Runtime>) -> Reply<Checkpoint> {
-    Ok(Json(runtime.store().checkpoint().await?))
+async fn checkpoint(Auditor(audit): Auditor) -> Reply<Checkpoint> {
+    Ok(Json(audit.checkpoint().await?))
 }
 
 #[derive(Serialize)]
@@ -109,11 +108,11 @@ struct Verified {
     report: Report,
 }
 
-async fn verify(_: Auditor, State(runtime): State<Runtime>, body: Bytes) -> Reply<Verified> {
+async fn verify(Auditor(audit): Auditor, body: Bytes) -> Reply<Verified> {
     let checkpoint: Option<Checkpoint> = (!body.is_empty())
         .then(|| serde_json::from_slice(&body))
         .transpose()
         .map_err(|error| Problem::bad_request(format!("The body is no checkpoint: {error}.")))?;
-    let report = runtime.store().verify(checkpoint.as_ref()).await?;
+    let report = audit.verify(checkpoint.as_ref()).await?;
     Ok(Json(Verified { intact: report.is_intact(), report }))
 }

@@ -2,23 +2,23 @@
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use countersign_config::{Config, PermissionSet, ToolType};
 use countersign_journal::RunId;
 use countersign_runtime::{
-    Applied, Description, Discovered, EffectiveRight, Error, Finding, Runtime, ToolSchema,
+    Applied, ConfigurationChange, Description, Discovered, EffectiveRight, Error, Finding,
+    ToolSchema,
 };
-use countersign_store::ConfigurationChange;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::extract::Body;
 use super::{Api, Object, Reply};
-use crate::caller::{Administrator, Auditor};
+use crate::caller::{Administrator, Auditor, Inspector};
 use crate::problem::Problem;
 
 const ENTRY: &str = "/configuration/{section}/{name}";
@@ -77,7 +77,7 @@ pub(super) fn routes(api: &mut Api) {
         describe,
     )
     .query::<AsUser>()
-    .query::<Tool>()
+    .query::<OfTool>()
     .gives::<Description>();
     api.route(
         Method::GET,
@@ -119,7 +119,7 @@ struct AsUser {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Tool {
+struct OfTool {
     /// Without one, the whole system prompt.
     tool: Option<String>,
 }
@@ -151,122 +151,102 @@ fn tagged((version, body): (u64, impl Serialize)) -> Response {
 }
 
 async fn show(
-    _: Auditor,
-    State(runtime): State<Runtime>,
+    Inspector(inspection): Inspector,
     Query(Version { version }): Query<Version>,
 ) -> Result<Response, Problem> {
-    Ok(tagged(runtime.configuration(version).await?))
+    Ok(tagged(inspection.configuration(version).await?))
 }
 
 async fn replace(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
+    Administrator(setup): Administrator,
     BasedOn(version): BasedOn,
     text: String,
 ) -> Reply<Applied> {
     let loaded = countersign_config::parse(&text).map_err(Error::from)?;
-    Ok(Json(runtime.submit(&user, loaded, version).await?))
+    Ok(Json(setup.submit(loaded, version).await?))
 }
 
 async fn entry(
-    _: Auditor,
-    State(runtime): State<Runtime>,
+    Inspector(inspection): Inspector,
     Path((section, name)): Path<(String, String)>,
 ) -> Result<Response, Problem> {
-    Ok(tagged(runtime.entry(&section, &name).await?))
+    Ok(tagged(inspection.entry(&section, &name).await?))
 }
 
 async fn put_entry(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
+    Administrator(setup): Administrator,
     Path((section, name)): Path<(String, String)>,
     BasedOn(version): BasedOn,
     Body(entry): Body<Box<RawValue>>,
 ) -> Reply<Applied> {
-    Ok(Json(runtime.edit(&user, &section, &name, Some(&entry), version).await?))
+    Ok(Json(setup.edit(&section, &name, Some(&entry), version).await?))
 }
 
 async fn delete_entry(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
+    Administrator(setup): Administrator,
     Path((section, name)): Path<(String, String)>,
     BasedOn(version): BasedOn,
 ) -> Reply<Applied> {
-    Ok(Json(runtime.edit(&user, &section, &name, None, version).await?))
+    Ok(Json(setup.edit(&section, &name, None, version).await?))
 }
 
-async fn history(_: Auditor, State(runtime): State<Runtime>) -> Reply<Vec<ConfigurationChange>> {
-    Ok(Json(runtime.history().await?))
+async fn history(Inspector(inspection): Inspector) -> Reply<Vec<ConfigurationChange>> {
+    Ok(Json(inspection.history().await?))
 }
 
-async fn restore(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
-    Path(version): Path<u64>,
-) -> Reply<Applied> {
-    Ok(Json(runtime.restore(&user, version).await?))
+async fn restore(Administrator(setup): Administrator, Path(version): Path<u64>) -> Reply<Applied> {
+    Ok(Json(setup.restore(version).await?))
 }
 
-async fn import(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
-    bytes: Bytes,
-) -> Reply<Applied> {
-    Ok(Json(runtime.import(&user, "the request", &bytes).await?))
+async fn import(Administrator(setup): Administrator, bytes: Bytes) -> Reply<Applied> {
+    Ok(Json(setup.import("the request", &bytes).await?))
 }
 
 async fn explain(
-    Auditor(caller): Auditor,
-    State(runtime): State<Runtime>,
+    Inspector(inspection): Inspector,
     Path(agent): Path<String>,
     Query(AsUser { user }): Query<AsUser>,
 ) -> Reply<Vec<EffectiveRight>> {
-    Ok(Json(runtime.explain(Some(&agent), &user.unwrap_or(caller)).await?))
+    Ok(Json(inspection.explain(Some(&agent), user.as_deref().unwrap_or(inspection.user())).await?))
 }
 
 async fn describe(
-    Auditor(caller): Auditor,
-    State(runtime): State<Runtime>,
+    Inspector(inspection): Inspector,
     Path(agent): Path<String>,
     Query(AsUser { user }): Query<AsUser>,
-    Query(Tool { tool }): Query<Tool>,
+    Query(OfTool { tool }): Query<OfTool>,
 ) -> Reply<Description> {
-    Ok(Json(runtime.describe(Some(&agent), &user.unwrap_or(caller), tool.as_deref()).await?))
+    Ok(Json(
+        inspection
+            .describe(Some(&agent), user.as_deref().unwrap_or(inspection.user()), tool.as_deref())
+            .await?,
+    ))
 }
 
 async fn schema(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
+    Administrator(setup): Administrator,
     Path((configuration, tool)): Path<(String, String)>,
 ) -> Reply<ToolSchema> {
-    Ok(Json(runtime.schema(Some(&configuration), &tool, &user).await?))
+    Ok(Json(setup.schema(Some(&configuration), &tool).await?))
 }
 
 async fn discover(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
+    Administrator(setup): Administrator,
     Path(connection): Path<String>,
     Query(Objects { kind, company }): Query<Objects>,
 ) -> Reply<Vec<Discovered>> {
-    Ok(Json(runtime.discover(Some(&connection), company.as_deref(), kind, &user).await?))
+    Ok(Json(setup.discover(Some(&connection), company.as_deref(), kind).await?))
 }
 
-async fn refresh(_: Administrator, State(runtime): State<Runtime>) -> Reply<Object> {
-    runtime.refresh_metadata().await?;
+async fn refresh(Administrator(setup): Administrator) -> Reply<Object> {
+    setup.refresh_metadata().await?;
     Ok(Json(Object::new()))
 }
 
-async fn permissions(
-    _: Auditor,
-    State(runtime): State<Runtime>,
-    Path(id): Path<RunId>,
-) -> Reply<PermissionSet> {
-    Ok(Json(runtime.permissions_used(&[id]).await?))
+async fn permissions(Auditor(audit): Auditor, Path(id): Path<RunId>) -> Reply<PermissionSet> {
+    Ok(Json(audit.permissions_used(&[id]).await?))
 }
 
-async fn doctor(
-    Administrator(user): Administrator,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<Finding>> {
-    Ok(Json(runtime.doctor(&user).await?))
+async fn doctor(Administrator(setup): Administrator) -> Reply<Vec<Finding>> {
+    Ok(Json(setup.doctor().await?))
 }

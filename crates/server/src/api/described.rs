@@ -9,7 +9,7 @@ use axum::http::{Method, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{MethodFilter, get, on};
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 use countersign_table::unknown;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
@@ -22,7 +22,7 @@ use crate::problem::{self, Problem};
 const ROOT: &str = "/api/v1";
 
 pub(super) struct Api {
-    router: Router<Runtime>,
+    router: Router<Portal>,
     paths: Value,
     schemas: SchemaGenerator,
 }
@@ -53,7 +53,7 @@ macro_rules! extractors {
         }
     )*};
 }
-extractors!((A), (A, B), (A, B, D), (A, B, D, E), (A, B, D, E, F), (A, B, D, E, F, G));
+extractors!((), (A), (A, B), (A, B, D), (A, B, D, E), (A, B, D, E, F), (A, B, D, E, F, G));
 
 impl Api {
     /// A handler that does not begin by naming its caller does not compile.
@@ -65,7 +65,7 @@ impl Api {
         handler: H,
     ) -> Operation<'_>
     where
-        H: Handler<T, Runtime>,
+        H: Handler<T, Portal>,
         T: Extractors + 'static,
     {
         let path = format!("{ROOT}{path}");
@@ -73,7 +73,8 @@ impl Api {
         self.router = std::mem::take(&mut self.router).route(&path, on(filter, handler));
         let names = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
         let parameters = names.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
-        let scopes = T::Caller::SCOPES.iter().map(|scope| json!({"token": [scope.name()]}));
+        let scopes =
+            T::Caller::AUTHORITY.scopes().iter().map(|scope| json!({"token": [scope.name()]}));
         let error = json!({"description": "A refusal", "content": {problem::MEDIA_TYPE: {"schema": self.schemas.subschema_for::<Problem>()}}});
         let json = &mut self.paths[&path][method.as_str().to_lowercase()];
         *json = json!({
@@ -85,7 +86,7 @@ impl Api {
         Operation { json, schemas: &mut self.schemas }
     }
 
-    pub fn finish(mut self) -> Router<Runtime> {
+    pub fn finish(mut self) -> Router<Portal> {
         let check = middleware::from_fn_with_state(Arc::new(self.paths.clone()), check_query);
         let description = json!({
             "openapi": "3.1.0",

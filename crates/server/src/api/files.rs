@@ -2,13 +2,13 @@
 
 use axum::Json;
 use axum::body::{Body, Bytes};
-use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::extract::{DefaultBodyLimit, Path, Query};
 use axum::handler::Handler;
 use axum::http::{Method, header};
 use axum::response::{IntoResponse, Response};
 use countersign_documents::{MOST_BYTES, ReadOptions, media_type};
 use countersign_journal::{FileId, RunId};
-use countersign_runtime::{Runtime, Uploaded};
+use countersign_runtime::Uploaded;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -41,22 +41,20 @@ struct Through {
 }
 
 async fn upload(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Query(Name { name }): Query<Name>,
     Query(options): Query<ReadOptions>,
     bytes: Bytes,
 ) -> Reply<Uploaded> {
-    Ok(Json(runtime.upload(&user, &name, bytes.into(), options).await?))
+    Ok(Json(work.upload(&name, bytes.into(), options).await?))
 }
 
 async fn download(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
+    Participant(viewer): Participant,
     Path(id): Path<FileId>,
     Query(Through { run }): Query<Through>,
 ) -> Result<Response, Problem> {
-    let stored = runtime.download(&user, id, run).await?;
+    let stored = viewer.download(id, run).await?;
     Ok(attachment(&stored.file.name, stored.bytes.into()))
 }
 

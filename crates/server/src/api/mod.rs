@@ -12,7 +12,7 @@ mod workloads;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 
 pub(crate) use audit::{ExportFormat, exported};
 use described::Api;
@@ -27,7 +27,7 @@ const MOST_BODY_BYTES: usize = 8 << 20;
 type Object = serde_json::Map<String, serde_json::Value>;
 type Reply<T> = Result<axum::Json<T>, Problem>;
 
-pub(crate) fn router() -> Router<Runtime> {
+pub(crate) fn router() -> Router<Portal> {
     let mut api = Api::default();
     runs::routes(&mut api);
     agents::routes(&mut api);
@@ -40,6 +40,7 @@ pub(crate) fn router() -> Router<Runtime> {
 }
 
 pub(crate) fn too_large() -> String {
-    let (body, file) = (MOST_BODY_BYTES >> 20, countersign_documents::MOST_BYTES >> 20);
+    let body = MOST_BODY_BYTES >> 20;
+    let file = countersign_documents::MOST_BYTES >> 20;
     format!("The request is too large. The limit is {body} MiB, and {file} MiB for a file.")
 }

@@ -1,13 +1,12 @@
 //! Runs, conversations, and direct calls of an agent's verbs.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
-use countersign_runtime::{AgentView, Ask, DirectCall, RunView, Runtime, Update, Updates};
-use countersign_store::Conversation;
+use countersign_runtime::{AgentView, Conversation, NewCall, RunView, Update, Updates};
 use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,18 +59,22 @@ struct NewRun {
 }
 
 async fn start(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Query(wait): Query<Wait>,
     IdempotencyKey(idempotency_key): IdempotencyKey,
     headers: HeaderMap,
     Body(new): Body<NewRun>,
 ) -> Result<Response, Problem> {
-    let NewRun { agent, message, conversation, invoke, files } = new;
-    let (invocation, files) = (invoke.unwrap_or_default(), files.unwrap_or_default());
-    let ask =
-        Ask { agent, conversation, invocation, files, idempotency_key, ..Ask::new(&user, message) };
-    let handle = runtime.ask(ask).await?;
+    let new = countersign_runtime::NewRun {
+        message: new.message,
+        agent: new.agent,
+        conversation: new.conversation,
+        invocation: new.invoke.unwrap_or_default(),
+        files: new.files.unwrap_or_default(),
+        idempotency_key,
+        on_text: None,
+    };
+    let handle = work.ask(new).await?;
     if headers.get(header::ACCEPT).is_some_and(|it| it == EVENT_STREAM) {
         return Ok(stream(handle.id, handle.follow().await?));
     }
@@ -79,17 +82,15 @@ async fn start(
 }
 
 async fn show(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
+    Participant(viewer): Participant,
     Path(id): Path<RunId>,
     Query(Wait { wait }): Query<Wait>,
 ) -> Reply<RunView> {
-    Ok(Json(if wait { runtime.wait(&user, id).await? } else { runtime.run(&user, id).await? }))
+    Ok(Json(if wait { viewer.wait(id).await? } else { viewer.run(id).await? }))
 }
 
 async fn events(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
+    Participant(viewer): Participant,
     Path(id): Path<RunId>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
@@ -101,7 +102,7 @@ async fn events(
             .ok_or_else(|| Problem::bad_request("Last-Event-ID is an event's number."))?,
         None => 0,
     };
-    Ok(stream(id, runtime.follow(&user, id, after).await?))
+    Ok(stream(id, viewer.follow(id, after).await?))
 }
 
 /// The reply's `Content-Location` is where to go on if it breaks off.
@@ -117,42 +118,27 @@ fn stream(id: RunId, updates: Updates) -> Response {
     (location, Sse::new(events).keep_alive(KeepAlive::default())).into_response()
 }
 
-async fn cancel(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-    Path(id): Path<RunId>,
-) -> Reply<RunView> {
-    Ok(Json(runtime.cancel(&user, id).await?))
+async fn cancel(Requester(work): Requester, Path(id): Path<RunId>) -> Reply<RunView> {
+    Ok(Json(work.cancel(id).await?))
 }
 
-async fn conversations(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<Conversation>> {
-    Ok(Json(runtime.conversations(&user).await?))
+async fn conversations(Requester(work): Requester) -> Reply<Vec<Conversation>> {
+    Ok(Json(work.conversations().await?))
 }
 
 async fn conversation(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path(id): Path<ConversationId>,
 ) -> Reply<Vec<RunView>> {
-    Ok(Json(runtime.conversation(&user, id).await?))
+    Ok(Json(work.conversation(id).await?))
 }
 
-async fn agents(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<AgentView>> {
-    Ok(Json(runtime.agents(&user).await?))
+async fn agents(Requester(work): Requester) -> Reply<Vec<AgentView>> {
+    Ok(Json(work.agents().await?))
 }
 
-async fn verbs(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-    Path(agent): Path<String>,
-) -> Reply<Vec<VerbSchema>> {
-    Ok(Json(runtime.verbs(Some(&agent), &user).await?))
+async fn verbs(Requester(work): Requester, Path(agent): Path<String>) -> Reply<Vec<VerbSchema>> {
+    Ok(Json(work.verbs(Some(&agent)).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -163,8 +149,7 @@ struct Files {
 }
 
 async fn call(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path((agent, verb)): Path<(String, String)>,
     (Query(wait), Query(Files { files })): (Query<Wait>, Query<Files>),
     IdempotencyKey(idempotency_key): IdempotencyKey,
@@ -173,6 +158,6 @@ async fn call(
     let files = files.split_terminator(',').map(str::parse).collect::<Result<_, _>>();
     let files = files
         .map_err(|_| Problem::bad_request("`files` holds ids of uploads, separated by commas."))?;
-    let call = DirectCall { user, agent: Some(agent), verb, arguments, files, idempotency_key };
-    wait.reply(runtime.call(call).await?).await
+    let call = NewCall { agent: Some(agent), verb, arguments, files, idempotency_key };
+    wait.reply(work.call(call).await?).await
 }

@@ -1,10 +1,10 @@
 //! Workloads.
 
 use axum::Json;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::Method;
 use countersign_journal::{FileId, WorkloadId};
-use countersign_runtime::{NewWorkload, RunView, Runtime, WorkloadView};
+use countersign_runtime::{NewWorkload, RunView, WorkloadView};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -46,41 +46,31 @@ struct Trial {
 }
 
 async fn create(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     IdempotencyKey(idempotency_key): IdempotencyKey,
     Body(new): Body<NewWorkload>,
 ) -> Reply<WorkloadView> {
-    Ok(Json(runtime.create_workload(&user, NewWorkload { idempotency_key, ..new }).await?))
+    Ok(Json(work.create_workload(NewWorkload { idempotency_key, ..new }).await?))
 }
 
-async fn list(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
-) -> Reply<Vec<WorkloadView>> {
-    Ok(Json(runtime.workloads(&user).await?))
+async fn list(Participant(viewer): Participant) -> Reply<Vec<WorkloadView>> {
+    Ok(Json(viewer.workloads().await?))
 }
 
-async fn show(
-    Participant(user): Participant,
-    State(runtime): State<Runtime>,
-    Path(id): Path<WorkloadId>,
-) -> Reply<WorkloadView> {
-    Ok(Json(runtime.workload(&user, id).await?))
+async fn show(Participant(viewer): Participant, Path(id): Path<WorkloadId>) -> Reply<WorkloadView> {
+    Ok(Json(viewer.workload(id).await?))
 }
 
 async fn add_files(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path(id): Path<WorkloadId>,
     Body(files): Body<Vec<FileId>>,
 ) -> Reply<WorkloadView> {
-    Ok(Json(runtime.add_workload_files(&user, id, &files).await?))
+    Ok(Json(work.add_workload_files(id, &files).await?))
 }
 
 async fn process(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
+    Requester(work): Requester,
     Path(id): Path<WorkloadId>,
     (Query(wait), Query(Trial { trial })): (Query<Wait>, Query<Trial>),
     IdempotencyKey(key): IdempotencyKey,
@@ -89,13 +79,9 @@ async fn process(
     if !matches!(body.trim(), "" | "{}") {
         return Err(Problem::bad_request("This takes no body. For a trial, add ?trial=true."));
     }
-    wait.reply(runtime.process(&user, id, trial, key.as_deref()).await?).await
+    wait.reply(work.process(id, trial, key.as_deref()).await?).await
 }
 
-async fn stop(
-    Requester(user): Requester,
-    State(runtime): State<Runtime>,
-    Path(id): Path<WorkloadId>,
-) -> Reply<WorkloadView> {
-    Ok(Json(runtime.stop_workload(&user, id).await?))
+async fn stop(Requester(work): Requester, Path(id): Path<WorkloadId>) -> Reply<WorkloadView> {
+    Ok(Json(work.stop_workload(id).await?))
 }

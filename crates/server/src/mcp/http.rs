@@ -9,13 +9,13 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
-use countersign_runtime::{Runtime, Scope};
+use countersign_runtime::{Portal, Scope};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
 
 use super::{MOST_MESSAGE_BYTES, Server, Written};
-use crate::caller::McpClient;
+use crate::caller::Bearer;
 use crate::pages::kit::segment;
 use crate::problem::Problem;
 use crate::session::Site;
@@ -23,7 +23,7 @@ use crate::session::Site;
 /// Where RFC 9728 puts a resource's description.
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
-pub(crate) fn router() -> Router<Runtime> {
+pub(crate) fn router() -> Router<Portal> {
     Router::new()
         .route("/mcp/{agent}", any(endpoint))
         .route(&format!("{METADATA}/mcp/{{agent}}"), get(metadata))
@@ -45,12 +45,12 @@ async fn metadata(site: Site, Path(agent): Path<String>) -> Json<Value> {
 }
 
 async fn endpoint(
-    State(runtime): State<Runtime>,
+    State(portal): State<Portal>,
     site: Site,
     Path(agent): Path<String>,
     request: Request,
 ) -> Response {
-    let answered = answer(&runtime, &site, &agent, request).await;
+    let answered = answer(&portal, &site, &agent, request).await;
     let mut response = answered.unwrap_or_else(IntoResponse::into_response);
     if let Some(challenge) = response.headers_mut().get_mut(header::WWW_AUTHENTICATE) {
         let url = site.url(&format!("{METADATA}{}", path(&agent)));
@@ -63,7 +63,7 @@ async fn endpoint(
 }
 
 async fn answer(
-    runtime: &Runtime,
+    portal: &Portal,
     site: &Site,
     agent: &str,
     request: Request,
@@ -72,8 +72,8 @@ async fn answer(
     if parts.headers.get_all(header::ORIGIN).iter().any(|origin| *origin != site.origin) {
         return Err(Problem::new(StatusCode::FORBIDDEN, "No other site's page may call this."));
     }
-    let McpClient(user) = McpClient::from_request_parts(&mut parts, runtime).await?;
-    let client = runtime.client(Some(agent), &user).await?;
+    let Bearer(principal) = Bearer::from_request_parts(&mut parts, portal).await?;
+    let client = portal.mcp_client(&principal, agent).await?;
     let body = Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await;
     let body = body.map_err(|refusal| Problem::new(refusal.status(), refusal.body_text()))?;
     if let Some(written) = Written::in_message(&body) {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use countersign_journal::RunId;
-use countersign_runtime::{Client, ClientVerb, Error};
+use countersign_runtime::{Code, Error, McpClient, McpUse, McpVerb};
 use rmcp::handler::server::common::reject_cursor;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, DiscoverResult,
@@ -36,7 +36,7 @@ const GET_OUTCOME: &str = "get_outcome";
 
 #[derive(Clone)]
 struct Server {
-    client: Client,
+    client: McpClient,
     /// Where people open the web app.
     origin: String,
 }
@@ -73,8 +73,10 @@ struct Awaited {
 impl Server {
     async fn call(&self, verb: &str, arguments: &str) -> Result<CallToolResult, Error> {
         if verb == GET_OUTCOME {
-            let Awaited { call, wait_seconds } = serde_json::from_str(arguments)
-                .map_err(|error| Error::Invalid(format!("Wrong arguments: {error}.")))?;
+            let Awaited { call, wait_seconds } = match serde_json::from_str(arguments) {
+                Ok(awaited) => awaited,
+                Err(error) => return Ok(reply::refusal(format!("Wrong arguments: {error}."))),
+            };
             let patience = Duration::from_secs(wait_seconds).min(LONGEST_WAIT);
             let run = self.client.outcome(call, patience).await?;
             return Ok(reply::of_run(&run, &self.origin, false));
@@ -142,8 +144,10 @@ impl ServerHandler for Server {
         };
         match self.call(name, arguments).await {
             Ok(result) => Ok(result.into()),
-            Err(error @ (Error::Store(_) | Error::Internal(_))) => Err(reply::fault(error)),
-            Err(error) => Ok(reply::refusal(&error).into()),
+            Err(error) if matches!(error.code(), Code::Internal | Code::DatabaseUnavailable) => {
+                Err(reply::fault(error))
+            }
+            Err(error) => Ok(reply::refusal(error).into()),
         }
     }
 
@@ -179,17 +183,17 @@ impl ServerHandler for Server {
             ErrorData::resource_not_found("No call made such a file.", Some(json!({"uri": uri})))
         };
         let (run, file) = reply::file_at(&uri).ok_or_else(absent)?;
-        let stored = self.client.file(run, file).await.map_err(|error| match error {
-            Error::NotFound(_) => absent(),
-            other => reply::fault(other),
+        let stored = self.client.file(run, file).await.map_err(|error| match error.code() {
+            Code::NotFound => absent(),
+            _ => reply::fault(error),
         })?;
         Ok(ReadResourceResult::new(vec![reply::contents(&uri, stored)]).into())
     }
 }
 
-fn get_outcome() -> ClientVerb {
+fn get_outcome() -> McpVerb {
     let wait = format!("How long to wait for it to end; {} at most.", LONGEST_WAIT.as_secs());
-    ClientVerb {
+    McpVerb {
         name: GET_OUTCOME.to_owned(),
         description: "What has come of a call that was waiting for a person, or still running."
             .to_owned(),
@@ -202,17 +206,15 @@ fn get_outcome() -> ClientVerb {
             "required": ["call"],
             "additionalProperties": false,
         }),
-        is_read_only: true,
+        mcp_use: McpUse::Reads,
     }
 }
 
-fn tool(verb: ClientVerb) -> Tool {
-    let only_adds = verb.name == "create_record";
+fn tool(verb: McpVerb) -> Tool {
     let hints = ToolAnnotations::new()
-        .read_only(verb.is_read_only)
-        .destructive(!verb.is_read_only && !only_adds)
-        // An action can send an email, or reach a foreign server.
-        .open_world(matches!(&*verb.name, "invoke_action" | "delegate"));
+        .read_only(verb.mcp_use == McpUse::Reads)
+        .destructive(matches!(verb.mcp_use, McpUse::Changes | McpUse::ReachesOut))
+        .open_world(verb.mcp_use == McpUse::ReachesOut);
     let schema = verb.parameters.as_object().cloned().unwrap_or_default();
     Tool::new(verb.name, verb.description, schema).with_annotations(hints)
 }

@@ -3,8 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use countersign_documents::media_type;
 use countersign_journal::{CallStatus, FileId, RunId};
-use countersign_runtime::{ApprovalView, Error, FileView, RunView};
-use countersign_store::StoredFile;
+use countersign_runtime::{ApprovalView, Error, FileView, RunView, StoredFile};
 use rmcp::ErrorData;
 use rmcp::model::{CallToolResult, ContentBlock, Resource, ResourceContents};
 use serde_json::json;
@@ -74,7 +73,7 @@ pub(super) fn contents(uri: &str, stored: StoredFile) -> ResourceContents {
 }
 
 /// For a call that the model can repair.
-pub(super) fn refusal(error: &Error) -> CallToolResult {
+pub(super) fn refusal(error: impl ToString) -> CallToolResult {
     CallToolResult::error(vec![ContentBlock::text(error.to_string())])
 }
 

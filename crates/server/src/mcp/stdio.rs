@@ -3,7 +3,7 @@
 use std::future::ready;
 use std::io;
 
-use countersign_runtime::Client;
+use countersign_runtime::McpClient;
 use futures::StreamExt;
 use futures::channel::mpsc;
 use rmcp::model::{ClientJsonRpcMessage, GetExtensions, ServerJsonRpcMessage};
@@ -18,7 +18,7 @@ use super::{MOST_MESSAGE_BYTES, Server, Written};
 use crate::PublicUrl;
 
 /// Serves until the input ends. Approval cards are linked to under `url`.
-pub async fn serve_stdio(client: Client, url: &PublicUrl) -> io::Result<()> {
+pub async fn serve_stdio(client: McpClient, url: &PublicUrl) -> io::Result<()> {
     let (replies, queue) = mpsc::unbounded();
     let output =
         FramedWrite::new(tokio::io::stdout(), JsonRpcMessageCodec::<ServerJsonRpcMessage>::new());

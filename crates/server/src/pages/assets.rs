@@ -9,7 +9,7 @@ use axum::extract::Path;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 
 macro_rules! files {
     ($($name:literal,)*) => {
@@ -40,7 +40,7 @@ static FOLDER: LazyLock<String> = LazyLock::new(|| {
     format!("{:016x}", hasher.finish())
 });
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new().route("/assets/{folder}/{name}", get(serve))
 }
 

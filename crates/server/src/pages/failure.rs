@@ -1,5 +1,5 @@
 //! The page for a request that could not be carried out. Handlers fail as the API's do, with a
-//! [`Problem`](crate::problem::Problem), and a browser is shown its words.
+//! [`Problem`], and a browser is shown its words.
 
 use axum::body::to_bytes;
 use axum::extract::Request;
@@ -7,10 +7,11 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use serde::Deserialize;
 
 use super::Page;
 use super::kit::{self, Look};
+
+use crate::problem::Problem;
 
 const MOST_BYTES: usize = 64 << 10;
 
@@ -19,10 +20,6 @@ fn is_html(header: Option<&HeaderValue>) -> bool {
 }
 
 pub(crate) async fn explain(request: Request, next: Next) -> Response {
-    #[derive(Deserialize)]
-    struct Said {
-        detail: String,
-    }
     let wants_page = is_html(request.headers().get(header::ACCEPT));
     let response = next.run(request).await;
     let status = response.status();
@@ -30,10 +27,14 @@ pub(crate) async fn explain(request: Request, next: Next) -> Response {
     if !wants_page || !has_failed || is_html(response.headers().get(header::CONTENT_TYPE)) {
         return response;
     }
-    let body = to_bytes(response.into_body(), MOST_BYTES).await.unwrap_or_default();
-    // The framework's own refusals are plain text.
-    let detail = serde_json::from_slice(&body)
-        .map_or_else(|_| String::from_utf8_lossy(&body).into_owned(), |it: Said| it.detail);
+    let (mut parts, body) = response.into_parts();
+    let detail = match parts.extensions.remove::<Problem>() {
+        Some(problem) => problem.detail,
+        // The framework's own refusals are plain text.
+        None => {
+            String::from_utf8_lossy(&to_bytes(body, MOST_BYTES).await.unwrap_or_default()).into()
+        }
+    };
     let title = match status {
         StatusCode::NOT_FOUND => "Not found",
         StatusCode::FORBIDDEN | StatusCode::UNAUTHORIZED => "Not allowed",

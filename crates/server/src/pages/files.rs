@@ -1,13 +1,13 @@
 //! Files: handing them in, showing them, and fetching them.
 
 use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::extract::{DefaultBodyLimit, Path, Query};
 use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use countersign_documents::{MOST_BYTES, ReadOptions};
 use countersign_journal::{FileId, RunId};
-use countersign_runtime::{FileView, Runtime, Uploaded};
+use countersign_runtime::{FileView, Portal, Uploaded};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -15,7 +15,7 @@ use super::Shown;
 use super::kit::Icon;
 use crate::session::Visitor;
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/files", post(upload).layer(DefaultBodyLimit::max(MOST_BYTES)))
         .route("/files/{id}", get(download))
@@ -33,20 +33,18 @@ struct Through {
 
 async fn upload(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Query(Name { name }): Query<Name>,
     bytes: Bytes,
 ) -> Shown<Json<Uploaded>> {
-    Ok(Json(runtime.upload(&visitor.user, &name, bytes.into(), ReadOptions::default()).await?))
+    Ok(Json(visitor.work.upload(&name, bytes.into(), ReadOptions::default()).await?))
 }
 
 async fn download(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<FileId>,
     Query(Through { run }): Query<Through>,
 ) -> Shown<Response> {
-    let stored = runtime.download(&visitor.user, id, run).await?;
+    let stored = visitor.work.download(id, run).await?;
     Ok(crate::api::attachment(&stored.file.name, stored.bytes.into()))
 }
 

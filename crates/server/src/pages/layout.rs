@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
-use countersign_config::Role;
+use countersign_runtime::Authority;
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets;
@@ -21,14 +21,14 @@ pub(crate) enum Area {
     Account,
 }
 
-/// Each entry, with the roles of which a visitor needs one.
-const NAVIGATION: [(Area, &str, &str, Icon, &[Role]); 6] = [
-    (Area::Home, "Home", "/", Icon::Home, &[]),
-    (Area::Approvals, "Approvals", "/approvals", Icon::Approval, &[]),
-    (Area::Workloads, "Workloads", "/workloads", Icon::Tray, &[]),
-    (Area::Work, "Agent Work", "/work", Icon::Pulse, &[]),
-    (Area::Setup, "Setup", "/setup", Icon::Sliders, &[Role::Admin]),
-    (Area::Audit, "Audit", "/audit", Icon::Shield, &[Role::Admin, Role::Auditor]),
+/// Each entry, with the authority that a visitor needs to be shown it.
+const NAVIGATION: [(Area, &str, &str, Icon, Authority); 6] = [
+    (Area::Home, "Home", "/", Icon::Home, Authority::View),
+    (Area::Approvals, "Approvals", "/approvals", Icon::Approval, Authority::View),
+    (Area::Workloads, "Workloads", "/workloads", Icon::Tray, Authority::View),
+    (Area::Work, "Agent Work", "/work", Icon::Pulse, Authority::View),
+    (Area::Setup, "Setup", "/setup", Icon::Sliders, Authority::Administer),
+    (Area::Audit, "Audit", "/audit", Icon::Shield, Authority::Audit),
 ];
 
 #[derive(Default)]
@@ -154,8 +154,8 @@ fn navigation(visitor: &Visitor, current: Area) -> Markup {
         header.rail {
             (brand())
             nav aria-label="Main" {
-                @for (area, label, href, icon, roles) in NAVIGATION {
-                    @if roles.is_empty() || roles.iter().any(|role| visitor.roles.contains(role)) {
+                @for (area, label, href, icon, authority) in NAVIGATION {
+                    @if visitor.principal.has(authority) {
                         a href=(href) aria-current=[here(area)] { (icon) span { (label) } }
                     }
                 }

@@ -8,7 +8,9 @@ use url::Url;
 pub(super) fn render(text: &str) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let events: Vec<Event> = Parser::new_ext(text, options).collect();
-    let (mut figures, mut column, mut cell) = (Vec::new(), 0, "th");
+    let mut figures = Vec::new();
+    let mut column = 0;
+    let mut cell = "th";
     let mut link_ends = Vec::new();
     let ours = |html: String| Event::InlineHtml(html.into());
     let safe = events.iter().enumerate().filter_map(|(at, event)| {
@@ -34,7 +36,8 @@ pub(super) fn render(text: &str) -> Markup {
             }
             Event::End(TagEnd::Table) => ours("</tbody></table></div>".to_owned()),
             Event::Start(row @ (Tag::TableHead | Tag::TableRow)) => {
-                (column, cell) = (0, if *row == Tag::TableHead { "th" } else { "td" });
+                column = 0;
+                cell = if *row == Tag::TableHead { "th" } else { "td" };
                 event.clone()
             }
             Event::Start(Tag::TableCell) => {
@@ -69,7 +72,8 @@ fn figure_columns(alignments: &[Alignment], events: &[Event]) -> Vec<bool> {
         .iter()
         .skip_while(|it| **it != Event::End(TagEnd::TableHead))
         .take_while(|it| **it != Event::End(TagEnd::Table));
-    let (mut figures, mut column) = (vec![true; alignments.len()], 0);
+    let mut figures = vec![true; alignments.len()];
+    let mut column = 0;
     for event in body {
         match event {
             Event::End(TagEnd::TableCell) => column += 1,

@@ -4,8 +4,8 @@
 //! A handler takes a [`Visitor`](crate::session::Visitor) and returns [`Shown`]:
 //!
 //! ```text
-//! async fn list(visitor: Visitor, State(runtime): State<Runtime>) -> Shown {
-//!     let rows = runtime.agents(&visitor.user).await?.into_iter().map(|it| [
+//! async fn list(visitor: Visitor) -> Shown {
+//!     let rows = visitor.work.agents().await?.into_iter().map(|it| [
 //!         html! { a href={ "/?agent=" (kit::segment(&it.id)) } { (it.name) } },
 //!         kit::badge(Tone::Good, "General"),
 //!     ]);
@@ -54,7 +54,7 @@ mod workloads;
 use axum::Router;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 
 pub(crate) use failure::explain;
 pub(crate) use layout::{Area, Page};
@@ -66,7 +66,7 @@ pub(crate) type Shown<T = Page> = Result<T, Problem>;
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub(crate) fn router() -> Router<Runtime> {
+pub(crate) fn router() -> Router<Portal> {
     Router::new()
         .merge(assets::routes())
         .merge(chat::routes())

@@ -5,8 +5,7 @@ use std::ops::Deref;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use countersign_config::Role;
-use countersign_runtime::{AgentView, Runtime};
+use countersign_runtime::{AgentView, Authority, Portal};
 use maud::{Markup, html};
 
 use super::kit;
@@ -18,12 +17,12 @@ pub(super) struct Viewer {
     pub agents: Vec<AgentView>,
 }
 
-impl FromRequestParts<Runtime> for Viewer {
+impl FromRequestParts<Portal> for Viewer {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
-        let visitor = Visitor::from_request_parts(parts, runtime).await?;
-        let agents = runtime.agents(&visitor.user).await;
+    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
+        let visitor = Visitor::from_request_parts(parts, portal).await?;
+        let agents = visitor.work.agents().await;
         Ok(Self { agents: agents.map_err(|it| Problem::from(it).into_response())?, visitor })
     }
 }
@@ -52,7 +51,7 @@ impl Viewer {
     /// A link to where something is put right, or whom to ask. `remedy` starts with its verb.
     pub fn fix(&self, remedy: &str, href: &str) -> Markup {
         html! {
-            @if self.roles.contains(&Role::Admin) {
+            @if self.principal.has(Authority::Administer) {
                 a href=(href) { (kit::capitalise(remedy)) } "."
             } @else {
                 "Ask an administrator to " (remedy) "."

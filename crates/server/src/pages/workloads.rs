@@ -1,11 +1,11 @@
 //! Workloads: the list, a new one, and its card.
 
 use axum::Router;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use countersign_journal::{FileId, WorkloadId};
-use countersign_runtime::{NewWorkload, Runtime, WorkloadView};
+use countersign_runtime::{NewWorkload, Portal, WorkloadView};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -18,7 +18,7 @@ use crate::session::{Form, Visitor};
 const MOST_TITLE_CHARACTERS: usize = 80;
 const DROP_HERE: &str = "Drop files here, or choose them";
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/workloads", get(list).post(create))
         .route("/workloads/new", get(new))
@@ -55,8 +55,8 @@ fn is_under_way(workload: &WorkloadView) -> bool {
     workload.status.is_some_and(|it| !it.has_ended())
 }
 
-async fn list(visitor: Visitor, State(runtime): State<Runtime>) -> Shown {
-    let workloads = runtime.workloads(&visitor.user).await?;
+async fn list(visitor: Visitor) -> Shown {
+    let workloads = visitor.work.workloads().await?;
     let rows = workloads.iter().map(|it| {
         [
             html! { a href={ "/workloads/" (it.id) } { (title(it)) } },
@@ -76,10 +76,10 @@ async fn list(visitor: Visitor, State(runtime): State<Runtime>) -> Shown {
     Ok(page(&visitor, "Workloads").actions(new).body(list))
 }
 
-async fn new(viewer: Viewer, State(runtime): State<Runtime>) -> Shown {
-    let types = runtime.configuration(None).await?.1.workload_types;
-    let options = types.iter().map(|(name, it)| {
-        (name, format!("{} ({})", kit::words(name), viewer.agent_name(&it.agent)))
+async fn new(viewer: Viewer) -> Shown {
+    let types = viewer.work.workload_types().await?;
+    let options = types.iter().map(|it| {
+        (&it.name, format!("{} ({})", kit::words(&it.name), viewer.agent_name(&it.agent)))
     });
     let form = html! {
         (Field::select("type", "Type", options))
@@ -115,15 +115,14 @@ struct Wanted {
 
 async fn create(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Form(Wanted { kind, description, files }): Form<Wanted>,
 ) -> Shown<Redirect> {
     let new = NewWorkload { kind, description, files, idempotency_key: None };
-    Ok(card_of(runtime.create_workload(&visitor.user, new).await?.id))
+    Ok(card_of(visitor.work.create_workload(new).await?.id))
 }
 
-async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<WorkloadId>) -> Shown {
-    let workload = runtime.workload(&viewer.user, id).await?;
+async fn show(viewer: Viewer, Path(id): Path<WorkloadId>) -> Shown {
+    let workload = viewer.work.workload(id).await?;
     let facts = kit::facts([
         ("Type", html! { (kit::words(&workload.kind)) }),
         ("Made by", html! { (workload.user) }),
@@ -199,7 +198,7 @@ fn documents(workload: &WorkloadView) -> Markup {
                     div {
                         strong { (it.document.clone().unwrap_or_else(|| kit::words(&it.tool))) }
                         (kit::status(it.status))
-                        span.muted.small { (kit::words(&it.operation)) " in " (kit::noun(&it.tool)) }
+                        span.muted.small { (kit::words(&it.operation.to_string())) " in " (kit::noun(&it.tool)) }
                         @if let Some(link) = &it.link { span.small { (kit::business_central(link)) } }
                     }
                 }
@@ -216,11 +215,10 @@ struct Added {
 
 async fn add_files(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<WorkloadId>,
     Form(Added { files }): Form<Added>,
 ) -> Shown<Redirect> {
-    runtime.add_workload_files(&visitor.user, id, &files).await?;
+    visitor.work.add_workload_files(id, &files).await?;
     Ok(card_of(id))
 }
 
@@ -231,19 +229,14 @@ struct Process {
 
 async fn process(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<WorkloadId>,
     Form(Process { trial }): Form<Process>,
 ) -> Shown<Redirect> {
-    runtime.process(&visitor.user, id, trial, None).await?;
+    visitor.work.process(id, trial, None).await?;
     Ok(card_of(id))
 }
 
-async fn stop(
-    visitor: Visitor,
-    State(runtime): State<Runtime>,
-    Path(id): Path<WorkloadId>,
-) -> Shown<Redirect> {
-    runtime.stop_workload(&visitor.user, id).await?;
+async fn stop(visitor: Visitor, Path(id): Path<WorkloadId>) -> Shown<Redirect> {
+    visitor.work.stop_workload(id).await?;
     Ok(card_of(id))
 }

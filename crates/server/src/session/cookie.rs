@@ -47,7 +47,8 @@ impl Cookie {
     }
 
     fn header(self, site: &Site, value: &str, life: &str) -> SetCookie {
-        let (name, secure) = (self.name(site), if site.is_secure() { "; Secure" } else { "" });
+        let name = self.name(site);
+        let secure = if site.is_secure() { "; Secure" } else { "" };
         let cookie = format!("{name}={value}; Path=/; HttpOnly; SameSite=Lax{secure}{life}");
         AppendHeaders([(header::SET_COOKIE, cookie)])
     }

@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use url::form_urlencoded;
@@ -66,12 +66,12 @@ pub(crate) async fn lift_token(request: Request, next: Next) -> Result<Response,
 /// `Vec`. Browsers send each line end as CR LF, which becomes LF.
 pub(crate) struct Form<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Runtime> for Form<T> {
+impl<T: DeserializeOwned> FromRequest<Portal> for Form<T> {
     type Rejection = Response;
 
-    async fn from_request(request: Request, runtime: &Runtime) -> Result<Self, Response> {
+    async fn from_request(request: Request, portal: &Portal) -> Result<Self, Response> {
         let (mut parts, body) = request.into_parts();
-        Session::from_request_parts(&mut parts, runtime).await?;
+        Session::from_request_parts(&mut parts, portal).await?;
         fields(Request::from_parts(parts, body)).await.map(Self)
     }
 }

@@ -10,8 +10,7 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_config::Role;
-use countersign_runtime::{Runtime, SignedIn};
+use countersign_runtime::{Account, Approvals, Error, Portal, Principal, Work};
 use secrecy::{ExposeSecret, SecretString};
 
 pub(crate) use address::Address;
@@ -27,47 +26,59 @@ use crate::problem::Problem;
 ///
 /// On any method but GET and HEAD, the request must also come from our own origin and carry
 /// [`Self::csrf`], as the field `csrf` of a urlencoded form or as the header `X-CSRF-Token`.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub(crate) struct Visitor {
     pub user: String,
-    pub roles: Vec<Role>,
+    pub principal: Principal,
+    pub work: Work,
+    pub approvals: Approvals,
     pub csrf: String,
 }
 
-impl FromRequestParts<Runtime> for Visitor {
+impl FromRequestParts<Portal> for Visitor {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
-        Session::from_request_parts(parts, runtime).await.map(|session| session.visitor())
+    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
+        Session::from_request_parts(parts, portal).await.map(|session| session.visitor)
     }
 }
 
-/// A [`Visitor`], for the few pages that act on the session itself.
+/// A [`Visitor`], for the few pages that act on their account or on the session itself.
 #[derive(Clone)]
 pub(crate) struct Session {
-    pub signed_in: SignedIn,
+    pub visitor: Visitor,
+    pub account: Account,
     pub secret: SecretString,
 }
 
 impl Session {
-    pub fn visitor(&self) -> Visitor {
-        let SignedIn { user, roles, .. } = self.signed_in.clone();
-        Visitor { user, roles, csrf: forgery::token(&self.secret) }
+    async fn of(portal: &Portal, secret: SecretString) -> Result<Option<Self>, Error> {
+        let holder = portal.sign_in().session_holder(secret.expose_secret()).await?;
+        let Some(principal) = holder else { return Ok(None) };
+        let account = portal.account(&principal)?;
+        let visitor = Visitor {
+            user: principal.name().to_owned(),
+            work: portal.work(&principal)?,
+            approvals: portal.approvals(&principal)?,
+            csrf: forgery::token(&secret),
+            principal,
+        };
+        Ok(Some(Self { visitor, account, secret }))
     }
 }
 
-impl FromRequestParts<Runtime> for Session {
+impl FromRequestParts<Portal> for Session {
     type Rejection = Response;
 
-    async fn from_request_parts(parts: &mut Parts, runtime: &Runtime) -> Result<Self, Response> {
+    async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
         if let Some(admitted) = parts.extensions.get::<Self>() {
             return Ok(admitted.clone());
         }
         let secret = Cookie::Session.read(&Site::of(parts), &parts.headers);
         let secret = secret.ok_or_else(|| signed_out(parts))?;
-        let signed_in = runtime.session(secret.expose_secret()).await;
-        let signed_in = signed_in.map_err(|error| Problem::from(error).into_response())?;
-        let session = Self { signed_in: signed_in.ok_or_else(|| signed_out(parts))?, secret };
+        let session =
+            Self::of(portal, secret).await.map_err(|it| Problem::from(it).into_response())?;
+        let session = session.ok_or_else(|| signed_out(parts))?;
         if !parts.method.is_safe() {
             forgery::check(parts, &session.secret).map_err(IntoResponse::into_response)?;
         }

@@ -27,8 +27,9 @@ impl Trip {
     }
 
     pub fn resume(site: &Site, headers: &HeaderMap, callback: &str) -> Result<Self, Error> {
-        let kept = Cookie::Trip.read(site, headers).ok_or_else(Flow::foreign)?;
-        let (secret, note) = kept.expose_secret().split_once('.').ok_or_else(Flow::foreign)?;
+        let kept = Cookie::Trip.read(site, headers).ok_or_else(Error::other_browser)?;
+        let (secret, note) =
+            kept.expose_secret().split_once('.').ok_or_else(Error::other_browser)?;
         Ok(Self {
             flow: Flow { secret: secret.into(), redirect_uri: site.url(callback) },
             note: percent_decode_str(note).decode_utf8_lossy().into_owned(),

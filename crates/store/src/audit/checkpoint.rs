@@ -79,7 +79,8 @@ impl Store {
     /// Signs the end of the chain as it stands, without verifying what leads up to it.
     pub async fn checkpoint(&self) -> Result<Checkpoint> {
         let head = self.readers.first(sql!(database::HEAD), database::head);
-        let (head, at) = (head.await?.unwrap_or(Head::EMPTY), self.now());
+        let head = head.await?.unwrap_or(Head::EMPTY);
+        let at = self.now();
         let signature = self.sign(CHECKPOINT, &claim(head, at));
         Ok(Checkpoint { position: head.position, hash: head.hash, at, signature })
     }

@@ -67,7 +67,8 @@ impl Store {
     ) -> Result<(), AuditError> {
         let mut file = Writer::new(out);
         file.write(&Line::Evidence { version: VERSION, at: self.now(), filter: filter.clone() })?;
-        let (mut links, mut erasures) = (pin!(self.links(filter)), Erasures::default());
+        let mut links = pin!(self.links(filter));
+        let mut erasures = Erasures::default();
         while let Some(link) = links.try_next().await? {
             if let Some(problem) = link.problems.into_iter().next() {
                 return Err(AuditError::Broken(problem));
@@ -127,7 +128,9 @@ pub fn verify_evidence(
     let Line::Evidence { version: VERSION, at: exported, filter } = first(&mut reader)? else {
         return Err(stray(&reader, "expected a heading of a version that this program knows"));
     };
-    let (mut head, mut disclosed, mut against_checkpoint) = (Head::EMPTY, 0, None);
+    let mut head = Head::EMPTY;
+    let mut disclosed = 0;
+    let mut against_checkpoint = None;
     let mut erasures = Erasures::default();
     let signature = loop {
         head = match next(&mut reader)? {

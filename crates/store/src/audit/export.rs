@@ -50,7 +50,8 @@ impl Store {
 
     async fn write_json(&self, filter: &Filter, mut out: impl Write) -> Result<(), AuditError> {
         write!(out, "[")?;
-        let (mut trail, mut separator) = (pin!(self.trail(filter)), "");
+        let mut trail = pin!(self.trail(filter));
+        let mut separator = "";
         while let Some(record) = trail.try_next().await? {
             write!(out, "{separator}\n{}", json(&record))?;
             separator = ",";

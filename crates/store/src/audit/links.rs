@@ -132,7 +132,9 @@ impl Content {
 
 /// The entry, its digest, the hash before it and its own.
 fn read(row: &Row) -> Result<(Content, Digest, Digest, Digest)> {
-    let (sequence, at, digest) = (row.get(2)?, row.get(3)?, row.get(5)?);
+    let sequence = row.get(2)?;
+    let at = row.get(3)?;
+    let digest = row.get(5)?;
     let content = match row.get(6)? {
         Some(payload) => {
             let salt = row.get::<Vec<u8>>(4)?.as_slice().try_into().map_err(StoreError::damaged)?;

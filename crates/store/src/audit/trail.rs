@@ -6,7 +6,7 @@ use std::mem::take;
 use async_stream::try_stream;
 use countersign_journal::{
     Call, CallId, CallState, CallStatus, Context, Event, Ruling, Run, RunEntry, RunId, Usage,
-    Values, Verdict, WriteState,
+    Values, WriteState,
 };
 use futures::Stream;
 use jiff::Timestamp;
@@ -22,7 +22,8 @@ const PAGE: usize = 256;
 impl Store {
     /// Runs in the order in which they started, and each run's calls in the order made.
     pub fn trail(&self, filter: &Filter) -> impl Stream<Item = Result<CallRecord>> + Send + use<> {
-        let (store, filter) = (self.clone(), filter.clone());
+        let store = self.clone();
+        let filter = filter.clone();
         let (condition, values) = filter.condition();
         let text =
             format!("SELECT id FROM runs r WHERE id > $1 AND {condition} ORDER BY id LIMIT {PAGE}");
@@ -115,7 +116,9 @@ fn call_record(
     time: Timestamp,
     context: Context,
 ) -> CallRecord {
-    let (mut approvers, mut all_edits, mut rejections) = (Vec::new(), Values::new(), Vec::new());
+    let mut approvers = Vec::new();
+    let mut all_edits = Values::new();
+    let mut rejections = Vec::new();
     for ruling in state.approvals.iter().filter_map(|approval| approval.ruling.as_ref()) {
         match ruling {
             Ruling::Approved { by, edits, .. } => {
@@ -128,7 +131,8 @@ fn call_record(
             Ruling::Expired | Ruling::Withdrawn => {}
         }
     }
-    let (result, outcome) = (state.result.as_ref(), state.status());
+    let result = state.result.as_ref();
+    let outcome = state.status();
     CallRecord {
         time,
         run: run.id,
@@ -143,7 +147,7 @@ fn call_record(
         verb: call.verb.clone(),
         tool: tool(call),
         arguments: Some(call.arguments.clone()),
-        verdict: result.and_then(|result| result.verdict).or_else(|| verdict_so_far(state)),
+        verdict: state.verdict(),
         approvers,
         edits: all_edits,
         rejections,
@@ -159,7 +163,8 @@ fn call_record(
 }
 
 fn write_record(call: CallRecord, row: usize, write: &WriteState, context: Context) -> CallRecord {
-    let (intent, outcome) = (write.intent.as_ref(), write.outcome.as_ref());
+    let intent = write.intent.as_ref();
+    let outcome = write.outcome.as_ref();
     let plan = intent.map(|intent| &intent.plan);
     CallRecord {
         time: write.at,
@@ -181,14 +186,6 @@ fn write_record(call: CallRecord, row: usize, write: &WriteState, context: Conte
         detail: outcome.and_then(|it| it.detail.clone()).or(call.detail.filter(|_| row == 0)),
         ..call
     }
-}
-
-/// What the gate must have said of a call whose result does not tell.
-fn verdict_so_far(state: &CallState) -> Option<Verdict> {
-    if !state.approvals.is_empty() {
-        return Some(Verdict::Confirmation);
-    }
-    state.writes.iter().any(|write| write.intent.is_some()).then_some(Verdict::Allowed)
 }
 
 fn tool(call: &Call) -> Option<String> {

@@ -19,8 +19,10 @@ impl Store {
         // Read first, so that a version saved meanwhile is not taken for one without an entry.
         let latest_configuration = self.configuration_version().await?;
 
-        let (mut report, mut end) = (Report::default(), 0);
-        let (mut references, mut erasures) = (References::new(self), Erasures::default());
+        let mut report = Report::default();
+        let mut end = 0;
+        let mut references = References::new(self);
+        let mut erasures = Erasures::default();
         let everything = Filter::default();
         let mut links = pin!(self.links(&everything));
         while let Some(link) = links.try_next().await? {

@@ -70,7 +70,8 @@ impl Store {
 
 /// A null goes in the text, since PostgreSQL would ask a value's type and the file has none for it.
 fn insert(table: &str, cells: Vec<Option<Cell>>) -> Result<Statement, base64::DecodeError> {
-    let (mut places, mut values) = (Vec::new(), Vec::new());
+    let mut places = Vec::new();
+    let mut values = Vec::new();
     for cell in cells {
         places.push(match cell {
             Some(cell) => {

@@ -18,14 +18,16 @@ impl Store {
     pub(super) async fn prune_files(&self, by: &str, before: Timestamp) -> Result<usize> {
         let old = sql!("SELECT id FROM files WHERE at < $1", before);
         let mut unnamed: BTreeSet<FileId> = self.readers.column(old).await?.into_iter().collect();
-        let (mut erased, mut searched) = (0, 0);
+        let mut erased = 0;
+        let mut searched = 0;
         while !unnamed.is_empty() {
             // Again before each batch, for what has been stored since.
             searched = self.spare_those_of_runs(&mut unnamed, searched).await?;
             self.spare_those_of_workloads(&mut unnamed).await?;
             let files: Vec<FileId> =
                 std::iter::from_fn(|| unnamed.pop_first()).take(PAGE).collect();
-            let (ids, count) = (listed(&files), files.len());
+            let ids = listed(&files);
+            let count = files.len();
             let event = Administration::Pruned { before, runs: Vec::new(), files };
             let update =
                 Update::guarded(statement(format!("DELETE FROM files WHERE id IN ({ids})")))

@@ -33,7 +33,8 @@ fn is_live(run: &Run, before: Timestamp) -> bool {
 
 impl Store {
     pub(super) async fn kin(&self, of: RunId, before: Timestamp) -> Result<Kin> {
-        let (mut kin, mut found) = (Kin::default(), Vec::from_iter(self.run(of).await?));
+        let mut kin = Kin::default();
+        let mut found = Vec::from_iter(self.run(of).await?);
         while let Some(run) = found.pop().map(|stored| stored.run) {
             if !kin.runs.insert(run.id) {
                 continue;
@@ -42,7 +43,7 @@ impl Store {
             if kin.conversations.insert(run.start.conversation) {
                 found.extend(self.conversation(run.start.conversation).await?);
             }
-            if let Some(attempt) = &run.start.commission.workload
+            if let Some(attempt) = &run.start.assignment.workload
                 && kin.workloads.insert(attempt.workload)
             {
                 found.extend(self.workload_runs(attempt.workload).await?);

@@ -34,7 +34,8 @@ impl Store {
     /// Erases the conversations and workloads in which nothing has happened since `before`, and
     /// the older files that nothing else names. Others may write meanwhile.
     pub async fn prune(&self, by: &str, before: Timestamp) -> Result<Pruned> {
-        let (mut pruned, mut after) = (Pruned::default(), Value::from(""));
+        let mut pruned = Pruned::default();
+        let mut after = Value::from("");
         let mut kept = HashSet::new();
         loop {
             let page = sql!(
@@ -73,8 +74,9 @@ impl Store {
         if kin.runs.is_empty() {
             return Ok(false);
         }
-        let (runs, conversations, workloads) =
-            (listed(&kin.runs), listed(&kin.conversations), listed(&kin.workloads));
+        let runs = listed(&kin.runs);
+        let conversations = listed(&kin.conversations);
+        let workloads = listed(&kin.workloads);
         let guard = statement(format!(
             "UPDATE runs SET status = 'erased'
              WHERE id IN ({runs}) AND status <> 'erased' AND NOT EXISTS (
@@ -101,7 +103,8 @@ impl Store {
             run
         );
         let erasures = self.readers.all(entries, |row| {
-            let (salt, payload): (Vec<u8>, String) = (row.get(1)?, row.get(2)?);
+            let salt: Vec<u8> = row.get(1)?;
+            let payload: String = row.get(2)?;
             Ok(sql!(
                 "UPDATE entries SET salt = $2, payload = NULL WHERE position = $1",
                 row.get::<i64>(0)?,

@@ -1,5 +1,6 @@
-use countersign_journal::{ApprovalId, CallId, CallStatus, Event, Ruling, Settlement, WriteId};
-use countersign_store::Similar;
+use countersign_journal::{
+    ApprovalId, CallId, CallStatus, Event, Ruling, Settlement, SimilarWrites, WriteId,
+};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::fixture::{Engine, on_both_engines};
@@ -75,8 +76,12 @@ async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
 
         let target = format!("target of {effect}");
         let similar = async |except| store.similar_writes(&target, &effect, except).await.unwrap();
-        assert_eq!(similar(CallId::fresh()).await, Similar { repeated, unsettled }, "{effect}");
-        assert_eq!(similar(call).await, Similar::default());
+        assert_eq!(
+            similar(CallId::fresh()).await,
+            SimilarWrites { repeated, unsettled },
+            "{effect}"
+        );
+        assert_eq!(similar(call).await, SimilarWrites::default());
         assert_eq!(store.write_run(write).await.unwrap(), Some(run));
     }
     assert_eq!(store.unsettled(9).await.unwrap(), waiting);

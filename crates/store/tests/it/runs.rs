@@ -1,4 +1,4 @@
-use countersign_journal::{End, Event, RunEntry, RunId, RunStatus, Start, Turn, Usage};
+use countersign_journal::{End, Event, RunEntry, RunId, Start, Turn, Usage};
 use countersign_store::{Conversation, Idempotency, StoreError, Transition};
 
 use crate::fixture::{Engine, on_both_engines};
@@ -86,7 +86,7 @@ async fn conversations_are_listed_latest_first_for_their_user(engine: Engine) {
     let mut script = Script::begin("ana", again, early(40));
     script.push(Event::Turn(Turn { model: "large".into(), ..Turn::default() }));
     script.commit(&store).await;
-    let end = End { status: RunStatus::Completed, error: None };
+    let end = End::COMPLETED;
     script.push(Event::Ended(end)).commit(&store).await;
 
     let conversation = |start: &Start, title: &str, model: &str, created, updated| Conversation {

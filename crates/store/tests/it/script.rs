@@ -3,8 +3,7 @@
 use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Card, Change, Context,
     ConversationId, Decision, Draft, End, Event, FORMAT, Intent, Invocation, Operation, Outcome,
-    Plan, Proposal, Ruling, Run, RunEntry, RunId, RunStatus, Start, Stored, Turn, Usage, Values,
-    WriteId,
+    Plan, Proposal, Ruling, Run, RunEntry, RunId, Start, Stored, Turn, Usage, Values, WriteId,
 };
 use countersign_store::{Encoded, Store, Transition};
 use jiff::{SignedDuration, Timestamp};
@@ -25,13 +24,14 @@ pub fn values(pairs: &[(&str, &str)]) -> Values {
 
 pub fn start(message: &str) -> Start {
     Start {
+        briefed: Vec::new(),
         conversation: ConversationId::fresh(),
         ordinal: 0,
         message: Some(message.into()),
         context: String::new(),
         files: Vec::new(),
         untrusted: false,
-        commission: Default::default(),
+        assignment: Default::default(),
         invocation: Invocation::Automatic,
         prefix: None,
     }
@@ -39,7 +39,7 @@ pub fn start(message: &str) -> Start {
 
 pub fn plan(effect: &str) -> Plan {
     Plan {
-        foreign: false,
+        is_mcp: false,
         connection: "erp".into(),
         company: "Example".into(),
         operation: Operation::Create,
@@ -52,8 +52,8 @@ pub fn plan(effect: &str) -> Plan {
             children: Vec::new(),
         },
         attachments: Vec::new(),
-        basis: Vec::new(),
-        witness: Values::new(),
+        etags: Vec::new(),
+        unique_values: Values::new(),
         target: format!("target of {effect}"),
         effect: effect.into(),
     }
@@ -192,7 +192,7 @@ impl Script {
     }
 
     pub fn end(&mut self) -> &mut Self {
-        self.turn(Vec::new()).push(Event::Ended(End { status: RunStatus::Completed, error: None }))
+        self.turn(Vec::new()).push(Event::Ended(End::COMPLETED))
     }
 
     /// The events since the last transition.

@@ -48,7 +48,7 @@ pub struct Faults {
 impl Rig {
     /// A sub-agent may outlast the run that its clerk watched.
     pub(super) async fn await_rest(&self) -> Result<()> {
-        let (start, store) = (Instant::now(), self.runtime.store());
+        let (start, store) = (Instant::now(), &self.store);
         while start.elapsed() < PATIENCE {
             let runs = store.latest_runs(None, None, None, u32::MAX as usize).await?;
             if runs.iter().all(|stored| stored.run.status().has_ended()) {
@@ -60,7 +60,7 @@ impl Rig {
     }
 
     pub(super) async fn judge(&self, mut load: Load) -> Result<(Load, Faults)> {
-        let (store, mut faults) = (self.runtime.store(), Faults::default());
+        let (store, mut faults) = (&self.store, Faults::default());
         let stored = store.latest_runs(None, None, None, u32::MAX as usize).await?;
         let runs: Vec<&Run> = stored.iter().map(|stored| &stored.run).collect();
         let jobs = self.jobs.all().clone();

@@ -64,6 +64,7 @@ struct Rig {
     tap: Arc<Tap>,
     /// Sets up and judges. It drives no run of the load.
     runtime: Runtime,
+    store: Store,
     jobs: Arc<Jobs>,
     nodes: Nodes,
     http: reqwest::Client,
@@ -96,15 +97,17 @@ impl Rig {
         let model = model::serve(jobs.clone(), random).await?;
 
         let in_folder = store::Options::in_folder(folder.path());
-        let store = Store::open(store::Options { database: plan.database.clone(), ..in_folder });
-        let runtime = Runtime::new(store.await?, Options::default());
-        let is_empty = runtime.store().configuration_version().await? == 0;
+        let store =
+            Store::open(store::Options { database: plan.database.clone(), ..in_folder }).await?;
+        let runtime = Runtime::new(store.clone(), Options::default());
+        let is_empty = store.configuration_version().await? == 0;
         ensure!(is_empty, "that database is in use; give the proof an empty one");
         let yaml = include_str!("configuration.yaml");
         let yaml = yaml.replace("$SANDBOX", &tap.url).replace("$MODEL", &model);
         let loaded = config::load_files(&[("countersign.yaml", &*yaml)])?;
         runtime.apply(USER, &loaded.config, None).await?;
-        let token = runtime.issue_token(USER, USER, "", &[Scope::Run, Scope::Approve]).await?;
+        let token =
+            runtime.maintenance(USER).issue_token(USER, "", &[Scope::Run, Scope::Approve]).await?;
 
         Ok(Self {
             nodes: Nodes::start(&plan, folder.path()).await?,
@@ -117,6 +120,7 @@ impl Rig {
             tap,
             http,
             runtime,
+            store,
             jobs,
         })
     }

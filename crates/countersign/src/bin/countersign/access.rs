@@ -66,22 +66,26 @@ pub enum Command {
 pub async fn run(global: &Global, command: Command) -> Result<()> {
     match command {
         Command::Link { user, url, by } => {
-            let link = url.link(&global.open().await?.issue_link(&by.author(), &user).await?);
+            let link = url.link(&global.open().await?.setup(&by.author()).issue_link(&user).await?);
             print(global, &json!({"link": link}), |_| say!("{link}"))
         }
         Command::Token { holder, scopes, label, by } => {
-            let token =
-                global.open().await?.issue_token(&by.author(), &holder, &label, &scopes).await?;
+            let token = global
+                .open()
+                .await?
+                .maintenance(&by.author())
+                .issue_token(&holder, &label, &scopes)
+                .await?;
             Ok(say!("{}", token.expose_secret())?)
         }
         Command::Tokens { revoke, by } => tokens(global, revoke, &by.author()).await,
         Command::Secret { name, remove: true, by } => {
-            Ok(global.open_even_empty().await?.remove_secret(&by.author(), &name).await?)
+            Ok(global.open_even_empty().await?.setup(&by.author()).remove_secret(&name).await?)
         }
         Command::Secret { name, remove: false, by } => {
-            let runtime = global.open_even_empty().await?;
-            runtime.set_secret(&by.author(), &name, piped_secret()?).await?;
-            if runtime.secret_source(&name).await? == SecretSource::Environment {
+            let setup = global.open_even_empty().await?.setup(&by.author());
+            setup.set_secret(&name, piped_secret()?).await?;
+            if setup.secret_source(&name).await? == SecretSource::Environment {
                 screen::warn(format!(
                     "{name} is stored, but wherever the environment has it too, as here, that \
                      value is used."
@@ -92,7 +96,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Connect { connection, user } => {
             let runtime = global.open().await?;
             let user = user.resolve(&runtime).await?;
-            runtime.connect(&connection, &user, piped_secret()?).await?;
+            runtime.account(&user).connect(&connection, piped_secret()?).await?;
             Ok(say!("{user} is connected to {connection}.")?)
         }
     }
@@ -107,11 +111,11 @@ fn piped_secret() -> Result<SecretString> {
 }
 
 async fn tokens(global: &Global, revoke: Option<String>, by: &str) -> Result<()> {
-    let runtime = global.open().await?;
+    let maintenance = global.open().await?.maintenance(by);
     if let Some(id) = revoke {
-        ensure!(runtime.store().revoke_token(by, &id).await?, "there is no token {id}");
+        maintenance.revoke_token(&id).await?;
     }
-    print(global, &runtime.store().tokens().await?, |tokens| {
+    print(global, &maintenance.tokens().await?, |tokens| {
         let rows = tokens.iter().map(|it| {
             [
                 it.id.clone(),

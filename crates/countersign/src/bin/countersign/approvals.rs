@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, Subcommand};
 use countersign::journal::{ApprovalId, WriteId};
-use countersign::{Choice, Decide, Runtime};
+use countersign::{Choice, Decide, Inbox};
 use serde_json::json;
 
 use crate::cli::{As, Global};
@@ -61,11 +61,12 @@ pub fn edit(text: &str) -> Result<(String, String)> {
 
 pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Result<()> {
     let runtime = global.open().await?;
+    let inbox = user.user.as_ref().map_or_else(|| runtime.inbox(), |it| runtime.work(it).inbox());
     let (id, decide) = match command.unwrap_or(Command::List) {
-        Command::List => return list(global, &runtime, user.user.as_deref()).await,
-        Command::Unknown => return unknown(global, &runtime, user.user.as_deref()).await,
+        Command::List => return list(global, &inbox).await,
+        Command::Unknown => return unknown(global, &inbox).await,
         Command::Show { id } => {
-            let approval = runtime.approval(user.user.as_deref(), id).await?;
+            let approval = inbox.approval(id).await?;
             return print(global, &approval, |approval| {
                 screen::card(approval)?;
                 say!("Status: {}", approval.status)?;
@@ -73,7 +74,7 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
             });
         }
         Command::Settle { id, happened, .. } => {
-            runtime.settle(&user.resolve(&runtime).await?, id, happened).await?;
+            runtime.approvals(&user.resolve(&runtime).await?).settle(id, happened).await?;
             let finding = if happened { "happened" } else { "did not happen" };
             return print(global, &json!({"happened": happened}), |_| {
                 say!("Settled: it {finding}.")
@@ -86,13 +87,13 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
         Command::Reject { id, reason } => (id, Decide { reason, ..Choice::Reject.into() }),
     };
     let user = user.resolve(&runtime).await?;
-    let call = runtime.approval(None, id).await?.call;
+    let call = runtime.inbox().approval(id).await?.call;
     let handle = runtime.decide(&user, id, decide).await?;
     run::report(global, &Session::new(global, runtime, user, None).await?, handle, Some(call)).await
 }
 
-async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<()> {
-    let approvals = runtime.approvals(user).await?;
+async fn list(global: &Global, inbox: &Inbox) -> Result<()> {
+    let approvals = inbox.approvals().await?;
     if global.json {
         return Ok(screen::json(&approvals)?);
     }
@@ -110,7 +111,7 @@ async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<
             approval.expires
         )?;
     }
-    if !runtime.store().unsettled(1).await?.is_empty() {
+    if inbox.count_unknown_writes().await? > 0 {
         say!(
             "There are writes with an unknown outcome: see `{} approvals unknown`.",
             global.program()
@@ -119,8 +120,8 @@ async fn list(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<
     Ok(())
 }
 
-async fn unknown(global: &Global, runtime: &Runtime, user: Option<&str>) -> Result<()> {
-    let writes = runtime.unknown_writes(user).await?;
+async fn unknown(global: &Global, inbox: &Inbox) -> Result<()> {
+    let writes = inbox.unknown_writes().await?;
     if global.json {
         return Ok(screen::json(&writes)?);
     }

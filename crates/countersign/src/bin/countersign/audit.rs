@@ -100,7 +100,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                 None => verify_store(global, checkpoint.as_ref()).await,
             }
         }
-        Command::Checkpoint => Ok(screen::json(&global.open().await?.store().checkpoint().await?)?),
+        Command::Checkpoint => Ok(screen::json(&global.open().await?.audit().checkpoint().await?)?),
         Command::Export(Export { format, document, run, user, agent, outcome, from, to }) => {
             let format = match format {
                 Some(ExportFormat::Evidence) => Format::Evidence,
@@ -118,7 +118,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                 document,
                 outcome,
             };
-            Ok(global.open().await?.store().export(format, &filter, std::io::stdout()).await?)
+            Ok(global.open().await?.audit().export(format, &filter, std::io::stdout()).await?)
         }
         Command::Trail { document } => trail(global, document).await,
     }
@@ -150,14 +150,14 @@ fn verify_file(
 
 async fn verify_store(global: &Global, checkpoint: Option<&Checkpoint>) -> Result<()> {
     let runtime = global.open().await?;
-    let report = runtime.store().verify(checkpoint).await?;
+    let report = runtime.audit().verify(checkpoint).await?;
     if global.json {
         screen::json(&report)?;
     } else if report.is_intact() {
         say!(
             "The chain is intact: {} entries. Signer: {}",
             report.entries,
-            runtime.store().signer()
+            runtime.audit().signer()
         )?;
     }
     let problems: Vec<String> = report.problems.iter().map(ToString::to_string).collect();
@@ -168,12 +168,12 @@ async fn verify_store(global: &Global, checkpoint: Option<&Checkpoint>) -> Resul
 }
 
 async fn trail(global: &Global, document: String) -> Result<()> {
-    let (runtime, filter) =
-        (global.open().await?, Filter { document: Some(document.clone()), ..Filter::default() });
+    let runtime = global.open().await?;
+    let filter = Filter { document: Some(document.clone()), ..Filter::default() };
     if global.json {
-        return Ok(runtime.store().export(Format::Json, &filter, std::io::stdout()).await?);
+        return Ok(runtime.audit().export(Format::Json, &filter, std::io::stdout()).await?);
     }
-    let mut records = pin!(runtime.store().trail(&filter));
+    let mut records = pin!(runtime.audit().trail(&filter));
     let mut last = None;
     while let Some(record) = records.try_next().await? {
         if last.replace(record.run) != Some(record.run) {
@@ -197,7 +197,8 @@ async fn trail(global: &Global, document: String) -> Result<()> {
 
 fn tell(record: &CallRecord) -> std::io::Result<()> {
     let verdict = record.verdict.map(|verdict| format!("{verdict}, ")).unwrap_or_default();
-    let (tool, version) = (record.tool.as_deref().unwrap_or_default(), record.configuration);
+    let tool = record.tool.as_deref().unwrap_or_default();
+    let version = record.configuration;
     say!("  {} {tool}: {verdict}{} (configuration {version})", record.verb, record.outcome)?;
     record.arguments.iter().try_for_each(|arguments| say!("    {arguments}"))?;
     record.edits.iter().try_for_each(|(field, value)| say!("    edited: {field} = {value}"))?;

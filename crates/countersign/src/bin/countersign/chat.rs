@@ -70,7 +70,7 @@ impl Talk {
     }
 
     pub async fn run(mut self) -> Result<()> {
-        self.session.runtime.verbs(self.agent.as_deref(), &self.session.user).await?;
+        self.session.work().verbs(self.agent.as_deref()).await?;
         say!("You are {}. {HELP}", self.session.user)?;
         let mut interruption = None;
         loop {
@@ -122,12 +122,14 @@ impl Talk {
 
     /// The run that the line starts or moves on, if any.
     async fn act(&mut self, line: &str) -> Result<Option<Handle>> {
-        let (runtime, user) = (self.session.runtime.clone(), self.session.user.clone());
+        let runtime = self.session.runtime.clone();
+        let user = self.session.user.clone();
+        let work = self.session.work();
         let (word, rest) =
             line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
         if let Some((card, run)) = &self.open {
             if line.is_empty() {
-                return Ok(Some(runtime.handle(*run, &user)));
+                return Ok(Some(work.handle(*run)));
             }
             let is_answer = card.card.subject == Subject::Question && !line.starts_with('/');
             if let Some(decide) =
@@ -141,36 +143,34 @@ impl Talk {
             "/help" => say!("{HELP}")?,
             "/new" => (self.conversation, self.open, self.last) = (None, None, None),
             "/prompts" => {
-                runtime.prompts().await?.iter().try_for_each(|it| {
+                work.prompts().await?.iter().try_for_each(|it| {
                     say!("/{} {}  {}", it.name, it.argument_hint, it.description)
                 })?;
             }
             "/handoff" => {
                 let last = self.last.context("There is no work to hand on yet.")?;
-                return Ok(Some(runtime.hand_off(&user, last, rest).await?));
+                return Ok(Some(work.hand_off(last, rest).await?));
             }
             "/attach" => {
                 self.files.push(self.session.upload(Path::new(rest), Default::default()).await?)
             }
             "/conversations" | "/resume" if rest.is_empty() => {
-                let saved = runtime.conversations(&user).await?.into_iter().zip(1..);
+                let saved = work.conversations().await?.into_iter().zip(1..);
                 let rows = saved.map(|(it, number)| {
                     [number.to_string(), it.title, it.agent, it.model, format!("{:.0}", it.updated)]
                 });
                 screen::grid(["", "title", "agent", "model", "last active"], rows)?;
             }
             "/resume" => {
-                let (saved, number) =
-                    (runtime.conversations(&user).await?, rest.parse::<usize>().ok());
+                let saved = work.conversations().await?;
+                let number = rest.parse::<usize>().ok();
                 let found = number.and_then(|number| saved.get(number.checked_sub(1)?));
                 self.resume(found.context("Give a number from /conversations.")?.id).await?;
             }
             _ => {
                 // After a handoff, the conversation is with another agent.
-                let (agent, files) = (
-                    self.agent.clone().filter(|_| self.conversation.is_none()),
-                    self.files.clone(),
-                );
+                let agent = self.agent.clone().filter(|_| self.conversation.is_none());
+                let files = self.files.clone();
                 let ask =
                     Ask { agent, files, conversation: self.conversation, ..Ask::new(user, line) };
                 let handle = runtime.ask(ask).await?;
@@ -184,7 +184,8 @@ impl Talk {
     /// Shows the run until it rests, or until a line is typed, which is then returned.
     async fn follow(&mut self, handle: Handle) -> Result<Option<String>> {
         let now = handle.now().await?;
-        (self.conversation, self.open) = (Some(now.conversation), None);
+        self.conversation = Some(now.conversation);
+        self.open = None;
         if self.session.has_shown(&now) {
             self.open = now.approvals.into_iter().next().map(|card| (card, now.id));
             return Ok(None);
@@ -210,7 +211,8 @@ impl Talk {
             let next: Vec<&str> = run.handoffs.iter().map(|it| it.agent.as_str()).collect();
             say!("\nTo hand it on: /handoff {}", next.join(" | "))?;
         }
-        (self.conversation, self.last) = (Some(run.conversation), Some(run.id));
+        self.conversation = Some(run.conversation);
+        self.last = Some(run.id);
         // A sub-agent that goes on alone may have asked for something meanwhile.
         if run.status.has_ended() {
             run.approvals.iter().take(1).try_for_each(screen::card)?;
@@ -220,10 +222,10 @@ impl Talk {
     }
 
     async fn resume(&mut self, id: ConversationId) -> Result<()> {
-        let runs = self.session.runtime.conversation(&self.session.user, id).await?;
+        let runs = self.session.work().conversation(id).await?;
         for run in runs {
             recount(&run)?;
-            self.session.pass_over(&run).await?;
+            self.session.pass_over(&run);
             self.last = Some(run.id);
             self.agent = Some(run.agent);
             self.open = run.approvals.into_iter().next().map(|card| (card, run.id));

@@ -120,7 +120,7 @@ impl Global {
     /// that the chain is intact or that nothing waits, would mislead.
     pub async fn open(&self) -> Result<Runtime> {
         let runtime = self.open_even_empty().await?;
-        if runtime.store().configuration_version().await? == 0 {
+        if !runtime.is_configured().await? {
             let place = match self.database {
                 Some(_) => "that database".to_owned(),
                 None => self.folder()?.display().to_string(),
@@ -149,7 +149,8 @@ impl Global {
         })
         .await?;
         let mut options = Options::default().with_scenarios(countersign::demo::scenarios()?);
-        (options.limits, options.upload_reader) = (limits, std::env::current_exe().ok());
+        options.limits = limits;
+        options.upload_reader = std::env::current_exe().ok();
         Ok(Runtime::new(store, options))
     }
 }
@@ -164,10 +165,10 @@ pub struct As {
 impl As {
     pub async fn resolve(&self, runtime: &Runtime) -> Result<String> {
         if let Some(user) = &self.user {
-            runtime.user(user).await?;
+            runtime.account(user).profile().await?;
             return Ok(user.clone());
         }
-        let users = runtime.configuration(None).await?.1.users;
+        let users = runtime.configuration().await?.1.users;
         let likely =
             users.iter().filter(|(_, it)| users.len() == 1 || it.roles.contains(&Role::Admin));
         let likely: Vec<&String> = likely.map(|(name, _)| name).collect();

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use countersign::config::{self, Loaded, Problem, Problems, Warnings};
-use countersign::{Applied, Error, Runtime};
+use countersign::config::{self, Problems, Warnings};
+use countersign::{Applied, Error, Revision, Setup};
 
 use crate::cli::{As, Global};
 use crate::screen::{self, count, say};
@@ -90,7 +90,12 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
             )?)
         }
         Command::Check(folder) => {
-            let (_, warnings, loaded) = folder.load(global).await?;
+            let loaded = config::load(&folder.dir)?;
+            let setup = folder.setup(global).await?;
+            let warnings = match folder.offline {
+                true => setup.verify_offline(&loaded),
+                false => setup.verify(&loaded).await?,
+            };
             if global.json {
                 return Ok(screen::json(&Warnings::of(&warnings))?);
             }
@@ -104,22 +109,23 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
             )?)
         }
         Command::Apply(folder) => {
-            let (runtime, warnings, loaded) = folder.load(global).await?;
-            let applied = runtime.apply(&folder.user.author(), &loaded.config, None).await?;
-            show(global, &Applied { warnings, ..applied })
+            let loaded = config::load(&folder.dir)?;
+            let revision = Revision { loaded, based_on: None, is_offline: folder.offline };
+            show(global, &folder.setup(global).await?.apply(revision).await?)
         }
         Command::Export { dir, version } => {
-            let (version, config) = global.open().await?.configuration(version).await?;
+            let (version, config) =
+                global.open().await?.setup(&As::default().author()).configuration(version).await?;
             config::write_files(&dir, &config.files())?;
             Ok(say!("Version {version} is in {}.", dir.display())?)
         }
         Command::Import { file, print, user } => import(global, &file, print, &user).await,
         Command::History => {
-            let history = global.open().await?.history().await?;
+            let history = global.open().await?.setup(&As::default().author()).history().await?;
             if global.json {
                 return Ok(screen::json(&history)?);
             }
-            let show = |it: &countersign::store::ConfigurationChange| {
+            let show = |it: &countersign::ConfigurationChange| {
                 say!(
                     "Version {} by {} at {:.0}\n{}\n",
                     it.version,
@@ -131,20 +137,14 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
             Ok(history.iter().try_for_each(show)?)
         }
         Command::Restore { version, user } => {
-            show(global, &global.open().await?.restore(&user.author(), version).await?)
+            show(global, &global.open().await?.setup(&user.author()).restore(version).await?)
         }
     }
 }
 
 impl Folder {
-    async fn load(&self, global: &Global) -> Result<(Runtime, Vec<Problem>, Loaded)> {
-        let loaded = config::load(&self.dir)?;
-        let runtime = global.open_even_empty().await?;
-        let warnings = match self.offline {
-            true => runtime.verify_offline(&loaded),
-            false => runtime.verify(&loaded, &self.user.author()).await?,
-        };
-        Ok((runtime, warnings, loaded))
+    async fn setup(&self, global: &Global) -> Result<Setup> {
+        Ok(global.open_even_empty().await?.setup(&self.user.author()))
     }
 }
 
@@ -166,7 +166,7 @@ async fn import(global: &Global, file: &Path, print: bool, user: &As) -> Result<
     if !print {
         return show(
             global,
-            &global.open_even_empty().await?.import(&user.author(), &name, &bytes).await?,
+            &global.open_even_empty().await?.setup(&user.author()).import(&name, &bytes).await?,
         );
     }
     let imported = config::import::file(&name, &bytes)?;

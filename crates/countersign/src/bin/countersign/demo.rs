@@ -42,8 +42,8 @@ pub async fn run(mut global: Global, demo: Demo) -> Result<()> {
         global.data =
             Some(scratch.as_ref().map_or(global.folder()?.join("demo"), |it| it.path().to_owned()));
     }
-    let (folder, runtime) =
-        (global.folder()?, global.open_within(demo.listen.limits.into()).await?);
+    let folder = global.folder()?;
+    let runtime = global.open_within(demo.listen.limits.into()).await?;
     let sandbox = demo::start(&runtime, Some(&folder.join("sandbox")), &model).await?;
     let introduction = format!(
         "The company, {}, and all its data are fictional.\nModel: {model}.",
@@ -55,8 +55,8 @@ pub async fn run(mut global: Global, demo: Demo) -> Result<()> {
         return if demo.tour { tour(session).await } else { Talk::new(session, None).run().await };
     }
     let token =
-        runtime.issue_token(demo::USER, demo::USER, "Demo", &[Scope::Run, Scope::Approve]).await?;
-    let secret = runtime.issue_link(demo::USER, demo::USER).await?;
+        runtime.account(demo::USER).issue_token("Demo", &[Scope::Run, Scope::Approve]).await?;
+    let secret = runtime.setup(demo::USER).issue_link(demo::USER).await?;
     let (listener, url) = demo.listen.bind().await?;
     let link = url.link(&secret);
     say!("Open this link, which signs you in once:\n  {link}\n")?;
@@ -91,7 +91,8 @@ fn open_browser(link: &str) {
 }
 
 async fn tour(mut session: Session) -> Result<()> {
-    let (runtime, user) = (session.runtime.clone(), session.user.clone());
+    let runtime = session.runtime.clone();
+    let user = session.user.clone();
     let mut conversation = None;
     for request in demo::TOUR {
         say!("\n> {request}")?;
@@ -117,7 +118,7 @@ async fn tour(mut session: Session) -> Result<()> {
     };
     let read = runtime.call(read).await?.rest().await?;
     read.calls.iter().flat_map(|call| call.table.as_deref()).try_for_each(screen::table)?;
-    let report = runtime.store().verify(None).await?;
+    let report = runtime.audit().verify(None).await?;
     ensure!(report.is_intact(), "the audit chain is broken: run `countersign audit verify`");
     say!("All of this is on the audit chain, whose {} entries verify.", report.entries)?;
     Ok(say!(

@@ -119,11 +119,13 @@ async fn play(global: &Global, eval: &Eval) -> Result<()> {
     };
     let junit = eval.junit.as_ref().map(create).transpose()?;
 
-    let (models, repeat) = (eval.models(), eval.repeat.get());
+    let models = eval.models();
+    let repeat = eval.repeat.get();
     let plays = suite.cases.iter().flat_map(|case| std::iter::repeat_n(case, repeat));
     let mut outcomes =
         stream::iter(plays).map(|case| suite.run(case, &models)).buffered(eval.jobs.get());
-    let (mut scores, mut usage) = (Vec::new(), Usage::default());
+    let mut scores = Vec::new();
+    let mut usage = Usage::default();
     for case in &suite.cases {
         let score = Score::new(&case.name, outcomes.by_ref().take(repeat).try_collect().await?);
         if !global.json {
@@ -135,7 +137,8 @@ async fn play(global: &Global, eval: &Eval) -> Result<()> {
     if let Some(mut file) = junit {
         file.write_all(eval::junit(&scores).as_bytes())?;
     }
-    let (passes, all) = (scores.iter().map(|it| it.passes).sum::<usize>(), scores.len() * repeat);
+    let passes = scores.iter().map(|it| it.passes).sum::<usize>();
+    let all = scores.len() * repeat;
     if global.json {
         screen::json(&scores)?;
     } else {

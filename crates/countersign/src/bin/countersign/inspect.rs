@@ -54,12 +54,15 @@ pub enum Command {
 pub async fn run(global: &Global, command: Command) -> Result<()> {
     let runtime = global.open().await?;
     // Only a delegated connection cares who asks.
-    let signing_in =
-        async |user: As| user.resolve(&runtime).await.unwrap_or_else(|_| user.author());
+    let setup = async |user: &As| {
+        runtime.setup(&user.resolve(&runtime).await.unwrap_or_else(|_| user.author()))
+    };
     match command {
         Command::Explain(who) => {
-            let rights =
-                runtime.explain(who.agent.as_deref(), &who.user.resolve(&runtime).await?).await?;
+            let rights = setup(&who.user)
+                .await
+                .explain(who.agent.as_deref(), &who.user.resolve(&runtime).await?)
+                .await?;
             print(global, &rights, |rights| {
                 let rows = rights.iter().map(|it| {
                     let tool = if it.tool == it.object {
@@ -68,22 +71,22 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                         format!("{} ({})", it.tool, it.object)
                     };
                     let layer = it.layer.map(|layer| layer.to_string()).unwrap_or_default();
-                    [tool, it.operation.clone(), it.verdict.to_owned(), layer, it.reason.clone()]
+                    [tool, it.operation.clone(), it.verdict.to_string(), layer, it.reason.clone()]
                 });
                 grid(["tool", "operation", "verdict", "layer", "detail"], rows)
             })
         }
         Command::Describe { tool, who } => {
             let user = who.user.resolve(&runtime).await?;
-            let described = runtime.describe(who.agent.as_deref(), &user, tool.as_deref()).await?;
+            let described =
+                runtime.setup(&user).describe(who.agent.as_deref(), &user, tool.as_deref()).await?;
             print(global, &described, |it| match &it.description {
                 Some(full) => say!("In the prompt:\n{}\n\nFrom describe_tool:\n{full}", it.prompt),
                 None => say!("{}", it.prompt),
             })
         }
         Command::Schema { tool, configuration, user } => {
-            let schema =
-                runtime.schema(configuration.as_deref(), &tool, &signing_in(user).await).await?;
+            let schema = setup(&user).await.schema(configuration.as_deref(), &tool).await?;
             print(global, &schema, |schema| {
                 say!("{} in {}", schema.object, schema.company)?;
                 let rows = schema.fields.iter().map(|it| {
@@ -110,8 +113,9 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             })
         }
         Command::Discover { kind, connection, company, user } => {
-            let objects = runtime
-                .discover(connection.as_deref(), company.as_deref(), kind, &signing_in(user).await)
+            let objects = setup(&user)
+                .await
+                .discover(connection.as_deref(), company.as_deref(), kind)
                 .await?;
             print(global, &objects, |objects| {
                 let rows = objects.iter().map(|it| {
@@ -122,7 +126,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             })
         }
         Command::Permissions { runs } => {
-            print(global, &runtime.permissions_used(&runs).await?, |set| {
+            print(global, &runtime.audit().permissions_used(&runs).await?, |set| {
                 let config = Config {
                     permission_sets: [("recorded".to_owned(), set.clone())].into(),
                     ..Config::default()
@@ -131,7 +135,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             })
         }
         Command::Doctor(user) => {
-            let findings = runtime.doctor(&signing_in(user).await).await?;
+            let findings = setup(&user).await.doctor().await?;
             print(global, &findings, |findings| {
                 findings.iter().try_for_each(|it| {
                     say!(

@@ -19,7 +19,8 @@ pub struct Mcp {
 
 pub async fn serve(global: &Global, Mcp { who, url }: Mcp) -> Result<()> {
     let runtime = global.open().await?;
-    let client = runtime.client(who.agent.as_deref(), &who.user.resolve(&runtime).await?).await?;
+    let user = who.user.resolve(&runtime).await?;
+    let client = runtime.mcp_client(&user, who.agent.as_deref()).await?;
     let served = server::serve_stdio(client, &url).await;
     // A write in flight is heard out, though the client has gone.
     runtime.drain().await;

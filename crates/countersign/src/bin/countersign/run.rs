@@ -91,7 +91,8 @@ impl Files {
 
 pub async fn ask(global: &Global, Ask { text, conversation, invoke, common }: Ask) -> Result<()> {
     let (session, files) = common.open(global).await?;
-    let (agent, idempotency_key) = (common.who.agent, common.idempotency_key);
+    let agent = common.who.agent;
+    let idempotency_key = common.idempotency_key;
     let ask = countersign::Ask {
         agent,
         conversation,
@@ -115,8 +116,9 @@ pub async fn call(global: &Global, Call { tool, mut arguments, common }: Call) -
         arguments = std::io::read_to_string(std::io::stdin())?;
     }
     let (session, files) = common.open(global).await?;
-    let (user, agent, idempotency_key) =
-        (session.user.clone(), common.who.agent, common.idempotency_key);
+    let user = session.user.clone();
+    let agent = common.who.agent;
+    let idempotency_key = common.idempotency_key;
     let handle = session
         .runtime
         .call(DirectCall { user, agent, verb: tool, arguments, files, idempotency_key })
@@ -168,7 +170,8 @@ async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()>
         }
         if !run.handoffs.is_empty() {
             let next: Vec<_> = run.handoffs.iter().map(|it| word(&it.agent)).collect();
-            let (program, user) = (&session.program, word(&session.user));
+            let program = &session.program;
+            let user = word(&session.user);
             say!("\nTo hand it on: {program} handoff {} AGENT --as {user}", run.id)?;
             say!("AGENT can be: {}", next.join(", "))?;
         }

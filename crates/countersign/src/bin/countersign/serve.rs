@@ -54,13 +54,16 @@ impl Listen {
         examples: Vec<Example>,
     ) -> Result<()> {
         let options = server::Options { hosts: self.hosts, url: self.url, examples };
-        self.limits.until_stopped(&runtime, server::serve(listener, runtime.clone(), options)).await
+        let serving = async {
+            tokio::join!(server::serve(listener, runtime.portal(), options), runtime.tend()).0
+        };
+        self.limits.until_stopped(&runtime, serving).await
     }
 }
 
 pub async fn serve(global: &Global, listen: Listen) -> Result<()> {
     let runtime = global.open_within(listen.limits.into()).await?;
-    let first = runtime.issue_first_link(&As::default().author()).await?;
+    let first = runtime.maintenance(&As::default().author()).issue_first_link().await?;
     let (listener, url) = listen.bind().await?;
     if let Some(secret) = first {
         say!("Open this link to make the first administrator:\n  {}", url.link(&secret))?;

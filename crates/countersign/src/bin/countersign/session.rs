@@ -9,8 +9,11 @@ use anyhow::{Context, Result};
 use countersign::documents::ReadOptions;
 use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
-use countersign::{ApprovalView, CallView, FileView, Handle, RunView, Runtime, Update};
+use countersign::{
+    ApprovalStatus, ApprovalView, CallView, FileView, Handle, RunView, Runtime, Update, Work,
+};
 use futures::TryStreamExt;
+use serde::de::IgnoredAny;
 
 use crate::cli::{As, Global};
 use crate::screen::{self, put, say, word};
@@ -45,7 +48,7 @@ impl Session {
         user: String,
         agent: Option<&str>,
     ) -> Result<Self> {
-        let config = runtime.configuration(None).await?.1;
+        let config = runtime.configuration().await?.1;
         let agent =
             config.agents.iter().find(|(id, it)| agent.map_or(it.general, |agent| agent == *id));
         let provider = agent.and_then(|(_, agent)| config.provider_of(agent));
@@ -61,6 +64,10 @@ impl Session {
             streamed: 0,
             is_scripted,
         })
+    }
+
+    pub fn work(&self) -> Work {
+        self.runtime.work(&self.user)
     }
 
     pub async fn upload(&self, path: &Path, options: ReadOptions) -> Result<FileId> {
@@ -88,7 +95,7 @@ impl Session {
     pub async fn watch(&mut self, handle: Handle) -> Result<RunView> {
         let mut run = self.watch_one(handle).await?;
         while let Some(next) = run.handed_to {
-            let handle = self.runtime.handle(next, &self.user);
+            let handle = self.work().handle(next);
             say!("\n== {} ==", handle.now().await?.agent)?;
             run = self.watch_one(handle).await?;
         }
@@ -97,14 +104,15 @@ impl Session {
 
     /// Ctrl-C stops the run.
     async fn watch_one(&mut self, handle: Handle) -> Result<RunView> {
-        let (runtime, user, id) = (self.runtime.clone(), self.user.clone(), handle.id);
+        let work = self.work();
+        let id = handle.id;
         let showing = async {
             self.show(id).await?;
             Ok(handle.rest().await?)
         };
         let stopping = async {
             tokio::signal::ctrl_c().await?;
-            runtime.cancel(&user, id).await?;
+            work.cancel(id).await?;
             std::future::pending().await
         };
         tokio::select! {
@@ -131,18 +139,16 @@ impl Session {
     }
 
     /// Takes the run as shown up to now, so that only what follows is printed.
-    pub async fn pass_over(&mut self, run: &RunView) -> Result<()> {
-        let stored = self.runtime.store().run(run.id).await?;
-        self.shown.extend(stored.map(|stored| (run.id, stored.run.sequence)));
+    pub fn pass_over(&mut self, run: &RunView) {
+        self.shown.insert(run.id, run.last_event);
         self.card = run.approvals.first().map(|card| card.id);
-        Ok(())
     }
 
     /// Goes on from what has been shown of the run.
     async fn show(&mut self, id: RunId) -> Result<()> {
         self.end_text()?;
         let after = self.shown.get(&id).copied().unwrap_or(0);
-        let mut updates = pin!(self.runtime.follow(&self.user, id, after).await?);
+        let mut updates = pin!(self.work().follow(id, after).await?);
         while let Some((sequence, update)) = updates.try_next().await? {
             self.shown.extend(sequence.map(|sequence| (id, sequence)));
             match update {
@@ -156,7 +162,8 @@ impl Session {
                 }
                 Update::Result { call } => self.result(id, &call).await?,
                 Update::Approval { approval }
-                    if self.runtime.approval(None, approval.id).await?.status == "open" =>
+                    if self.runtime.inbox().approval(approval.id).await?.status
+                        == ApprovalStatus::Open =>
                 {
                     self.card = Some(approval.id);
                     say!()?;
@@ -196,7 +203,7 @@ impl Session {
 
     /// Under its own name, or with a number if that is taken: nothing is overwritten.
     async fn save(&self, run: RunId, file: &FileView) -> Result<PathBuf> {
-        let bytes = self.runtime.download(&self.user, file.id, Some(run)).await?.bytes;
+        let bytes = self.work().download(file.id, Some(run)).await?.bytes;
         let name = file.name.replace(|it: char| it.is_control() || "/\\:".contains(it), "_");
         let name = name.trim_start_matches('.');
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, "bin"));
@@ -245,10 +252,15 @@ pub fn label(is_scripted: bool) -> &'static str {
 fn announce(call: &CallView, is_scripted: bool) -> std::io::Result<()> {
     let arguments = call.arguments.get();
     // A query is shown whole, so that a person can check it.
-    let most = if call.verb == "query_data" { usize::MAX } else { MOST_ARGUMENT_CHARACTERS };
+    let most = if holds_query(call) { usize::MAX } else { MOST_ARGUMENT_CHARACTERS };
     let shown: String = arguments.chars().take(most).collect();
     let cut = if shown.len() < arguments.len() { "…" } else { "" };
     say!("\n→ {}{} {shown}{cut}", label(is_scripted), call.verb)
+}
+
+fn holds_query(call: &CallView) -> bool {
+    let names = serde_json::from_str::<HashMap<String, IgnoredAny>>(call.arguments.get());
+    names.is_ok_and(|names| names.contains_key("sql"))
 }
 
 fn outcome(call: &CallView) -> std::io::Result<()> {

@@ -70,7 +70,12 @@ async fn back_up(global: &Global, path: &Path) -> Result<()> {
     let absolute = std::path::absolute(path).with_context(cannot_write)?;
     let folder = absolute.parent().with_context(cannot_write)?;
     let file = NamedTempFile::new_in(folder).with_context(cannot_write)?;
-    let backup = global.open_even_empty().await?.store().back_up(file.as_file()).await?;
+    let backup = global
+        .open_even_empty()
+        .await?
+        .maintenance(&As::default().author())
+        .back_up(file.as_file())
+        .await?;
     file.as_file().sync_all().with_context(cannot_write)?;
     file.persist_noclobber(path).with_context(cannot_write)?;
     #[cfg(unix)]
@@ -87,10 +92,10 @@ async fn back_up(global: &Global, path: &Path) -> Result<()> {
 }
 
 async fn restore(global: &Global, path: &Path, secrets: Secrets, by: &str) -> Result<()> {
-    let (file, runtime) = (audit::open(path)?, global.open_even_empty().await?);
-    let backup = runtime.store().load(file, secrets).await?;
-    let restored = runtime.reopen(by, &backup).await?;
-    let report = runtime.store().verify(None).await?;
+    let file = audit::open(path)?;
+    let runtime = global.open_even_empty().await?;
+    let (backup, restored) = runtime.maintenance(by).restore(file, secrets).await?;
+    let report = runtime.audit().verify(None).await?;
     ensure!(
         report.is_intact(),
         "restored, but the chain is broken: run `countersign audit verify`"
@@ -115,7 +120,7 @@ async fn restore(global: &Global, path: &Path, secrets: Secrets, by: &str) -> Re
 }
 
 async fn prune(global: &Global, before: Timestamp, by: &str) -> Result<()> {
-    let pruned = global.open().await?.prune(by, before).await?;
+    let pruned = global.open().await?.maintenance(by).prune(before).await?;
     if global.json {
         return Ok(screen::json(&pruned)?);
     }

@@ -11,6 +11,8 @@ use crate::run;
 use crate::screen::{count, grid, print, say};
 use crate::session::{Session, recount};
 
+const MOST_LISTED: usize = 50;
+
 #[derive(Subcommand)]
 pub enum Command {
     /// What agents have done, latest first: for the user, or for an auditor everything
@@ -54,12 +56,13 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
     match command {
         Command::Work { run: Some(id), who } => {
             let user = who.user.resolve(&runtime).await?;
-            let run = runtime.run(&user, id).await?;
+            let run = runtime.work(&user).run(id).await?;
             print(global, &run, recount)
         }
         Command::Work { run: None, who } => {
             let work = runtime
-                .work(&who.user.resolve(&runtime).await?, who.agent.as_deref(), None)
+                .work(&who.user.resolve(&runtime).await?)
+                .agent_work(MOST_LISTED, who.agent.as_deref(), None)
                 .await?;
             print(global, &work, |work| {
                 work.iter().try_for_each(|it| {
@@ -83,7 +86,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
         }
         Command::Handoff { run, next, user } => {
             let user = user.resolve(&runtime).await?;
-            let handle = runtime.hand_off(&user, run, &next).await?;
+            let handle = runtime.work(&user).hand_off(run, &next).await?;
             run::follow(global, Session::new(global, runtime, user, Some(&next)).await?, handle)
                 .await
         }
@@ -91,7 +94,7 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             let since = since.unwrap_or_else(|| {
                 Offset::UTC.to_datetime(jiff::Timestamp::now()).date().first_of_month()
             });
-            let spending = runtime.spending(&user.resolve(&runtime).await?, since).await?;
+            let spending = runtime.work(&user.resolve(&runtime).await?).spending(since).await?;
             print(global, &spending, |spending| {
                 let mut total = Usage::default();
                 spending.iter().for_each(|it| total += it.usage);
@@ -119,13 +122,16 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
             })
         }
         Command::Memory { erase, erase_all, who } => {
-            let (user, agent) = (who.user.resolve(&runtime).await?, who.agent.as_deref());
+            let user = who.user.resolve(&runtime).await?;
+            let agent = who.agent.as_deref();
             if erase.is_some() || erase_all {
-                runtime.forget(&user, agent, erase).await?;
+                runtime.work(&user).forget(agent, erase).await?;
             }
-            print(global, &runtime.memories(&user, agent).await?, |notes| match notes.is_empty() {
-                true => say!("It remembers nothing for {user}."),
-                false => notes.iter().try_for_each(|note| say!("{}  {}", note.id, note.text)),
+            print(global, &runtime.work(&user).memories(agent).await?, |notes| {
+                match notes.is_empty() {
+                    true => say!("It remembers nothing for {user}."),
+                    false => notes.iter().try_for_each(|note| say!("{}  {}", note.id, note.text)),
+                }
             })
         }
     }

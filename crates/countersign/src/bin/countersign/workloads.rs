@@ -59,14 +59,12 @@ fn heading(workload: &WorkloadView) -> std::io::Result<()> {
 
 pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Result<()> {
     let mut session = Session::open(global, &user, None).await?;
-    let (runtime, user) = (session.runtime.clone(), session.user.clone());
+    let work = session.work();
     match command.unwrap_or(Command::List) {
-        Command::List => {
-            print(global, &runtime.workloads(&user).await?, |all| match all.is_empty() {
-                true => say!("There are no workloads."),
-                false => all.iter().try_for_each(heading),
-            })
-        }
+        Command::List => print(global, &work.workloads().await?, |all| match all.is_empty() {
+            true => say!("There are no workloads."),
+            false => all.iter().try_for_each(heading),
+        }),
         Command::Create { kind, description, files, idempotency_key } => {
             let new = NewWorkload {
                 kind,
@@ -74,17 +72,17 @@ pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Res
                 files: files.upload(&mut session).await?,
                 idempotency_key,
             };
-            print(global, &runtime.create_workload(&user, new).await?, |made| say!("{}", made.id))
+            print(global, &work.create_workload(new).await?, |made| say!("{}", made.id))
         }
         Command::Process { id, trial, files } => {
             let added = files.upload(&mut session).await?;
             if !added.is_empty() {
-                runtime.add_workload_files(&user, id, &added).await?;
+                work.add_workload_files(id, &added).await?;
             }
-            run::follow(global, session, runtime.process(&user, id, trial, None).await?).await
+            run::follow(global, session, work.process(id, trial, None).await?).await
         }
-        Command::Stop { id } => print(global, &runtime.stop_workload(&user, id).await?, heading),
-        Command::Show { id } => print(global, &runtime.workload(&user, id).await?, |workload| {
+        Command::Stop { id } => print(global, &work.stop_workload(id).await?, heading),
+        Command::Show { id } => print(global, &work.workload(id).await?, |workload| {
             heading(workload)?;
             workload.runs.iter().try_for_each(recount)?;
             say!("\nDocuments and changes: {}", workload.documents.len())?;

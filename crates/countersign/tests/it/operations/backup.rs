@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use countersign::store::{self, Store};
 use serde_json::{Value, json};
 
 use super::{ALLOWED, CREATE, engines, id, line, worlds};
@@ -92,7 +93,7 @@ async fn a_backup_made_under_load_is_of_one_moment() {
 #[tokio::test]
 async fn a_damaged_backup_a_used_store_and_another_key_are_refused_and_leave_nothing() {
     let world = World::new().await;
-    world.runtime.set_secret(ANA, "MODEL_KEY", "hunter2".into()).await.unwrap();
+    world.runtime.setup(ANA).set_secret("MODEL_KEY", "hunter2".into()).await.unwrap();
     let cli = world.cli().await;
     cli.ok(&["backup", "copy"]).await;
     assert_has(cli.fails(&["backup", "copy"]).await, &["copy exists"]);
@@ -122,8 +123,8 @@ async fn a_damaged_backup_a_used_store_and_another_key_are_refused_and_leave_not
     keyless.ok(&["backup", "--restore", "copy", "--without-secrets"]).await;
     cli.write("sqlite/secret.key", &cli.read("data/secret.key"));
     for (folder, expected) in [("sqlite", json!("hunter2")), ("keyless", Value::Null)] {
-        let runtime = countersign::open(world.path(folder), Default::default()).await.unwrap();
-        let secret = runtime.store().named_secret("MODEL_KEY").await.unwrap();
+        let store = Store::open(store::Options::in_folder(world.path(folder))).await.unwrap();
+        let secret = store.named_secret("MODEL_KEY").await.unwrap();
         assert_eq!(json!(secret.as_ref().map(secrecy::ExposeSecret::expose_secret)), expected);
     }
 }

@@ -69,11 +69,11 @@ async fn every_example_in_yaml_loads_and_its_tools_fit_the_sandbox() {
                 world.configure(&example.to_string()).await;
                 // Any other example may name a server that is not ours to call.
                 if example["tool_configurations"].get("books").is_some() {
-                    let in_force = world.runtime.configuration(None).await.unwrap().1;
+                    let in_force = world.runtime.configuration().await.unwrap().1;
                     let loaded = config::parse(&json!(in_force).to_string()).unwrap();
-                    assert_eq!(world.runtime.verify(&loaded, ANA).await.unwrap(), []);
+                    assert_eq!(world.runtime.setup(ANA).verify(&loaded).await.unwrap(), []);
                 }
-                world.runtime.restore(ANA, 1).await.unwrap();
+                world.runtime.setup(ANA).restore(1).await.unwrap();
             }
         }
     }

@@ -5,7 +5,7 @@ use countersign::journal::{
 };
 use countersign::sandbox::Quirk;
 use countersign::store::{Encoded, Transition};
-use countersign::{Ask, Error, NewWorkload, RunView};
+use countersign::{Ask, Code, NewWorkload, RunView};
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -43,7 +43,7 @@ async fn upload(world: &World, name: &str) -> FileId {
 }
 
 async fn is_kept(world: &World, file: FileId) -> bool {
-    world.runtime.store().file(file).await.unwrap().is_some()
+    world.store.file(file).await.unwrap().is_some()
 }
 
 #[tokio::test]
@@ -75,7 +75,7 @@ async fn what_is_erased_is_gone_and_the_chain_and_its_evidence_still_verify() {
             api.get(&path).await.problem(404);
         }
         assert_eq!(api.get("conversations").await.ok(), json!([]));
-        assert_eq!(world.runtime.work(ANA, None, None).await.unwrap().len(), 1);
+        assert_eq!(world.runtime.work(ANA).agent_work(50, None, None).await.unwrap().len(), 1);
         assert_eq!(crate::shorthand::pick(world.trail().await, &["run"]), json!([[later.id]]));
         Reply::to(create).await.problem(404);
         assert_eq!(world.writes().len(), 1);
@@ -115,10 +115,10 @@ async fn an_unsettled_write_and_all_of_a_live_conversation_are_kept() {
         world.send(Ask { conversation: Some(live.conversation), ..Ask::new(ANA, "Hello") }).await;
 
         assert_eq!(prune(&cli, before).await, json!({"runs": 1, "files": 0, "kept": 2}));
-        assert_eq!(world.runtime.conversation(ANA, live.conversation).await.unwrap().len(), 2);
+        assert_eq!(world.runtime.work(ANA).conversation(live.conversation).await.unwrap().len(), 2);
         cli.ok(&["audit", "verify"]).await;
 
-        world.runtime.settle(ANA, unknown.changes[0].id, true).await.unwrap();
+        world.runtime.approvals(ANA).settle(unknown.changes[0].id, true).await.unwrap();
         assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 3, "files": 1, "kept": 0}));
         cli.ok(&["audit", "verify"]).await;
     }
@@ -146,9 +146,11 @@ async fn a_workload_and_its_sub_agents_go_together_or_not_at_all() {
         assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 0, "files": 0, "kept": 2}));
         world.approve(&second).await;
         assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 4, "files": 0, "kept": 0}));
-        assert!(matches!(world.runtime.workload(ANA, retried).await, Err(Error::NotFound(_))));
+        assert!(
+            matches!(world.runtime.work(ANA).workload(retried).await, Err(ref it) if it.code() == Code::NotFound)
+        );
         assert!(is_kept(&world, queued).await);
-        assert_eq!(world.runtime.run(ANA, waiting.id).await.unwrap().approvals.len(), 1);
+        assert_eq!(world.runtime.work(ANA).run(waiting.id).await.unwrap().approvals.len(), 1);
     }
 }
 
@@ -186,14 +188,14 @@ async fn ended(world: &World, days: i64) -> RunId {
     let start = json!({"conversation": ConversationId::fresh(), "ordinal": 0, "message": "Hello", "invocation": "automatic"});
     let (start, status): (Start, _) =
         (serde_json::from_value(start).unwrap(), RunStatus::Cancelled);
-    let events = [Event::Started(start), Event::Ended(End { status, error: None })];
+    let events = [Event::Started(start), Event::Ended(End { status, error: None, cause: None })];
     let entries = events.into_iter().zip(1..).map(|(event, sequence)| {
         let context = Context::default();
         Encoded::new(&RunEntry { format: FORMAT, run, sequence, at, context, event })
     });
     let transition =
         Transition { run, epoch: 0, status, entries: entries.collect(), idempotency: None };
-    world.runtime.store().commit(transition).await.unwrap();
+    world.store.commit(transition).await.unwrap();
     run
 }
 
@@ -203,7 +205,7 @@ async fn a_server_erases_what_is_older_than_retention_days() {
         let old = futures::future::join_all((0..250).map(|_| ended(&world, 31))).await;
         let (recent, cli) = (ended(&world, 29).await, world.cli().await);
         let _server = cli.serve().await;
-        let exists = async |run| world.runtime.store().run(run).await.unwrap().is_some();
+        let exists = async |run| world.store.run(run).await.unwrap().is_some();
         for run in old {
             until(async || !exists(run).await).await;
         }

@@ -44,14 +44,11 @@ async fn a_write_in_flight_is_recorded_and_other_runs_go_on_at_the_next_start() 
         // The run that waited for its model is let go of while the write is still out.
         let asked = soon(asking).await.unwrap();
         assert_eq!(asked["status"], "running");
-        assert_eq!(
-            world.runtime.store().abandoned(9).await.unwrap(),
-            [id(&asked).parse().unwrap()]
-        );
+        assert_eq!(world.store.abandoned(9).await.unwrap(), [id(&asked).parse().unwrap()]);
 
         drop(hold);
         assert!(server.exit().await.success());
-        let written = world.runtime.run(ANA, id(&writing).parse().unwrap()).await.unwrap();
+        let written = world.runtime.work(ANA).run(id(&writing).parse().unwrap()).await.unwrap();
         written.last(CallStatus::Ok);
         assert_eq!(world.writes().len(), 1);
 

@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use super::examine::Examined;
 use super::total::{Figure, LineKind};
 use super::{Case, gather};
-use crate::{Stop, Tool};
+use crate::{BoundTool, Stop};
 
 impl Case<'_> {
     pub(super) fn card(
@@ -100,7 +100,7 @@ fn title(row: &Examined<'_>, count: Option<usize>) -> String {
 }
 
 /// The tool's confirmation layout, or else those of `usual` that it shows.
-fn context(tool: &Tool, usual: fn(&EntitySet) -> Vec<usize>) -> Vec<usize> {
+fn context(tool: &BoundTool, usual: fn(&EntitySet) -> Vec<usize>) -> Vec<usize> {
     if !tool.layout.is_empty() {
         return tool.layout.clone();
     }

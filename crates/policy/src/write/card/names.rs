@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use crate::locate::equals_code;
 use crate::write::examine::Examined;
 use crate::write::{Case, gather};
-use crate::{Request, Scan, Stop, Tool};
+use crate::{BoundTool, Request, Scan, Stop};
 
 /// Each costs a request.
 const MOST_NAMES: usize = 20;
@@ -38,7 +38,7 @@ impl Case<'_> {
 
     fn name(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         Reference { field, set, number }: &Reference,
     ) -> Result<Option<CardName>, Stop> {
         let Some(object) = tool.object.sibling(set) else { return Ok(None) };
@@ -59,7 +59,7 @@ impl Case<'_> {
 }
 
 /// `record` gives a line's type where `values` do not.
-fn sent(tool: &Tool, values: &[(usize, Value)], record: &[Value]) -> Vec<Reference> {
+fn sent(tool: &BoundTool, values: &[(usize, Value)], record: &[Value]) -> Vec<Reference> {
     let object = &tool.object;
     let value_of = |role| {
         let at =

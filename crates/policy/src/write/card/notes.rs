@@ -13,7 +13,7 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
     let mut notes = row.filling.notes.clone();
     let files = row.plan.attachments.iter();
     notes.extend(files.map(|file| format!("{} will be attached.", file.name)));
-    if row.plan.foreign {
+    if row.plan.is_mcp {
         let url = &row.plan.connection;
         notes.push(format!("This leaves Business Central: it is sent to the MCP server at {url}."));
     }

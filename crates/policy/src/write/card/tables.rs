@@ -11,7 +11,7 @@ use super::context;
 use super::fields::value_at;
 use crate::write::Case;
 use crate::write::examine::Examined;
-use crate::{NewRecord, Object, Request, Tool};
+use crate::{BoundTool, NewRecord, Object, Request};
 
 type Cells = Vec<(Column, Value)>;
 
@@ -58,7 +58,7 @@ fn text_cell(name: &str, text: String) -> (Column, Value) {
     (Column { name: name.to_owned(), kind: Kind::Text }, text.into())
 }
 
-fn is_shown(tool: &Tool, position: usize, path: &str, row: &Examined<'_>) -> bool {
+fn is_shown(tool: &BoundTool, position: usize, path: &str, row: &Examined<'_>) -> bool {
     tool.form.visible[position]
         || tool.layout.contains(&position)
         || row.filling.asks_for(&format!("{path}{}", tool.form.fields[position].name))

@@ -9,13 +9,13 @@ use rust_decimal::Decimal;
 
 use crate::locate::{as_code, equals_code};
 use crate::write::Case;
-use crate::{Object, Scan, Stop, Tool};
+use crate::{BoundTool, Object, Scan, Stop};
 
 impl Case<'_> {
     /// Local currency for one unit of the document's, on the day of the proposal.
     pub(super) fn exchange_rate(
         &self,
-        tool: &Tool,
+        tool: &BoundTool,
         header: &[Value],
     ) -> Result<Option<Decimal>, Stop> {
         let code = as_code(&self.currency(&tool.object, header)?);

@@ -25,9 +25,9 @@ struct Book {
 }
 
 impl Ledger {
-    pub fn new(earlier: &[Movement]) -> Self {
+    pub fn new(prior: &[Movement]) -> Self {
         let mut ledger = Self::default();
-        for Movement { object, document, amount } in earlier {
+        for Movement { object, document, amount } in prior {
             ledger.0.entry(object.clone()).or_default().count(document.as_deref(), *amount);
         }
         ledger

@@ -17,7 +17,7 @@ pub(super) use self::line::LineKind;
 use super::examine::Examined;
 use super::{Case, gather};
 use crate::locate::equals_code;
-use crate::{Object, Request, Scan, Stop, Tool};
+use crate::{BoundTool, Object, Request, Scan, Stop};
 
 /// What one change does to its document.
 #[derive(Debug, Clone)]
@@ -33,7 +33,7 @@ pub(super) struct Amount {
 
 /// The document that a change concerns, and what the change does to its lines.
 struct Document<'a> {
-    tool: &'a Tool,
+    tool: &'a BoundTool,
     header: &'a [Value],
     exists: bool,
     lines: &'a Object,

@@ -1,21 +1,21 @@
 //! Connecting one's own Business Central account to a delegated connection.
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_runtime::{Callback, Runtime};
+use countersign_runtime::Callback;
 use maud::{Markup, html};
 
 use super::refused;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Look, Tone};
-use crate::session::{Cookie, Session, Site, Trip, Visitor};
+use crate::session::{Cookie, Session, Site, Trip};
 
 const CALLBACK: &str = "/account/connections/callback";
 
 /// Empty where no connection is delegated.
-pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Markup> {
-    let connections = runtime.own_connections(&visitor.user).await?;
+pub(super) async fn section(Session { visitor, account, .. }: &Session) -> Shown<Markup> {
+    let connections = account.connections().await?;
     if connections.is_empty() {
         return Ok(html! {});
     }
@@ -43,17 +43,15 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
 /// A link and not a form, since the content security policy keeps forms from leading elsewhere.
 /// Nothing changes until the visitor has chosen an account.
 pub(super) async fn begin(
-    State(runtime): State<Runtime>,
     site: Site,
-    visitor: Visitor,
+    session: Session,
     Path(name): Path<String>,
 ) -> Shown<Response> {
     let trip = Trip::start(&site, CALLBACK, &name)?;
-    Ok(trip.depart(&site, &runtime.begin_connecting(&name, &visitor.user, &trip.flow).await?))
+    Ok(trip.depart(&site, &session.account.begin_connecting(&name, &trip.flow).await?))
 }
 
 pub(super) async fn finish(
-    State(runtime): State<Runtime>,
     site: Site,
     session: Session,
     headers: HeaderMap,
@@ -61,21 +59,17 @@ pub(super) async fn finish(
 ) -> Shown<Response> {
     let finished = async {
         let Trip { flow, note } = Trip::resume(&site, &headers, CALLBACK)?;
-        runtime.finish_connecting(&note, &session.signed_in.user, &flow, callback).await
+        session.account.finish_connecting(&note, &flow, callback).await
     };
     Ok(match finished.await {
         Ok(()) => {
             (Cookie::Trip.clear(&site), Redirect::to("/account?done=connected")).into_response()
         }
-        Err(error) => refused(&runtime, &session, error).await?.into_response(),
+        Err(error) => refused(&session, error).await?.into_response(),
     })
 }
 
-pub(super) async fn disconnect(
-    State(runtime): State<Runtime>,
-    visitor: Visitor,
-    Path(name): Path<String>,
-) -> Shown<Redirect> {
-    runtime.disconnect(&name, &visitor.user).await?;
+pub(super) async fn disconnect(session: Session, Path(name): Path<String>) -> Shown<Redirect> {
+    session.account.disconnect(&name).await?;
     Ok(Redirect::to("/account?done=disconnected"))
 }

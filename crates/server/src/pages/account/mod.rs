@@ -5,9 +5,9 @@ mod password;
 mod tokens;
 
 use axum::Router;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::routing::{get, post};
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Error, Portal};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -15,7 +15,7 @@ use super::kit::{self, Action, Tone};
 use super::{Area, Page, Shown};
 use crate::session::Session;
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/account", get(show))
         .route("/account/password", post(password::change))
@@ -41,28 +41,19 @@ enum Done {
     Disconnected,
 }
 
-async fn show(
-    State(runtime): State<Runtime>,
-    session: Session,
-    Query(Arrival { done }): Query<Arrival>,
-) -> Shown {
+async fn show(session: Session, Query(Arrival { done }): Query<Arrival>) -> Shown {
     let news = done.map(|done| match done {
         Done::Password => "Your password is set, and you are signed out everywhere else.",
         Done::Revoked => "The token is revoked.",
         Done::Connected => "Your Business Central account is connected.",
         Done::Disconnected => "Your Business Central account is disconnected.",
     });
-    page(
-        &runtime,
-        &session,
-        html! { @if let Some(news) = news { (kit::notice(Tone::Good, news)) } },
-    )
-    .await
+    page(&session, html! { @if let Some(news) = news { (kit::notice(Tone::Good, news)) } }).await
 }
 
-async fn page(runtime: &Runtime, session: &Session, notice: Markup) -> Shown {
-    let visitor = session.visitor();
-    let user = runtime.user(&visitor.user).await?;
+async fn page(session: &Session, notice: Markup) -> Shown {
+    let visitor = &session.visitor;
+    let user = session.account.profile().await?;
     let listed =
         |names: Vec<String>| html! { @if names.is_empty() { "None" } @else { (names.join(", ")) } };
     let sets = user.permission_sets.into_iter().map(|set| match set.company {
@@ -78,17 +69,17 @@ async fn page(runtime: &Runtime, session: &Session, notice: Markup) -> Shown {
         div.stack.narrow {
             (notice)
             (kit::section("You", facts))
-            (connections::section(runtime, &visitor).await?)
-            (password::section(runtime, session).await?)
-            (tokens::section(runtime, &visitor).await?)
+            (connections::section(session).await?)
+            (password::section(session).await?)
+            (tokens::section(session).await?)
         }
     };
-    let sign_out = html! { (Action::new(&visitor, "/sign-out", "Sign out")) };
-    Ok(Page::new(&visitor, Area::Account, "Account").actions(sign_out).body(body))
+    let sign_out = html! { (Action::new(visitor, "/sign-out", "Sign out")) };
+    Ok(Page::new(visitor, Area::Account, "Account").actions(sign_out).body(body))
 }
 
 /// The page again, with why the request was turned down.
-async fn refused(runtime: &Runtime, session: &Session, error: Error) -> Shown {
+async fn refused(session: &Session, error: Error) -> Shown {
     let (status, reason) = super::sign_in::refusal(error)?;
-    Ok(page(runtime, session, kit::notice(Tone::Bad, kit::prose(&reason))).await?.status(status))
+    Ok(page(session, kit::notice(Tone::Bad, kit::prose(&reason))).await?.status(status))
 }

@@ -1,8 +1,6 @@
 //! Setting and changing one's password.
 
-use axum::extract::State;
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::Runtime;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -12,9 +10,10 @@ use crate::pages::kit::{self, Look};
 use crate::pages::sign_in::{current_password, enter, new_password};
 use crate::session::{Form, Session, Site};
 
-pub(super) async fn section(runtime: &Runtime, session: &Session) -> Shown<Markup> {
-    let (visitor, may_reset) = (session.visitor(), session.signed_in.may_reset);
-    let has_one = runtime.has_password(&visitor.user).await?;
+pub(super) async fn section(session: &Session) -> Shown<Markup> {
+    let visitor = &session.visitor;
+    let may_reset = visitor.principal.may_reset_password();
+    let has_one = session.account.has_password().await?;
     if !has_one && !may_reset {
         let advice =
             "You have no password. To choose one, ask your administrator for a sign-in link.";
@@ -29,7 +28,7 @@ pub(super) async fn section(runtime: &Runtime, session: &Session) -> Shown<Marku
         }
         div.buttons { (kit::submit(if has_one { "Change password" } else { "Set password" }, Look::Plain)) }
     };
-    Ok(kit::section("Password", kit::form(&visitor, "/account/password", fields)))
+    Ok(kit::section("Password", kit::form(visitor, "/account/password", fields)))
 }
 
 #[derive(Deserialize)]
@@ -40,13 +39,12 @@ pub(super) struct Change {
 }
 
 pub(super) async fn change(
-    State(runtime): State<Runtime>,
     site: Site,
     session: Session,
     Form(Change { current, new }): Form<Change>,
 ) -> Shown<Response> {
-    match runtime.change_password(&session.signed_in, current.into(), new.into()).await {
+    match session.account.change_password(current.into(), new.into()).await {
         Ok(renewed) => Ok(enter(&site, &renewed, "/account?done=password")),
-        Err(error) => Ok(refused(&runtime, &session, error).await?.into_response()),
+        Err(error) => Ok(refused(&session, error).await?.into_response()),
     }
 }

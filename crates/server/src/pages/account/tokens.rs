@@ -1,8 +1,8 @@
 //! One's own API tokens.
 
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::Redirect;
-use countersign_runtime::{Error, Runtime, Scope};
+use countersign_runtime::{Code, Scope};
 use maud::{Markup, html};
 use secrecy::ExposeSecret;
 use serde::Deserialize;
@@ -10,7 +10,8 @@ use serde::Deserialize;
 use super::{page, refused};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Field, Look, Tone};
-use crate::session::{Form, Session, Visitor};
+use crate::problem::Problem;
+use crate::session::{Form, Session};
 
 const SCOPES: [(Scope, &str, &str); 5] = [
     (Scope::Run, "Run", "Start runs, and read your own."),
@@ -20,9 +21,9 @@ const SCOPES: [(Scope, &str, &str); 5] = [
     (Scope::Metrics, "Metrics", "Read the server's metrics."),
 ];
 
-pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Markup> {
+pub(super) async fn section(Session { visitor, account, .. }: &Session) -> Shown<Markup> {
     let question = "Revoke this token? Whatever uses it stops working.";
-    let rows = runtime.tokens_of(&visitor.user).await?.into_iter().map(|token| {
+    let rows = account.tokens().await?.into_iter().map(|token| {
         let revoke = Action::new(visitor, format!("/account/tokens/{}/revoke", token.id), "Revoke");
         [
             html! { (token.label) div.muted.small title=(token.id) { (short(&token.id)) } },
@@ -33,8 +34,7 @@ pub(super) async fn section(runtime: &Runtime, visitor: &Visitor) -> Shown<Marku
     });
     let none =
         html! { p.muted { "A token lets a program use the HTTP API as you. You have none." } };
-    let needs_role = |scope| matches!(scope, Scope::Admin | Scope::Metrics);
-    let offered = SCOPES.iter().filter(|it| !needs_role(it.0) || !visitor.roles.is_empty());
+    let offered = SCOPES.iter().filter(|(scope, ..)| visitor.principal.has(scope.authority()));
     let choices = html! {
         div.fields { (Field::text("label", "Label").required().hint("What it is for, so that you know which one to revoke.")) }
         div.fields role="group" aria-label="Scopes" {
@@ -66,19 +66,12 @@ pub(super) struct Wanted {
     label: String,
 }
 
-pub(super) async fn create(
-    State(runtime): State<Runtime>,
-    session: Session,
-    Form(wanted): Form<Wanted>,
-) -> Shown {
-    let user = &session.signed_in.user;
+pub(super) async fn create(session: Session, Form(wanted): Form<Wanted>) -> Shown {
     let scopes: Result<Vec<Scope>, _> = wanted.scope.iter().map(|name| name.parse()).collect();
-    let token = match runtime
-        .issue_token(user, user, wanted.label.trim(), &scopes.map_err(Error::Invalid)?)
-        .await
-    {
+    let scopes = scopes.map_err(|unknown| Problem::coded(Code::InvalidRequest, unknown))?;
+    let token = match session.account.issue_token(wanted.label.trim(), &scopes).await {
         Ok(token) => token,
-        Err(error) => return refused(&runtime, &session, error).await,
+        Err(error) => return refused(&session, error).await,
     };
     let shown = html! {
         p { "Copy your new token now. It is not shown again." }
@@ -87,14 +80,10 @@ pub(super) async fn create(
             button.button type="button" data-copy="token" { "Copy" }
         }
     };
-    page(&runtime, &session, kit::notice(Tone::Good, shown)).await
+    page(&session, kit::notice(Tone::Good, shown)).await
 }
 
-pub(super) async fn revoke(
-    State(runtime): State<Runtime>,
-    visitor: Visitor,
-    Path(id): Path<String>,
-) -> Shown<Redirect> {
-    runtime.revoke_own_token(&visitor.user, &id).await?;
+pub(super) async fn revoke(session: Session, Path(id): Path<String>) -> Shown<Redirect> {
+    session.account.revoke_token(&id).await?;
     Ok(Redirect::to("/account?done=revoked"))
 }

@@ -1,7 +1,7 @@
 //! The card on which a person decides. It is the same in the inbox, a chat and a workload.
 
 use countersign_journal::{Card, Subject, Total};
-use countersign_runtime::ApprovalView;
+use countersign_runtime::{ApprovalStatus, ApprovalView};
 use countersign_table::Value;
 use maud::{Markup, html};
 
@@ -13,7 +13,7 @@ use crate::pages::viewer::Viewer;
 
 pub(in crate::pages) fn card(viewer: &Viewer, approval: &ApprovalView) -> Markup {
     let ApprovalView { id, card, .. } = approval;
-    let is_open = approval.status == "open";
+    let is_open = approval.status == ApprovalStatus::Open;
     let may_decide = is_open && approval.approvers.admits(&viewer.user);
     let is_requester =
         approval.requester == viewer.user || approval.approvers.except.contains(&viewer.user);
@@ -65,17 +65,17 @@ fn heading(viewer: &Viewer, approval: &ApprovalView) -> Markup {
         header {
             h2.written id={ "title-" (approval.id) } { (super::title(card)) }
             @match (approval.status, card.subject) {
-                ("open", Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
-                ("open", Subject::Question) => (kit::badge(Tone::Info, "Question")),
-                ("open", Subject::Checkpoint) => (kit::badge(Tone::Info, "Sign-off")),
-                ("approved", Subject::Question) => (kit::badge(Tone::Good, "Answered")),
+                (ApprovalStatus::Open, Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
+                (ApprovalStatus::Open, Subject::Question) => (kit::badge(Tone::Info, "Question")),
+                (ApprovalStatus::Open, Subject::Checkpoint) => (kit::badge(Tone::Info, "Sign-off")),
+                (ApprovalStatus::Approved, Subject::Question) => (kit::badge(Tone::Good, "Answered")),
                 (status, _) => (kit::status(status)),
             }
             p.muted.small {
                 @if !card.company.is_empty() { (card.company) " · " }
                 (viewer.agent_name(&approval.agent)) " for " (approval.requester)
                 @if let Some(by) = &approval.decided_by { " · decided by " (by) }
-                @if approval.status == "open" { " · expires " (kit::time(approval.expires)) }
+                @if approval.status == ApprovalStatus::Open { " · expires " (kit::time(approval.expires)) }
             }
         }
     }
@@ -119,7 +119,7 @@ fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
             }
         }
         @if !card.concerns.is_empty() {
-            @let is_open = approval.status == "open";
+            @let is_open = approval.status == ApprovalStatus::Open;
             (kit::notice(if is_open { Tone::Warning } else { Tone::Neutral }, html! {
                 strong { "Why this " @if is_open { "needs" } @else { "needed" } " approval" }
                 ul { @for concern in &card.concerns { li { (kit::sentence(&concern.text)) } } }

@@ -5,11 +5,11 @@ mod unknown;
 mod values;
 
 use axum::Router;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 use countersign_journal::{ApprovalId, CallStatus, Card, Subject};
-use countersign_runtime::{ApprovalView, Choice, Decide, Error, Runtime};
+use countersign_runtime::{ApprovalStatus, ApprovalView, Choice, Code, Decide, Portal};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -18,9 +18,10 @@ pub(super) use card::card;
 use super::kit::{self, Look, Tone};
 use super::viewer::Viewer;
 use super::{Area, Page, Shown, live, runs};
+use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/approvals", get(inbox))
         .route("/approvals/{id}", get(show))
@@ -47,11 +48,11 @@ pub(super) fn total(card: &Card) -> Markup {
     }
 }
 
-async fn inbox(viewer: Viewer, State(runtime): State<Runtime>) -> Shown {
-    let open = runtime.approvals(Some(&viewer.user)).await?;
+async fn inbox(viewer: Viewer) -> Shown {
+    let open = viewer.work.inbox().approvals().await?;
     let (mine, others): (Vec<_>, Vec<_>) =
         open.iter().partition(|it| it.approvers.admits(&viewer.user));
-    let unknown = runtime.unknown_writes(Some(&viewer.user)).await?;
+    let unknown = viewer.work.inbox().unknown_writes().await?;
     let body = html! {
         @for write in &unknown { (unknown::card(&viewer, write)) }
         @if !mine.is_empty() {
@@ -93,9 +94,9 @@ fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
     }
 }
 
-async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<ApprovalId>) -> Shown {
-    let approval = runtime.approval(Some(&viewer.user), id).await?;
-    let run = runtime.run(&viewer.user, approval.run).await?;
+async fn show(viewer: Viewer, Path(id): Path<ApprovalId>) -> Shown {
+    let approval = viewer.work.inbox().approval(id).await?;
+    let run = viewer.work.run(approval.run).await?;
     let call = run.calls.iter().find(|it| it.id == approval.call);
     let again = run.approvals.iter().find(|it| it.call == approval.call && it.id != id);
     let afterwards = html! {
@@ -107,7 +108,7 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<App
             }))
         }
         (runs::receipts(&approval.changes))
-        @if let Some(call) = call.filter(|_| approval.status == "approved") {
+        @if let Some(call) = call.filter(|_| approval.status == ApprovalStatus::Approved) {
             @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {
                 (kit::notice(Tone::Bad, runs::outcome(call)))
             }
@@ -122,23 +123,21 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<App
 
 async fn approve(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<ApprovalId>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Redirect> {
-    let values = values::edits(&runtime.approval(Some(&visitor.user), id).await?.card, typed);
-    decide(&runtime, &visitor, id, Decide { values, ..Choice::Approve.into() }).await
+    let values = values::edits(&visitor.work.inbox().approval(id).await?.card, typed);
+    decide(&visitor, id, Decide { values, ..Choice::Approve.into() }).await
 }
 
 /// Takes the form that would approve, and answers with a part of the page.
 async fn totals(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<ApprovalId>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Html<String>> {
-    let edits = values::edits(&runtime.approval(Some(&visitor.user), id).await?.card, typed);
-    let totals = runtime.totals_with(&visitor.user, id, &edits).await?;
+    let edits = values::edits(&visitor.work.inbox().approval(id).await?.card, typed);
+    let totals = visitor.approvals.totals_with(id, &edits).await?;
     Ok(Html(card::totals(&totals, "").into_string()))
 }
 
@@ -149,24 +148,20 @@ struct Rejection {
 
 async fn reject(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<ApprovalId>,
     Form(Rejection { reason }): Form<Rejection>,
 ) -> Shown<Redirect> {
     let reason = reason.filter(|it| !it.trim().is_empty());
-    decide(&runtime, &visitor, id, Decide { reason, ..Choice::Reject.into() }).await
+    decide(&visitor, id, Decide { reason, ..Choice::Reject.into() }).await
 }
 
-async fn decide(
-    runtime: &Runtime,
-    visitor: &Visitor,
-    id: ApprovalId,
-    decide: Decide,
-) -> Shown<Redirect> {
-    let decided = runtime.decide(&visitor.user, id, Decide { idempotent: true, ..decide }).await;
-    decided.map_err(|error| match error {
-        Error::Invalid(why) => Error::Invalid(kit::message(&why)),
-        other => other,
+async fn decide(visitor: &Visitor, id: ApprovalId, decide: Decide) -> Shown<Redirect> {
+    let decided = visitor.approvals.decide(id, Decide { idempotent: true, ..decide }).await;
+    decided.map_err(|error| match error.code() {
+        Code::InvalidChange => {
+            Problem::coded(Code::InvalidChange, kit::message(&error.to_string()))
+        }
+        _ => error.into(),
     })?;
     Ok(Redirect::to(&format!("/approvals/{id}")))
 }

@@ -1,9 +1,9 @@
 //! A change whose reply was lost, and a person's finding on it.
 
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::Redirect;
 use countersign_journal::WriteId;
-use countersign_runtime::{Runtime, UnknownWrite};
+use countersign_runtime::UnknownWrite;
 use jiff::Timestamp;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -54,10 +54,9 @@ pub(super) struct Finding {
 
 pub(super) async fn settle(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<WriteId>,
     Form(Finding { happened }): Form<Finding>,
 ) -> Shown<Redirect> {
-    runtime.settle(&visitor.user, id, happened).await?;
+    visitor.approvals.settle(id, happened).await?;
     Ok(Redirect::to("/approvals"))
 }

@@ -26,7 +26,8 @@ pub(super) fn editable(card: &Card) -> Values {
 /// The path of a cell that is to be sent. The first column of such a table says where its row is.
 fn path(table: &Table, row: &[Value], at: usize) -> Option<String> {
     let has = |name: &str| table.columns.iter().any(|it| it.name == name);
-    let (first, name) = (&table.columns.first()?.name, &table.columns.get(at)?.name);
+    let first = &table.columns.first()?.name;
+    let name = &table.columns.get(at)?.name;
     if at == 0 || *row.get(at)? == Value::Null || table.rows.len() > MOST_EDITABLE_ROWS {
         return None;
     }
@@ -145,7 +146,8 @@ fn line_number(path: &str) -> String {
 
 /// One that is `asked` for is always in sight; the others appear on Edit.
 fn input(path: &str, value: &str, asked: bool) -> Markup {
-    let (name, label) = (format!("{PREFIX}{path}"), kit::path(path));
+    let name = format!("{PREFIX}{path}");
+    let label = kit::path(path);
     html! {
         @if value.contains('\n') {
             textarea.edit[!asked] name=(name) aria-label=(label) { "\n" (value) }

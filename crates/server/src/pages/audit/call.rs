@@ -1,16 +1,17 @@
 //! One call in full.
 
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use countersign_journal::{Draft, RunId, Stored, Values};
-use countersign_runtime::{Error, Runtime};
-use countersign_store::audit::{CallRecord, Filter, Place, WriteRecord};
+use countersign_runtime::Code;
+use countersign_runtime::trail::{CallRecord, Filter, Place, WriteRecord};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::page;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Look, Tone};
-use crate::pages::roles::Inspector;
+use crate::pages::roles::Auditor;
+use crate::problem::Problem;
 
 pub(super) fn address(place: Place) -> String {
     format!("/audit/runs/{}/{}", place.run, place.record)
@@ -33,14 +34,15 @@ pub(super) fn document_link(call: &CallRecord) -> Markup {
 }
 
 pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
+    Auditor(visitor, audit): Auditor,
     Path((run, record)): Path<(RunId, usize)>,
 ) -> Shown {
-    let (filter, next) = (Filter { run: Some(run), ..Filter::default() }, record.saturating_add(1));
-    let mut found = runtime.store().search(&filter, Some(Place { run, record: next }), 1).await?;
+    let filter = Filter { run: Some(run), ..Filter::default() };
+    let next = record.saturating_add(1);
+    let mut found = audit.search(&filter, Some(Place { run, record: next }), 1).await?;
     let found = found.pop().filter(|(place, _)| place.record == record);
-    let (_, call) = found.ok_or_else(|| Error::NotFound("There is no such call.".to_owned()))?;
+    let (_, call) =
+        found.ok_or_else(|| Problem::coded(Code::NotFound, "There is no such call."))?;
     let text = |it: Option<&String>| html! { @if let Some(it) = it { (it) } };
     let facts = kit::facts([
         ("Time", kit::time(call.time)),
@@ -108,7 +110,8 @@ pub(super) fn values(write: &WriteRecord) -> Markup {
         all.push(draft);
         draft.children.iter().for_each(|child| flatten(child, all));
     }
-    let (mut sent, none) = (Vec::new(), Values::new());
+    let mut sent = Vec::new();
+    let none = Values::new();
     write.sent.iter().for_each(|draft| flatten(draft, &mut sent));
     html! {
         @for at in 0..sent.len().max(write.after.len()) {

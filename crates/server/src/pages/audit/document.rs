@@ -1,9 +1,8 @@
 //! A document's trail: all the writes to it and to its lines.
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use countersign_journal::Stored;
-use countersign_runtime::Runtime;
-use countersign_store::audit::Filter;
+use countersign_runtime::trail::Filter;
 use maud::html;
 use serde::Deserialize;
 
@@ -11,7 +10,7 @@ use super::call::{address, remarks, title, values};
 use super::page;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Look, Tone};
-use crate::pages::roles::Inspector;
+use crate::pages::roles::Auditor;
 
 /// It reads this many of the latest calls of the runs that wrote to it.
 const MOST_CALLS: usize = 20_000;
@@ -22,12 +21,11 @@ pub(super) struct Document {
 }
 
 pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
+    Auditor(visitor, audit): Auditor,
     Query(Document { number }): Query<Document>,
 ) -> Shown {
     let filter = Filter { document: Some(number.clone()), ..Filter::default() };
-    let mut found = runtime.store().search(&filter, None, MOST_CALLS).await?;
+    let mut found = audit.search(&filter, None, MOST_CALLS).await?;
     let is_cut = found.len() == MOST_CALLS;
     let wanted = number.trim().to_uppercase();
     let is_it = |it: &Stored| {

@@ -1,19 +1,18 @@
 //! Showing that the record is as it was written.
 
 use axum::body::Bytes;
-use axum::extract::State;
 use axum::response::{Html, Response};
-use countersign_runtime::{Error, Runtime};
-use countersign_store::audit::{AuditError, Checkpoint};
+use countersign_runtime::trail::Checkpoint;
+use countersign_runtime::{Code, Error};
 use maud::html;
 
 use super::{TABS, page};
 use crate::api::attachment;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look, Tone};
-use crate::pages::roles::Inspector;
+use crate::pages::roles::Auditor;
 
-pub(super) async fn show(Inspector(visitor): Inspector, State(runtime): State<Runtime>) -> Shown {
+pub(super) async fn show(Auditor(visitor, audit): Auditor) -> Shown {
     let file = Field::input("file", "checkpoint", "Earlier Checkpoint").hint(
         "Optional. Only a checkpoint shows that the end of the record was cut off or rewritten.",
     );
@@ -28,31 +27,27 @@ pub(super) async fn show(Inspector(visitor): Inspector, State(runtime): State<Ru
             (kit::section("Keep a checkpoint", html! {
                 p { "A checkpoint is the signed end of the record as it is now. Keep it where the database's administrators cannot write." }
                 div.buttons { (kit::link_button("/audit/checkpoint", "Download a Checkpoint", Look::Plain)) }
-                p.muted.small { "Signed by the key " code.fingerprint { (runtime.store().signer()) } }
+                p.muted.small { "Signed by the key " code.fingerprint { (audit.signer()) } }
             }))
         }
     };
     Ok(page(&visitor, "Verify").asset("upload.js").tabs(&TABS, "/audit/verify").body(body))
 }
 
-pub(super) async fn checkpoint(_: Inspector, State(runtime): State<Runtime>) -> Shown<Response> {
-    let checkpoint = runtime.store().checkpoint().await?;
+pub(super) async fn checkpoint(Auditor(_, audit): Auditor) -> Shown<Response> {
+    let checkpoint = audit.checkpoint().await?;
     let name = format!("checkpoint-{}.json", checkpoint.at.strftime("%Y-%m-%d-%H%M"));
     Ok(attachment(&name, serde_json::to_string(&checkpoint).map_err(Error::from)?.into()))
 }
 
 /// Takes a checkpoint's bytes or none, and answers with a part of the page.
-pub(super) async fn verify(
-    _: Inspector,
-    State(runtime): State<Runtime>,
-    file: Bytes,
-) -> Shown<Html<String>> {
+pub(super) async fn verify(Auditor(_, audit): Auditor, file: Bytes) -> Shown<Html<String>> {
     let said = |tone, what| Ok(Html(kit::notice(tone, what).into_string()));
     let checkpoint = (!file.is_empty()).then(|| serde_json::from_slice::<Checkpoint>(&file));
     let Ok(checkpoint) = checkpoint.transpose() else {
         return said(Tone::Bad, html! { "This file is not a checkpoint." });
     };
-    match runtime.store().verify(checkpoint.as_ref()).await {
+    match audit.verify(checkpoint.as_ref()).await {
         Ok(report) if report.is_intact() => said(
             Tone::Good,
             html! {
@@ -70,7 +65,9 @@ pub(super) async fn verify(
                 }
             },
         ),
-        Err(error @ (AuditError::Store(_) | AuditError::Io(_))) => Err(error.into()),
-        Err(error) => said(Tone::Bad, html! { p.sentence { (error) "." } }),
+        Err(error) if error.code() == Code::ChainBroken => {
+            said(Tone::Bad, html! { p.sentence { (error) "." } })
+        }
+        Err(error) => Err(error.into()),
     }
 }

@@ -8,7 +8,7 @@ mod usage;
 
 use axum::Router;
 use axum::routing::get;
-use countersign_runtime::Runtime;
+use countersign_runtime::Portal;
 
 use super::{Area, Page};
 use crate::session::Visitor;
@@ -16,7 +16,7 @@ use crate::session::Visitor;
 const TABS: [(&str, &str); 3] =
     [("Audit Trail", "/audit"), ("Usage", "/audit/usage"), ("Verify", "/audit/verify")];
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/audit", get(search::list))
         .route("/audit/export", get(search::export))

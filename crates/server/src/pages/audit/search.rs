@@ -1,10 +1,9 @@
 //! Searching the audit trail, and exporting what was searched for.
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::response::Response;
 use countersign_journal::{CallStatus, RunId};
-use countersign_runtime::Runtime;
-use countersign_store::audit::{Filter, Place};
+use countersign_runtime::trail::{Filter, Place};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -16,7 +15,7 @@ use super::{TABS, call, page};
 use crate::api::{ExportFormat, exported};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look};
-use crate::pages::roles::Inspector;
+use crate::pages::roles::{Auditor, Inspector};
 use crate::problem::Problem;
 
 const PAGE: usize = 50;
@@ -93,14 +92,14 @@ fn name_field<'a>(
 }
 
 pub(super) async fn list(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
+    Auditor(visitor, audit): Auditor,
+    Inspector(_, inspection): Inspector,
     Query(search): Query<Search>,
     Query(older): Query<Older>,
 ) -> Shown {
-    let (_, config) = runtime.configuration(None).await?;
+    let (_, config) = inspection.configuration(None).await?;
     let before = older.before.map(|run| Place { run, record: older.record });
-    let mut found = runtime.store().search(&search.filter()?, before, PAGE + 1).await?;
+    let mut found = audit.search(&search.filter()?, before, PAGE + 1).await?;
     let has_more = found.len() > PAGE;
     found.truncate(PAGE);
     let rows = found.iter().map(|(place, it)| {
@@ -163,10 +162,9 @@ pub(super) struct Export {
 }
 
 pub(super) async fn export(
-    _: Inspector,
-    State(runtime): State<Runtime>,
+    Auditor(_, audit): Auditor,
     Query(search): Query<Search>,
     Query(Export { format }): Query<Export>,
 ) -> Shown<Response> {
-    exported(&runtime, format, &search.filter()?).await
+    exported(&audit, format, &search.filter()?).await
 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use countersign_journal::Usage;
-use countersign_runtime::Runtime;
-use countersign_store::Spending;
+use countersign_runtime::Spending;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
@@ -16,7 +15,7 @@ use serde::Deserialize;
 use super::{TABS, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look};
-use crate::pages::roles::Inspector;
+use crate::pages::roles::Auditor;
 
 const PERIODS: [u16; 4] = [7, 30, 90, 365];
 /// The height of a chart in its own units.
@@ -58,16 +57,12 @@ fn money(cost: Decimal) -> String {
     kit::amount(format!("{:.1$}", cost.round_dp(places), places as usize))
 }
 
-pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-    Query(scope): Query<Scope>,
-) -> Shown {
+pub(super) async fn show(Auditor(visitor, audit): Auditor, Query(scope): Query<Scope>) -> Shown {
     let today = Offset::UTC.to_datetime(Timestamp::now()).date();
     let count = usize::from(scope.days.clamp(1, PERIODS[3]));
     let mut days: Vec<Date> = today.series((-1).days()).take(count).collect();
     days.reverse();
-    let mut spending = runtime.store().spending(days[0]).await?;
+    let mut spending = audit.spending(days[0]).await?;
 
     let choice = |key: &str, label: &str, name: fn(&Spending) -> &String, value: &str| {
         let names = sums(&spending, name).into_keys().map(|it| (it.as_str(), it.as_str()));

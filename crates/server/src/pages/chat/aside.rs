@@ -1,6 +1,5 @@
 //! Beside the chat: what needs the visitor's attention, and the latest Agent Work.
 
-use countersign_runtime::Runtime;
 use maud::{Markup, html};
 
 use crate::pages::kit::{self, Tone};
@@ -9,12 +8,12 @@ use crate::pages::{Shown, approvals, live, work};
 
 const MOST: usize = 6;
 
-pub(super) async fn render(viewer: &Viewer, runtime: &Runtime) -> Shown<Markup> {
+pub(super) async fn render(viewer: &Viewer) -> Shown<Markup> {
     let user = viewer.user.as_str();
-    let mut open = runtime.approvals(Some(user)).await?;
+    let mut open = viewer.work.inbox().approvals().await?;
     open.retain(|it| it.approvers.admits(user));
-    let unknown = runtime.count_unknown_writes(user).await?;
-    let latest = runtime.work_up_to(MOST, user, None, None).await?;
+    let unknown = viewer.work.inbox().count_unknown_writes().await?;
+    let latest = viewer.work.agent_work(MOST, None, None).await?;
     let attention = html! {
         @if open.is_empty() && unknown == 0 {
             p.muted { "Nothing waits for you." }

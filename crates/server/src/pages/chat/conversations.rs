@@ -1,12 +1,11 @@
 //! The visitor's saved conversations.
 
 use axum::Router;
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use countersign_journal::ConversationId;
-use countersign_runtime::Runtime;
-use countersign_store::Conversation;
+use countersign_runtime::{Conversation, Portal};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -18,7 +17,7 @@ use crate::session::{Form, Visitor};
 
 const LIST: &str = "/conversations";
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route(LIST, get(list))
         .route("/chat/{id}/rename", post(rename))
@@ -31,19 +30,15 @@ struct Search {
     search: String,
 }
 
-async fn list(
-    viewer: Viewer,
-    State(runtime): State<Runtime>,
-    Query(Search { search }): Query<Search>,
-) -> Shown {
+async fn list(viewer: Viewer, Query(Search { search }): Query<Search>) -> Shown {
     let (found, empty) = if search.trim().is_empty() {
         let empty =
             kit::empty("No conversations yet", "Each chat is saved here as it goes.", html! {});
-        (runtime.conversations(&viewer.user).await?, empty)
+        (viewer.work.conversations().await?, empty)
     } else {
         let all = kit::link_button(LIST, "Show all", Look::Plain);
         let empty = kit::empty("No conversation matches", "Try fewer words.", all);
-        (runtime.search_conversations(&viewer.user, &search).await?, empty)
+        (viewer.work.search_conversations(&search).await?, empty)
     };
     let rows = found.iter().map(|it| {
         [
@@ -96,19 +91,14 @@ struct Renamed {
 
 async fn rename(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<ConversationId>,
     Form(Renamed { title }): Form<Renamed>,
 ) -> Shown<Redirect> {
-    runtime.rename_conversation(&visitor.user, id, &title).await?;
+    visitor.work.rename_conversation(id, &title).await?;
     Ok(Redirect::to(LIST))
 }
 
-async fn delete(
-    visitor: Visitor,
-    State(runtime): State<Runtime>,
-    Path(id): Path<ConversationId>,
-) -> Shown<Redirect> {
-    runtime.delete_conversation(&visitor.user, id).await?;
+async fn delete(visitor: Visitor, Path(id): Path<ConversationId>) -> Shown<Redirect> {
+    visitor.work.delete_conversation(id).await?;
     Ok(Redirect::to(LIST))
 }

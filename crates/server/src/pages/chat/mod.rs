@@ -7,13 +7,13 @@ mod trouble;
 
 use std::sync::Arc;
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use countersign_documents::ReadOptions;
 use countersign_journal::{ConversationId, FileId, Subject};
-use countersign_runtime::{AgentView, Ask, Decide, Runtime};
+use countersign_runtime::{AgentView, Decide, NewRun, Portal};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -27,7 +27,7 @@ use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 use crate::{Example, Options};
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/", get(fresh))
         .route("/chat", post(send))
@@ -43,7 +43,6 @@ struct Picked {
 
 async fn fresh(
     viewer: Viewer,
-    State(runtime): State<Runtime>,
     Extension(options): Extension<Arc<Options>>,
     Query(picked): Query<Picked>,
 ) -> Shown {
@@ -58,40 +57,30 @@ async fn fresh(
                 (trouble::without_tools(&viewer, shown))
                 (examples(&viewer, &options.examples, picked))
             }
-            (composer::fresh(&viewer, &shown.id, &runtime.prompts().await?))
+            (composer::fresh(&viewer, &shown.id, &viewer.work.prompts().await?))
         } @else {
             (trouble::no_agent(&viewer))
         }
     };
     let id = shown.map(|it| it.id.as_str());
-    role_center(Page::new(&viewer, Area::Home, "Home"), &viewer, &runtime, id, chat).await
+    role_center(Page::new(&viewer, Area::Home, "Home"), &viewer, id, chat).await
 }
 
-async fn resume(
-    viewer: Viewer,
-    State(runtime): State<Runtime>,
-    Path(id): Path<ConversationId>,
-) -> Shown {
-    let runs = runtime.conversation(&viewer.user, id).await?;
-    let listed = runtime.conversations(&viewer.user).await?.into_iter().find(|it| it.id == id);
+async fn resume(viewer: Viewer, Path(id): Path<ConversationId>) -> Shown {
+    let runs = viewer.work.conversation(id).await?;
+    let listed = viewer.work.conversations().await?.into_iter().find(|it| it.id == id);
     let title = listed.map_or_else(|| "Conversation".to_owned(), |it| it.title);
     let agent = runs.first().map(|run| run.agent.as_str()).unwrap_or_default();
     let chat = html! {
         div.thread role="log" aria-label="Conversation" data-follow {
             (live::part("thread", html! { @for run in &runs { (runs::exchange(&viewer, run)) } }))
         }
-        (composer::next(&viewer, agent, id, &runtime.prompts().await?))
+        (composer::next(&viewer, agent, id, &viewer.work.prompts().await?))
     };
-    role_center(Page::new(&viewer, Area::Home, title), &viewer, &runtime, Some(agent), chat).await
+    role_center(Page::new(&viewer, Area::Home, title), &viewer, Some(agent), chat).await
 }
 
-async fn role_center(
-    page: Page,
-    viewer: &Viewer,
-    runtime: &Runtime,
-    agent: Option<&str>,
-    chat: Markup,
-) -> Shown {
+async fn role_center(page: Page, viewer: &Viewer, agent: Option<&str>, chat: Markup) -> Shown {
     let actions = html! {
         (kit::link_button("/", html! { (Icon::Plus) span { "New" span.roomy-only { " conversation" } } }, Look::Plain))
         (kit::link_button("/conversations", html! { (Icon::Clock) "Resume" }, Look::Plain))
@@ -100,7 +89,7 @@ async fn role_center(
     let body = html! {
         div.split.center {
             section.chat aria-label="Chat" { (chat) }
-            aside.stack { (aside::render(viewer, runtime).await?) }
+            aside.stack { (aside::render(viewer).await?) }
         }
     };
     Ok(page.workplace().asset("chat.js").actions(actions).body(body))
@@ -148,25 +137,23 @@ struct Message {
 }
 
 async fn send(
-    Visitor { user, .. }: Visitor,
-    State(runtime): State<Runtime>,
+    visitor: Visitor,
     Form(Message { message, agent, conversation, files }): Form<Message>,
 ) -> Shown<Redirect> {
     // What is typed under an agent's question answers it, rather than interrupting.
     if let Some(id) = conversation.filter(|_| files.is_empty() && !message.starts_with('/')) {
-        let last = runtime.conversation(&user, id).await?.pop();
+        let last = visitor.work.conversation(id).await?.pop();
         let mut open = last.iter().flat_map(|it| &it.approvals);
         if let Some(question) = open.find(|it| it.card.subject == Subject::Question) {
-            runtime.decide(&user, question.id, Decide::answer(message)).await?;
+            visitor.approvals.decide(question.id, Decide::answer(message)).await?;
             return Ok(Redirect::to(&format!("/chat/{id}")));
         }
     }
-    ask(&runtime, Ask { agent, conversation, files, ..Ask::new(user, message) }).await
+    ask(&visitor, NewRun { agent, conversation, files, ..NewRun::new(message) }).await
 }
 
 async fn play(
-    Visitor { user, .. }: Visitor,
-    State(runtime): State<Runtime>,
+    visitor: Visitor,
     Extension(options): Extension<Arc<Options>>,
     Path(number): Path<usize>,
 ) -> Shown<Redirect> {
@@ -174,12 +161,12 @@ async fn play(
     let example = example.ok_or_else(|| Problem::bad_request("There is no such example."))?;
     let mut files = Vec::new();
     for (name, bytes) in example.files {
-        files.push(runtime.upload(&user, &name, bytes, ReadOptions::default()).await?.id);
+        files.push(visitor.work.upload(&name, bytes, ReadOptions::default()).await?.id);
     }
-    ask(&runtime, Ask { agent: example.agent, files, ..Ask::new(user, example.request) }).await
+    ask(&visitor, NewRun { agent: example.agent, files, ..NewRun::new(example.request) }).await
 }
 
-async fn ask(runtime: &Runtime, ask: Ask) -> Shown<Redirect> {
-    let run = runtime.ask(ask).await?.now().await?;
+async fn ask(visitor: &Visitor, new: NewRun) -> Shown<Redirect> {
+    let run = visitor.work.ask(new).await?.now().await?;
     Ok(Redirect::to(&format!("/chat/{}", run.conversation)))
 }

@@ -1,6 +1,7 @@
 //! What commonly goes wrong in a chat, each with the way to its fix.
 
-use countersign_runtime::AgentView;
+use countersign_journal::EndCause;
+use countersign_runtime::{AgentView, RunView};
 use maud::{Markup, html};
 
 use crate::pages::kit::{self, Icon, Tone};
@@ -33,15 +34,22 @@ pub(super) fn without_tools(viewer: &Viewer, agent: &AgentView) -> Markup {
     kit::notice(Tone::Info, html! { (agent.name) " cannot read Business Central. " (fix) })
 }
 
-/// Why a run failed. Every error of a provider names it.
-pub(in crate::pages) fn explain_failure(viewer: &Viewer, error: &str) -> Markup {
-    let fix = viewer.fix("check the provider's endpoint and key", "/setup/providers");
-    let said = html! { (kit::prose(error)) @if error.contains("provider `") { " " (fix) } };
-    kit::notice(Tone::Bad, said)
+/// Why a run failed, and where that is put right.
+pub(in crate::pages) fn explain_failure(viewer: &Viewer, run: &RunView) -> Markup {
+    let fix = match run.error_code {
+        Some(EndCause::ProviderFailed) => {
+            Some(viewer.fix("check the provider's endpoint and key", "/setup/providers"))
+        }
+        Some(EndCause::NoModel) => Some(viewer.fix("choose its model", &agent_card(&run.agent))),
+        _ => None,
+    };
+    let error = kit::prose(run.error.as_deref().unwrap_or_default());
+    kit::notice(Tone::Bad, html! { (error) @if let Some(fix) = fix { " " (fix) } })
 }
 
 pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
-    let (setup, memory) = (agent_card(agent), format!("/memory?agent={}", kit::segment(agent)));
+    let setup = agent_card(agent);
+    let memory = format!("/memory?agent={}", kit::segment(agent));
     html! {
         button.button.quiet popovertarget="help" { (Icon::Info) "Help" }
         div.dialog #help popover {

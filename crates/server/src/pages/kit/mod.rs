@@ -7,11 +7,14 @@ mod outline;
 mod tables;
 mod text;
 
+use countersign_journal::{CallStatus, RunStatus};
+use countersign_runtime::ApprovalStatus;
 use maud::{Markup, Render, html};
 
+pub(crate) use countersign_table::noun;
 pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
-pub(crate) use names::{capitalise, condition, message, noun, path, sentence};
+pub(crate) use names::{capitalise, condition, message, path, sentence};
 pub(crate) use outline::outline;
 pub(crate) use tables::{data_table, data_table_with, list, list_of, value};
 pub(crate) use text::{amount, line_feeds, prose, segment, time, words};
@@ -41,17 +44,56 @@ pub(crate) fn badge(tone: Tone, label: impl Render) -> Markup {
     html! { span.badge.(tone.class()) { (label) } }
 }
 
-/// The badge for a run, call, approval or workload, by the name that the API gives its status.
-pub(crate) fn status(name: impl ToString) -> Markup {
-    let name = name.to_string();
-    let tone = match name.as_str() {
-        "ok" | "completed" | "approved" => Tone::Good,
-        "running" | "processing" | "pending" | "proposed" => Tone::Info,
-        "waiting" | "open" | "unknown" | "conflict" => Tone::Warning,
-        "failed" | "denied" | "invalid" | "rejected" => Tone::Bad,
-        _ => Tone::Neutral,
-    };
-    badge(tone, if name == "ok" { "Done".to_owned() } else { words(&name) })
+/// The status of a run, a call or an approval.
+pub(crate) trait Status: ToString + Copy {
+    fn tone(self) -> Tone;
+
+    fn label(self) -> String {
+        words(&self.to_string())
+    }
+}
+
+impl Status for RunStatus {
+    fn tone(self) -> Tone {
+        match self {
+            Self::Completed => Tone::Good,
+            Self::Running => Tone::Info,
+            Self::Waiting => Tone::Warning,
+            Self::Failed => Tone::Bad,
+            Self::Cancelled => Tone::Neutral,
+        }
+    }
+}
+
+impl Status for CallStatus {
+    fn tone(self) -> Tone {
+        match self {
+            Self::Ok => Tone::Good,
+            Self::Pending | Self::Proposed => Tone::Info,
+            Self::Unknown | Self::Conflict => Tone::Warning,
+            Self::Failed | Self::Denied | Self::Invalid | Self::Rejected => Tone::Bad,
+            Self::Cancelled => Tone::Neutral,
+        }
+    }
+
+    fn label(self) -> String {
+        if self == Self::Ok { "Done".to_owned() } else { words(self.name()) }
+    }
+}
+
+impl Status for ApprovalStatus {
+    fn tone(self) -> Tone {
+        match self {
+            Self::Approved => Tone::Good,
+            Self::Open => Tone::Warning,
+            Self::Rejected => Tone::Bad,
+            Self::Expired | Self::Withdrawn => Tone::Neutral,
+        }
+    }
+}
+
+pub(crate) fn status(status: impl Status) -> Markup {
+    badge(status.tone(), status.label())
 }
 
 pub(crate) fn notice(tone: Tone, content: impl Render) -> Markup {

@@ -2,22 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::words;
+use super::noun;
 
 pub(crate) fn capitalise(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
-}
-
-/// A name's words, for the middle of a sentence.
-pub(crate) fn noun(name: &str) -> String {
-    let words = words(name);
-    let is_abbreviation = words.chars().nth(1).is_some_and(char::is_uppercase);
-    let mut rest = words.chars();
-    match rest.next() {
-        Some(first) if !is_abbreviation => first.to_lowercase().chain(rest).collect(),
-        _ => words,
-    }
 }
 
 /// `salesQuoteLines.2.unitPrice` is "Sales quote lines 2, unit price".

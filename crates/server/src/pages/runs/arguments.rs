@@ -21,27 +21,6 @@ impl<'a> Arguments<'a> {
         self.0.get(name).and_then(|it| from_str(it.get()).ok()).unwrap_or_default()
     }
 
-    pub fn headline(&self, verb: &str) -> String {
-        let tool = kit::noun(&self.text("tool"));
-        match verb {
-            "lookup_data" => format!("Look up {tool}"),
-            "query_data" => "Query the data".to_owned(),
-            "describe_tool" => format!("Read about {tool}"),
-            "create_record" => format!("Create in {tool}"),
-            "modify_record" => format!("Change in {tool}"),
-            "delete_record" => format!("Delete from {tool}"),
-            "write_many" => format!("{} several {tool}", kit::words(&self.text("operation"))),
-            "invoke_action" => format!("{} on {tool}", kit::words(&self.text("action"))),
-            "run_report" => format!("Run the report {tool}"),
-            "get_document" => format!("Fetch a document of {tool}"),
-            "delegate" => format!("Delegate to {tool}"),
-            "handoff" => format!("Hand over to {}", kit::words(&self.text("agent"))),
-            "ask_user" => "Ask a question".to_owned(),
-            "set_state" => format!("Move on to {}", self.text("state")),
-            _ => format!("{} {}", kit::words(verb), self.text("path")),
-        }
-    }
-
     pub fn listed(&self) -> Markup {
         html! {
             dl.outline {

@@ -71,7 +71,7 @@ fn ending(viewer: &Viewer, run: &RunView) -> Markup {
             (under_way(viewer, run, html! { span.spinner {} "Working" }))
         },
         RunStatus::Waiting => under_way(viewer, run, html! { "Waiting for a person" }),
-        RunStatus::Failed => chat::explain_failure(viewer, error),
+        RunStatus::Failed => chat::explain_failure(viewer, run),
         RunStatus::Cancelled => html! { p.row.muted { (kit::status(run.status)) (error) } },
         RunStatus::Completed => onward(viewer, run),
     }

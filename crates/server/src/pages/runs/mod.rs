@@ -11,12 +11,12 @@ use std::time::Duration;
 
 use async_stream::stream;
 use axum::Router;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use countersign_journal::{RunId, Usage};
-use countersign_runtime::{RunView, Runtime, Update};
+use countersign_runtime::{Portal, RunView, Update};
 use futures::StreamExt;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -34,7 +34,7 @@ use crate::session::{Form, Visitor};
 const FRAME: Duration = Duration::from_millis(50);
 const MOST_PER_FRAME: usize = 1024;
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/runs/{id}", get(show))
         .route("/runs/{id}/stream", get(follow))
@@ -67,12 +67,12 @@ fn home(run: &RunView) -> String {
     }
 }
 
-async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<RunId>) -> Shown {
-    let run = runtime.run(&viewer.user, id).await?;
+async fn show(viewer: Viewer, Path(id): Path<RunId>) -> Shown {
+    let run = viewer.work.run(id).await?;
     let onward = match run.workload {
-        Some(id) => runtime.workload(&viewer.user, id).await.ok().map(|_| "Open the workload"),
+        Some(id) => viewer.work.workload(id).await.ok().map(|_| "Open the workload"),
         None => {
-            let own = runtime.conversation(&viewer.user, run.conversation).await;
+            let own = viewer.work.conversation(run.conversation).await;
             own.ok().map(|_| "Open the conversation")
         }
     };
@@ -97,18 +97,15 @@ async fn show(viewer: Viewer, State(runtime): State<Runtime>, Path(id): Path<Run
 }
 
 /// `draft` carries the turn that is being written, and `change` says that the page is out of date.
-async fn follow(
-    visitor: Visitor,
-    State(runtime): State<Runtime>,
-    Path(id): Path<RunId>,
-) -> Shown<Response> {
-    let updates = runtime.follow(&visitor.user, id, 0).await?;
+async fn follow(visitor: Visitor, Path(id): Path<RunId>) -> Shown<Response> {
+    let updates = visitor.work.follow(id, 0).await?;
     let event = |name, data: String| Ok::<_, Infallible>(Event::default().event(name).data(data));
     let events = stream! {
         let mut frames = pin!(updates.ready_chunks(MOST_PER_FRAME));
         let mut text = String::new();
         while let Some(frame) = frames.next().await {
-            let (mut draft, mut changed) = (None, None);
+            let mut draft = None;
+            let mut changed = None;
             for (_, update) in frame.into_iter().flatten() {
                 match update {
                     Update::Text { text: more } => text += &more,
@@ -130,12 +127,8 @@ async fn follow(
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
 }
 
-async fn stop(
-    visitor: Visitor,
-    State(runtime): State<Runtime>,
-    Path(id): Path<RunId>,
-) -> Shown<Redirect> {
-    Ok(Redirect::to(&home(&runtime.cancel(&visitor.user, id).await?)))
+async fn stop(visitor: Visitor, Path(id): Path<RunId>) -> Shown<Redirect> {
+    Ok(Redirect::to(&home(&visitor.work.cancel(id).await?)))
 }
 
 #[derive(Deserialize)]
@@ -145,9 +138,8 @@ struct Handoff {
 
 async fn hand_off(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Path(id): Path<RunId>,
     Form(Handoff { label }): Form<Handoff>,
 ) -> Shown<Redirect> {
-    Ok(Redirect::to(&home(&runtime.hand_off(&visitor.user, id, &label).await?.now().await?)))
+    Ok(Redirect::to(&home(&visitor.work.hand_off(id, &label).await?.now().await?)))
 }

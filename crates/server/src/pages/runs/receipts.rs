@@ -46,7 +46,7 @@ fn receipt(change: &ChangeView, times: usize) -> Markup {
 fn account(change: &ChangeView) -> Markup {
     let ChangeView { operation, tool, document, differences, .. } = change;
     let subject = html! {
-        (kit::words(operation)) " in " (kit::noun(tool))
+        (kit::words(&operation.to_string())) " in " (kit::noun(tool))
         @if let Some(number) = document { ", " (number) } ": "
     };
     let rows = differences

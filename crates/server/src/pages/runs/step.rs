@@ -24,15 +24,14 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
         }
     };
     // Of changes, only an action or a task can bring an answer back.
-    let may_answer =
-        call.status == CallStatus::Ok && ["invoke_action", "delegate"].contains(&&*call.verb);
+    let may_answer = call.status == CallStatus::Ok && changes.iter().any(|it| it.is_action());
     let is_unfolded = is_finding && changes.is_empty() && chart.is_none();
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
         details.step id={ "details-" (call.id) } open[call.status == CallStatus::Proposed] {
             summary {
                 (Icon::Chevron)
-                span { (arguments.headline(&call.verb)) }
+                span { (call.title) }
                 @if call.status != CallStatus::Ok {
                     (kit::status(call.status))
                 } @else if let Some(table) = table {
@@ -86,7 +85,8 @@ fn response(call: &CallView) -> Markup {
 /// What came of a call, where no table, file or answer shows it.
 pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
     let text = call.text.as_deref().unwrap_or_default();
-    let is_shown = call.table.is_some() || !call.files.is_empty() || call.verb == "ask_user";
+    let is_answer = matches!(call.response.as_deref(), Some(Response::Answered { .. }));
+    let is_shown = call.table.is_some() || !call.files.is_empty() || is_answer;
     html! {
         @match call.status {
             CallStatus::Pending | CallStatus::Rejected => {}

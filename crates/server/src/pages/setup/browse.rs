@@ -1,11 +1,10 @@
 //! Adding tools: the objects of one kind that there are to choose from, several at once.
 
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::report::StandardReport;
-use countersign_config::{Config, Tool, ToolConfiguration, ToolType};
-use countersign_runtime::{Discovered, Error, Runtime};
+use countersign_config::{Config, ToolConfiguration, ToolSettings, ToolType};
+use countersign_runtime::{Class, Code, Discovered, Setup};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::json;
@@ -16,6 +15,7 @@ use super::shape::{Shape, text, title};
 use super::{Editor, save};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look, Tone};
+use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
 const KINDS: [(ToolType, &str); 7] = [
@@ -39,7 +39,7 @@ struct Candidate {
     /// Where it is found: its route, its number, or with Countersign.
     source: String,
     object: String,
-    tool: Tool,
+    tool: ToolSettings,
 }
 
 impl Candidate {
@@ -53,7 +53,7 @@ pub(super) fn buttons() -> Markup {
     html! { @for (kind, label) in KINDS { button.button name=(THEN) value=(text(&json!(kind))) { (label) } } }
 }
 
-fn configuration<'a>(config: &'a Config, place: &Place) -> Result<&'a ToolConfiguration, Error> {
+fn configuration<'a>(config: &'a Config, place: &Place) -> Shown<&'a ToolConfiguration> {
     let found =
         config.tool_configurations.get(&place.name).filter(|_| place.is_in("tool_configurations"));
     found.ok_or_else(|| absent(&format!("tool configuration `{}`", place.name)))
@@ -61,14 +61,13 @@ fn configuration<'a>(config: &'a Config, place: &Place) -> Result<&'a ToolConfig
 
 /// What there is, and why Business Central's own are missing from it, if they are.
 async fn candidates(
-    runtime: &Runtime,
+    setup: &Setup,
     config: &Config,
     place: &Place,
-    user: &str,
-) -> Result<(Vec<Candidate>, Option<String>), Error> {
+) -> Shown<(Vec<Candidate>, Option<Problem>)> {
     let kind = place.kind;
     let own = configuration(config, place)?;
-    let blank = Tool { kind, ..Tool::default() };
+    let blank = ToolSettings { kind, ..ToolSettings::default() };
     let candidate = |object: &str, caption: String, tool| Candidate {
         caption,
         source: "Countersign".to_owned(),
@@ -88,16 +87,19 @@ async fn candidates(
         found.extend(names.iter().map(|name| {
             let standard_report = StandardReport::deserialize(json!(name)).ok();
             candidate(
-                &Tool::service_name(name),
+                &ToolSettings::service_name(name),
                 title(name),
-                Tool { standard_report, ..blank.clone() },
+                ToolSettings { standard_report, ..blank.clone() },
             )
         }));
     }
     if config.connections.is_empty() {
-        return Ok((found, Some("There is no connection yet.".to_owned())));
+        return Ok((
+            found,
+            Some(Problem::coded(Code::NotConfigured, "There is no connection yet.")),
+        ));
     }
-    match runtime.discover(own.connection.as_deref(), own.company.as_deref(), kind, user).await {
+    match setup.discover(own.connection.as_deref(), own.company.as_deref(), kind).await {
         Ok(objects) => found.extend(objects.into_iter().map(|it| {
             let Discovered { object, object_id, route, caption } = it;
             let source = route.clone().or(object_id.map(|id| id.to_string())).unwrap_or_default();
@@ -107,31 +109,34 @@ async fn candidates(
             } else {
                 caption
             };
-            Candidate { caption, source, object, tool: Tool { object_id, route, ..blank.clone() } }
+            Candidate {
+                caption,
+                source,
+                object,
+                tool: ToolSettings { object_id, route, ..blank.clone() },
+            }
         })),
-        Err(Error::Unavailable(why) | Error::Invalid(why)) => return Ok((found, Some(why))),
-        Err(other) => return Err(other),
+        Err(error) if matches!(error.class(), Class::Upstream | Class::Invalid) => {
+            return Ok((found, Some(error.into())));
+        }
+        Err(other) => return Err(other.into()),
     }
     Ok((found, None))
 }
 
-pub(super) async fn show(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
-    place: Place,
-) -> Shown {
-    draw(&runtime, &visitor, &place, &[], html! {}).await
+pub(super) async fn show(Editor(visitor, setup): Editor, place: Place) -> Shown {
+    draw(&setup, &visitor, &place, &[], html! {}).await
 }
 
 async fn draw(
-    runtime: &Runtime,
+    setup: &Setup,
     visitor: &Visitor,
     place: &Place,
     picked: &[String],
     notice: Markup,
 ) -> Shown {
-    let (_, config) = runtime.configuration(None).await?;
-    let (found, trouble) = candidates(runtime, &config, place, &visitor.user).await?;
+    let (_, config) = setup.configuration(None).await?;
+    let (found, trouble) = candidates(setup, &config, place).await?;
     let own = configuration(&config, place)?;
     let rows = found.iter().map(|it| {
         let key = it.key();
@@ -166,7 +171,7 @@ async fn draw(
         (notice)
         @if let Some(why) = trouble {
             (kit::notice(Tone::Warning, html! {
-                "Business Central's objects cannot be listed. " (kit::prose(&why)) " "
+                "Business Central's objects cannot be listed. " (kit::prose(&why.detail)) " "
                 a href="/setup/connections" { "Open the connections." }
             }))
         }
@@ -183,29 +188,28 @@ async fn draw(
 }
 
 pub(super) async fn add(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
+    Editor(visitor, setup): Editor,
     place: Place,
     Form(Picked { objects }): Form<Picked>,
 ) -> Shown<Response> {
-    let (version, mut config) = runtime.configuration(None).await?;
-    let (found, trouble) = candidates(&runtime, &config, &place, &visitor.user).await?;
+    let (version, mut config) = setup.configuration(None).await?;
+    let (found, trouble) = candidates(&setup, &config, &place).await?;
     let found: Vec<_> = found.into_iter().filter(|it| objects.contains(&it.key())).collect();
     if let Some(why) = trouble.filter(|_| found.len() < objects.len()) {
-        return Err(Error::Unavailable(why).into());
+        return Err(why);
     }
     let mut own = configuration(&config, &place)?.clone();
     let mut added: Vec<_> =
         found.into_iter().filter_map(|it| own.add_tool(&it.object, it.tool)).collect();
     config.tool_configurations.insert(place.name.clone(), own);
-    Ok(match save::amend(&runtime, &visitor, &config, version).await? {
+    Ok(match save::amend(&setup, &config, version).await? {
         Ok(applied) => {
             // A report's default filters are the next thing to set, and are on its own card.
             let tool = added.pop().filter(|_| added.is_empty() && place.kind == ToolType::Report);
             Redirect::to(&save::saved_address(&Place { tool, ..place }, &applied)).into_response()
         }
         Err(notice) => {
-            let page = draw(&runtime, &visitor, &place, &objects, notice).await?;
+            let page = draw(&setup, &visitor, &place, &objects, notice).await?;
             page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response()
         }
     })

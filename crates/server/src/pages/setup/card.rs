@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use countersign_config::{Config, Renamable, ToolConfiguration, ToolType};
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Error, Inspection};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -46,16 +46,15 @@ pub(super) struct Arrival {
 }
 
 pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
+    Inspector(visitor, setup): Inspector,
     place: Place,
     Query(arrival): Query<Arrival>,
 ) -> Shown {
-    let card = Card::open(&runtime, &visitor, &place, None).await?;
+    let card = Card::open(&setup, &visitor, &place, None).await?;
     let mut notices = html! {};
     if let Some(version) = arrival.saved {
         notices = html! {
-            (card.saved(&runtime, version).await?)
+            (card.saved(&setup, version).await?)
             @if arrival.unchecked {
                 (kit::notice(Tone::Warning, html! {
                     "Business Central did not answer, so tools were not checked against it. "
@@ -64,18 +63,18 @@ pub(super) async fn show(
             }
         };
     }
-    card.draw(&runtime, &Posted::default(), &[], notices).await
+    card.draw(&setup, &Posted::default(), &[], notices).await
 }
 
 impl<'a> Card<'a> {
     /// As it was in that version, or as it is.
     pub async fn open(
-        runtime: &Runtime,
+        setup: &Inspection,
         visitor: &'a Visitor,
         place: &'a Place,
         version: Option<u64>,
-    ) -> Result<Self, Error> {
-        let (version, config) = runtime.configuration(version).await?;
+    ) -> Shown<Self> {
+        let (version, config) = setup.configuration(version).await?;
         let whole = json!(config);
         let stored = match place.is_new() {
             true => start(place, &config, &visitor.user),
@@ -90,8 +89,8 @@ impl<'a> Card<'a> {
         (self.place.is_new() || Renamable::at(&self.place.path()).is_some()).then_some(label)
     }
 
-    pub async fn saved(&self, runtime: &Runtime, version: u64) -> Result<Markup, Error> {
-        let next = guide::next_step(runtime, &self.config, &self.visitor.user).await?;
+    pub async fn saved(&self, setup: &Inspection, version: u64) -> Result<Markup, Error> {
+        let next = guide::next_step(setup, &self.config, &self.visitor.user).await?;
         let href = format!("/setup/versions/{version}");
         let said = html! { span role="status" { "Saved as " a href=(href) { "version " (version) } ". " (next) } };
         Ok(kit::notice(Tone::Good, said))
@@ -99,7 +98,7 @@ impl<'a> Card<'a> {
 
     pub async fn draw(
         &self,
-        runtime: &Runtime,
+        setup: &Inspection,
         posted: &Posted,
         errors: &[(String, String)],
         notices: Markup,
@@ -107,10 +106,10 @@ impl<'a> Card<'a> {
         let Self { visitor, place, config, .. } = self;
         let mut secrets = HashMap::new();
         for name in secret_names(place.fields(), &self.stored) {
-            secrets.insert(name.to_owned(), runtime.secret_source(name).await?);
+            secrets.insert(name.to_owned(), setup.secret_source(name).await?);
         }
-        let gaps = cover::notices(runtime, config, place, visitor).await;
-        let choices = Choices::gather(runtime, config, place, &visitor.user).await;
+        let gaps = cover::notices(setup, config, place, visitor).await;
+        let choices = Choices::gather(setup, config, place).await;
         let configuration = config.tool_configurations.get(&place.name);
         let writes = posted.text("allow_write_operations").map_or_else(
             || configuration.is_some_and(|it| it.allow_write_operations),
@@ -129,7 +128,7 @@ impl<'a> Card<'a> {
         let form = html! {
             input type="hidden" name=(VERSION) value=(self.version);
             (self.commands(posted))
-            (notices) (gaps) (self.warnings(runtime))
+            (notices) (gaps) (self.warnings(setup))
             @if place.tool.is_some() && !writes && self.tool_kind(place.entry()).is_some_and(ToolType::holds_records) {
                 (kit::notice(Tone::Neutral, html! {
                     "This tool is read-only, since Allow Write Operations is off in "
@@ -157,8 +156,8 @@ impl<'a> Card<'a> {
         }
     }
 
-    fn warnings(&self, runtime: &Runtime) -> Markup {
-        let warnings = runtime.warnings(&self.config);
+    fn warnings(&self, setup: &Inspection) -> Markup {
+        let warnings = setup.warnings(&self.config);
         html! {
             @for it in warnings.iter().filter(|it| self.place.holds(&it.path)) {
                 (kit::notice(Tone::Warning, remark(it, Some(self.place))))

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use countersign_config::{Capability, Config, TOOL_CHOICES, Tool, ToolConfiguration, ToolType};
-use countersign_runtime::Runtime;
+use countersign_config::{
+    Capability, Config, TOOL_CHOICES, ToolConfiguration, ToolSettings, ToolType,
+};
+use countersign_runtime::Inspection;
 use maud::{Markup, html};
 
 use super::live;
@@ -57,18 +59,18 @@ impl Choices {
         }
     }
 
-    pub async fn gather(runtime: &Runtime, config: &Config, place: &Place, user: &str) -> Self {
+    pub async fn gather(setup: &Inspection, config: &Config, place: &Place) -> Self {
         let mut choices = Self::configured(config, place);
         let name = place.name.as_str();
         match (place.section.key.as_str(), config.tool_configurations.get(name), &place.tool) {
             ("tool_configurations", Some(own), Some(tool)) => {
                 choices.add("tools", own.tools.keys().filter(|it| *it != tool));
-                choices.add_schema(runtime, name, tool, "", user).await;
+                choices.add_schema(setup, name, tool, "").await;
                 let Some(settings) = own.tools.get(tool) else { return choices };
                 let report = settings.report().unwrap_or_default();
                 choices.add("report_fields", report.fields.keys());
                 if let Some(parent) = &settings.parent {
-                    choices.add_schema(runtime, name, parent, "parent_", user).await;
+                    choices.add_schema(setup, name, parent, "parent_").await;
                 }
             }
             ("tool_configurations", own, None) => {
@@ -76,18 +78,18 @@ impl Choices {
                 let own = own.unwrap_or(&new);
                 choices.add("tools", own.tools.keys());
                 let connection = config.connection_of(own).map(|(name, _)| name);
-                choices.add_companies(runtime, connection, user).await;
+                choices.add_companies(setup, connection).await;
             }
             ("connections", ..) => {
                 let saved = config.connections.contains_key(name).then_some(name);
-                choices.add_companies(runtime, saved, user).await;
+                choices.add_companies(setup, saved).await;
             }
             ("profiles", ..) => {
                 let shown = config.profiles.get(name).map(|it| &it.objects);
                 for (configuration, service, tool) in tools(config) {
                     let object = tool.object(service);
                     if shown.is_some_and(|it| it.contains_key(object)) {
-                        let schema = runtime.schema(Some(configuration), service, user);
+                        let schema = setup.schema(Some(configuration), service);
                         let Ok(schema) = live(schema).await else { break };
                         let fields = schema.fields.into_iter().map(|it| it.name);
                         choices.add(format!("fields of {object}"), fields);
@@ -138,23 +140,16 @@ impl Choices {
         choices
     }
 
-    async fn add_companies(&mut self, runtime: &Runtime, connection: Option<&str>, user: &str) {
+    async fn add_companies(&mut self, setup: &Inspection, connection: Option<&str>) {
         if let Some(connection) = connection
-            && let Ok(companies) = live(runtime.companies(connection, user)).await
+            && let Ok(companies) = live(setup.companies(connection)).await
         {
             self.add("companies", companies);
         }
     }
 
-    async fn add_schema(
-        &mut self,
-        runtime: &Runtime,
-        of: &str,
-        tool: &str,
-        prefix: &str,
-        user: &str,
-    ) {
-        let Ok(schema) = live(runtime.schema(Some(of), tool, user)).await else { return };
+    async fn add_schema(&mut self, setup: &Inspection, of: &str, tool: &str, prefix: &str) {
+        let Ok(schema) = live(setup.schema(Some(of), tool)).await else { return };
         if !schema.fields.is_empty() {
             self.add(format!("{prefix}fields"), schema.fields.iter().map(|it| &it.name));
         }
@@ -163,7 +158,7 @@ impl Choices {
 }
 
 /// Every tool, after its configuration's name and its own.
-fn tools(config: &Config) -> impl Iterator<Item = (&str, &str, &Tool)> {
+fn tools(config: &Config) -> impl Iterator<Item = (&str, &str, &ToolSettings)> {
     config.tool_configurations.iter().flat_map(|(name, configuration)| {
         configuration.tools.iter().map(move |(service, tool)| (&**name, &**service, tool))
     })

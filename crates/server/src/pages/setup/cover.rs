@@ -1,11 +1,10 @@
 //! The permission set that covers a tool configuration. Adding a tool grants nothing: rights are
 //! given here, where each is shown first, to the agents and users who are ticked.
 
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Assignment, Config};
-use countersign_runtime::Runtime;
+use countersign_runtime::Inspection;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -26,13 +25,13 @@ pub(super) struct Grant {
 }
 
 pub(super) async fn is_covered(
-    runtime: &Runtime,
+    setup: &Inspection,
     config: &Config,
     configuration: &str,
     agent: &str,
     user: &str,
 ) -> bool {
-    let Ok(needed) = live(runtime.permissions_needed(configuration, user)).await else {
+    let Ok(needed) = live(setup.permissions_needed(configuration)).await else {
         return false;
     };
     config.agents.get(agent).is_some_and(|it| config.covers(&it.permission_sets, &needed))
@@ -41,7 +40,7 @@ pub(super) async fn is_covered(
 
 /// For the card of an agent, a tool configuration or a tool: which agents lack rights for it.
 pub(super) async fn notices(
-    runtime: &Runtime,
+    setup: &Inspection,
     config: &Config,
     place: &Place,
     visitor: &Visitor,
@@ -58,7 +57,7 @@ pub(super) async fn notices(
         if agents.is_empty() {
             continue;
         }
-        let Ok(needed) = live(runtime.permissions_needed(name, &visitor.user)).await else { break };
+        let Ok(needed) = live(setup.permissions_needed(name)).await else { break };
         agents.retain(|(_, it)| !config.covers(&it.permission_sets, &needed));
         let href = address("tool_configurations", "cover", name, None);
         notices.extend(agents.iter().map(|(id, _)| html! {
@@ -69,17 +68,13 @@ pub(super) async fn notices(
     html! { @for it in notices { (kit::notice(Tone::Warning, it)) } }
 }
 
-pub(super) async fn show(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
-    place: Place,
-) -> Shown {
-    draw(&runtime, &visitor, &place, html! {}).await
+pub(super) async fn show(Editor(visitor, setup): Editor, place: Place) -> Shown {
+    draw(&setup, &visitor, &place, html! {}).await
 }
 
-async fn draw(runtime: &Runtime, visitor: &Visitor, place: &Place, notice: Markup) -> Shown<Page> {
-    let (version, config) = runtime.configuration(None).await?;
-    let needed = runtime.permissions_needed(&place.name, &visitor.user).await?;
+async fn draw(setup: &Inspection, visitor: &Visitor, place: &Place, notice: Markup) -> Shown<Page> {
+    let (version, config) = setup.configuration(None).await?;
+    let needed = setup.permissions_needed(&place.name).await?;
     let name = config.covering_set(&place.name);
     let present = config.permission_sets.get(&name);
     let rows = needed.permissions.iter().map(|(object, rights)| {
@@ -136,21 +131,20 @@ async fn draw(runtime: &Runtime, visitor: &Visitor, place: &Place, notice: Marku
 }
 
 pub(super) async fn grant(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
+    Editor(visitor, setup): Editor,
     place: Place,
     Form(grant): Form<Grant>,
 ) -> Shown<Response> {
-    let (_, mut config) = runtime.configuration(None).await?;
-    let needed = runtime.permissions_needed(&place.name, &visitor.user).await?;
+    let (_, mut config) = setup.configuration(None).await?;
+    let needed = setup.permissions_needed(&place.name).await?;
     let name = config.cover(&place.name, &needed, &grant.agents, &grant.users);
-    Ok(match save::amend(&runtime, &visitor, &config, grant.version).await? {
+    Ok(match save::amend(&setup, &config, grant.version).await? {
         Ok(applied) => {
             let card = address("permission_sets", "card", &name, None);
             Redirect::to(&format!("{card}&saved={}", applied.version)).into_response()
         }
         Err(notice) => {
-            let page = draw(&runtime, &visitor, &place, notice).await?;
+            let page = draw(&setup, &visitor, &place, notice).await?;
             page.status(StatusCode::CONFLICT).into_response()
         }
     })

@@ -1,8 +1,7 @@
 //! Setup's first page: the way from an empty install to a first answer, and every list.
 
-use axum::extract::State;
 use countersign_config::Config;
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Error, Inspection};
 use maud::{Markup, html};
 use serde_json::json;
 
@@ -13,9 +12,6 @@ use super::{Inspector, TABS, can_edit, cover, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Icon, Look, Tone};
 
-/// An answer among this many of the latest runs shows that the install works.
-const RUNS_CONSULTED: usize = 20;
-
 struct Step {
     action: &'static str,
     about: &'static str,
@@ -24,9 +20,8 @@ struct Step {
 }
 
 /// None, once an agent has answered.
-async fn steps(runtime: &Runtime, config: &Config, user: &str) -> Result<Vec<Step>, Error> {
-    let runs = runtime.store().latest_runs(None, None, None, RUNS_CONSULTED).await?;
-    if !config.agents.is_empty() && runs.iter().any(|it| it.run.answer().is_some()) {
+async fn steps(setup: &Inspection, config: &Config, user: &str) -> Result<Vec<Step>, Error> {
+    if !config.agents.is_empty() && setup.has_any_agent_answered().await? {
         return Ok(Vec::new());
     }
     let card = |section, name: Option<&String>| {
@@ -35,7 +30,7 @@ async fn steps(runtime: &Runtime, config: &Config, user: &str) -> Result<Vec<Ste
     let working =
         config.agents.iter().find_map(|(id, it)| Some((id, config.tools_of(it).next()?.0)));
     let is_covered = match working {
-        Some((agent, tools)) => cover::is_covered(runtime, config, tools, agent, user).await,
+        Some((agent, tools)) => cover::is_covered(setup, config, tools, agent, user).await,
         None => false,
     };
     let cover = working.map(|(_, tools)| address("tool_configurations", "cover", tools, None));
@@ -77,22 +72,19 @@ async fn steps(runtime: &Runtime, config: &Config, user: &str) -> Result<Vec<Ste
 
 /// A link to the first step that is still to do.
 pub(super) async fn next_step(
-    runtime: &Runtime,
+    setup: &Inspection,
     config: &Config,
     user: &str,
 ) -> Result<Markup, Error> {
-    let next = steps(runtime, config, user).await?.into_iter().find(|it| !it.is_done);
+    let next = steps(setup, config, user).await?.into_iter().find(|it| !it.is_done);
     Ok(html! { @if let Some(it) = next { "Next: " a href=(it.href) { (it.action) } } })
 }
 
-pub(super) async fn overview(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-) -> Shown {
-    let (_, config) = runtime.configuration(None).await?;
+pub(super) async fn overview(Inspector(visitor, setup): Inspector) -> Shown {
+    let (_, config) = setup.configuration(None).await?;
     let mut steps = Vec::new();
     if can_edit(&visitor) {
-        steps = self::steps(&runtime, &config, &visitor.user).await?;
+        steps = self::steps(&setup, &config, &visitor.user).await?;
     }
     let next = steps.iter().position(|it| !it.is_done);
     let whole = json!(config);
@@ -107,7 +99,7 @@ pub(super) async fn overview(
             }
         }
     };
-    let warnings = runtime.warnings(&config);
+    let warnings = setup.warnings(&config);
     let body = html! {
         @if next.is_some() { (kit::section("Get to a first answer", guide)) }
         @if !warnings.is_empty() {

@@ -1,16 +1,14 @@
 //! Importing what Business Central exports.
 
 use axum::body::Bytes;
-use axum::extract::State;
 use axum::response::Html;
-use countersign_runtime::Runtime;
 use maud::html;
 
 use super::{Editor, page, remarks};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Field, Look, Tone};
 
-pub(super) async fn show(Editor(visitor): Editor) -> Shown {
+pub(super) async fn show(Editor(visitor, _): Editor) -> Shown {
     let file = Field::input("file", "file", "File").required().hint(
         "Permission sets from Export Permission Sets, or the export of an MCP configuration.",
     );
@@ -26,12 +24,8 @@ pub(super) async fn show(Editor(visitor): Editor) -> Shown {
 }
 
 /// Takes the file's bytes, and answers with a part of the page.
-pub(super) async fn import(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
-    file: Bytes,
-) -> Shown<Html<String>> {
-    let said = match runtime.import(&visitor.user, "The file", &file).await {
+pub(super) async fn import(Editor(_, setup): Editor, file: Bytes) -> Shown<Html<String>> {
+    let said = match setup.import("The file", &file).await {
         Err(error) => remarks::refused("Nothing was imported.", error)?,
         Ok(applied) => html! {
             div.stack {

@@ -1,7 +1,5 @@
 //! Making a user's sign-in link.
 
-use axum::extract::State;
-use countersign_runtime::Runtime;
 use maud::html;
 use secrecy::ExposeSecret;
 
@@ -11,13 +9,8 @@ use crate::pages::Shown;
 use crate::pages::kit::{self, Look};
 use crate::session::Site;
 
-pub(super) async fn issue(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
-    site: Site,
-    place: Place,
-) -> Shown {
-    let secret = runtime.issue_link(&visitor.user, &place.name).await?;
+pub(super) async fn issue(Editor(visitor, setup): Editor, site: Site, place: Place) -> Shown {
+    let secret = setup.issue_link(&place.name).await?;
     let link = format!("{}/sign-in/link/{}", site.origin, secret.expose_secret());
     let body = html! {
         p { "Whoever opens this link is signed in as " strong { (place.name) } ". It works once, within a day, and is not shown again." }

@@ -1,8 +1,6 @@
 //! The list page of any section of the configuration.
 
-use axum::extract::State;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_runtime::Runtime;
 use maud::{Markup, html};
 use serde_json::{Value, json};
 
@@ -15,18 +13,15 @@ use crate::pages::kit::{self, Look};
 /// A cell names this many items of a list, and counts the rest.
 const MOST_NAMED: usize = 4;
 
-pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-    place: Place,
-) -> Shown<Response> {
+pub(super) async fn show(Inspector(visitor, setup): Inspector, place: Place) -> Shown<Response> {
     let Some(Field { key, label, shape, .. }) = place.map() else {
         return Ok(Redirect::to(&place.address("card")).into_response());
     };
-    let config = json!(runtime.configuration(None).await?.1);
+    let config = json!(setup.configuration(None).await?.1);
     let columns: Vec<_> = label.columns.iter().filter_map(|key| shape.field(key)).collect();
     let new = |look| {
-        let (href, label) = (place.renamed("").address("card"), format!("New {}", place.noun()));
+        let href = place.renamed("").address("card");
+        let label = format!("New {}", place.noun());
         html! { @if can_edit(&visitor) { (kit::link_button(&href, label, look)) } }
     };
     let about = label.help.clone().unwrap_or_default();

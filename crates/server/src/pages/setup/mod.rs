@@ -27,8 +27,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
-use countersign_config::Role;
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Authority, Error, Portal};
 
 use super::roles::{Editor, Inspector};
 use super::{Area, Page};
@@ -50,7 +49,7 @@ const TABS: [(&str, &str); 9] = [
     ("Version History", "/setup/versions"),
 ];
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     let import = post(import::import).layer(DefaultBodyLimit::max(MOST_IMPORT_BYTES));
     Router::new()
         .route("/setup", get(guide::overview))
@@ -73,7 +72,7 @@ pub(super) fn agent_card(id: &str) -> String {
 }
 
 fn can_edit(visitor: &Visitor) -> bool {
-    visitor.roles.contains(&Role::Admin)
+    visitor.principal.has(Authority::Administer)
 }
 
 fn page(visitor: &Visitor, title: impl Into<String>) -> Page {
@@ -82,6 +81,6 @@ fn page(visitor: &Visitor, title: impl Into<String>) -> Page {
 
 /// Asks Business Central for something that a page can do without.
 async fn live<T>(asked: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    let late = |_| Error::Unavailable("Business Central did not answer in time.".to_owned());
+    let late = |_| Error::ErpTooSlow;
     tokio::time::timeout(PATIENCE, asked).await.map_err(late)?
 }

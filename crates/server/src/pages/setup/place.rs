@@ -4,7 +4,7 @@ use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use countersign_config::ToolType;
-use countersign_runtime::Error;
+use countersign_runtime::Code;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -41,7 +41,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Place {
         let Path(slug) = slug.map_err(IntoResponse::into_response)?;
         let names = Query::try_from_uri(&parts.uri).map_err(IntoResponse::into_response);
         let Query(Names { name, tool, kind }) = names?;
-        let unknown = || Problem::from(absent("page at this address")).into_response();
+        let unknown = || absent("page at this address").into_response();
         let section = CONFIG.field(&slug.replace('-', "_")).ok_or_else(unknown)?;
         let place = Self { section, name, tool, kind };
         if place.tool.is_some() && !place.is_in("tool_configurations") {
@@ -51,8 +51,8 @@ impl<S: Send + Sync> FromRequestParts<S> for Place {
     }
 }
 
-pub(super) fn absent(what: &str) -> Error {
-    Error::NotFound(format!("There is no {what}."))
+pub(super) fn absent(what: &str) -> Problem {
+    Problem::coded(Code::NotFound, format!("There is no {what}."))
 }
 
 /// The address of a page of a section.
@@ -142,7 +142,7 @@ impl Place {
         entry.into_iter().chain(tool).flatten().collect()
     }
 
-    pub fn find<'a>(&self, config: &'a Value) -> Result<&'a Value, Error> {
+    pub fn find<'a>(&self, config: &'a Value) -> Result<&'a Value, Problem> {
         let missing = || absent(&format!("{} `{}`", self.noun().to_lowercase(), self.entry()));
         self.path().iter().try_fold(config, |value, key| value.get(key)).ok_or_else(missing)
     }

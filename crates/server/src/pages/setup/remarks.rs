@@ -1,7 +1,7 @@
 //! The configuration's problems, which are written for files, put in terms of cards.
 
 use countersign_config::{Code, Problem, Problems};
-use countersign_runtime::Error;
+use countersign_runtime::{Class, Error};
 use maud::{Markup, html};
 
 use super::form::NAME;
@@ -64,7 +64,9 @@ pub(super) fn refused(heading: &str, error: Error) -> Shown<Markup> {
         Error::Configuration(Problems(problems)) => {
             problems.iter().map(|it| remark(it, None)).collect()
         }
-        Error::Invalid(message) | Error::Conflict(message) => vec![kit::prose(&message)],
+        error if matches!(error.class(), Class::Invalid | Class::Conflict) => {
+            vec![kit::prose(&error.to_string())]
+        }
         other => return Err(other.into()),
     };
     Ok(refusal(heading, reasons))

@@ -1,7 +1,7 @@
 //! Effective Rights: each operation of each tool, and the layer that decides it.
 
-use axum::extract::{Query, State};
-use countersign_runtime::{EffectiveRight, Runtime};
+use axum::extract::Query;
+use countersign_runtime::{EffectiveRight, RightVerdict};
 use maud::{Markup, html};
 
 use super::place::address;
@@ -11,12 +11,8 @@ use super::{Inspector, TABS, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Look, Tone};
 
-pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-    Query(view): Query<Whose>,
-) -> Shown {
-    let (_, config) = runtime.configuration(None).await?;
+pub(super) async fn show(Inspector(visitor, setup): Inspector, Query(view): Query<Whose>) -> Shown {
+    let (_, config) = setup.configuration(None).await?;
     let page = page(&visitor, "Effective Rights").tabs(&TABS, "/setup/rights");
     let view = view.or(config.agents.keys().next(), &visitor.user);
     let Some(agent) = config.agents.get(&view.agent) else {
@@ -24,7 +20,7 @@ pub(super) async fn show(
         let agents = kit::link_button("/setup/agents", "Open the agents", Look::Plain);
         return Ok(page.body(kit::empty("No agent to show", advice, agents)));
     };
-    let rights = runtime.explain(Some(&view.agent), &view.user).await?;
+    let rights = setup.explain(Some(&view.agent), &view.user).await?;
     let rows = rights.chunk_by(|a, b| a.tool == b.tool).flat_map(|of_tool| {
         let name = &of_tool[0].tool;
         let configuration = config.tools_of(agent).find(|it| it.2 == name).map_or("", |it| it.0);
@@ -48,9 +44,9 @@ pub(super) async fn show(
 
 fn verdict(right: &EffectiveRight) -> Markup {
     match right.verdict {
-        "allowed" => kit::badge(Tone::Good, "Allowed"),
-        "confirmation" => kit::badge(Tone::Warning, "On Confirmation"),
-        "denied" => kit::badge(Tone::Neutral, "Not Allowed"),
+        RightVerdict::Allowed => kit::badge(Tone::Good, "Allowed"),
+        RightVerdict::Confirmation => kit::badge(Tone::Warning, "On Confirmation"),
+        RightVerdict::Denied => kit::badge(Tone::Neutral, "Not Allowed"),
         _ => kit::badge(Tone::Neutral, "Unavailable"),
     }
 }

@@ -1,11 +1,9 @@
 //! Saving and deleting a card. A card that is refused comes back as it was typed.
 
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Code, Config, Problems, Renamable, ToolType};
-use countersign_runtime::{Applied, Error, Runtime};
-use countersign_store::StoreError;
+use countersign_runtime::{Applied, Class, Error, Inspection, Setup};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -21,15 +19,14 @@ use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
 pub(super) async fn save(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
+    Editor(visitor, setup): Editor,
     place: Place,
     Form(pairs): Form<Vec<(String, String)>>,
 ) -> Shown<Response> {
     let posted = Posted::from(pairs);
     let version = posted.text(VERSION).and_then(|it| it.parse().ok());
     let version = version.ok_or_else(|| Problem::bad_request("The form names no version."))?;
-    let card = Card::open(&runtime, &visitor, &place, Some(version)).await?;
+    let card = Card::open(&setup, &visitor, &place, Some(version)).await?;
     let typed = card.naming().and(posted.text(NAME));
     let saved = place.renamed(typed.map_or(place.entry(), str::trim));
 
@@ -40,17 +37,17 @@ pub(super) async fn save(
     errors.splice(..0, misnamed(&card, &saved).map(|it| (NAME.to_owned(), it)));
     let mut elsewhere = Vec::new();
     if errors.is_empty() {
-        match submit_card(&runtime, &card, &saved, record).await {
+        match submit_card(&setup, &card, &saved, record).await {
             Ok(applied) => {
                 for (name, secret) in secrets {
-                    runtime.set_secret(&visitor.user, &name, secret).await?;
+                    setup.set_secret(&name, secret).await?;
                 }
-                return go_on(&runtime, &visitor, &saved, &posted, &applied).await;
+                return go_on(&setup, &visitor, &saved, &posted, &applied).await;
             }
-            Err(Error::Conflict(_) | Error::Store(StoreError::Conflict)) => {
-                return overtaken(&runtime, card, &posted).await;
+            Err(error) if error.class() == Class::Conflict => {
+                return overtaken(&setup, card, &posted).await;
             }
-            Err(Error::Invalid(message)) => elsewhere.push(kit::prose(&message)),
+            Err(error @ Error::LastAdministrator) => elsewhere.push(kit::prose(&error.to_string())),
             Err(Error::Configuration(Problems(problems))) => {
                 for problem in &problems {
                     // It is found under the card's old name or its new one, depending on the step.
@@ -75,13 +72,13 @@ pub(super) async fn save(
     let beside =
         errors.iter().map(|(at, text)| html! { a href={ "#" (at) } { (caption_of(at, place.fields())) } ": " (kit::prose(text)) });
     let notice = refusal("Nothing was saved.", beside.chain(elsewhere));
-    let page = card.draw(&runtime, &posted, &errors, notice).await?;
+    let page = card.draw(&setup, &posted, &errors, notice).await?;
     Ok(page.status(StatusCode::UNPROCESSABLE_ENTITY).into_response())
 }
 
 /// Saves `record` as the card's entry, which is then the one at `saved`.
 async fn submit_card(
-    runtime: &Runtime,
+    setup: &Setup,
     card: &Card<'_>,
     saved: &Place,
     record: Value,
@@ -94,27 +91,21 @@ async fn submit_card(
         config.rename(entry, saved.entry()).map_err(Problems::from)?;
         whole = json!(config);
     }
-    submit(runtime, card.visitor, &whole, card.version).await
+    submit(setup, &whole, card.version).await
 }
 
-async fn submit(
-    runtime: &Runtime,
-    visitor: &Visitor,
-    whole: &Value,
-    based_on: u64,
-) -> Result<Applied, Error> {
+async fn submit(setup: &Setup, whole: &Value, based_on: u64) -> Result<Applied, Error> {
     let loaded = countersign_config::parse(&whole.to_string())?;
-    runtime.submit(&visitor.user, loaded, Some(based_on)).await
+    setup.submit(loaded, Some(based_on)).await
 }
 
 /// For pages that change the configuration through its types. The inner error says why not.
 pub(super) async fn amend(
-    runtime: &Runtime,
-    visitor: &Visitor,
+    setup: &Setup,
     config: &Config,
     based_on: u64,
 ) -> Shown<Result<Applied, Markup>> {
-    Ok(match submit(runtime, visitor, &json!(config), based_on).await {
+    Ok(match submit(setup, &json!(config), based_on).await {
         Ok(applied) => Ok(applied),
         Err(error) => Err(refused("Nothing was saved.", error)?),
     })
@@ -128,7 +119,7 @@ pub(super) fn saved_address(place: &Place, applied: &Applied) -> String {
 }
 
 async fn go_on(
-    runtime: &Runtime,
+    setup: &Setup,
     visitor: &Visitor,
     place: &Place,
     posted: &Posted,
@@ -137,11 +128,10 @@ async fn go_on(
     let next = match posted.text(THEN) {
         None => saved_address(place, applied),
         Some(TEST) => {
-            let findings =
-                trial::findings(runtime, visitor, place, posted.text(TEST_MODEL)).await?;
-            let card = Card::open(runtime, visitor, place, None).await?;
-            let notices = html! { (card.saved(runtime, applied.version).await?) (findings) };
-            return Ok(card.draw(runtime, &Posted::default(), &[], notices).await?.into_response());
+            let findings = trial::findings(setup, place, posted.text(TEST_MODEL)).await?;
+            let card = Card::open(setup, visitor, place, None).await?;
+            let notices = html! { (card.saved(setup, applied.version).await?) (findings) };
+            return Ok(card.draw(setup, &Posted::default(), &[], notices).await?.into_response());
         }
         Some(kind) => match serde_json::from_value(kind.into()).unwrap_or_default() {
             ToolType::Mcp => place.new_tool(ToolType::Mcp),
@@ -152,13 +142,13 @@ async fn go_on(
 }
 
 /// Someone else saved first. If they left this card alone, it can be saved again as it stands.
-async fn overtaken(runtime: &Runtime, card: Card<'_>, posted: &Posted) -> Shown<Response> {
-    let now = Card::open(runtime, card.visitor, card.place, None).await.ok();
+async fn overtaken(setup: &Inspection, card: Card<'_>, posted: &Posted) -> Shown<Response> {
+    let now = Card::open(setup, card.visitor, card.place, None).await.ok();
     let own = |it: &Card| {
         it.place.fields().iter().map(|field| it.stored[&field.key].to_string()).collect()
     };
     let untouched = now.filter(|now| Vec::<String>::eq(&own(now), &own(&card)));
-    let latest = runtime.history().await?.into_iter().next();
+    let latest = setup.history().await?.into_iter().next();
     let reason = html! {
         @if let Some(it) = latest {
             (it.author) " changed the configuration while this card was open: see "
@@ -173,7 +163,7 @@ async fn overtaken(runtime: &Runtime, card: Card<'_>, posted: &Posted) -> Shown<
         }
     };
     let notice = refusal("Nothing was saved.", [reason]);
-    let page = untouched.unwrap_or(card).draw(runtime, posted, &[], notice).await?;
+    let page = untouched.unwrap_or(card).draw(setup, posted, &[], notice).await?;
     Ok(page.status(StatusCode::CONFLICT).into_response())
 }
 
@@ -193,25 +183,24 @@ pub(super) struct Deletion {
 }
 
 pub(super) async fn delete(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
+    Editor(visitor, setup): Editor,
     place: Place,
     Form(Deletion { version }): Form<Deletion>,
 ) -> Shown<Response> {
-    let card = Card::open(&runtime, &visitor, &place, None).await?;
+    let card = Card::open(&setup, &visitor, &place, None).await?;
     let mut whole = card.whole.clone();
     let path = place.path();
     let section = place.section.key.as_str();
     let (name, parents) = path.split_last().unwrap_or((&section, &[]));
     let entries = parents.iter().fold(&mut whole, |value, key| &mut value[*key]);
     entries.as_object_mut().map(|entries| entries.shift_remove(*name));
-    let notice = match submit(&runtime, &visitor, &whole, version).await {
+    let notice = match submit(&setup, &whole, version).await {
         Ok(_) => return Ok(Redirect::to(&place.back()).into_response()),
         Err(error @ Error::Configuration(_)) => {
             refused("It cannot be deleted while these depend on it.", error)?
         }
         Err(error) => refused("Nothing was deleted.", error)?,
     };
-    let page = card.draw(&runtime, &Posted::default(), &[], notice).await?;
+    let page = card.draw(&setup, &Posted::default(), &[], notice).await?;
     Ok(page.status(StatusCode::CONFLICT).into_response())
 }

@@ -1,8 +1,7 @@
 //! Show Schema: a tool's fields and actions as Business Central declares them.
 
-use axum::extract::State;
 use countersign_config::ToolType;
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::Code;
 use maud::html;
 
 use super::Inspector;
@@ -10,19 +9,18 @@ use super::place::{Place, absent};
 use super::shape::title;
 use crate::pages::Shown;
 use crate::pages::kit::{self, Tone};
+use crate::problem::Problem;
 
-pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-    place: Place,
-) -> Shown {
-    let (_, config) = runtime.configuration(None).await?;
+pub(super) async fn show(Inspector(visitor, setup): Inspector, place: Place) -> Shown {
+    let (_, config) = setup.configuration(None).await?;
     let tool =
         config.tool_configurations.get(&place.name).and_then(|it| it.tools.get(place.entry()));
     let tool = tool.ok_or_else(|| absent(&format!("tool `{}`", place.entry())))?;
     let page = place.page_under(&visitor, "Schema");
     if tool.kind == ToolType::Report {
-        let report = tool.report().map_err(|error| Error::Invalid(error.to_string()))?;
+        let report = tool
+            .report()
+            .map_err(|error| Problem::coded(Code::InvalidConfiguration, error.to_string()))?;
         let rows = report.fields.iter().map(|(name, it)| {
             let default = report.default_of(name).unwrap_or_default();
             [name, &format!("{:?}", it.kind), default, &it.description].map(|it| html! { (it) })
@@ -34,7 +32,7 @@ pub(super) async fn show(
             @if let Some(xml) = &tool.report_parameters { (kit::section("Saved Request Page", html! { pre { (xml) } })) }
         }));
     }
-    let schema = runtime.schema(Some(&place.name), place.entry(), &visitor.user).await?;
+    let schema = setup.schema(Some(&place.name), place.entry()).await?;
     let rows = schema.fields.iter().map(|it| {
         let rule = tool.field_rules.get(&it.name).cloned().unwrap_or_default();
         let marks = [(it.key, "Key"), (rule.hidden, "Hidden"), (rule.mandatory, "Mandatory")];

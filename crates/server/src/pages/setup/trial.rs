@@ -1,23 +1,21 @@
 //! Save and Test: trying a connection or a provider for real.
 
-use countersign_runtime::{Error, Health, Runtime};
+use countersign_runtime::{Error, Health, Setup};
 use maud::{Markup, html};
 
 use super::place::Place;
 use crate::pages::kit::{self, Tone};
-use crate::session::Visitor;
 
 pub(super) async fn findings(
-    runtime: &Runtime,
-    visitor: &Visitor,
+    setup: &Setup,
     place: &Place,
     model: Option<&str>,
 ) -> Result<Markup, Error> {
     let model = model.map(str::trim).filter(|it| !it.is_empty());
     let is_provider = place.is_in("providers");
     let findings = match is_provider {
-        true => runtime.test_provider(&place.name, model).await?,
-        false => runtime.test_connection(&place.name, &visitor.user).await?,
+        true => setup.test_provider(&place.name, model).await?,
+        false => setup.test_connection(&place.name).await?,
     };
     let is_untried =
         is_provider && model.is_none() && findings.iter().all(|it| it.health == Health::Skipped);

@@ -1,15 +1,15 @@
 //! Every version of the configuration: who changed what, and going back.
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Config, Difference};
-use countersign_runtime::{Error, Runtime};
+use countersign_runtime::{Error, Inspection};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::place::{Place, absent};
+use super::place::Place;
 use super::{Editor, Inspector, TABS, can_edit, changes, page, remarks};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Look, Tone};
@@ -26,11 +26,10 @@ pub(super) struct Older {
 }
 
 pub(super) async fn list(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
+    Inspector(visitor, setup): Inspector,
     Query(Older { before }): Query<Older>,
 ) -> Shown {
-    let mut history = runtime.history().await?;
+    let mut history = setup.history().await?;
     let latest = history.first().map(|it| it.version);
     history.retain(|it| before.is_none_or(|before| it.version < before));
     let has_older = history.len() > PAGE;
@@ -39,11 +38,11 @@ pub(super) async fn list(
     // Versions follow each other without a gap, so each is read once and serves two rows.
     let mut newer = None;
     if let Some(first) = history.first() {
-        newer = runtime.configuration(Some(first.version)).await.ok().map(|(_, config)| config);
+        newer = setup.configuration(Some(first.version)).await.ok().map(|(_, config)| config);
     }
     for it in &history {
         // A version that cannot be read must not hide the others, which may be restored.
-        let older = preceding(&runtime, it.version).await.ok();
+        let older = preceding(&setup, it.version).await.ok();
         let difference = newer.zip(older.as_ref()).map(|(newer, older)| newer.difference(older));
         rows.push([
             html! {
@@ -68,10 +67,10 @@ pub(super) async fn list(
 }
 
 /// The configuration that `version` replaced.
-async fn preceding(runtime: &Runtime, version: u64) -> Result<Config, Error> {
+async fn preceding(setup: &Inspection, version: u64) -> Result<Config, Error> {
     match version {
         0 | 1 => Ok(Config::default()),
-        _ => Ok(runtime.configuration(Some(version - 1)).await?.1),
+        _ => Ok(setup.configuration(Some(version - 1)).await?.1),
     }
 }
 
@@ -87,20 +86,15 @@ fn summary(difference: &Difference, note: &str) -> Markup {
     }
 }
 
-pub(super) async fn show(
-    Inspector(visitor): Inspector,
-    State(runtime): State<Runtime>,
-    Path(version): Path<u64>,
-) -> Shown {
-    draw(&runtime, &visitor, version, html! {}).await
+pub(super) async fn show(Inspector(visitor, setup): Inspector, Path(version): Path<u64>) -> Shown {
+    draw(&setup, &visitor, version, html! {}).await
 }
 
-async fn draw(runtime: &Runtime, visitor: &Visitor, version: u64, notice: Markup) -> Shown {
-    let saved = runtime.store().configuration(Some(version)).await?;
-    let saved = saved.ok_or_else(|| absent(&format!("version {version}")))?;
-    let (latest, current) = runtime.configuration(None).await?;
-    let (_, config) = runtime.configuration(Some(version)).await?;
-    let changed = config.difference(&preceding(runtime, version).await?);
+async fn draw(setup: &Inspection, visitor: &Visitor, version: u64, notice: Markup) -> Shown {
+    let saved = setup.version(version).await?;
+    let (latest, current) = setup.configuration(None).await?;
+    let (_, config) = setup.configuration(Some(version)).await?;
+    let changed = config.difference(&preceding(setup, version).await?);
     let question = format!("Put version {version} in force again, as a new version?");
     let restore =
         Action::new(visitor, format!("/setup/versions/{version}"), "Restore This Version");
@@ -124,17 +118,16 @@ async fn draw(runtime: &Runtime, visitor: &Visitor, version: u64, notice: Markup
 }
 
 pub(super) async fn restore(
-    Editor(visitor): Editor,
-    State(runtime): State<Runtime>,
+    Editor(visitor, setup): Editor,
     Path(version): Path<u64>,
 ) -> Shown<Response> {
-    Ok(match runtime.restore(&visitor.user, version).await {
+    Ok(match setup.restore(version).await {
         Ok(applied) => {
             Redirect::to(&format!("/setup/versions/{}", applied.version)).into_response()
         }
         Err(error) => {
             let notice = remarks::refused("Nothing was restored.", error)?;
-            let page = draw(&runtime, &visitor, version, notice).await?;
+            let page = draw(&setup, &visitor, version, notice).await?;
             page.status(StatusCode::CONFLICT).into_response()
         }
     })

@@ -22,8 +22,8 @@ impl Whose {
     }
 
     pub fn picker(&self, agents: &[&String], config: &Config, place: Option<&Place>) -> Markup {
-        let (agents, users) =
-            (agents.iter().map(|it| (it, it)), config.users.keys().map(|it| (it, it)));
+        let agents = agents.iter().map(|it| (it, it));
+        let users = config.users.keys().map(|it| (it, it));
         html! {
             form.toolbar {
                 @if let Some(place) = place {

@@ -4,7 +4,7 @@
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
-use countersign_runtime::{Entry, Error, Runtime};
+use countersign_runtime::{Class, Error, LinkTarget, Portal};
 use maud::html;
 
 use super::{Credentials, enter, new_password};
@@ -13,14 +13,14 @@ use crate::pages::{Page, Shown};
 use crate::session::{SignedOutForm, Site};
 
 pub(super) async fn show(
-    State(runtime): State<Runtime>,
+    State(portal): State<Portal>,
     site: Site,
     headers: HeaderMap,
     Path(secret): Path<String>,
 ) -> Shown {
-    match runtime.link(&secret).await {
-        Ok(Entry::FirstAdministrator) => Ok(first_administrator("", None)),
-        Ok(Entry::User(user)) => {
+    match portal.sign_in().link_target(&secret).await {
+        Ok(LinkTarget::FirstAdministrator) => Ok(first_administrator("", None)),
+        Ok(LinkTarget::User(user)) => {
             let page = confirmation(&user);
             // No scanner reaches loopback, and no other site led here: the click can be spared.
             let is_deliberate = headers.get("sec-fetch-site").is_some_and(|it| it == "none");
@@ -31,21 +31,21 @@ pub(super) async fn show(
 }
 
 pub(super) async fn follow(
-    State(runtime): State<Runtime>,
+    State(portal): State<Portal>,
     site: Site,
     Path(secret): Path<String>,
     SignedOutForm(Credentials { name, password, next }): SignedOutForm<Credentials>,
 ) -> Shown<Response> {
-    let entered = match runtime.link(&secret).await {
-        Ok(Entry::User(_)) => runtime.sign_in_by_link(&secret).await,
-        Ok(Entry::FirstAdministrator) => {
-            runtime.make_first_administrator(&secret, name.trim(), password.into()).await
+    let entered = match portal.sign_in().link_target(&secret).await {
+        Ok(LinkTarget::User(_)) => portal.sign_in().by_link(&secret).await,
+        Ok(LinkTarget::FirstAdministrator) => {
+            portal.sign_in().as_first_administrator(&secret, name.trim(), password.into()).await
         }
         Err(error) => Err(error),
     };
     let page = match entered {
         Ok(session) => return Ok(enter(&site, &session, next.path())),
-        Err(error @ (Error::Invalid(_) | Error::Configuration(_))) => {
+        Err(error) if error.class() == Class::Invalid => {
             first_administrator(&name, Some(&error)).status(StatusCode::UNPROCESSABLE_ENTITY)
         }
         Err(error) => spent(error)?,
@@ -74,10 +74,10 @@ fn first_administrator(name: &str, refusal: Option<&Error>) -> Page {
 }
 
 fn spent(error: Error) -> Shown {
-    let (Error::NotFound(reason) | Error::Conflict(reason) | Error::Forbidden(reason)) = error
-    else {
+    if !matches!(error.class(), Class::NotFound | Class::Conflict | Class::Forbidden) {
         return Err(error.into());
-    };
+    }
+    let reason = error.to_string();
     Ok(Page::bare("This link no longer works").status(StatusCode::GONE).body(html! {
         p { (kit::prose(&reason)) }
         p.muted { "An administrator can make you a new one." }

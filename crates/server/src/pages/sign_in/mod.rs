@@ -8,7 +8,7 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use countersign_runtime::{Error, Runtime, SHORTEST_PASSWORD};
+use countersign_runtime::{Class, Code, Error, Portal, SHORTEST_PASSWORD};
 use maud::html;
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -17,7 +17,7 @@ use super::kit::{self, Field, Look, Tone};
 use super::{Page, Shown};
 use crate::session::{Address, Cookie, Next, Session, SignedOutForm, Site};
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/sign-in", get(show).post(by_password))
         .route("/sign-in/link/{secret}", get(link::show).post(link::follow))
@@ -40,17 +40,17 @@ struct Credentials {
     next: Next,
 }
 
-async fn show(State(runtime): State<Runtime>, Query(Onward { next }): Query<Onward>) -> Shown {
-    page(&runtime, "", &next, None).await
+async fn show(State(portal): State<Portal>, Query(Onward { next }): Query<Onward>) -> Shown {
+    page(&portal, "", &next, None).await
 }
 
-async fn page(runtime: &Runtime, name: &str, next: &Next, refusal: Option<&str>) -> Shown {
-    if !runtime.has_users().await? {
+async fn page(portal: &Portal, name: &str, next: &Next, refusal: Option<&str>) -> Shown {
+    if !portal.sign_in().has_users().await? {
         let advice = "Nobody can sign in yet. Open the link that `countersign serve` printed, \
                       which makes the first administrator.";
         return Ok(Page::bare("Sign in").body(html! { p { (kit::prose(advice)) } }));
     }
-    let provider = runtime.identity_provider().await?;
+    let provider = portal.sign_in().identity_provider().await?;
     Ok(Page::bare("Sign in").body(html! {
         @if let Some(refusal) = refusal { (kit::notice(Tone::Bad, kit::prose(refusal))) }
         @if let Some(provider) = &provider {
@@ -68,19 +68,20 @@ async fn page(runtime: &Runtime, name: &str, next: &Next, refusal: Option<&str>)
 }
 
 /// The page again, with why the attempt was turned down.
-async fn refused(runtime: &Runtime, name: &str, next: &Next, error: Error) -> Shown<Response> {
+async fn refused(portal: &Portal, name: &str, next: &Next, error: Error) -> Shown<Response> {
     let (status, reason) = refusal(error)?;
-    Ok(page(runtime, name, next, Some(&reason)).await?.status(status).into_response())
+    Ok(page(portal, name, next, Some(&reason)).await?.status(status).into_response())
 }
 
 /// What to show beside a form that may be tried again. Anything else is for the error page.
 pub(super) fn refusal(error: Error) -> Shown<(StatusCode, String)> {
-    match error {
-        Error::Invalid(reason) => Ok((StatusCode::UNPROCESSABLE_ENTITY, reason)),
-        Error::Forbidden(reason) => Ok((StatusCode::FORBIDDEN, reason)),
-        Error::Unavailable(reason) => Ok((StatusCode::SERVICE_UNAVAILABLE, reason)),
-        other => Err(other.into()),
-    }
+    let status = match (error.class(), error.code()) {
+        (Class::Invalid, _) => StatusCode::UNPROCESSABLE_ENTITY,
+        (Class::Forbidden, _) => StatusCode::FORBIDDEN,
+        (Class::Upstream, _) | (_, Code::ServerFull) => StatusCode::SERVICE_UNAVAILABLE,
+        _ => return Err(error.into()),
+    };
+    Ok((status, error.to_string()))
 }
 
 pub(super) fn current_password(name: &str, label: &str) -> Field {
@@ -93,14 +94,14 @@ pub(super) fn new_password(name: &str, label: &str) -> Field {
 }
 
 async fn by_password(
-    State(runtime): State<Runtime>,
+    State(portal): State<Portal>,
     site: Site,
     Address(from): Address,
     SignedOutForm(Credentials { name, password, next }): SignedOutForm<Credentials>,
 ) -> Shown<Response> {
-    match runtime.sign_in(name.trim(), password.into(), from).await {
+    match portal.sign_in().by_password(name.trim(), password.into(), from).await {
         Ok(session) => Ok(enter(&site, &session, next.path())),
-        Err(error) => refused(&runtime, &name, &next, error).await,
+        Err(error) => refused(&portal, &name, &next, error).await,
     }
 }
 
@@ -109,7 +110,7 @@ pub(super) fn enter(site: &Site, session: &SecretString, path: &str) -> Response
     (Cookie::Session.set(site, session), Redirect::to(path)).into_response()
 }
 
-async fn sign_out(State(runtime): State<Runtime>, site: Site, session: Session) -> Shown<Response> {
-    runtime.sign_out(&session.signed_in.user, session.secret.expose_secret()).await?;
+async fn sign_out(site: Site, session: Session) -> Shown<Response> {
+    session.account.sign_out(session.secret.expose_secret()).await?;
     Ok((Cookie::Session.clear(&site), Redirect::to("/sign-in")).into_response())
 }

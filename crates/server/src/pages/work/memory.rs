@@ -1,9 +1,8 @@
 //! What an agent remembers for the visitor, and erasing it.
 
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::response::Redirect;
 use countersign_journal::CallId;
-use countersign_runtime::Runtime;
 use maud::html;
 use serde::Deserialize;
 
@@ -13,18 +12,14 @@ use crate::pages::kit::{self, Action, Look};
 use crate::pages::viewer::Viewer;
 use crate::session::{Form, Visitor};
 
-pub(super) async fn show(
-    viewer: Viewer,
-    State(runtime): State<Runtime>,
-    Query(Filter { agent, .. }): Query<Filter>,
-) -> Shown {
+pub(super) async fn show(viewer: Viewer, Query(Filter { agent, .. }): Query<Filter>) -> Shown {
     let usual = || viewer.general().or(viewer.agents.first());
     let agent = if agent.is_empty() { usual().map(|it| it.id.clone()) } else { Some(agent) };
     let advice = "An agent that has memory keeps notes when you ask it to remember something. \
         They are for your conversations only.";
     let empty = kit::empty("Nothing is remembered", advice, html! {});
     let Some(agent) = agent else { return Ok(page(&viewer, "/memory").body(empty)) };
-    let notes = runtime.memories(&viewer.user, Some(&agent)).await?;
+    let notes = viewer.work.memories(Some(&agent)).await?;
     let erase = |label| Action::new(&viewer, "/memory", label).with("agent", &agent);
     let rows = notes.iter().map(|it| {
         let erase = erase("Erase").with("note", it.id).look(Look::Quiet);
@@ -52,9 +47,8 @@ pub(super) struct Erased {
 
 pub(super) async fn erase(
     visitor: Visitor,
-    State(runtime): State<Runtime>,
     Form(Erased { agent, note }): Form<Erased>,
 ) -> Shown<Redirect> {
-    runtime.forget(&visitor.user, Some(&agent), note).await?;
+    visitor.work.forget(Some(&agent), note).await?;
     Ok(Redirect::to(&format!("/memory?agent={}", kit::segment(&agent))))
 }

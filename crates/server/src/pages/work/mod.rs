@@ -3,10 +3,10 @@
 mod memory;
 
 use axum::Router;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::routing::get;
 use countersign_journal::RunId;
-use countersign_runtime::{Runtime, WorkView};
+use countersign_runtime::{Portal, WorkView};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -17,7 +17,7 @@ use super::{Area, Page, Shown, runs};
 const PAGE: usize = 50;
 const TABS: [(&str, &str); 2] = [("Work", "/work"), ("Memory", "/memory")];
 
-pub(super) fn routes() -> Router<Runtime> {
+pub(super) fn routes() -> Router<Portal> {
     Router::new().route("/work", get(list)).route("/memory", get(memory::show).post(memory::erase))
 }
 
@@ -51,13 +51,9 @@ struct Filter {
     before: Option<RunId>,
 }
 
-async fn list(
-    viewer: Viewer,
-    State(runtime): State<Runtime>,
-    Query(Filter { agent, before }): Query<Filter>,
-) -> Shown {
+async fn list(viewer: Viewer, Query(Filter { agent, before }): Query<Filter>) -> Shown {
     let of = Some(agent.as_str()).filter(|it| !it.is_empty());
-    let mut work = runtime.work_up_to(PAGE + 1, &viewer.user, of, before).await?;
+    let mut work = viewer.work.agent_work(PAGE + 1, of, before).await?;
     let has_older = work.len() > PAGE;
     work.truncate(PAGE);
     let rows = work.iter().map(|it| {

@@ -109,7 +109,8 @@ impl<'a> Control<'a> {
     }
 
     fn list(self, entry: &'a Shape, painter: &Painter<'_>, held: Vec<String>) -> Markup {
-        let (item, only) = (Self { shape: entry, ..self }, under(self.name, ONLY));
+        let item = Self { shape: entry, ..self };
+        let only = under(self.name, ONLY);
         let is_there = painter.posted.text(&only).map_or(!self.stored.is_null(), |it| it == "true");
         let optional = self.label.optional;
         html! {

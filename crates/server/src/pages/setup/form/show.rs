@@ -57,7 +57,8 @@ impl Painter<'_> {
 
     fn field(&self, field: &Field, beside: &[Field], at: &str, record: &Value) -> Markup {
         let Field { shape, label, .. } = field;
-        let (name, stored) = (under(at, &field.key), member(record, &field.key));
+        let name = under(at, &field.key);
+        let stored = member(record, &field.key);
         let holds = |it: &Field| {
             let typed = self.posted.text(&under(at, &it.key));
             typed.map_or_else(|| it.shown(record), str::to_owned)
@@ -178,7 +179,8 @@ impl Painter<'_> {
         let values = Label { caption: label.value.clone(), ..label.clone() };
         let line = |number: usize, key: &str, row: &Value| {
             let at = under(name, number);
-            let (naming, removal) = (under(&at, NAME), under(&at, REMOVE));
+            let naming = under(&at, NAME);
+            let removal = under(&at, REMOVE);
             let title = match (key, row) {
                 ("", Value::Null) => format!("new line of {}", label.caption),
                 ("", _) => format!("line {} of {}", number + 1, label.caption),

@@ -1,0 +1,175 @@
+//! One agent under one configuration: its gate, and the answers to the gate's questions.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+
+use countersign_config::{Agent, ToolType};
+use countersign_erp::{Erp, ErpError};
+use countersign_journal::{CallId, Prefix};
+use countersign_policy::{BindError, Catalogue, Facts, Gate, Object, Policy, Question, Stop, mask};
+use countersign_store::{Store, StoreError};
+use futures::future::BoxFuture;
+
+use crate::deployment::Deployment;
+
+pub struct BoundAgent {
+    pub version: u64,
+    pub policy: Arc<Policy>,
+    pub catalogue: Catalogue,
+    pub settings: Agent,
+    pub erp: Erp,
+    pub(crate) store: Store,
+    /// By user and workload type.
+    pub(crate) prefixes: Mutex<Prefixes>,
+}
+
+type Prefixes = HashMap<(String, Option<String>), Arc<tokio::sync::OnceCell<Digested>>>;
+pub(crate) type Digested = (Arc<Prefix>, String);
+
+impl BoundAgent {
+    pub(crate) fn bind<'a>(
+        deployment: &'a Deployment,
+        id: &'a str,
+        user: &'a str,
+    ) -> BoxFuture<'a, Self> {
+        Box::pin(async move {
+            let config = deployment.config();
+            // An agent that has been removed has no users, so the gate denies its runs in flight.
+            let settings = config.agents.get(id).cloned().unwrap_or_default();
+            let mut objects: HashMap<&str, Result<Object, BindError>> = HashMap::new();
+            let mut down: HashMap<&str, BindError> = HashMap::new();
+            for (_, configuration, name, tool) in config.tools_of(&settings) {
+                if tool.kind == ToolType::Mcp {
+                    let object = deployment.erp.resolve_mcp(name, tool).await;
+                    objects
+                        .insert(name, object.map_err(|it| BindError::Unreachable(it.to_string())));
+                    continue;
+                }
+                let Some((connection, _)) = config.connection_of(configuration) else { continue };
+                if tool.kind == ToolType::Agent {
+                    continue;
+                }
+                let company = configuration.company.as_deref();
+                let object = match down.get(connection) {
+                    Some(fault) => Err(fault.clone()),
+                    None => deployment
+                        .erp
+                        .resolve(connection, company, name, tool, user)
+                        .await
+                        .map_err(fault),
+                };
+                // One wait for a connection that is down is enough.
+                if let Err(fault @ BindError::Unreachable(_)) = &object {
+                    down.insert(connection, fault.clone());
+                }
+                objects.insert(name, crate::verbs::run_report::check(config, tool).and(object));
+            }
+            let catalogue = Catalogue::bind(config, id, |name| {
+                let missing = || BindError::Setting {
+                    key: "type",
+                    message: format!("{name} is no object of Business Central."),
+                };
+                objects.get(name).cloned().unwrap_or_else(|| Err(missing()))
+            });
+            Self {
+                version: deployment.version,
+                policy: deployment.policy.clone(),
+                erp: deployment.erp.clone(),
+                store: deployment.store.clone(),
+                prefixes: Mutex::default(),
+                catalogue,
+                settings,
+            }
+        })
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.catalogue.entries().any(|entry| matches!(entry.bound, Err(BindError::Unreachable(_))))
+    }
+
+    pub fn gate<'a>(&'a self, user: &'a str) -> Gate<'a> {
+        Gate { policy: &self.policy, catalogue: &self.catalogue, user }
+    }
+
+    /// In the time zone of the agent's first connection.
+    pub fn today(&self) -> jiff::civil::Date {
+        let zone =
+            self.catalogue.entries().find_map(|entry| Some(&entry.bound.as_ref().ok()?.zone));
+        zone.unwrap_or(&jiff::tz::TimeZone::UTC).to_datetime(self.store.now()).date()
+    }
+
+    /// Puts `ask` to the gate, with each fact that it turns out to need, freshly read.
+    pub async fn consult<T>(
+        &self,
+        user: &str,
+        call: CallId,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
+        let verdict = self.try_consult(user, call, ask).await;
+        verdict.unwrap_or_else(|error| Err(Stop::Unavailable(error.to_string())))
+    }
+
+    /// As [`Self::consult`], but a failure of our own database is no verdict.
+    pub async fn try_consult<T>(
+        &self,
+        user: &str,
+        call: CallId,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<Result<T, Stop>, StoreError> {
+        let mut facts = Facts::default();
+        loop {
+            let mut questions = match ask(self.gate(user), &facts) {
+                Err(Stop::Need(questions)) => questions,
+                verdict => return Ok(verdict),
+            };
+            let mut asked = HashSet::new();
+            questions.retain(|question| asked.insert(question.key().to_owned()));
+            self.answer(questions, call, &mut facts).await?;
+        }
+    }
+
+    async fn answer(
+        &self,
+        questions: Vec<Question>,
+        call: CallId,
+        facts: &mut Facts,
+    ) -> Result<(), StoreError> {
+        let mut keys = Vec::new();
+        let mut permits = Vec::new();
+        for question in questions {
+            match question {
+                Question::Records { key, permit } => {
+                    keys.push(key);
+                    permits.push(*permit);
+                }
+                Question::Similar { target, effect } => {
+                    let found = self.store.similar_writes(&target, &effect, call).await?;
+                    facts.learn_similar(effect, found);
+                }
+            }
+        }
+        for (key, rows) in keys.into_iter().zip(self.erp.select_all(permits).await) {
+            facts.learn_records(
+                key,
+                rows.map(|rows| rows.records).map_err(|error| self.explain(&error)),
+            );
+        }
+        Ok(())
+    }
+
+    /// BC's words as the model may read them. `known` is what the model sent.
+    pub fn masked(&self, message: &str, known: &str) -> String {
+        if self.catalogue.hides_fields() { mask(message, known) } else { message.to_owned() }
+    }
+
+    pub fn explain(&self, error: &ErpError) -> String {
+        error.for_model(&|message| self.masked(message, ""))
+    }
+}
+
+fn fault(error: ErpError) -> BindError {
+    match error.is_misconfiguration() {
+        true => BindError::Setting { key: "object", message: error.to_string() },
+        false => BindError::Unreachable(error.to_string()),
+    }
+}

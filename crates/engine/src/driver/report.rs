@@ -1,0 +1,122 @@
+//! What the model is told of a call's writes.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use countersign_journal::{CallId, CallResult, CallState, CallStatus, Intent, Outcome, Preview};
+use countersign_policy::Address;
+use countersign_table::{Column, Kind, Table, Value};
+
+use super::Driver;
+
+const MOST_ROWS_TOLD: usize = 20;
+pub(crate) const DEFAULT_TASK_TIMEOUT: u32 = 120;
+
+pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
+    let outcomes: Vec<&Outcome> =
+        state.writes.iter().filter_map(|write| write.outcome.as_ref()).collect();
+    let status = CallStatus::of(outcomes.iter().map(|outcome| outcome.status));
+    let signatures =
+        state.approved().map(|(proposal, _)| Vec::from_iter(proposal.signers()).join(" and "));
+    let mut text = signatures.as_ref().map(|by| format!("Approved by {by}. ")).unwrap_or_default();
+    if let Some(repeated) = state.proposal().map(|it| it.repeated).filter(|rows| *rows > 0) {
+        let _ = write!(text, "An earlier attempt had sent {repeated} of the rows. Of the rest: ");
+    }
+    let table = match outcomes[..] {
+        [only] => {
+            text += &only.text;
+            if let Some(table) = &only.table {
+                text.push('\n');
+                table.write_text(&mut text);
+            }
+            only.table.as_ref().map(Preview::from)
+        }
+        _ => {
+            summarise(&outcomes, &mut text);
+            Some(Preview::from(&by_row(&outcomes)))
+        }
+    };
+    CallResult { table, ..CallResult::new(call, status, text) }
+}
+
+/// Counts by status, then the rows that need attention, then a few of the others.
+fn summarise(outcomes: &[&Outcome], text: &mut String) {
+    let counts = CallStatus::ALL.iter().filter_map(|status| {
+        let count = outcomes.iter().filter(|outcome| outcome.status == *status).count();
+        (count > 0).then(|| format!("{count} {status}"))
+    });
+    let _ = write!(text, "{} rows: {}.", outcomes.len(), counts.collect::<Vec<_>>().join(", "));
+    let is_plain =
+        |it: &Outcome| it.status == CallStatus::Ok && it.differences.iter().all(|it| it.hidden);
+    let (plain, notable): (Vec<&Outcome>, Vec<&Outcome>) =
+        outcomes.iter().partition(|it| is_plain(it));
+    let told: Vec<_> = notable.iter().take(MOST_ROWS_TOLD).chain(plain.iter().take(3)).collect();
+    for outcome in &told {
+        let _ = write!(text, "\nRow {}: {}", outcome.row + 1, outcome.text);
+    }
+    if told.len() < outcomes.len() {
+        text.push_str("\nThe person is shown every row's outcome.");
+    }
+}
+
+fn by_row(outcomes: &[&Outcome]) -> Table {
+    let columns = [("row", Kind::Integer), ("status", Kind::Text), ("outcome", Kind::Text)];
+    let row = |it: &&Outcome| {
+        vec![Value::Integer(it.row as i64 + 1), it.status.name().into(), it.text.as_str().into()]
+    };
+    Table {
+        columns: columns.map(|(name, kind)| Column { name: name.to_owned(), kind }).into(),
+        rows: outcomes.iter().map(row).collect(),
+        truncated: false,
+    }
+}
+
+impl Driver {
+    /// If the write started a BC agent's task that is to be waited for, how that task went.
+    pub(super) async fn await_task(&self, intent: &Intent) -> Option<String> {
+        let tool = self.agent.catalogue.entry(&intent.plan.draft.tool)?.bound.as_ref().ok()?;
+        if !matches!(tool.object.address, Address::Agent { .. }) || !tool.settings.wait_for_result {
+            return None;
+        }
+        let user = self.run.answerable_for(intent);
+        let finished = async {
+            let mut pause = Duration::from_millis(100);
+            loop {
+                let task = match self.agent.erp.agent_task(tool, intent.id, user).await {
+                    Ok(task) => task,
+                    Err(error) => {
+                        return format!(
+                            " Its progress cannot be read: {}",
+                            self.agent.explain(&error)
+                        );
+                    }
+                };
+                if task.completed || task.stopped || task.needs_attention {
+                    let waits = if task.needs_attention {
+                        " It waits for a person in Business Central."
+                    } else {
+                        ""
+                    };
+                    let messages = task
+                        .messages
+                        .iter()
+                        .flat_map(|message| ["\n", message])
+                        .collect::<String>();
+                    return format!(" Its status is {}.{waits}{messages}", task.status);
+                }
+                tokio::time::sleep(pause).await;
+                pause = (pause * 2).min(Duration::from_secs(5));
+            }
+        };
+        let timeout = Duration::from_secs(
+            tool.settings.agent_task_timeout.unwrap_or(DEFAULT_TASK_TIMEOUT).into(),
+        );
+        let report = tokio::select! {
+            report = tokio::time::timeout(timeout, finished) => report.ok(),
+            () = self.halted() => None,
+        };
+        Some(report.unwrap_or_else(|| {
+            " It has not finished yet, and goes on in Business Central.".to_owned()
+        }))
+    }
+}

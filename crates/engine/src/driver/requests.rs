@@ -1,0 +1,93 @@
+//! Putting a request to a person, and telling the model what they ruled.
+
+use countersign_journal::{
+    Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Event, Proposal, Ruling,
+    Subject,
+};
+use countersign_policy::Confirmation;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Driver;
+use crate::Result;
+use crate::confirmers;
+use crate::verbs::{ANSWER, CallScope, Effect, Failure, Request};
+
+const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
+
+impl Driver {
+    pub(super) fn request(&mut self, proposal: Proposal, confirmation: Confirmation) -> Result<()> {
+        let Confirmation { plans, card, approvers, is_for_responders } = confirmation;
+        let hours = self.agent.settings.approval_hours.unwrap_or(DEFAULT_APPROVAL_HOURS);
+        let expires = self
+            .engine
+            .store
+            .now()
+            .checked_add(SignedDuration::from_hours(hours.into()))
+            .unwrap_or(Timestamp::MAX);
+        self.record(Event::Requested(Box::new(Approval {
+            id: ApprovalId::fresh(),
+            proposal,
+            plans,
+            card,
+            approvers,
+            is_for_responders,
+            expires,
+        })))
+    }
+
+    pub(super) fn ask_person(&mut self, call: CallId, request: Request) -> Result<()> {
+        let Request { card, approvers: mut users, files } = request;
+        let is_for_responders = users.is_empty();
+        if is_for_responders {
+            users = confirmers(&self.run, &self.agent);
+        }
+        let proposal =
+            Proposal { files, ..Proposal::new(call, Vec::new(), None, self.engine.store.now()) };
+        let approvers = Approvers { users, except: Vec::new() };
+        self.request(
+            proposal,
+            Confirmation { plans: Vec::new(), card, approvers, is_for_responders },
+        )
+    }
+
+    /// The request that must come before a registered tool changes anything, if one must.
+    pub(super) async fn hold(&self, call: &Call) -> Result<Option<Effect>, Failure> {
+        let Self { engine, run, history, agent, activity, .. } = self;
+        engine.verbs.hold(CallScope::new(engine, agent, run, history, activity), call).await
+    }
+}
+
+/// What the model is told of a ruling that ends its call. Only a question ends by being approved.
+pub(super) fn result_of(call: CallId, subject: Subject, ruling: &Ruling) -> CallResult {
+    let is_question = subject == Subject::Question;
+    let (status, text) = match ruling {
+        Ruling::Approved { by, edits, .. } => {
+            let answer = edits.get(ANSWER).map_or("", String::as_str);
+            (CallStatus::Ok, format!("{by} answered: {answer}"))
+        }
+        Ruling::Rejected { by, reason } => {
+            let what = if is_question {
+                "declined to answer."
+            } else {
+                "rejected this, and nothing was changed. Do not offer it again."
+            };
+            let reason = reason
+                .as_ref()
+                .map(|reason| format!(" Their reason: {reason}"))
+                .unwrap_or_default();
+            (CallStatus::Rejected, format!("{by} {what}{reason}"))
+        }
+        Ruling::Expired => (
+            CallStatus::Cancelled,
+            "Nobody responded in time, and nothing was changed. Say so, and do not ask again."
+                .to_owned(),
+        ),
+        Ruling::Withdrawn if is_question => {
+            (CallStatus::Cancelled, "The person sent a new message instead.".to_owned())
+        }
+        Ruling::Withdrawn => {
+            (CallStatus::Cancelled, "This was withdrawn, and nothing was changed.".to_owned())
+        }
+    };
+    CallResult::new(call, status, text)
+}

@@ -1,0 +1,59 @@
+//! After a backup is loaded: the original may have gone on from there, so nothing here may.
+
+use countersign_journal::{
+    CallResult, CallStatus, Decision, End, EndCause, Event, Outcome, Progress, Ruling, Run, Stage,
+};
+use serde::Serialize;
+
+use crate::{Engine, Result};
+
+const STOPPED: &str = "This was stopped because a backup was restored. It may have gone on after \
+    the backup was made, so look in Business Central before asking again.";
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Restored {
+    pub stopped_runs: usize,
+    pub voided_approvals: usize,
+    /// They were in flight, and are now for a person to settle.
+    pub unknown_writes: usize,
+}
+
+impl Restored {
+    /// Ends every unfinished run. Nothing is sent to the ERP or to a model.
+    pub async fn stop_all(engine: &Engine, configuration: u64) -> Result<Self> {
+        let mut restored = Self::default();
+        for id in engine.store.unfinished().await? {
+            let stored = engine.runs.stored(id).await?;
+            let events = stopping(&stored.run);
+            for event in &events {
+                restored.voided_approvals += usize::from(matches!(event, Event::Decided(_)));
+                restored.unknown_writes += usize::from(matches!(event, Event::Outcome(_)));
+            }
+            engine.amend(stored, configuration, events).await?;
+            restored.stopped_runs += 1;
+        }
+        Ok(restored)
+    }
+}
+
+/// Unlike an interrupt, this cannot say that an open call changed nothing.
+fn stopping(run: &Run) -> Vec<Event> {
+    let mut events = Vec::new();
+    if let Some(open) = run.open_approval() {
+        events.push(Event::Decided(Decision { approval: open.id, ruling: Ruling::Withdrawn }));
+    }
+    if let Some((call, seconds)) = run.suspended() {
+        events.push(Event::Reached(Progress { call, stage: Stage::Delegated { seconds } }));
+    }
+    for (call, state) in run.unanswered() {
+        let in_flight = state.in_flight();
+        events.extend(in_flight.iter().filter_map(|write| write.intent.as_ref()).map(|intent| {
+            let outcome = Outcome::new(call.id, intent.row, CallStatus::Unknown, STOPPED);
+            Event::Outcome(outcome)
+        }));
+        let status = if in_flight.is_empty() { CallStatus::Cancelled } else { CallStatus::Unknown };
+        events.push(Event::Result(CallResult::new(call.id, status, STOPPED)));
+    }
+    events.push(Event::Ended(End::early(EndCause::BackupRestored, STOPPED)));
+    events
+}

@@ -1,0 +1,229 @@
+//! Runs a SELECT over what the gate lets the user read, and the conversation's uploads.
+
+use std::sync::Arc;
+
+use async_stream::try_stream;
+use countersign_analytics::{Answer, InMemory, Limits, Query, QueryError, Rows, Source};
+use countersign_erp::is_flow_filter;
+use countersign_journal::{CallId, Use};
+use countersign_odata::filter::Operand;
+use countersign_odata::{Field, Filter, Record};
+use countersign_policy::{BoundTool, CatalogueEntry, Gate, RowLimits, Stop};
+use countersign_table::{Table, Value, unknown};
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::{Context, Failure};
+use crate::agent::BoundAgent;
+
+pub(super) struct Found {
+    pub answer: Answer,
+    pub uses: Vec<Use>,
+    /// The strictest among the tools that it read.
+    pub limits: RowLimits,
+}
+
+pub(super) async fn run(
+    context: Context<'_>,
+    query: &Query,
+    result_rows: usize,
+) -> Result<Found, Failure> {
+    let gate = context.gate();
+    let mut tools = Vec::new();
+    let mut others = Vec::new();
+    for name in query.tables() {
+        match entry(gate, &name) {
+            Some(entry) => tools.push((name, gate.readable(&entry.name)?)),
+            None => others.push(name),
+        }
+    }
+    let mut uploads = if others.is_empty() { Vec::new() } else { uploaded_tables(context).await? };
+    let mut tables = Vec::new();
+    for name in others {
+        let at = uploads.iter().rposition(|(table, _)| table.eq_ignore_ascii_case(&name));
+        let at = at.ok_or_else(|| no_table(gate, &name, &uploads))?;
+        tables.push((name, std::mem::take(&mut uploads[at].1)));
+    }
+    run_on(context, query, &tools, tables, result_rows).await
+}
+
+/// The tool that SQL means by `table`, in which case does not matter.
+pub(super) fn entry<'a>(gate: Gate<'a>, table: &str) -> Option<&'a CatalogueEntry> {
+    let loosely = || gate.catalogue.entries().find(|it| it.name.eq_ignore_ascii_case(table));
+    gate.catalogue.entry(table).or_else(loosely)
+}
+
+fn no_table(gate: Gate<'_>, name: &str, uploads: &[(String, Table)]) -> Failure {
+    if let Err(denied @ Stop::Denied { .. }) = gate.entry(name) {
+        return denied.into();
+    }
+    let tools = gate.usable().map(|it| it.name.as_str()).filter(|it| gate.readable(it).is_ok());
+    Failure::invalid(unknown("table", name, uploads.iter().map(|(name, _)| &**name).chain(tools)))
+}
+
+/// Each of the query's tables is among `tools` or `uploads`, under the name that it uses.
+pub(super) async fn run_on(
+    context: Context<'_>,
+    query: &Query,
+    tools: &[(String, &Arc<BoundTool>)],
+    uploads: Vec<(String, Table)>,
+    result_rows: usize,
+) -> Result<Found, Failure> {
+    let gate = context.gate();
+    let mut sources: Vec<(String, Arc<dyn Source>)> = Vec::new();
+    for (name, tool) in tools {
+        sources.push((name.clone(), Arc::new(Gated::new(context, tool))));
+    }
+    for (name, table) in uploads {
+        sources.push((name, Arc::new(InMemory::new(table))));
+    }
+    let live = context.live.clone();
+    let call = context.call;
+    let progress =
+        Arc::new(move |rows| live.send_modify(|live| live.progress = Some((call, rows))));
+    let limits = Limits { result_rows, ..Limits::default() };
+    let mut answer = query.run(sources, limits, context.agent.today(), progress).await?;
+    let is_local = |table: &str| {
+        tools.iter().any(|(name, tool)| name == table && countersign_policy::is_aging(&tool.object))
+    };
+    answer.mixed.retain(|(table, _)| !is_local(table));
+    let limits =
+        tools.iter().map(|(_, tool)| gate.row_limits(Some(tool))).reduce(|a, b| RowLimits {
+            results: a.results.min(b.results),
+            preview: a.preview.min(b.preview),
+            download: a.download.min(b.download),
+        });
+    let uses = tools.iter().flat_map(|(_, tool)| tool.read_uses()).collect();
+    Ok(Found { answer, uses, limits: limits.unwrap_or_else(|| gate.row_limits(None)) })
+}
+
+/// Only of uploads: what a call has made is a copy that may be cut or out of date.
+async fn uploaded_tables(context: Context<'_>) -> Result<Vec<(String, Table)>, Failure> {
+    let mut tables = Vec::new();
+    for file in context.history.iter().chain([context.run]).flat_map(|run| &run.start.files) {
+        tables.extend(context.files.reading(file).await?.tables);
+    }
+    Ok(tables)
+}
+
+/// How much was read, so that a person can check the answer, and what may make a sum mislead.
+pub(super) fn notes(answer: &Answer) -> Vec<String> {
+    let read: Vec<String> =
+        answer.rows_read.iter().map(|(table, rows)| format!("{rows} of {table}")).collect();
+    let mixed = answer.mixed.iter();
+    let mixed =
+        mixed.map(|(table, column)| format!("The sum is over {table} of more than one {column}."));
+    let read = (!read.is_empty()).then(|| format!("Rows read: {}.", read.join(", ")));
+    read.into_iter().chain(mixed).collect()
+}
+
+impl From<QueryError> for Failure {
+    fn from(error: QueryError) -> Self {
+        match error {
+            QueryError::Invalid(text) => Self::invalid(text),
+            other => Self::new(other.to_string()),
+        }
+    }
+}
+
+/// A tool's visible fields as a table. Each scan of it passes the gate.
+struct Gated {
+    agent: Arc<BoundAgent>,
+    user: String,
+    call: CallId,
+    tool: Arc<BoundTool>,
+    positions: Vec<usize>,
+    columns: Vec<Field>,
+}
+
+impl Gated {
+    fn new(context: Context<'_>, tool: &Arc<BoundTool>) -> Self {
+        let (positions, columns) =
+            tool.form.scope().iter().map(|(at, field)| (at, field.clone())).unzip();
+        let agent = context.agent.clone();
+        let user = context.user.to_owned();
+        Self { agent, user, call: context.call, tool: tool.clone(), positions, columns }
+    }
+}
+
+impl Source for Gated {
+    fn columns(&self) -> &[Field] {
+        &self.columns
+    }
+
+    fn scan(&self, columns: Vec<usize>, filter: Filter) -> Rows {
+        let columns: Vec<usize> = columns.into_iter().map(|at| self.positions[at]).collect();
+        let filter =
+            filter.renumbered(&|at| self.positions.get(at).copied()).unwrap_or(Filter::ALWAYS);
+        let mut cells = Vec::new();
+        for &at in &columns {
+            let is_flow_filter = is_flow_filter(&self.tool.object, at);
+            let stand_in = is_flow_filter.then(|| satisfying(&filter, at)).flatten();
+            // Unless `*` asked for it, it is in a condition that BC would never hear of.
+            if is_flow_filter && stand_in.is_none() && columns.len() < self.columns.len() {
+                let name = &self.tool.form.fields[at].name;
+                return stream::iter([Err(format!(
+                    "{name} is a FlowFilter: it sets what Business Central adds up. Use it only in \
+                     WHERE, compared with constants and joined to other conditions by AND."
+                ))])
+                .boxed();
+            }
+            cells.push((at, stand_in));
+        }
+        let read: Vec<usize> = cells.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
+        let agent = self.agent.clone();
+        let user = self.user.clone();
+        let call = self.call;
+        let tool = self.tool.clone();
+        let pages = try_stream! {
+            let permit = agent.consult(&user, call, |gate, facts| {
+                gate.read_all(&tool.name, &read, &filter, facts)
+            });
+            let mut pages = agent.erp.scan(permit.await.map_err(|stop| stop.to_string())?);
+            while let Some(page) = pages.try_next().await.map_err(|error| agent.explain(&error))? {
+                yield rows(page, &cells);
+            }
+        };
+        pages.boxed()
+    }
+}
+
+/// Each cell is a field of the record, unless it has a value of its own.
+fn rows(records: Vec<Record>, cells: &[(usize, Option<Value>)]) -> Vec<Vec<Value>> {
+    let mut picked = Vec::new();
+    // A row takes over its record's memory, which spares an allocation for each.
+    let row = |Record { mut values, .. }| {
+        picked.extend(cells.iter().map(|(at, own)| match own {
+            Some(own) => own.clone(),
+            None => std::mem::take(&mut values[*at]),
+        }));
+        values.clear();
+        values.append(&mut picked);
+        values
+    };
+    records.into_iter().map(row).collect()
+}
+
+/// A value of `field` that meets the filter's conditions on it, if there are any.
+///
+/// A FlowFilter says what BC adds up, and no row shows that it was applied. The engine checks each
+/// row against its conditions again, and without this value would drop them all.
+fn satisfying(filter: &Filter, field: usize) -> Option<Value> {
+    fn candidates(filter: &Filter) -> Vec<Value> {
+        match filter {
+            Filter::And(parts) | Filter::Or(parts) => parts.iter().flat_map(candidates).collect(),
+            Filter::Compare(_, _, Operand::Literal(Value::Date(day))) => {
+                let around = [Ok(*day), day.yesterday(), day.tomorrow()];
+                around.into_iter().flatten().map(Value::Date).collect()
+            }
+            Filter::Compare(_, _, Operand::Literal(value))
+            | Filter::Text(_, _, Operand::Literal(value)) => {
+                vec![value.clone(), format!("{value} ").into()]
+            }
+            _ => Vec::new(),
+        }
+    }
+    let own =
+        filter.conjuncts().iter().filter_map(|it| it.renumbered(&|at| (at == field).then_some(0)));
+    let own = Filter::all(own);
+    candidates(&own).into_iter().find(|value| own.matches(std::slice::from_ref(value)))
+}

@@ -1,0 +1,188 @@
+//! A person's decision on a request, and their finding on a write whose outcome is unknown.
+
+use std::sync::Arc;
+
+use countersign_engine::{ANSWER, BoundAgent, arguments, confirmers, prior_work, unless_conflict};
+use countersign_journal::{
+    Administration, Approval, ApprovalId, Ruling, Run, Subject, Total, Values, WriteId,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Class, Error, Handle, Node, Principal, Result, Viewer, unknown_writes};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Choice {
+    Approve,
+    Reject,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Decide {
+    pub decision: Choice,
+    /// Edits, by field: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
+    /// For a question, `answer`.
+    #[serde(default, deserialize_with = "arguments::values")]
+    #[schemars(with = "arguments::Object")]
+    pub values: Values,
+    /// Why it is rejected; the agent is told.
+    pub reason: Option<String>,
+    /// A repeat of a decision already made gives its run rather than an error.
+    #[serde(skip)]
+    pub idempotent: bool,
+}
+
+impl From<Choice> for Decide {
+    fn from(decision: Choice) -> Self {
+        Self { decision, values: Values::new(), reason: None, idempotent: false }
+    }
+}
+
+impl Decide {
+    /// The answer to an agent's question.
+    pub fn answer(text: impl Into<String>) -> Self {
+        Self { values: [(ANSWER.to_owned(), text.into())].into(), ..Choice::Approve.into() }
+    }
+
+    fn repeats(&self, user: &str, ruling: &Ruling) -> bool {
+        match (self.decision, ruling) {
+            (Choice::Approve, Ruling::Approved { by, edits, .. }) => {
+                by == user && *edits == self.values
+            }
+            (Choice::Reject, Ruling::Rejected { by, reason }) => {
+                by == user && *reason == self.reason
+            }
+            _ => false,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Approvals {
+    viewer: Viewer,
+}
+
+impl Approvals {
+    pub(crate) fn new(node: Arc<Node>, principal: Principal) -> Self {
+        Self { viewer: Viewer::new(node, principal) }
+    }
+
+    /// Gives the outermost run. A decision that is refused leaves the approval open.
+    pub async fn decide(&self, id: ApprovalId, decide: Decide) -> Result<Handle> {
+        let approvals = self.clone();
+        // Apart from the caller, who may hang up between the commit and the driver's start.
+        let decided = tokio::spawn(async move {
+            let decided = approvals.try_decide(id, &decide).await;
+            if let Some(error) = decided.as_ref().err().filter(|it| it.class() == Class::Forbidden)
+            {
+                let refusal =
+                    Administration::DecisionRefused { approval: id, reason: error.to_string() };
+                approvals.viewer.node.store.record(approvals.viewer.user(), refusal).await?;
+            }
+            decided
+        });
+        decided.await?
+    }
+
+    async fn try_decide(&self, id: ApprovalId, decide: &Decide) -> Result<Handle> {
+        let Node { engine, store, .. } = &*self.viewer.node;
+        if decide.decision == Choice::Reject && !decide.values.is_empty() {
+            return Err(Error::TakesNoValues("rejection"));
+        }
+        let run = store.approval_run(id).await?.ok_or(Error::NoApproval(id))?;
+        loop {
+            let stored = engine.runs.stored(run).await?;
+            let outermost = engine.runs.ancestors(&stored.run).await?.pop();
+            let handle = self.viewer.handle(outermost.map_or(run, |it| it.run.id));
+            let state = stored.run.approval(id).ok_or(Error::NoApproval(id))?;
+            match &state.ruling {
+                Some(ruling) if decide.idempotent && decide.repeats(self.viewer.user(), ruling) => {
+                    return Ok(handle);
+                }
+                Some(ruling) => return Err(Error::AlreadyDecided(Box::new(ruling.clone()))),
+                None if state.approval.expires <= store.now() => {
+                    engine.expire(stored).await?;
+                    continue;
+                }
+                None => {}
+            }
+            let ruling = self.ruling(&stored.run, &state.approval, decide).await?;
+            if let Some(driver) = unless_conflict(engine.take_up(stored, Some(ruling)).await)? {
+                return Ok(Handle { driver: Some(driver), ..handle });
+            }
+        }
+    }
+
+    async fn ruling(&self, run: &Run, approval: &Approval, decide: &Decide) -> Result<Ruling> {
+        let node = &self.viewer.node;
+        let user = self.viewer.user();
+        let deployment = node.deployment().await?;
+        deployment.user(user)?;
+        let requester = run.acting_user();
+        let agent = deployment.bind_for(run).await;
+        let by = user.to_owned();
+        if decide.decision == Choice::Reject {
+            // A requester may always take back what they asked for.
+            if user != requester && !approval.approvers.except.iter().any(|it| it == user) {
+                check_decider(&agent, run, approval, user)?;
+            }
+            return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
+        }
+        check_decider(&agent, run, approval, user)?;
+        if approval.card.subject != Subject::Write {
+            check_response(approval.card.subject, &decide.values)?;
+            return Ok(Ruling::Approved { by, edits: decide.values.clone(), plans: Vec::new() });
+        }
+        let prior = prior_work(&node.engine.runs, run, &agent).await?;
+        let plans = agent.consult(requester, approval.proposal.call, |gate, facts| {
+            gate.countersign(approval, user, &decide.values, &prior, facts)
+        });
+        Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by })
+    }
+
+    /// What an open approval's totals would be if the user approved it with `edits`.
+    pub async fn totals_with(&self, id: ApprovalId, edits: &Values) -> Result<Vec<Total>> {
+        let node = &self.viewer.node;
+        let run = node.engine.runs.load(self.viewer.inbox().approval(id).await?.run).await?;
+        let state = run.approval(id).ok_or(Error::NoApproval(id))?;
+        if let Some(ruling) = &state.ruling {
+            return Err(Error::AlreadyDecided(Box::new(ruling.clone())));
+        }
+        let agent = node.deployment().await?.bind_for(&run).await;
+        let prior = prior_work(&node.engine.runs, &run, &agent).await?;
+        let totals =
+            agent.consult(run.acting_user(), state.approval.proposal.call, |gate, facts| {
+                gate.totals_with(&state.approval, self.viewer.user(), edits, &prior, facts)
+            });
+        Ok(totals.await?)
+    }
+
+    /// Records whether a write whose outcome is unknown happened.
+    pub async fn settle(&self, id: WriteId, happened: bool) -> Result<()> {
+        unknown_writes::settle(&self.viewer.node, self.viewer.user(), id, happened).await
+    }
+}
+
+pub(crate) fn check_decider(
+    agent: &BoundAgent,
+    run: &Run,
+    approval: &Approval,
+    user: &str,
+) -> Result<()> {
+    agent.gate(run.acting_user()).check_approver(approval, user)?;
+    if approval.is_for_responders && !confirmers(run, agent).iter().any(|it| it == user) {
+        return Err(Error::NoLongerResponder(user.to_owned()));
+    }
+    Ok(())
+}
+
+fn check_response(subject: Subject, values: &Values) -> Result<()> {
+    let is_answer = values.len() == 1 && values.get(ANSWER).is_some_and(|it| !it.trim().is_empty());
+    match subject {
+        Subject::Question if !is_answer => Err(Error::AnswerMissing),
+        Subject::Checkpoint if !values.is_empty() => Err(Error::TakesNoValues("sign-off")),
+        _ => Ok(()),
+    }
+}

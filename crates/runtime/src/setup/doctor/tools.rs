@@ -1,0 +1,112 @@
+//! Tries each tool as far as that changes nothing.
+
+use countersign_config::ToolType;
+use countersign_engine::{BoundAgent, Deployment, mcp, rehearse};
+use countersign_journal::{CallId, WriteId};
+use countersign_policy::{Address, BindError, BoundTool};
+
+use super::{Finding, configurations};
+use crate::Result;
+use crate::inspection::spare_agent;
+
+/// Lists each MCP server's tools, and calls none.
+pub(super) async fn check_servers(
+    deployment: &Deployment,
+    faults: &[(String, String, BindError)],
+    findings: &mut Vec<Finding>,
+) {
+    let config = deployment.config();
+    let is_active = |it: &(&str, _, _)| config.tool_configurations[it.0].active;
+    for (configuration, name, tool) in mcp::servers(config).filter(is_active) {
+        let listed = match faults.iter().find(|it| it.0 == configuration && it.1 == name) {
+            Some((.., fault)) => Err(fault.to_string()),
+            None => deployment.erp.resolve_mcp(name, tool).await.map_err(|it| it.to_string()),
+        };
+        let listed = listed.map(|it| format!("It offers {} tools.", it.set.actions.len()));
+        findings.push(Finding::of(&format!("tool {configuration}/{name}"), "MCP", listed));
+    }
+}
+
+pub(super) async fn check_tools(
+    deployment: &Deployment,
+    connection: &str,
+    faults: &[(String, String, BindError)],
+    user: &str,
+    findings: &mut Vec<Finding>,
+) {
+    for (configuration, _) in configurations(deployment.config(), connection) {
+        let bound = deployment.bind(&spare_agent(configuration), user).await;
+        for entry in bound.catalogue.entries().filter(|it| it.settings.kind != ToolType::Mcp) {
+            let subject = format!("tool {configuration}/{}", entry.name);
+            let own =
+                faults.iter().filter(|(it, tool, _)| it == configuration && *tool == entry.name);
+            findings.extend(own.map(|(.., fault)| match fault {
+                BindError::Setting { key, message } => Finding::of(&subject, key, Err(message)),
+                BindError::Unreachable(cause) => Finding::of(&subject, "metadata", Err(cause)),
+            }));
+            let Ok(tool) = &entry.bound else { continue };
+            if tool.settings.is_sql_report() {
+                findings.extend(check_sql(deployment, configuration, tool, user, &subject).await);
+            } else {
+                let (check, result) = check_object(&bound, tool, user).await;
+                findings.push(Finding::of(&subject, check, result));
+            }
+        }
+    }
+}
+
+/// A report and a procedure can each change something, so neither is run.
+async fn check_object(
+    bound: &BoundAgent,
+    tool: &BoundTool,
+    user: &str,
+) -> (&'static str, Result<String>) {
+    match &tool.object.address {
+        Address::Report { id } => ("listing", Ok(format!("It is report {id}. It was not run."))),
+        Address::Codeunit => {
+            let count = tool.object.set.actions.len();
+            ("metadata", Ok(format!("It publishes {count} procedures. None was called.")))
+        }
+        Address::Agent { .. } => {
+            let task = bound.erp.agent_task(tool, WriteId::fresh(), user).await;
+            (
+                "tasks",
+                task.map(|_| "Its tasks can be read. None was started.".to_owned())
+                    .map_err(Into::into),
+            )
+        }
+        _ => ("read", read(bound, tool, user).await),
+    }
+}
+
+async fn read(bound: &BoundAgent, tool: &BoundTool, user: &str) -> Result<String> {
+    let permit = bound.consult(user, CallId::fresh(), |gate, facts| gate.probe(tool, facts));
+    let rows = bound.erp.select(permit.await?).await?;
+    Ok(if rows.records.is_empty() { "It has no rows." } else { "It gave a row." }.to_owned())
+}
+
+/// For each agent that has the report, since it reads through that agent's other tools.
+async fn check_sql(
+    deployment: &Deployment,
+    configuration: &str,
+    report: &BoundTool,
+    user: &str,
+    subject: &str,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let spare = spare_agent(configuration);
+    for agent in deployment.config().agents.keys().filter(|agent| **agent != spare) {
+        let bound = deployment.bind(agent, user).await;
+        if bound.catalogue.entry(&report.name).is_some_and(|it| it.configuration == configuration) {
+            let result = match rehearse(bound.gate(user), report, bound.today()).await {
+                Ok(()) => Ok(format!("It fits the tools of {agent}.")),
+                Err(error) => Err(format!("For {agent}: {error}")),
+            };
+            findings.push(Finding::of(subject, "SQL", result));
+        }
+    }
+    if findings.is_empty() {
+        findings.push(Finding::skipped(subject, "SQL", "No agent has it."));
+    }
+    findings
+}

@@ -1,0 +1,62 @@
+//! A workload, and how far its attempts have got.
+
+use countersign_journal::{Attempt, Run, RunStatus, WorkloadId};
+use countersign_store::Workload;
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{ChangeView, FileView, RunView};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct WorkloadView {
+    pub id: WorkloadId,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub user: String,
+    pub description: String,
+    pub files: Vec<FileView>,
+    #[schemars(with = "String")]
+    pub created: Timestamp,
+    /// Of its last attempt; absent before it is processed.
+    pub status: Option<RunStatus>,
+    /// Whether that attempt was a trial.
+    pub trial: bool,
+    /// The activity log: every run of every attempt, oldest first. Empty in a list.
+    pub runs: Vec<RunView>,
+    /// What it has written in Business Central. Empty in a list.
+    pub documents: Vec<ChangeView>,
+}
+
+impl WorkloadView {
+    /// Without its activity log and its documents.
+    pub(crate) fn summary(workload: Workload, runs: &[Run]) -> Self {
+        let through = runs.iter().rfind(|run| run.context.parent.is_none()).map(|run| run.id);
+        Self {
+            id: workload.id,
+            files: workload.files.iter().map(|file| FileView::new(file, through)).collect(),
+            kind: workload.kind,
+            user: workload.user,
+            description: workload.description,
+            created: workload.created,
+            status: workload_status(runs),
+            trial: last_attempt(runs).is_some_and(|it| it.trial),
+            runs: Vec::new(),
+            documents: Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn last_attempt(runs: &[Run]) -> Option<&Attempt> {
+    runs.iter().filter_map(Run::attempt).max_by_key(|attempt| attempt.number)
+}
+
+/// Of the last attempt: under way while any of its runs is, and else as its last agent left it.
+pub(crate) fn workload_status(runs: &[Run]) -> Option<RunStatus> {
+    let last = last_attempt(runs);
+    let own = || runs.iter().filter(|run| run.attempt() == last);
+    let open = [RunStatus::Running, RunStatus::Waiting]
+        .into_iter()
+        .find(|it| own().any(|run| run.status() == *it));
+    open.or_else(|| own().rfind(|run| run.context.parent.is_none()).map(Run::status))
+}
