@@ -181,6 +181,7 @@ impl Error {
             Self::Engine(error) => of_engine(error),
             Self::Audit(AuditError::Store(error)) => of_store(error),
             Self::Audit(AuditError::Io(_)) => Code::Internal,
+            Self::Audit(AuditError::Newer { .. }) => Code::UpgradeNeeded,
             Self::Audit(_) => Code::ChainBroken,
         }
     }
@@ -247,7 +248,7 @@ fn of_store(error: &StoreError) -> Code {
     match error {
         StoreError::Conflict => Code::Conflict,
         StoreError::Database(_) => Code::DatabaseUnavailable,
-        StoreError::Newer { .. } => Code::UpgradeNeeded,
+        StoreError::Newer { .. } | StoreError::NewerFormat { .. } => Code::UpgradeNeeded,
         _ => Code::Internal,
     }
 }

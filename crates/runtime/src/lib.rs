@@ -51,7 +51,7 @@ pub use maintenance::Maintenance;
 pub use mcp_client::{Called, McpClient, McpVerb};
 pub use portal::Portal;
 pub use runtime::{Ask, DirectCall, Runtime};
-pub use setup::{Applied, Finding, Health, Revision, Setup};
+pub use setup::{Applied, Finding, Health, Revision, Setup, ToolCheck};
 pub use sign_in::SignIn;
 pub use unknown_writes::UnknownWrite;
 pub use view::{

@@ -11,7 +11,7 @@ use countersign_store::Store;
 use crate::schedule::Scheduler;
 use crate::{
     Account, Applied, Approvals, Audit, Decide, Handle, Inbox, Maintenance, McpClient, NewCall,
-    NewRun, NewWorkload, Node, Options, Portal, Result, Revision, Setup, Uploaded, Work,
+    NewRun, NewWorkload, Node, Options, Portal, Result, Revision, Setup, ToolCheck, Uploaded, Work,
     WorkloadView, housekeeping,
 };
 
@@ -148,7 +148,8 @@ impl Runtime {
         config: &Config,
         based_on: Option<u64>,
     ) -> Result<Applied> {
-        let revision = Revision { based_on, is_offline: true, ..Revision::of(config.clone()) };
+        let revision =
+            Revision { based_on, tool_check: ToolCheck::Skip, ..Revision::of(config.clone()) };
         self.setup(author).apply(revision).await
     }
 }

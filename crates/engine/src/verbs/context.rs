@@ -16,8 +16,8 @@ use crate::prompt::{self, Instructions};
 use crate::states::StateProgress;
 use crate::{BoundAgent, Engine, Files, Runs, files, lock};
 
-/// What the calls of one step share. It can read runs and keep files, but neither record an event
-/// nor start a run: a verb asks the driver for those, through its [`Effect`].
+/// What the calls of one step share. It holds neither the engine nor the run's recorder: to write,
+/// ask a person or start a run, a verb returns an [`Effect`] for the driver to carry out.
 #[derive(Clone, Copy)]
 pub(crate) struct CallScope<'a> {
     agent: &'a Arc<BoundAgent>,

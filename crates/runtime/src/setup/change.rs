@@ -15,8 +15,22 @@ pub struct Revision {
     pub loaded: Loaded,
     /// It is refused unless this is still the latest version.
     pub based_on: Option<u64>,
-    /// Its tools are not checked against Business Central.
-    pub is_offline: bool,
+    pub tool_check: ToolCheck,
+}
+
+/// How a configuration's tools are held to what Business Central declares. If it cannot be asked,
+/// that is only ever a warning.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ToolCheck {
+    /// Any tool that does not fit refuses the change.
+    All,
+    /// Only a tool that the change stops from fitting refuses it. Otherwise, with two tools that
+    /// do not fit, neither could be repaired.
+    #[default]
+    Changed,
+    /// A tool that does not fit is a warning. This is for what its author cannot edit first.
+    Warn,
+    Skip,
 }
 
 impl Revision {
@@ -47,7 +61,7 @@ fn worded_and_as_data<S: Serializer>(
 impl Setup {
     /// Puts a configuration in force, for runs in flight too. Every change comes through here.
     pub async fn apply(&self, revision: Revision) -> Result<Applied> {
-        let Revision { loaded, based_on, is_offline } = revision;
+        let Revision { loaded, based_on, tool_check } = revision;
         let config = &loaded.config;
         config.validate()?;
         let current = self.node.deployment().await?;
@@ -63,9 +77,7 @@ impl Setup {
             let warning = "No user is an administrator now, so nobody can open Setup.";
             warnings.push(loaded.problem(Code::Unusable, &["users"], warning.to_owned()));
         }
-        if !is_offline {
-            warnings.extend(self.verifier(current.clone()).verify_change(&loaded).await?);
-        }
+        warnings.extend(self.verifier(current.clone()).verify(&loaded, tool_check).await?);
 
         let stored = config.to_stored();
         let mut difference = config.difference(current.config()).to_string();
@@ -87,7 +99,7 @@ impl Setup {
     /// Operations off then also resets each tool's write settings.
     pub async fn submit(&self, mut loaded: Loaded, based_on: Option<u64>) -> Result<Applied> {
         loaded.config.reset_switched_off(self.node.deployment().await?.config());
-        self.apply(Revision { loaded, based_on, is_offline: false }).await
+        self.apply(Revision { loaded, based_on, tool_check: ToolCheck::Changed }).await
     }
 
     /// Adds what a file exported from BC defines. The warnings list what could not be mapped.
@@ -96,15 +108,19 @@ impl Setup {
         let unmapped = imported.warnings();
         let (version, mut config) = self.configuration(None).await?;
         config.merge(imported.config)?;
-        let applied =
-            self.apply(Revision { based_on: Some(version), ..Revision::of(config) }).await?;
+        let revision = Revision {
+            based_on: Some(version),
+            tool_check: ToolCheck::Warn,
+            ..Revision::of(config)
+        };
+        let applied = self.apply(revision).await?;
         Ok(Applied { warnings: [unmapped, applied.warnings].concat(), ..applied })
     }
 
     /// Applies an earlier version again, as a new one.
     pub async fn restore(&self, version: u64) -> Result<Applied> {
         let (_, earlier) = self.configuration(Some(version)).await?;
-        self.apply(Revision::of(earlier)).await
+        self.apply(Revision { tool_check: ToolCheck::Warn, ..Revision::of(earlier) }).await
     }
 
     async fn forget_removed_users(&self, before: &Config, after: &Config) -> Result<()> {

@@ -12,7 +12,7 @@ use countersign_config::{Loaded, Problem, ToolType};
 use countersign_engine::{Deployment, mcp};
 use secrecy::SecretString;
 
-pub use change::{Applied, Revision};
+pub use change::{Applied, Revision, ToolCheck};
 pub use doctor::{Finding, Health};
 use verify::Verifier;
 
@@ -38,7 +38,8 @@ impl Setup {
     /// Holds a configuration to what its connections declare, and changes nothing. A tool that does
     /// not fit is an error; a connection that cannot be asked is among the warnings returned.
     pub async fn verify(&self, loaded: &Loaded) -> Result<Vec<Problem>> {
-        let unchecked = self.verifier(self.node.deployment().await?).verify(loaded).await?;
+        let verifier = self.verifier(self.node.deployment().await?);
+        let unchecked = verifier.verify(loaded, ToolCheck::All).await?;
         Ok([self.verify_offline(loaded), unchecked].concat())
     }
 

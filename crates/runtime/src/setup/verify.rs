@@ -9,6 +9,7 @@ use countersign_policy::BindError;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
+use super::{Revision, ToolCheck};
 use crate::Result;
 use crate::inspection::with_spare_agents;
 
@@ -53,36 +54,29 @@ pub(super) struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// Holds a configuration to what its connections declare. A tool that does not fit is an
-    /// error; a connection that cannot be asked is among the warnings returned.
-    pub async fn verify(&self, loaded: &Loaded) -> Result<Vec<Problem>> {
-        let Survey { misfits, unchecked } = self.survey(loaded).await;
-        if !misfits.is_empty() {
-            return Err(Problems(problems(misfits)).into());
-        }
-        Ok(unchecked)
-    }
-
-    /// A tool that had already ceased to fit is only a warning, or with two such tools neither
-    /// could be repaired.
-    pub async fn verify_change(&self, loaded: &Loaded) -> Result<Vec<Problem>> {
+    /// Gives the warnings, or the tools that refuse the configuration.
+    pub async fn verify(&self, loaded: &Loaded, check: ToolCheck) -> Result<Vec<Problem>> {
         let older = self.current.config();
-        if binds_alike(&loaded.config, older) {
+        let is_needed = match check {
+            ToolCheck::All => true,
+            ToolCheck::Changed | ToolCheck::Warn => !binds_alike(&loaded.config, older),
+            ToolCheck::Skip => false,
+        };
+        if !is_needed {
             return Ok(Vec::new());
         }
         let Survey { misfits, unchecked } = self.survey(loaded).await;
         let mut known = Vec::new();
-        if !misfits.is_empty() {
-            let mut before = Loaded::default();
-            before.config = older.clone();
-            known = self.survey(&before).await.misfits;
+        if check == ToolCheck::Changed && !misfits.is_empty() {
+            known = self.survey(&Revision::of(older.clone()).loaded).await.misfits;
         }
-        let is_known = |misfit: &Misfit| known.iter().any(|old| old.is_same(misfit));
-        let (old, new): (Vec<_>, Vec<_>) = misfits.into_iter().partition(is_known);
-        if !new.is_empty() {
-            return Err(Problems(problems(new)).into());
+        let is_tolerated =
+            |it: &Misfit| check == ToolCheck::Warn || known.iter().any(|old| old.is_same(it));
+        let (tolerated, refused): (Vec<_>, Vec<_>) = misfits.into_iter().partition(is_tolerated);
+        if !refused.is_empty() {
+            return Err(Problems(problems(refused)).into());
         }
-        Ok([problems(old), unchecked].concat())
+        Ok([problems(tolerated), unchecked].concat())
     }
 
     async fn survey(&self, loaded: &Loaded) -> Survey {

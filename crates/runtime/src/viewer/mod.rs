@@ -9,6 +9,7 @@ use std::sync::Arc;
 use countersign_config::{Handoff, Role};
 use countersign_engine::{self as engine, Deployment, handoffs};
 use countersign_journal::{FileId, Run, RunId, RunStatus, Subject};
+use jiff::Timestamp;
 
 pub(crate) use follow::Follower;
 pub use follow::Updates;
@@ -33,6 +34,11 @@ impl Viewer {
 
     pub fn user(&self) -> &str {
         self.principal.name()
+    }
+
+    /// The time that runs, expiry and schedules go by.
+    pub fn now(&self) -> Timestamp {
+        self.node.store.now()
     }
 
     /// What waits for this user.

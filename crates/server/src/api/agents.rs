@@ -5,9 +5,9 @@ use axum::extract::{Path, Query};
 use axum::http::Method;
 use countersign_journal::{CallId, RunId};
 use countersign_runtime::{Memory, PromptView, RunView, Spending, WorkView};
+use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -109,7 +109,6 @@ async fn usage(
     Requester(work): Requester,
     Query(Since { since }): Query<Since>,
 ) -> Reply<Vec<Spending>> {
-    let since =
-        since.unwrap_or_else(|| Offset::UTC.to_datetime(Timestamp::now()).date() - 30.days());
+    let since = since.unwrap_or_else(|| Offset::UTC.to_datetime(work.now()).date() - 30.days());
     Ok(Json(work.spending(since).await?))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use countersign::config::{self, Problems, Warnings};
-use countersign::{Applied, Error, Revision, Setup};
+use countersign::{Applied, Error, Revision, Setup, ToolCheck};
 
 use crate::cli::{As, Global};
 use crate::screen::{self, count, say};
@@ -110,7 +110,8 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
         }
         Command::Apply(folder) => {
             let loaded = config::load(&folder.dir)?;
-            let revision = Revision { loaded, based_on: None, is_offline: folder.offline };
+            let tool_check = if folder.offline { ToolCheck::Skip } else { ToolCheck::All };
+            let revision = Revision { loaded, based_on: None, tool_check };
             show(global, &folder.setup(global).await?.apply(revision).await?)
         }
         Command::Export { dir, version } => {

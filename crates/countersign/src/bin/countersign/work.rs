@@ -91,10 +91,10 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                 .await
         }
         Command::Usage { since, user } => {
-            let since = since.unwrap_or_else(|| {
-                Offset::UTC.to_datetime(jiff::Timestamp::now()).date().first_of_month()
-            });
-            let spending = runtime.work(&user.resolve(&runtime).await?).spending(since).await?;
+            let work = runtime.work(&user.resolve(&runtime).await?);
+            let since = since
+                .unwrap_or_else(|| Offset::UTC.to_datetime(work.now()).date().first_of_month());
+            let spending = work.spending(since).await?;
             print(global, &spending, |spending| {
                 let mut total = Usage::default();
                 spending.iter().for_each(|it| total += it.usage);

@@ -4,7 +4,6 @@ use axum::extract::Path;
 use axum::response::Redirect;
 use countersign_journal::WriteId;
 use countersign_runtime::UnknownWrite;
-use jiff::Timestamp;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -14,7 +13,7 @@ use crate::pages::live::{self, Then};
 use crate::session::{Form, Visitor};
 
 pub(super) fn card(visitor: &Visitor, write: &UnknownWrite) -> Markup {
-    let is_early = Timestamp::now() < write.deniable_from;
+    let is_early = visitor.work.now() < write.deniable_from;
     let finding = html! {
         p {
             "Business Central's reply was lost, so the change may or may not have been made. "

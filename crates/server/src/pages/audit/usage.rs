@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use axum::extract::Query;
 use countersign_journal::Usage;
 use countersign_runtime::Spending;
+use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use jiff::{Timestamp, ToSpan};
 use maud::{Markup, html};
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -58,7 +58,7 @@ fn money(cost: Decimal) -> String {
 }
 
 pub(super) async fn show(Auditor(visitor, audit): Auditor, Query(scope): Query<Scope>) -> Shown {
-    let today = Offset::UTC.to_datetime(Timestamp::now()).date();
+    let today = Offset::UTC.to_datetime(visitor.work.now()).date();
     let count = usize::from(scope.days.clamp(1, PERIODS[3]));
     let mut days: Vec<Date> = today.series((-1).days()).take(count).collect();
     days.reverse();
