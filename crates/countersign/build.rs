@@ -1,4 +1,4 @@
-//! Packs the program's relocations where the C library can read them so. Unpacked, they are 14 MB
+//! Packs the program's relocations where the C library can read them so. Unpacked, they are 7 MB
 //! that every start reads into memory.
 
 use std::env;

@@ -13,8 +13,7 @@ pub fn confirmers(run: &Run, agent: &BoundAgent) -> Vec<String> {
 
 /// Only who may answer the run besides its acting user.
 fn people(run: &Run, agent: &BoundAgent) -> PriorWork {
-    let attempt = run.attempt();
-    let kind = attempt.and_then(|attempt| agent.policy.config.workload_types.get(&attempt.kind));
+    let kind = run.attempt().and_then(|it| agent.policy.config.workload_types.get(&it.kind));
     let responders =
         kind.into_iter().flat_map(|kind| kind.responders.iter().chain([&run.context.user]));
     PriorWork { responders: responders.cloned().collect(), ..PriorWork::default() }

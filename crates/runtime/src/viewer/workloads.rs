@@ -54,12 +54,8 @@ impl Viewer {
     pub(crate) async fn own_workload(&self, id: WorkloadId) -> Result<Workload> {
         let user = self.user();
         let deployment = self.node.deployment().await?;
-        let found = self
-            .node
-            .store
-            .workload(id)
-            .await?
-            .filter(|it| it.user == user || responds(deployment.config(), &it.kind, user));
-        found.ok_or(Error::NoWorkload(id))
+        let is_theirs =
+            |it: &Workload| it.user == user || responds(deployment.config(), &it.kind, user);
+        self.node.store.workload(id).await?.filter(is_theirs).ok_or(Error::NoWorkload(id))
     }
 }

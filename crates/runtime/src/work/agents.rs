@@ -76,20 +76,16 @@ impl Work {
     }
 
     pub async fn memories(&self, agent: Option<&str>) -> Result<Vec<Memory>> {
-        Ok(self
-            .node
-            .store
-            .memories(self.user(), self.node.deployment().await?.agent(agent)?.0)
-            .await?)
+        let deployment = self.node.deployment().await?;
+        let (agent, _) = deployment.agent(agent)?;
+        Ok(self.node.store.memories(self.user(), agent).await?)
     }
 
     /// Erases one note, or all. Conversations that were begun with it keep it.
     pub async fn forget(&self, agent: Option<&str>, id: Option<CallId>) -> Result<()> {
-        let found = self
-            .node
-            .store
-            .forget(self.user(), self.node.deployment().await?.agent(agent)?.0, id)
-            .await?;
+        let deployment = self.node.deployment().await?;
+        let (agent, _) = deployment.agent(agent)?;
+        let found = self.node.store.forget(self.user(), agent, id).await?;
         id.filter(|_| !found).map_or(Ok(()), |id| Err(Error::NoNote(id)))
     }
 }

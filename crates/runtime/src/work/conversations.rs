@@ -18,14 +18,8 @@ impl Work {
     /// Those whose title has all the words, in any case.
     pub async fn search_conversations(&self, text: &str) -> Result<Vec<Conversation>> {
         let text = text.to_lowercase();
-        let mut found = self
-            .node
-            .store
-            .conversations(
-                self.user(),
-                if text.trim().is_empty() { MOST_LISTED } else { MOST_SEARCHED },
-            )
-            .await?;
+        let most = if text.trim().is_empty() { MOST_LISTED } else { MOST_SEARCHED };
+        let mut found = self.node.store.conversations(self.user(), most).await?;
         found.retain(|it| {
             let title = it.title.to_lowercase();
             text.split_whitespace().all(|word| title.contains(word))

@@ -60,13 +60,8 @@ impl Work {
         }
         let mut files: Vec<File> = Vec::new();
         for id in ids {
-            let (file, _) = self
-                .node
-                .store
-                .file_info(*id)
-                .await?
-                .filter(|(_, owner)| owner == self.user())
-                .ok_or(engine::Error::NoFile(*id))?;
+            let own = self.node.store.file_info(*id).await?.filter(|(_, by)| by == self.user());
+            let (file, _) = own.ok_or(engine::Error::NoFile(*id))?;
             if files.iter().any(|other| other.name == file.name) {
                 return Err(Error::SameFileName(file.name));
             }

@@ -1,7 +1,7 @@
 //! Workloads: a description and files, which an agent processes in the background.
 
 use countersign_engine::{Opening, Task, prompt};
-use countersign_journal::{Attempt, FileId, RunId, WorkloadId};
+use countersign_journal::{Attempt, FileId, Run, RunId, WorkloadId};
 use countersign_store::Workload;
 use countersign_table::Unknown;
 use schemars::JsonSchema;
@@ -134,16 +134,10 @@ impl Work {
     /// Returns once all its runs have ended. A write in flight finishes first.
     pub async fn stop_workload(&self, id: WorkloadId) -> Result<WorkloadView> {
         self.own_workload(id).await?;
-        while let Some(run) = self
-            .node
-            .engine
-            .runs
-            .of_workload(id)
-            .await?
-            .iter()
-            .find(|run| !run.status().has_ended())
-        {
-            self.node.engine.halt(run.id).await?;
+        let engine = &self.node.engine;
+        let is_under_way = |run: &Run| !run.status().has_ended();
+        while let Some(run) = engine.runs.of_workload(id).await?.into_iter().find(is_under_way) {
+            engine.halt(run.id).await?;
         }
         self.workload(id).await
     }
