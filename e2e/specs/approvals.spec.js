@@ -142,3 +142,18 @@ test("a write whose reply was lost is settled", async ({ page, countersign, mode
   await page.goto(chat);
   await expect(page.getByRole("log")).toContainText("the reply was lost, and ana found that it happened.");
 });
+
+test("a refused call is put in words for a person, and words for the model are labelled", async ({ page, countersign, model }) => {
+  await openOffice({ page, countersign, model });
+  model.plays(
+    call("delete_record", { tool: "salesQuotes", key: "Q1" }),
+    call("lookup_data", { tool: "myCompany" }),
+    "Neither could be done.",
+  );
+  await say(page, "Tidy up");
+  await expect(page.getByRole("log")).toContainText("Neither could be done.");
+  for (const step of await page.locator(".step > summary").all()) await step.click();
+  await expect(page.locator("p.told")).toHaveText("Delete is Not Allowed on sales quotes.");
+  await expect(page.locator("dt:text-is('Told to the agent') + dd")).toContainText("Unknown tool `myCompany`");
+  await inspect(page, "refused");
+});

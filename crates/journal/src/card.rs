@@ -21,7 +21,7 @@ pub enum Subject {
     Checkpoint,
 }
 
-/// What a person sees before deciding.
+/// What a person sees before deciding. Its title, notes and labels are worded for them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Card {
     pub subject: Subject,

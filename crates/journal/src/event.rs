@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use countersign_table::Worded;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -162,7 +163,7 @@ pub struct CallResult {
     pub status: CallStatus,
     /// What the model was told.
     pub text: String,
-    /// Why it did not succeed, for a person, where `text` also tells the model what to do next.
+    /// Why it did not succeed, for a person. Absent where there are only words for the model.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: Option<String>,
     /// What `text` tells the model that no later result need repeat.
@@ -211,12 +212,9 @@ impl CallResult {
         }
     }
 
-    /// Adds what the model should do next, which a person is spared.
-    #[must_use]
-    pub fn advising(mut self, advice: &str) -> Self {
-        self.reason.get_or_insert_with(|| self.text.clone());
-        self.text.extend([" ", advice]);
-        self
+    /// For a call that did not succeed, where there are words for a person too.
+    pub fn explained(call: CallId, status: CallStatus, why: Worded) -> Self {
+        Self { reason: Some(why.for_people), ..Self::new(call, status, why.for_model) }
     }
 }
 

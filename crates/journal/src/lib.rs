@@ -31,7 +31,7 @@ pub use event::{
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
-pub use outcome::{Difference, Outcome, Remark, Stored};
+pub use outcome::{Difference, Outcome, RecordName, Remark, Stored};
 pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
 pub use status::{CallStatus, EndCause, Invocation, Layer, RunStatus};

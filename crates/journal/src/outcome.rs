@@ -34,6 +34,13 @@ pub struct Outcome {
     pub refusal: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub remarks: Vec<Remark>,
+    /// The record, and then its header if that says more. It is empty where Business Central was
+    /// never asked, and in an outcome that release 0.1.0 stored.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subject: Vec<RecordName>,
+    /// What a person should know about the values sent, such as that the approver set one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub notes: Vec<String>,
 }
 
 impl Outcome {
@@ -50,6 +57,8 @@ impl Outcome {
             document: None,
             refusal: None,
             remarks: Vec::new(),
+            subject: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -75,6 +84,26 @@ impl Outcome {
         let mut holders = record.values.iter().filter(|(_, value)| *value == number).peekable();
         let is_in_table = holders.peek().is_some() && holders.all(|(field, _)| is_shown(field));
         (is_in_table || record.key == *number).then_some(number)
+    }
+}
+
+/// A record as it may be shown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RecordName {
+    pub tool: String,
+    /// Its number, or its key if that is hidden. Absent where it has none worth showing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+}
+
+impl RecordName {
+    /// Such as "journalLines in journals DEFAULT", with each tool's name as `name` spells it.
+    pub fn join(records: &[Self], name: fn(&str) -> String) -> String {
+        let each = records.iter().map(|Self { tool, label }| match label {
+            Some(label) => format!("{} {label}", name(tool)),
+            None => name(tool),
+        });
+        each.collect::<Vec<_>>().join(" in ")
     }
 }
 
@@ -112,6 +141,8 @@ pub enum Remark {
     },
     NotAttached {
         file: String,
+        #[serde(default, skip_serializing_if = "is_default")]
+        cause: String,
     },
     /// It is not known whether the file was attached.
     PerhapsAttached {

@@ -3,6 +3,7 @@
 use countersign_config::{self as config, Setting};
 use countersign_journal::Layer;
 use countersign_odata::Filter;
+use countersign_table::Worded;
 
 use crate::catalogue::Rule;
 use crate::{Access, BoundTool, Catalogue, CatalogueEntry, Gate, Stop};
@@ -18,15 +19,14 @@ impl Gate<'_> {
         self.check_user_of(id)?;
         let agents = &self.policy.config.agents;
         let files = agents.get(agent).zip(agents.get(id));
-        let reason = if delegated_by.iter().chain([agent]).any(|busy| busy == id) {
+        let reason: Worded = if delegated_by.iter().chain([agent]).any(|busy| busy == id) {
             format!("{id} is already working on this, so delegating to it would go in a circle.")
+                .into()
         } else if delegated_by.len() + 1 >= MOST_DEPTH {
-            format!(
-                "A task passes through at most {MOST_DEPTH} agents. Do it yourself, or say that \
-                 you cannot."
-            )
+            Worded::from(format!("A task passes through at most {MOST_DEPTH} agents."))
+                .advising("Do it yourself, or say that you cannot.")
         } else if !files.is_some_and(|(own, other)| own.may_delegate_to(id, other)) {
-            format!("The agent files do not let {agent} delegate to {id}.")
+            format!("The agent files do not let {agent} delegate to {id}.").into()
         } else {
             return Ok(id);
         };

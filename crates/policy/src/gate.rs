@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use countersign_config::{Rights, Setting};
-use countersign_journal::{CallStatus, Layer, Operation, Verdict};
-use countersign_table::unknown;
+use countersign_journal::{Layer, Operation};
+use countersign_table::{Worded, unknown};
 
 use crate::rights::Right;
-use crate::{Address, BoundTool, Catalogue, CatalogueEntry, Policy, Question, standard};
+use crate::{Address, BoundTool, Catalogue, CatalogueEntry, Policy, Stop, standard};
 
 /// Judges the calls that one user makes through one agent.
 #[derive(Debug, Clone, Copy)]
@@ -22,67 +22,6 @@ pub enum Access<'a> {
     /// Reading rows, or running a report.
     Read,
     Write(&'a Operation),
-}
-
-/// Why the gate gave no permit. Every text is fit for the model.
-#[derive(Debug, thiserror::Error)]
-pub enum Stop {
-    #[error("Denied ({layer}): {reason}")]
-    Denied { layer: Layer, reason: String },
-    #[error("{0}")]
-    Invalid(String),
-    /// The key names no record that the tool can reach.
-    #[error("{0}")]
-    Absent(String),
-    /// The ERP could not be asked.
-    #[error("{0}")]
-    Unavailable(String),
-    /// What would be sent now is not what was approved.
-    #[error("{0}")]
-    Conflict(String),
-    #[error("A person already rejected this change. Do not offer it again.")]
-    Rejected,
-    #[error("The gate needs facts that it was not given.")]
-    Need(Vec<Question>),
-}
-
-impl Stop {
-    pub(crate) fn denied(layer: Layer, reason: impl Into<String>) -> Self {
-        Self::Denied { layer, reason: reason.into() }
-    }
-
-    pub fn status(&self) -> CallStatus {
-        match self {
-            Self::Denied { .. } => CallStatus::Denied,
-            Self::Invalid(_) | Self::Absent(_) => CallStatus::Invalid,
-            Self::Unavailable(_) | Self::Need(_) => CallStatus::Failed,
-            Self::Conflict(_) => CallStatus::Conflict,
-            Self::Rejected => CallStatus::Rejected,
-        }
-    }
-
-    pub fn verdict(&self) -> Option<Verdict> {
-        match self {
-            Self::Denied { layer, .. } => Some(Verdict::Denied(*layer)),
-            _ => None,
-        }
-    }
-
-    /// Says which row or line is meant.
-    pub(crate) fn at(mut self, place: &str) -> Self {
-        if let Self::Denied { reason: text, .. } | Self::Invalid(text) | Self::Absent(text) =
-            &mut self
-        {
-            *text = format!("{place}: {text}");
-        }
-        self
-    }
-}
-
-impl From<countersign_odata::FilterError> for Stop {
-    fn from(error: countersign_odata::FilterError) -> Self {
-        Self::Invalid(error.to_string())
-    }
 }
 
 impl<'a> Gate<'a> {
@@ -125,9 +64,13 @@ impl<'a> Gate<'a> {
         self.catalogue.entry(name).ok_or_else(|| {
             let mut configurations = self.policy.config.tool_configurations.values();
             if configurations.any(|configuration| configuration.tools.contains_key(name)) {
-                let reason =
-                    format!("{name} is in no active tool configuration that this agent uses.");
-                return Stop::denied(Layer::ToolConfiguration, reason);
+                let reason = Worded::naming(|said| {
+                    format!(
+                        "{} is in no active tool configuration that this agent uses.",
+                        said(name)
+                    )
+                });
+                return Stop::denied(Layer::ToolConfiguration, reason.capitalised());
             }
             Stop::Invalid(unknown("tool", name, self.usable().map(|entry| entry.name.as_str())))
         })
@@ -211,7 +154,13 @@ fn check_profile(entry: &CatalogueEntry, access: Access<'_>) -> Result<(), Stop>
     if allowed {
         return Ok(());
     }
-    let reason = format!("The agent's profile leaves out {access} on {}.", entry.name);
+    let reason = Worded::naming(|name| {
+        format!(
+            "The agent's profile leaves out {} on {}.",
+            name(&access.to_string()),
+            name(&entry.name)
+        )
+    });
     Err(Stop::denied(Layer::Profile, reason))
 }
 
@@ -223,8 +172,10 @@ fn configured(entry: &CatalogueEntry, access: Access<'_>) -> Result<Setting, Sto
     }
     let setting = access.setting(&entry.settings);
     if setting == Setting::NotAllowed {
-        let reason = format!("{access} is Not Allowed on {}.", entry.name);
-        return Err(Stop::denied(Layer::ToolSetting, reason));
+        let reason = Worded::naming(|name| {
+            format!("{} is Not Allowed on {}.", name(&access.to_string()), name(&entry.name))
+        });
+        return Err(Stop::denied(Layer::ToolSetting, reason.capitalised()));
     }
     Ok(setting)
 }

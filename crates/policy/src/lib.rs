@@ -17,11 +17,12 @@ mod permit;
 mod read;
 mod rights;
 mod standard;
+mod stop;
 mod write;
 
 pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
 pub use facts::{Facts, Question};
-pub use gate::{Access, Gate, Stop};
+pub use gate::{Access, Gate};
 pub use mask::mask;
 pub use mcp::{McpTool, McpTools, check_numbers};
 pub use object::{Address, Company, Link, Object};
@@ -32,4 +33,5 @@ pub use permit::{
 pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::is_aging;
+pub use stop::Stop;
 pub use write::{Confirmation, Judgement, MOST_ROWS, PriorWork};

@@ -3,7 +3,7 @@
 use countersign_journal::{Key, Layer, Values};
 use countersign_odata::filter::Scope;
 use countersign_odata::{Filter, Record};
-use countersign_table::{Kind, Value};
+use countersign_table::{Kind, Value, Worded, words};
 
 use crate::{BoundTool, Facts, Gate, Parent, Scan, Stop};
 
@@ -61,7 +61,12 @@ impl Gate<'_> {
         let key_of = |record: &Record| header.object.key_text(&record.values);
         if named.is_some_and(|named| key_of(&named) != key_of(&pinned)) {
             // Its name would give away a hidden link field.
-            let reason = format!("{name} works only under its default parent: leave `parent` out.");
+            let reason = Worded {
+                for_model: format!(
+                    "{name} works only under its default parent: leave `parent` out."
+                ),
+                for_people: format!("{} works only under its default parent.", words(name)),
+            };
             return Err(Stop::denied(Layer::RowFilter, reason));
         }
         Ok(Some(parentage.at(pinned)))

@@ -75,8 +75,14 @@ impl McpTool {
             return Ok(text.into());
         }
         check_numbers(text)?;
-        serde_json::from_str(text)
-            .map_err(|error| Stop::Invalid(format!("{parameter} must be JSON: {error}.")))
+        serde_json::from_str(text).map_err(|error| {
+            let problem = format!("must be JSON: {error}.");
+            Stop::invalid_value(
+                parameter.to_owned(),
+                format!("it {problem}"),
+                format!("{parameter} {problem}"),
+            )
+        })
     }
 
     /// Spells each value as it will be sent, so that the card and the journal hold just that.
@@ -84,7 +90,7 @@ impl McpTool {
         let is_given = |position| values.iter().any(|(at, _)| *at == position);
         let mut fields = action.parameters.iter().enumerate();
         if let Some((_, field)) = fields.find(|(at, field)| !field.nullable && !is_given(*at)) {
-            return Err(Stop::Invalid(format!("{} is mandatory: give it a value.", field.name)));
+            return Err(Stop::mandatory(field.name.clone(), &field.name));
         }
         for (at, value) in values {
             let name = &action.parameters[*at].name;

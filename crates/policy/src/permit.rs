@@ -7,7 +7,7 @@ use std::sync::Arc;
 use countersign_config::ReportFormat;
 use countersign_journal::Intent;
 use countersign_odata::{Action, Filter, Order, Record};
-use countersign_table::Value;
+use countersign_table::{Value, Worded};
 
 use crate::{BoundTool, Form, Link, Object};
 
@@ -86,7 +86,7 @@ pub struct Write {
     /// To be on disk before the request leaves.
     pub intent: Intent,
     /// What the model should know of how its request was changed.
-    pub notes: Vec<String>,
+    pub notes: Vec<Worded>,
 }
 
 /// Values are by field position, in metadata order.

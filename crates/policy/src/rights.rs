@@ -7,6 +7,7 @@ use countersign_config::{
     Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, ToolSettings,
 };
 use countersign_journal::Use;
+use countersign_table::Worded;
 
 use crate::Company;
 
@@ -149,14 +150,17 @@ impl Right<'_> {
         Use { object: self.subject(), right, company: self.company.name.clone() }
     }
 
-    pub fn lacking(self, who: &str) -> String {
+    pub fn lacking(self, who: &str) -> Worded {
         let company =
             if self.company.name.is_empty() { "all companies" } else { &self.company.name };
         let subject = self.subject();
-        format!(
-            "{who} has no permission set that grants {} on {subject} in {company}.",
-            self.letter
-        )
+        Worded::naming(|name| {
+            format!(
+                "{who} has no permission set that grants {} on {} in {company}.",
+                self.letter,
+                name(&subject)
+            )
+        })
     }
 }
 

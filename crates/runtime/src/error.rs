@@ -132,6 +132,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// The path of the field whose value was refused, and what is wrong with it.
+    pub fn invalid_value(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Engine(engine::Error::Gate(Stop::InvalidValue { path, problem, .. })) => {
+                Some((path, problem))
+            }
+            _ => None,
+        }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::MessageLength
@@ -230,7 +240,7 @@ fn of_engine(error: &engine::Error) -> Code {
         NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,
         Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
-        Gate(Stop::Invalid(_) | Stop::Absent(_)) => Code::InvalidChange,
+        Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_)) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
         Erp(_) | Gate(Stop::Unavailable(_) | Stop::Need(_)) => Code::ErpUnavailable,

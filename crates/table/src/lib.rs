@@ -4,10 +4,14 @@ mod choices;
 mod formula;
 mod table;
 mod value;
+mod worded;
 mod wording;
 
 pub use choices::{Unknown, nearest, unknown};
 pub use formula::escape_formulas;
 pub use table::{Column, Table};
 pub use value::{Kind, ParseError, Value, parse_decimal};
-pub use wording::{noun, with_thousands, words};
+pub use worded::Worded;
+pub use wording::{
+    capitalise, condition_words, noun, path_noun, path_words, with_thousands, words,
+};

@@ -18,7 +18,10 @@ pub fn words(name: &str) -> String {
         let is_abbreviation = word.len() > 1 && !word.chars().any(char::is_lowercase);
         if is_abbreviation { word.to_owned() } else { word.to_lowercase() }
     });
-    let text = words.collect::<Vec<_>>().join(" ");
+    capitalise(&words.collect::<Vec<_>>().join(" "))
+}
+
+pub fn capitalise(text: &str) -> String {
     let mut rest = text.chars();
     rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
 }
@@ -32,6 +35,47 @@ pub fn noun(name: &str) -> String {
         Some(first) if !is_abbreviation => first.to_lowercase().chain(rest).collect(),
         _ => words,
     }
+}
+
+/// `salesQuoteLines.2.unitPrice` is "sales quote lines 2, unit price".
+pub fn path_noun(path: &str) -> String {
+    let parts = path.split('.').map(|part| match part.parse::<usize>() {
+        Ok(number) => format!("{number},"),
+        Err(_) => noun(part),
+    });
+    parts.collect::<Vec<_>>().join(" ").trim_end_matches(',').to_owned()
+}
+
+/// The same, for a label or the start of a sentence.
+pub fn path_words(path: &str) -> String {
+    capitalise(&path_noun(path))
+}
+
+/// An OData filter or order in words. Quoted text, numbers and dates stay as they are.
+pub fn condition_words(filter: &str) -> String {
+    let is_break = |it: char| it.is_whitespace() || "(),".contains(it);
+    let token = |token: &str| {
+        let name = token.trim_end_matches(is_break);
+        let said = match name {
+            "eq" => "is",
+            "ne" => "is not",
+            "gt" => "is over",
+            "ge" => "is at least",
+            "lt" => "is under",
+            "le" => "is at most",
+            "in" => "is one of",
+            "asc" => "(lowest first)",
+            "desc" => "(highest first)",
+            _ if name.chars().all(|it| it.is_alphabetic() || it == '_') => &noun(name),
+            _ => name,
+        };
+        format!("{said}{}", &token[name.len()..])
+    };
+    let parts = filter.split('\'').enumerate().map(|(at, part)| match at % 2 {
+        0 => part.split_inclusive(is_break).map(token).collect(),
+        _ => part.to_owned(),
+    });
+    parts.collect::<Vec<String>>().join("'")
 }
 
 /// A number with thousands separators, and every decimal that it has.
@@ -57,6 +101,21 @@ mod tests {
         let expected =
             ["Balance due", "Balance due LCY", "Total VAT amount", "Address line1", "Größe Ä", ""];
         assert_eq!(names.map(words), expected);
+    }
+
+    #[test]
+    fn a_condition_reads_as_words_and_keeps_its_values() {
+        assert_eq!(
+            condition_words(
+                "balanceDue gt 1000.50 and (name eq 'eq O''Neil myCo' or dueDate le 2027-01-31)"
+            ),
+            "balance due is over 1000.50 and (name is 'eq O''Neil myCo' or due date is at most 2027-01-31)"
+        );
+    }
+
+    #[test]
+    fn a_path_reads_as_words() {
+        assert_eq!(path_words("salesQuoteLines.2.unitPrice"), "Sales quote lines 2, unit price");
     }
 
     #[test]

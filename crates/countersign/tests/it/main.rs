@@ -46,5 +46,6 @@ mod shipped;
 mod sign_in;
 mod sign_offs;
 mod sql;
+mod wording;
 mod workloads;
 mod writing;

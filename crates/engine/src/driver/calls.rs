@@ -7,6 +7,7 @@ use countersign_journal::{
     Call, CallId, CallResult, CallState, CallStatus, CallStep, Event, Invocation, Progress,
     Proposal, Run, RunId, Stage,
 };
+use countersign_table::Worded;
 use futures::{StreamExt, future, stream};
 
 use super::{Driver, commit, requests};
@@ -207,5 +208,9 @@ impl Driver {
 
 fn lost(call: CallId) -> CallResult {
     let text = "Countersign stopped while this ran, so it is not known whether it took effect.";
-    CallResult::new(call, CallStatus::Unknown, text).advising("Do not try it again.")
+    CallResult::explained(
+        call,
+        CallStatus::Unknown,
+        Worded::from(text).advising("Do not try it again."),
+    )
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use countersign_journal::{CallId, CallResult, CallState, CallStatus, Intent, Outcome, Preview};
 use countersign_policy::Address;
-use countersign_table::{Column, Kind, Table, Value};
 
 use super::Driver;
 
@@ -33,7 +32,7 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
         }
         _ => {
             summarise(&outcomes, &mut text);
-            Some(Preview::from(&by_row(&outcomes)))
+            None
         }
     };
     CallResult { table, ..CallResult::new(call, status, text) }
@@ -56,18 +55,6 @@ fn summarise(outcomes: &[&Outcome], text: &mut String) {
     }
     if told.len() < outcomes.len() {
         text.push_str("\nThe person is shown every row's outcome.");
-    }
-}
-
-fn by_row(outcomes: &[&Outcome]) -> Table {
-    let columns = [("row", Kind::Integer), ("status", Kind::Text), ("outcome", Kind::Text)];
-    let row = |it: &&Outcome| {
-        vec![Value::Integer(it.row as i64 + 1), it.status.name().into(), it.text.as_str().into()]
-    };
-    Table {
-        columns: columns.map(|(name, kind)| Column { name: name.to_owned(), kind }).into(),
-        rows: outcomes.iter().map(row).collect(),
-        truncated: false,
     }
 }
 

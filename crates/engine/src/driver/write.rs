@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use countersign_erp::joins;
 use countersign_journal::{
-    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Stage,
-    Verdict,
+    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark,
+    Stage, Verdict,
 };
 use countersign_policy::{Judgement, PriorWork, Stop, WritePermit};
 
@@ -21,6 +21,12 @@ fn tried(call: CallId, judgement: &Judgement) -> CallResult {
     let needs_person = matches!(judgement, Judgement::Confirm(_));
     let verdict = Some(if needs_person { Verdict::Confirmation } else { Verdict::Allowed });
     CallResult { verdict, ..CallResult::new(call, CallStatus::Proposed, TRIAL) }
+}
+
+/// The outcome of a row that the gate would not let go.
+fn refused(call: CallId, row: usize, stop: &Stop) -> Outcome {
+    let remarks = Vec::from_iter(stop.for_people().map(|cause| Remark::NotSent { cause }));
+    Outcome { remarks, ..Outcome::new(call, row, stop.status(), stop.to_string()) }
 }
 
 fn lacks_an_answer(judgement: &Result<Judgement, Stop>) -> bool {
@@ -113,8 +119,7 @@ impl Driver {
                     return self.answer(Failure::from(stop).into_result(call));
                 }
                 Err(stop) => {
-                    let refused =
-                        Outcome::new(call, self.rows_done(call), stop.status(), stop.to_string());
+                    let refused = refused(call, self.rows_done(call), &stop);
                     self.record(Event::Outcome(refused))?;
                     continue;
                 }
@@ -166,7 +171,8 @@ impl Driver {
             if outcome.status == CallStatus::Unknown {
                 outcome = self.look_for(&intent, outcome.detail).await;
             }
-            outcome.text.extend(notes.iter().flat_map(|note| [" ", note]));
+            outcome.text.extend(notes.iter().flat_map(|note| [" ", &note.for_model]));
+            outcome.notes = notes.into_iter().map(|note| note.for_people).collect();
             // A change that changes nothing must not be a way to read.
             let may_read = agent.gate(self.acting_user()).readable(&intent.plan.draft.tool).is_ok();
             outcome.table = outcome.table.filter(|_| may_read && !is_bulk);

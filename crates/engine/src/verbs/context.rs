@@ -103,7 +103,7 @@ impl<'a> Context<'a> {
         let found = sql::run(*self, &query, Limits::default().result_rows).await?;
         let (uses, notes) = &mut *lock(&self.reads.0);
         uses.extend(found.uses);
-        notes.extend(sql::notes(&found.answer));
+        notes.extend(sql::notes(&found.answer).into_iter().map(|note| note.for_people));
         Ok(found.answer.table)
     }
 
@@ -121,6 +121,7 @@ impl<'a> Context<'a> {
     /// For a request that the gate allowed and BC did not answer well.
     pub(crate) fn failure(&self, error: &ErpError, uses: &[Use]) -> Failure {
         Failure::new(self.agent.explain(error)).with(|result| {
+            result.reason = Some(result.text.clone());
             result.verdict = Some(Verdict::Allowed);
             result.uses = uses.to_vec();
             result.detail = Some(error.to_string());

@@ -5,7 +5,7 @@ use countersign_journal::{
     Preview, Use, Verdict,
 };
 use countersign_policy::Stop;
-use countersign_table::Table;
+use countersign_table::{Table, Worded};
 
 use crate::{Error, Opening};
 
@@ -39,6 +39,7 @@ pub(crate) struct Output {
     pub text: String,
     pub table: Option<Table>,
     pub files: Vec<File>,
+    /// For a person. What the model should know of them is in `text`.
     pub notes: Vec<String>,
     pub uses: Vec<Use>,
     pub briefed: Vec<Briefing>,
@@ -174,7 +175,7 @@ impl Failure {
         Self::of(CallStatus::Invalid, text)
     }
 
-    pub(crate) fn denied(layer: Layer, reason: impl Into<String>) -> Self {
+    pub(crate) fn denied(layer: Layer, reason: impl Into<Worded>) -> Self {
         Stop::Denied { layer, reason: reason.into() }.into()
     }
 
@@ -194,7 +195,10 @@ impl Failure {
 
 impl From<Stop> for Failure {
     fn from(stop: Stop) -> Self {
-        Self::of(stop.status(), stop.to_string()).with(|result| result.verdict = stop.verdict())
+        Self::of(stop.status(), stop.to_string()).with(|result| {
+            result.verdict = stop.verdict();
+            result.reason = stop.for_people();
+        })
     }
 }
 

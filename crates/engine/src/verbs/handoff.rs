@@ -1,6 +1,7 @@
 //! `handoff`: passing the work on to the next agent.
 
 use countersign_journal::{Layer, RunId};
+use countersign_table::Worded;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -45,12 +46,14 @@ impl Verb for Handoff {
         let is_loop = handed.len() >= MOST_HANDOFFS
             || handed.iter().filter(|it| *it == agent).count() >= MOST_TURNS_EACH;
         let obstacle = match run.handed_to() {
-            Some((other, _)) => Some(format!("The work has already gone to {other}.")),
-            None if is_loop => Some(format!(
-                "The work is going in circles ({}). Tell the person where it stands.",
-                handed.join(", ")
-            )),
-            None => handoffs::obstacle(policy, &handoff, history, run, context.user),
+            Some((other, _)) => Some(format!("The work has already gone to {other}.").into()),
+            None if is_loop => {
+                let circle = format!("The work is going in circles ({}).", handed.join(", "));
+                Some(Worded::from(circle).advising("Tell the person where it stands."))
+            }
+            None => {
+                handoffs::obstacle(policy, &handoff, history, run, context.user).map(Worded::from)
+            }
         };
         if let Some(reason) = obstacle {
             return Err(Failure::denied(Layer::Delegation, reason));
@@ -60,8 +63,11 @@ impl Verb for Handoff {
             return Ok(format!("Only a person starts this handoff: they are offered \"{label}\". Close with what {agent} should know.").into());
         }
         let title = format!("Sign off: {} hands the work to {agent}", context.agent());
+        let is_same = |earlier: Arguments| {
+            handoffs::find(&policy.config, run, &earlier.agent).is_ok_and(|it| it.agent == *agent)
+        };
         if handoff.checkpoint
-            && let Some(request) = context.sign_off_work(title, note, &[])?
+            && let Some(request) = context.sign_off_work(title, note, &[], is_same)?
         {
             return Ok(request);
         }

@@ -63,7 +63,8 @@ impl Verb for QueryData {
             let name = context.file_name("result", format.extension());
             table.cut(limits.download);
             if table.truncated {
-                notes.push(format!("The file is cut to the first {} rows.", limits.download));
+                notes
+                    .push(format!("The file is cut to the first {} rows.", limits.download).into());
             }
             let export =
                 move || countersign_documents::export(&table, format).map(|bytes| (table, bytes));
@@ -78,7 +79,8 @@ impl Verb for QueryData {
             false => format!("{count} in all:\n"),
         };
         table.write_text(&mut text);
-        let _ = write!(text, "\n{}", notes.join(" "));
+        let told: Vec<&str> = notes.iter().map(|note| note.for_model.as_str()).collect();
+        let _ = write!(text, "\n{}", told.join(" "));
         if !answer.mixed.is_empty() {
             text.push_str(" Group or filter by what is mixed, or tell the person.");
         }
@@ -86,6 +88,7 @@ impl Verb for QueryData {
             let _ = write!(text, " The person has {}.", file.name);
         }
         table.cut(limits.preview);
+        let notes = notes.into_iter().map(|note| note.for_people).collect();
         Ok(Output { text, table: Some(table), files, notes, uses, ..Output::default() }.into())
     }
 }

@@ -6,6 +6,7 @@ use countersign_table::unknown;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 
 use super::context::Reads;
 use super::own_tool::OwnTool;
@@ -161,7 +162,8 @@ impl Verbs {
             tables: vec![sign_off::arguments(call)?],
             ..Card::default()
         };
-        context.sign_off_if_misled(card).await
+        // The card holds all of its arguments.
+        context.sign_off_if_misled(card, |_: IgnoredAny| true).await
     }
 
     /// An ERP verb that was not offered is still put to the gate, whose verdict says why not.

@@ -49,7 +49,8 @@ impl Verb for Remember {
         }
         // A planted instruction would otherwise outlive the conversation, and its checks.
         let card = Card { title: format!("Remember: {text}"), ..Card::default() };
-        if let Some(request) = context.sign_off_if_misled(card).await? {
+        let is_same = |earlier: Arguments| earlier.text.trim() == text;
+        if let Some(request) = context.sign_off_if_misled(card, is_same).await? {
             return Ok(request);
         }
         store.remember(user, context.agent(), context.call, text).await.map_err(Error::from)?;

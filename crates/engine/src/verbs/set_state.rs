@@ -55,9 +55,13 @@ impl Verb for SetState {
         let state = &states[wanted];
         if state.checkpoint && wanted != current {
             let title = format!("Sign off: {} moves to {}", context.agent(), state.name);
-            if let Some(request) =
-                context.sign_off_work(title, arguments.reason.as_deref(), &state.approvers)?
-            {
+            let is_same = |earlier: Arguments| state.name.eq_ignore_ascii_case(&earlier.state);
+            if let Some(request) = context.sign_off_work(
+                title,
+                arguments.reason.as_deref(),
+                &state.approvers,
+                is_same,
+            )? {
                 return Ok(request);
             }
         }

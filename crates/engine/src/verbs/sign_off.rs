@@ -5,40 +5,52 @@ use countersign_odata::wire::scalar;
 use countersign_policy::Stop;
 use countersign_table::{Column, Kind, Table};
 use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::{Context, Effect, Failure, Request};
 use crate::prior_work;
 
 /// Each gives the request on which the call must wait, or none once a person has signed.
+/// `is_same` says whether the arguments of an earlier call of the verb asked for the same thing.
 impl Context<'_> {
     /// For the work so far, and so for the conversation's files as they are now.
-    pub(super) fn sign_off_work(
+    pub(super) fn sign_off_work<A: DeserializeOwned>(
         &self,
         title: String,
         reason: Option<&str>,
         approvers: &[String],
+        is_same: impl Fn(A) -> bool,
     ) -> Result<Option<Effect>, Failure> {
-        let files = self.files_by_name();
-        let notes = files.keys().map(|name| format!("File: {name}")).collect();
-        self.sign_off(Request {
-            card: Card { title, reason: reason.map(str::to_owned), notes, ..Card::default() },
-            approvers: approvers.to_vec(),
-            files: files.into_values().cloned().collect(),
-        })
+        self.sign_off(
+            Request {
+                card: Card { title, reason: reason.map(str::to_owned), ..Card::default() },
+                approvers: approvers.to_vec(),
+                files: self.files_by_name().into_values().cloned().collect(),
+            },
+            is_same,
+        )
     }
 
     /// For a call that needs a person only once the conversation holds text from outside.
-    pub(super) async fn sign_off_if_misled(&self, card: Card) -> Result<Option<Effect>, Failure> {
+    pub(super) async fn sign_off_if_misled<A: DeserializeOwned>(
+        &self,
+        card: Card,
+        is_same: impl Fn(A) -> bool,
+    ) -> Result<Option<Effect>, Failure> {
         let prior = prior_work(self.runs, self.run, self.agent).await?;
         let Some(concern) = prior.outside_text(None) else { return Ok(None) };
-        self.sign_off(Request {
-            card: Card { concerns: vec![concern], ..card },
-            ..Request::default()
-        })
+        self.sign_off(
+            Request { card: Card { concerns: vec![concern], ..card }, ..Request::default() },
+            is_same,
+        )
     }
 
-    fn sign_off(&self, mut request: Request) -> Result<Option<Effect>, Failure> {
+    fn sign_off<A: DeserializeOwned>(
+        &self,
+        mut request: Request,
+        is_same: impl Fn(A) -> bool,
+    ) -> Result<Option<Effect>, Failure> {
         request.card.subject = Subject::Checkpoint;
         let Request { card, approvers, files } = &request;
         let signer = self.run.call(self.call).and_then(|it| it.approvals.last()?.approver());
@@ -48,10 +60,15 @@ impl Context<'_> {
         }
         let was_rejected = |ApprovalState { approval, ruling, .. }: &ApprovalState| {
             matches!(ruling, Some(Ruling::Rejected { .. }))
-                && (&approval.card.title, &approval.card.tables) == (&card.title, &card.tables)
+                && approval.card.tables == card.tables
                 && approval.proposal.files == *files
         };
-        if self.run.calls().flat_map(|(_, call)| &call.approvals).any(was_rejected) {
+        let verb =
+            self.run.calls().find(|(call, _)| call.id == self.call).map(|(call, _)| &call.verb);
+        let mut alike = self.run.calls().filter(|(call, _)| {
+            Some(&call.verb) == verb && super::arguments::parse(&call.arguments).is_ok_and(&is_same)
+        });
+        if alike.any(|(_, call)| call.approvals.iter().any(was_rejected)) {
             return Err(Stop::Rejected.into());
         }
         Ok(Some(request.into()))

@@ -9,7 +9,7 @@ use countersign_journal::{CallId, Use};
 use countersign_odata::filter::Operand;
 use countersign_odata::{Field, Filter, Record};
 use countersign_policy::{BoundTool, CatalogueEntry, Gate, RowLimits, Stop};
-use countersign_table::{Table, Value, unknown};
+use countersign_table::{Table, Value, Worded, unknown};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::{Context, Failure};
@@ -106,14 +106,18 @@ async fn uploaded_tables(context: Context<'_>) -> Result<Vec<(String, Table)>, F
 }
 
 /// How much was read, so that a person can check the answer, and what may make a sum mislead.
-pub(super) fn notes(answer: &Answer) -> Vec<String> {
-    let read: Vec<String> =
-        answer.rows_read.iter().map(|(table, rows)| format!("{rows} of {table}")).collect();
-    let mixed = answer.mixed.iter();
-    let mixed =
-        mixed.map(|(table, column)| format!("The sum is over {table} of more than one {column}."));
-    let read = (!read.is_empty()).then(|| format!("Rows read: {}.", read.join(", ")));
-    read.into_iter().chain(mixed).collect()
+pub(super) fn notes(answer: &Answer) -> Vec<Worded> {
+    let read = Worded::naming(|name| {
+        let each =
+            answer.rows_read.iter().map(|(table, rows)| format!("{rows} of {}", name(table)));
+        format!("Rows read: {}.", each.collect::<Vec<_>>().join(", "))
+    });
+    let mixed = answer.mixed.iter().map(|(table, column)| {
+        Worded::naming(|name| {
+            format!("The sum is over {} of more than one {}.", name(table), name(column))
+        })
+    });
+    (!answer.rows_read.is_empty()).then_some(read).into_iter().chain(mixed).collect()
 }
 
 impl From<QueryError> for Failure {

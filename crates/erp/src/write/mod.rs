@@ -97,8 +97,8 @@ impl<'a> Job<'a> {
                 }
                 Err(error) => {
                     let what = format!("{file} was not attached.");
-                    self.add_trouble(&mut outcome, &what, error, mask);
-                    Remark::NotAttached { file }
+                    let cause = self.add_trouble(&mut outcome, &what, error, mask);
+                    Remark::NotAttached { file, cause }
                 }
             };
             outcome.remarks.push(remark);
@@ -106,12 +106,20 @@ impl<'a> Job<'a> {
         outcome
     }
 
-    /// Notes what went wrong after the write itself had succeeded.
-    fn add_trouble(&self, outcome: &mut Outcome, what: &str, cause: Cause, mask: Mask<'_>) {
+    /// Notes what went wrong after the write itself had succeeded, and gives the masked cause.
+    fn add_trouble(
+        &self,
+        outcome: &mut Outcome,
+        what: &str,
+        cause: Cause,
+        mask: Mask<'_>,
+    ) -> String {
         let error = cause.on(&self.connection.name);
-        outcome.text.extend([" ", what, " ", &error.for_model(mask)]);
+        let masked = error.for_model(mask);
+        outcome.text.extend([" ", what, " ", &masked]);
         let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
         outcome.detail = Some(format!("{earlier}{what} {error}"));
+        masked
     }
 
     /// A tool that hides fields withholds it, since it could be any of them.

@@ -1,6 +1,8 @@
 //! Says how a write ended: to the model without anything hidden, and to the audit trail in full.
 
-use countersign_journal::{CallStatus, Difference, Intent, Operation, Outcome, Remark, Stored};
+use countersign_journal::{
+    CallStatus, Difference, Intent, Operation, Outcome, RecordName, Remark, Stored,
+};
 use countersign_odata::Record;
 use countersign_policy::{BoundTool, Parent};
 use countersign_table::Kind;
@@ -102,8 +104,11 @@ impl Account<'_> {
     }
 
     fn outcome(&self, status: CallStatus, text: String) -> Outcome {
-        let document = self.visible_number();
-        Outcome { document, ..Outcome::new(self.intent.call, self.intent.row, status, text) }
+        Outcome {
+            document: self.visible_number(),
+            subject: self.names(),
+            ..Outcome::new(self.intent.call, self.intent.row, status, text)
+        }
     }
 
     /// The record's number, or its header's if it has none, unless that field is hidden.
@@ -119,6 +124,14 @@ impl Account<'_> {
     }
 
     fn subject(&self) -> String {
+        RecordName::join(&self.names(), str::to_owned)
+    }
+
+    fn names(&self) -> Vec<RecordName> {
+        let name = |tool: &BoundTool, record: Option<&Record>| RecordName {
+            tool: tool.name.clone(),
+            label: record.map(|record| tool.label(&record.values)),
+        };
         let Node { tool, stored, .. } = &self.nodes[0];
         let header =
             tool.header().zip(self.parent).filter(|(header, _)| header.number_field().is_some());
@@ -127,10 +140,9 @@ impl Account<'_> {
             (Some(_), Some((header, parent)))
                 if self.before.is_none() && tool.object.set.key.len() == 1 =>
             {
-                format!("{} in {} {}", tool.name, header.name, header.label(&parent.record.values))
+                vec![name(tool, None), name(header, Some(&parent.record))]
             }
-            (Some(record), _) => format!("{} {}", tool.name, tool.label(&record.values)),
-            (None, _) => tool.name.clone(),
+            (record, _) => vec![name(tool, record)],
         }
     }
 

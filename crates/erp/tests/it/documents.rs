@@ -43,7 +43,8 @@ async fn a_failed_attachment_leaves_the_write_ok_and_says_so() {
     let desk = Desk::new("salesQuotes: {WRITES}").await;
     desk.site.relay.intercept(|it| (it.method == "PATCH").then(|| Answer::new(413, "")));
     let (number, outcome) = quote_with_file(&desk).await;
-    assert_eq!(outcome.remarks, [Remark::NotAttached { file: "order/1.bin".into() }]);
+    let cause = "Business Central answered 413. Connection: erp.".to_owned();
+    assert_eq!(outcome.remarks, [Remark::NotAttached { file: "order/1.bin".into(), cause }]);
     assert_eq!(
         crate::desk::told(&outcome),
         format!(
@@ -51,6 +52,14 @@ async fn a_failed_attachment_leaves_the_write_ok_and_says_so() {
              answered 413. Connection: erp."
         )
     );
+}
+
+#[tokio::test]
+async fn an_attachment_whose_reply_proves_nothing_may_be_there() {
+    let desk = Desk::new("salesQuotes: {WRITES}").await;
+    desk.site.relay.intercept(|it| (it.method == "PATCH").then(|| Answer::new(500, "")));
+    let (_, outcome) = quote_with_file(&desk).await;
+    assert_eq!(outcome.remarks, [Remark::PerhapsAttached { file: "order/1.bin".into() }]);
 }
 
 #[tokio::test]

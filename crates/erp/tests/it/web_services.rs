@@ -1,6 +1,6 @@
 //! Published pages, queries and codeunits.
 
-use countersign_journal::{CallStatus, Change};
+use countersign_journal::{CallStatus, Change, Remark};
 
 use crate::desk::{Desk, act, create, delete, modify, told, values, with_lines};
 use crate::relay::{Answer, Asked};
@@ -54,6 +54,7 @@ async fn a_batch_that_was_rolled_back_failed_although_its_header_shows_201() {
     let outcome = desk.write(order("T-1", &["1000", "NOPE", "1001"])).await;
     let text = told(&outcome);
     assert!(text.starts_with("failed: Nothing was written: lines 2 was refused. "), "{text}");
+    assert_eq!(outcome.remarks, [Remark::LineRefused { line: "lines.2".into() }]);
     assert!(
         text.ends_with(" Correlation id: ID. Connection: erp.") && outcome.stored.is_empty(),
         "{text}"
@@ -73,6 +74,10 @@ async fn a_header_that_outlives_its_refused_batch_is_reported() {
     let start = "failed: Refused, but orders T-1 remains, incomplete: lines 1 was refused.";
     assert!(text.starts_with(start), "{text}");
     assert_eq!(outcome.stored[0].key, "Order T-1");
+    assert_eq!(
+        outcome.remarks,
+        [Remark::LineRefused { line: "lines.1".into() }, Remark::Incomplete]
+    );
 }
 
 #[tokio::test]
@@ -142,6 +147,7 @@ async fn a_codeunit_takes_parameters_and_returns_a_value() {
     assert_eq!(told(&set), "ok: Ran SetCreditLimit on credit.");
     let got = desk.write(call("GetAvailableCredit", "customerNo=NEW")).await;
     assert_eq!(told(&got), "ok: Ran GetAvailableCredit on credit. It returned: 1234.56");
+    assert_eq!(got.remarks, [Remark::Returned { value: "1234.56".into(), is_cut: false }]);
 }
 
 #[tokio::test]

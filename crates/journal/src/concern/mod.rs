@@ -2,11 +2,12 @@
 
 mod key;
 
+use countersign_table::Worded;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-// The journal holds `key` and `text`, and the kind is read back from the key. The HTTP API gets all
-// three, which is what this type's own serialisation gives.
+// The journal holds the key and the words, and the kind is read back from the key. The HTTP API
+// gets the kind too, which is what this type's own serialisation gives.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "Shown", from = "Stored")]
 #[schemars(with = "Shown")]
@@ -14,11 +15,14 @@ pub struct Concern {
     pub kind: ConcernKind,
     /// An MCP client's model is told it, so it holds nothing that a tool hides.
     pub text: String,
+    /// The same for a person.
+    pub summary: String,
 }
 
 impl Concern {
-    pub fn new(kind: ConcernKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into() }
+    pub fn new(kind: ConcernKind, words: impl Into<Worded>) -> Self {
+        let Worded { for_model, for_people } = words.into();
+        Self { kind, text: for_model, summary: for_people }
     }
 
     pub fn key(&self) -> String {
@@ -80,13 +84,15 @@ struct Shown {
     key: String,
     /// The cause as data.
     kind: ConcernKind,
-    /// The cause in words.
+    /// The cause in words, with the exact names of tools and fields.
     text: String,
+    /// The cause in words for a person.
+    summary: String,
 }
 
 impl From<Concern> for Shown {
-    fn from(Concern { kind, text }: Concern) -> Self {
-        Self { key: kind.key(), kind, text }
+    fn from(Concern { kind, text, summary }: Concern) -> Self {
+        Self { key: kind.key(), kind, text, summary }
     }
 }
 
@@ -94,17 +100,24 @@ impl From<Concern> for Shown {
 pub(crate) struct Stored {
     key: key::Key,
     text: String,
+    /// Absent where it is the same as the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    summary: Option<String>,
 }
 
 impl From<Stored> for Concern {
-    fn from(Stored { key, text }: Stored) -> Self {
-        Self { kind: key.0, text }
+    fn from(Stored { key, text, summary }: Stored) -> Self {
+        Self { kind: key.0, summary: summary.unwrap_or_else(|| text.clone()), text }
     }
 }
 
 impl From<&Concern> for Stored {
     fn from(concern: &Concern) -> Self {
-        Self { key: key::Key(concern.kind.clone()), text: concern.text.clone() }
+        Self {
+            key: key::Key(concern.kind.clone()),
+            text: concern.text.clone(),
+            summary: (concern.summary != concern.text).then(|| concern.summary.clone()),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use countersign_config::{ReportFormat, Rights};
 use countersign_journal::{Key, Layer, Use};
 use countersign_odata::Filter;
+use countersign_table::Worded;
 
 use crate::locate::Located;
 use crate::{
@@ -29,7 +30,9 @@ impl Gate<'_> {
             uses.push(right.used());
         }
         if self.conceals(tool) && !tool.settings.allow_documents {
-            let reason = format!("The documents of {name} could show what the tool hides.");
+            let reason = Worded::naming(|said| {
+                format!("The documents of {} could show what the tool hides.", said(name))
+            });
             return Err(Stop::denied(Layer::FieldRule, reason));
         }
         let Located { record, parent } = self.locate(tool, key, None, facts)?;

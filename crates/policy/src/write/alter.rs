@@ -43,7 +43,9 @@ impl<'a> Case<'a> {
                 let values = fill(&tool.form, Purpose::Modify)?;
                 if values.is_empty() {
                     let mut message = "There is nothing to change: give `values`.".to_owned();
-                    message.extend(findings.filling.notes.iter().flat_map(|note| [" ", note]));
+                    message.extend(
+                        findings.filling.notes.iter().flat_map(|note| [" ", &note.for_model]),
+                    );
                     return Err(Stop::Invalid(message));
                 }
                 let Located { record, parent } = self.record(tool, change)?;

@@ -84,7 +84,8 @@ impl Gate<'_> {
             match row {
                 Ok(row) => {
                     if let Some(path) = row.filling.missing().next() {
-                        return Err(Stop::Invalid(format!("Enter a value for {path}.")));
+                        let told = format!("Enter a value for {path}.");
+                        return Err(Stop::invalid_value(path.to_owned(), "enter a value.", told));
                     }
                     unused.retain(|path| !row.filling.entered.contains(path));
                     // The old ETags stay, so that an edit does not pass over someone else's change.
@@ -107,7 +108,7 @@ impl Gate<'_> {
             return Err(Stop::Invalid(format!(
                 "{} Whoever edits counts as a requester, so nobody would be left to approve. \
                  Reject it with a reason instead.",
-                unmet.concern.text
+                unmet.concern.summary
             )));
         }
         Ok(if edits.is_empty() { Vec::new() } else { plans })

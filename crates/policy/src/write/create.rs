@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use countersign_journal::{Change, Child, Key, Layer, Operation, Values};
-use countersign_table::{Value, unknown};
+use countersign_table::{Value, Worded, unknown};
 use indexmap::IndexMap;
 
 use super::examine::{Drafted, Findings};
@@ -116,8 +116,7 @@ impl<'a> Case<'a> {
                 let path = format!("{}{name}.{number}.", wish.path);
                 let wish = Wish { values, children, above: Some((link, &proposed)), path };
                 let made = self.new_record(child, &wish, findings);
-                let (record, foreseen) =
-                    made.map_err(|stop| stop.at(&format!("{name} {number}")))?;
+                let (record, foreseen) = made.map_err(|stop| stop.at(name, number))?;
                 findings.made.push((child, foreseen));
                 records.push(record);
             }
@@ -141,7 +140,10 @@ impl<'a> Case<'a> {
         if child.settings.default_parent.is_some() {
             return Err(Stop::denied(
                 Layer::RowFilter,
-                format!("{name} works only under its default parent."),
+                Worded::naming(|said| {
+                    format!("{} works only under its default parent.", said(name))
+                })
+                .capitalised(),
             ));
         }
         Ok((child, &parentage.link))

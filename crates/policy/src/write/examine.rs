@@ -5,7 +5,7 @@ use std::sync::Arc;
 use countersign_config::{Rights, Setting};
 use countersign_journal::{Change, Concern, ConcernKind, Movement, Operation, Plan, Use};
 use countersign_odata::{Filter, Record};
-use countersign_table::Value;
+use countersign_table::{Value, Worded};
 
 use super::fill::Filling;
 use super::{Case, prospect};
@@ -124,12 +124,18 @@ impl<'a> Case<'a> {
     ) -> Result<&'a Arc<BoundTool>, Stop> {
         let (tool, setting) = self.gate.admit(name, Access::Write(operation))?;
         if setting == Setting::OnConfirmation {
-            let text = format!("{operation} on {name} is set to On Confirmation.");
+            let words = Worded::naming(|said| {
+                format!(
+                    "{} on {} is set to On Confirmation.",
+                    said(&operation.to_string()),
+                    said(name)
+                )
+            });
             let kind = ConcernKind::OnConfirmation {
                 tool: name.to_owned(),
                 operation: operation.to_string(),
             };
-            findings.concerns.push(Concern { kind, text });
+            findings.concerns.push(Concern::new(kind, words.capitalised()));
         }
         Ok(tool)
     }

@@ -6,7 +6,7 @@ use countersign_config::Fill;
 use countersign_journal::{Concern, ConcernKind, Layer, Values};
 use countersign_odata::Field;
 use countersign_odata::filter::Scope;
-use countersign_table::{Kind, Value};
+use countersign_table::{Kind, Value, Worded, unknown, words};
 
 use super::Case;
 use crate::locate::as_code;
@@ -21,8 +21,7 @@ pub(super) struct Filling {
     asks: Vec<Ask>,
     /// The paths of people's entries that were taken.
     pub entered: Vec<String>,
-    /// For the model, and the card.
-    pub notes: Vec<String>,
+    pub notes: Vec<Worded>,
 }
 
 /// A value that a person must enter or confirm.
@@ -47,11 +46,13 @@ impl Filling {
     pub fn concerns(&self) -> impl Iterator<Item = Concern> {
         self.asks.iter().map(|ask| {
             let field = ask.path.rsplit('.').next().unwrap_or_default();
-            let name = if ask.visible { field } else { "a value that the agent does not see" };
-            Concern {
-                kind: ConcernKind::AskedValue { field: field.to_owned() },
-                text: format!("A person must enter or confirm {name}."),
-            }
+            let words = Worded::naming(|name| match ask.visible {
+                true => format!("A person must enter or confirm {}.", name(field)),
+                false => {
+                    "A person must enter or confirm a value that the agent does not see.".to_owned()
+                }
+            });
+            Concern::new(ConcernKind::AskedValue { field: field.to_owned() }, words)
         })
     }
 }
@@ -87,7 +88,10 @@ impl Sheet<'_> {
                 return Err(Stop::Invalid(format!("Give {twin} or {name}, not both.")));
             }
             if form.fill(position) == Some(Fill::Skip) {
-                filling.notes.push(format!("{name} is not sent: Business Central derives it."));
+                let note = Worded::naming(|said| {
+                    format!("{} is not sent: Business Central derives it.", said(name))
+                });
+                filling.notes.push(note.capitalised());
             } else {
                 values.insert(position, self.accept(position, text)?);
             }
@@ -129,7 +133,9 @@ impl Sheet<'_> {
             values.insert(position, self.accept(position, text)?);
             filling.entered.push(path.clone());
             if form.visible[position] {
-                filling.notes.push(format!("The approver set {path} to {text}."));
+                filling.notes.push(Worded::naming(|name| {
+                    format!("The approver set {} to {text}.", name(path))
+                }));
             }
         }
         Ok(())
@@ -141,31 +147,45 @@ impl Sheet<'_> {
         let editable =
             if self.purpose == Purpose::New { field.editable_on_create } else { field.editable };
         if !editable {
-            return Err(Stop::Invalid(format!("{name} is read-only: leave it out.")));
+            let told = format!("{name} is read-only: leave it out.");
+            return Err(Stop::invalid_value(self.path(field), "it is read-only.", told));
         }
         if self.comes_from_parent(position) {
-            return Err(Stop::Invalid(format!("{name} comes from the parent: leave it out.")));
+            let told = format!("{name} comes from the parent: leave it out.");
+            return Err(Stop::invalid_value(self.path(field), "it comes from the parent.", told));
         }
-        let value = self.parse(field, text).map_err(Stop::Invalid)?;
+        let value = self.parse(field, text)?;
         if self.form.fill(position) == Some(Fill::Auto)
             && self.default(position)?.as_ref() != Some(&value)
         {
-            let reason = format!("{name} is filled automatically: leave it out.");
+            let reason = Worded {
+                for_model: format!("{name} is filled automatically: leave it out."),
+                for_people: format!("{} is filled automatically.", words(name)),
+            };
             return Err(Stop::denied(Layer::FieldRule, reason));
         }
         Ok(value)
     }
 
-    fn parse(&self, field: &Field, text: &str) -> Result<Value, String> {
+    /// By which a person edits the field.
+    fn path(&self, field: &Field) -> String {
+        format!("{}{}", self.prefix, field.name)
+    }
+
+    fn parse(&self, field: &Field, text: &str) -> Result<Value, Stop> {
         if field.kind == Kind::Date && text == TODAY {
             return Ok(self.case.proposal.date(&self.tool.zone).into());
         }
         let length = text.encode_utf16().count();
         match field.max_length.filter(|most| length > *most) {
             Some(most) => {
-                Err(format!("{} takes at most {most} characters, not {length}.", field.name))
+                let limit = format!("takes at most {most} characters, not {length}.");
+                let told = format!("{} {limit}", field.name);
+                Err(Stop::invalid_value(self.path(field), format!("it {limit}"), told))
             }
-            None => field.parse(text),
+            None => field.parse(text).map_err(|told| {
+                Stop::invalid_value(self.path(field), why_unreadable(field, text), told)
+            }),
         }
     }
 
@@ -183,8 +203,12 @@ impl Sheet<'_> {
     fn misconfigured(&self, problem: &str) -> Stop {
         let tool = &self.tool.name;
         let user = self.case.gate.user;
-        let reason =
-            format!("A default of {tool} for {user} {problem}. An administrator must correct it.");
+        let reason = Worded::naming(|name| {
+            format!(
+                "A default of {} for {user} {problem}. An administrator must correct it.",
+                name(tool)
+            )
+        });
         Stop::denied(Layer::FieldRule, reason)
     }
 
@@ -204,7 +228,7 @@ impl Sheet<'_> {
             values.extend(self.default(position)?.map(|default| (position, default)));
         }
         let value = value_in(values);
-        let path = || format!("{}{}", self.prefix, form.fields[position].name);
+        let path = || self.path(&form.fields[position]);
         let lacking = value.as_ref().map_or(is_new, |value| as_code(value).is_blank());
         let asked = match rule.fill {
             Some(Fill::Ask) => is_new || value.is_some(),
@@ -221,11 +245,19 @@ impl Sheet<'_> {
             if !form.visible[position] {
                 return Err(self.misconfigured("is missing"));
             }
-            return Err(Stop::Invalid(format!(
-                "{} is mandatory: give it a value.",
-                form.fields[position].name
-            )));
+            return Err(Stop::mandatory(path(), &form.fields[position].name));
         }
         Ok(())
+    }
+}
+
+/// Why `field` does not take `text`, without the field's name.
+fn why_unreadable(field: &Field, text: &str) -> String {
+    match (&field.choices, Value::parse(field.kind, text)) {
+        (None, Err(error)) => format!("{error}."),
+        (choices, _) => {
+            let members = choices.iter().flat_map(|choices| choices.iter());
+            unknown("value", text, members.map(|(member, _)| member.as_str()))
+        }
     }
 }

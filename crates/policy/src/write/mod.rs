@@ -20,6 +20,7 @@ mod total;
 use std::collections::HashSet;
 
 use countersign_journal::{Approvers, Card, Concern, ConcernKind, Intent, Plan, Proposal, WriteId};
+use countersign_table::{Worded, capitalise};
 
 use self::examine::Examined;
 pub(crate) use self::fill::TODAY;
@@ -60,9 +61,9 @@ struct Case<'a> {
 /// One change of a proposal, or why it is refused.
 type Row<'a> = Result<Examined<'a>, Stop>;
 
-const CHANGED: &str = "Not sent: the record or its lines changed after the card was made. Read it \
-    again and, if the change is still wanted, propose it again.";
-const RULES_CHANGED: &str = "Not sent: the rules changed midway, and it now needs confirmation.";
+const CHANGED: &str = "the record or its lines changed after the card was made.";
+const READ_AGAIN: &str = "Read it again and, if the change is still wanted, propose it again.";
+const RULES_CHANGED: &str = "the rules changed midway, and it now needs confirmation.";
 
 impl Gate<'_> {
     /// Judges the rows from `first` on. With `approved`, each must still come out as that plan,
@@ -103,7 +104,7 @@ impl Gate<'_> {
             return Ok(Judgement::Send(permits.collect()));
         }
         if first > 0 {
-            let refusals = rows.iter().map(|_| Err(Stop::Conflict(RULES_CHANGED.to_owned())));
+            let refusals = rows.iter().map(|_| Err(Stop::Conflict(not_sent(RULES_CHANGED))));
             return Ok(Judgement::Send(refusals.collect()));
         }
         let plans = match approved {
@@ -115,6 +116,10 @@ impl Gate<'_> {
         let approvers = unsigned.unwrap_or_else(|| case.confirmers());
         Ok(Judgement::Confirm(Box::new(Confirmation { plans, card, approvers, is_for_responders })))
     }
+}
+
+fn not_sent(cause: &str) -> Worded {
+    Worded { for_model: format!("Not sent: {cause}"), for_people: capitalise(cause) }
 }
 
 /// Refuses each row that is no longer what was approved.
@@ -133,7 +138,7 @@ fn hold_to(plans: &[Plan], rows: &mut [Row<'_>]) {
             Err(stop) => matches!(stop, Stop::Absent(_)),
         };
         if differs {
-            *row = Err(Stop::Conflict(CHANGED.to_owned()));
+            *row = Err(Stop::Conflict(not_sent(CHANGED).advising(READ_AGAIN)));
         }
     }
 }
@@ -190,7 +195,7 @@ impl<'a> Case<'a> {
             return Err(Stop::Invalid(message));
         }
         gather((first..changes.len()).map(|row| match self.examine(row) {
-            Err(stop) if self.is_bulk() => Err(stop.at(&format!("Row {}", row + 1))),
+            Err(stop) if self.is_bulk() => Err(stop.at("Row", row + 1)),
             examined => examined,
         }))
     }

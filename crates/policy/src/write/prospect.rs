@@ -5,7 +5,7 @@ use countersign_books::{Role, conventions};
 use countersign_journal::Layer;
 use countersign_odata::Filter;
 use countersign_odata::filter::Operand;
-use countersign_table::{Kind, Value};
+use countersign_table::{Kind, Value, Worded};
 
 use super::fill::{Filled, Filling};
 use crate::locate::as_code;
@@ -151,7 +151,9 @@ pub(super) fn check_header_stays(header: &BoundTool, before: &[Value]) -> Result
 }
 
 pub(super) fn outside(tool: &BoundTool) -> Stop {
-    let reason = format!("The record would be outside the rows that {} may reach.", tool.name);
+    let reason = Worded::naming(|name| {
+        format!("The record would be outside the rows that {} may reach.", name(&tool.name))
+    });
     Stop::denied(Layer::RowFilter, reason)
 }
 
@@ -167,10 +169,11 @@ fn perhaps_outside(tool: &BoundTool, proposed: &[Value]) -> Stop {
             repairs.push(format!("{name} in upper case"));
         }
     }
-    let mut reason =
-        format!("The record might end up outside the rows that {} may reach.", tool.name);
+    let mut reason = Worded::naming(|name| {
+        format!("The record might end up outside the rows that {} may reach.", name(&tool.name))
+    });
     if !repairs.is_empty() {
-        reason += &format!(" Give {}.", repairs.join(", "));
+        reason = reason.advising(&format!("Give {}.", repairs.join(", ")));
     }
     Stop::denied(Layer::RowFilter, reason)
 }

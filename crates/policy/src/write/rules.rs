@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use countersign_journal::{Approvers, Concern, ConcernKind, Operation};
-use countersign_table::Value;
+use countersign_table::{Value, Worded, condition_words, noun};
 use indexmap::IndexMap;
 
 use super::examine::Examined;
@@ -82,19 +82,21 @@ impl<'a> Case<'a> {
             such as a line's price.";
         let because = holds.map_or(undecided, |_| "");
         let is_hidden = |at: &usize| tool.form.visible.get(*at) == Some(&false);
-        let name = match rule.when.fields().iter().any(is_hidden) {
-            true => "An approval rule".to_owned(),
-            false => format!("The approval rule `{when}`"),
+        let sentence = |when: String, on: &str| match rule.when.fields().iter().any(is_hidden) {
+            true => format!("An approval rule on {on} needs {who}.{because}"),
+            false => format!("The approval rule {when} on {on} needs {who}.{because}"),
         };
-        let concern = Concern {
-            kind: ConcernKind::ApprovalRule {
-                object: tool.object_name.clone(),
-                when: settings.when.clone(),
-                approvers: settings.approvers.clone(),
-                second_person: settings.not_requester,
-            },
-            text: format!("{name} on {} needs {who}.{because}", tool.name),
+        let words = Worded {
+            for_model: sentence(format!("`{when}`"), &tool.name),
+            for_people: sentence(format!("“{}”", condition_words(when)), &noun(&tool.name)),
         };
+        let kind = ConcernKind::ApprovalRule {
+            object: tool.object_name.clone(),
+            when: settings.when.clone(),
+            approvers: settings.approvers.clone(),
+            second_person: settings.not_requester,
+        };
+        let concern = Concern::new(kind, words);
         let mut except = Vec::new();
         if settings.not_requester {
             except.push(self.gate.user.to_owned());

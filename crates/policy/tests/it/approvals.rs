@@ -118,7 +118,10 @@ fn an_edit_of_a_line_is_sent_and_the_model_is_told() {
     let Ok(Judgement::Send(permits)) = &judgement else { panic!() };
     assert_eq!(
         permits[0].as_ref().unwrap().notes,
-        ["The approver set salesQuoteLines.2.quantity to 5."]
+        [countersign_table::Worded {
+            for_model: "The approver set salesQuoteLines.2.quantity to 5.".into(),
+            for_people: "The approver set sales quote lines 2, quantity to 5.".into()
+        }]
     );
     assert_eq!(summary(judgement), "send documentDate=2027-03-02 [quantity=1] [quantity=5]");
 }
@@ -195,7 +198,7 @@ fn an_edit_that_would_leave_nobody_to_approve_is_refused() {
     world.grant("omar", "customers: R");
     assert_eq!(
         summary(world.approve(&world.approval(limit(100)), "maria", "creditLimit=50")),
-        "The approval rule `always` on customers needs maria or omar, as a second person. Whoever \
+        "The approval rule “always” on customers needs maria or omar, as a second person. Whoever \
          edits counts as a requester, so nobody would be left to approve. Reject it with a reason \
          instead."
     );

@@ -64,7 +64,7 @@ fn a_header_and_its_lines_are_one_card_with_the_date_fixed() {
     assert_eq!(
         card(&world, vec![quote("customerNumber=C1", &lines)]),
         [
-            "Create salesQuotes",
+            "Create sales quotes",
             "documentDate: - > 2027-03-02",
             "customerNumber: - > C1",
             "salesQuoteLines.1.unitOfMeasureCode: - > - ?",
@@ -87,7 +87,7 @@ fn a_headers_card_counts_but_does_not_list_lines_outside_the_row_filter() {
     assert_eq!(
         card(&world, vec![delete("salesQuotes", "Q1")]),
         [
-            "Delete salesQuotes Q1",
+            "Delete sales quotes Q1",
             "status: Draft > -",
             "lineObjectNumber",
             "DESK",
@@ -119,7 +119,7 @@ fn a_journal_lines_card_shows_its_balancing_account() {
     assert_eq!(
         card(&world, vec![create("journalLines", "accountNumber=6100 amount=500")]),
         [
-            "Create journalLines in journals AGENT",
+            "Create journal lines in journals AGENT",
             "accountNumber: - > 6100",
             "amount: - > 500",
             "Debits of the journal, in local currency: 500.00",
@@ -139,8 +139,8 @@ fn a_bulk_card_has_count_sums_and_old_and_new_values() {
             "row|key|displayName|creditLimit (old)|creditLimit",
             "1|C1|Alder|7777|50",
             "2|C2|Birke|0|50",
-            "Sum of creditLimit (old): 7777",
-            "Sum of creditLimit: 100",
+            "Sum of credit limit (old): 7777",
+            "Sum of credit limit: 100",
         ]
     );
 }

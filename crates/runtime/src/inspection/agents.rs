@@ -68,7 +68,7 @@ impl Inspection {
                     }
                     Ok(_) => (RightVerdict::Allowed, Some(Layer::ToolSetting), limits()),
                     Err(Stop::Denied { layer, reason }) => {
-                        (RightVerdict::Denied, Some(layer), reason)
+                        (RightVerdict::Denied, Some(layer), reason.for_model)
                     }
                     Err(other) => {
                         let reason = entry.fault().map_or(other.to_string(), ToString::to_string);

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::message;
 use crate::nesting;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -29,6 +30,9 @@ pub struct CallView {
     pub response: Option<Box<Response>>,
     /// What the model was told.
     pub text: Option<String>,
+    /// What came of it, for a person. Absent where its table or files say it all, and where there
+    /// is only `text`.
+    pub message: Option<String>,
     pub table: Option<Preview>,
     pub files: Vec<FileView>,
     /// What a person should know about the table and the files.
@@ -78,7 +82,9 @@ impl CallView {
             status: state.status(),
             verdict: state.verdict(),
             text: result.map(|result| result.text.clone()),
-            table: result.and_then(|result| result.table.clone()),
+            message: message::of(state),
+            table: result
+                .and_then(|result| result.table.clone().or_else(|| message::by_row(state))),
             files: result
                 .iter()
                 .flat_map(|result| &result.files)

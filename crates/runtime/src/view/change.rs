@@ -5,7 +5,7 @@ use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, Wr
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use super::links;
+use super::{links, receipt};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct ChangeView {
@@ -21,7 +21,10 @@ pub struct ChangeView {
     pub foreign: bool,
     /// `ok`, `unknown`, or `pending` while it is on its way.
     pub status: CallStatus,
+    /// What the model was told.
     pub text: Option<String>,
+    /// What came of it, for a person.
+    pub summary: String,
     /// Who found that it happened, after its reply was lost.
     pub settled_by: Option<String>,
     /// The number of the record, or of its header.
@@ -37,10 +40,6 @@ fn as_text<S: Serializer>(operation: &Operation, serializer: S) -> Result<S::Ok,
 }
 
 impl ChangeView {
-    pub fn is_action(&self) -> bool {
-        matches!(self.operation, Operation::Action(_))
-    }
-
     pub(super) fn linked(config: &Config, write: &WriteState) -> Option<Self> {
         let view = Self::new(write)?;
         let plan = &write.intent.as_ref()?.plan;
@@ -59,6 +58,7 @@ impl ChangeView {
             operation: intent.plan.operation.clone(),
             foreign: intent.plan.is_mcp,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
+            summary: receipt::or_as_told(write),
             settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
             document: write.outcome.as_ref().and_then(|it| it.visible_number()).map(str::to_owned),
             link: None,

@@ -5,6 +5,8 @@ mod call;
 mod change;
 mod links;
 mod listing;
+mod message;
+mod receipt;
 mod run;
 mod update;
 mod workload;

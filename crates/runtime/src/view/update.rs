@@ -102,7 +102,9 @@ impl Update {
             }),
             Subject::Call(id, table) => {
                 let found = run.calls().find(|(call, _)| call.id == id);
-                found.map(|it| Self::Result { call: CallView { table, ..view(it) } })
+                found.map(view).map(|call| Self::Result {
+                    call: CallView { table: table.or(call.table), ..call },
+                })
             }
         }))
     }

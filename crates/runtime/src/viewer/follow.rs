@@ -98,8 +98,9 @@ impl Follower {
             return Ok(Some(Vec::from_iter(update)));
         }
         // Boxed, or every open stream would hold room for it.
-        let view = Box::pin(viewer.view(run)).await?;
+        let mut view = Box::pin(viewer.view(run)).await?;
         Ok(Some(if ends {
+            view.calls.iter_mut().for_each(|call| call.table = None);
             vec![Update::Ended { run: Box::new(view) }]
         } else {
             view.approvals

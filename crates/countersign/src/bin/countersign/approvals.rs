@@ -70,7 +70,7 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
             return print(global, &approval, |approval| {
                 screen::card(approval)?;
                 say!("Status: {}", approval.status)?;
-                approval.changes.iter().flat_map(|it| &it.text).try_for_each(|text| say!("{text}"))
+                approval.changes.iter().try_for_each(|change| say!("{}", change.summary))
             });
         }
         Command::Settle { id, happened, .. } => {

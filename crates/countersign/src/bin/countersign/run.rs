@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
 use crate::screen::{self, say, word};
-use crate::session::{Session, label};
+use crate::session::{Session, account, label};
 
 /// Reads an enum by the name that it has in files and in the API.
 pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {
@@ -145,10 +145,7 @@ pub async fn report(
             session.result(run.id, call).await?;
         }
         if call.is_none() {
-            run.changes
-                .iter()
-                .flat_map(|change| &change.text)
-                .try_for_each(|text| say!("{text}"))?;
+            run.changes.iter().try_for_each(|change| say!("{}", change.summary))?;
         }
         let label = label(run.model.as_deref() == Some(countersign::models::Scripted::MODEL));
         run.answer.iter().try_for_each(|answer| say!("\n{label}{answer}"))?;
@@ -156,7 +153,7 @@ pub async fn report(
     }
     finish(global, session, &run).await?;
     match went_wrong {
-        Some(call) => bail!("{}: {}", call.status, call.text.as_deref().unwrap_or_default()),
+        Some(call) => bail!("{}: {}", call.status, account(call)),
         None => Ok(()),
     }
 }

@@ -151,7 +151,10 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
     }
     card.names.iter().try_for_each(|name| say!("{name}"))?;
     card.notes.iter().try_for_each(|note| say!("{note}"))?;
-    card.concerns.iter().try_for_each(|concern| say!("Why: {}", concern.text))
+    if card.subject == Subject::Checkpoint {
+        approval.files.iter().try_for_each(|file| say!("File: {}", file.name))?;
+    }
+    card.concerns.iter().try_for_each(|concern| say!("Why: {}", concern.summary))
 }
 
 /// Prints `value` as JSON if that was asked for, and else as `plain` does.

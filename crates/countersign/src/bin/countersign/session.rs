@@ -10,7 +10,8 @@ use countersign::documents::ReadOptions;
 use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
-    ApprovalStatus, ApprovalView, CallView, FileView, Handle, RunView, Runtime, Update, Work,
+    ApprovalStatus, ApprovalView, CallView, FileView, Handle, Response, RunView, Runtime, Update,
+    Work,
 };
 use futures::TryStreamExt;
 use serde::de::IgnoredAny;
@@ -223,7 +224,7 @@ impl Session {
         if run.status != RunStatus::Completed && !run.changes.is_empty() {
             say!("\nBefore it stopped, it had made these changes:")?;
             for change in &run.changes {
-                say!("- {}", change.text.as_deref().unwrap_or(&change.tool))?;
+                say!("- {}", change.summary)?;
             }
         }
         Ok(())
@@ -238,6 +239,7 @@ pub fn recount(run: &RunView) -> std::io::Result<()> {
     for call in &run.calls {
         announce(call, is_scripted)?;
         outcome(call)?;
+        call.files.iter().try_for_each(|file| say!("File: {}", file.name))?;
     }
     run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
     run.error.iter().try_for_each(|error| say!("\n{error}"))?;
@@ -264,21 +266,35 @@ fn holds_query(call: &CallView) -> bool {
 }
 
 fn outcome(call: &CallView) -> std::io::Result<()> {
-    let status =
-        if call.status == CallStatus::Ok { String::new() } else { format!("{}: ", call.status) };
-    let text = call.text.as_deref().unwrap_or_default();
-    let Some(table) = call.table.as_ref().filter(|table| !table.rows.is_empty()) else {
-        return say!("{status}{text}");
-    };
-    // The model's text holds the table too, which is drawn here in its place.
-    let names: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
-    let before = text.split(&format!("\n{}\n", names.join("\t"))).next().unwrap_or(text);
-    say!("{status}{before}")?;
-    screen::table(table)?;
-    if table.truncated && !before.contains(" cut ") {
-        say!("The list is cut: there are more rows.")?;
+    if let Some(Response::Approved { by }) = call.response.as_deref() {
+        say!("Approved by {by}.")?;
+    }
+    let is_shown = call.table.is_some() || !call.files.is_empty();
+    match (call.status, &call.table) {
+        (CallStatus::Ok, Some(table)) if call.message.is_none() => {
+            say!("{}: {}", call.title, screen::count(table.rows.len(), "row"))?;
+        }
+        (CallStatus::Ok, _) if is_shown && call.message.is_none() => {}
+        (CallStatus::Ok, _) => say!("{}", account(call))?,
+        (status, _) => say!("{status}: {}", account(call))?,
+    }
+    if let Some(table) = call.table.as_ref().filter(|table| !table.rows.is_empty()) {
+        screen::table(table)?;
+        if table.truncated {
+            say!("The list is cut: there are more rows.")?;
+        }
     }
     call.notes.iter().try_for_each(|note| say!("{note}"))
+}
+
+/// What came of a call, in the model's words only where there are no others.
+pub fn account(call: &CallView) -> String {
+    match (call.response.as_deref(), &call.message, &call.text) {
+        (Some(Response::Answered { by, answer }), ..) => format!("{by} answered: {answer}"),
+        (_, Some(message), _) => message.clone(),
+        (_, None, Some(text)) => format!("Told to the agent: {text}"),
+        (_, None, None) => "It has no result yet.".to_owned(),
+    }
 }
 
 /// On a terminal only, on a line that the next one replaces.

@@ -86,7 +86,7 @@ pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Res
             heading(workload)?;
             workload.runs.iter().try_for_each(recount)?;
             say!("\nDocuments and changes: {}", workload.documents.len())?;
-            workload.documents.iter().flat_map(|it| &it.text).try_for_each(|text| say!("- {text}"))
+            workload.documents.iter().try_for_each(|change| say!("- {}", change.summary))
         }),
     }
 }

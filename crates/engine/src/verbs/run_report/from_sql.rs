@@ -10,7 +10,7 @@ use countersign_config::report::{Choices, SqlReport};
 use countersign_documents::{Format, Report};
 use countersign_journal::CallStatus;
 use countersign_policy::{BoundTool, CatalogueEntry, Gate};
-use countersign_table::{Kind, Table, Value, unknown};
+use countersign_table::{Kind, Table, Value, Worded, unknown};
 use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
@@ -49,7 +49,7 @@ impl Job<'_> {
                 "The report has {rows} rows, and its limit (max_download) is {most}. Narrow the filters."
             )));
         }
-        let mut notes = vec![format!("Rows: {rows}.")];
+        let mut notes = vec![Worded::from(format!("Rows: {rows}."))];
         notes.extend(sentence("Filters", &self.choices.shown()));
         for (currency, totals) in totals(&mut report)? {
             notes.extend(sentence(&format!("Totals{currency}"), &totals));
@@ -57,18 +57,20 @@ impl Job<'_> {
         // What a row filter leaves out is missing from the totals, which a reader must know.
         let is_bounded =
             |(_, tool): &&(String, &Arc<BoundTool>)| tool.settings.row_filter.is_some();
-        let bounded = tools
-            .iter()
-            .filter(is_bounded)
-            .map(|(_, tool)| format!("It covers only the {} that the agent may read.", tool.name));
-        let mixed = answer
-            .mixed
-            .iter()
-            .map(|(table, column)| format!("A sum may cover {table} of more than one {column}."));
+        let bounded = tools.iter().filter(is_bounded).map(|(_, tool)| {
+            Worded::naming(|name| {
+                format!("It covers only the {} that the agent may read.", name(&tool.name))
+            })
+        });
+        let mixed = answer.mixed.iter().map(|(table, column)| {
+            Worded::naming(|name| {
+                format!("A sum may cover {} of more than one {}.", name(table), name(column))
+            })
+        });
         let note = Some(self.definition.note.clone()).filter(|note| !note.is_empty());
-        for note in note.into_iter().chain(bounded).chain(mixed) {
-            notes.push(note.clone());
-            report.details.push(("Note".to_owned(), note));
+        for note in note.map(Worded::from).into_iter().chain(bounded).chain(mixed) {
+            report.details.push(("Note".to_owned(), note.for_people.clone()));
+            notes.push(note);
         }
 
         let format = match format {
@@ -108,6 +110,7 @@ impl Job<'_> {
             };
             let misfit = self.misfit(why).into_result(result.call);
             result.status = misfit.status;
+            result.reason = Some(misfit.text.clone());
             result.detail = Some(std::mem::replace(&mut result.text, misfit.text));
         })
     }

@@ -9,7 +9,7 @@ use countersign_config::report::{FieldType, ReportError};
 use countersign_config::{self as config, Config, ReportFormat, ToolType};
 use countersign_journal::{File, Use};
 use countersign_policy::{Address, BindError};
-use countersign_table::unknown;
+use countersign_table::{Worded, unknown};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -83,16 +83,20 @@ fn unused_name(context: Context<'_>, name: &str) -> String {
     }
 }
 
-fn handed_over(file: File, notes: Vec<String>, uses: Vec<Use>) -> Output {
+fn handed_over(file: File, notes: Vec<Worded>, uses: Vec<Use>) -> Output {
     let mut text = format!("The person has {}.", file.name);
-    text.extend(notes.iter().flat_map(|note| [" ", note]));
+    text.extend(notes.iter().flat_map(|note| [" ", &note.for_model]));
+    let notes = notes.into_iter().map(|note| note.for_people).collect();
     Output { text, files: vec![file], notes, uses, ..Output::default() }
 }
 
 /// Such as "Totals: Debit 10.00; Credit 10.00."
-fn sentence(label: &str, pairs: &[(String, String)]) -> Option<String> {
-    let pairs: Vec<String> = pairs.iter().map(|(name, value)| format!("{name} {value}")).collect();
-    (!pairs.is_empty()).then(|| format!("{label}: {}.", pairs.join("; ")))
+fn sentence(label: &str, pairs: &[(String, String)]) -> Option<Worded> {
+    let sentence = Worded::naming(|said| {
+        let pairs = pairs.iter().map(|(name, value)| format!("{} {value}", said(name)));
+        format!("{label}: {}.", pairs.collect::<Vec<_>>().join("; "))
+    });
+    (!pairs.is_empty()).then_some(sentence)
 }
 
 /// Whether a tool's SQL, if it has any, can be read, and names only tools.
@@ -128,6 +132,8 @@ pub(crate) fn describe(tool: &config::ToolSettings) -> String {
         let facts: Vec<String> = [Some(kind), default, meaning].into_iter().flatten().collect();
         (name.clone(), format!("({})", facts.join(", ")))
     });
-    text.extend(sentence("Filters", &fields.collect::<Vec<_>>()).iter().flat_map(|it| [" ", it]));
+    text.extend(
+        sentence("Filters", &fields.collect::<Vec<_>>()).iter().flat_map(|it| [" ", &it.for_model]),
+    );
     text
 }

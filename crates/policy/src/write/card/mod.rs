@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use countersign_journal::{Card, CardTable, Concern, Operation, Total};
 use countersign_odata::EntitySet;
+use countersign_table::noun;
 use indexmap::IndexSet;
 
 use super::examine::Examined;
@@ -84,18 +85,19 @@ fn document(row: &Examined<'_>) -> Option<String> {
 
 fn title(row: &Examined<'_>, count: Option<usize>) -> String {
     let tool = row.tool;
-    let name = &tool.name;
+    let name = noun(&tool.name);
     let verb = match &row.plan.operation {
         Operation::Create => "Create",
         Operation::Modify => "Modify",
         Operation::Delete => "Delete",
-        Operation::Action(action) => &format!("Run {action} on"),
+        Operation::Action(action) => &format!("Run {} on", noun(action)),
     };
     if let Some(count) = count {
         return format!("{verb} {count} {name}");
     }
     let own = row.request.record().map(|record| format!(" {}", tool.label(&record.values)));
-    let parent = row.header().map(|(tool, it)| format!(" in {} {}", tool.name, tool.label(it)));
+    let parent =
+        row.header().map(|(tool, it)| format!(" in {} {}", noun(&tool.name), tool.label(it)));
     format!("{verb} {name}{}{}", own.unwrap_or_default(), parent.unwrap_or_default())
 }
 

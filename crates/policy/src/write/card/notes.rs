@@ -10,7 +10,7 @@ const WHOLE_BATCH: &str = "The whole batch is posted, and Business Central may h
 const NOT_POSTED: &str = "Not posted: the line waits in its journal until someone posts it.";
 
 pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
-    let mut notes = row.filling.notes.clone();
+    let mut notes = Vec::from_iter(row.filling.notes.iter().map(|note| note.for_people.clone()));
     let files = row.plan.attachments.iter();
     notes.extend(files.map(|file| format!("{} will be attached.", file.name)));
     if row.plan.is_mcp {

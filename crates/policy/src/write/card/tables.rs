@@ -3,7 +3,7 @@
 use countersign_books::prominent;
 use countersign_journal::{CardTable, Total};
 use countersign_odata::Record;
-use countersign_table::{Column, Kind, Table, Value};
+use countersign_table::{Column, Kind, Table, Value, noun};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
@@ -130,7 +130,7 @@ pub(super) fn sums(table: &Table) -> impl Iterator<Item = Total> {
     let amounts =
         table.columns.iter().enumerate().filter(|(_, column)| column.kind == Kind::Decimal);
     amounts.map(|(at, column)| Total {
-        label: format!("Sum of {}", column.name),
+        label: format!("Sum of {}", noun(&column.name)),
         column: Some(column.name.clone()),
         amount: table
             .rows

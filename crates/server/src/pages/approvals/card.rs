@@ -63,7 +63,7 @@ fn heading(viewer: &Viewer, approval: &ApprovalView) -> Markup {
     let card = &approval.card;
     html! {
         header {
-            h2.written id={ "title-" (approval.id) } { (super::title(card)) }
+            h2.written id={ "title-" (approval.id) } { (card.title) }
             @match (approval.status, card.subject) {
                 (ApprovalStatus::Open, Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
                 (ApprovalStatus::Open, Subject::Question) => (kit::badge(Tone::Info, "Question")),
@@ -122,11 +122,11 @@ fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
             @let is_open = approval.status == ApprovalStatus::Open;
             (kit::notice(if is_open { Tone::Warning } else { Tone::Neutral }, html! {
                 strong { "Why this " @if is_open { "needs" } @else { "needed" } " approval" }
-                ul { @for concern in &card.concerns { li { (kit::sentence(&concern.text)) } } }
+                ul { @for concern in &card.concerns { li { (concern.summary) } } }
             }))
         }
         @if !card.notes.is_empty() {
-            ul.notes { @for note in &card.notes { li { (kit::sentence(note)) } } }
+            ul.notes { @for note in &card.notes { li { (note) } } }
         }
         (files::links(&approval.files))
         @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
@@ -138,7 +138,7 @@ pub(super) fn totals(totals: &[Total], caveat: &str) -> Markup {
     html! {
         dl.totals {
             @for total in totals {
-                dt { (kit::sentence(&total.label)) (caveat) @if total.estimated { " (estimated)" } }
+                dt { (total.label) (caveat) @if total.estimated { " (estimated)" } }
                 dd.figure {
                     @match total.amount {
                         Some(amount) => (kit::value(&Value::Decimal(amount))),

@@ -31,14 +31,6 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/writes/{id}", post(unknown::settle))
 }
 
-/// A question is in the agent's own words, which stay as they are.
-pub(super) fn title(card: &Card) -> Markup {
-    match card.subject {
-        Subject::Write => kit::sentence(&card.title),
-        Subject::Question | Subject::Checkpoint => html! { (card.title) },
-    }
-}
-
 /// What its documents come to, for a list. A column's sum would mislead without its label.
 pub(super) fn total(card: &Card) -> Markup {
     html! {
@@ -76,7 +68,7 @@ fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
             @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {
                 a href={ "/approvals/" (id) } {
                     span {
-                        strong { (title(card)) }
+                        strong { (card.title) }
                         @if let Some(party) = values::party(card) { " · " (party) }
                     }
                     @match card.subject {
@@ -157,11 +149,11 @@ async fn reject(
 
 async fn decide(visitor: &Visitor, id: ApprovalId, decide: Decide) -> Shown<Redirect> {
     let decided = visitor.approvals.decide(id, Decide { idempotent: true, ..decide }).await;
-    decided.map_err(|error| match error.code() {
-        Code::InvalidChange => {
-            Problem::coded(Code::InvalidChange, kit::message(&error.to_string()))
+    decided.map_err(|error| match error.invalid_value() {
+        Some((path, problem)) => {
+            Problem::coded(Code::InvalidChange, format!("{}: {problem}", kit::path(path)))
         }
-        _ => error.into(),
+        None => error.into(),
     })?;
     Ok(Redirect::to(&format!("/approvals/{id}")))
 }

@@ -28,7 +28,7 @@ pub(super) async fn render(viewer: &Viewer) -> Shown<Markup> {
                 }
                 @for approval in open.iter().take(MOST) {
                     a href={ "/approvals/" (approval.id) } {
-                        span { (approvals::title(&approval.card)) }
+                        span { (approval.card.title) }
                         span.figure { (approvals::total(&approval.card)) }
                         span.muted.small { (viewer.agent_name(&approval.agent)) " for " (approval.requester) }
                     }

@@ -2,7 +2,6 @@
 
 mod forms;
 mod icons;
-mod names;
 mod outline;
 mod tables;
 mod text;
@@ -11,10 +10,11 @@ use countersign_journal::{CallStatus, RunStatus};
 use countersign_runtime::ApprovalStatus;
 use maud::{Markup, Render, html};
 
-pub(crate) use countersign_table::noun;
+pub(crate) use countersign_table::{
+    capitalise, condition_words as condition, noun, path_words as path,
+};
 pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
-pub(crate) use names::{capitalise, condition, message, path, sentence};
 pub(crate) use outline::outline;
 pub(crate) use tables::{data_table, data_table_with, list, list_of, value};
 pub(crate) use text::{amount, line_feeds, prose, segment, time, words};

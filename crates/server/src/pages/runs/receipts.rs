@@ -44,32 +44,16 @@ fn receipt(change: &ChangeView, times: usize) -> Markup {
 }
 
 fn account(change: &ChangeView) -> Markup {
-    let ChangeView { operation, tool, document, differences, .. } = change;
-    let subject = html! {
-        (kit::words(&operation.to_string())) " in " (kit::noun(tool))
-        @if let Some(number) = document { ", " (number) } ": "
-    };
+    let ChangeView { summary, differences, .. } = change;
     let rows = differences
         .iter()
         .map(|it| [html! { (kit::path(&it.field)) }, html! { (it.sent) }, html! { (it.stored) }]);
-    let told =
-        kit::sentence(change.text.iter().flat_map(|it| it.lines()).next().unwrap_or_default());
     html! {
-        @match (change.status, &change.settled_by) {
-            (CallStatus::Pending, _) => "The change is on its way.",
-            (CallStatus::Unknown, _) => {
-                (subject) "the reply was lost, so it may or may not have happened. "
-                a href="/approvals" { "Settle it" }
-            }
-            (_, Some(by)) => { (subject) "the reply was lost, and " (by) " found that it happened." }
-            (CallStatus::Ok, _) if change.foreign => { (subject) "done." }
-            (CallStatus::Ok, _) if !differences.is_empty() => {
-                (subject) "done, but " strong { "Business Central stored other values than were sent." }
-                // It may tell of more, such as a file that was not attached.
-                p.small { (told) }
-            }
-            _ => (told),
+        @if !differences.is_empty() {
+            strong { "Business Central stored other values than were sent." } " "
         }
+        (summary)
+        @if change.status == CallStatus::Unknown { " " a href="/approvals" { "Settle it" } }
         @if let Some(link) = &change.link { " " (kit::business_central(link)) }
         (kit::list(["Field", "#Sent", "#Stored"], rows, html! {}))
     }

@@ -23,8 +23,8 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             @if table.truncated { p.muted.small { "There are more rows than these." } }
         }
     };
-    // Of changes, only an action or a task can bring an answer back.
-    let may_answer = call.status == CallStatus::Ok && changes.iter().any(|it| it.is_action());
+    // Receipts tell of changes, but not of an answer that came back with one.
+    let has_answer = call.status == CallStatus::Ok && call.message.is_none();
     let is_unfolded = is_finding && changes.is_empty() && chart.is_none();
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
@@ -40,8 +40,8 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             }
             div.stack {
                 (arguments.listed())
-                @if changes.is_empty() || may_answer { (outcome(call)) }
-                @if !call.notes.is_empty() { p.told { (kit::message(&call.notes.join(" "))) } }
+                @if changes.is_empty() || has_answer { (outcome(call)) }
+                @if !call.notes.is_empty() { p.told { (call.notes.join(" ")) } }
                 @if let Some(id) = call.approval {
                     p { (response(call)) " " a href={ "/approvals/" (id) } { "See the request" } }
                 }
@@ -84,19 +84,18 @@ fn response(call: &CallView) -> Markup {
 
 /// What came of a call, where no table, file or answer shows it.
 pub(in crate::pages) fn outcome(call: &CallView) -> Markup {
-    let text = call.text.as_deref().unwrap_or_default();
-    let is_answer = matches!(call.response.as_deref(), Some(Response::Answered { .. }));
+    let response = call.response.as_deref();
+    let is_answer = matches!(response, Some(Response::Answered { .. }));
     let is_shown = call.table.is_some() || !call.files.is_empty() || is_answer;
     html! {
-        @match call.status {
-            CallStatus::Pending | CallStatus::Rejected => {}
-            CallStatus::Cancelled => p.told { "The run was stopped before this was done." },
-            CallStatus::Proposed => p.told { "This was only proposed. Nothing was sent." },
-            CallStatus::Ok if is_shown => {}
-            CallStatus::Ok => dl.outline {
+        @match (&call.message, &call.text) {
+            _ if matches!(response, Some(Response::Rejected { .. })) => {}
+            (Some(message), _) => p.written.told tabindex="0" { (kit::prose(message)) },
+            _ if call.status == CallStatus::Ok && is_shown => {}
+            (None, Some(text)) => dl.outline {
                 dt { "Told to the agent" } dd.written.told tabindex="0" { (text) }
             },
-            _ => p.written.told tabindex="0" { (kit::prose(&kit::message(text))) },
+            (None, None) => {}
         }
     }
 }

@@ -1,0 +1,122 @@
+//! What a person reads of one write, worded from the facts of its outcome.
+
+use countersign_journal::{
+    CallStatus, Draft, Operation, Outcome, Plan, RecordName, Remark, WriteState,
+};
+use countersign_table::{noun, path_noun, path_words, words};
+use indexmap::IndexMap;
+
+const MOST_DIFFERENCES: usize = 10;
+
+/// An outcome that has no facts, such as one that release 0.1.0 stored, gives its text.
+pub(super) fn or_as_told(write: &WriteState) -> String {
+    of(write).or_else(|| Some(write.outcome.as_ref()?.text.clone())).unwrap_or_default()
+}
+
+/// `None` where only the model's text says what happened.
+pub(super) fn of(write: &WriteState) -> Option<String> {
+    let Some(outcome) = &write.outcome else { return Some("The change is on its way.".to_owned()) };
+    let plan = write.intent.as_ref().map(|intent| &intent.plan);
+    let mut sentences = Vec::new();
+    match (outcome.status, plan) {
+        _ if matches!(outcome.remarks[..], [Remark::NotSent { .. }]) => {}
+        (CallStatus::Unknown, Some(plan)) => {
+            let finding = match &write.settlement {
+                None => "so it may or may not have happened".to_owned(),
+                Some(it) if it.happened => format!("and {} found that it happened", it.by),
+                Some(it) => format!("and {} found that it did not happen", it.by),
+            };
+            return Some(format!("{}: the reply was lost, {finding}.", attempt(plan, outcome)));
+        }
+        (CallStatus::Ok, Some(plan)) if plan.is_mcp => {
+            sentences.push(format!("{}: done.", attempt(plan, outcome)));
+        }
+        (_, Some(plan)) if plan.is_mcp => {
+            let refusal = outcome.refusal.as_ref()?;
+            return Some(format!("{}: the MCP server refused: {refusal}", attempt(plan, outcome)));
+        }
+        (_, Some(plan)) if !outcome.subject.is_empty() => sentences.push(result(plan, outcome)?),
+        _ => return None,
+    }
+    sentences.extend(differences(outcome));
+    sentences.extend(outcome.notes.iter().filter(|_| outcome.status == CallStatus::Ok).cloned());
+    sentences.extend(outcome.remarks.iter().map(remark));
+    sentences.extend(outcome.refusal.iter().map(|said| format!("Business Central said: {said}")));
+    Some(sentences.join(" "))
+}
+
+/// Such as "Modify in customers, C10000".
+fn attempt(plan: &Plan, outcome: &Outcome) -> String {
+    let number = outcome.visible_number().map(|number| format!(", {number}")).unwrap_or_default();
+    format!("{} in {}{number}", words(&plan.operation.to_string()), noun(&plan.draft.tool))
+}
+
+/// `None` for a refusal without a message, whose status only the model's text gives.
+fn result(plan: &Plan, outcome: &Outcome) -> Option<String> {
+    let subject = RecordName::join(&outcome.subject, noun);
+    Some(match (outcome.status, &plan.operation) {
+        (CallStatus::Ok, Operation::Create)
+            if outcome.remarks.contains(&Remark::LinesNotCompared) =>
+        {
+            format!("Created {subject}.")
+        }
+        (CallStatus::Ok, Operation::Create) => {
+            format!("Created {subject}{}.", children(&plan.draft))
+        }
+        (CallStatus::Ok, Operation::Modify) => format!("Modified {subject}."),
+        (CallStatus::Ok, Operation::Delete) => format!("Deleted {subject}."),
+        (CallStatus::Ok, Operation::Action(name)) => format!("Ran {} on {subject}.", noun(name)),
+        (CallStatus::Conflict, _) => {
+            format!("Not written: someone else changed {subject} after it was read.")
+        }
+        _ if outcome.refusal.is_none() => return None,
+        _ if outcome.remarks.contains(&Remark::Incomplete) => {
+            format!("Only a part of {subject} was written.")
+        }
+        // Posting commits as it goes, so it can fail with part of its work done.
+        (_, Operation::Action(name)) => format!("{} failed on {subject}.", words(name)),
+        _ => "Nothing was written.".to_owned(),
+    })
+}
+
+/// Such as " with 2 sales quote lines".
+fn children(draft: &Draft) -> String {
+    let mut counts = IndexMap::<&str, usize>::new();
+    for child in &draft.children {
+        *counts.entry(&child.tool).or_default() += 1;
+    }
+    let each = Vec::from_iter(counts.iter().map(|(tool, count)| format!("{count} {}", noun(tool))));
+    if each.is_empty() { String::new() } else { format!(" with {}", each.join(" and ")) }
+}
+
+fn differences(outcome: &Outcome) -> Option<String> {
+    let visible = outcome.differences.iter().filter(|it| !it.hidden);
+    let each = visible.clone().take(MOST_DIFFERENCES);
+    let each =
+        each.map(|it| format!("{} as “{}”, not “{}”", path_noun(&it.field), it.stored, it.sent));
+    let mut each = Vec::from_iter(each);
+    let more = visible.count() - each.len();
+    each.extend((more > 0).then(|| format!("and {more} more")));
+    (!each.is_empty()).then(|| format!("Business Central stored {}.", each.join("; ")))
+}
+
+fn remark(remark: &Remark) -> String {
+    match remark {
+        Remark::NotSent { cause } => format!("Nothing was sent. {cause}"),
+        Remark::LineRefused { line } => format!("{} was refused.", path_words(line)),
+        Remark::LineSuspected { line } => format!("The fault seems to be in {}.", path_noun(line)),
+        Remark::Incomplete => "It remains in Business Central, incomplete.".to_owned(),
+        Remark::RecordGone => "The record no longer exists.".to_owned(),
+        Remark::OutsideRows => "It is now outside the rows that the agent reaches.".to_owned(),
+        Remark::Returned { value, is_cut: false } => format!("It returned “{value}”."),
+        Remark::Returned { value, is_cut: true } => format!("It returned “{value}”, and more."),
+        Remark::NotReadBack => "It could not be read back.".to_owned(),
+        Remark::Attached { file } => format!("Attached {file}."),
+        Remark::NotAttached { file, cause } => format!("{file} was not attached. {cause}"),
+        Remark::PerhapsAttached { file } => format!("{file} may not have been attached."),
+        Remark::ConfirmedByReading => {
+            "The reply was lost, and a look in Business Central confirmed it.".to_owned()
+        }
+        Remark::LinesNotCompared => "Its lines were not compared with those sent.".to_owned(),
+    }
+}
