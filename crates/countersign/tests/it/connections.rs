@@ -83,7 +83,7 @@ async fn an_application_signs_in_and_a_wrong_secret_is_never_shown() {
         let (world, cli) = guarded(kind).await;
         world.sandbox.set_quirks(&[Quirk::RevokedTokens, Quirk::SmallPages]);
         let count = r#"{"tool": "customers", "select": ["number"]}"#;
-        assert_has(cli.ok(&["call", "lookup_data", count]).await, &["48 in all"]);
+        assert_has(cli.ok(&["call", "lookup_data", count]).await, &[": 48 rows"]);
         assert_eq!(last_user(&world), "app");
 
         assert_has(Cli::new(&world.path("")).fails(&LOOKUP).await, &["BC_SECRET"]);

@@ -97,7 +97,7 @@ async fn a_provider_that_fails_for_good_leaves_the_changes_listed() {
     let (url, _) = provider(vec![book()]).await;
     let (world, cli) = connected(&url).await;
     let printed = cli.fails(&["ask", "Book it"]).await;
-    assert_has(printed, &["it had made these changes:\n- Created journalLines", "500"]);
+    assert_has(printed, &["it had made these changes:\n- Created journal lines", "500"]);
     assert_eq!(world.company.journal_lines().await.len(), 1);
 }
 

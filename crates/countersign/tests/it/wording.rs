@@ -58,7 +58,7 @@ async fn a_call_that_did_not_succeed_gives_a_person_no_orders() {
 async fn each_row_of_a_bulk_write_is_worded_for_a_person() {
     let world = World::with_tools("journalLines: {allow_create: allowed}").await;
     world.sandbox.set_quirks(&[Quirk::LostReply]);
-    let rows = [1, 2].map(|amount| json!({"values": {"accountNumber": "6100", "amount": amount}}));
+    let rows = [1, 2].map(|amount| json!({"accountNumber": "6100", "amount": amount}));
     let arguments = json!({"tool": "journalLines", "operation": "create", "rows": rows});
     let run = world.call("write_many", arguments).await;
     let call = run.last(CallStatus::Unknown);
@@ -92,6 +92,6 @@ async fn the_terminal_prints_a_result_from_its_data() {
     let cli = world.cli().await;
     let lookup = r#"{"tool": "salesInvoices", "select": ["number"], "top": 2}"#;
     let printed = cli.ok(&["call", "lookup_data", lookup, "--as", ANA]).await;
-    assert_has(&printed, &["Look up sales invoices: 2 rows\n", "The list is cut"]);
+    assert_has(&printed, &["Look up sales invoices: the first 2 rows\n", "The list is cut"]);
     assert!(!printed.contains("do not total"), "{printed}");
 }

@@ -100,7 +100,10 @@ fn a_card_that_is_shown_gives_each_kind_as_data() {
     let key = "rule:salesQuotes:always:a second person";
     assert_eq!(
         json!(approval.card)["concerns"],
-        json!([{"key": key, "kind": kind, "text": "Old words."}])
+        json!([{"key": key, "kind": kind, "text": "Old words.", "summary": "Old words."}])
     );
-    assert_eq!(json!(schemars::schema_for!(Concern))["required"], json!(["key", "kind", "text"]));
+    assert_eq!(
+        json!(schemars::schema_for!(Concern))["required"],
+        json!(["key", "kind", "text", "summary"])
+    );
 }

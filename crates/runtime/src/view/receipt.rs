@@ -120,3 +120,33 @@ fn remark(remark: &Remark) -> String {
         Remark::LinesNotCompared => "Its lines were not compared with those sent.".to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn an_outcome_without_facts_keeps_all_of_its_text() {
+        let call = "01a2d75b-5998-7749-8f1d-6e7fdda555f4";
+        let text = "Created salesQuotes SQ1. a.pdf was not attached.\nThe approver set city to X.";
+        let draft = json!({"tool": "salesQuotes", "object": "salesQuotes"});
+        let plan = json!({
+            "connection": "erp", "company": "A", "operation": "create", "draft": draft,
+            "target": "", "effect": "",
+        });
+        let intent = json!({"id": call, "call": call, "row": 0, "plan": plan, "uses": []});
+        let outcome = json!({"call": call, "row": 0, "status": "ok", "text": text});
+        let write = WriteState {
+            intent: from_value(intent).unwrap(),
+            at: Timestamp::UNIX_EPOCH,
+            concluded: Timestamp::UNIX_EPOCH,
+            outcome: from_value(outcome).unwrap(),
+            settlement: None,
+        };
+        assert_eq!(of(&write), None);
+        assert_eq!(or_as_told(&write), text);
+    }
+}

@@ -272,7 +272,8 @@ fn outcome(call: &CallView) -> std::io::Result<()> {
     let is_shown = call.table.is_some() || !call.files.is_empty();
     match (call.status, &call.table) {
         (CallStatus::Ok, Some(table)) if call.message.is_none() => {
-            say!("{}: {}", call.title, screen::count(table.rows.len(), "row"))?;
+            let first = if table.truncated { "the first " } else { "" };
+            say!("{}: {first}{}", call.title, screen::count(table.rows.len(), "row"))?;
         }
         (CallStatus::Ok, _) if is_shown && call.message.is_none() => {}
         (CallStatus::Ok, _) => say!("{}", account(call))?,
