@@ -185,7 +185,7 @@ async fn a_sum_over_several_currencies_or_statuses_says_so() {
     let sum = "select sum(remainingAmount) from salesInvoices";
     let mixed = query(&world, sum).await;
     assert_has(mixed.told(CallStatus::Ok), &["more than one currencyCode", "more than one status"]);
-    assert_has(mixed.calls[0].notes.join(" "), &["Rows read", "more than one currencyCode"]);
+    assert_has(mixed.calls[0].notes.join(" "), &["Rows read", "more than one currency code"]);
     let apart = query(&world, &format!("{sum} where status = 'Open' group by currencyCode")).await;
     assert!(!apart.told(CallStatus::Ok).contains("more than one"));
 }
