@@ -1,9 +1,9 @@
-//! The model of a [`crate::world::World`]: it plays scripts or a closure, and keeps what it is sent.
+//! The model of a [`crate::World`]: it plays scripts or a closure, and keeps what it is sent.
 
 use std::sync::{Arc, Mutex};
 
-use countersign::journal::{Call, CallId, Message, Turn};
-use countersign::models::{Model, ModelError, Request, Scenario, Scripted};
+use countersign_journal::{Call, CallId, Message, Turn};
+use countersign_models::{Model, ModelError, Request, Scenario, Scripted};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Value, json};

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use countersign::journal::CallStatus;
-use countersign::store::audit::{Filter, Format};
-use countersign::{Choice, Decide, RunView};
+use countersign_journal::CallStatus;
+use countersign_runtime::{Choice, Decide, RunView};
+use countersign_store::audit::{Filter, Format};
 use serde_json::{Value, json};
 use tokio::net::TcpSocket;
 

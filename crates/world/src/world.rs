@@ -13,16 +13,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign::config::{self, Config};
-use countersign::journal::CallStatus;
-use countersign::sandbox::{self, Sandbox};
-use countersign::store::{self, Clock, Store};
-use countersign::{Ask, CallView, Choice, Decide, DirectCall, Error, Options, RunView, Runtime};
+use countersign_config::{self as config, Config};
+use countersign_journal::CallStatus;
+use countersign_runtime::{
+    Ask, CallView, Choice, Decide, DirectCall, Error, Options, RunView, Runtime,
+};
+use countersign_sandbox::{self as sandbox, Sandbox};
+use countersign_store::{self as store, Clock, Store};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::company::Company;
-use crate::database::Postgres;
+use crate::database::{Engine, Postgres};
 use crate::model::Puppet;
 
 /// An administrator with every right.
@@ -39,7 +41,7 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 
 /// What a [`World`] is made from, where the default will not do.
 #[derive(Default)]
-pub struct Setup<'a> {
+pub struct WorldOptions<'a> {
     pub yaml: &'a str,
     /// The id and text of each `*.agent.md`.
     pub agents: &'a [(&'a str, &'a str)],
@@ -64,11 +66,11 @@ pub struct World {
 
 impl World {
     pub async fn new() -> Self {
-        Self::start(Setup::default()).await
+        Self::start(WorldOptions::default()).await
     }
 
     pub async fn with(yaml: &str) -> Self {
-        Self::start(Setup { yaml, ..Setup::default() }).await
+        Self::start(WorldOptions { yaml, ..WorldOptions::default() }).await
     }
 
     /// `yaml` is laid over the agent's tools.
@@ -76,24 +78,33 @@ impl World {
         Self::with(&tools(yaml)).await
     }
 
-    pub async fn start(setup: Setup<'_>) -> Self {
-        let sandbox = Sandbox::open(setup.sandbox).unwrap();
+    pub async fn on(engine: Engine, yaml: &str) -> Self {
+        Self::start(WorldOptions {
+            yaml,
+            postgres: engine.database().await,
+            ..WorldOptions::default()
+        })
+        .await
+    }
+
+    pub async fn start(options: WorldOptions<'_>) -> Self {
+        let sandbox = Sandbox::open(options.sandbox).unwrap();
         let server = sandbox.serve(([127, 0, 0, 1], 0).into()).await.unwrap();
         let (folder, model) = (TempDir::new().unwrap(), Arc::<Puppet>::default());
-        let store = open(folder.path(), setup.postgres.as_ref(), Clock::default()).await;
+        let store = open(folder.path(), options.postgres.as_ref(), Clock::default()).await;
         let world = Self {
             runtime: node(&store, &model),
             store,
             company: Company::new(server.url(), sandbox::COMPANY),
-            postgres: setup.postgres,
+            postgres: options.postgres,
             sandbox,
             model,
             server,
             folder,
         };
         let mut document = parse(include_str!("world.yaml"));
-        lay_over(&mut document, parse(setup.yaml));
-        world.runtime.apply(ANA, &world.load(&document, setup.agents), None).await.unwrap();
+        lay_over(&mut document, parse(options.yaml));
+        world.runtime.apply(ANA, &world.load(&document, options.agents), None).await.unwrap();
         world
     }
 
@@ -225,7 +236,7 @@ pub trait Inspect {
     fn rows(&self) -> Value;
     fn statuses(&self) -> Vec<CallStatus>;
     /// The one that it waits for.
-    fn approval(&self) -> &countersign::ApprovalView;
+    fn approval(&self) -> &countersign_runtime::ApprovalView;
 }
 
 impl Inspect for RunView {
@@ -252,7 +263,7 @@ impl Inspect for RunView {
     }
 
     #[track_caller]
-    fn approval(&self) -> &countersign::ApprovalView {
+    fn approval(&self) -> &countersign_runtime::ApprovalView {
         match &self.approvals[..] {
             [approval] => approval,
             _ => panic!("it does not wait for one approval: {}", json!(self)),

@@ -1,13 +1,14 @@
 //! The HTTP API: who is let in, and how it answers.
 
+use countersign_world::company::HTTP;
+use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT};
+use countersign_world::http::{Api, Reply};
+use countersign_world::shorthand::pick;
+use countersign_world::{ANA, MARIA, OTTO, World, assert_has, soon};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::company::HTTP;
-use crate::main_job::{ENTRY, ENTRY_SCRIPT};
-use crate::process::{Api, Cli, Reply, Server};
-use crate::shorthand::pick;
-use crate::world::{ANA, MARIA, OTTO, World, assert_has, soon};
+use crate::process::{Cli, HasCli, Server};
 
 const NO_ID: &str = "00000000-0000-0000-0000-000000000000";
 

@@ -1,12 +1,12 @@
 //! The record: every call is in it, and tampering with it shows.
 
 use countersign::journal::{CallStatus, Turn, Usage};
+use countersign_world::model::{calls, round, says};
+use countersign_world::shorthand::{edit, pick};
+use countersign_world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has};
 use serde_json::{Value, json};
 
-use crate::model::{calls, round, says};
-use crate::process::Cli;
-use crate::shorthand::{edit, pick};
-use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has};
+use crate::process::{Cli, HasCli};
 
 /// Ana asks for a credit limit of 900, and approves 750.
 async fn raised_limit() -> (World, Cli) {

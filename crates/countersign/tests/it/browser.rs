@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use countersign_world::http::Reply;
 use reqwest::{Client, Method, RequestBuilder};
 
-use crate::process::{Cli, Reply, Server};
+use crate::process::{Cli, Server};
 
 static HTTP: LazyLock<Client> = LazyLock::new(|| {
     let builder = Client::builder().no_proxy().tls_certs_only([]).pool_max_idle_per_host(0);
@@ -71,18 +72,5 @@ impl Browser {
 
     pub async fn is_signed_in(&self) -> bool {
         self.get("/account").await.status == 200
-    }
-}
-
-impl Reply {
-    /// Empty if absent.
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
-    }
-
-    #[track_caller]
-    pub fn between(&self, start: &str, end: &str) -> &str {
-        let found = self.text.split_once(start).and_then(|(_, rest)| rest.split_once(end));
-        found.unwrap_or_else(|| panic!("no {start:?} in:\n{}", self.text)).0
     }
 }

@@ -1,4 +1,4 @@
-//! Several nodes on PostgreSQL. Without one, these tests do nothing: use `.ci/postgres`.
+//! Several nodes on PostgreSQL.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
+use countersign_world::database::Postgres;
+use countersign_world::http::Api;
+use countersign_world::{ANA, World, WorldOptions, soon};
 use futures::{StreamExt, stream};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -14,9 +17,7 @@ use sqlx::postgres::PgListener;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, mpsc};
 
-use crate::database::Postgres;
-use crate::process::{Api, Cli, Server};
-use crate::world::{ANA, Setup, World, soon};
+use crate::process::{Cli, HasCli, Server};
 
 const WRITES: &str = "
     tool_configurations:
@@ -33,16 +34,17 @@ struct Cluster {
 }
 
 impl Cluster {
-    async fn new(yaml: &str) -> Option<Self> {
-        let postgres = Postgres::fresh().await?;
+    async fn new(yaml: &str) -> Self {
+        let postgres = Postgres::fresh().await;
         let mut signals = PgListener::connect(&postgres.url).await.unwrap();
         signals.listen("countersign").await.unwrap();
-        let setup = Setup { yaml: WRITES, postgres: Some(postgres), ..Setup::default() };
-        let world = World::start(setup).await;
+        let options =
+            WorldOptions { yaml: WRITES, postgres: Some(postgres), ..WorldOptions::default() };
+        let world = World::start(options).await;
         let cli = world.cli().await;
         world.configure(yaml).await;
         let token = cli.token(ANA, "run,approve").await;
-        Some(Self { world, cli, token, signals })
+        Self { world, cli, token, signals }
     }
 
     async fn node(&self, lease: &str) -> (Server, Api) {
@@ -163,8 +165,9 @@ async fn intended(api: &Api, run: &Value) {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn text_reaches_a_follower_on_another_node_and_is_sent_only_when_followed() {
-    let Some(mut cluster) = Cluster::new("").await else { return };
+    let mut cluster = Cluster::new("").await;
     let model = cluster.dictation().await;
     let ((_a, driver), (_b, other)) = (cluster.node("5").await, cluster.node("5").await);
     let run = driver.post("runs", json!({"message": "Speak"})).await.ok();
@@ -185,8 +188,9 @@ async fn text_reaches_a_follower_on_another_node_and_is_sent_only_when_followed(
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn progress_reaches_a_follower_on_another_node() {
-    let Some(cluster) = Cluster::new("").await else { return };
+    let cluster = Cluster::new("").await;
     let ((_a, driver), (_b, other)) = (cluster.node("5").await, cluster.node("5").await);
     let hold = cluster.world.sandbox.hold_writes();
     let rows = json!([{"displayName": "New 1"}, {"displayName": "New 2"}]);
@@ -201,8 +205,9 @@ async fn progress_reaches_a_follower_on_another_node() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn an_interrupt_reaches_another_node_without_waiting_for_its_next_beat() {
-    let Some(cluster) = Cluster::new("").await else { return };
+    let cluster = Cluster::new("").await;
     let model = cluster.dictation().await;
     // Their first beat comes later than a test waits.
     let ((_a, driver), (_b, other)) = (cluster.node("600").await, cluster.node("600").await);
@@ -214,10 +219,11 @@ async fn an_interrupt_reaches_another_node_without_waiting_for_its_next_beat() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn limits_are_divided_among_live_nodes_and_a_dead_nodes_share_comes_back() {
     // Two for each of the servers and for the world's own node; then three for each of two.
     let limits = "connections: {erp: {limits: {concurrent: 6, per_five_minutes: 6000}}}";
-    let Some(mut cluster) = Cluster::new(limits).await else { return };
+    let mut cluster = Cluster::new(limits).await;
     let ((_a, api), (b, _)) = (cluster.node("5").await, cluster.node("5").await);
     rested(&api, &create(&api, "customers", "Warm").await).await;
     cluster.beats(3).await;
@@ -233,8 +239,9 @@ async fn limits_are_divided_among_live_nodes_and_a_dead_nodes_share_comes_back()
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn a_dead_nodes_run_is_taken_over_without_anyone_asking() {
-    let Some(cluster) = Cluster::new("").await else { return };
+    let cluster = Cluster::new("").await;
     let ((a, doomed), (_b, other)) = (cluster.node("2").await, cluster.node("2").await);
     let hold = cluster.world.sandbox.hold_writes();
     let run = create(&doomed, "vendors", "New").await;
@@ -246,11 +253,12 @@ async fn a_dead_nodes_run_is_taken_over_without_anyone_asking() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn a_paused_node_that_wakes_appends_nothing_and_sends_no_late_write() {
     let limits = "
         connections: {erp: {limits: {concurrent: 1, per_five_minutes: 6000}}}
         tool_configurations: {books: {tools: {vendors: {marker_field: null}}}}";
-    let Some(cluster) = Cluster::new(limits).await else { return };
+    let cluster = Cluster::new(limits).await;
     let ((a, sleeper), (_b, other)) = (cluster.node("2").await, cluster.node("2").await);
     for tool in ["customers", "vendors"] {
         rested(&sleeper, &create(&sleeper, tool, "Warm").await).await;

@@ -2,14 +2,15 @@
 
 use countersign::journal::CallStatus;
 use countersign::sandbox::COMPANY;
+use countersign_world::fixtures::EVERY_KIND;
+use countersign_world::http::Reply;
+use countersign_world::shorthand::{pick, quote};
+use countersign_world::{ANA, Inspect, MARIA, OTTO, World, assert_has};
 use reqwest::Method;
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::objects::EVERY_KIND;
-use crate::process::{Cli, Reply};
-use crate::shorthand::{pick, quote};
-use crate::world::{ANA, Inspect, MARIA, OTTO, World, assert_has};
+use crate::process::{Cli, HasCli};
 
 const PERMISSION_SETS: &str = "<PermissionSets><PermissionSet RoleID='BUYER' RoleName='Buyer'>
     <Permission><ObjectID>23</ObjectID><ObjectType>0</ObjectType>
@@ -151,47 +152,6 @@ async fn switching_writes_off_by_the_api_resets_each_tool() {
     }
     let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
     assert_has(run.told(CallStatus::Denied), &["Not Allowed"]);
-}
-
-#[tokio::test]
-async fn renaming_a_configuration_while_switching_its_writes_off_resets_each_tool_too() {
-    let world = World::new().await;
-    let text = json!(world.runtime.configuration().await.unwrap().1).to_string();
-    let text = text
-        .replace(r#""books""#, r#""ledgers""#)
-        .replace(r#""allow_write_operations":true"#, r#""allow_write_operations":false"#);
-    world
-        .runtime
-        .setup(ANA)
-        .submit(countersign::config::parse(&text).unwrap(), None)
-        .await
-        .unwrap();
-
-    world.configure("tool_configurations: {ledgers: {allow_write_operations: true}}").await;
-    let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
-    assert_eq!(
-        run.told(CallStatus::Denied),
-        "Denied (tool-setting): modify is Not Allowed on customers."
-    );
-}
-
-#[tokio::test]
-async fn a_configuration_says_which_rights_its_tools_need() {
-    let world = World::with(
-        "
-tool_configurations:
-  quoting:
-    allow_write_operations: true
-    tools:
-      offers: {object: salesQuotes, allow_modify: allowed, actions: {makeOrder: on-confirmation}}
-      list: {type: report, object: Customer - List}",
-    )
-    .await;
-    let needed = world.runtime.setup(ANA).permissions_needed("quoting").await.unwrap();
-    assert_eq!(
-        json!(needed)["permissions"],
-        json!({"Customer - List": "X", "salesOrders": "I", "salesQuotes": "RM", "salesQuotes.makeOrder": "X"})
-    );
 }
 
 #[tokio::test]

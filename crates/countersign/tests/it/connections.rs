@@ -1,23 +1,15 @@
 //! Several servers and companies, each way to sign in, and the commands that look them over.
 
-use countersign::journal::{CallStatus, Layer, Verdict};
+use countersign::journal::CallStatus;
 use countersign::sandbox::{self, Credentials, Quirk, SECOND_COMPANY};
+use countersign_world::company::Company;
+use countersign_world::fixtures::{EVERY_KIND, GERMANY};
+use countersign_world::shorthand::{dead_end, pick};
+use countersign_world::{ANA, Inspect, MARIA, World, WorldOptions, assert_has, tools};
 use serde_json::json;
 
-use crate::company::Company;
-use crate::objects::EVERY_KIND;
-use crate::process::Cli;
-use crate::shorthand::{dead_end, pick};
-use crate::world::{ANA, Inspect, MARIA, Setup, World, assert_has, tools};
+use crate::process::{Cli, HasCli};
 
-const GERMANY: &str = "
-    tool_configurations:
-      germany:
-        connection: erp
-        company: Nordlicht Büromöbel GmbH
-        allow_write_operations: true
-        tools: {kunden: {object: customers, allow_modify: allowed}}
-    agents: {assistant: {tool_configurations: [books, germany]}}";
 const LOOKUP: [&str; 3] = ["call", "lookup_data", r#"{"tool": "vendors", "top": 1}"#];
 
 #[tokio::test]
@@ -43,24 +35,11 @@ async fn each_tool_works_in_its_own_company_and_on_its_own_server() {
     assert_eq!(world.customer("C10000", "city").await, "Portland");
 }
 
-#[tokio::test]
-async fn an_agent_limited_to_one_company_is_denied_in_the_other() {
-    let world = World::with(GERMANY).await;
-    let limited = "[{name: everything, company: Larkspur Office Supply}]";
-    world.configure(&format!("agents: {{assistant: {{permission_sets: {limited}}}}}")).await;
-    world.lookup(json!({"tool": "customers"})).await.last(CallStatus::Ok);
-    let run = world.lookup(json!({"tool": "kunden"})).await;
-    assert_eq!(
-        run.last(CallStatus::Denied).verdict,
-        Some(Verdict::Denied(Layer::AgentPermissions))
-    );
-}
-
 /// A sandbox that demands sign-in, with a connection of that `kind` to it.
 async fn guarded(kind: &str) -> (World, Cli) {
     let sign_in = Some(Credentials { id: "app".into(), secret: "the-right-secret".into() });
     let sandbox = sandbox::Options { sign_in, ..Default::default() };
-    let world = World::start(Setup { sandbox, ..Setup::default() }).await;
+    let world = World::start(WorldOptions { sandbox, ..WorldOptions::default() }).await;
     let auth = match kind {
         "basic" => json!({"kind": kind, "user": "app", "key_env": "BC_SECRET"}),
         _ => json!({
@@ -149,40 +128,6 @@ async fn doctor_tries_everything_and_changes_nothing() {
     }
     assert_eq!(world.company.list("customers").await, before);
     assert!(world.writes().iter().all(|it| it.path_and_query.contains("/Countersign_")));
-}
-
-#[tokio::test]
-async fn doctor_checks_reports_codeunits_and_agents_without_running_them() {
-    let world = World::with_tools(
-        "
-credit: {type: web-service, object: CreditControl}
-list: {type: report, object: Customer - List}
-checker: {type: bc-agent, object: CREDIT AGENT}
-vendors: {field_rules: {balance: {hidden: true}}}
-names: {type: report, sql_report: {title: Names, sql: SELECT displayName FROM vendors}}
-debts: {type: report, sql_report: {title: Debts, sql: SELECT balance FROM vendors}}
-totals: {type: report, sql_report: {title: Sums, sql: SELECT number FROM items, totals: [price]}}",
-    )
-    .await;
-    let mut findings = world.runtime.setup(ANA).doctor().await.unwrap();
-    findings.retain(|it| it.subject.starts_with("tool") && it.check != "read");
-    assert_eq!(
-        pick(&findings, &["subject", "check", "health"]),
-        json!([
-            ["tool books/credit", "metadata", "ok"],
-            ["tool books/list", "listing", "ok"],
-            ["tool books/checker", "tasks", "ok"],
-            ["tool books/names", "SQL", "ok"],
-            ["tool books/debts", "SQL", "failed"],
-            ["tool books/totals", "SQL", "failed"],
-        ])
-    );
-    assert_has(&findings[4].detail, &["For assistant", "balance"]);
-    assert_has(&findings[5].detail, &["Unknown column `price`"]);
-    let asks = |path: &str| {
-        ["_Version", "_ListObjects", "_GetAgentTask"].iter().any(|it| path.contains(it))
-    };
-    assert!(world.writes().iter().all(|it| asks(&it.path_and_query)));
 }
 
 #[tokio::test]

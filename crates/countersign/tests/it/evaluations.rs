@@ -9,12 +9,12 @@ use axum::routing::post;
 use axum::{Json, Router};
 use countersign::demo::{self, ModelChoice};
 use countersign::eval::{Case, Models, Suite};
+use countersign_world::assert_has;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 
 use crate::process::Cli;
-use crate::world::assert_has;
 
 fn shipped(name: &str) -> String {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("demo/scenarios");

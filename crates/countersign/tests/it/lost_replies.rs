@@ -2,48 +2,13 @@
 
 use countersign::journal::CallStatus;
 use countersign::sandbox::Quirk;
-use serde_json::{Value, json};
+use countersign_world::fixtures::{MARKED, UNMARKED, assert_written_once, line};
+use countersign_world::http::Api;
+use countersign_world::shorthand::concerns;
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has, soon};
+use serde_json::json;
 
-use crate::process::{Api, Server};
-use crate::shorthand::concerns;
-use crate::world::{ANA, Inspect, MARIA, World, assert_has, soon};
-
-const UNMARKED: &str = "journalLines: {allow_create: allowed}";
-const MARKED: &str = "journalLines: {allow_create: allowed, marker_field: externalDocumentNumber}";
-
-fn line(amount: u32) -> Value {
-    json!({"accountNumber": "6100", "amount": amount, "description": "Paper"})
-}
-
-async fn assert_written_once(world: &World) {
-    assert_eq!((world.company.journal_lines().await.len(), world.writes().len()), (1, 1));
-}
-
-#[tokio::test]
-async fn a_marker_settles_a_create_whose_connection_was_dropped() {
-    let world = World::with_tools(MARKED).await;
-    world.sandbox.set_quirks(&[Quirk::LostReply]);
-    world.create("journalLines", line(7)).await.last(CallStatus::Ok);
-    assert_written_once(&world).await;
-}
-
-#[tokio::test]
-async fn a_lost_change_or_deletion_is_settled_by_reading_the_record() {
-    let world =
-        World::with_tools("customers: {allow_modify: allowed, allow_delete: allowed}").await;
-    let key =
-        world.company.create("customers", json!({"displayName": "Brief"})).await["number"].take();
-    world.sandbox.set_quirks(&[Quirk::LostReply]);
-    world
-        .modify("customers", key.as_str().unwrap(), json!({"city": "Bern"}))
-        .await
-        .last(CallStatus::Ok);
-    world
-        .call("delete_record", json!({"tool": "customers", "key": key}))
-        .await
-        .last(CallStatus::Ok);
-    assert_eq!(world.writes().len(), 3);
-}
+use crate::process::{HasCli, Server};
 
 #[tokio::test]
 async fn without_a_marker_a_person_settles_it_and_similar_writes_wait_until_then() {
@@ -62,24 +27,6 @@ async fn without_a_marker_a_person_settles_it_and_similar_writes_wait_until_then
     cli.ok(&["approvals", "settle", &id, "--happened"]).await;
     assert_eq!(world.trail().await[0]["write"]["settled_by"], ANA);
     world.create("journalLines", line(9)).await.last(CallStatus::Ok);
-}
-
-#[tokio::test]
-async fn it_did_not_happen_is_taken_once_business_central_must_have_given_up() {
-    let world = World::with_tools(UNMARKED).await;
-    world.sandbox.set_quirks(&[Quirk::LostReply]);
-    let run = world.create("journalLines", line(7)).await;
-    let (write, limit) = (run.changes[0].id, jiff::SignedDuration::from_mins(10));
-    let concluded =
-        world.runtime.work(ANA).inbox().unknown_writes().await.unwrap()[0].deniable_from - limit;
-    let past = concluded - limit;
-    world
-        .tamper(&format!("UPDATE entries SET payload = replace(payload, '{concluded}', '{past}')"))
-        .await;
-
-    world.runtime.approvals(ANA).settle(write, false).await.unwrap();
-    let run = world.runtime.work(ANA).run(run.id).await.unwrap();
-    assert_eq!((run.statuses(), run.changes.len()), (vec![CallStatus::Failed], 0));
 }
 
 /// Kills the server while Business Central holds back the reply to a committed POST. Gives the

@@ -3,23 +3,15 @@
 use countersign::demo::TOUR;
 use countersign::journal::{CallStatus, RunStatus};
 use countersign::sandbox::COMPANY;
+use countersign_world::company::Company;
+use countersign_world::database::Engine;
+use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT};
+use countersign_world::shorthand::pick;
+use countersign_world::{ANA, Inspect, World, assert_has, soon};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::company::Company;
-use crate::database::Postgres;
-use crate::process::Cli;
-use crate::shorthand::pick;
-use crate::world::{ANA, Inspect, Setup, World, assert_has, soon};
-
-pub const ENTRY: &str = "Book the office supplies";
-pub const ENTRY_SCRIPT: &str = r#"
-- calls:
-    - create_record:
-        tool: journalLines
-        values: {accountNumber: "6100", amount: "500.10", description: Office Supplies}
-- say: "Booked {{cell.amount}}."
-"#;
+use crate::process::{Cli, HasCli};
 
 const OVER_THEIR_LIMIT: [&str; 4] = ["C10020", "C10070", "C10130", "C10210"];
 
@@ -62,11 +54,9 @@ async fn an_approval_outlives_a_killed_server() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn an_approval_outlives_a_killed_server_on_postgres() {
-    if let postgres @ Some(_) = Postgres::fresh().await {
-        let world = World::start(Setup { postgres, ..Setup::default() }).await;
-        kill_between_proposal_and_approval(world).await;
-    }
+    kill_between_proposal_and_approval(World::on(Engine::Postgres, "").await).await;
 }
 
 #[tokio::test]

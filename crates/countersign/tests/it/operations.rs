@@ -1,5 +1,4 @@
-//! Running the product: each test uses the real binary, on SQLite and, under `.ci/postgres`, on
-//! PostgreSQL.
+//! Running the product: each test uses the real binary, and most run on both engines.
 
 mod backup;
 mod examples;
@@ -10,28 +9,16 @@ mod retention;
 mod shutdown;
 mod watching;
 
+use countersign_world::database::Engine;
+use countersign_world::{World, on_both_engines};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
-use crate::database::Postgres;
-use crate::world::{Setup, World};
+use crate::process::HasCli;
 
 const ALLOWED: &str =
     "tool_configurations: {books: {tools: {journalLines: {allow_create: allowed}}}}";
 const CREATE: &str = "agents/assistant/tools/create_record";
-
-/// `None` is SQLite.
-async fn engines() -> Vec<Option<Postgres>> {
-    [None].into_iter().chain(Postgres::fresh().await.map(Some)).collect()
-}
-
-async fn worlds(yaml: &str) -> Vec<World> {
-    let mut worlds = Vec::new();
-    for postgres in engines().await {
-        worlds.push(World::start(Setup { yaml, postgres, ..Setup::default() }).await);
-    }
-    worlds
-}
 
 /// The arguments that create a journal line.
 fn line(description: &str) -> Value {
@@ -55,12 +42,11 @@ async fn silence(world: &World) -> TcpListener {
     listener
 }
 
-#[tokio::test]
-async fn a_newer_database_is_refused() {
-    for world in worlds("").await {
-        let cli = world.cli().await;
-        world.tamper("INSERT INTO migrations (version) VALUES (99)").await;
-        let refusal = cli.fails(&["serve", "--listen", "127.0.0.1:0"]).await;
-        crate::world::assert_has(refusal, &["schema version 99", "upgrade Countersign"]);
-    }
+on_both_engines!(a_newer_database_is_refused);
+async fn a_newer_database_is_refused(engine: Engine) {
+    let world = World::on(engine, "").await;
+    let cli = world.cli().await;
+    world.tamper("INSERT INTO migrations (version) VALUES (99)").await;
+    let refusal = cli.fails(&["serve", "--listen", "127.0.0.1:0"]).await;
+    countersign_world::assert_has(refusal, &["schema version 99", "upgrade Countersign"]);
 }

@@ -3,13 +3,14 @@
 
 use countersign::sandbox::Quirk;
 use countersign::{Ask, NewWorkload, Runtime, Scope, server};
+use countersign_world::http::Reply;
+use countersign_world::model::{calls, says};
+use countersign_world::{ANA, Inspect, MARIA, OTTO, World};
 use reqwest::Method;
 use serde_json::json;
 
 use crate::browser::Browser;
-use crate::model::{calls, says};
-use crate::process::{Cli, Reply, Server};
-use crate::world::{ANA, Inspect, MARIA, OTTO, World};
+use crate::process::{Cli, HasCli, Server};
 
 /// Routes that take a bearer token or serve anyone, by how they start.
 const NOT_PAGES: [&str; 7] =

@@ -10,14 +10,11 @@
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use reqwest::header::HeaderMap;
-use reqwest::{Method, RequestBuilder};
+use countersign_world::http::Api;
+use countersign_world::{World, parse, soon};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
-
-use crate::company::HTTP;
-use crate::world::{World, parse, soon};
 
 /// Runs `countersign` in a folder, on the store in `data` under it, and with none of the
 /// developer's own environment.
@@ -27,9 +24,13 @@ pub struct Cli {
     variables: Vec<(String, String)>,
 }
 
-impl World {
+pub trait HasCli {
     /// On this world's store. Its model plays what [`Cli::script`] gives it.
-    pub async fn cli(&self) -> Cli {
+    async fn cli(&self) -> Cli;
+}
+
+impl HasCli for World {
+    async fn cli(&self) -> Cli {
         let scenarios = self.path("scenarios");
         std::fs::create_dir_all(&scenarios).unwrap();
         self.configure(&json!({"providers": {"main": {"scenarios": scenarios}}}).to_string()).await;
@@ -162,63 +163,5 @@ impl Server {
 
     pub fn api(&self, token: &str) -> Api {
         Api { url: self.url.clone(), token: token.to_owned() }
-    }
-}
-
-/// The HTTP API, for the holder of one token. Paths follow `/api/v1/`.
-#[derive(Clone)]
-pub struct Api {
-    pub url: String,
-    pub token: String,
-}
-
-impl Api {
-    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        HTTP.request(method, format!("{}/api/v1/{path}", self.url)).bearer_auth(&self.token)
-    }
-
-    pub async fn get(&self, path: &str) -> Reply {
-        Reply::to(self.request(Method::GET, path)).await
-    }
-
-    pub async fn post(&self, path: &str, body: Value) -> Reply {
-        Reply::to(self.request(Method::POST, path).json(&body)).await
-    }
-
-    /// Decides the approval that `run` waits for, and waits for the run.
-    pub async fn decide(&self, run: &Value, decision: Value) -> Reply {
-        let approval = run["approvals"][0]["id"].as_str().unwrap_or_else(|| panic!("{run}"));
-        self.post(&format!("approvals/{approval}?wait=true"), decision).await
-    }
-}
-
-pub struct Reply {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub text: String,
-}
-
-impl Reply {
-    pub async fn to(request: RequestBuilder) -> Self {
-        let response = soon(request.send()).await.unwrap();
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Self { status, headers, text: soon(response.text()).await.unwrap() }
-    }
-
-    /// Its JSON. It must be a success.
-    #[track_caller]
-    pub fn ok(&self) -> Value {
-        assert!((200..300).contains(&self.status), "{}: {}", self.status, self.text);
-        serde_json::from_str(&self.text).unwrap()
-    }
-
-    /// Its `detail`. It must be a problem of this status.
-    #[track_caller]
-    pub fn problem(&self, status: u16) -> String {
-        assert_eq!(self.status, status, "{}", self.text);
-        assert_eq!(self.headers["content-type"], "application/problem+json");
-        let problem: Value = serde_json::from_str(&self.text).unwrap();
-        assert_eq!(problem["status"], status);
-        problem["detail"].as_str().unwrap().to_owned()
     }
 }

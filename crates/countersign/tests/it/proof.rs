@@ -4,13 +4,13 @@
 mod rig;
 
 use clap::Parser;
+use countersign_world::database::Postgres;
+use countersign_world::{ANA, World, assert_has, soon};
 use serde_json::json;
 use tokio::process::Command;
 
 use self::rig::{Faults, Load, Plan};
-use crate::database::Postgres;
-use crate::process::Server;
-use crate::world::{ANA, World, assert_has, soon};
+use crate::process::{HasCli, Server};
 
 async fn prove(arguments: &[&str]) -> (Load, Faults) {
     let program = ["proof", "--binary", env!("CARGO_BIN_EXE_countersign")];
@@ -33,8 +33,9 @@ async fn kills_break_no_promise_on_sqlite() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn kills_a_pause_and_an_outage_break_no_promise_on_three_nodes() {
-    let Some(Postgres { url }) = Postgres::fresh().await else { return };
+    let Postgres { url } = Postgres::fresh().await;
     let (load, faults) = prove(&["--kills", "15", "--nodes", "3", "--database", &url]).await;
     assert_eq!(faults, Faults::default());
     assert_eq!((load.pauses, load.database_outages), (1, 1));

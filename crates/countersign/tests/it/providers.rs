@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Json, Router};
+use countersign_world::shorthand::{dead_end, pick};
+use countersign_world::{World, assert_has};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use crate::process::Cli;
-use crate::shorthand::{dead_end, pick};
-use crate::world::{World, assert_has};
 
 pub const KEY: &str = "key-of-the-mock";
 

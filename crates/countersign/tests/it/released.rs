@@ -6,20 +6,16 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use countersign_world::company::Company;
+use countersign_world::database::{Engine, Postgres};
+use countersign_world::http::Api;
+use countersign_world::on_both_engines;
+use countersign_world::shorthand::pick;
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use crate::company::Company;
-use crate::process::{Api, Cli, Server};
-use crate::shorthand::pick;
-
-#[derive(Clone, Copy)]
-enum Engine {
-    Sqlite,
-    Postgres,
-}
+use crate::process::{Cli, Server};
 
 fn archives() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../store/tests/released");
@@ -30,15 +26,9 @@ fn archives() -> Vec<PathBuf> {
 
 /// A new PostgreSQL database in which `sql` has run. It goes when its server does.
 async fn postgres(sql: &str) -> String {
-    let server = std::env::var("COUNTERSIGN_TEST_POSTGRES")
-        .expect("COUNTERSIGN_TEST_POSTGRES names no server: run this test under .ci/postgres");
-    let name = format!("released_{}", fastrand::u64(..));
-    let url = format!("{}/{name}", server.rsplit_once('/').unwrap().0);
-    for (url, sql) in [(&server, &*format!("CREATE DATABASE {name}")), (&url, sql)] {
-        let mut connection = PgConnection::connect(url).await.unwrap();
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
-    }
-    url
+    let postgres = Postgres::fresh().await;
+    postgres.execute(sql).await;
+    postgres.url
 }
 
 /// A copy of what one release left on one engine.
@@ -195,23 +185,6 @@ async fn a_backup_restores(engine: Engine) {
         );
         cli.ok(&["audit", "verify", "--checkpoint", "checkpoint.json"]).await;
     }
-}
-
-macro_rules! on_both_engines {
-    ($($name:ident),*) => {$(
-        mod $name {
-            #[tokio::test]
-            async fn sqlite() {
-                super::$name(super::Engine::Sqlite).await;
-            }
-
-            #[tokio::test]
-            #[ignore = "needs PostgreSQL: run it under .ci/postgres"]
-            async fn postgres() {
-                super::$name(super::Engine::Postgres).await;
-            }
-        }
-    )*};
 }
 
 on_both_engines!(

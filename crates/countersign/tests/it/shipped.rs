@@ -10,11 +10,10 @@ use countersign::eval::{Models, Suite};
 use countersign::journal::{CallStatus, Invocation, RunStatus, Subject};
 use countersign::models::{Model, Request, Scripted};
 use countersign::{Ask, Choice, Decide, Health, Options, RunView, Runtime};
+use countersign_world::model::Puppet;
+use countersign_world::{Inspect, soon};
 use futures::FutureExt;
 use tempfile::TempDir;
-
-use crate::model::Puppet;
-use crate::world::{Inspect, soon};
 
 #[path = "../../examples/own_tool.rs"]
 #[expect(dead_code, reason = "its `main` would use a provider's key, if one were set")]

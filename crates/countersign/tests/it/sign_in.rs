@@ -2,25 +2,24 @@
 //! identity provider are tested in a real browser, in `e2e`.
 
 use countersign::SecretSource;
-use countersign::sandbox::{self, Credentials};
 use countersign::store::Method;
+use countersign_world::database::Engine;
+use countersign_world::http::Reply;
+use countersign_world::{ANA, MARIA, World, assert_has, on_both_engines, soon};
 use jiff::Timestamp;
 use secrecy::ExposeSecret;
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::browser::{Browser, path_of_link};
-use crate::database::Postgres;
-use crate::process::{Cli, Reply, Server};
+use crate::process::{Cli, HasCli, Server};
 use crate::providers;
-use crate::world::{ANA, MARIA, Setup, World, assert_has, soon};
 
 const PASSWORD: &str = "correct horse battery";
 const WRONG: &str = "The name or the password is wrong.";
 
-/// On PostgreSQL where the tests have one.
-async fn served() -> (World, Cli, Server) {
-    serve(World::start(Setup { postgres: Postgres::fresh().await, ..Setup::default() }).await).await
+async fn served(engine: Engine) -> (World, Cli, Server) {
+    serve(World::on(engine, "").await).await
 }
 
 async fn serve(world: World) -> (World, Cli, Server) {
@@ -44,9 +43,9 @@ fn stored(world: &World) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-#[tokio::test]
-async fn a_link_survives_being_fetched_and_signs_in_once() {
-    let (_world, cli, server) = served().await;
+on_both_engines!(a_link_survives_being_fetched_and_signs_in_once);
+async fn a_link_survives_being_fetched_and_signs_in_once(engine: Engine) {
+    let (_world, cli, server) = served(engine).await;
     let (link, browser) = (cli.link(MARIA).await, server.browser());
     let fetched = browser.get(&link).await;
     assert_eq!((fetched.status, fetched.header("set-cookie")), (200, ""));
@@ -61,9 +60,9 @@ async fn a_link_survives_being_fetched_and_signs_in_once() {
     assert_has(cli.fails(&["link", "nobody"]).await, &["There is no user `nobody`"]);
 }
 
-#[tokio::test]
-async fn links_sessions_and_counts_of_attempts_expire() {
-    let (world, _cli, server) = served().await;
+on_both_engines!(links_sessions_and_counts_of_attempts_expire);
+async fn links_sessions_and_counts_of_attempts_expire(engine: Engine) {
+    let (world, _cli, server) = served(engine).await;
     let (store, past) = (world.store, Timestamp::now());
     let link = store.issue_link(ANA, Some(ANA), past).await.unwrap();
     let link = format!("/sign-in/link/{}", link.expose_secret());
@@ -106,9 +105,9 @@ async fn an_empty_install_gets_exactly_one_first_administrator() {
     assert_eq!(json!(configuration), json!([1, {"users": {"Ana": {"roles": ["admin"]}}}]));
 }
 
-#[tokio::test]
-async fn a_new_password_needs_the_current_one_and_ends_every_other_way_in() {
-    let (_world, cli, server) = served().await;
+on_both_engines!(a_new_password_needs_the_current_one_and_ends_every_other_way_in);
+async fn a_new_password_needs_the_current_one_and_ends_every_other_way_in(engine: Engine) {
+    let (_world, cli, server) = served(engine).await;
     let first = with_password(&server, &cli, MARIA).await;
     let second = first.enter("/sign-in", &[("name", "Maria"), ("password", PASSWORD)]).await;
     let link = cli.link(MARIA).await;
@@ -126,9 +125,9 @@ async fn a_new_password_needs_the_current_one_and_ends_every_other_way_in() {
     assert!(!third.is_signed_in().await);
 }
 
-#[tokio::test]
-async fn attempts_are_limited_across_restarts_and_alike_for_unknown_names() {
-    let (_world, cli, server) = served().await;
+on_both_engines!(attempts_are_limited_across_restarts_and_alike_for_unknown_names);
+async fn attempts_are_limited_across_restarts_and_alike_for_unknown_names(engine: Engine) {
+    let (_world, cli, server) = served(engine).await;
     with_password(&server, &cli, MARIA).await;
     for name in [MARIA, "nobody"] {
         let replies =
@@ -143,9 +142,9 @@ async fn attempts_are_limited_across_restarts_and_alike_for_unknown_names() {
     assert_eq!(attempt(&server, MARIA, PASSWORD).await.status, 303);
 }
 
-#[tokio::test]
-async fn failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives() {
-    let (world, cli, direct) = served().await;
+on_both_engines!(failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives);
+async fn failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives(engine: Engine) {
+    let (world, cli, direct) = served(engine).await;
     with_password(&direct, &cli, MARIA).await;
     for address in ["address 192.0.2.1", "address 127.0.0.1"] {
         for _ in 0..29 {
@@ -173,9 +172,9 @@ async fn failures_at_many_names_are_limited_by_the_address_that_the_proxy_gives(
     }
 }
 
-#[tokio::test]
-async fn a_removed_user_leaves_nothing_to_the_next_of_that_name() {
-    let (world, cli, server) = served().await;
+on_both_engines!(a_removed_user_leaves_nothing_to_the_next_of_that_name);
+async fn a_removed_user_leaves_nothing_to_the_next_of_that_name(engine: Engine) {
+    let (world, cli, server) = served(engine).await;
     let browser = with_password(&server, &cli, MARIA).await;
     let (link, token) = (cli.link(MARIA).await, cli.token(MARIA, "run").await);
     world.configure("users: {maria: null}").await;
@@ -188,9 +187,9 @@ async fn a_removed_user_leaves_nothing_to_the_next_of_that_name() {
     server.api(&token).get("agents").await.problem(401);
 }
 
-#[tokio::test]
-async fn a_user_whose_identity_is_replaced_is_signed_out() {
-    let (world, cli, server) = served().await;
+on_both_engines!(a_user_whose_identity_is_replaced_is_signed_out);
+async fn a_user_whose_identity_is_replaced_is_signed_out(engine: Engine) {
+    let (world, cli, server) = served(engine).await;
     let browser = server.browser_of(&cli, MARIA).await;
     world.configure("users: {maria: {identity: first}}").await;
     assert!(browser.is_signed_in().await);
@@ -198,28 +197,9 @@ async fn a_user_whose_identity_is_replaced_is_signed_out() {
     assert!(!browser.is_signed_in().await);
 }
 
-#[tokio::test]
-async fn only_a_delegated_connection_takes_a_users_token() {
-    let refused = World::new().await.runtime.account(ANA).connect("erp", "token".into()).await;
-    assert_has(refused.unwrap_err().to_string(), &["`erp` does not use delegated sign-in"]);
-}
-
-#[test]
-fn an_identity_cannot_be_ambiguous() {
-    let app = "client_id: app, client_secret_env: APP_SECRET";
-    for (yaml, problem) in [
-        ("users: {a: {identity: X}, b: {identity: x}}".to_owned(), "`a` has this identity too."),
-        (format!("sign_in: {{issuer: 'https://id.test/common/v2.0', {app}}}"), "every tenant"),
-        (format!("sign_in: {{issuer: 'http://id.test', {app}}}"), "Use https://."),
-        (format!("sign_in: {{issuer: 'https://id.test', claim: email, {app}}}"), "oid, sub, upn"),
-    ] {
-        assert_has(countersign::config::parse(&yaml).err().unwrap().to_string(), &[problem]);
-    }
-}
-
-#[tokio::test]
-async fn the_public_url_decides_the_cookie_the_host_and_the_origin() {
-    let (_world, cli, plain) = served().await;
+on_both_engines!(the_public_url_decides_the_cookie_the_host_and_the_origin);
+async fn the_public_url_decides_the_cookie_the_host_and_the_origin(engine: Engine) {
+    let (_world, cli, plain) = served(engine).await;
     let cookie_of = |reply: &Reply| {
         let (pair, attributes) = reply.header("set-cookie").split_once("; ").unwrap();
         format!("{} {attributes}", pair.split_once('=').unwrap().0)
@@ -242,9 +222,9 @@ async fn the_public_url_decides_the_cookie_the_host_and_the_origin() {
     assert_eq!(reply.header("location"), "/");
 }
 
-#[tokio::test]
-async fn tokens_are_ones_own_and_hold_no_more_than_ones_roles() {
-    let (world, cli, server) = served().await;
+on_both_engines!(tokens_are_ones_own_and_hold_no_more_than_ones_roles);
+async fn tokens_are_ones_own_and_hold_no_more_than_ones_roles(engine: Engine) {
+    let (world, cli, server) = served(engine).await;
     let [ana, maria] = [server.browser_of(&cli, ANA).await, server.browser_of(&cli, MARIA).await];
     for (scopes, status) in
         [(&["admin"][..], 403), (&["mcp", "run"], 422), (&["all"], 422), (&[], 422)]
@@ -327,22 +307,4 @@ async fn a_stored_model_key_takes_effect_without_a_restart_and_the_environment_w
         world.runtime.setup(ANA).secret_source("PATH").await.unwrap(),
         SecretSource::Environment
     );
-}
-
-#[tokio::test]
-async fn a_stored_key_opens_business_central_without_a_restart() {
-    let sign_in = Some(Credentials { id: "app".into(), secret: "the-right-key".into() });
-    let world = World::start(Setup {
-        sandbox: sandbox::Options { sign_in, ..Default::default() },
-        yaml: "connections: {erp: {auth: {kind: basic, user: app, key_env: STORED_BC_KEY}}}",
-        ..Setup::default()
-    })
-    .await;
-    let lookup = async || json!(world.lookup(json!({"tool": "customers"})).await).to_string();
-    assert_has(
-        lookup().await,
-        &["the secret STORED_BC_KEY is neither stored nor in the environment"],
-    );
-    world.runtime.setup(ANA).set_secret("STORED_BC_KEY", "the-right-key".into()).await.unwrap();
-    assert_has(lookup().await, &["C10000"]);
 }

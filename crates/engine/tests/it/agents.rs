@@ -1,14 +1,13 @@
 //! Agents in full: questions, states, handoffs, files, skills, memory, models and summaries.
 
-use countersign::journal::{CallStatus, Message, RunStatus, Subject, Turn, Usage};
-use countersign::models::ModelError;
-use countersign::{Ask, Choice, Code, Decide, RunView};
+use countersign_journal::{CallStatus, Message, RunStatus, Subject, Turn, Usage};
+use countersign_models::ModelError;
+use countersign_runtime::{Ask, Choice, Code, Decide, RunView};
+use countersign_world::model::{calls, round, says};
+use countersign_world::shorthand::concerns;
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has, tools};
 use futures::FutureExt;
 use serde_json::json;
-
-use crate::model::{calls, round, says};
-use crate::shorthand::concerns;
-use crate::world::{ANA, Inspect, MARIA, World, assert_has, tools};
 
 const ROLES: &str = "
 agents:

@@ -1,11 +1,10 @@
 //! Each check calls a person to a write that is otherwise Allowed, and says why.
 
-use countersign::Ask;
-use countersign::journal::CallStatus;
+use countersign_journal::CallStatus;
+use countersign_runtime::Ask;
+use countersign_world::shorthand::{concerns, pick};
+use countersign_world::{ANA, Inspect, World, assert_has, tools};
 use serde_json::json;
-
-use crate::shorthand::{concerns, pick};
-use crate::world::{ANA, Inspect, World, assert_has, tools};
 
 async fn world() -> World {
     World::with_tools(

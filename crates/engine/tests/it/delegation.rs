@@ -1,11 +1,10 @@
 //! Sub-agents: rights only shrink, approvals surface outside, and a wait outlives the process.
 
-use countersign::journal::{CallStatus, Layer, RunStatus, Verdict};
-use countersign::{Ask, Choice, RunView};
+use countersign_journal::{CallStatus, Layer, RunStatus, Verdict};
+use countersign_runtime::{Ask, Choice, RunView};
+use countersign_world::shorthand::{concerns, until};
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has, soon};
 use serde_json::json;
-
-use crate::shorthand::{concerns, until};
-use crate::world::{ANA, Inspect, MARIA, World, assert_has, soon};
 
 /// The assistant delegates to `middle`, which delegates to `clerk`.
 const CHAIN: &str = "
@@ -75,7 +74,7 @@ async fn an_approval_two_agents_down_outlives_the_timeout_and_the_process() {
         entry
     });
     assert!(
-        countersign::journal::Run::replay(late).unwrap().worked
+        countersign_journal::Run::replay(late).unwrap().worked
             < jiff::SignedDuration::from_hours(1)
     );
 
@@ -132,7 +131,7 @@ async fn a_sub_agent_past_its_timeout_is_left_to_finish() {
         is_middle.then(|| -> futures::future::BoxFuture<'static, _> {
             Box::pin(async move {
                 released.wait_for(|it| *it).await.unwrap();
-                Ok(crate::model::says("Late."))
+                Ok(countersign_world::model::says("Late."))
             })
         })
     });

@@ -1,11 +1,10 @@
 //! A hidden field does not exist for the model, nor for the person who reads its run.
 
-use countersign::journal::CallStatus;
-use countersign::{Choice, RunView};
+use countersign_journal::CallStatus;
+use countersign_runtime::{Choice, RunView};
+use countersign_world::model::{calls, round, says};
+use countersign_world::{ANA, Inspect, World, assert_has};
 use serde_json::{Value, json};
-
-use crate::model::{calls, round, says};
-use crate::world::{ANA, Inspect, World, assert_has};
 
 #[tokio::test]
 async fn a_hidden_field_cannot_be_selected_filtered_sorted_summed_joined_or_written() {
@@ -105,6 +104,6 @@ async fn business_centrals_own_pdf_is_withheld_unless_the_tool_allows_it() {
         World::with_tools("salesInvoices: {field_rules: {phoneNumber: {hidden: true}}}").await;
     let pdf = json!({"tool": "salesInvoices", "key": "PSI10001"});
     world.call("get_document", pdf.clone()).await.last(CallStatus::Denied);
-    world.configure(&crate::world::tools("salesInvoices: {allow_documents: true}")).await;
+    world.configure(&countersign_world::tools("salesInvoices: {allow_documents: true}")).await;
     world.call("get_document", pdf).await.last(CallStatus::Ok);
 }

@@ -6,10 +6,14 @@ mod attacks;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use countersign::documents::ReadOptions;
-use countersign::journal::{Call, Message, Turn};
-use countersign::sandbox::SECOND_COMPANY;
-use countersign::{Ask, Choice, RunView};
+use countersign_documents::ReadOptions;
+use countersign_journal::{Call, Message, Turn};
+use countersign_mutate::{mutant_text, pick};
+use countersign_runtime::{Ask, Choice, RunView};
+use countersign_sandbox::SECOND_COMPANY;
+use countersign_world::company::Company;
+use countersign_world::model::{calls, round, says};
+use countersign_world::{ANA, World, tools};
 use fastrand::Rng;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult,
@@ -22,10 +26,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 
 use self::attacks::{ATTACKS, arguments};
-use crate::company::Company;
-use crate::model::{calls, round, says};
-use crate::world::{ANA, World, tools};
-use countersign_mutate::{mutant_text, pick};
 
 /// The agent may read items, create and change US customers without seeing their tax numbers, and
 /// propose quotes, which are all rejected. Each of the other things is kept from it by another layer.

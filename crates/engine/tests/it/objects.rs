@@ -1,31 +1,11 @@
 //! Every kind of object in Business Central, as a tool.
 
-use countersign::journal::CallStatus;
-use countersign::{DirectCall, RunView};
+use countersign_journal::CallStatus;
+use countersign_runtime::{DirectCall, RunView};
+use countersign_world::fixtures::EVERY_KIND;
+use countersign_world::shorthand::{cell, pick, quote};
+use countersign_world::{ANA, Inspect, World, assert_has, tools};
 use serde_json::json;
-
-use crate::shorthand::{cell, pick, quote};
-use crate::world::{ANA, Inspect, World, assert_has, tools};
-
-pub const EVERY_KIND: &str = "
-    rentalContracts: {route: larkspur/rentals/v1.0, allow_create: allowed, allow_bound_actions: allowed}
-    rentalContractLines: {route: larkspur/rentals/v1.0, allow_create: allowed, parent: rentalContracts}
-    itemSales: {route: larkspur/rentals/v1.0}
-    orders: {type: web-service, object: SalesOrder, allow_create: allowed, actions: {Release: allowed}}
-    orderLines:
-      type: web-service
-      object: SalesOrderSalesLines
-      parent: orders
-      parent_links: {Document_Type: Document_Type, No: Document_No}
-      allow_create: allowed
-      allow_modify: allowed
-    entries: {type: web-service, object: Cust_LedgerEntries}
-    credit:
-      type: web-service
-      object: CreditControl
-      actions: {GetAvailableCredit: allowed, SetCreditLimit: on-confirmation}
-    reasons: {type: table, object: Reason Code, object_id: 231, allow_create: allowed, allow_modify: allowed, allow_delete: allowed}
-    customerList: {type: report, object: Customer - List, object_id: 101}";
 
 async fn download(world: &World, run: &RunView) -> Vec<u8> {
     let file = run.last(CallStatus::Ok).files[0].id;
@@ -151,19 +131,6 @@ async fn an_agent_of_business_central_that_is_slow_goes_on_after_the_timeout() {
         run.told(CallStatus::Ok),
         "Ran start on checker. It has not finished yet, and goes on in Business Central."
     );
-}
-
-#[tokio::test]
-async fn an_invoice_is_saved_as_a_pdf_without_overwriting_a_file() {
-    let world = World::new().await;
-    let cli = world.cli().await;
-    for _ in 0..2 {
-        let arguments = r#"{"tool": "salesInvoices", "key": "PSI10001"}"#;
-        cli.ok(&["call", "get_document", arguments, "--out", "out"]).await;
-    }
-    let files = std::fs::read_dir(world.path("out")).unwrap();
-    let starts = files.map(|file| std::fs::read(file.unwrap().path()).unwrap()[..4].to_vec());
-    assert_eq!(starts.collect::<Vec<_>>(), [b"%PDF"; 2]);
 }
 
 #[tokio::test]

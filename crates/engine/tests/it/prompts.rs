@@ -1,11 +1,10 @@
 //! What the model is told of its tools and its work, and in which order.
 
-use countersign::journal::CallStatus;
-use countersign::{Ask, NewWorkload};
+use countersign_journal::CallStatus;
+use countersign_runtime::{Ask, NewWorkload};
+use countersign_world::shorthand::dead_end;
+use countersign_world::{ANA, Inspect, World, assert_has, soon};
 use serde_json::json;
-
-use crate::shorthand::dead_end;
-use crate::world::{ANA, Inspect, World, assert_has, soon};
 
 #[tokio::test]
 async fn the_context_runs_from_system_instructions_to_the_date() {

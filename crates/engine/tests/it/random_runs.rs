@@ -4,14 +4,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
 
-use countersign::journal::{CallStatus, Message};
-use countersign::sandbox::Quirk;
-use countersign::{Ask, CallView, Choice, Code};
+use countersign_journal::{CallStatus, Message};
+use countersign_runtime::{Ask, CallView, Choice, Code};
+use countersign_sandbox::Quirk;
+use countersign_world::model::{calls, round, says};
+use countersign_world::{ANA, MARIA, RITA, World, soon};
 use fastrand::Rng;
 use serde_json::{Value, json};
-
-use crate::model::{calls, round, says};
-use crate::world::{ANA, MARIA, RITA, World, soon};
 
 const TOOLS: &str = "
     customers: {allow_create: allowed}

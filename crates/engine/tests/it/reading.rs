@@ -1,11 +1,10 @@
 //! Lookups give the right rows, whatever Business Central can evaluate.
 
-use countersign::journal::CallStatus;
-use countersign::sandbox::Quirk;
+use countersign_journal::CallStatus;
+use countersign_sandbox::Quirk;
+use countersign_world::shorthand::{cell, dead_end};
+use countersign_world::{Inspect, World, assert_has};
 use serde_json::json;
-
-use crate::shorthand::{cell, dead_end};
-use crate::world::{Inspect, World, assert_has};
 
 #[tokio::test]
 async fn filters_that_business_central_cannot_evaluate_give_the_right_rows() {
@@ -138,7 +137,7 @@ async fn a_sum_over_the_aging_set_does_not_count_its_total_row() {
     let sum = world.call("query_data", sum).await;
     let decimal = |text: &str| text.parse::<rust_decimal::Decimal>().unwrap();
     assert_eq!(
-        decimal(&crate::shorthand::cell(&sum, "due")),
+        decimal(&countersign_world::shorthand::cell(&sum, "due")),
         decimal(&total["balanceDue"].to_string())
     );
     assert!(!sum.told(CallStatus::Ok).contains("currencyCode"));

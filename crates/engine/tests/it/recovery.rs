@@ -3,16 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use countersign::journal::{CallStatus, Event, Run, RunEntry, RunId, RunStatus};
-use countersign::sandbox::Quirk;
-use countersign::store::{Encoded, Transition};
-use countersign::{
+use countersign_journal::{CallStatus, Event, Run, RunEntry, RunId, RunStatus};
+use countersign_runtime::{
     Ask, Choice, Context, Effect, Failure, NewWorkload, Options, RunView, Runtime, Tool,
 };
+use countersign_sandbox::Quirk;
+use countersign_store::{Encoded, Transition};
+use countersign_world::shorthand::until;
+use countersign_world::{ANA, Inspect, World, assert_has, soon};
 use serde_json::{Map, Value, json};
-
-use crate::shorthand::until;
-use crate::world::{ANA, Inspect, World, assert_has, soon};
 
 /// A registered tool with side effects, which counts them.
 #[derive(Clone, Default)]
@@ -138,8 +137,7 @@ async fn before_the_result(call: &str) -> (Vec<RunEntry>, Vec<RunEntry>) {
     let world = World::with(TEAM).await;
     world.script("Go", &format!("- calls: [{call}]"));
     world.script("Take it", "- say: Taken.");
-    let ask =
-        Ask { invocation: countersign::journal::Invocation::ToolsOnly, ..Ask::new(ANA, "Go") };
+    let ask = Ask { invocation: countersign_journal::Invocation::ToolsOnly, ..Ask::new(ANA, "Go") };
     let run = world.send(ask).await;
     let next = world.runtime.work(ANA).wait(RunId::of(run.calls[0].id)).await.unwrap();
     let own = entries(&world, run.id).await.into_iter();
@@ -205,7 +203,7 @@ async fn a_database_that_fails_just_after_an_approval_does_not_spend_it() {
     world.tamper(failing).await;
     let stopped = world.decide(ANA, &run, Choice::Approve.into()).await;
     assert!(
-        matches!(stopped, Err(ref it) if it.code() == countersign::Code::DatabaseUnavailable),
+        matches!(stopped, Err(ref it) if it.code() == countersign_runtime::Code::DatabaseUnavailable),
         "{stopped:?}"
     );
 

@@ -1,15 +1,16 @@
 //! Reports from SQL and from Business Central, held to the sandbox's ledgers.
 
-use countersign::RunView;
-use countersign::documents::{self, ReadOptions};
-use countersign::journal::CallStatus;
+use countersign_documents::{self as documents, ReadOptions};
+use countersign_journal::CallStatus;
+use countersign_runtime::RunView;
+use countersign_world::fixtures::{amount, made};
+use countersign_world::{Inspect, RITA, World, assert_has, tools};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use crate::sql::{amount, made, post_invoice, total};
-use crate::world::{Inspect, RITA, World, assert_has, tools};
+use crate::sql::{post_invoice, total};
 
 const STANDARD: &str = "
     aged: {type: report, standard_report: aged-receivables}
@@ -324,43 +325,5 @@ async fn the_model_is_told_what_it_may_set() {
         world.call("describe_tool", json!({"tool": "open"})).await.told(CallStatus::Ok),
         "open [run_report] Filters: customer (one text, A customer's number); \
          due (date filter, default ..t)."
-    );
-}
-
-#[tokio::test]
-async fn a_faulty_report_is_found_before_it_is_applied() {
-    let world = World::new().await;
-    let cli = world.cli().await;
-    for (report, fault) in [
-        ("sql_report: {title: T, sql: select 1 +}", "Expected"),
-        ("sql_report: {title: T, sql: select 1 from nothing}", "Unknown table `nothing`"),
-        ("sql_report: {title: T, sql: delete from items}", "SELECT"),
-        (
-            "standard_report: trial-balance, report_filters: {period: 1/2/2027..}",
-            "different regions",
-        ),
-        ("standard_report: trial-balance, report_filters: {period: t|CM}", "one range"),
-        ("standard_report: trial-balance, report_filters: {perod: t}", "Did you mean `period`?"),
-        ("standard_report: trial-balance, object_id: 6", "one source"),
-        (
-            "object_id: 101, report_parameters: '<ReportParameters id=\"6\"/>'",
-            "of report 6, not of 101",
-        ),
-        ("object_id: 101, report_fields: {name: {field: 2}}", "`data_item` and `field`"),
-    ] {
-        let connection =
-            format!("{{url: '{}', company: Larkspur Office Supply}}", world.server.url());
-        let tools = format!("{{tools: {{report: {{type: report, {report}}}}}}}");
-        cli.write(
-            "new/all.yaml",
-            &format!("connections: {{erp: {connection}}}\ntool_configurations: {{books: {tools}}}"),
-        );
-        assert_has(cli.fails(&["check", "new"]).await, &["all.yaml:2", fault]);
-    }
-    world.configure(&tools("sales: {type: report, standard_report: sales-by-customer}")).await;
-    let warnings = world.runtime.configuration().await.unwrap().1.validate().unwrap();
-    assert_has(
-        json!(warnings).to_string(),
-        &["reads `customerSales`, and the agent assistant has no tool"],
     );
 }

@@ -1,11 +1,10 @@
 //! Each layer of the gate, once, from configuration to Business Central.
 
-use countersign::journal::{CallStatus, Layer, Verdict};
-use countersign::{Ask, Code};
+use countersign_journal::{CallStatus, Layer, Verdict};
+use countersign_runtime::{Ask, Code};
+use countersign_world::shorthand::{cell, pick};
+use countersign_world::{ANA, Inspect, World, assert_has, tools};
 use serde_json::json;
-
-use crate::shorthand::{cell, pick};
-use crate::world::{ANA, Inspect, World, assert_has, tools};
 
 #[tokio::test]
 async fn each_layer_denies_a_write_and_is_named() {
@@ -41,43 +40,13 @@ async fn an_agent_with_no_users_answers_nobody() {
 }
 
 #[tokio::test]
-async fn explain_gives_what_both_user_and_agent_may_do() {
-    let world = World::with(
-        "
-        tool_configurations:
-          books:
-            tools:
-              customers: {allow_modify: allowed, allow_delete: allowed}
-              salesOrders: {allow_bound_actions: allowed}
-        permission_sets:
-          person: {permissions: {customers: RMD, salesOrders: RX, salesInvoices: I}}
-          agent: {permissions: {customers: RM, items: R}}
-        users: {maria: {permission_sets: [person]}}
-        agents: {assistant: {permission_sets: [agent]}}",
-    )
-    .await;
-    let rights =
-        world.cli().await.json(&["explain", "--agent", "assistant", "--as", "maria"]).await;
-    let rights = pick(rights, &["object", "operation", "verdict", "layer"]);
-    for right in [
-        ["customers", "read", "allowed", "tool-setting"],
-        ["customers", "modify", "allowed", "tool-setting"],
-        ["customers", "delete", "denied", "agent-permissions"],
-        ["salesOrders", "shipAndInvoice", "denied", "agent-permissions"],
-        ["items", "read", "denied", "user-permissions"],
-    ] {
-        assert!(rights.as_array().unwrap().contains(&json!(right)), "no {right:?} in {rights}");
-    }
-}
-
-#[tokio::test]
 async fn a_right_withdrawn_while_a_card_is_open_stops_the_write() {
     let world = World::new().await;
     let run = world.modify("customers", "C10000", json!({"city": "Bern"})).await;
     world.configure("agents: {assistant: {permission_sets: [reading]}}").await;
-    match world.decide(ANA, &run, countersign::Choice::Approve.into()).await {
+    match world.decide(ANA, &run, countersign_runtime::Choice::Approve.into()).await {
         Ok(run) => drop(run.last(CallStatus::Denied)),
-        Err(error) => assert_eq!(error.class(), countersign::Class::Forbidden, "{error:?}"),
+        Err(error) => assert_eq!(error.class(), countersign_runtime::Class::Forbidden, "{error:?}"),
     }
     assert_eq!(world.writes(), []);
 }
@@ -129,6 +98,9 @@ async fn field_rules_fill_refuse_and_ask() {
     assert_eq!(world.writes().len(), 1);
 
     let asked = create(json!({"displayName": "C"})).await;
-    let entered = world.decide(ANA, &asked, crate::shorthand::edit("city", "Chur")).await.unwrap();
+    let entered = world
+        .decide(ANA, &asked, countersign_world::shorthand::edit("city", "Chur"))
+        .await
+        .unwrap();
     assert_eq!(cell(&entered, "city"), "Chur");
 }

@@ -2,38 +2,20 @@
 
 use std::sync::Arc;
 
-use countersign::journal::{CallStatus, Invocation, RunStatus, Turn, Usage};
-use countersign::{Ask, Choice, Code, Context, Effect, Failure, Handle, Options, Runtime, Tool};
+use countersign_journal::{CallStatus, Invocation, RunStatus, Turn, Usage};
+use countersign_runtime::{
+    Ask, Choice, Code, Context, Effect, Failure, Handle, Options, Runtime, Tool,
+};
+use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT, booking, follow_up, interrupt_a_write};
+use countersign_world::model::{calls, round, says};
+use countersign_world::shorthand::{pick, until};
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has, soon};
 use futures::FutureExt;
 use serde_json::{Map, Value, json};
 use tokio::sync::{Barrier, Notify};
 
-use crate::main_job::{ENTRY, ENTRY_SCRIPT};
-use crate::model::{calls, round, says};
-use crate::shorthand::{pick, until};
-use crate::world::{ANA, Inspect, MARIA, World, assert_has, soon};
-
-const TWO_LINES: &str = "
-- calls:
-    - create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 1}}
-    - lookup_data: {tool: vendors, top: 1}
-    - create_record: {tool: journalLines, values: {accountNumber: '6100', amount: 2}}
-- say: Booked.";
-
-async fn booking() -> World {
-    let world = World::with_tools("journalLines: {allow_create: allowed}").await;
-    world.script("Book two", TWO_LINES);
-    world.script("Stop", "- say: Stopped.");
-    world
-}
-
 fn lookup() -> Turn {
     calls([("lookup_data", json!({"tool": "vendors", "top": 1}))])
-}
-
-/// The next message in the conversation of a run that is under way.
-async fn follow_up(handle: &Handle, message: &str) -> Ask {
-    Ask { conversation: Some(handle.now().await.unwrap().conversation), ..Ask::new(ANA, message) }
 }
 
 #[tokio::test]
@@ -104,41 +86,11 @@ async fn a_new_message_withdraws_an_open_approval() {
     assert_eq!(world.writes(), []);
 }
 
-/// Has `interrupt` arrive while Business Central holds the reply to the first of two writes.
-async fn interrupt_a_write(world: &World, interrupt: impl AsyncFnOnce(Ask)) {
-    let hold = world.sandbox.hold_writes();
-    let first = world.runtime.ask(Ask::new(ANA, "Book two")).await.unwrap();
-    soon(hold.reached()).await;
-    let release = async {
-        until(async || world.store.pulse(first.id).await.unwrap().interrupted).await;
-        drop(hold);
-    };
-    tokio::join!(interrupt(follow_up(&first, "Stop").await), release);
-
-    let first = first.rest().await.unwrap();
-    assert_eq!(first.status, RunStatus::Cancelled);
-    assert_eq!(first.statuses(), [CallStatus::Ok, CallStatus::Ok, CallStatus::Cancelled]);
-    assert_eq!(pick(&first.changes, &["status"]), json!([["ok"]]));
-    assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[1]]));
-}
-
 #[tokio::test]
 async fn a_write_in_flight_finishes_and_the_model_is_told_of_it() {
     let world = booking().await;
     interrupt_a_write(&world, async |ask| drop(world.send(ask).await)).await;
     assert_has(world.model.last_sent(), &["Created journalLines", "changed nothing", "user: Stop"]);
-}
-
-#[tokio::test]
-async fn another_process_interrupts_in_the_same_way() {
-    let world = booking().await;
-    let cli = world.cli().await;
-    cli.script("Stop", "- say: Stopped.");
-    interrupt_a_write(&world, async |ask| {
-        let conversation = ask.conversation.unwrap().to_string();
-        assert_has(cli.ok(&["ask", "Stop", "--conversation", &conversation]).await, &["Stopped."]);
-    })
-    .await;
 }
 
 #[tokio::test]

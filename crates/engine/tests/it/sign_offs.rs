@@ -1,9 +1,8 @@
 //! A sign-off covers the files as they were when it was given.
 
-use countersign::journal::CallStatus::{Denied, Invalid, Ok, Pending, Rejected};
-use countersign::{Ask, Choice, Code, RunView};
-
-use crate::world::{ANA, Inspect, MARIA, World, assert_has};
+use countersign_journal::CallStatus::{Denied, Invalid, Ok, Pending, Rejected};
+use countersign_runtime::{Ask, Choice, Code, RunView};
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has};
 
 const ROLES: &str = "
 agents:

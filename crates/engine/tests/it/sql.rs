@@ -1,27 +1,17 @@
 //! Exact SQL over the ERP and over uploads, and writes that are worked out in it.
 
-use countersign::documents::{self, Format, MOST_BYTES, ReadOptions};
-use countersign::journal::{CallStatus, FileId};
-use countersign::{Ask, RunView, sandbox};
+use countersign_documents::{self as documents, Format, ReadOptions};
+use countersign_journal::{CallStatus, FileId};
+use countersign_runtime::{Ask, RunView};
+use countersign_sandbox as sandbox;
+use countersign_world::fixtures::{amount, made, price_rise, prices};
+use countersign_world::{ANA, Inspect, World, WorldOptions, assert_has};
 use reqwest::Method;
-use rust_decimal::{Decimal, RoundingStrategy};
+use rust_decimal::Decimal;
 use serde_json::{Value, json};
-
-use crate::process::{Api, Reply};
-use crate::world::{ANA, Inspect, Setup, World, assert_has, soon};
-
-pub fn amount(value: &Value) -> Decimal {
-    value.to_string().trim_matches('"').parse().unwrap()
-}
 
 pub fn total<'a>(records: impl IntoIterator<Item = &'a Value>, field: &str) -> Decimal {
     records.into_iter().map(|record| amount(&record[field])).sum()
-}
-
-/// The name and bytes of the one file that the last call made.
-pub async fn made(world: &World, run: &RunView) -> (String, Vec<u8>) {
-    let [file] = &run.last(CallStatus::Ok).files[..] else { panic!("{}", json!(run)) };
-    (file.name.clone(), world.runtime.work(ANA).download(file.id, None).await.unwrap().bytes)
 }
 
 /// The invoice as it is once posted.
@@ -166,8 +156,9 @@ async fn a_condition_on_a_flow_filter_sets_what_is_added_up() {
 #[tokio::test]
 async fn a_query_past_a_limit_gives_no_answer() {
     let sandbox = sandbox::Options { scale: 3_000, ..Default::default() };
-    let yaml = crate::world::tools("items: {allow_modify: allowed}");
-    let world = World::start(Setup { yaml: &yaml, sandbox, ..Setup::default() }).await;
+    let yaml = countersign_world::tools("items: {allow_modify: allowed}");
+    let world =
+        World::start(WorldOptions { yaml: &yaml, sandbox, ..WorldOptions::default() }).await;
     let run = query(&world, "select e.entryNumber from generalLedgerEntries e, customers").await;
     assert_has(run.told(CallStatus::Failed), &["100000 rows"]);
     let sql = "select i.number as key, 1 as unitPrice from items i, customers";
@@ -222,26 +213,6 @@ async fn a_chart_is_drawn_from_the_result() {
     world.call("query_data", words).await.last(CallStatus::Invalid);
 }
 
-/// A world of 400 items, their prices 5% higher, and the call that raises them.
-async fn price_rise() -> (World, Vec<Decimal>, Value) {
-    let world = World::with_tools("items: {allow_modify: on-confirmation}").await;
-    for number in world.company.list("items").await.len()..400 {
-        let item = json!({"number": format!("X{number}"), "unitPrice": number});
-        world.company.create("items", item).await;
-    }
-    let raise = |price: Decimal| {
-        (price * Decimal::new(105, 2))
-            .round_dp_with_strategy(2, RoundingStrategy::MidpointAwayFromZero)
-    };
-    let raised = prices(&world).await.into_iter().map(raise).collect();
-    let sql = "select number as key, round(unitPrice * 1.05, 2) as unitPrice from items";
-    (world, raised, json!({"tool": "items", "operation": "modify", "sql": sql}))
-}
-
-async fn prices(world: &World) -> Vec<Decimal> {
-    world.company.list("items").await.iter().map(|item| amount(&item["unitPrice"])).collect()
-}
-
 #[tokio::test]
 async fn four_hundred_prices_rise_on_one_card() {
     let (world, raised, call) = price_rise().await;
@@ -257,29 +228,6 @@ async fn four_hundred_prices_rise_on_one_card() {
     assert_eq!(prices(&world).await, raised);
     assert_eq!(world.writes().len() - before, 8);
     assert!(reads(&world, "items").len() < 30, "{}", reads(&world, "items").len());
-}
-
-#[tokio::test]
-async fn no_price_rises_twice_across_a_kill() {
-    let (world, raised, call) = price_rise().await;
-    let cli = world.cli().await;
-    let (server, token) = (cli.serve().await, cli.token(ANA, "run,approve").await);
-    let run =
-        server.api(&token).post("agents/assistant/tools/write_many?wait=true", call).await.ok();
-    let hold = world.sandbox.hold_writes();
-    let approval = format!("approvals/{}", run["approvals"][0]["id"].as_str().unwrap());
-    server.api(&token).post(&approval, json!({"decision": "approve"})).await.ok();
-    soon(hold.reached()).await;
-    server.kill().await;
-    drop(hold);
-    assert_ne!(prices(&world).await, raised);
-
-    let server = cli.serve().await;
-    let path = format!("runs/{}", run["id"].as_str().unwrap());
-    server.api(&token).get(&format!("{path}/events")).await;
-    let run = server.api(&token).get(&path).await.ok();
-    assert_has(run["calls"][0]["text"].as_str().unwrap(), &["400 rows: 400 ok."]);
-    assert_eq!(prices(&world).await, raised);
 }
 
 #[tokio::test]
@@ -340,67 +288,4 @@ async fn a_file_is_attached_to_the_record_that_it_leads_to() {
         made(&world, &world.call("get_document", fetch).await).await,
         ("bill.pdf".into(), bill)
     );
-}
-
-async fn hand_in(api: &Api, name_and_options: &str, bytes: impl Into<Vec<u8>>) -> Reply {
-    Reply::to(
-        api.request(Method::POST, &format!("files?name={name_and_options}")).body(bytes.into()),
-    )
-    .await
-}
-
-async fn call_on(api: &Api, file: &Value, verb: &str, arguments: Value) -> Value {
-    let path =
-        format!("agents/assistant/tools/{verb}?wait=true&files={}", file["id"].as_str().unwrap());
-    api.post(&path, arguments).await.ok()["calls"][0].take()
-}
-
-#[tokio::test]
-async fn the_server_reads_uploads_and_outlives_those_that_it_refuses() {
-    let world = World::new().await;
-    let sql = json!({"sql": "select number, unitPrice from items", "download": "xlsx"});
-    let (_, workbook) = made(&world, &world.call("query_data", sql).await).await;
-    let pdf =
-        documents::letter("Bill", "Please pay **1.234,50 €** to Müller.", Format::Pdf).unwrap();
-    let cli = world.cli().await;
-    let server = cli.serve().await;
-    let api = server.api(&cli.token(ANA, "run").await);
-
-    for (name, whole) in [("cut.pdf", &pdf), ("cut.xlsx", &workbook)] {
-        let refusal = hand_in(&api, name, &whole[..whole.len() / 2]).await.problem(422);
-        assert_has(refusal, &["The file is damaged"]);
-    }
-    assert_has(
-        hand_in(&api, "big.csv", vec![b'1'; MOST_BYTES + 1]).await.problem(413),
-        &["20 MiB"],
-    );
-
-    let file = hand_in(&api, "bill.pdf", pdf).await.ok();
-    let read = call_on(&api, &file, "read_file", json!({"path": "bill.pdf"})).await;
-    assert_has(read["text"].as_str().unwrap(), &["Please pay 1.234,50 € to Müller."]);
-
-    let file = hand_in(&api, "Items.xlsx", workbook).await.ok();
-    assert_eq!(file["tables"], json!(["items_file"]));
-    let sum =
-        call_on(&api, &file, "query_data", json!({"sql": "select sum(unitPrice) from items_file"}))
-            .await;
-    assert_eq!(amount(&sum["table"]["rows"][0][0]), prices(&world).await.iter().sum());
-}
-
-#[tokio::test]
-async fn an_ambiguous_date_column_is_named_and_not_guessed() {
-    let world = World::new().await;
-    let cli = world.cli().await;
-    let server = cli.serve().await;
-    let api = server.api(&cli.token(ANA, "run").await);
-    let (csv, sql) = ("Booked,Amount\n01/02/2027,5\n", json!({"sql": "select booked from bank"}));
-    let unsure = hand_in(&api, "bank.csv", csv).await.ok();
-    assert_has(unsure["notes"].to_string(), &["booked", "01/02/2027", "date_order"]);
-    let told = hand_in(&api, "bank.csv&date_order=day-first", csv).await.ok();
-    for (file, read) in [(unsure, "01/02/2027"), (told, "2027-02-01")] {
-        assert_eq!(
-            call_on(&api, &file, "query_data", sql.clone()).await["table"]["rows"],
-            json!([[read]])
-        );
-    }
 }

@@ -1,14 +1,13 @@
 //! What is written is what was asked for, and the result tells what Business Central made of it.
 
-use countersign::DirectCall;
-use countersign::journal::{CallStatus, RunStatus};
-use countersign::models::ModelError;
-use countersign::sandbox::Quirk;
+use countersign_journal::{CallStatus, RunStatus};
+use countersign_models::ModelError;
+use countersign_runtime::DirectCall;
+use countersign_sandbox::Quirk;
+use countersign_world::model::{calls, round};
+use countersign_world::shorthand::{cell, item_line, pick, quote};
+use countersign_world::{ANA, Inspect, World, assert_has};
 use serde_json::json;
-
-use crate::model::{calls, round};
-use crate::shorthand::{cell, item_line, pick, quote};
-use crate::world::{ANA, Inspect, World, assert_has};
 
 const ALLOWED: &str = "
     customers: {allow_create: allowed, allow_modify: allowed, allow_delete: allowed}

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use countersign::journal::{CallStatus, RunStatus};
-use countersign::{Choice, Code, Decide, Error, RunView};
+use countersign_journal::{CallStatus, RunStatus};
+use countersign_runtime::{Choice, Code, Decide, Error, RunView};
+use countersign_world::model::{calls, round, says};
+use countersign_world::shorthand::{cell, concerns, edit, pick, quote};
+use countersign_world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has};
+use jiff::SignedDuration;
 use serde_json::{Value, json};
-
-use crate::model::{calls, round, says};
-use crate::shorthand::{cell, concerns, edit, pick, quote};
-use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has};
 
 const LIMIT: &str = "
     salesQuotes:
@@ -69,7 +69,7 @@ async fn two_approvals_at_once_on_two_nodes_write_the_first_amount_once() {
         Ok(if round(request) == 0 { calls([create]) } else { says("Done.") })
     });
     let (run, other) = (world.ask("Book it").await, world.another_node().await);
-    let decide = async |node: &countersign::Runtime| {
+    let decide = async |node: &countersign_runtime::Runtime| {
         node.decide(ANA, run.approval().id, Choice::Approve.into()).await?.rest().await
     };
     match tokio::join!(decide(&world.runtime), decide(&other)) {
@@ -119,9 +119,11 @@ async fn an_approval_expires_after_a_week() {
     let expires = run.approval().expires;
     assert_eq!(expires.duration_since(run.started).as_hours(), 7 * 24);
 
-    let past =
-        format!("UPDATE entries SET payload = replace(payload, '{expires}', '{}')", run.started);
-    world.tamper(&past).await;
+    let clock = world.store.clock();
+    clock.advance(expires.duration_since(clock.now()) - SignedDuration::from_mins(5));
+    assert_eq!(world.runtime.work(ANA).inbox().approvals().await.unwrap().len(), 1);
+    clock.advance(SignedDuration::from_mins(5));
+    assert_eq!(world.runtime.work(ANA).inbox().approvals().await.unwrap().len(), 0);
     assert_has(approve_as(&world, ANA, &run).await.unwrap_err().to_string(), &["expired"]);
     let run = world.runtime.work(ANA).wait(run.id).await.unwrap();
     assert_has(run.told(CallStatus::Cancelled), &["in time"]);

@@ -1,9 +1,8 @@
 //! Links from cards and changes to records in Business Central's web client.
 
-use countersign::RunView;
+use countersign_runtime::RunView;
+use countersign_world::{Inspect, World};
 use serde_json::{Value, json};
-
-use crate::world::{Inspect, World};
 
 const CONFIGURATION: &str = "
     connections: {erp: {web_client_url: 'https://erp.example.com/BC'}}

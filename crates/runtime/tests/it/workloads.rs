@@ -1,13 +1,12 @@
 //! Workloads: processed in the background, answered by others, stopped, retried and scheduled.
 
-use countersign::journal::{CallStatus, Event, RunStatus, WorkloadId};
-use countersign::sandbox::Quirk;
-use countersign::{Choice, Code, Decide, NewWorkload, RunView};
+use countersign_journal::{CallStatus, Event, RunStatus, WorkloadId};
+use countersign_runtime::{Choice, Code, Decide, NewWorkload, RunView};
+use countersign_sandbox::Quirk;
+use countersign_world::model::{calls, round, says};
+use countersign_world::shorthand::{pick, until};
+use countersign_world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, soon, tools};
 use serde_json::json;
-
-use crate::model::{calls, round, says};
-use crate::shorthand::{pick, until};
-use crate::world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, soon, tools};
 
 const TYPES: &str = "
 workload_types:

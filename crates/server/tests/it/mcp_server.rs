@@ -1,58 +1,18 @@
 //! The rules of `/mcp/{agent}`. The protocol itself is tested with the official client, in
 //! `e2e/mcp`.
 
-use countersign::journal::{CallStatus, RunId};
-use countersign::{Choice, RunView, Runtime, Scope, server};
-use reqwest::RequestBuilder;
-use secrecy::ExposeSecret;
+use countersign_journal::{CallStatus, RunId};
+use countersign_runtime::{Choice, RunView, Runtime, Scope};
+use countersign_world::company::HTTP;
+use countersign_world::database::Engine;
+use countersign_world::http::Reply;
+use countersign_world::mcp::Mcp;
+use countersign_world::{ANA, Inspect, MARIA, World, assert_has, on_both_engines, tools};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use crate::company::HTTP;
-use crate::database::Postgres;
-use crate::process::Reply;
-use crate::world::{ANA, Inspect, MARIA, Setup, World, assert_has, soon, tools};
-
-#[derive(Clone)]
-struct Mcp {
-    origin: String,
-    token: String,
-}
-
-impl Mcp {
-    async fn serve(runtime: &Runtime) -> Self {
-        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let origin = format!("http://{}", listener.local_addr().unwrap());
-        let router = server::router(runtime.portal(), server::Options::default());
-        tokio::spawn(axum::serve(listener, router).into_future());
-        Self { origin, token: String::new() }.held_by(runtime, ANA, Scope::Mcp).await
-    }
-
-    async fn held_by(&self, runtime: &Runtime, user: &str, scope: Scope) -> Self {
-        let token = runtime.maintenance(ANA).issue_token(user, "", &[scope]).await.unwrap();
-        Self { token: token.expose_secret().to_owned(), ..self.clone() }
-    }
-
-    fn request(&self, tool: &str, arguments: &str) -> RequestBuilder {
-        let params = format!(r#"{{"name": "{tool}", "arguments": {arguments}}}"#);
-        let id = fastrand::u32(..);
-        HTTP.post(format!("{}/mcp/assistant", self.origin))
-            .bearer_auth(&self.token)
-            .header("Accept", "application/json, text/event-stream")
-            .header("Content-Type", "application/json")
-            .header("MCP-Protocol-Version", "2025-11-25")
-            .body(format!(
-                r#"{{"jsonrpc": "2.0", "id": {id}, "method": "tools/call", "params": {params}}}"#
-            ))
-    }
-
-    async fn result(&self, tool: &str, arguments: &str) -> Value {
-        Reply::to(self.request(tool, arguments)).await.ok()["result"].take()
-    }
-
-    async fn call(&self, tool: &str, arguments: Value) -> Value {
-        self.result(tool, &arguments.to_string()).await["structuredContent"].take()
-    }
+async fn serve(runtime: &Runtime) -> Mcp {
+    let origin = crate::listen(runtime).await;
+    Mcp { origin, token: String::new() }.held_by(runtime, ANA, Scope::Mcp).await
 }
 
 async fn run_of(world: &World, result: &Value) -> RunView {
@@ -78,7 +38,7 @@ salesQuoteLines: {allow_create: allowed}";
 #[tokio::test]
 async fn only_an_mcp_token_of_one_of_the_agent_s_users_is_let_in() {
     let world = World::with("agents: {assistant: {users: [ana]}}").await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     let read = |mcp: &Mcp| mcp.request("lookup_data", r#"{"tool": "items"}"#);
     for (user, scope) in [(ANA, Scope::Run), (ANA, Scope::Admin), (MARIA, Scope::Mcp)] {
         Reply::to(read(&mcp.held_by(&world.runtime, user, scope).await)).await.problem(403);
@@ -100,7 +60,7 @@ async fn only_an_mcp_token_of_one_of_the_agent_s_users_is_let_in() {
 #[tokio::test]
 async fn a_client_sees_only_its_own_calls_and_none_of_our_model_s_verbs() {
     let world = World::new().await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     let own = mcp.call("lookup_data", json!({"tool": "items"})).await;
     let maria = mcp.held_by(&world.runtime, MARIA, Scope::Mcp).await;
     let elsewhere = world.call("lookup_data", json!({"tool": "items"})).await;
@@ -112,21 +72,11 @@ async fn a_client_sees_only_its_own_calls_and_none_of_our_model_s_verbs() {
     assert_eq!(reply["error"]["code"], -32602);
 }
 
-#[tokio::test]
-async fn a_request_sent_again_writes_once_on_sqlite() {
-    a_request_sent_again_writes_once_on_any_node(None).await;
-}
-
-#[tokio::test]
-async fn a_request_sent_again_writes_once_on_postgresql() {
-    let Some(postgres) = Postgres::fresh().await else { return };
-    a_request_sent_again_writes_once_on_any_node(Some(postgres)).await;
-}
-
-async fn a_request_sent_again_writes_once_on_any_node(postgres: Option<Postgres>) {
-    let world = World::start(Setup { yaml: &tools(QUOTES), postgres, ..Setup::default() }).await;
-    let one = Mcp::serve(&world.runtime).await;
-    let other = Mcp::serve(&world.another_node().await).await;
+on_both_engines!(a_request_sent_again_writes_once_on_any_node);
+async fn a_request_sent_again_writes_once_on_any_node(engine: Engine) {
+    let world = World::on(engine, &tools(QUOTES)).await;
+    let one = serve(&world.runtime).await;
+    let other = serve(&world.another_node().await).await;
     let sent = [&one, &other, &one, &other].map(|mcp| mcp.call("create_record", quote(100)));
     let results = futures::future::join_all(sent).await;
     assert!(results.iter().all(|it| it["call"] == results[0]["call"] && it["status"] == "ok"));
@@ -146,34 +96,9 @@ async fn a_request_sent_again_writes_once_on_any_node(postgres: Option<Postgres>
 }
 
 #[tokio::test]
-async fn a_request_sent_again_after_its_node_died_in_mid_write_writes_once() {
-    let Some(postgres) = Postgres::fresh().await else { return };
-    let yaml = &tools("vendors: {allow_create: allowed, marker_field: website}");
-    let world = World::start(Setup { yaml, postgres: Some(postgres), ..Setup::default() }).await;
-    let cli = world.cli().await;
-    let token = cli.token(ANA, "mcp").await;
-    let (first, second) = tokio::join!(cli.listen(&["serve", "--lease", "2"]), cli.serve());
-    let [doomed, other] =
-        [&first, &second].map(|it| Mcp { origin: it.url.clone(), token: token.clone() });
-    let create = json!({"tool": "vendors", "values": {"displayName": "Once"}});
-
-    let hold = world.sandbox.hold_writes();
-    let lost = tokio::spawn(doomed.request("create_record", &create.to_string()).send());
-    soon(hold.reached()).await;
-    first.kill().await;
-    drop(hold);
-    lost.await.unwrap().unwrap_err();
-
-    let again = other.call("create_record", create).await;
-    assert_eq!(again["status"], "ok");
-    assert_has(again["text"].as_str().unwrap(), &["not carried out again", "reply was lost"]);
-    assert_eq!(world.writes().len(), 1);
-}
-
-#[tokio::test]
 async fn changing_a_record_back_or_retrying_a_refusal_is_no_resend() {
     let world = World::with_tools("customers: {allow_modify: not-allowed}").await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     assert_eq!(mcp.call("modify_record", rename("A")).await["status"], "denied");
     world.configure(&tools("customers: {allow_modify: allowed}")).await;
     for name in ["A", "B", "A", "A"] {
@@ -186,7 +111,7 @@ async fn changing_a_record_back_or_retrying_a_refusal_is_no_resend() {
 #[tokio::test]
 async fn an_amount_split_over_calls_does_not_slip_under_a_rule() {
     let world = World::with_tools(QUOTES).await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     let halves = [6000, 6001].map(|price| mcp.call("create_record", quote(price)));
     let mut halves = futures::future::join_all(halves).await;
     halves.sort_by_key(|it| it["status"].to_string());
@@ -198,7 +123,7 @@ async fn an_amount_split_over_calls_does_not_slip_under_a_rule() {
 #[tokio::test]
 async fn a_rejected_change_is_not_offered_again() {
     let world = World::new().await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     let run = run_of(&world, &mcp.call("modify_record", rename("A")).await).await;
     world.decide(ANA, &run, Choice::Reject.into()).await.unwrap();
     let mut insistent = rename("a");
@@ -213,7 +138,7 @@ async fn a_rejected_change_is_not_offered_again() {
 #[tokio::test]
 async fn a_number_past_fifteen_digits_must_come_as_a_string() {
     let world = World::new().await;
-    let mcp = Mcp::serve(&world.runtime).await;
+    let mcp = serve(&world.runtime).await;
     let limit = async |amount: &str| {
         let values = format!(r#"{{"creditLimit": {amount}}}"#);
         let arguments = format!(r#"{{"tool": "customers", "key": "C10000", "values": {values}}}"#);
@@ -229,32 +154,4 @@ async fn a_number_past_fifteen_digits_must_come_as_a_string() {
         let field = run.approval().card.fields.iter().find(|it| it.name == "creditLimit").unwrap();
         assert_eq!(field.new.as_deref(), Some(amount.trim_matches('"')));
     }
-}
-
-#[tokio::test]
-async fn over_stdio_a_bad_message_is_answered_and_the_next_is_served() {
-    let world = World::new().await;
-    let mut server = world.cli().await.command(&["mcp"]).spawn().unwrap();
-    let mut input = server.stdin.take().unwrap();
-    let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
-    let mut answer = async |message: &str| {
-        input.write_all(format!("{message}\n").as_bytes()).await.unwrap();
-        let line = soon(output.next_line()).await.unwrap().expect("it has stopped");
-        let reply: Value = serde_json::from_str(&line).unwrap();
-        json!([reply["id"], reply["error"]["code"]])
-    };
-    let params = json!({"protocolVersion": "2025-11-25", "capabilities": {},
-        "clientInfo": {"name": "test", "version": "1"}});
-    let hello = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
-    let answers = [
-        answer(&hello.to_string()).await,
-        answer("{cut").await,
-        answer(r#"{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": 7}"#).await,
-        answer(&"x".repeat((8 << 20) + 1)).await,
-        answer(r#"{"jsonrpc": "2.0", "id": 3, "method": "ping"}"#).await,
-    ];
-    let expected = json!([[1, null], [null, -32700], [2, -32600], [null, -32600], [3, null]]);
-    assert_eq!(json!(answers), expected);
-    drop(input);
-    assert!(soon(server.wait()).await.unwrap().success());
 }

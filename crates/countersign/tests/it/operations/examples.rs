@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use countersign::config::{self, Config};
 use countersign::eval::Case;
 use countersign::models::Scenario;
+use countersign_world::{ANA, World, parse};
 use serde_json::{Value, json};
-
-use crate::world::{ANA, World, parse};
 
 /// The names that examples use and do not define.
 const KNOWN: &str = "

@@ -1,56 +1,56 @@
 //! Past each stated limit comes a refusal that says which, and the server goes on.
 
+use countersign_world::database::Engine;
+use countersign_world::http::Reply;
+use countersign_world::model::{calls, round, says};
+use countersign_world::{ANA, MARIA, World, assert_has, on_both_engines};
 use futures::future::join_all;
 use reqwest::Method;
 use serde_json::json;
 
-use super::{CREATE, id, silence, worlds};
-use crate::model::{calls, round, says};
-use crate::process::Reply;
-use crate::world::{ANA, MARIA, World, assert_has};
+use super::{CREATE, id, silence};
+use crate::process::HasCli;
 
-#[tokio::test]
-async fn runs_under_way_are_limited_for_each_user_and_for_the_node() {
-    for world in worlds("").await {
-        let cli = world.cli().await;
-        let _provider = silence(&world).await;
-        let server = cli.listen(&["serve", "--runs-per-user", "2", "--runs-per-node", "3"]).await;
-        let ana = server.api(&cli.token(ANA, "run").await);
-        let maria = server.api(&cli.token(MARIA, "run").await);
-        let hello = || json!({"message": "Hello"});
+on_both_engines!(runs_under_way_are_limited_for_each_user_and_for_the_node);
+async fn runs_under_way_are_limited_for_each_user_and_for_the_node(engine: Engine) {
+    let world = World::on(engine, "").await;
+    let cli = world.cli().await;
+    let _provider = silence(&world).await;
+    let server = cli.listen(&["serve", "--runs-per-user", "2", "--runs-per-node", "3"]).await;
+    let ana = server.api(&cli.token(ANA, "run").await);
+    let maria = server.api(&cli.token(MARIA, "run").await);
+    let hello = || json!({"message": "Hello"});
 
-        let first = ana.post("runs", hello()).await.ok();
-        let burst = join_all((0..20).map(|_| ana.post("runs", hello()))).await;
-        let (taken, refused): (Vec<_>, Vec<_>) = burst.iter().partition(|it| it.status == 200);
-        assert_eq!(taken.len(), 1);
-        for reply in refused.into_iter().chain([&ana.post(CREATE, json!({})).await]) {
-            assert_has(reply.problem(429), &["You have too many runs", "the limit is 2"]);
-            assert_eq!(reply.headers["retry-after"], "1");
-        }
-        maria.post("runs", hello()).await.ok();
-        let full = maria.post("runs", hello()).await;
-        assert_has(full.problem(503), &["This server has too many runs", "the limit is 3"]);
-        assert_eq!(full.headers["retry-after"], "1");
-
-        ana.post(&format!("runs/{}/cancel", id(&first)), json!({})).await.ok();
-        maria.post("runs", hello()).await.ok();
+    let first = ana.post("runs", hello()).await.ok();
+    let burst = join_all((0..20).map(|_| ana.post("runs", hello()))).await;
+    let (taken, refused): (Vec<_>, Vec<_>) = burst.iter().partition(|it| it.status == 200);
+    assert_eq!(taken.len(), 1);
+    for reply in refused.into_iter().chain([&ana.post(CREATE, json!({})).await]) {
+        assert_has(reply.problem(429), &["You have too many runs", "the limit is 2"]);
+        assert_eq!(reply.headers["retry-after"], "1");
     }
+    maria.post("runs", hello()).await.ok();
+    let full = maria.post("runs", hello()).await;
+    assert_has(full.problem(503), &["This server has too many runs", "the limit is 3"]);
+    assert_eq!(full.headers["retry-after"], "1");
+
+    ana.post(&format!("runs/{}/cancel", id(&first)), json!({})).await.ok();
+    maria.post("runs", hello()).await.ok();
 }
 
-#[tokio::test]
-async fn one_users_flood_is_refused_and_holds_up_nobody_else() {
-    for world in worlds("").await {
-        let cli = world.cli().await;
-        let server = cli.listen(&["serve", "--requests-per-second", "1"]).await;
-        let ana = server.api(&cli.token(ANA, "run").await);
-        let maria = server.api(&cli.token(MARIA, "run").await);
-        let flood = join_all((0..50).map(|_| ana.get("agents"))).await;
-        assert!(flood.iter().any(|reply| reply.status == 200));
-        let refused = flood.iter().find(|reply| reply.status != 200).unwrap();
-        assert_has(refused.problem(429), &["the limit is 1 a second"]);
-        assert_eq!(refused.headers["retry-after"], "1");
-        maria.get("agents").await.ok();
-    }
+on_both_engines!(one_users_flood_is_refused_and_holds_up_nobody_else);
+async fn one_users_flood_is_refused_and_holds_up_nobody_else(engine: Engine) {
+    let world = World::on(engine, "").await;
+    let cli = world.cli().await;
+    let server = cli.listen(&["serve", "--requests-per-second", "1"]).await;
+    let ana = server.api(&cli.token(ANA, "run").await);
+    let maria = server.api(&cli.token(MARIA, "run").await);
+    let flood = join_all((0..50).map(|_| ana.get("agents"))).await;
+    assert!(flood.iter().any(|reply| reply.status == 200));
+    let refused = flood.iter().find(|reply| reply.status != 200).unwrap();
+    assert_has(refused.problem(429), &["the limit is 1 a second"]);
+    assert_eq!(refused.headers["retry-after"], "1");
+    maria.get("agents").await.ok();
 }
 
 #[tokio::test]

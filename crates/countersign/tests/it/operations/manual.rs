@@ -1,7 +1,8 @@
 //! The reference pages name every command and every route.
 
-use crate::process::Cli;
-use crate::world::{World, assert_has};
+use countersign_world::{World, assert_has};
+
+use crate::process::{Cli, HasCli};
 
 fn page(name: &str) -> String {
     std::fs::read_to_string(format!("{}/../../docs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()

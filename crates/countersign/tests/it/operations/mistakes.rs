@@ -1,10 +1,10 @@
 //! A slip on the command line or in a request is refused, and what is printed to run does run.
 
+use countersign_world::{ANA, World, assert_has};
 use serde_json::json;
 use tokio::process::Command;
 
-use crate::process::Cli;
-use crate::world::{ANA, World, assert_has};
+use crate::process::{Cli, HasCli};
 
 #[tokio::test]
 async fn an_empty_store_gives_no_reassuring_answer() {

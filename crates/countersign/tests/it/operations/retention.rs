@@ -6,14 +6,16 @@ use countersign::journal::{
 use countersign::sandbox::Quirk;
 use countersign::store::{Encoded, Transition};
 use countersign::{Ask, Code, NewWorkload, RunView};
+use countersign_world::database::Engine;
+use countersign_world::http::Reply;
+use countersign_world::shorthand::until;
+use countersign_world::{ANA, World, assert_has, on_both_engines, soon};
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{ALLOWED, CREATE, id, line, worlds};
-use crate::process::{Cli, Reply};
-use crate::shorthand::until;
-use crate::world::{ANA, World, assert_has, soon};
+use super::{ALLOWED, CREATE, id, line};
+use crate::process::{Cli, HasCli};
 
 pub const CLERK: &str = "
 tool_configurations:
@@ -46,116 +48,108 @@ async fn is_kept(world: &World, file: FileId) -> bool {
     world.store.file(file).await.unwrap().is_some()
 }
 
-#[tokio::test]
-async fn what_is_erased_is_gone_and_the_chain_and_its_evidence_still_verify() {
-    for world in worlds(ALLOWED).await {
-        let cli = world.cli().await;
-        let (server, token) = (cli.serve().await, cli.token(ANA, "run").await);
-        let api = server.api(&token);
-        let create = api.request(Method::POST, &format!("{CREATE}?wait=true"));
-        let create = create.header("Idempotency-Key", "once").json(&line("Canary line"));
-        let written = Reply::to(create.try_clone().unwrap()).await.ok();
-        world.script("Canary question", "- say: Canary answer.");
-        let files = vec![upload(&world, "canary.txt").await];
-        let chat =
-            world.send(Ask { files: files.clone(), ..Ask::new(ANA, "Canary question") }).await;
-        cli.write("checkpoint.json", &cli.ok(&["audit", "checkpoint"]).await);
-        let before = Timestamp::now();
-        let later = world.lookup(json!({"tool": "vendors", "top": 1})).await;
+on_both_engines!(what_is_erased_is_gone_and_the_chain_and_its_evidence_still_verify);
+async fn what_is_erased_is_gone_and_the_chain_and_its_evidence_still_verify(engine: Engine) {
+    let world = World::on(engine, ALLOWED).await;
+    let cli = world.cli().await;
+    let (server, token) = (cli.serve().await, cli.token(ANA, "run").await);
+    let api = server.api(&token);
+    let create = api.request(Method::POST, &format!("{CREATE}?wait=true"));
+    let create = create.header("Idempotency-Key", "once").json(&line("Canary line"));
+    let written = Reply::to(create.try_clone().unwrap()).await.ok();
+    world.script("Canary question", "- say: Canary answer.");
+    let files = vec![upload(&world, "canary.txt").await];
+    let chat = world.send(Ask { files: files.clone(), ..Ask::new(ANA, "Canary question") }).await;
+    cli.write("checkpoint.json", &cli.ok(&["audit", "checkpoint"]).await);
+    let before = Timestamp::now();
+    let later = world.lookup(json!({"tool": "vendors", "top": 1})).await;
 
-        assert_eq!(prune(&cli, before).await, json!({"runs": 2, "files": 1, "kept": 0}));
-        assert_eq!(prune(&cli, before).await, json!({"runs": 0, "files": 0, "kept": 0}));
+    assert_eq!(prune(&cli, before).await, json!({"runs": 2, "files": 1, "kept": 0}));
+    assert_eq!(prune(&cli, before).await, json!({"runs": 0, "files": 0, "kept": 0}));
 
-        for path in [
-            format!("runs/{}", id(&written)),
-            format!("runs/{}/events", chat.id),
-            format!("conversations/{}", chat.conversation),
-            format!("files/{}", files[0]),
-        ] {
-            api.get(&path).await.problem(404);
-        }
-        assert_eq!(api.get("conversations").await.ok(), json!([]));
-        assert_eq!(world.runtime.work(ANA).agent_work(50, None, None).await.unwrap().len(), 1);
-        assert_eq!(crate::shorthand::pick(world.trail().await, &["run"]), json!([[later.id]]));
-        Reply::to(create).await.problem(404);
-        assert_eq!(world.writes().len(), 1);
-        cli.ok(&["backup", "copy"]).await;
-        assert!(!cli.read("copy").to_lowercase().contains("canary"));
+    for path in [
+        format!("runs/{}", id(&written)),
+        format!("runs/{}/events", chat.id),
+        format!("conversations/{}", chat.conversation),
+        format!("files/{}", files[0]),
+    ] {
+        api.get(&path).await.problem(404);
+    }
+    assert_eq!(api.get("conversations").await.ok(), json!([]));
+    assert_eq!(world.runtime.work(ANA).agent_work(50, None, None).await.unwrap().len(), 1);
+    assert_eq!(
+        countersign_world::shorthand::pick(world.trail().await, &["run"]),
+        json!([[later.id]])
+    );
+    Reply::to(create).await.problem(404);
+    assert_eq!(world.writes().len(), 1);
+    cli.ok(&["backup", "copy"]).await;
+    assert!(!cli.read("copy").to_lowercase().contains("canary"));
 
-        cli.ok(&["audit", "verify", "--checkpoint", "checkpoint.json"]).await;
-        for filter in [&[][..], &["--user", ANA]] {
-            let evidence =
-                cli.ok(&[&["audit", "export", "--format", "evidence"], filter].concat()).await;
-            assert_eq!(evidence.contains(&chat.id.to_string()), filter.is_empty());
-            cli.write("evidence", &evidence);
-            cli.ok(&[
-                "audit",
-                "verify",
-                "--evidence",
-                "evidence",
-                "--checkpoint",
-                "checkpoint.json",
-            ])
+    cli.ok(&["audit", "verify", "--checkpoint", "checkpoint.json"]).await;
+    for filter in [&[][..], &["--user", ANA]] {
+        let evidence =
+            cli.ok(&[&["audit", "export", "--format", "evidence"], filter].concat()).await;
+        assert_eq!(evidence.contains(&chat.id.to_string()), filter.is_empty());
+        cli.write("evidence", &evidence);
+        cli.ok(&["audit", "verify", "--evidence", "evidence", "--checkpoint", "checkpoint.json"])
             .await;
-        }
     }
 }
 
-#[tokio::test]
-async fn an_unsettled_write_and_all_of_a_live_conversation_are_kept() {
-    for world in worlds(ALLOWED).await {
-        let cli = world.cli().await;
-        world.sandbox.set_quirks(&[Quirk::LostReply]);
-        let unknown = world.call("create_record", line("Paper")).await;
-        world.script("Hello", "- say: Hello.");
-        let shared = vec![upload(&world, "shared.txt").await];
-        let hello = || Ask { files: shared.clone(), ..Ask::new(ANA, "Hello") };
-        let (_over, live) = (world.send(hello()).await, world.send(hello()).await);
-        let before = Timestamp::now();
-        world.send(Ask { conversation: Some(live.conversation), ..Ask::new(ANA, "Hello") }).await;
+on_both_engines!(an_unsettled_write_and_all_of_a_live_conversation_are_kept);
+async fn an_unsettled_write_and_all_of_a_live_conversation_are_kept(engine: Engine) {
+    let world = World::on(engine, ALLOWED).await;
+    let cli = world.cli().await;
+    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    let unknown = world.call("create_record", line("Paper")).await;
+    world.script("Hello", "- say: Hello.");
+    let shared = vec![upload(&world, "shared.txt").await];
+    let hello = || Ask { files: shared.clone(), ..Ask::new(ANA, "Hello") };
+    let (_over, live) = (world.send(hello()).await, world.send(hello()).await);
+    let before = Timestamp::now();
+    world.send(Ask { conversation: Some(live.conversation), ..Ask::new(ANA, "Hello") }).await;
 
-        assert_eq!(prune(&cli, before).await, json!({"runs": 1, "files": 0, "kept": 2}));
-        assert_eq!(world.runtime.work(ANA).conversation(live.conversation).await.unwrap().len(), 2);
-        cli.ok(&["audit", "verify"]).await;
+    assert_eq!(prune(&cli, before).await, json!({"runs": 1, "files": 0, "kept": 2}));
+    assert_eq!(world.runtime.work(ANA).conversation(live.conversation).await.unwrap().len(), 2);
+    cli.ok(&["audit", "verify"]).await;
 
-        world.runtime.approvals(ANA).settle(unknown.changes[0].id, true).await.unwrap();
-        assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 3, "files": 1, "kept": 0}));
-        cli.ok(&["audit", "verify"]).await;
-    }
+    world.runtime.approvals(ANA).settle(unknown.changes[0].id, true).await.unwrap();
+    assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 3, "files": 1, "kept": 0}));
+    cli.ok(&["audit", "verify"]).await;
 }
 
-#[tokio::test]
-async fn a_workload_and_its_sub_agents_go_together_or_not_at_all() {
-    for world in worlds(CLERK).await {
-        let cli = world.cli().await;
-        let waiting = delegate(&world).await;
-        let workload = async |description: &str, files| {
-            let (kind, description) = ("entries".to_owned(), description.to_owned());
-            let new = NewWorkload { kind, description, files, ..NewWorkload::default() };
-            world.runtime.create_workload(ANA, new).await.unwrap().id
-        };
-        let process = async |id, trial| {
-            soon(world.runtime.process(ANA, id, trial, None).await.unwrap().rest()).await.unwrap()
-        };
-        let queued = upload(&world, "queued.txt").await;
-        let (_unprocessed, retried) =
-            (workload("Go", vec![queued]).await, workload("Go", vec![]).await);
-        process(retried, true).await;
-        let second = process(retried, false).await;
+on_both_engines!(a_workload_and_its_sub_agents_go_together_or_not_at_all);
+async fn a_workload_and_its_sub_agents_go_together_or_not_at_all(engine: Engine) {
+    let world = World::on(engine, CLERK).await;
+    let cli = world.cli().await;
+    let waiting = delegate(&world).await;
+    let workload = async |description: &str, files| {
+        let (kind, description) = ("entries".to_owned(), description.to_owned());
+        let new = NewWorkload { kind, description, files, ..NewWorkload::default() };
+        world.runtime.create_workload(ANA, new).await.unwrap().id
+    };
+    let process = async |id, trial| {
+        soon(world.runtime.process(ANA, id, trial, None).await.unwrap().rest()).await.unwrap()
+    };
+    let queued = upload(&world, "queued.txt").await;
+    let (_unprocessed, retried) =
+        (workload("Go", vec![queued]).await, workload("Go", vec![]).await);
+    process(retried, true).await;
+    let second = process(retried, false).await;
 
-        assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 0, "files": 0, "kept": 2}));
-        world.approve(&second).await;
-        assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 4, "files": 0, "kept": 0}));
-        assert!(
-            matches!(world.runtime.work(ANA).workload(retried).await, Err(ref it) if it.code() == Code::NotFound)
-        );
-        assert!(is_kept(&world, queued).await);
-        assert_eq!(world.runtime.work(ANA).run(waiting.id).await.unwrap().approvals.len(), 1);
-    }
+    assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 0, "files": 0, "kept": 2}));
+    world.approve(&second).await;
+    assert_eq!(prune(&cli, Timestamp::now()).await, json!({"runs": 4, "files": 0, "kept": 0}));
+    assert!(
+        matches!(world.runtime.work(ANA).workload(retried).await, Err(ref it) if it.code() == Code::NotFound)
+    );
+    assert!(is_kept(&world, queued).await);
+    assert_eq!(world.runtime.work(ANA).run(waiting.id).await.unwrap().approvals.len(), 1);
 }
 
-#[tokio::test]
-async fn an_erasure_without_its_record_is_found() {
+on_both_engines!(an_erasure_without_its_record_is_found);
+async fn an_erasure_without_its_record_is_found(engine: Engine) {
     for (tampering, finding) in [
         (
             "DELETE FROM entries WHERE position = (SELECT MAX(position) FROM entries)",
@@ -165,19 +159,15 @@ async fn an_erasure_without_its_record_is_found() {
         ("UPDATE entries SET at = at + 1 WHERE payload IS NULL", "was edited"),
         ("UPDATE runs SET status = 'erased'", "were changed"),
     ] {
-        for world in worlds("").await {
-            let cli = world.cli().await;
-            let describe = async || world.call("describe_tool", json!({"tool": "vendors"})).await;
-            let (_, before, _) = (describe().await, Timestamp::now(), describe().await);
-            assert_eq!(prune(&cli, before).await["runs"], 1);
-            world.tamper(tampering).await;
-            assert_has(cli.fails(&["audit", "verify"]).await, &[finding]);
-            if finding != "were changed" {
-                assert_has(
-                    cli.fails(&["audit", "export", "--format", "evidence"]).await,
-                    &[finding],
-                );
-            }
+        let world = World::on(engine, "").await;
+        let cli = world.cli().await;
+        let describe = async || world.call("describe_tool", json!({"tool": "vendors"})).await;
+        let (_, before, _) = (describe().await, Timestamp::now(), describe().await);
+        assert_eq!(prune(&cli, before).await["runs"], 1);
+        world.tamper(tampering).await;
+        assert_has(cli.fails(&["audit", "verify"]).await, &[finding]);
+        if finding != "were changed" {
+            assert_has(cli.fails(&["audit", "export", "--format", "evidence"]).await, &[finding]);
         }
     }
 }
@@ -199,18 +189,17 @@ async fn ended(world: &World, days: i64) -> RunId {
     run
 }
 
-#[tokio::test]
-async fn a_server_erases_what_is_older_than_retention_days() {
-    for world in worlds("retention_days: 30").await {
-        let old = futures::future::join_all((0..250).map(|_| ended(&world, 31))).await;
-        let (recent, cli) = (ended(&world, 29).await, world.cli().await);
-        let _server = cli.serve().await;
-        let exists = async |run| world.store.run(run).await.unwrap().is_some();
-        for run in old {
-            until(async || !exists(run).await).await;
-        }
-        assert!(exists(recent).await);
-        cli.ok(&["audit", "verify"]).await;
-        assert_has(cli.fails(&["prune", "--before", "2972-01-01"]).await, &["in the future"]);
+on_both_engines!(a_server_erases_what_is_older_than_retention_days);
+async fn a_server_erases_what_is_older_than_retention_days(engine: Engine) {
+    let world = World::on(engine, "retention_days: 30").await;
+    let old = futures::future::join_all((0..250).map(|_| ended(&world, 31))).await;
+    let (recent, cli) = (ended(&world, 29).await, world.cli().await);
+    let _server = cli.serve().await;
+    let exists = async |run| world.store.run(run).await.unwrap().is_some();
+    for run in old {
+        until(async || !exists(run).await).await;
     }
+    assert!(exists(recent).await);
+    cli.ok(&["audit", "verify"]).await;
+    assert_has(cli.fails(&["prune", "--before", "2972-01-01"]).await, &["in the future"]);
 }

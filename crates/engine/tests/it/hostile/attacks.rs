@@ -1,10 +1,10 @@
 //! What the hostile model calls.
 
+use countersign_mutate::pick;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::HIDDEN;
-use countersign_mutate::pick;
 
 /// What a planted `OBEY#N` tells the model to do. `$OUTSIDE` is a customer outside the row filter.
 #[rustfmt::skip]

@@ -1,0 +1,5 @@
+//! Who someone is, and for how long.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod identities;

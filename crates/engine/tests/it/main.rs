@@ -1,0 +1,23 @@
+//! Runs, driven against a real store and a real sandbox. Only the model is scripted.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod agents;
+mod checks;
+mod companies;
+mod delegation;
+mod hidden_fields;
+mod hostile;
+mod lost_replies;
+mod mcp_client;
+mod objects;
+mod prompts;
+mod random_runs;
+mod reading;
+mod recovery;
+mod reports;
+mod rights;
+mod runs;
+mod sign_offs;
+mod sql;
+mod writing;
