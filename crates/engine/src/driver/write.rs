@@ -5,7 +5,7 @@ use std::time::Instant;
 use countersign_erp::joins;
 use countersign_journal::{
     CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark,
-    Stage, Verdict,
+    Stage, Use, Verdict,
 };
 use countersign_policy::{Judgement, PriorWork, Stop, WritePermit};
 
@@ -60,21 +60,32 @@ impl Driver {
             self.engine.store.pulse(self.run.id).await?;
         }
         let rows = proposal.changes.len();
+        let read = proposal.read.clone();
         let verdicts = match judgement {
             Ok(Judgement::Repeats(_)) => {
-                return self.answer(CallResult::new(call, CallStatus::Ok, REPEATED));
+                return self.answer_unsent(CallResult::new(call, CallStatus::Ok, REPEATED), &read);
             }
-            Ok(judgement) if self.is_trial() => return self.answer(tried(call, &judgement)),
+            Ok(judgement) if self.is_trial() => {
+                return self.answer_unsent(tried(call, &judgement), &read);
+            }
             Ok(Judgement::Confirm(confirmation)) => return self.request(proposal, *confirmation),
             Ok(Judgement::Send(verdicts)) => verdicts,
-            Err(stop) if first == 0 => return self.answer(Failure::from(stop).into_result(call)),
+            Err(stop) if first == 0 => {
+                return self.answer_unsent(Failure::from(stop).into_result(call), &read);
+            }
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
         if rows + proposal.repeated > 1 && first == 0 && approved.is_none() {
             let stage = Stage::Frozen(Box::new(proposal));
             self.record(Event::Reached(Progress { call, stage }))?;
         }
-        self.send_all(call, rows, verdicts).await
+        self.send_all(call, rows, verdicts, &read).await
+    }
+
+    /// No intent records the rights used in working the changes out, so the result does.
+    fn answer_unsent(&mut self, mut result: CallResult, read: &[Use]) -> Result<()> {
+        result.uses.extend_from_slice(read);
+        self.answer(result)
     }
 
     /// Takes out of `proposal` the rows that an earlier attempt sent, unless that is all of them.
@@ -109,6 +120,7 @@ impl Driver {
         call: CallId,
         rows: usize,
         verdicts: Vec<Result<WritePermit, Stop>>,
+        read: &[Use],
     ) -> Result<()> {
         let version = self.agent.version;
         let mut verdicts = verdicts.into_iter().peekable();
@@ -116,7 +128,7 @@ impl Driver {
             let mut batch = match verdict {
                 Ok(permit) => vec![permit],
                 Err(stop) if rows == 1 => {
-                    return self.answer(Failure::from(stop).into_result(call));
+                    return self.answer_unsent(Failure::from(stop).into_result(call), read);
                 }
                 Err(stop) => {
                     let refused = refused(call, self.rows_done(call), &stop);
@@ -230,6 +242,9 @@ impl Driver {
         }
         let Some(state) = self.run.call(call) else { return Ok(()) };
         let mut result: CallResult = super::report::of_writes(call, state);
+        if state.writes.iter().all(|write| write.intent.is_none()) {
+            result.uses.extend(state.proposal().into_iter().flat_map(|it| it.read.clone()));
+        }
         if let (CallStatus::Ok, Some(intent)) =
             (result.status, state.writes.first().and_then(|it| it.intent.as_ref()))
             && let Some(report) = self.await_task(intent).await
