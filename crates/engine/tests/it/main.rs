@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod agents;
+mod briefings;
 mod checks;
 mod companies;
 mod delegation;
@@ -11,6 +12,7 @@ mod hostile;
 mod lost_replies;
 mod mcp_client;
 mod objects;
+mod own_tools;
 mod prompts;
 mod random_runs;
 mod reading;

@@ -2,7 +2,7 @@
 
 use countersign_journal::{CallStatus, Layer, Verdict};
 use countersign_runtime::{Ask, Code};
-use countersign_world::shorthand::{cell, pick};
+use countersign_world::shorthand::cell;
 use countersign_world::{ANA, Inspect, World, assert_has, tools};
 use serde_json::json;
 

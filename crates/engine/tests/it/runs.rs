@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use countersign_journal::{CallStatus, Invocation, RunStatus, Turn, Usage};
-use countersign_runtime::{
-    Ask, Choice, Code, Context, Effect, Failure, Handle, Options, Runtime, Tool,
-};
+use countersign_runtime::{Ask, Choice, Code, Context, Effect, Failure, Options, Runtime, Tool};
 use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT, booking, follow_up, interrupt_a_write};
 use countersign_world::model::{calls, round, says};
 use countersign_world::shorthand::{pick, until};

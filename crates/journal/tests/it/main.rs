@@ -1,13 +1,16 @@
 //! The state machine is offered events at random, and must keep its invariants whatever it takes.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod concerns;
 mod plans;
+mod steps;
+
+use std::collections::BTreeSet;
 
 use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Card, Context,
-    ConversationId, Decision, Draft, End, Event, FORMAT, Intent, Operation, Outcome, Plan,
-    Proposal, Ruling, Run, RunEntry, RunId, RunStatus, Start, Turn, WriteId,
+    ConversationId, Decision, Draft, End, Event, FORMAT, Intent, Layer, Operation, Outcome, Plan,
+    Proposal, Ruling, Run, RunEntry, RunId, RunStatus, Start, Turn, Verdict, WriteId,
 };
 use fastrand::Rng;
 use jiff::Timestamp;
@@ -169,4 +172,41 @@ fn whatever_is_offered_a_write_is_sent_once_as_approved_and_every_call_gets_one_
         approved_writes > 20 && ended > 20,
         "the events reach too little: {approved_writes}, {ended}"
     );
+}
+
+#[test]
+fn whatever_is_offered_each_calls_next_step_and_verdict_follow_from_its_events() {
+    let verdicts = [None, Some(Verdict::Allowed), Some(Verdict::Denied(Layer::ToolSetting))];
+    let mut reached = BTreeSet::new();
+    for seed in 0..300 {
+        let mut rng = Rng::with_seed(seed);
+        let mut taken = vec![started()];
+        let mut run = Run::begin(taken[0].clone()).unwrap();
+        for _ in 0..150 {
+            let mut event = event(&run, &mut rng);
+            match &mut event {
+                Event::Result(result) => result.verdict = rng.choice(verdicts).unwrap(),
+                Event::Decided(Decision { ruling: Ruling::Approved { plans, .. }, .. })
+                    if rng.bool() =>
+                {
+                    *plans = vec![plan(&mut rng), plan(&mut rng)];
+                }
+                _ => {}
+            }
+            let offered = entry(run.id, run.sequence + 1, event);
+            if run.apply(offered.clone()).is_err() {
+                continue;
+            }
+            taken.push(offered);
+            let mut waits = false;
+            for (call, state) in run.calls() {
+                let step = steps::check(call.id, state, &taken, seed);
+                waits |= step == "wait";
+                reached.insert(step);
+            }
+            assert_eq!(waits, run.open_approval().is_some(), "seed {seed}");
+        }
+    }
+    let steps = ["begin", "conclude", "report", "wait", "write", "write as edited"];
+    assert_eq!(reached, steps.into());
 }

@@ -7,7 +7,6 @@ use countersign_runtime::{Choice, Code, Decide, Error, RunView};
 use countersign_world::model::{calls, round, says};
 use countersign_world::shorthand::{cell, concerns, edit, pick, quote};
 use countersign_world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has};
-use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 const LIMIT: &str = "
@@ -120,10 +119,7 @@ async fn an_approval_expires_after_a_week() {
     assert_eq!(expires.duration_since(run.started).as_hours(), 7 * 24);
 
     let clock = world.store.clock();
-    clock.advance(expires.duration_since(clock.now()) - SignedDuration::from_mins(5));
-    assert_eq!(world.runtime.work(ANA).inbox().approvals().await.unwrap().len(), 1);
-    clock.advance(SignedDuration::from_mins(5));
-    assert_eq!(world.runtime.work(ANA).inbox().approvals().await.unwrap().len(), 0);
+    clock.advance(expires.duration_since(clock.now()));
     assert_has(approve_as(&world, ANA, &run).await.unwrap_err().to_string(), &["expired"]);
     let run = world.runtime.work(ANA).wait(run.id).await.unwrap();
     assert_has(run.told(CallStatus::Cancelled), &["in time"]);

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod approvals;
+mod authority;
+mod changing;
 mod configuration;
 mod configuration_problems;
 mod doctor;
