@@ -87,10 +87,12 @@ impl CallState {
         }
     }
 
+    /// The rights that it has used, also in working out changes that were never sent.
     pub fn uses(&self) -> impl Iterator<Item = &Use> {
+        let proposed = self.proposal().into_iter().flat_map(|proposal| &proposal.read);
         let written =
             self.writes.iter().filter_map(|write| write.intent.as_ref()).flat_map(|it| &it.uses);
-        self.result.iter().flat_map(|result| &result.uses).chain(written)
+        self.result.iter().flat_map(|result| &result.uses).chain(proposed).chain(written)
     }
 
     /// Its changes, where they were stored before any was sent.

@@ -13,8 +13,12 @@ use countersign::{Ask, Choice, Decide, Health, Options, RunView, Runtime};
 use countersign_world::model::Puppet;
 use countersign_world::{Inspect, soon};
 use futures::FutureExt;
+use rust_decimal::{Decimal, RoundingStrategy};
 use tempfile::TempDir;
 
+#[path = "../../examples/own_proposal.rs"]
+#[expect(dead_code, reason = "its `main` would use a provider's key, if one were set")]
+mod own_proposal;
 #[path = "../../examples/own_tool.rs"]
 #[expect(dead_code, reason = "its `main` would use a provider's key, if one were set")]
 mod own_tool;
@@ -125,6 +129,21 @@ async fn the_architect_takes_over_on_another_model() {
     let mut asked = asked.lock().unwrap().clone();
     asked.sort();
     assert_eq!(asked, [vec!["large"; 3], vec!["small"; 5]].concat());
+}
+
+#[tokio::test]
+async fn the_library_example_that_proposes_books_one_per_cent_once_approved() {
+    let (waiting, done) = own_proposal::accrue("C10000").await.unwrap();
+    let amount = waiting.approval().card.fields.iter().find(|it| it.name == "amount").unwrap();
+    let sandbox = countersign::sandbox::Sandbox::open(Default::default()).unwrap();
+    let server = sandbox.serve(([127, 0, 0, 1], 0).into()).await.unwrap();
+    let company =
+        countersign_world::company::Company::new(server.url(), countersign::sandbox::COMPANY);
+    let owed = company.one("customers", "number eq 'C10000'").await["balanceDue"].to_string();
+    let rebate = owed.parse::<Decimal>().unwrap() / Decimal::ONE_HUNDRED;
+    let rebate = rebate.round_dp_with_strategy(2, RoundingStrategy::MidpointAwayFromZero);
+    assert_eq!(amount.new.as_ref().unwrap().parse(), Ok(rebate));
+    assert_eq!((done.statuses(), done.changes.len()), (vec![CallStatus::Ok], 1));
 }
 
 #[tokio::test]

@@ -3,10 +3,11 @@
 use countersign::journal::CallStatus;
 use countersign::sandbox::Quirk;
 use countersign::{Choice, Decide};
+use countersign_world::shorthand::{edit, quote};
+use countersign_world::{ANA, Inspect, World, assert_has};
 use serde_json::json;
 
-use crate::shorthand::{edit, quote};
-use crate::world::{ANA, Inspect, World, assert_has};
+use crate::process::HasCli;
 
 #[tokio::test]
 async fn a_card_and_its_receipt_put_names_in_words_and_leave_values_alone() {

@@ -242,9 +242,6 @@ impl Driver {
         }
         let Some(state) = self.run.call(call) else { return Ok(()) };
         let mut result: CallResult = super::report::of_writes(call, state);
-        if state.writes.iter().all(|write| write.intent.is_none()) {
-            result.uses.extend(state.proposal().into_iter().flat_map(|it| it.read.clone()));
-        }
         if let (CallStatus::Ok, Some(intent)) =
             (result.status, state.writes.first().and_then(|it| it.intent.as_ref()))
             && let Some(report) = self.await_task(intent).await

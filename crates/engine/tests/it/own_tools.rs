@@ -207,6 +207,9 @@ async fn what_it_read_stays_on_record_while_its_card_waits_and_once_that_is_reje
     world.decide(ANA, &run, Choice::Reject.into()).await.unwrap();
     let answer = async || world.runtime.work(MARIA).run(run.id).await.unwrap().answer;
     assert_eq!(answer().await.as_deref(), Some("Done."));
+    // A later run of the workload is shown only to those who may read what this one has used.
+    let recorded = world.runtime.audit().run(run.id).await.unwrap();
+    assert!(recorded.uses().any(|used| used.object == "vendors" && used.right == 'R'));
     let sales = "
         permission_sets: {sales: {permissions: {customers: R}}}
         users: {maria: {permission_sets: [sales]}}";

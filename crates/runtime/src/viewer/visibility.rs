@@ -44,10 +44,9 @@ pub(crate) fn covers_plan(policy: &Policy, user: &str, plan: &Plan) -> bool {
 
 /// A card shows its record before any write has used a right.
 fn covers_call(policy: &Policy, user: &str, call: &CallState) -> bool {
-    let cards = || call.approvals.iter().map(|state| &state.approval);
-    let mut uses = call.uses().chain(cards().flat_map(|card| &card.proposal.read));
-    uses.all(|used| covers(policy, user, used))
-        && cards().filter_map(|card| card.plans.first()).all(|it| covers_plan(policy, user, it))
+    let mut shown = call.approvals.iter().filter_map(|state| state.approval.plans.first());
+    call.uses().all(|used| covers(policy, user, used))
+        && shown.all(|plan| covers_plan(policy, user, plan))
 }
 
 pub(super) fn covers_run(policy: &Policy, user: &str, run: &Run) -> bool {

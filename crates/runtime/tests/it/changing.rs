@@ -1,7 +1,7 @@
 //! Every way to change the configuration keeps the same rules.
 
 use countersign_config::{self as config, Config};
-use countersign_runtime::{Applied, Code, Error, Revision, Scope, Setup};
+use countersign_runtime::{Applied, Code, Error, Revision, Scope, Setup, ToolCheck};
 use countersign_world::{ANA, MARIA, World, assert_has};
 use secrecy::ExposeSecret;
 use serde_json::value::to_raw_value;
@@ -67,7 +67,7 @@ async fn change(
 ) -> Result<Applied, Error> {
     let loaded = entry.within(&setup.configuration(None).await.unwrap().1);
     match way {
-        Way::Apply => setup.apply(Revision { loaded, based_on, is_offline: false }).await,
+        Way::Apply => setup.apply(Revision { loaded, based_on, ..Revision::default() }).await,
         Way::Submit => setup.submit(loaded, based_on).await,
         Way::Edit => {
             let value = entry.value.as_ref().map(|it| to_raw_value(it).unwrap());
@@ -118,7 +118,7 @@ async fn only_the_operator_may_leave_no_administrator_and_is_warned() {
 #[tokio::test]
 async fn a_tool_that_newly_does_not_fit_is_refused_unless_offline() {
     let entry = Entry::misfit();
-    for way in WAYS {
+    for way in [Way::Apply, Way::Submit, Way::Edit] {
         let world = world_for(way, &entry).await;
         let setup = signed_in(&world).await;
         let (before, config) = world.runtime.configuration().await.unwrap();
@@ -126,13 +126,30 @@ async fn a_tool_that_newly_does_not_fit_is_refused_unless_offline() {
         assert_eq!(refused.code(), Code::InvalidConfiguration, "{way:?}");
         assert_has(refused.to_string(), &["shoeSize"]);
 
-        let offline = Revision { loaded: entry.within(&config), based_on: None, is_offline: true };
+        let offline =
+            Revision { loaded: entry.within(&config), based_on: None, tool_check: ToolCheck::Skip };
         assert_eq!(setup.apply(offline).await.unwrap().version, before + 1, "{way:?}");
+
+        // Now that it is in force, only a check of all tools still refuses it.
+        let whole =
+            Revision { loaded: entry.within(&config), based_on: None, tool_check: ToolCheck::All };
+        assert_eq!(setup.apply(whole).await.unwrap_err().code(), Code::InvalidConfiguration);
     }
 }
 
+fn misfits(applied: &Applied) -> usize {
+    applied.warnings.iter().filter(|it| it.code == config::Code::DoesNotFit).count()
+}
+
 #[tokio::test]
-async fn an_import_of_a_tool_that_does_not_fit_is_refused() {
+async fn a_version_with_a_tool_that_does_not_fit_is_restored_with_a_warning() {
+    let world = world_for(Way::Restore, &Entry::misfit()).await;
+    let restored = signed_in(&world).await.restore(2).await.unwrap();
+    assert_eq!((restored.version, misfits(&restored)), (4, 1));
+}
+
+#[tokio::test]
+async fn an_import_of_a_tool_that_does_not_fit_gives_a_warning() {
     let world = World::new().await;
     let setup = signed_in(&world).await;
     let export = |page: u32| {
@@ -141,9 +158,8 @@ async fn an_import_of_a_tool_that_does_not_fit_is_refused() {
     };
     assert_eq!(setup.import("vendors.json", export(30010).as_bytes()).await.unwrap().version, 2);
     // The sandbox has no projects.
-    let refused = setup.import("projects.json", export(30050).as_bytes()).await;
-    assert_eq!(refused.unwrap_err().code(), Code::InvalidConfiguration);
-    assert_eq!(version(&world).await, 2);
+    let imported = setup.import("projects.json", export(30050).as_bytes()).await.unwrap();
+    assert_eq!((imported.version, misfits(&imported)), (3, 1));
 }
 
 #[tokio::test]

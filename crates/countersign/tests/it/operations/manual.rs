@@ -53,6 +53,15 @@ async fn every_route_has_a_row() {
     assert_eq!(routes, [""; 0]);
 }
 
+#[test]
+fn every_code_of_an_error_or_of_a_run_is_named() {
+    let page = page("api.md");
+    let of_errors = countersign::Code::ALL.iter().map(|code| code.name());
+    let of_runs = countersign::journal::EndCause::ALL.iter().map(|cause| cause.name());
+    let missing = of_errors.chain(of_runs).filter(|code| !page.contains(&format!("`{code}`")));
+    assert_eq!(Vec::from_iter(missing), [""; 0]);
+}
+
 #[tokio::test]
 async fn completions_know_the_commands_and_need_no_store() {
     let folder = tempfile::tempdir().unwrap();
