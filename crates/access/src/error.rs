@@ -21,6 +21,8 @@ pub enum Error {
     MissingRole { user: String, roles: &'static [Role] },
     #[error("A token cannot do this. Sign in to the web app.")]
     NeedsSession,
+    #[error("This principal was made by another runtime. Show the credential to this one.")]
+    PrincipalOfOtherNode,
 
     #[error("The name or the password is wrong.")]
     WrongNameOrPassword,

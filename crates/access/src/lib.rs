@@ -60,7 +60,14 @@ impl Access {
     /// Whoever has opened the store could change anything in it, so they have every authority.
     /// `name` is the user that they act as, or who the audit trail says made a change.
     pub fn operator(&self, name: &str) -> Principal {
-        Principal::new(name, Vec::new(), Credential::Operator)
+        Principal::new(&self.store, name, Vec::new(), Credential::Operator)
+    }
+
+    pub fn authorise(&self, principal: &Principal, authority: Authority) -> Result<()> {
+        if !principal.is_from(&self.store) {
+            return Err(Error::PrincipalOfOtherNode);
+        }
+        principal.require(authority)
     }
 
     /// Drops the credentials of the users that `after` no longer has, so that whoever is given

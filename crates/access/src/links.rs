@@ -86,6 +86,7 @@ impl Links {
         check_new(name, password)?;
         self.use_up(secret).await?;
         Ok(Principal::new(
+            &self.store,
             name,
             vec![Role::Admin],
             Credential::Session { may_reset_password: true },

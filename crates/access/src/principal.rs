@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use countersign_config::Role;
+use countersign_store::Store;
 use countersign_table::unknown;
 
 use crate::{Error, Result};
@@ -12,6 +13,8 @@ use crate::{Error, Result};
 /// It holds the roles that its user had when it was made, so make one for each request.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Principal {
+    /// The node that made it. In another store, the same name may be someone else.
+    node: Arc<str>,
     name: Arc<str>,
     roles: Vec<Role>,
     credential: Credential,
@@ -82,15 +85,19 @@ impl Authority {
 }
 
 impl Principal {
-    pub(crate) fn new(name: &str, roles: Vec<Role>, credential: Credential) -> Self {
-        Self { name: name.into(), roles, credential }
+    pub(crate) fn new(store: &Store, name: &str, roles: Vec<Role>, credential: Credential) -> Self {
+        Self { node: store.node().into(), name: name.into(), roles, credential }
     }
 
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub fn require(&self, authority: Authority) -> Result<()> {
+    pub(crate) fn is_from(&self, store: &Store) -> bool {
+        *self.node == *store.node()
+    }
+
+    pub(crate) fn require(&self, authority: Authority) -> Result<()> {
         match &self.credential {
             Credential::Operator => return Ok(()),
             Credential::Session { .. } => {}

@@ -44,6 +44,9 @@ impl Users {
     /// `None` if the user has been removed since the credential was made.
     pub async fn principal(&self, name: &str, credential: Credential) -> Result<Option<Principal>> {
         let config = self.current().await?;
-        Ok(config.users.get(name).map(|user| Principal::new(name, user.roles.clone(), credential)))
+        Ok(config
+            .users
+            .get(name)
+            .map(|user| Principal::new(&self.store, name, user.roles.clone(), credential)))
     }
 }

@@ -211,6 +211,7 @@ fn of_access(error: &access::Error) -> Code {
     match error {
         NoUser(_) => Code::UnknownUser,
         MissingScope(_) | NeedsSession => Code::MissingScope,
+        PrincipalOfOtherNode => Code::Denied,
         MissingRole { .. } => Code::MissingRole,
         WrongNameOrPassword
         | WrongCurrentPassword

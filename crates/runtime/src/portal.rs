@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Account, Approvals, Audit, Authority, Inspection, McpClient, Node, Principal, Result, Setup,
-    SignIn, Viewer, Work,
+    SignIn, Viewer, Work, housekeeping,
 };
 
 /// The way in for people and their programs. It gives nothing to someone who has not shown who they
@@ -51,7 +51,7 @@ impl Portal {
 
     /// In the OpenMetrics text format. Counters and histograms are of this node, since it started.
     pub async fn metrics(&self, principal: &Principal) -> Result<String> {
-        principal.require(Authority::Monitor)?;
+        self.0.access.authorise(principal, Authority::Monitor)?;
         Ok(self.0.engine.metrics().await?)
     }
 
@@ -61,8 +61,13 @@ impl Portal {
         authority: Authority,
         part: fn(Arc<Node>, Principal) -> T,
     ) -> Result<T> {
-        principal.require(authority)?;
+        self.0.access.authorise(principal, authority)?;
         Ok(part(self.0.clone(), principal.clone()))
+    }
+
+    /// As [`Runtime::tend`](crate::Runtime::tend). It does only what is due, and so needs no authority.
+    pub async fn tend(&self) {
+        housekeeping::run(&self.0).await;
     }
 
     pub fn is_closing(&self) -> bool {

@@ -53,7 +53,7 @@ impl Scheduler {
                 // Another node has started it.
                 Class::Conflict => {}
                 // These pass, so the next sweep tries again.
-                Class::TooMany | Class::Busy | Class::Internal => {
+                Class::TooMany | Class::Busy => {
                     self.dealt_with.remove(name);
                 }
                 _ => return Err(error),

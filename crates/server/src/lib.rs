@@ -60,15 +60,17 @@ pub fn router(portal: Portal, mut options: Options) -> Router {
         .layer(middleware::map_response(pages::confine))
 }
 
-/// Serves until the runtime has been shut down and has let go of its last run.
+/// Serves, and tends runs that nobody drives, until the runtime has been shut down and
+/// has let go of its last run.
 pub async fn serve(listener: TcpListener, portal: Portal, options: Options) -> io::Result<()> {
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     // Given the router itself, axum would copy every route for each connection.
     let service =
         router(portal.clone(), options).into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener, service).with_graceful_shutdown(portal.clone().closed()).await?;
+    let serving = axum::serve(listener, service).with_graceful_shutdown(portal.clone().closed());
+    let (served, ()) = tokio::join!(serving.into_future(), portal.tend());
     // A request that was let in just before the end may have begun a run since.
     portal.closed().await;
-    Ok(())
+    served
 }

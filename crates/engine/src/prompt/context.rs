@@ -19,6 +19,8 @@ pub(crate) async fn add_context(
     start: &mut Start,
 ) -> Result<()> {
     let known: Vec<&Briefing> = history.iter().flat_map(Run::briefed).collect();
+    // Release 0.1.0 kept no record of what it told the model. Every later first run tells the date.
+    let unrecorded = history.iter().take_while(|run| run.start.briefed.is_empty()).last();
     let mut lines = Vec::new();
     if history.is_empty() {
         lines.push(format!("The person is {user}."));
@@ -34,7 +36,8 @@ pub(crate) async fn add_context(
     }
     for id in unreported(history, &known) {
         let run = engine.runs.load(id).await?;
-        if run.status().has_ended() {
+        let was_reported = unrecorded.is_some_and(|last| run.updated <= last.started);
+        if run.status().has_ended() && !was_reported {
             lines.push(format!("Report of the task {id}: {}", engine.runs.report_of(&run).await?));
             start.briefed.push(Briefing::Report(id));
         }
@@ -50,10 +53,11 @@ pub(crate) async fn add_context(
     // A prefix that was made while a tool was out of reach is put right as the tools come back.
     let last_listed = known.iter().rfind(|it| matches!(it, Briefing::Tools(_)));
     let is_incomplete = || agent.gate(user).usable().any(|entry| entry.fault().is_some());
-    if last_listed.is_some() || history.is_empty() && is_incomplete() {
+    let may_be_stale = last_listed.is_some() || unrecorded.is_some();
+    if may_be_stale || history.is_empty() && is_incomplete() {
         let (companies, tools) = catalogue(agent, user);
         let listed = Briefing::Tools(Digest::of(tools.as_bytes()).to_string());
-        if last_listed.is_some_and(|last| **last != listed) {
+        if may_be_stale && last_listed != Some(&&listed) {
             lines.push(format!("This replaces your list of tools.\n{companies}\n{tools}\n"));
         }
         start.briefed.push(listed);

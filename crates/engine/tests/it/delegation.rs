@@ -122,6 +122,29 @@ async fn a_sub_agent_that_goes_on_alone_reports_back_with_the_next_message() {
 }
 
 #[tokio::test]
+async fn a_conversation_with_no_record_of_its_briefings_hears_no_report_twice_and_gets_its_tools() {
+    let world = patient("lookup_data: {tool: vendors, top: 1}").await;
+    world
+        .configure("tool_configurations: {to-middle: {tools: {middle: {wait_for_result: false}}}}")
+        .await;
+    let run = world.ask("Go").await;
+    world.runtime.work(ANA).wait(run.delegations[0].run).await.unwrap();
+    let news = || Ask { conversation: Some(run.conversation), ..Ask::new(ANA, "Any news?") };
+    world.send(news()).await;
+    // This leaves its entries as release 0.1.0 wrote them.
+    world
+        .tamper(r#"UPDATE entries SET payload = replace(payload, '"briefed"', '"unknown"')"#)
+        .await;
+
+    for _ in 0..2 {
+        world.send(news()).await;
+    }
+    let times = |text| world.model.last_sent().matches(text).count();
+    assert_eq!(times("middle answers: clerk answers: Done."), 1);
+    assert_eq!(times("This replaces your list of tools."), 1);
+}
+
+#[tokio::test]
 async fn a_sub_agent_past_its_timeout_is_left_to_finish() {
     let world = chain("lookup_data: {tool: vendors, top: 1}").await;
     let (release, released) = tokio::sync::watch::channel(false);

@@ -106,7 +106,7 @@ impl Viewer {
         Ok(Visibility::Calls(calls))
     }
 
-    /// Whether they could have read all that the files of the run's conversation may be made of.
+    /// Whether the user could have read all that the files of the run's conversation may be made of.
     pub(super) async fn covers_files(&self, run: &Run) -> Result<bool> {
         let user = self.user();
         let policy = &self.node.deployment().await?.policy;

@@ -139,3 +139,19 @@ async fn a_revoked_role_and_a_removed_user_count_from_the_next_request_on_every_
     world.configure("users: {maria: null}").await;
     assert_eq!(may_set_up().await, [None; 4]);
 }
+
+#[tokio::test]
+async fn an_administrator_of_another_store_opens_nothing_here() {
+    let ours = World::new().await;
+    let theirs = World::new().await;
+    let principal = Credential::session(&theirs, ANA).await.holder(&theirs.runtime).await.unwrap();
+    assert!(theirs.runtime.portal().setup(&principal).is_ok());
+
+    let portal = ours.runtime.portal();
+    let refusals = [
+        portal.setup(&principal).err(),
+        portal.work(&principal).err(),
+        portal.metrics(&principal).await.err(),
+    ];
+    assert_eq!(refusals.map(|it| it.map(|error| error.code())), [Some(Code::Denied); 3]);
+}

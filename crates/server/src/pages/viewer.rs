@@ -12,12 +12,12 @@ use super::kit;
 use crate::problem::Problem;
 use crate::session::Visitor;
 
-pub(super) struct Viewer {
+pub(super) struct WorkVisitor {
     visitor: Visitor,
     pub agents: Vec<AgentView>,
 }
 
-impl FromRequestParts<Portal> for Viewer {
+impl FromRequestParts<Portal> for WorkVisitor {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
@@ -27,7 +27,7 @@ impl FromRequestParts<Portal> for Viewer {
     }
 }
 
-impl Deref for Viewer {
+impl Deref for WorkVisitor {
     type Target = Visitor;
 
     fn deref(&self) -> &Visitor {
@@ -35,7 +35,7 @@ impl Deref for Viewer {
     }
 }
 
-impl Viewer {
+impl WorkVisitor {
     pub fn agent(&self, id: &str) -> Option<&AgentView> {
         self.agents.iter().find(|agent| agent.id == id)
     }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::kit::{self, Field, Icon, Look, Tone};
 use super::live::{self, Then};
-use super::viewer::Viewer;
+use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, files, runs};
 use crate::session::{Form, Visitor};
 
@@ -76,7 +76,7 @@ async fn list(visitor: Visitor) -> Shown {
     Ok(page(&visitor, "Workloads").actions(new).body(list))
 }
 
-async fn new(viewer: Viewer) -> Shown {
+async fn new(viewer: WorkVisitor) -> Shown {
     let types = viewer.work.workload_types().await?;
     let options = types.iter().map(|it| {
         (&it.name, format!("{} ({})", kit::words(&it.name), viewer.agent_name(&it.agent)))
@@ -121,7 +121,7 @@ async fn create(
     Ok(card_of(visitor.work.create_workload(new).await?.id))
 }
 
-async fn show(viewer: Viewer, Path(id): Path<WorkloadId>) -> Shown {
+async fn show(viewer: WorkVisitor, Path(id): Path<WorkloadId>) -> Shown {
     let workload = viewer.work.workload(id).await?;
     let facts = kit::facts([
         ("Type", html! { (kit::words(&workload.kind)) }),
@@ -171,7 +171,7 @@ fn actions(visitor: &Visitor, workload: &WorkloadView) -> Markup {
     post("process", buttons)
 }
 
-fn activity(viewer: &Viewer, workload: &WorkloadView) -> Markup {
+fn activity(viewer: &WorkVisitor, workload: &WorkloadView) -> Markup {
     // A sub-agent's requests and changes are shown in the run that delegated to it.
     let delegated = || workload.runs.iter().flat_map(|it| &it.delegations);
     let outermost = workload.runs.iter().filter(|run| delegated().all(|it| it.run != run.id));

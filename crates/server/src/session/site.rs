@@ -26,7 +26,7 @@ impl PublicUrl {
         self.0.host_str().unwrap_or_default()
     }
 
-    /// The page for a secret from `Portal::issue_link`.
+    /// The page for a secret from `Setup::issue_link`.
     pub fn link(&self, secret: &SecretString) -> String {
         format!("{self}/sign-in/link/{}", secret.expose_secret())
     }

@@ -54,9 +54,7 @@ impl Listen {
         examples: Vec<Example>,
     ) -> Result<()> {
         let options = server::Options { hosts: self.hosts, url: self.url, examples };
-        let serving = async {
-            tokio::join!(server::serve(listener, runtime.portal(), options), runtime.tend()).0
-        };
+        let serving = server::serve(listener, runtime.portal(), options);
         self.limits.until_stopped(&runtime, serving).await
     }
 }

@@ -28,7 +28,7 @@ impl Codec for Anthropic {
 
     fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { model, prefix, settings, .. } = request;
-        let tools = prefix.verbs.iter().map(|verb| Tool {
+        let tools = prefix.verbs.iter().map(|verb| ToolDefinition {
             name: &verb.name,
             description: &verb.description,
             input_schema: &verb.parameters,
@@ -93,7 +93,7 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool_choice: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    tools: Vec<Tool<'a>>,
+    tools: Vec<ToolDefinition<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     system: Option<[System<'a>; 1]>,
     messages: Vec<Message<'a>>,
@@ -112,7 +112,7 @@ struct System<'a> {
 }
 
 #[derive(Serialize)]
-struct Tool<'a> {
+struct ToolDefinition<'a> {
     name: &'a str,
     description: &'a str,
     input_schema: &'a RawValue,

@@ -72,14 +72,14 @@ impl Codec for Chat {
 }
 
 impl Dialect {
-    fn tool<'a>(&self, verb: &'a VerbSchema) -> Tool<'a> {
+    fn tool<'a>(&self, verb: &'a VerbSchema) -> ToolDefinition<'a> {
         let VerbSchema { name, description, parameters } = verb;
         let cut = match self {
             Self::Azure { .. } => description.char_indices().nth(LONGEST_AZURE_DESCRIPTION),
             Self::Compatible | Self::Ollama => None,
         };
         let description = &description[..cut.map_or(description.len(), |(end, _)| end)];
-        Tool { function: Declaration { name, description, parameters } }
+        ToolDefinition { function: Declaration { name, description, parameters } }
     }
 }
 
@@ -144,7 +144,7 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool_choice: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    tools: Vec<Tool<'a>>,
+    tools: Vec<ToolDefinition<'a>>,
     messages: Vec<Message<'a>>,
 }
 
@@ -155,7 +155,7 @@ struct StreamOptions {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
-struct Tool<'a> {
+struct ToolDefinition<'a> {
     function: Declaration<'a>,
 }
 

@@ -27,7 +27,7 @@ impl Codec for Responses {
 
     fn encode(&self, request: &Request, history: &[Item]) -> serde_json::Result<String> {
         let Request { model, prefix, settings, .. } = request;
-        let tools = prefix.verbs.iter().map(|verb| Tool {
+        let tools = prefix.verbs.iter().map(|verb| ToolDefinition {
             name: &verb.name,
             description: &verb.description,
             parameters: &verb.parameters,
@@ -103,7 +103,7 @@ struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool_choice: Option<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    tools: Vec<Tool<'a>>,
+    tools: Vec<ToolDefinition<'a>>,
     #[serde(skip_serializing_if = "str::is_empty")]
     instructions: &'a str,
     input: Vec<Piece<'a, Input<'a>>>,
@@ -111,7 +111,7 @@ struct Body<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
-struct Tool<'a> {
+struct ToolDefinition<'a> {
     name: &'a str,
     description: &'a str,
     parameters: &'a RawValue,

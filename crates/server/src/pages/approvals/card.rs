@@ -9,9 +9,9 @@ use super::values::{self, PREFIX};
 use crate::pages::files;
 use crate::pages::kit::{self, Field, Icon, Look, Tone};
 use crate::pages::live::{self, Then};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 
-pub(in crate::pages) fn card(viewer: &Viewer, approval: &ApprovalView) -> Markup {
+pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> Markup {
     let ApprovalView { id, card, .. } = approval;
     let is_open = approval.status == ApprovalStatus::Open;
     let may_decide = is_open && approval.approvers.admits(&viewer.user);
@@ -59,7 +59,7 @@ pub(in crate::pages) fn card(viewer: &Viewer, approval: &ApprovalView) -> Markup
     live::part(format!("approval-{id}"), content)
 }
 
-fn heading(viewer: &Viewer, approval: &ApprovalView) -> Markup {
+fn heading(viewer: &WorkVisitor, approval: &ApprovalView) -> Markup {
     let card = &approval.card;
     html! {
         header {

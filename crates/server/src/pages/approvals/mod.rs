@@ -16,7 +16,7 @@ use serde::Deserialize;
 pub(super) use card::card;
 
 use super::kit::{self, Look, Tone};
-use super::viewer::Viewer;
+use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, live, runs};
 use crate::problem::Problem;
 use crate::session::{Form, Visitor};
@@ -40,7 +40,7 @@ pub(super) fn total(card: &Card) -> Markup {
     }
 }
 
-async fn inbox(viewer: Viewer) -> Shown {
+async fn inbox(viewer: WorkVisitor) -> Shown {
     let open = viewer.work.inbox().approvals().await?;
     let (mine, others): (Vec<_>, Vec<_>) =
         open.iter().partition(|it| it.approvers.admits(&viewer.user));
@@ -62,7 +62,7 @@ async fn inbox(viewer: Viewer) -> Shown {
     Ok(Page::new(&viewer, Area::Approvals, "Approvals").workplace().body(body))
 }
 
-fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
+fn entries(viewer: &WorkVisitor, approvals: &[&ApprovalView]) -> Markup {
     html! {
         div.entries.roomy {
             @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {
@@ -86,7 +86,7 @@ fn entries(viewer: &Viewer, approvals: &[&ApprovalView]) -> Markup {
     }
 }
 
-async fn show(viewer: Viewer, Path(id): Path<ApprovalId>) -> Shown {
+async fn show(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
     let approval = viewer.work.inbox().approval(id).await?;
     let run = viewer.work.run(approval.run).await?;
     let call = run.calls.iter().find(|it| it.id == approval.call);

@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use crate::pages::kit::{self, Tone};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 use crate::pages::{Shown, approvals, live, work};
 
 const MOST: usize = 6;
 
-pub(super) async fn render(viewer: &Viewer) -> Shown<Markup> {
+pub(super) async fn render(viewer: &WorkVisitor) -> Shown<Markup> {
     let user = viewer.user.as_str();
     let mut open = viewer.work.inbox().approvals().await?;
     open.retain(|it| it.approvers.admits(user));

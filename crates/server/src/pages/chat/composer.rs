@@ -7,10 +7,10 @@ use maud::{Markup, html};
 use crate::pages::files;
 use crate::pages::kit::{self, Icon, Look};
 use crate::pages::live::{self, Then};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 
 /// For a first message, which may go to any agent.
-pub(super) fn fresh(viewer: &Viewer, agent: &str, prompts: &[PromptView]) -> Markup {
+pub(super) fn fresh(viewer: &WorkVisitor, agent: &str, prompts: &[PromptView]) -> Markup {
     let picker = html! {
         select.picker name="agent" aria-label="Agent" {
             @for it in &viewer.agents { option value=(it.id) selected[it.id == agent] { (it.name) } }
@@ -20,7 +20,7 @@ pub(super) fn fresh(viewer: &Viewer, agent: &str, prompts: &[PromptView]) -> Mar
 }
 
 pub(super) fn next(
-    viewer: &Viewer,
+    viewer: &WorkVisitor,
     agent: &str,
     conversation: ConversationId,
     prompts: &[PromptView],
@@ -32,7 +32,7 @@ pub(super) fn next(
     composer(viewer, Then::Stay, addressee, prompts)
 }
 
-fn composer(viewer: &Viewer, then: Then, addressee: Markup, prompts: &[PromptView]) -> Markup {
+fn composer(viewer: &WorkVisitor, then: Then, addressee: Markup, prompts: &[PromptView]) -> Markup {
     let form = html! {
         nav.commands hidden aria-label="Commands" {
             @for PromptView { name, description, argument_hint } in prompts {

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use crate::pages::kit::{self, Action, Field, Icon, Look};
 use crate::pages::live::{self, Then};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 use crate::pages::{Area, Page, Shown, runs};
 use crate::session::{Form, Visitor};
 
@@ -30,7 +30,7 @@ struct Search {
     search: String,
 }
 
-async fn list(viewer: Viewer, Query(Search { search }): Query<Search>) -> Shown {
+async fn list(viewer: WorkVisitor, Query(Search { search }): Query<Search>) -> Shown {
     let (found, empty) = if search.trim().is_empty() {
         let empty =
             kit::empty("No conversations yet", "Each chat is saved here as it goes.", html! {});

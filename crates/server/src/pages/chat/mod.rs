@@ -21,7 +21,7 @@ pub(super) use trouble::explain_failure;
 
 use super::kit::{self, Icon, Look};
 use super::live::{self, Then};
-use super::viewer::Viewer;
+use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, runs};
 use crate::problem::Problem;
 use crate::session::{Form, Visitor};
@@ -42,7 +42,7 @@ struct Picked {
 }
 
 async fn fresh(
-    viewer: Viewer,
+    viewer: WorkVisitor,
     Extension(options): Extension<Arc<Options>>,
     Query(picked): Query<Picked>,
 ) -> Shown {
@@ -66,7 +66,7 @@ async fn fresh(
     role_center(Page::new(&viewer, Area::Home, "Home"), &viewer, id, chat).await
 }
 
-async fn resume(viewer: Viewer, Path(id): Path<ConversationId>) -> Shown {
+async fn resume(viewer: WorkVisitor, Path(id): Path<ConversationId>) -> Shown {
     let runs = viewer.work.conversation(id).await?;
     let listed = viewer.work.conversations().await?.into_iter().find(|it| it.id == id);
     let title = listed.map_or_else(|| "Conversation".to_owned(), |it| it.title);
@@ -80,7 +80,7 @@ async fn resume(viewer: Viewer, Path(id): Path<ConversationId>) -> Shown {
     role_center(Page::new(&viewer, Area::Home, title), &viewer, Some(agent), chat).await
 }
 
-async fn role_center(page: Page, viewer: &Viewer, agent: Option<&str>, chat: Markup) -> Shown {
+async fn role_center(page: Page, viewer: &WorkVisitor, agent: Option<&str>, chat: Markup) -> Shown {
     let actions = html! {
         (kit::link_button("/", html! { (Icon::Plus) span { "New" span.roomy-only { " conversation" } } }, Look::Plain))
         (kit::link_button("/conversations", html! { (Icon::Clock) "Resume" }, Look::Plain))
@@ -105,7 +105,7 @@ fn greeting(agent: &AgentView) -> Markup {
 }
 
 /// Those of the agent that was picked, or else of all that the viewer may use.
-fn examples(viewer: &Viewer, examples: &[Example], picked: Option<&AgentView>) -> Markup {
+fn examples(viewer: &WorkVisitor, examples: &[Example], picked: Option<&AgentView>) -> Markup {
     let offered = examples.iter().enumerate().filter_map(|(number, example)| {
         let agent = example.agent.as_ref().map_or(viewer.general(), |id| viewer.agent(id))?;
         picked.is_none_or(|it| it == agent).then_some((number, example, agent))

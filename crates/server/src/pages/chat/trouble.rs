@@ -6,9 +6,9 @@ use maud::{Markup, html};
 
 use crate::pages::kit::{self, Icon, Tone};
 use crate::pages::setup::agent_card;
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 
-pub(super) fn no_agent(viewer: &Viewer) -> Markup {
+pub(super) fn no_agent(viewer: &WorkVisitor) -> Markup {
     kit::empty(
         "There is no agent to chat with yet",
         "An agent needs a model provider, a connection to Business Central, and you among its users.",
@@ -16,7 +16,7 @@ pub(super) fn no_agent(viewer: &Viewer) -> Markup {
     )
 }
 
-pub(super) fn no_general_agent(viewer: &Viewer) -> Markup {
+pub(super) fn no_general_agent(viewer: &WorkVisitor) -> Markup {
     let fix = viewer.fix("turn on General Agent for one", "/setup/agents");
     kit::notice(
         Tone::Warning,
@@ -24,7 +24,7 @@ pub(super) fn no_general_agent(viewer: &Viewer) -> Markup {
     )
 }
 
-pub(super) fn without_tools(viewer: &Viewer, agent: &AgentView) -> Markup {
+pub(super) fn without_tools(viewer: &WorkVisitor, agent: &AgentView) -> Markup {
     let remedy = match agent {
         AgentView { use_tools: false, .. } => "turn on Use Tools",
         _ if agent.tool_configurations.is_empty() => "give it a data connection",
@@ -35,7 +35,7 @@ pub(super) fn without_tools(viewer: &Viewer, agent: &AgentView) -> Markup {
 }
 
 /// Why a run failed, and where that is put right.
-pub(in crate::pages) fn explain_failure(viewer: &Viewer, run: &RunView) -> Markup {
+pub(in crate::pages) fn explain_failure(viewer: &WorkVisitor, run: &RunView) -> Markup {
     let fix = match run.error_code {
         Some(EndCause::ProviderFailed) => {
             Some(viewer.fix("check the provider's endpoint and key", "/setup/providers"))
@@ -47,7 +47,7 @@ pub(in crate::pages) fn explain_failure(viewer: &Viewer, run: &RunView) -> Marku
     kit::notice(Tone::Bad, html! { (error) @if let Some(fix) = fix { " " (fix) } })
 }
 
-pub(super) fn help(viewer: &Viewer, agent: &str) -> Markup {
+pub(super) fn help(viewer: &WorkVisitor, agent: &str) -> Markup {
     let setup = agent_card(agent);
     let memory = format!("/memory?agent={}", kit::segment(agent));
     html! {

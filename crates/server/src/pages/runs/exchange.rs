@@ -7,10 +7,10 @@ use maud::{Markup, html};
 use super::{receipts, step};
 use crate::pages::kit::{self, Icon, Look, Tone};
 use crate::pages::live::{self, Then};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 use crate::pages::{approvals, chat, files, markdown};
 
-pub(in crate::pages) fn exchange(viewer: &Viewer, run: &RunView) -> Markup {
+pub(in crate::pages) fn exchange(viewer: &WorkVisitor, run: &RunView) -> Markup {
     html! {
         @if let Some(message) = &run.message {
             div.message {
@@ -23,7 +23,7 @@ pub(in crate::pages) fn exchange(viewer: &Viewer, run: &RunView) -> Markup {
 }
 
 /// All that the agent has done and said.
-pub(in crate::pages) fn reply(viewer: &Viewer, run: &RunView) -> Markup {
+pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
     // Earlier tables only led up to it. So did this one, if a request or a file came of it.
     let has_result =
         |it: &&CallView| it.table.is_some() || it.approval.is_some() || !it.files.is_empty();
@@ -52,7 +52,7 @@ pub(in crate::pages) fn reply(viewer: &Viewer, run: &RunView) -> Markup {
     live::part(format!("run-{}", run.id), reply)
 }
 
-fn delegation(viewer: &Viewer, it: &Delegation) -> Markup {
+fn delegation(viewer: &WorkVisitor, it: &Delegation) -> Markup {
     html! {
         p.row.muted {
             a href={ "/runs/" (it.run) } { "Work by " (viewer.agent_name(&it.agent)) }
@@ -61,7 +61,7 @@ fn delegation(viewer: &Viewer, it: &Delegation) -> Markup {
     }
 }
 
-fn ending(viewer: &Viewer, run: &RunView) -> Markup {
+fn ending(viewer: &WorkVisitor, run: &RunView) -> Markup {
     let error = run.error.as_deref().unwrap_or_default();
     match run.status {
         RunStatus::Running => html! {
@@ -77,7 +77,7 @@ fn ending(viewer: &Viewer, run: &RunView) -> Markup {
     }
 }
 
-fn under_way(viewer: &Viewer, run: &RunView, doing: Markup) -> Markup {
+fn under_way(viewer: &WorkVisitor, run: &RunView, doing: Markup) -> Markup {
     let stop = format!("/runs/{}/stop", run.id);
     html! {
         div.row.muted.progress {
@@ -90,7 +90,7 @@ fn under_way(viewer: &Viewer, run: &RunView, doing: Markup) -> Markup {
     }
 }
 
-fn onward(viewer: &Viewer, run: &RunView) -> Markup {
+fn onward(viewer: &WorkVisitor, run: &RunView) -> Markup {
     let buttons = html! {
         div.buttons.handoffs {
             @for it in &run.handoffs {

@@ -26,7 +26,7 @@ pub(super) use receipts::render as receipts;
 pub(super) use step::outcome;
 
 use super::kit::{self, Look, Tone};
-use super::viewer::Viewer;
+use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, markdown};
 use crate::session::{Form, Visitor};
 
@@ -67,7 +67,7 @@ fn home(run: &RunView) -> String {
     }
 }
 
-async fn show(viewer: Viewer, Path(id): Path<RunId>) -> Shown {
+async fn show(viewer: WorkVisitor, Path(id): Path<RunId>) -> Shown {
     let run = viewer.work.run(id).await?;
     let onward = match run.workload {
         Some(id) => viewer.work.workload(id).await.ok().map(|_| "Open the workload"),

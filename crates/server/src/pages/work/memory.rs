@@ -9,10 +9,10 @@ use serde::Deserialize;
 use super::{Filter, page, picker};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Look};
-use crate::pages::viewer::Viewer;
+use crate::pages::viewer::WorkVisitor;
 use crate::session::{Form, Visitor};
 
-pub(super) async fn show(viewer: Viewer, Query(Filter { agent, .. }): Query<Filter>) -> Shown {
+pub(super) async fn show(viewer: WorkVisitor, Query(Filter { agent, .. }): Query<Filter>) -> Shown {
     let usual = || viewer.general().or(viewer.agents.first());
     let agent = if agent.is_empty() { usual().map(|it| it.id.clone()) } else { Some(agent) };
     let advice = "An agent that has memory keeps notes when you ask it to remember something. \

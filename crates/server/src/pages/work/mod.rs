@@ -11,7 +11,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::kit::{self, Look, Tone};
-use super::viewer::Viewer;
+use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, runs};
 
 const PAGE: usize = 50;
@@ -29,11 +29,11 @@ pub(super) fn title(work: &WorkView) -> String {
     }
 }
 
-fn page(viewer: &Viewer, tab: &str) -> Page {
+fn page(viewer: &WorkVisitor, tab: &str) -> Page {
     Page::new(viewer, Area::Work, "Agent Work").tabs(&TABS, tab)
 }
 
-fn picker(viewer: &Viewer, all: Option<&str>, picked: &str) -> Markup {
+fn picker(viewer: &WorkVisitor, all: Option<&str>, picked: &str) -> Markup {
     html! {
         form.toolbar {
             select name="agent" aria-label="Agent" data-submit {
@@ -51,7 +51,7 @@ struct Filter {
     before: Option<RunId>,
 }
 
-async fn list(viewer: Viewer, Query(Filter { agent, before }): Query<Filter>) -> Shown {
+async fn list(viewer: WorkVisitor, Query(Filter { agent, before }): Query<Filter>) -> Shown {
     let of = Some(agent.as_str()).filter(|it| !it.is_empty());
     let mut work = viewer.work.agent_work(PAGE + 1, of, before).await?;
     let has_older = work.len() > PAGE;
