@@ -223,6 +223,15 @@ impl WriteState {
 }
 
 impl CallStatus {
+    /// Such as "3 rows: 2 ok, 1 failed."
+    pub fn tally(rows: impl ExactSizeIterator<Item = Self> + Clone) -> String {
+        let counts = Self::ALL.iter().filter_map(|status| {
+            let count = rows.clone().filter(|row| row == status).count();
+            (count > 0).then(|| format!("{count} {status}"))
+        });
+        format!("{} rows: {}.", rows.len(), Vec::from_iter(counts).join(", "))
+    }
+
     /// The status of a call from those of its rows: ok only if all are, and unknown if any is.
     pub fn of(rows: impl Iterator<Item = Self>) -> Self {
         rows.reduce(|a, b| match (a, b) {

@@ -40,11 +40,7 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
 
 /// Counts by status, then the rows that need attention, then a few of the others.
 fn summarise(outcomes: &[&Outcome], text: &mut String) {
-    let counts = CallStatus::ALL.iter().filter_map(|status| {
-        let count = outcomes.iter().filter(|outcome| outcome.status == *status).count();
-        (count > 0).then(|| format!("{count} {status}"))
-    });
-    let _ = write!(text, "{} rows: {}.", outcomes.len(), counts.collect::<Vec<_>>().join(", "));
+    text.push_str(&CallStatus::tally(outcomes.iter().map(|outcome| outcome.status)));
     let is_plain =
         |it: &Outcome| it.status == CallStatus::Ok && it.differences.iter().all(|it| it.hidden);
     let (plain, notable): (Vec<&Outcome>, Vec<&Outcome>) =

@@ -34,13 +34,7 @@ pub(super) fn of(state: &CallState) -> Option<String> {
 fn of_writes(state: &CallState) -> Option<String> {
     let outcome = match &state.writes[..] {
         [only] => receipt::of(only)?,
-        rows => {
-            let counts = CallStatus::ALL.iter().filter_map(|status| {
-                let count = rows.iter().filter(|row| row.status() == *status).count();
-                (count > 0).then(|| format!("{count} {status}"))
-            });
-            format!("{} rows: {}.", rows.len(), counts.collect::<Vec<_>>().join(", "))
-        }
+        rows => CallStatus::tally(rows.iter().map(WriteState::status)),
     };
     Some(match state.proposal().map_or(0, |proposal| proposal.repeated) {
         0 => outcome,

@@ -10,7 +10,7 @@ use countersign_config::report::{Choices, SqlReport};
 use countersign_documents::{Format, Report};
 use countersign_journal::CallStatus;
 use countersign_policy::{BoundTool, CatalogueEntry, Gate};
-use countersign_table::{Kind, Table, Value, Worded, unknown};
+use countersign_table::{Kind, Table, Value, Worded, capitalise, unknown};
 use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
@@ -197,7 +197,9 @@ fn lay_out(
             table.rows.iter_mut().for_each(|row| drop(row.remove(at)));
         }
     }
-    details.extend(choices.shown().into_iter().map(|(name, it)| (capitalised(&name), it)));
+    details.extend(
+        choices.shown().into_iter().map(|(name, it)| (capitalise(&name.replace('_', " ")), it)),
+    );
     details.push(("Printed".to_owned(), today.to_string()));
     let positions = |names: &[String]| {
         names.iter().map(|name| position(&table, name)).collect::<Result<Vec<_>, _>>()
@@ -216,11 +218,6 @@ fn position(table: &Table, name: &str) -> Result<usize, String> {
     let mut names = table.columns.iter().map(|column| column.name.as_str());
     let all = names.clone();
     names.position(|it| it.eq_ignore_ascii_case(name)).ok_or_else(|| unknown("column", name, all))
-}
-
-fn capitalised(name: &str) -> String {
-    let mut letters = name.chars().map(|it| if it == '_' { ' ' } else { it });
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 type Totals = Vec<(String, String)>;
