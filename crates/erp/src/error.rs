@@ -107,6 +107,19 @@ impl ErpError {
         format!("{cause} Connection: {}.", self.connection)
     }
 
+    /// Business Central is out of reach or out of order, which may pass by itself.
+    pub fn is_outage(&self) -> bool {
+        match &self.cause {
+            Cause::Unreachable { .. }
+            | Cause::Lost { .. }
+            | Cause::Late
+            | Cause::SignIn(_)
+            | Cause::Unreadable(_) => true,
+            Cause::Refused(refusal) => matches!(refusal.status, 408 | 429 | 500 | 502..=504),
+            _ => false,
+        }
+    }
+
     /// The configuration names something that is not there, so trying again will not help.
     pub fn is_misconfiguration(&self) -> bool {
         match &self.cause {

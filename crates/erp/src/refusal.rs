@@ -72,6 +72,11 @@ impl Refusal {
             || matches!(&*self.code, "BadRequest_NotSupported" | "Application_FilterErrorException")
     }
 
+    /// BC throttles before it does anything.
+    pub(crate) fn is_throttling(&self) -> bool {
+        self.status == 429
+    }
+
     pub(crate) fn is_stale(&self) -> bool {
         // A duplicate key is a 409 on some versions, and reading again would not help with it.
         matches!(self.status, 409 | 412) && self.code != "Internal_EntityWithSameKeyExists"

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ApprovalId, Event, FileId, RunId, is_default};
 
 /// The version of the stored format, which every entry carries.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -114,6 +114,9 @@ pub enum Remark {
     /// The request never left. The cause is in words that suit a person too.
     NotSent {
         cause: String,
+        /// Business Central was out of reach or too busy, so that a later try may succeed.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_outage: bool,
     },
     /// This line was refused, such as `salesQuoteLines.2`.
     LineRefused {

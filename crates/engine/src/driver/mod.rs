@@ -2,6 +2,7 @@
 
 mod calls;
 mod delegation;
+mod lost_replies;
 mod model;
 mod report;
 mod requests;

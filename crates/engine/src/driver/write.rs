@@ -4,17 +4,14 @@ use std::time::Instant;
 
 use countersign_erp::joins;
 use countersign_journal::{
-    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark,
-    Stage, Use, Verdict,
+    CallId, CallResult, CallStatus, Event, Outcome, Plan, Progress, Proposal, Remark, Stage, Use,
+    Verdict,
 };
 use countersign_policy::{Judgement, PriorWork, Stop, WritePermit};
 
 use super::Driver;
 use super::calls::{REPEATED, TRIAL};
 use crate::{Error, Failure, Result, prior_work};
-
-const UNKNOWN: &str = "It is not known whether this was written: no reply was recorded. \
-    Do not try it again. A person will check and settle it.";
 
 /// The result of a write in a trial run.
 fn tried(call: CallId, judgement: &Judgement) -> CallResult {
@@ -25,7 +22,8 @@ fn tried(call: CallId, judgement: &Judgement) -> CallResult {
 
 /// The outcome of a row that the gate would not let go.
 fn refused(call: CallId, row: usize, stop: &Stop) -> Outcome {
-    let remarks = Vec::from_iter(stop.for_people().map(|cause| Remark::NotSent { cause }));
+    let remarks =
+        Vec::from_iter(stop.for_people().map(|cause| Remark::NotSent { cause, is_outage: false }));
     Outcome { remarks, ..Outcome::new(call, row, stop.status(), stop.to_string()) }
 }
 
@@ -177,12 +175,10 @@ impl Driver {
         let mask = |message: &str| agent.masked(message, &known);
         let sending = agent.erp.write(permits, attachments, &mask);
         let began = Instant::now();
-        let outcomes = self.activity.deadline.bounds(sending).await;
+        let mut outcomes = self.activity.deadline.bounds(sending).await;
         self.engine.metrics.sends.observe(began.elapsed());
+        self.look_for_unknown(sent.iter().map(|(intent, _)| intent), &mut outcomes).await;
         for (mut outcome, (intent, notes)) in outcomes.into_iter().zip(sent) {
-            if outcome.status == CallStatus::Unknown {
-                outcome = self.look_for(&intent, outcome.detail).await;
-            }
             outcome.text.extend(notes.iter().flat_map(|note| [" ", &note.for_model]));
             outcome.notes = notes.into_iter().map(|note| note.for_people).collect();
             // A change that changes nothing must not be a way to read.
@@ -194,39 +190,6 @@ impl Driver {
         }
         // What BC said is kept before anything else can go wrong.
         self.commit().await
-    }
-
-    /// Gives an outcome to each write that a driver before this one left in flight.
-    async fn settle_in_flight(&mut self, call: CallId) -> Result<()> {
-        let in_flight = self.run.call(call).map_or(&[][..], |state| state.in_flight());
-        let intents: Vec<Intent> =
-            in_flight.iter().filter_map(|write| write.intent.clone()).collect();
-        for intent in intents {
-            let outcome = self
-                .look_for(&intent, Some("Countersign stopped before a reply came.".to_owned()))
-                .await;
-            self.record(Event::Outcome(outcome))?;
-        }
-        Ok(())
-    }
-
-    /// Looks in BC for the effect of a write whose reply was lost. It is never sent again.
-    async fn look_for(&self, intent: &Intent, detail: Option<String>) -> Outcome {
-        let user = self.run.answerable_for(intent);
-        let traced = self
-            .agent
-            .consult(user, intent.call, |gate, facts| gate.trace(&intent.plan, facts))
-            .await;
-        let found = match traced {
-            Ok((tool, permit)) => self.agent.erp.reconcile(intent, &tool, permit).await,
-            Err(_) => None,
-        };
-        Outcome {
-            detail,
-            ..found.unwrap_or_else(|| {
-                Outcome::new(intent.call, intent.row, CallStatus::Unknown, UNKNOWN)
-            })
-        }
     }
 
     /// Gives a call that has begun to write its result. Rows not reached are withdrawn.

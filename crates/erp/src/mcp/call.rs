@@ -40,7 +40,10 @@ pub async fn write(write: &Write, vault: &dyn Vault) -> Outcome {
         Ok(prepared) => prepared,
         Err(cause) => {
             let failed = outcome(CallStatus::Failed, format!("Nothing was sent. {cause}"));
-            return Outcome { remarks: vec![Remark::NotSent { cause }], ..failed };
+            return Outcome {
+                remarks: vec![Remark::NotSent { cause, is_outage: false }],
+                ..failed
+            };
         }
     };
     let subject = format!("{} on {server}", request.name);

@@ -68,10 +68,10 @@ impl Account<'_> {
             return Outcome { detail, ..self.outcome(CallStatus::Unknown, text) };
         }
         let mut remarks = Vec::new();
-        let (status, text) = match error.cause.refusal() {
+        let (status, text) = match error.cause.refusal().filter(|it| !it.is_throttling()) {
             None => {
                 let text = format!("Nothing was sent. {cause}");
-                remarks.push(Remark::NotSent { cause });
+                remarks.push(Remark::NotSent { cause, is_outage: error.is_outage() });
                 (CallStatus::Failed, text)
             }
             Some(refusal) if refusal.is_stale() => {
@@ -98,7 +98,8 @@ impl Account<'_> {
         let remains = self.nodes[0].stored.is_some();
         remarks.extend(remains.then_some(Remark::Incomplete));
         let stored = if remains { self.stored() } else { Vec::new() };
-        let refusal = error.cause.refusal().map(|refusal| refusal.masked_message(mask));
+        let refusal = error.cause.refusal().filter(|it| !it.is_throttling());
+        let refusal = refusal.map(|refusal| refusal.masked_message(mask));
         let refusal = refusal.filter(|message| !message.is_empty());
         Outcome { detail, stored, refusal, remarks, ..self.outcome(status, text) }
     }

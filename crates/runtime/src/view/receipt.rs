@@ -102,7 +102,7 @@ fn differences(outcome: &Outcome) -> Option<String> {
 
 fn remark(remark: &Remark) -> String {
     match remark {
-        Remark::NotSent { cause } => format!("Nothing was sent. {cause}"),
+        Remark::NotSent { cause, .. } => format!("Nothing was sent. {cause}"),
         Remark::LineRefused { line } => format!("{} was refused.", path_words(line)),
         Remark::LineSuspected { line } => format!("The fault seems to be in {}.", path_noun(line)),
         Remark::Incomplete => "It remains in Business Central, incomplete.".to_owned(),
