@@ -14,12 +14,16 @@ pub struct Reference {
     pub by_id: &'static str,
 }
 
+pub const CUSTOMER: Reference =
+    Reference { set: "customers", by_number: "customerNumber", by_id: "customerId" };
+pub const VENDOR: Reference = Reference { set: "vendors", by_number: "vendorNumber", by_id: "vendorId" };
+
 /// A new document takes the currency of the first of these that it names.
 pub const PARTIES: [Reference; 4] = [
     Reference { set: "customers", by_number: "billToCustomerNumber", by_id: "billToCustomerId" },
-    Reference { set: "customers", by_number: "customerNumber", by_id: "customerId" },
+    CUSTOMER,
     Reference { set: "vendors", by_number: "payToVendorNumber", by_id: "payToVendorId" },
-    Reference { set: "vendors", by_number: "vendorNumber", by_id: "vendorId" },
+    VENDOR,
 ];
 
 pub const LINE_ITEM: Reference =

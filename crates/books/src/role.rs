@@ -37,6 +37,8 @@ roles! {
     VendorNumber = ["vendorNumber"],
     /// The customer or the vendor that a row of an aging report is about.
     AgedParty = ["customerNumber", "vendorNumber"],
+    /// The number of a document's customer or vendor.
+    Party = ["customerNumber", "vendorNumber", "Sell-to Customer No.", "Buy-from Vendor No."],
     /// Who sent a bill, by number or by id.
     Vendor = ["vendorNumber", "vendorId", "Buy-from Vendor No."],
     /// The number that the vendor gave a bill.

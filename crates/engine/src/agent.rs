@@ -1,13 +1,13 @@
-//! One agent under one configuration: its gate, and the answers to the gate's questions.
+//! One agent under one configuration: its tools and its gate.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use countersign_config::{Agent, ToolType};
 use countersign_erp::{Erp, ErpError};
-use countersign_journal::{CallId, Prefix};
-use countersign_policy::{BindError, Catalogue, Facts, Gate, Object, Policy, Question, Stop, mask};
-use countersign_store::{Store, StoreError};
+use countersign_journal::Prefix;
+use countersign_policy::{BindError, Catalogue, Gate, Object, Policy, mask};
+use countersign_store::Store;
 use futures::future::BoxFuture;
 
 use crate::deployment::Deployment;
@@ -96,65 +96,6 @@ impl BoundAgent {
         let zone =
             self.catalogue.entries().find_map(|entry| Some(&entry.bound.as_ref().ok()?.zone));
         zone.unwrap_or(&jiff::tz::TimeZone::UTC).to_datetime(self.store.now()).date()
-    }
-
-    /// Puts `ask` to the gate, with each fact that it turns out to need, freshly read.
-    pub async fn consult<T>(
-        &self,
-        user: &str,
-        call: CallId,
-        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
-    ) -> Result<T, Stop> {
-        let verdict = self.try_consult(user, call, ask).await;
-        verdict.unwrap_or_else(|error| Err(Stop::Unavailable(error.to_string())))
-    }
-
-    /// As [`Self::consult`], but a failure of our own database is no verdict.
-    pub async fn try_consult<T>(
-        &self,
-        user: &str,
-        call: CallId,
-        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
-    ) -> Result<Result<T, Stop>, StoreError> {
-        let mut facts = Facts::default();
-        loop {
-            let mut questions = match ask(self.gate(user), &facts) {
-                Err(Stop::Need(questions)) => questions,
-                verdict => return Ok(verdict),
-            };
-            let mut asked = HashSet::new();
-            questions.retain(|question| asked.insert(question.key().to_owned()));
-            self.answer(questions, call, &mut facts).await?;
-        }
-    }
-
-    async fn answer(
-        &self,
-        questions: Vec<Question>,
-        call: CallId,
-        facts: &mut Facts,
-    ) -> Result<(), StoreError> {
-        let mut keys = Vec::new();
-        let mut permits = Vec::new();
-        for question in questions {
-            match question {
-                Question::Records { key, permit } => {
-                    keys.push(key);
-                    permits.push(*permit);
-                }
-                Question::Similar { target, effect } => {
-                    let found = self.store.similar_writes(&target, &effect, call).await?;
-                    facts.learn_similar(effect, found);
-                }
-            }
-        }
-        for (key, rows) in keys.into_iter().zip(self.erp.select_all(permits).await) {
-            facts.learn_records(
-                key,
-                rows.map(|rows| rows.records).map_err(|error| self.explain(&error)),
-            );
-        }
-        Ok(())
     }
 
     /// BC's words as the model may read them. `known` is what the model sent.

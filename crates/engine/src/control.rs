@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use countersign_journal::{Event, Ruling, Run, RunId, RunStatus};
+use countersign_journal::{Decision, Event, Ruling, Run, RunId, RunStatus};
 use countersign_store::StoredRun;
 use tokio::task::JoinHandle;
 
 use crate::recorder::Recorder;
-use crate::{Driver, Engine, Refusal, Result};
+use crate::{Driver, Engine, Grounds, Refusal, Result};
 
 /// How often a run that another process drives is looked at.
 pub(crate) const POLL: Duration = Duration::from_millis(200);
@@ -21,33 +21,50 @@ pub(crate) fn pause_after(waited: Duration) -> Duration {
 }
 
 impl Engine {
-    /// Takes over the runs of nodes that died, and ends approvals whose time is up.
+    /// Takes over the runs of nodes that died, ends approvals whose time is up, and tries
+    /// postponed writes again.
     pub async fn sweep(self: &Arc<Self>) -> Result<()> {
         for id in self.store.abandoned(MOST_PER_SWEEP).await? {
-            // Each on its own, since taking one up may wait for a connection that is down.
-            let engine = self.clone();
-            tokio::spawn(async move { engine.take_over(id).await });
+            self.start_taking_over(id);
         }
         for id in self.store.expired_approvals(MOST_PER_SWEEP).await? {
             self.expire(self.runs.stored(id).await?).await?;
         }
+        for id in self.store.due_for_retry(MOST_PER_SWEEP).await? {
+            let engine = self.clone();
+            tokio::spawn(async move { engine.retry(id).await });
+        }
         Ok(())
+    }
+
+    /// On a task of its own, since taking a run up may wait for a connection that is down.
+    pub(crate) fn start_taking_over(self: &Arc<Self>, id: RunId) {
+        let engine = self.clone();
+        tokio::spawn(async move { engine.take_over(id).await });
     }
 
     async fn take_over(self: &Arc<Self>, id: RunId) -> Result<()> {
         if let Some(stored) = self.store.take_over(id).await? {
-            unless_conflict(self.take_up(stored, None).await)?;
+            unless_conflict(self.take_up(stored, vec![Event::Recovered], None).await)?;
         }
         Ok(())
     }
 
-    /// Ends the run's open approval if its time is up, and says whether it was.
-    pub async fn expire(self: &Arc<Self>, stored: StoredRun) -> Result<bool> {
-        let expired = stored.run.open_approval().is_some_and(|it| it.expires <= self.store.now());
-        if expired {
-            unless_conflict(self.take_up(stored, Some(Ruling::Expired)).await)?;
-        }
-        Ok(expired)
+    /// Ends those of the run's open approvals whose time is up.
+    pub async fn expire(self: &Arc<Self>, stored: StoredRun) -> Result<()> {
+        let expired = stored.run.open_approvals().filter(|it| it.expires <= self.store.now());
+        let decisions = expired.map(|it| Decision { approval: it.id, ruling: Ruling::Expired });
+        let events = decisions.map(Event::Decided).collect();
+        self.end_wait(stored, events).await
+    }
+
+    /// Takes up those of the run's postponed writes that are due.
+    pub(crate) async fn retry(self: &Arc<Self>, id: RunId) -> Result<()> {
+        let stored = self.runs.stored(id).await?;
+        let now = Some(self.store.now());
+        let due = stored.run.postponed().filter(|(_, state)| state.retry_at() <= now);
+        let events = due.map(|(call, _)| Event::Retried { call }).collect();
+        self.end_wait(stored, events).await
     }
 
     /// The run, once it is not running, wherever it is driven.
@@ -78,7 +95,8 @@ impl Engine {
             if stored.run.status().has_ended() {
                 return Ok(stored);
             }
-            unless_conflict(self.take_up(stored, Some(Ruling::Withdrawn)).await)?;
+            let endings = stored.run.wait_endings();
+            self.end_wait(stored, endings).await?;
         }
     }
 
@@ -89,13 +107,33 @@ impl Engine {
         recorder.commit(&run).await
     }
 
-    /// Drives a stored run on, and with it every run that waits for it.
-    ///
-    /// Those are woken first. If this node dies halfway, they are running, and so are taken over.
-    pub async fn take_up(
+    /// Records a person's decision on a run that waits, and drives it on. `grounds` are what was
+    /// read to check the decision.
+    pub async fn decide(
         self: &Arc<Self>,
         stored: StoredRun,
-        ruling: Option<Ruling>,
+        decision: Decision,
+        grounds: Option<Grounds>,
+    ) -> Result<JoinHandle<Result<Run>>> {
+        self.take_up(stored, vec![Event::Decided(decision)], grounds).await
+    }
+
+    /// Does nothing for a run that is running, or that someone else moves on first.
+    async fn end_wait(self: &Arc<Self>, stored: StoredRun, events: Vec<Event>) -> Result<()> {
+        if stored.run.status() == RunStatus::Waiting && !events.is_empty() {
+            unless_conflict(self.take_up(stored, events, None).await)?;
+        }
+        Ok(())
+    }
+
+    /// Drives a stored run on from `events`, and with it every run that waits for it.
+    ///
+    /// Those are woken first. If this node dies halfway, they are running, and so are taken over.
+    async fn take_up(
+        self: &Arc<Self>,
+        stored: StoredRun,
+        events: Vec<Event>,
+        grounds: Option<Grounds>,
     ) -> Result<JoinHandle<Result<Run>>> {
         let mut waiting = Vec::new();
         let mut child = stored.run.id;
@@ -107,11 +145,12 @@ impl Engine {
         }
         let mut woken = Vec::new();
         for ancestor in waiting.into_iter().rev() {
-            woken.extend(unless_conflict(Driver::resume(self, ancestor, None).await)?);
+            let endings = ancestor.run.wait_endings();
+            woken.extend(unless_conflict(Driver::resume(self, ancestor, endings).await)?);
         }
-        let stops =
-            ruling == Some(Ruling::Withdrawn) || self.store.pulse(stored.run.id).await?.interrupted;
-        let own = Driver::resume(self, stored, ruling).await.map(|driver| {
+        let stops = self.store.pulse(stored.run.id).await?.interrupted;
+        let own = Driver::resume(self, stored, events).await.map(|mut driver| {
+            driver.grounds = grounds;
             if stops {
                 driver.interrupt();
             }
@@ -132,7 +171,8 @@ impl Engine {
         if waits_for(&parent.run, child)
             && self.runs.stored(child).await?.run.status() != RunStatus::Waiting
         {
-            unless_conflict(self.take_up(parent, None).await)?;
+            let endings = parent.run.wait_endings();
+            self.end_wait(parent, endings).await?;
         }
         Ok(())
     }

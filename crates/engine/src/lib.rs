@@ -4,6 +4,7 @@
 //! which is its only user.
 
 mod agent;
+mod consult;
 mod control;
 mod deployment;
 mod driver;
@@ -23,6 +24,7 @@ mod states;
 mod verbs;
 
 pub use agent::BoundAgent;
+pub use consult::Grounds;
 pub use control::unless_conflict;
 pub use deployment::{Deployment, Deployments};
 pub use driver::{Driver, OnText};

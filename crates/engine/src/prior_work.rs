@@ -67,7 +67,7 @@ pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<Pr
         relatives().flat_map(Run::calls).flat_map(|(_, call)| rejected(call)).collect();
     let attempts = runs.other_attempts(run).await?;
     let intents = changes(attempts.iter()).filter_map(|write| write.intent.as_ref());
-    prior.attempted = intents.map(|it| (it.plan.target.clone(), it.plan.effect.clone())).collect();
+    intents.for_each(|it| prior.attempted.add(&it.plan, it.proposed_effect.as_deref()));
     if checks_outside_text(run, agent) {
         let readers = || relatives().chain(&attempts);
         prior.untrusted = readers().any(Run::has_outside_data);

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use countersign_journal::{Context, Event, FORMAT, Run, RunEntry, RunId, Start};
+use countersign_journal::{Context, Event, FORMAT, Run, RunEntry, RunId, RunStatus, Start};
 use countersign_store::{Encoded, Idempotency, Store, StoredRun, Transition};
 
 use crate::node::{Feed, Metrics, Observation};
@@ -21,6 +21,17 @@ pub(crate) struct Recorder {
     /// Of the pending entries.
     observed: Vec<Observation>,
     idempotency: Option<Idempotency>,
+    pub turn: TurnState,
+}
+
+/// Of the run's turn to write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TurnState {
+    None,
+    /// The store has it, or may have.
+    Held,
+    /// The next commit ends it.
+    Over,
 }
 
 impl Recorder {
@@ -34,6 +45,7 @@ impl Recorder {
             pending: Vec::new(),
             observed: Vec::new(),
             idempotency: None,
+            turn: TurnState::None,
         }
     }
 
@@ -84,10 +96,22 @@ impl Recorder {
         Ok(())
     }
 
+    /// If the run has a turn, it ends with the next entries that are stored.
+    pub fn end_turn(&mut self) {
+        if self.turn == TurnState::Held {
+            self.turn = TurnState::Over;
+        }
+    }
+
     /// Returns once what was recorded is on disk.
     pub async fn commit(&mut self, run: &Run) -> Result<()> {
-        if self.pending.is_empty() {
-            return Ok(());
+        if run.status() != RunStatus::Running {
+            self.end_turn();
+        }
+        let Some(last) = self.pending.last_mut() else { return Ok(()) };
+        if self.turn == TurnState::Over {
+            last.end_turn();
+            self.turn = TurnState::None;
         }
         let entries = std::mem::take(&mut self.pending);
         let idempotency = self.idempotency.take();
@@ -114,9 +138,10 @@ fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&
     let of_write =
         |call, row: usize| run.call(call)?.writes.get(row)?.intent.as_ref().map(of_intent);
     match event {
-        Event::Requested(approval) => {
-            (None, approval.plans.first().map(|plan| plan.company.as_str()))
-        }
+        Event::Requested(approval) => (
+            Some(run.requester_of(approval.proposal.call)),
+            approval.plans.first().map(|plan| plan.company.as_str()),
+        ),
         Event::Decided(decision) => (decision.ruling.by(), None),
         Event::Intent(intent) => of_intent(intent),
         Event::Outcome(outcome) => of_write(outcome.call, outcome.row).unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! After a backup is loaded: the original may have gone on from there, so nothing here may.
 
 use countersign_journal::{
-    CallResult, CallStatus, Decision, End, EndCause, Event, Outcome, Progress, Ruling, Run, Stage,
+    CallResult, CallStatus, End, EndCause, Event, Outcome, Run,
 };
 use serde::Serialize;
 
@@ -38,13 +38,7 @@ impl Restored {
 
 /// Unlike an interrupt, this cannot say that an open call changed nothing.
 fn stopping(run: &Run) -> Vec<Event> {
-    let mut events = Vec::new();
-    if let Some(open) = run.open_approval() {
-        events.push(Event::Decided(Decision { approval: open.id, ruling: Ruling::Withdrawn }));
-    }
-    if let Some((call, seconds)) = run.suspended() {
-        events.push(Event::Reached(Progress { call, stage: Stage::Delegated { seconds } }));
-    }
+    let mut events = run.wait_endings();
     for (call, state) in run.unanswered() {
         let in_flight = state.in_flight();
         events.extend(in_flight.iter().filter_map(|write| write.intent.as_ref()).map(|intent| {

@@ -11,6 +11,7 @@ mod download;
 mod error;
 mod mcp;
 mod path;
+mod probe;
 mod read;
 mod refusal;
 mod task;
@@ -261,6 +262,14 @@ impl Erp {
             outcomes.extend(sent);
         }
         outcomes
+    }
+
+    /// Fails if an outage would meet the write. Nothing of the write is sent.
+    pub async fn probe(&self, permit: &WritePermit) -> Result<(), ErpError> {
+        let object = &permit.tool.object;
+        let Ok(connection) = self.connection(&object.connection) else { return Ok(()) };
+        let answer = probe::send(connection, object, &permit.user).await;
+        answer.map_err(on(&object.connection)).or_else(|it| if it.is_outage() { Err(it) } else { Ok(()) })
     }
 
     /// An `ok` outcome, if what BC holds proves that the write happened. `permit` is the gate's

@@ -44,6 +44,9 @@ pub struct Proposal {
     /// The concerns on the cards that they approved.
     #[serde(default, skip_serializing_if = "is_default", with = "concern::keys")]
     pub accepted: Vec<ConcernKind>,
+    /// The rows that its last card said were created within the last day.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub known_repeats: Vec<usize>,
 }
 
 impl Proposal {
@@ -65,6 +68,7 @@ impl Proposal {
             editors: Vec::new(),
             signatures: Vec::new(),
             accepted: Vec::new(),
+            known_repeats: Vec::new(),
         }
     }
 
@@ -77,6 +81,13 @@ impl Proposal {
     pub fn accepts(&self, concerns: &[Concern]) -> bool {
         let accepted: HashSet<String> = self.accepted.iter().map(ConcernKind::key).collect();
         concerns.iter().all(|concern| accepted.contains(&concern.key()))
+    }
+
+    /// Whether the person who accepted some repeated rows was told of each of `rows`. A card of
+    /// release 0.1.0 named none, and stands for all.
+    pub fn knows_repeats(&self, rows: &[usize]) -> bool {
+        let known = &self.known_repeats;
+        known.is_empty() || rows.iter().all(|row| known.binary_search(row).is_ok())
     }
 
     /// The users who answer for its signatures, in the order of signing.
@@ -106,7 +117,7 @@ impl Signature {
 pub struct Approval {
     pub id: ApprovalId,
     pub proposal: Proposal,
-    /// One per change.
+    /// One for each change from [`Self::first_row`] on.
     pub plans: Vec<Plan>,
     #[serde(serialize_with = "Card::store")]
     pub card: Card,
@@ -117,6 +128,11 @@ pub struct Approval {
 }
 
 impl Approval {
+    /// The rows before this one were done when the card was made.
+    pub fn first_row(&self) -> usize {
+        self.proposal.changes.len().saturating_sub(self.plans.len())
+    }
+
     /// The proposal as it stands once `by` has approved it with `edits`. An edit voids earlier
     /// signatures, since they were given to other values.
     pub fn signed(&self, by: &str, edits: &Values) -> Proposal {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::run::ensure;
 use crate::{
-    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outcome, Plan, Proposal,
+    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outage, Outcome, Plan, Postponement, Proposal,
     Ruling, Settlement, Stage, Subject, Use, Verdict,
 };
 
@@ -15,6 +15,7 @@ pub struct CallState {
     pub stage: Option<Stage>,
     /// By row, which is the order that they are sent in.
     pub writes: Vec<WriteState>,
+    pub outage: Option<Outage>,
     pub result: Option<CallResult>,
 }
 
@@ -23,7 +24,7 @@ pub struct CallState {
 pub enum CallStep {
     /// Its verb is to be run: for the first time, or again now that a person has signed it off.
     Begin,
-    /// A person must decide first.
+    /// A person must decide first, or an outage end.
     Wait,
     /// This ruling is its result: an answer to a question, or a request that was not approved.
     Report {
@@ -31,6 +32,7 @@ pub enum CallStep {
         ruling: Ruling,
     },
     /// Its changes are to be judged and sent, and to equal the plans if any were approved.
+    /// Those are of its last rows, since a card that opens midway leaves out the rows that are done.
     Write {
         proposal: Box<Proposal>,
         approved: Option<Vec<Plan>>,
@@ -46,6 +48,9 @@ pub enum CallStep {
 
 impl CallState {
     pub fn next(&self) -> CallStep {
+        if self.retry_at().is_some() {
+            return CallStep::Wait;
+        }
         if let Some(last) = self.approvals.last() {
             let subject = last.approval.card.subject;
             match (&last.ruling, subject) {
@@ -143,10 +148,47 @@ impl CallState {
         &self.writes[self.writes.partition_point(|write| write.outcome.is_some())..]
     }
 
+    /// The effect that the agent proposed for a row, before any person edited it.
+    pub fn proposed_effect(&self, row: usize) -> Option<&str> {
+        let first = &self.approvals.first()?.approval;
+        Some(&first.plans.get(row.checked_sub(first.first_row())?)?.effect)
+    }
+
+    pub(crate) fn request(
+        &mut self,
+        approval: Approval,
+        requester: String,
+        at: Timestamp,
+    ) -> Result<(), Illegal> {
+        ensure(!self.waits() && self.in_flight().is_empty(), "the call is not at a stand")?;
+        ensure(approval.first_row() == self.writes.len(), "a card is for all the unsent rows")?;
+        self.approvals.push(ApprovalState { approval, requester, requested: at, ruling: None });
+        self.outage = None;
+        Ok(())
+    }
+
+    pub(crate) fn postpone(&mut self, put_off: Postponement, at: Timestamp) -> Result<(), Illegal> {
+        ensure(matches!(self.next(), CallStep::Write { .. }), "only a stored write can wait")?;
+        self.writes.truncate(self.writes.len() - self.in_flight().len());
+        self.outage = Some(Outage {
+            since: self.outage.as_ref().map_or(at, |outage| outage.since),
+            cause: put_off.cause,
+            retry_at: Some(put_off.retry_at),
+        });
+        Ok(())
+    }
+
+    pub(crate) fn retry(&mut self) -> Result<(), Illegal> {
+        let retry_at = self.outage.as_mut().and_then(|outage| outage.retry_at.take());
+        ensure(retry_at.is_some(), "the call is not postponed")
+    }
+
     pub(crate) fn intend(&mut self, intent: Intent, at: Timestamp) -> Result<(), Illegal> {
+        ensure(self.retry_at().is_none(), "the call is postponed")?;
         ensure(intent.row == self.writes.len(), "each row is sent once, in order")?;
         if let Some(last) = self.approvals.last() {
-            let approved = last.approved_plans().and_then(|plans| plans.get(intent.row));
+            let position = intent.row.checked_sub(last.approval.first_row());
+            let approved = last.approved_plans().zip(position).and_then(|(plans, at)| plans.get(at));
             ensure(approved == Some(&intent.plan), "only what was approved is sent")?;
         }
         self.writes.push(WriteState::new(Some(intent), at));
@@ -160,6 +202,9 @@ impl CallState {
             let unsent = !matches!(outcome.status, CallStatus::Ok | CallStatus::Unknown);
             ensure(unsent, "an outcome without its intent")?;
             self.writes.push(WriteState::new(None, at));
+        }
+        if self.writes[row].intent.is_some() && outcome.status != CallStatus::Unknown {
+            self.outage = None;
         }
         self.writes[row].outcome = Some(outcome);
         self.writes[row].concluded = at;
@@ -184,7 +229,7 @@ impl ApprovalState {
         }
     }
 
-    fn approved_plans(&self) -> Option<&[Plan]> {
+    pub(crate) fn approved_plans(&self) -> Option<&[Plan]> {
         let Some(Ruling::Approved { plans, .. }) = &self.ruling else { return None };
         Some(if plans.is_empty() { &self.approval.plans } else { plans })
     }

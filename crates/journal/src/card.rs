@@ -48,6 +48,16 @@ pub struct Card {
 }
 
 impl Card {
+    pub(crate) fn store_if_any<S: Serializer>(
+        card: &Option<Box<Self>>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        match card {
+            Some(card) => card.store(to),
+            None => to.serialize_none(),
+        }
+    }
+
     /// Writes it as the journal holds it, which is without the kinds that its concerns' keys imply.
     pub(crate) fn store<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
@@ -146,4 +156,7 @@ pub struct Total {
     pub amount: Option<Decimal>,
     /// BC has yet to price a line.
     pub estimated: bool,
+    /// It is what the change itself adds, to a document or journal that holds more.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_of_change: bool,
 }

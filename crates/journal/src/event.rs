@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, CallStatus, ConversationId, Decision, EndCause, File, FileId, Intent,
-    Invocation, Layer, Outcome, Preview, Proposal, RunId, RunStatus, Settlement, Turn, Usage,
+    Approval, CallId, CallStatus, Card, ConversationId, Decision, EndCause, File, FileId, Intent,
+    Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus, Settlement, Turn, Usage,
     WorkloadId, is_default,
 };
 
@@ -26,6 +26,11 @@ pub enum Event {
     Decided(Decision),
     Intent(Box<Intent>),
     Outcome(Outcome),
+    Postponed(Postponement),
+    /// A postponed write is taken up again.
+    Retried {
+        call: CallId,
+    },
     Result(CallResult),
     Settled(Settlement),
     /// A node took the run up after its driver had gone.
@@ -152,7 +157,7 @@ pub enum Stage {
     Begun,
     /// A sub-agent works on it, in the run that [`crate::RunId::of`] names.
     Delegated { seconds: u32 },
-    /// That sub-agent waits for a person, and so does this run.
+    /// That sub-agent waits, and so does this run.
     Suspended { seconds: u32 },
 }
 
@@ -177,6 +182,9 @@ pub struct CallResult {
     /// What a person should know about the table and the files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,
+    /// The card that a trial run would have put to a person.
+    #[serde(default, skip_serializing_if = "is_default", serialize_with = "Card::store_if_any")]
+    pub card: Option<Box<Card>>,
     /// Absent where the call never reached the gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdict: Option<Verdict>,
@@ -204,6 +212,7 @@ impl CallResult {
             table: None,
             notes: Vec::new(),
             files: Vec::new(),
+            card: None,
             verdict: None,
             uses: Vec::new(),
             detail: None,

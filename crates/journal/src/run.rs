@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    Approval, ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus,
-    Consequence, Context, Decision, End, Event, File, Intent, Invocation, Message, Progress,
-    RunEntry, RunId, RunStatus, Settlement, Stage, Start, Summary, Turn, Usage, Use, WriteState,
+    ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus,
+    Consequence, Context, Decision, End, Event, File, Intent, Invocation, Message,
+    RunEntry, RunId, RunStatus, Settlement, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct Run {
     /// Of the last entry.
     pub sequence: u64,
     pub updated: Timestamp,
-    /// Time spent so far, without waits for a person or for a restart.
+    /// Time spent so far, without waits, restarts and the sending of what people approved.
     pub worked: SignedDuration,
     pub rounds: Vec<Round>,
     pub summary: Option<Summary>,
@@ -37,9 +37,9 @@ pub struct Round {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
     AskModel,
-    /// These calls of the last turn have no result yet.
+    /// These calls of the last turn have no result yet, and can go on.
     Perform(Vec<Call>),
-    /// A person must decide first, here or in a sub-agent's run.
+    /// A person must decide first or an outage end, here or in a sub-agent's run.
     Wait,
     Complete,
     Done,
@@ -86,34 +86,27 @@ impl Run {
         let status = self.status();
         let settles = matches!(entry.event, Event::Settled(_));
         let recovers = matches!(entry.event, Event::Recovered);
-        let decides = match entry.event {
-            Event::Reached(Progress { call, stage: Stage::Delegated { .. } }) => {
-                self.suspended().is_some_and(|(on, _)| on == call)
-            }
-            _ => matches!(entry.event, Event::Decided(_)),
-        };
+        let is_work = status == RunStatus::Running && !recovers && !self.is_carrying_out_approval();
         ensure(settles || !status.has_ended(), "the run has ended")?;
-        ensure(settles || decides || status != RunStatus::Waiting, "the run waits")?;
+        let may_come = status != RunStatus::Waiting || self.takes_while_waiting(&entry.event);
+        ensure(may_come, "the run waits")?;
         match entry.event {
             Event::Started(_) => return Err(Illegal("a run starts once")),
             Event::Turn(turn) => self.take_turn(turn)?,
             Event::Reached(progress) => self.open_call(progress.call)?.stage = Some(progress.stage),
             Event::Requested(approval) => {
                 let call = self.open_call(approval.proposal.call)?;
-                ensure(call.writes.is_empty(), "approval comes before writing")?;
-                call.approvals.push(ApprovalState {
-                    approval: *approval,
-                    requester: entry.context.acting_user,
-                    requested: entry.at,
-                    ruling: None,
-                });
+                call.request(*approval, entry.context.acting_user, entry.at)?;
             }
             Event::Decided(decision) => self.decide(decision)?,
             Event::Intent(intent) => self.open_call(intent.call)?.intend(*intent, entry.at)?,
             Event::Outcome(outcome) => self.open_call(outcome.call)?.conclude(outcome, entry.at)?,
+            Event::Postponed(put_off) => self.open_call(put_off.call)?.postpone(put_off, entry.at)?,
+            Event::Retried { call } => self.open_call(call)?.retry()?,
             Event::Result(result) => {
                 let call = self.open_call(result.call)?;
                 ensure(call.in_flight().is_empty(), "a sent write has no outcome")?;
+                ensure(!call.waits(), "the call waits")?;
                 call.result = Some(result);
             }
             Event::Settled(settlement) => self.settle(settlement)?,
@@ -126,7 +119,7 @@ impl Run {
                 self.end = Some(end);
             }
         }
-        if status == RunStatus::Running && !recovers {
+        if is_work {
             self.worked += entry.at.duration_since(self.updated);
         }
         self.sequence = entry.sequence;
@@ -150,7 +143,7 @@ impl Run {
     }
 
     fn decide(&mut self, decision: Decision) -> Result<(), Illegal> {
-        let open = self.open_approval().filter(|open| open.id == decision.approval);
+        let open = self.open_approvals().find(|open| open.id == decision.approval);
         let call = open.ok_or(Illegal("the approval is not open"))?.proposal.call;
         if let Some(last) = self.open_call(call)?.approvals.last_mut() {
             last.ruling = Some(decision.ruling);
@@ -184,7 +177,10 @@ impl Run {
         if self.waits() {
             return Step::Wait;
         }
-        let unanswered: Vec<Call> = self.unanswered().map(|(call, _)| call.clone()).collect();
+        // A call that has not begun may depend on one that waits.
+        let one_waits = self.has_waiting_call();
+        let ready = self.unanswered().filter(|(_, state)| !one_waits || state.is_decided());
+        let unanswered: Vec<Call> = ready.map(|(call, _)| call.clone()).collect();
         match self.rounds.last() {
             None => Step::AskModel,
             Some(_) if !unanswered.is_empty() => Step::Perform(unanswered),
@@ -223,24 +219,6 @@ impl Run {
         self.rounds.last().into_iter().flat_map(Round::iter).filter(|(_, it)| it.result.is_none())
     }
 
-    /// Writes go in order, so at most one approval is open at a time.
-    pub fn open_approval(&self) -> Option<&Approval> {
-        let mut latest = self.unanswered().filter_map(|(_, state)| state.approvals.last());
-        latest.find(|state| state.ruling.is_none()).map(|state| &state.approval)
-    }
-
-    fn waits(&self) -> bool {
-        self.open_approval().is_some() || self.suspended().is_some()
-    }
-
-    /// The call whose sub-agent waits for a person, with the seconds that it was given.
-    pub fn suspended(&self) -> Option<(CallId, u32)> {
-        self.unanswered().find_map(|(call, state)| match state.stage {
-            Some(Stage::Suspended { seconds }) => Some((call.id, seconds)),
-            _ => None,
-        })
-    }
-
     pub fn consequences(&self) -> impl Iterator<Item = (CallId, &Consequence)> {
         self.calls().filter_map(|(call, state)| {
             Some((call.id, state.result.as_ref()?.consequence.as_ref()?))
@@ -275,6 +253,13 @@ impl Run {
             .as_ref()
             .and_then(answered)
             .unwrap_or(&self.context.acting_user)
+    }
+
+    /// On whose rights a call is judged. An answer to a card beside its own does not change that.
+    pub fn requester_of(&self, call: CallId) -> &str {
+        let first = self.call(call).filter(|it| it.result.is_none()).and_then(|it| it.approvals.first());
+        let of_write = first.filter(|first| !first.approval.plans.is_empty());
+        of_write.map_or_else(|| self.acting_user(), |first| &first.requester)
     }
 
     /// Whose sign-in serves to follow a write up: its last approver's, or else the acting user's.

@@ -140,8 +140,21 @@ pub struct Movement {
     pub object: String,
     /// The header's key; absent while it is being created.
     pub document: Option<String>,
-    /// In local currency; absent when it is not known.
+    /// The number of its customer or vendor, where it has one that is known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub party: Option<String>,
+    /// Its total after the write, in local currency; absent when that is not known.
     pub amount: Option<Decimal>,
+    /// By how much the write raises that total; absent when that is not known.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub growth: Option<Decimal>,
+}
+
+impl Movement {
+    /// Equal for the writes to one document that exists.
+    pub fn name_of(object: &str, document: &str) -> String {
+        format!("{object} {document}")
+    }
 }
 
 /// On disk before the request leaves. An intent without an outcome is never sent again.
@@ -159,6 +172,9 @@ pub struct Intent {
     pub approvers: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<Movement>,
+    /// The effect that the agent proposed, where a person has edited it into another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proposed_effect: Option<String>,
     pub uses: Vec<Use>,
 }
 

@@ -1,18 +1,25 @@
 //! What the gate has asked of the world during one call, and the answers.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use countersign_books::plain;
 use countersign_journal::SimilarWrites;
 use countersign_odata::Record;
+use countersign_table::Value;
+use rust_decimal::Decimal;
 
 use crate::{Scan, ScanPermit, Stop};
 
 #[derive(Debug)]
 pub enum Question {
-    /// Answer with [`Facts::learn_records`]. The rows are for the gate, never for the model.
+    /// Answer with [`Facts::learn_records`] or [`Facts::learn_outage`]. The rows are for the gate,
+    /// never for the model.
     Records { key: String, permit: Box<ScanPermit> },
     /// Answer from the store, with [`Facts::learn_similar`].
     Similar { target: String, effect: String },
+    /// Answer from the store, with [`Facts::learn_growth_in_doubt`].
+    GrowthInDoubt { document: String },
 }
 
 impl Question {
@@ -21,38 +28,70 @@ impl Question {
         match self {
             Self::Records { key, .. } => key,
             Self::Similar { effect, .. } => effect,
+            Self::GrowthInDoubt { document } => document,
         }
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Facts {
-    records: HashMap<String, Result<Vec<Record>, String>>,
+    records: HashMap<String, Answer>,
     similar: HashMap<String, SimilarWrites>,
+    growth_in_doubt: HashMap<String, Option<Decimal>>,
+    size: usize,
+}
+
+#[derive(Debug)]
+enum Answer {
+    Records(Found),
+    Refused(String),
+    Outage(String),
+}
+
+#[derive(Debug)]
+struct Found {
+    records: Vec<Record>,
+    /// Positions by the vendor's invoice number, made once for all the rows of a bulk write.
+    by_invoice_number: OnceLock<HashMap<String, Vec<usize>>>,
+}
+
+/// A number's letters and digits: `inv 7` and `INV-7` are the same bill.
+pub(crate) fn bare(number: &Value) -> String {
+    plain(number.as_text().unwrap_or_default()).collect()
 }
 
 impl Facts {
     /// An error is in words that the model may read.
     pub fn learn_records(&mut self, key: String, records: Result<Vec<Record>, String>) {
-        self.records.insert(key, records);
+        self.size += records.as_ref().map_or(0, Vec::len);
+        let found = |records| Answer::Records(Found { records, by_invoice_number: OnceLock::new() });
+        self.records.insert(key, records.map_or_else(Answer::Refused, found));
+    }
+
+    /// The records could not be read, for a cause that may pass.
+    pub fn learn_outage(&mut self, key: String, cause: String) {
+        self.records.insert(key, Answer::Outage(cause));
     }
 
     pub fn learn_similar(&mut self, effect: String, similar: SimilarWrites) {
         self.similar.insert(effect, similar);
     }
 
-    pub(crate) fn records(&self, scan: Scan) -> Result<&[Record], Stop> {
-        let key = format!("{}?{}", scan.object.identity(), scan.filter.print(scan.object.fields()));
-        match self.records.get(&key) {
-            Some(Ok(records)) => Ok(records),
-            Some(Err(cause)) => Err(Stop::Unavailable(cause.clone())),
-            None => {
-                Err(Stop::Need(vec![Question::Records { key, permit: Box::new(ScanPermit(scan)) }]))
-            }
-        }
+    /// `None` where it cannot be told.
+    pub fn learn_growth_in_doubt(&mut self, document: String, growth: Option<Decimal>) {
+        self.growth_in_doubt.insert(document, growth);
     }
 
-    /// For a fact that only sharpens an estimate: no rows where the ERP would not give them.
+    /// How many records it holds.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(crate) fn records(&self, scan: Scan) -> Result<&[Record], Stop> {
+        Ok(&self.found(scan)?.records)
+    }
+
+    /// For a fact that only sharpens an estimate: no rows where the ERP refuses to give them.
     pub(crate) fn records_if_readable(&self, scan: Scan) -> Result<&[Record], Stop> {
         match self.records(scan) {
             Err(Stop::Unavailable(_)) => Ok(&[]),
@@ -60,9 +99,44 @@ impl Facts {
         }
     }
 
+    /// Those of the scan's records that hold `number` in `field`, their vendor's invoice number.
+    pub(crate) fn invoices_numbered(
+        &self,
+        scan: Scan,
+        field: usize,
+        number: &Value,
+    ) -> Result<impl Iterator<Item = &Record> + use<'_>, Stop> {
+        let Found { records, by_invoice_number } = self.found(scan)?;
+        let index = by_invoice_number.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for (at, record) in records.iter().enumerate() {
+                index.entry(bare(&record.values[field])).or_default().push(at);
+            }
+            index
+        });
+        Ok(index.get(&bare(number)).into_iter().flatten().map(|at| &records[*at]))
+    }
+
     pub(crate) fn similar(&self, target: &str, effect: &str) -> Result<SimilarWrites, Stop> {
         self.similar.get(effect).copied().ok_or_else(|| {
             Stop::Need(vec![Question::Similar { target: target.into(), effect: effect.into() }])
         })
+    }
+
+    pub(crate) fn growth_in_doubt(&self, document: String) -> Result<Option<Decimal>, Stop> {
+        let known = self.growth_in_doubt.get(&document).copied();
+        known.ok_or_else(|| Stop::Need(vec![Question::GrowthInDoubt { document }]))
+    }
+
+    fn found(&self, scan: Scan) -> Result<&Found, Stop> {
+        let key = format!("{}?{}", scan.object.identity(), scan.filter.print(scan.object.fields()));
+        match self.records.get(&key) {
+            Some(Answer::Records(found)) => Ok(found),
+            Some(Answer::Refused(cause)) => Err(Stop::Unavailable(cause.clone())),
+            Some(Answer::Outage(cause)) => Err(Stop::Outage(cause.clone())),
+            None => {
+                Err(Stop::Need(vec![Question::Records { key, permit: Box::new(ScanPermit(scan)) }]))
+            }
+        }
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Gate<'a> {
         entry.operations().into_iter().filter_map(move |operation| {
             let access = operation.as_ref().map_or(Access::Read, Access::Write);
             let setting = match self.setting(entry, access) {
-                Err(Stop::Unavailable(_)) => {
+                Err(Stop::Unavailable(_) | Stop::Outage(_)) => {
                     check_profile(entry, access).and_then(|()| configured(entry, access))
                 }
                 other => other,

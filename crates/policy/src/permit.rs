@@ -87,6 +87,8 @@ pub struct Write {
     pub intent: Intent,
     /// What the model should know of how its request was changed.
     pub notes: Vec<Worded>,
+    /// It may be sent only during a turn for these names. See [`crate::Reach`].
+    pub turns: Vec<String>,
 }
 
 /// Values are by field position, in metadata order.

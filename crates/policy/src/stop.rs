@@ -26,9 +26,12 @@ pub enum Stop {
     /// The key names no record that the tool can reach.
     #[error("{0}")]
     Absent(String),
-    /// The ERP could not be asked.
+    /// The ERP could not be asked, and trying again will not help.
     #[error("{0}")]
     Unavailable(String),
+    /// The ERP is out of reach or out of order, which may pass.
+    #[error("{0}")]
+    Outage(String),
     /// What would be sent now is not what was approved.
     #[error("{0}")]
     Conflict(Worded),
@@ -59,7 +62,7 @@ impl Stop {
             Self::InvalidValue { path, problem, .. } => {
                 Some(format!("{}: {problem}", path_words(path)))
             }
-            Self::Unavailable(cause) => Some(cause.clone()),
+            Self::Unavailable(cause) | Self::Outage(cause) => Some(cause.clone()),
             Self::Rejected => Some(REJECTED.to_owned()),
             Self::Invalid(_) | Self::Absent(_) | Self::Need(_) => None,
         }
@@ -69,7 +72,7 @@ impl Stop {
         match self {
             Self::Denied { .. } => CallStatus::Denied,
             Self::Invalid(_) | Self::InvalidValue { .. } | Self::Absent(_) => CallStatus::Invalid,
-            Self::Unavailable(_) | Self::Need(_) => CallStatus::Failed,
+            Self::Unavailable(_) | Self::Outage(_) | Self::Need(_) => CallStatus::Failed,
             Self::Conflict(_) => CallStatus::Conflict,
             Self::Rejected => CallStatus::Rejected,
         }

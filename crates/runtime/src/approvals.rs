@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use countersign_engine::{ANSWER, BoundAgent, arguments, confirmers, prior_work, unless_conflict};
+use countersign_engine::{ANSWER, BoundAgent, Grounds, arguments, confirmers, prior_work, unless_conflict};
 use countersign_journal::{
-    Administration, Approval, ApprovalId, Ruling, Run, Subject, Total, Values, WriteId,
+    Administration, Approval, ApprovalId, Decision, Ruling, Run, RunStatus, Subject, Total, Values, WriteId,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -92,35 +92,53 @@ impl Approvals {
             return Err(Error::TakesNoValues("rejection"));
         }
         let run = store.approval_run(id).await?.ok_or(Error::NoApproval(id))?;
+        let mut checked = None;
         loop {
             let stored = engine.runs.stored(run).await?;
             let outermost = engine.runs.ancestors(&stored.run).await?.pop();
             let handle = self.viewer.handle(outermost.map_or(run, |it| it.run.id));
             let state = stored.run.approval(id).ok_or(Error::NoApproval(id))?;
+            let is_expired = state.approval.expires <= store.now();
             match &state.ruling {
                 Some(ruling) if decide.idempotent && decide.repeats(self.viewer.user(), ruling) => {
                     return Ok(handle);
                 }
                 Some(ruling) => return Err(Error::AlreadyDecided(Box::new(ruling.clone()))),
-                None if state.approval.expires <= store.now() => {
-                    engine.expire(stored).await?;
+                None if is_expired => {
+                    engine.expire(engine.at_rest(run).await?).await?;
                     continue;
                 }
                 None => {}
             }
-            let ruling = self.ruling(&stored.run, &state.approval, decide).await?;
-            if let Some(driver) = unless_conflict(engine.take_up(stored, Some(ruling)).await)? {
+            let (ruling, grounds) = match checked.take() {
+                Some(ruling) => (ruling, None),
+                None => self.ruling(&stored.run, &state.approval, decide).await?,
+            };
+            checked = Some(ruling.clone());
+            // A card beside this one may have been approved, and its write still be on its way.
+            if stored.run.status() == RunStatus::Running {
+                engine.at_rest(run).await?;
+                continue;
+            }
+            let decided = engine.decide(stored, Decision { approval: id, ruling }, grounds).await;
+            if let Some(driver) = unless_conflict(decided)? {
                 return Ok(Handle { driver: Some(driver), ..handle });
             }
         }
     }
 
-    async fn ruling(&self, run: &Run, approval: &Approval, decide: &Decide) -> Result<Ruling> {
+    /// With what was read to check it.
+    async fn ruling(
+        &self,
+        run: &Run,
+        approval: &Approval,
+        decide: &Decide,
+    ) -> Result<(Ruling, Option<Grounds>)> {
         let node = &self.viewer.node;
         let user = self.viewer.user();
         let deployment = node.deployment().await?;
         deployment.user(user)?;
-        let requester = run.acting_user();
+        let requester = run.requester_of(approval.proposal.call);
         let agent = deployment.bind_for(run).await;
         let by = user.to_owned();
         if decide.decision == Choice::Reject {
@@ -128,18 +146,21 @@ impl Approvals {
             if user != requester && !approval.approvers.except.iter().any(|it| it == user) {
                 check_decider(&agent, run, approval, user)?;
             }
-            return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
+            return Ok((Ruling::Rejected { by, reason: decide.reason.clone() }, None));
         }
         check_decider(&agent, run, approval, user)?;
+        let edits = decide.values.clone();
         if approval.card.subject != Subject::Write {
-            check_response(approval.card.subject, &decide.values)?;
-            return Ok(Ruling::Approved { by, edits: decide.values.clone(), plans: Vec::new() });
+            check_response(approval.card.subject, &edits)?;
+            return Ok((Ruling::Approved { by, edits, plans: Vec::new() }, None));
         }
+        let mut grounds = agent.grounds(approval.proposal.call).await?;
         let prior = prior_work(&node.engine.runs, run, &agent).await?;
-        let plans = agent.consult(requester, approval.proposal.call, |gate, facts| {
-            gate.countersign(approval, user, &decide.values, &prior, facts)
+        let plans = agent.consult_on(requester, &approval.proposal, &mut grounds, |gate, facts| {
+            gate.countersign(approval, user, &edits, &prior, facts)
         });
-        Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by })
+        let plans = plans.await??;
+        Ok((Ruling::Approved { by, edits, plans }, Some(grounds)))
     }
 
     /// What an open approval's totals would be if the user approved it with `edits`.
@@ -152,11 +173,13 @@ impl Approvals {
         }
         let agent = node.deployment().await?.bind_for(&run).await;
         let prior = prior_work(&node.engine.runs, &run, &agent).await?;
-        let totals =
-            agent.consult(run.acting_user(), state.approval.proposal.call, |gate, facts| {
-                gate.totals_with(&state.approval, self.viewer.user(), edits, &prior, facts)
-            });
-        Ok(totals.await?)
+        let proposal = &state.approval.proposal;
+        let mut grounds = agent.grounds(proposal.call).await?;
+        let requester = run.requester_of(proposal.call);
+        let totals = agent.consult_on(requester, proposal, &mut grounds, |gate, facts| {
+            gate.totals_with(&state.approval, self.viewer.user(), edits, &prior, facts)
+        });
+        Ok(totals.await??)
     }
 
     /// Records whether a write whose outcome is unknown happened.

@@ -28,6 +28,11 @@ pub enum Error {
     SlashCommand { command: String, cause: String },
     #[error("That conversation is with {current}. Start a new one for {wanted}.")]
     OtherAgent { current: String, wanted: String },
+    #[error(
+        "A change in this conversation is waiting for Business Central, and a new message would \
+         withdraw it. Start a new conversation, or stop this run first."
+    )]
+    WaitsForErp,
     #[error("{0} takes work only from other agents.")]
     AgentTakesNoMessages(String),
     #[error("An idempotency key has 1 to {MOST_KEY_BYTES} characters.")]
@@ -178,7 +183,7 @@ impl Error {
             | Self::NoEntry(_) => Code::NotFound,
             Self::KeyReused => Code::KeyReused,
             Self::NothingToHandOff => Code::Conflict,
-            Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay => {
+            Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay | Self::WaitsForErp => {
                 Code::StillUnderWay
             }
             Self::AlreadyDecided(_) | Self::AlreadySettled(_) => Code::AlreadyDecided,
@@ -244,7 +249,7 @@ fn of_engine(error: &engine::Error) -> Code {
         Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_)) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
-        Erp(_) | Gate(Stop::Unavailable(_) | Stop::Need(_)) => Code::ErpUnavailable,
+        Erp(_) | Gate(Stop::Unavailable(_) | Stop::Outage(_) | Stop::Need(_)) => Code::ErpUnavailable,
         Mcp(_) => Code::McpUnavailable,
         Refused(Refusal::Rate(_)) => Code::TooManyRequests,
         Refused(Refusal::UserRuns(_)) => Code::TooManyRuns,

@@ -22,7 +22,7 @@ impl Handle {
         Self { id, viewer, driver: None, follower: None }
     }
 
-    /// The run, once it has ended or waits for a person, or as it is when this node shuts down.
+    /// The run, once it has ended or waits, or as it is when this node shuts down.
     pub async fn rest(self) -> Result<RunView> {
         drop(self.follower);
         let engine = &self.viewer.node.engine;
@@ -34,7 +34,8 @@ impl Handle {
             Some(Err(error)) if !error.is_conflict() && !error.is_closing() => {
                 return Err(error.into());
             }
-            Some(Ok(run)) if run.id == self.id => run,
+            // A postponed write goes on by itself, and may have by now.
+            Some(Ok(run)) if run.id == self.id && run.postponed().next().is_none() => run,
             _ => match engine.at_rest(self.id).await {
                 // The run goes on elsewhere, so its caller must not be told to try again.
                 Err(error) if error.is_closing() => engine.runs.load(self.id).await?,

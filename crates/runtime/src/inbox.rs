@@ -44,7 +44,7 @@ impl Inbox {
         let mut views = Vec::new();
         for id in self.node.store.open_approvals(user, MOST_APPROVALS_LISTED).await? {
             let run = self.node.engine.runs.load(id).await?;
-            if let Some(open) = run.open_approval() {
+            for open in run.open_approvals() {
                 views.extend(self.card(&run, open.id).await?);
             }
         }

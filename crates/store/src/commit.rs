@@ -12,7 +12,7 @@ use jiff::tz::Offset;
 use crate::chain::Sealed;
 use crate::sql::{Statement, sql};
 use crate::writer::Update;
-use crate::{Digest, Result, Store, StoreError, approvals, audit, usage, writes};
+use crate::{Digest, Result, Store, StoreError, approvals, audit, postponements, turns, usage, writes};
 
 const TITLE_CHARACTERS: usize = 80;
 
@@ -52,6 +52,7 @@ pub struct Encoded {
     usage: Usage,
     /// What keeps the lookup tables in step with it.
     statements: Vec<Statement>,
+    ends_turn: bool,
 }
 
 struct Opening {
@@ -92,6 +93,8 @@ impl Encoded {
             Event::Decided(decision) => approvals::closed(decision.approval),
             Event::Intent(intent) => vec![writes::intended(entry, intent)],
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
+            Event::Postponed(put_off) => postponements::begun(entry.run, put_off),
+            Event::Retried { call } => vec![postponements::ended(*call)],
             Event::Settled(settlement) => vec![writes::settled(settlement)],
             Event::Spent(_)
             | Event::Summarised(_)
@@ -108,7 +111,13 @@ impl Encoded {
         let run = entry.run;
         let sequence = entry.sequence;
         let at = entry.at;
-        Self { run, sequence, at, sealed: Sealed::run(entry), opening, model, usage, statements }
+        let sealed = Sealed::run(entry);
+        Self { run, sequence, at, sealed, opening, model, usage, statements, ends_turn: false }
+    }
+
+    /// Storing it also ends its run's turn.
+    pub fn end_turn(&mut self) {
+        self.ends_turn = true;
     }
 }
 
@@ -121,12 +130,18 @@ impl Store {
     pub async fn commit(&self, transition: Transition) -> Result<()> {
         let mut update =
             Update::guarded(self.advance(&transition)?).and(spent(&transition.entries));
+        let ends_turn = transition.entries.iter().any(|entry| entry.ends_turn);
+        update = update.and(ends_turn.then(|| turns::end(transition.run)));
         for entry in transition.entries {
             update = update.and(entry.statements).append([entry.sealed]);
         }
         // A conversation is brought up to date when a run comes to rest, not at each step.
         let rests = transition.status != RunStatus::Running;
-        self.writer.apply_or_conflict(update.and(rests.then(|| rest(transition.run)))).await
+        self.writer.apply_or_conflict(update.and(rests.then(|| rest(transition.run)))).await?;
+        if ends_turn {
+            self.turn_endings.notify_waiters();
+        }
+        Ok(())
     }
 
     /// The run that this key started, and whether it was for the same body.

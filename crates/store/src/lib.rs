@@ -25,6 +25,7 @@ mod lines;
 mod links;
 mod memories;
 mod passwords;
+mod postponements;
 mod readers;
 mod retention;
 mod runs;
@@ -34,6 +35,7 @@ mod sessions;
 mod signals;
 mod sql;
 mod tokens;
+mod turns;
 mod usage;
 mod workloads;
 mod writer;
@@ -47,6 +49,7 @@ use std::time::Duration;
 use countersign_journal::Administration;
 use jiff::Timestamp;
 use secrecy::SecretString;
+use tokio::sync::Notify;
 use uuid::Uuid;
 
 pub use backup::{Backup, BackupError, Secrets};
@@ -67,6 +70,7 @@ pub use runs::{Conversation, StoredRun};
 pub use sessions::{Method, Session};
 pub use signals::Signals;
 pub use tokens::Token;
+pub use turns::{Place, Stamp};
 pub use usage::Spending;
 pub use workloads::Workload;
 
@@ -117,6 +121,7 @@ pub struct Store {
     writer: Writer,
     keys: Arc<Keys>,
     saved_prefixes: Arc<Mutex<HashSet<Digest>>>,
+    turn_endings: Arc<Notify>,
 }
 
 impl Store {
@@ -151,6 +156,7 @@ impl Store {
             writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
             keys: Arc::new(keys),
             saved_prefixes: Arc::default(),
+            turn_endings: Arc::default(),
         })
     }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use countersign_journal::{
-    CallId, CallStatus, Intent, Outcome, RunEntry, RunId, Settlement, SimilarWrites, WriteId,
+    CallId, CallStatus, Intent, Movement, Outcome, RunEntry, RunId, Settlement, SimilarWrites, WriteId,
 };
 use jiff::SignedDuration;
+use rust_decimal::Decimal;
 
 use crate::sql::{Statement, sql};
 use crate::{Digest, Result, Store};
@@ -13,16 +14,23 @@ use crate::{Digest, Result, Store};
 pub(crate) const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub(crate) fn intended(entry: &RunEntry, intent: &Intent) -> Statement {
+    let movement = intent.movement.as_ref();
+    let total_of = movement.and_then(|it| Some(Movement::name_of(&it.object, it.document.as_ref()?)));
+    let growth = movement.and_then(|it| it.growth).map(|growth| growth.to_string());
     sql!(
-        "INSERT INTO writes (call_id, call_row, id, run, at, status, target, effect)
-         VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7)",
+        "INSERT INTO writes (call_id, call_row, id, run, at, status, target, effect,
+             proposed_effect, total_of, growth)
+         VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7, $8, $9, $10)",
         intent.call,
         intent.row,
         intent.id,
         entry.run,
         entry.at,
         Digest::of(&intent.plan.target),
-        Digest::of(&intent.plan.effect)
+        Digest::of(&intent.plan.effect),
+        intent.proposed_effect.as_ref().map(Digest::of),
+        total_of.map(Digest::of),
+        growth.as_deref()
     )
 }
 
@@ -75,6 +83,19 @@ impl Store {
         self.readers.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await
     }
 
+    /// By how much the writes of unknown outcome would raise a document's total, if they all
+    /// happened. `document` is its [`Movement::name_of`].
+    pub async fn growth_in_doubt(&self, document: &str) -> Result<Option<Decimal>> {
+        let query = sql!(
+            "SELECT growth FROM writes WHERE total_of = $1 AND status = 'unknown'",
+            Digest::of(document)
+        )
+        .brief();
+        let growths: Vec<Option<String>> = self.readers.column(query).await?;
+        let add = |sum: Decimal, growth: Option<String>| sum.checked_add(growth?.parse().ok()?);
+        Ok(growths.into_iter().try_fold(Decimal::ZERO, add))
+    }
+
     /// Looks among the writes of all calls but `except` for a plan's target and effect.
     pub async fn similar_writes(
         &self,
@@ -85,7 +106,9 @@ impl Store {
         let query = sql!(
             "SELECT
                  CAST(EXISTS (SELECT 1 FROM writes WHERE effect = $1 AND at > $2 AND call_id <> $3
-                     AND status IN ('ok', 'unknown', 'pending')) AS INTEGER),
+                     AND status IN ('ok', 'unknown', 'pending'))
+                   OR EXISTS (SELECT 1 FROM writes WHERE proposed_effect = $1 AND at > $2
+                     AND call_id <> $3 AND status IN ('ok', 'unknown', 'pending')) AS INTEGER),
                  CAST(EXISTS (SELECT 1 FROM writes WHERE target = $4 AND call_id <> $3
                      AND status = 'unknown') AS INTEGER)",
             Digest::of(effect),

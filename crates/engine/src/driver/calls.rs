@@ -10,7 +10,7 @@ use countersign_journal::{
 use countersign_table::Worded;
 use futures::{StreamExt, future, stream};
 
-use super::{Driver, commit, requests};
+use super::{Driver, commit};
 use crate::Result;
 use crate::handoffs::taken_over;
 use crate::verbs::{CallScope, Effect, EffectKind, Execution, Failure};
@@ -49,10 +49,11 @@ impl Driver {
             return Ok(());
         }
         // A handoff ends the run, so it waits for the turn's other calls.
-        match calls.iter().min_by_key(|call| execution(call) == Execution::Last) {
-            Some(call) => self.advance(call, execution(call)).await,
-            None => Ok(()),
+        if let Some(call) = calls.iter().min_by_key(|call| execution(call) == Execution::Last) {
+            self.advance(call, execution(call)).await?;
         }
+        self.recorder.end_turn();
+        Ok(())
     }
 
     /// What each call comes to. Those that a halt cuts short are left out.
@@ -95,12 +96,15 @@ impl Driver {
         match self.run.call(id).map_or(CallStep::Wait, CallState::next) {
             CallStep::Wait => Ok(()),
             CallStep::Begin => self.begin(call, execution).await,
-            CallStep::Report { subject, ruling } => {
-                self.answer(requests::result_of(id, subject, &ruling))
+            CallStep::Report { subject, ruling } => self.report(id, subject, &ruling).await,
+            CallStep::Write { proposal, approved: None } => self.write(*proposal, None).await,
+            CallStep::Write { proposal, approved } => {
+                self.write(*proposal, approved).await?;
+                self.restart_clock();
+                Ok(())
             }
-            CallStep::Write { proposal, approved } => self.write(*proposal, approved).await,
             CallStep::AwaitSubAgent { seconds } => self.await_sub_agent(id, seconds).await,
-            CallStep::Conclude => self.conclude(id, 1).await,
+            CallStep::Conclude => self.conclude(id).await,
             CallStep::Lost => self.answer(lost(id)),
         }
     }
@@ -170,12 +174,10 @@ impl Driver {
         let Some(state) = self.run.call(call) else { return Ok(()) };
         match state.next() {
             CallStep::Lost => self.answer(lost(call)),
-            CallStep::Report { subject, ruling } => {
-                self.answer(requests::result_of(call, subject, &ruling))
-            }
-            CallStep::Conclude => self.conclude(call, 1).await,
-            CallStep::Write { proposal, .. } if !state.writes.is_empty() => {
-                self.conclude(call, proposal.changes.len()).await
+            CallStep::Report { subject, ruling } => self.report(call, subject, &ruling).await,
+            CallStep::Conclude => self.conclude(call).await,
+            CallStep::Write { .. } if !state.writes.is_empty() => {
+                self.leave_unsent(call, CallStatus::Cancelled, "The run was stopped.").await
             }
             CallStep::Begin
             | CallStep::Wait

@@ -4,16 +4,19 @@ mod calls;
 mod delegation;
 mod lost_replies;
 mod model;
+mod outage;
 mod report;
 mod requests;
+mod side_by_side;
 mod summary;
+mod turn;
 mod write;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use countersign_journal::{
-    Decision, End, EndCause, Event, Prefix, Progress, Ruling, Run, Stage, Step,
+    End, EndCause, Event, Prefix, Run, Step,
 };
 use countersign_store::StoredRun;
 use futures::future::BoxFuture;
@@ -25,11 +28,13 @@ pub(crate) use report::DEFAULT_TASK_TIMEOUT;
 use crate::agent::BoundAgent;
 use crate::deployment::Deployment;
 use crate::node::Activity;
-use crate::recorder::Recorder;
-use crate::{Engine, Refusal, Result, RunSlot};
+use crate::recorder::{Recorder, TurnState};
+use crate::{Engine, Grounds, Refusal, Result, RunSlot};
 
 /// A run that has brought down this many drivers will not do better with another.
 const MOST_TAKEOVERS: u64 = 50;
+
+const NEVER: Duration = Duration::from_secs(u32::MAX as u64);
 
 pub type OnText = Box<dyn FnMut(&str) + Send + Sync>;
 
@@ -44,6 +49,8 @@ pub struct Driver {
     agent: Arc<BoundAgent>,
     pub(crate) prefix: Option<Arc<Prefix>>,
     pub on_text: Option<OnText>,
+    /// What was read to check the decision that has just moved the run on.
+    pub(crate) grounds: Option<Grounds>,
     /// Dropped before the activity, so that whoever sees the run at rest finds its slot free.
     _slot: RunSlot,
     activity: Activity,
@@ -74,32 +81,30 @@ impl Driver {
             agent,
             prefix: None,
             on_text: None,
+            grounds: None,
             activity,
             taken_up: Instant::now(),
             worked_before,
         }
     }
 
-    /// Takes a stored run up again. A waiting one becomes this node's by an entry that ends the
-    /// wait, which conflicts if anyone else has moved it on; a running one must have been taken over.
+    /// Takes a stored run up again. A waiting one becomes this node's by entries that end the
+    /// wait, which conflict if anyone else has moved it on; a running one must have been taken over.
     pub(crate) fn resume(
         engine: &Arc<Engine>,
         stored: StoredRun,
-        ruling: Option<Ruling>,
+        events: Vec<Event>,
     ) -> BoxFuture<'_, Result<Self>> {
         Box::pin(async move {
             let deployment = engine.deployments.current().await?;
             let history = engine.runs.history_of(&stored.run).await?;
             let (mut run, mut recorder) = Recorder::resume(engine, stored, deployment.version);
             let agent = deployment.bind_for(&run).await;
-            let event = match (ruling.zip(run.open_approval()), run.suspended()) {
-                (Some((ruling, open)), _) => Event::Decided(Decision { approval: open.id, ruling }),
-                (None, Some((call, seconds))) => {
-                    Event::Reached(Progress { call, stage: Stage::Delegated { seconds } })
-                }
-                (None, None) => Event::Recovered,
-            };
-            recorder.record(&mut run, event)?;
+            if matches!(events[..], [Event::Recovered]) {
+                // The driver before this one may have gone in the middle of its turn.
+                recorder.turn = TurnState::Held;
+            }
+            events.into_iter().try_for_each(|event| recorder.record(&mut run, event))?;
             recorder.commit(&run).await?;
             Ok(Self::new(engine, run, recorder, history, deployment, agent))
         })
@@ -113,7 +118,7 @@ impl Driver {
         self.activity.stop.cancel();
     }
 
-    /// The task gives the run once it has ended or waits for a person.
+    /// The task gives the run once it has ended or waits.
     pub fn spawn(self) -> JoinHandle<Result<Run>> {
         tokio::spawn(self.drive())
     }
@@ -122,6 +127,7 @@ impl Driver {
     fn drive(mut self) -> BoxFuture<'static, Result<Run>> {
         Box::pin(async move {
             let Err(error) = self.steps().await else {
+                self.plan_retry();
                 self.engine.wake_parent(&self.run).await?;
                 return Ok(self.run);
             };
@@ -196,9 +202,19 @@ impl Driver {
         self.deadline().saturating_duration_since(Instant::now())
     }
 
+    /// No cap cuts a write that a person has approved.
     fn deadline(&self) -> Instant {
+        if self.run.is_carrying_out_approval() {
+            return Instant::now() + NEVER;
+        }
         let cap = Duration::from_secs(self.agent.settings.caps.seconds.into());
         self.taken_up + cap.saturating_sub(self.worked_before)
+    }
+
+    /// Counts from now what the journal has as worked, which leaves approved writes out.
+    fn restart_clock(&mut self) {
+        self.taken_up = Instant::now();
+        self.worked_before = self.run.worked.try_into().unwrap_or_default();
     }
 
     /// Resolves when the run is interrupted or out of time, or the node shuts down. Reads and the
@@ -224,6 +240,7 @@ impl Driver {
 
     /// Ends the run early, after giving every open call a truthful result.
     async fn end(&mut self, cause: EndCause, error: &str) -> Result<()> {
+        self.run.wait_endings().into_iter().try_for_each(|event| self.record(event))?;
         let open: Vec<_> = self.run.unanswered().map(|(call, _)| call.id).collect();
         for call in open {
             self.abandon(call, error).await?;

@@ -16,23 +16,38 @@ const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
 
 impl Driver {
     pub(super) fn request(&mut self, proposal: Proposal, confirmation: Confirmation) -> Result<()> {
-        let Confirmation { plans, card, approvers, is_for_responders } = confirmation;
-        let hours = self.agent.settings.approval_hours.unwrap_or(DEFAULT_APPROVAL_HOURS);
-        let expires = self
-            .engine
-            .store
-            .now()
-            .checked_add(SignedDuration::from_hours(hours.into()))
-            .unwrap_or(Timestamp::MAX);
+        let Confirmation { plans, card, repeats, approvers, is_for_responders, .. } = confirmation;
         self.record(Event::Requested(Box::new(Approval {
             id: ApprovalId::fresh(),
-            proposal,
+            proposal: Proposal { known_repeats: repeats, ..proposal },
             plans,
             card,
             approvers,
             is_for_responders,
-            expires,
+            expires: self.expiry_from(self.engine.store.now()),
         })))
+    }
+
+    /// When a request that is made at `made` runs out.
+    pub(super) fn expiry_from(&self, made: Timestamp) -> Timestamp {
+        let hours = self.agent.settings.approval_hours.unwrap_or(DEFAULT_APPROVAL_HOURS);
+        made.checked_add(SignedDuration::from_hours(hours.into())).unwrap_or(Timestamp::MAX)
+    }
+
+    /// Gives a call the result of a ruling that ends it. Rows may have gone before its last card.
+    pub(super) async fn report(&mut self, call: CallId, subject: Subject, ruling: &Ruling) -> Result<()> {
+        if self.rows_done(call) == 0 {
+            return self.answer(result_of(call, subject, ruling));
+        }
+        let (status, cause) = match ruling {
+            Ruling::Rejected { by, reason } => {
+                let reason = reason.as_ref().map(|it| format!(" Their reason: {it}"));
+                (CallStatus::Rejected, format!("{by} rejected it.{}", reason.unwrap_or_default()))
+            }
+            Ruling::Expired => (CallStatus::Cancelled, "Nobody responded in time.".to_owned()),
+            _ => (CallStatus::Cancelled, "The request was withdrawn.".to_owned()),
+        };
+        self.leave_unsent(call, status, &cause).await
     }
 
     pub(super) fn ask_person(&mut self, call: CallId, request: Request) -> Result<()> {
@@ -44,10 +59,15 @@ impl Driver {
         let proposal =
             Proposal { files, ..Proposal::new(call, Vec::new(), None, self.engine.store.now()) };
         let approvers = Approvers { users, except: Vec::new() };
-        self.request(
+        self.record(Event::Requested(Box::new(Approval {
+            id: ApprovalId::fresh(),
+            expires: self.expiry_from(proposal.made),
             proposal,
-            Confirmation { plans: Vec::new(), card, approvers, is_for_responders },
-        )
+            plans: Vec::new(),
+            card,
+            approvers,
+            is_for_responders,
+        })))
     }
 
     /// The request that must come before a registered tool changes anything, if one must.
@@ -58,7 +78,7 @@ impl Driver {
 }
 
 /// What the model is told of a ruling that ends its call. Only a question ends by being approved.
-pub(super) fn result_of(call: CallId, subject: Subject, ruling: &Ruling) -> CallResult {
+fn result_of(call: CallId, subject: Subject, ruling: &Ruling) -> CallResult {
     let is_question = subject == Subject::Question;
     let (status, text) = match ruling {
         Ruling::Approved { by, edits, .. } => {

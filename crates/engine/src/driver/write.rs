@@ -4,20 +4,25 @@ use std::time::Instant;
 
 use countersign_erp::joins;
 use countersign_journal::{
-    CallId, CallResult, CallStatus, Event, Outcome, Plan, Progress, Proposal, Remark, Stage, Use,
+    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark, Stage, Use,
     Verdict,
 };
-use countersign_policy::{Judgement, PriorWork, Stop, WritePermit};
+use countersign_policy::{Judgement, Stop, WritePermit};
 
 use super::Driver;
 use super::calls::{REPEATED, TRIAL};
-use crate::{Error, Failure, Result, prior_work};
+use super::outage::{NO_REPLY, held_up_by};
+use super::turn::Judged;
+use crate::{Error, Failure, Result};
 
 /// The result of a write in a trial run.
-fn tried(call: CallId, judgement: &Judgement) -> CallResult {
-    let needs_person = matches!(judgement, Judgement::Confirm(_));
-    let verdict = Some(if needs_person { Verdict::Confirmation } else { Verdict::Allowed });
-    CallResult { verdict, ..CallResult::new(call, CallStatus::Proposed, TRIAL) }
+fn tried(call: CallId, judgement: Judgement) -> CallResult {
+    let card = match judgement {
+        Judgement::Confirm(confirmation) => Some(Box::new(confirmation.card)),
+        _ => None,
+    };
+    let verdict = Some(if card.is_some() { Verdict::Confirmation } else { Verdict::Allowed });
+    CallResult { verdict, card, ..CallResult::new(call, CallStatus::Proposed, TRIAL) }
 }
 
 /// The outcome of a row that the gate would not let go.
@@ -27,15 +32,15 @@ fn refused(call: CallId, row: usize, stop: &Stop) -> Outcome {
     Outcome { remarks, ..Outcome::new(call, row, stop.status(), stop.to_string()) }
 }
 
-fn lacks_an_answer(judgement: &Result<Judgement, Stop>) -> bool {
-    match judgement {
+fn lacks_an_answer(judged: &Judged) -> bool {
+    match judged {
         Ok(Judgement::Send(rows)) => rows.iter().any(|it| matches!(it, Err(Stop::Unavailable(_)))),
-        other => matches!(other, Err(Stop::Unavailable(_))),
+        other => matches!(other, Err(Stop::Unavailable(_) | Stop::Outage(_))),
     }
 }
 
 impl Driver {
-    /// Goes as far as it can: to the call's result, to an approval, or to a halt.
+    /// Goes as far as it can: to the call's result, to an approval, to an outage, or to a halt.
     pub(super) async fn write(
         &mut self,
         mut proposal: Proposal,
@@ -45,35 +50,37 @@ impl Driver {
         self.settle_in_flight(call).await?;
         let first = self.rows_done(call);
         if first > 0 && first == proposal.changes.len() {
-            return self.conclude(call, first).await;
+            return self.conclude(call).await;
         }
-        let prior = prior_work(&self.engine.runs, &self.run, &self.agent).await?;
-        let judgement = tokio::select! {
-            judgement = self.judge(&mut proposal, first, approved.as_deref(), prior) => judgement?,
-            () = self.halted() => return Ok(()),
+        if self.give_up_if_expired(call).await? {
+            return Ok(());
+        }
+        let Some(judged) = self.judge_in_turn(&mut proposal, approved.as_deref()).await? else {
+            return Ok(());
         };
-        if lacks_an_answer(&judgement) {
+        if lacks_an_answer(&judged) {
             // BC's secret may be in our database. While that is down, the run stops here to be
             // taken up again, and an approval is not spent.
             self.engine.store.pulse(self.run.id).await?;
         }
         let rows = proposal.changes.len();
         let read = proposal.read.clone();
-        let verdicts = match judgement {
+        let verdicts = match judged {
             Ok(Judgement::Repeats(_)) => {
                 return self.answer_unsent(CallResult::new(call, CallStatus::Ok, REPEATED), &read);
             }
             Ok(judgement) if self.is_trial() => {
-                return self.answer_unsent(tried(call, &judgement), &read);
+                return self.answer_unsent(tried(call, judgement), &read);
             }
-            Ok(Judgement::Confirm(confirmation)) => return self.request(proposal, *confirmation),
+            Ok(Judgement::Confirm(card)) => return self.request_side_by_side((proposal, card)).await,
             Ok(Judgement::Send(verdicts)) => verdicts,
+            Err(Stop::Outage(cause)) if self.can_wait(call) => return self.postpone(call, &cause),
             Err(stop) if first == 0 => {
                 return self.answer_unsent(Failure::from(stop).into_result(call), &read);
             }
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
-        if rows + proposal.repeated > 1 && first == 0 && approved.is_none() {
+        if rows + proposal.repeated > 1 && !self.can_wait(call) {
             let stage = Stage::Frozen(Box::new(proposal));
             self.record(Event::Reached(Progress { call, stage }))?;
         }
@@ -84,33 +91,6 @@ impl Driver {
     fn answer_unsent(&mut self, mut result: CallResult, read: &[Use]) -> Result<()> {
         result.uses.extend_from_slice(read);
         self.answer(result)
-    }
-
-    /// Takes out of `proposal` the rows that an earlier attempt sent, unless that is all of them.
-    async fn judge(
-        &self,
-        proposal: &mut Proposal,
-        first: usize,
-        approved: Option<&[Plan]>,
-        mut prior: PriorWork,
-    ) -> Result<Result<Judgement, Stop>> {
-        loop {
-            // Each earlier write stands for one row only.
-            if proposal.repeated > 0 {
-                prior.attempted.iter_mut().for_each(|(_, effect)| effect.clear());
-            }
-            let judging =
-                self.agent.try_consult(self.acting_user(), proposal.call, |gate, facts| {
-                    gate.judge(proposal, first, approved, &prior, facts)
-                });
-            match judging.await? {
-                Ok(Judgement::Repeats(rows)) if rows.len() < proposal.changes.len() => {
-                    proposal.repeated = rows.len();
-                    rows.into_iter().rev().for_each(|row| drop(proposal.changes.remove(row)));
-                }
-                judgement => return Ok(judgement),
-            }
-        }
     }
 
     async fn send_all(
@@ -140,23 +120,55 @@ impl Driver {
                 // The next step withdraws the remaining rows, or judges them afresh.
                 return Ok(());
             }
-            while let Some(Ok(next)) =
-                verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next)))
-            {
-                batch.push(next);
+            // After an outage, as little as possible is put at risk until BC has taken a write.
+            if self.has_met_outage(call) {
+                if let Err(error) = self.agent.erp.probe(&batch[0]).await {
+                    return self.postpone(call, &self.agent.explain(&error));
+                }
+            } else {
+                while let Some(Ok(next)) =
+                    verdicts.next_if(|next| next.as_ref().is_ok_and(|next| joins(&batch, next)))
+                {
+                    batch.push(next);
+                }
             }
-            self.send(batch, rows > 1).await?;
+            let outcomes = self.send(batch, rows > 1).await?;
+            if self.record_outcomes(call, outcomes, rows)? {
+                return Ok(());
+            }
+            if verdicts.peek().is_none() {
+                self.recorder.end_turn();
+            }
+            // What BC said is kept before anything else can go wrong.
+            self.commit().await?;
         }
-        self.conclude(call, rows).await
+        self.conclude(call).await
     }
 
-    fn rows_done(&self, call: CallId) -> usize {
+    /// Says whether the rest of the call's `rows` has been put off: after rows that an outage kept
+    /// from leaving, or one whose outcome is unknown.
+    fn record_outcomes(&mut self, call: CallId, mut outcomes: Vec<Outcome>, rows: usize) -> Result<bool> {
+        let unsent = outcomes.iter().rev().map_while(held_up_by).filter(|_| self.can_wait(call));
+        let unsent: Vec<String> = unsent.map(str::to_owned).collect();
+        outcomes.truncate(outcomes.len() - unsent.len());
+        let has_unknown = outcomes.iter().any(|outcome| outcome.status == CallStatus::Unknown);
+        for outcome in outcomes {
+            let done = (call, outcome.row as u64 + 1);
+            self.record(Event::Outcome(outcome))?;
+            self.activity.live.send_modify(|live| live.progress = (rows > 1).then_some(done));
+        }
+        let is_in_doubt = has_unknown && self.rows_done(call) < rows;
+        let cause = unsent.first().map(String::as_str).or(is_in_doubt.then_some(NO_REPLY));
+        cause.map_or(Ok(false), |cause| self.postpone(call, cause).map(|()| true))
+    }
+
+    pub(super) fn rows_done(&self, call: CallId) -> usize {
         self.run.call(call).map_or(0, |state| state.writes.len())
     }
 
     /// Sends one write, or a batch of rows as one request.
-    async fn send(&mut self, permits: Vec<WritePermit>, is_bulk: bool) -> Result<()> {
-        let sent: Vec<_> = permits.iter().map(|it| (it.intent.clone(), it.notes.clone())).collect();
+    async fn send(&mut self, permits: Vec<WritePermit>, is_bulk: bool) -> Result<Vec<Outcome>> {
+        let sent: Vec<_> = permits.iter().map(|it| (self.intent_of(it), it.notes.clone())).collect();
         let mut attachments = Vec::new();
         for file in sent.iter().flat_map(|(intent, _)| &intent.plan.attachments) {
             let stored = self.engine.store.file(file.id).await?;
@@ -178,31 +190,38 @@ impl Driver {
         let mut outcomes = self.activity.deadline.bounds(sending).await;
         self.engine.metrics.sends.observe(began.elapsed());
         self.look_for_unknown(sent.iter().map(|(intent, _)| intent), &mut outcomes).await;
-        for (mut outcome, (intent, notes)) in outcomes.into_iter().zip(sent) {
+        for (outcome, (intent, notes)) in outcomes.iter_mut().zip(sent) {
             outcome.text.extend(notes.iter().flat_map(|note| [" ", &note.for_model]));
             outcome.notes = notes.into_iter().map(|note| note.for_people).collect();
             // A change that changes nothing must not be a way to read.
             let may_read = agent.gate(self.acting_user()).readable(&intent.plan.draft.tool).is_ok();
-            outcome.table = outcome.table.filter(|_| may_read && !is_bulk);
-            self.record(Event::Outcome(outcome))?;
-            let done = (intent.call, intent.row as u64 + 1);
-            self.activity.live.send_modify(|live| live.progress = is_bulk.then_some(done));
+            outcome.table = outcome.table.take().filter(|_| may_read && !is_bulk);
         }
-        // What BC said is kept before anything else can go wrong.
-        self.commit().await
+        Ok(outcomes)
     }
 
-    /// Gives a call that has begun to write its result. Rows not reached are withdrawn.
-    pub(super) async fn conclude(&mut self, call: CallId, rows: usize) -> Result<()> {
+    fn intent_of(&self, permit: &WritePermit) -> Intent {
+        let Intent { call, row, plan, .. } = &permit.intent;
+        let proposed = self.run.call(*call).and_then(|state| state.proposed_effect(*row));
+        let proposed_effect = proposed.filter(|it| *it != plan.effect).map(str::to_owned);
+        Intent { proposed_effect, ..permit.intent.clone() }
+    }
+
+    /// Ends a stored write whose remaining rows will not be sent.
+    pub(super) async fn leave_unsent(&mut self, call: CallId, status: CallStatus, cause: &str) -> Result<()> {
         self.settle_in_flight(call).await?;
-        for row in self.rows_done(call)..rows {
-            self.record(Event::Outcome(Outcome::new(
-                call,
-                row,
-                CallStatus::Cancelled,
-                "Not sent: the run was stopped.",
-            )))?;
+        let proposal = self.run.call(call).and_then(|state| state.proposal());
+        for row in self.rows_done(call)..proposal.map_or(0, |it| it.changes.len()) {
+            let remarks = vec![Remark::NotSent { cause: cause.to_owned(), is_outage: false }];
+            let outcome = Outcome::new(call, row, status, format!("Not sent. {cause}"));
+            self.record(Event::Outcome(Outcome { remarks, ..outcome }))?;
         }
+        self.conclude(call).await
+    }
+
+    /// Gives a call whose rows are all done, or in flight, its result.
+    pub(super) async fn conclude(&mut self, call: CallId) -> Result<()> {
+        self.settle_in_flight(call).await?;
         let Some(state) = self.run.call(call) else { return Ok(()) };
         let mut result: CallResult = super::report::of_writes(call, state);
         if let (CallStatus::Ok, Some(intent)) =

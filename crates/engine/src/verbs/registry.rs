@@ -113,6 +113,11 @@ impl Verbs {
         self.0.get(verb).map_or(Execution::Read, |it| it.execution)
     }
 
+    /// Whether calling it only works out a change, so that it can be called before its turn.
+    pub(crate) fn only_proposes(&self, verb: &str) -> bool {
+        self.execution(verb) == Execution::Propose && self.mcp_use(verb) != McpUse::Withheld
+    }
+
     /// What a configuration that names verbs is held to.
     pub fn needs(&self) -> Vec<VerbNeeds<'static>> {
         self.0.values().map(|it| it.needs).collect()

@@ -5,6 +5,7 @@ mod lines;
 mod pages;
 mod query;
 mod select;
+mod siblings;
 mod sieve;
 mod together;
 

@@ -8,7 +8,7 @@ use countersign_policy::{Scan, Under};
 use countersign_table::Kind;
 use indexmap::IndexMap;
 
-use super::{Rows, flow_filter, lines, parent_of, select};
+use super::{Rows, flow_filter, lines, parent_of, select, siblings};
 use crate::Cause;
 use crate::connection::Connection;
 
@@ -18,18 +18,35 @@ const MOST_MERGED: usize = 100;
 /// The positions of `scans`, in groups that [`select_together`] can answer.
 pub fn groups(scans: &[&Scan]) -> Vec<Vec<usize>> {
     let (mut alone, mut alike) = (Vec::new(), IndexMap::<_, Vec<usize>>::new());
+    let mut of_lines = IndexMap::<_, Vec<usize>>::new();
     for (at, scan) in scans.iter().enumerate() {
+        let parent = parent_of(scan).map(|it| it.object.key_text(&it.record.values));
+        if seeks_line(scan) {
+            of_lines.entry((&scan.user, scan.object.identity(), parent)).or_default().push(at);
+            continue;
+        }
         let Some((field, rest)) = lookup(scan) else {
             alone.push(vec![at]);
             continue;
         };
-        let parent = parent_of(scan).map(|it| it.object.key_text(&it.record.values));
         let rest = Filter::all(rest.iter().cloned()).print(scan.object.fields());
         let likeness = (&scan.user, scan.object.identity(), parent, field, rest);
         alike.entry(likeness).or_default().push(at);
     }
     let merged = alike.values().flat_map(|all| all.chunks(MOST_MERGED).map(Vec::from));
-    merged.chain(alone).collect()
+    let (many, few): (Vec<_>, Vec<_>) = of_lines.into_values().partition(|it| it.len() >= siblings::FEWEST);
+    merged.chain(many).chain(few.concat().into_iter().map(|at| vec![at])).chain(alone).collect()
+}
+
+fn seeks_line(scan: &Scan) -> bool {
+    is_whole(scan) && lines::pinned(scan).is_some()
+}
+
+fn is_whole(scan: &Scan) -> bool {
+    scan.limit.is_none()
+        && scan.order.0.is_empty()
+        && scan.columns.iter().copied().eq(0..scan.object.fields().len())
+        && !matches!(scan.under, Some(Under::Each { .. }))
 }
 
 /// If the scan's last condition seeks whole records by one field: that field, and the others.
@@ -50,11 +67,7 @@ fn lookup(scan: &Scan) -> Option<(usize, &[Filter])> {
         }
         _ => !flow_filter::is_one(object, field),
     };
-    let is_whole = scan.limit.is_none()
-        && scan.order.0.is_empty()
-        && scan.columns.iter().copied().eq(0..object.fields().len())
-        && !matches!(scan.under, Some(Under::Each { .. }));
-    (seeks && takes_or && is_whole).then_some((field, rest))
+    (seeks && takes_or && is_whole(scan)).then_some((field, rest))
 }
 
 /// `scans` are one of the [`groups`].
@@ -62,6 +75,14 @@ pub async fn select_together(
     connection: &Arc<Connection>,
     scans: &[&Scan],
 ) -> Vec<Result<Rows, Cause>> {
+    if let [first, _, ..] = scans
+        && seeks_line(first)
+    {
+        return match siblings::select_lines(connection, scans).await {
+            Ok(answers) => answers.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error); scans.len()],
+        };
+    }
     if let [first, _, ..] = scans
         && let Some((_, rest)) = lookup(first)
     {

@@ -105,6 +105,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             before: Default::default(),
             approvers: Vec::new(),
             movement: None,
+            proposed_effect: None,
             uses: Vec::new(),
         })),
         11..14 => Event::Outcome(Outcome::new(call, row, status, "")),
@@ -204,7 +205,7 @@ fn whatever_is_offered_each_calls_next_step_and_verdict_follow_from_its_events()
                 waits |= step == "wait";
                 reached.insert(step);
             }
-            assert_eq!(waits, run.open_approval().is_some(), "seed {seed}");
+            assert_eq!(waits, run.open_approvals().next().is_some(), "seed {seed}");
         }
     }
     let steps = ["begin", "conclude", "report", "wait", "write", "write as edited"];

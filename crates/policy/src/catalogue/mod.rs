@@ -162,19 +162,17 @@ impl CatalogueEntry {
         if self.is_sub_agent() {
             return Err(Stop::Invalid(format!("{name} is an agent: use delegate.")));
         }
-        self.bound.as_ref().map_err(|fault| {
-            Stop::Unavailable(match fault {
-                BindError::Unreachable(cause) => cause.clone(),
-                BindError::Setting { .. } if self.settings.kind == ToolType::Mcp => format!(
-                    "{name} cannot be used: its settings do not fit its MCP server. An \
-                     administrator can see why with `countersign doctor`."
-                ),
-                // The message may name a hidden field.
-                BindError::Setting { key, .. } => format!(
-                    "{name} cannot be used: its `{key}` does not fit Business Central. An \
-                     administrator can see why with `countersign doctor`."
-                ),
-            })
+        self.bound.as_ref().map_err(|fault| match fault {
+            BindError::Unreachable(cause) => Stop::Outage(cause.clone()),
+            BindError::Setting { .. } if self.settings.kind == ToolType::Mcp => Stop::Unavailable(format!(
+                "{name} cannot be used: its settings do not fit its MCP server. An \
+                 administrator can see why with `countersign doctor`."
+            )),
+            // The message may name a hidden field.
+            BindError::Setting { key, .. } => Stop::Unavailable(format!(
+                "{name} cannot be used: its `{key}` does not fit Business Central. An \
+                 administrator can see why with `countersign doctor`."
+            )),
         })
     }
 

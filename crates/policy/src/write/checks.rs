@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use countersign_books::{Role, conventions, plain};
+use countersign_books::{Role, conventions};
 use countersign_journal::{Concern, ConcernKind, Layer, Operation, Plan};
 use countersign_table::Value;
 use rust_decimal::Decimal;
@@ -10,8 +10,11 @@ use rust_decimal::Decimal;
 use super::Case;
 use super::examine::Examined;
 use crate::catalogue::Lines;
+use crate::facts::bare;
 use crate::locate::{as_code, equals_code};
 use crate::{Object, Request, Scan, Stop};
+
+const MOST_RANGES_LISTED: usize = 20;
 
 impl Case<'_> {
     pub(super) fn checks(&self, row: &Examined<'_>) -> Result<Vec<Concern>, Stop> {
@@ -35,16 +38,10 @@ impl Case<'_> {
 
     /// The signs that lie in what happened before, whatever the values.
     fn history(&self, row: &Examined<'_>) -> Result<Vec<Concern>, Stop> {
-        let Plan { target, effect, key, operation, .. } = &row.plan;
+        let Plan { target, effect, key, .. } = &row.plan;
         let similar = self.facts.similar(target, effect)?;
-        let repeated = similar.repeated && *operation == Operation::Create;
-        let attempted = !key.is_empty() && self.prior.attempted.iter().any(|it| it.0 == *target);
+        let attempted = !key.is_empty() && self.prior.attempted.has_changed(target);
         let signs = [
-            (
-                repeated,
-                ConcernKind::RepeatedCreate,
-                "The same record was created within the last day.",
-            ),
             (
                 similar.unsettled,
                 ConcernKind::UnsettledWrite,
@@ -92,10 +89,8 @@ impl Case<'_> {
         let (by, value) = vendor.unwrap_or((at, number));
         let scan = Scan::whole(self.gate.user, object, equals_code(by, value.clone()), None);
         let own = row.request.record().map(|record| object.key_text(&record.values));
-        let existing =
-            self.facts.records(scan)?.iter().map(|record| &record.values).find(|record| {
-                bare(&record[at]).eq(bare(number)) && Some(object.key_text(record)) != own
-            });
+        let mut alike = self.facts.invoices_numbered(scan, at, number)?.map(|record| &record.values);
+        let existing = alike.find(|record| Some(object.key_text(record)) != own);
         Ok(existing.map(|record| {
             let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
             let label = existing.as_deref().unwrap_or("an invoice outside the agent's rows");
@@ -105,9 +100,24 @@ impl Case<'_> {
     }
 }
 
-/// A number's letters and digits: `inv 7` and `INV-7` are the same bill.
-fn bare(number: &Value) -> impl Iterator<Item = char> {
-    plain(number.as_text().unwrap_or_default())
+/// The concern about `rows`, which another call has created within the last day.
+pub(super) fn repeated(rows: &[usize], is_bulk: bool) -> Option<Concern> {
+    let spell = |run: &[usize]| match run {
+        [first, .., last] => format!("{}–{}", first + 1, last + 1),
+        _ => run.iter().map(|row| (row + 1).to_string()).collect(),
+    };
+    let mut runs = rows.chunk_by(|row, next| row + 1 == *next).map(spell);
+    let listed = Vec::from_iter(runs.by_ref().take(MOST_RANGES_LISTED)).join(", ");
+    let more = if runs.next().is_some() { " and more" } else { "" };
+    let text = match (rows.len(), is_bulk) {
+        (0, _) => return None,
+        (_, false) => "The same record was created within the last day.".to_owned(),
+        (1, true) => format!("The same record was created within the last day: row {listed}."),
+        (count, true) => format!(
+            "For {count} rows, the same record was created within the last day: rows {listed}{more}."
+        ),
+    };
+    Some(Concern::new(ConcernKind::RepeatedCreate, text))
 }
 
 /// BC cannot be asked about a duplicate that is still in the same call.
@@ -115,21 +125,22 @@ pub(super) fn among_rows(rows: &[&Examined<'_>]) -> Option<Concern> {
     let mut seen = HashSet::new();
     let mut invoices = rows.iter().filter_map(|row| Some((row.row, row.vendor_invoice()?)));
     let (row, _) = invoices.find(|(_, VendorInvoice { number, vendor })| {
-        !seen.insert((String::from_iter(bare(number.1)), vendor.map(|it| as_code(it.1))))
+        !seen.insert((bare(number.1), vendor.map(|it| as_code(it.1))))
     })?;
     let text = format!("Row {} repeats the vendor's invoice number of an earlier row.", row + 1);
     Some(Concern::new(ConcernKind::DuplicateInvoiceInCall, text))
 }
 
 /// Each as a field's position and its value.
-struct VendorInvoice<'a> {
-    number: (usize, &'a Value),
+pub(super) struct VendorInvoice<'a> {
+    pub number: (usize, &'a Value),
     vendor: Option<(usize, &'a Value)>,
 }
 
 impl Examined<'_> {
-    /// Present where the change sets the vendor's invoice number, or the vendor.
-    fn vendor_invoice(&self) -> Option<VendorInvoice<'_>> {
+    /// Present where the change sets the vendor's invoice number, or the vendor, and for an action
+    /// such as posting: another bill may have got the number since this one was entered.
+    pub fn vendor_invoice(&self) -> Option<VendorInvoice<'_>> {
         let object = &self.tool.object;
         let sent = self.request.values();
         let number = object.find(Role::VendorInvoiceNumber)?;
@@ -140,7 +151,7 @@ impl Examined<'_> {
             (Value::Null, Some(record)) => &record.values[number],
             (value, _) => value,
         };
-        let is_set = sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
+        let is_set = matches!(self.request, Request::Action { .. }) || sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
         let vendor = vendor.map(|at| (at, &self.proposed[at]));
         (is_set && !value.is_blank()).then_some(VendorInvoice { number: (number, value), vendor })
     }

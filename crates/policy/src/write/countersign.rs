@@ -1,5 +1,7 @@
 //! A person's approval: whether it is theirs to give, and what their edits make of the plans.
 
+use std::collections::HashSet;
+
 use countersign_journal::{Approval, Approvers, Layer, Plan, Total, Values};
 
 use super::{Case, PriorWork};
@@ -22,7 +24,8 @@ impl Gate<'_> {
     }
 
     fn check_rights_of(&self, user: &str, approval: &Approval) -> Result<(), Stop> {
-        approval.proposal.changes.iter().zip(&approval.plans).try_for_each(|(change, plan)| {
+        let changes = &approval.proposal.changes[approval.first_row()..];
+        changes.iter().zip(&approval.plans).try_for_each(|(change, plan)| {
             let mut rights = self.rights_for(change);
             // Its tool is gone or out of reach, which must not open the card to everyone.
             let company = Company { id: String::new(), name: plan.company.clone() };
@@ -56,7 +59,8 @@ impl Gate<'_> {
         self.check_approver(approval, by)?;
         let proposal = approval.signed(by, edits);
         let case = Case { gate: *self, proposal: &proposal, prior, facts };
-        let rows: Vec<_> = case.examine_all(0)?.into_iter().collect::<Result<_, _>>()?;
+        let rows = case.examine_all(approval.first_row())?;
+        let rows: Vec<_> = rows.into_iter().collect::<Result<_, _>>()?;
         Ok(case.card(&Vec::from_iter(&rows), Vec::new())?.totals)
     }
 
@@ -73,12 +77,12 @@ impl Gate<'_> {
         self.check_approver(approval, by)?;
         let proposal = approval.signed(by, edits);
         let case = Case { gate: *self, proposal: &proposal, prior, facts };
-        let mut rows = case.examine_all(0)?;
+        let mut rows = case.examine_all(approval.first_row())?;
         let demands = match edits.is_empty() {
             true => Vec::new(),
             false => case.weigh(rows.iter_mut().flatten().collect())?,
         };
-        let mut unused: Vec<&String> = edits.keys().collect();
+        let mut used = HashSet::new();
         let mut plans = Vec::new();
         for (row, old) in rows.into_iter().zip(&approval.plans) {
             match row {
@@ -87,7 +91,7 @@ impl Gate<'_> {
                         let told = format!("Enter a value for {path}.");
                         return Err(Stop::invalid_value(path.to_owned(), "enter a value.", told));
                     }
-                    unused.retain(|path| !row.filling.entered.contains(path));
+                    used.extend(row.filling.entered);
                     // The old ETags stay, so that an edit does not pass over someone else's change.
                     plans.push(Plan { etags: old.etags.clone(), ..row.plan });
                 }
@@ -98,7 +102,7 @@ impl Gate<'_> {
                 Err(stop) => return Err(stop),
             }
         }
-        if let Some(path) = unused.first() {
+        if let Some(path) = edits.keys().find(|path| !used.contains(*path)) {
             return Err(Stop::Invalid(format!(
                 "Nothing on this card is called `{path}`. Name a field like `quantity`, a line's \
                  like `salesQuoteLines.2.quantity`, or a row's like `rows.2.quantity`."

@@ -30,6 +30,8 @@ pub(super) struct Examined<'a> {
     pub uses: Vec<Use>,
     pub plan: Plan,
     pub movement: Option<Movement>,
+    /// Another call created the same record within the last day.
+    pub is_repeat: bool,
 }
 
 impl<'a> Examined<'a> {
@@ -96,6 +98,8 @@ impl<'a> Case<'a> {
         }
         let lines = self.lines_of(tool, request.record())?;
         let plan = self.plan(tool, row, &request, parent.as_ref(), lines)?;
+        let similar = self.facts.similar(&plan.target, &plan.effect)?;
+        let is_repeat = similar.repeated && change.operation == Operation::Create;
         let Findings { filling, mut concerns, made } = findings;
         concerns.extend(filling.concerns());
         let mut examined = Examined {
@@ -111,6 +115,7 @@ impl<'a> Case<'a> {
             uses,
             plan,
             movement: None,
+            is_repeat,
         };
         examined.concerns.extend(self.checks(&examined)?);
         Ok(examined)

@@ -14,6 +14,7 @@ mod fill;
 mod plan;
 mod prior_work;
 mod prospect;
+mod reach;
 mod rules;
 mod total;
 
@@ -24,7 +25,8 @@ use countersign_table::{Worded, capitalise};
 
 use self::examine::Examined;
 pub(crate) use self::fill::TODAY;
-pub use self::prior_work::PriorWork;
+pub use self::prior_work::{Attempted, PriorWork};
+pub use self::reach::Reach;
 use self::rules::Demand;
 use crate::{Facts, Gate, Stop, Write, WritePermit};
 
@@ -42,8 +44,12 @@ pub enum Judgement {
 
 #[derive(Debug)]
 pub struct Confirmation {
+    /// Of the rows that are not done yet.
     pub plans: Vec<Plan>,
     pub card: Card,
+    pub reach: Reach,
+    /// The rows that the card says were created within the last day.
+    pub repeats: Vec<usize>,
     pub approvers: Approvers,
     /// No rule says who decides, so it goes to whoever may answer the run.
     pub is_for_responders: bool,
@@ -67,7 +73,8 @@ const RULES_CHANGED: &str = "the rules changed midway, and it now needs confirma
 
 impl Gate<'_> {
     /// Judges the rows from `first` on. With `approved`, each must still come out as that plan,
-    /// and one that does not is refused alone; before, one bad row refuses them all.
+    /// and one that does not is refused alone; before, one bad row refuses them all. `approved`
+    /// ends with the proposal's last row.
     pub fn judge(
         &self,
         proposal: &Proposal,
@@ -78,6 +85,7 @@ impl Gate<'_> {
     ) -> Result<Judgement, Stop> {
         let case = Case { gate: *self, proposal, prior, facts };
         let mut rows = case.examine_all(first)?;
+        let approved = approved.map(|plans| &plans[plans.len().saturating_sub(rows.len())..]);
         if let Some(plans) = approved {
             hold_to(plans, &mut rows);
         } else if first == 0 {
@@ -92,18 +100,21 @@ impl Gate<'_> {
         }
         let demands = case.weigh(rows.iter_mut().flatten().collect())?;
         let live: Vec<&Examined> = rows.iter().flatten().collect();
+        let repeats: Vec<usize> = live.iter().filter(|row| row.is_repeat).map(|row| row.row).collect();
         let mut concerns = concerns(&live, &demands);
+        concerns.extend(checks::repeated(&repeats, case.is_bulk()));
         // A call that has begun to write is no second try at one whose reply was lost since.
         concerns.retain(|concern| first == 0 || concern.kind != ConcernKind::UnsettledWrite);
         let unsigned = demands.into_iter().map(|it| it.approvers).find(|it| !case.is_signed(it));
-        let accepted = proposal.accepts(&concerns);
+        let accepted = proposal.accepts(&concerns) && proposal.knows_repeats(&repeats);
         let complete = live.iter().all(|row| row.filling.missing().next().is_none());
 
         if accepted && complete && unsigned.is_none() {
             let permits = rows.into_iter().map(|row| row.map(|row| case.permit(row)));
             return Ok(Judgement::Send(permits.collect()));
         }
-        if first > 0 {
+        // A row that is refused has no plan to put on a card, unless one was approved.
+        if approved.is_none() && live.len() < rows.len() {
             let refusals = rows.iter().map(|_| Err(Stop::Conflict(not_sent(RULES_CHANGED))));
             return Ok(Judgement::Send(refusals.collect()));
         }
@@ -111,10 +122,13 @@ impl Gate<'_> {
             Some(plans) => plans.to_vec(),
             None => live.iter().map(|row| row.plan.clone()).collect(),
         };
-        let card = case.card(&live, concerns)?;
+        let mut card = case.card(&live, concerns)?;
+        card.notes.extend(card::on_rows_done(first));
         let is_for_responders = unsigned.is_none() && proposal.signatures.is_empty();
         let approvers = unsigned.unwrap_or_else(|| case.confirmers());
-        Ok(Judgement::Confirm(Box::new(Confirmation { plans, card, approvers, is_for_responders })))
+        let reach = Reach::of(&live, &proposal.read);
+        let confirmation = Confirmation { plans, card, reach, repeats, approvers, is_for_responders };
+        Ok(Judgement::Confirm(Box::new(confirmation)))
     }
 }
 
@@ -124,10 +138,10 @@ fn not_sent(cause: &str) -> Worded {
 
 /// Refuses each row that is no longer what was approved.
 fn hold_to(plans: &[Plan], rows: &mut [Row<'_>]) {
-    for row in rows {
+    for (at, row) in rows.iter_mut().enumerate() {
         let differs = match row {
             Ok(row) => {
-                let approved = plans.get(row.row);
+                let approved = plans.get(at);
                 // A way to trace the write that the approved plan lacked is no change to what is
                 // sent. It is dropped, since the intent must equal that plan.
                 if approved.is_some_and(|plan| plan.unique_values.is_empty()) {
@@ -164,17 +178,24 @@ fn concerns(rows: &[&Examined<'_>], demands: &[Demand]) -> Vec<Concern> {
     all.filter(|concern| seen.insert(&concern.kind)).cloned().collect()
 }
 
-/// Splits off what all of `results` need, so that the facts are fetched together.
+/// Splits off what all of `results` need, so that the facts are fetched together. An outage is no
+/// verdict on a row, and stops them all.
 fn gather<T>(results: impl Iterator<Item = Result<T, Stop>>) -> Result<Vec<Result<T, Stop>>, Stop> {
     let mut questions = Vec::new();
     let mut settled = Vec::new();
     for result in results {
         match result {
             Err(Stop::Need(needed)) => questions.extend(needed),
+            Err(outage @ Stop::Outage(_)) => return Err(outage),
             other => settled.push(other),
         }
     }
     if questions.is_empty() { Ok(settled) } else { Err(Stop::Need(questions)) }
+}
+
+/// As [`gather`], where one refusal is that of all.
+fn gather_all<T>(results: impl Iterator<Item = Result<T, Stop>>) -> Result<Vec<T>, Stop> {
+    gather(results)?.into_iter().collect()
 }
 
 impl<'a> Case<'a> {
@@ -217,6 +238,7 @@ impl<'a> Case<'a> {
         let before =
             row.request.record().map(|record| row.tool.object.known_values(&record.values));
         WritePermit(Write {
+            turns: row.turns(),
             user: self.proposal.signers().next_back().unwrap_or(self.gate.user).to_owned(),
             tool: row.tool.clone(),
             parent: row.parent,
@@ -229,6 +251,7 @@ impl<'a> Case<'a> {
                 before: before.unwrap_or_default(),
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
+                proposed_effect: None,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
             },
             notes: row.filling.notes,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use countersign_journal::{Concern, ConcernKind, Movement};
+use countersign_journal::{Concern, ConcernKind, Movement, Plan};
 
 use super::examine::Examined;
 use crate::Stop;
@@ -24,8 +24,36 @@ pub struct PriorWork {
     pub responders: Vec<String>,
     /// Who made the work and who set it going. They stay requesters when another takes it on.
     pub initiators: Vec<String>,
-    /// The targets and effects of what earlier attempts at the same workload wrote, or may have.
-    pub attempted: Vec<(String, String)>,
+    pub attempted: Attempted,
+}
+
+/// What earlier attempts at the same workload wrote, or may have.
+#[derive(Debug, Clone, Default)]
+pub struct Attempted {
+    targets: HashSet<String>,
+    /// The writes, by number, that each effect could repeat. A write that a person edited is
+    /// repeated by what was sent, and by what the agent had proposed.
+    by_effect: HashMap<String, Vec<usize>>,
+    count: usize,
+}
+
+impl Attempted {
+    pub fn add(&mut self, plan: &Plan, proposed_effect: Option<&str>) {
+        self.targets.insert(plan.target.clone());
+        for effect in proposed_effect.into_iter().chain([&*plan.effect]) {
+            self.by_effect.entry(effect.to_owned()).or_default().push(self.count);
+        }
+        self.count += 1;
+    }
+
+    /// Once a call's repeats are left out, its other rows repeat nothing.
+    pub fn forget_effects(&mut self) {
+        self.by_effect.clear();
+    }
+
+    pub(super) fn has_changed(&self, target: &str) -> bool {
+        self.targets.contains(target)
+    }
 }
 
 impl PriorWork {
@@ -46,18 +74,14 @@ impl PriorWork {
 
     /// The rows that an earlier attempt has written, each of its writes standing for one row.
     pub(super) fn repeats(&self, rows: &[Examined<'_>]) -> Vec<usize> {
-        let mut unmatched: HashMap<&str, usize> = HashMap::new();
-        for (_, effect) in &self.attempted {
-            *unmatched.entry(effect).or_default() += 1;
-        }
-        let mut repeats = Vec::new();
-        for row in rows {
-            if let Some(count @ 1..) = unmatched.get_mut(&*row.plan.effect) {
-                *count -= 1;
-                repeats.push(row.row);
-            }
-        }
-        repeats
+        let by_effect = self.attempted.by_effect.iter();
+        let mut unmatched: HashMap<_, _> = by_effect.map(|(effect, all)| (effect, all.iter())).collect();
+        let mut matched = HashSet::new();
+        let is_repeat = |row: &&Examined<'_>| {
+            let writes = unmatched.get_mut(&row.plan.effect);
+            writes.is_some_and(|writes| writes.any(|write| matched.insert(write)))
+        };
+        rows.iter().filter(is_repeat).map(|row| row.row).collect()
     }
 
     /// A part of a rejected call may come again, since the person may have asked for just that.

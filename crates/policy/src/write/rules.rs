@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use countersign_journal::{Approvers, Concern, ConcernKind, Operation};
-use countersign_table::{Value, Worded, condition_words, noun};
+use countersign_journal::{Approvers, Concern, ConcernKind, Movement, Operation};
+use countersign_table::{Value, Worded, condition_words, noun, with_thousands};
 use indexmap::IndexMap;
+use rust_decimal::Decimal;
 
 use super::examine::Examined;
-use super::total::Ledger;
-use super::{Case, gather, prospect};
+use super::total::{Count, Ledger, LineKind};
+use super::{Case, gather_all, prospect};
 use crate::catalogue::Rule;
 use crate::{BoundTool, Stop, standard};
 
@@ -32,23 +33,40 @@ impl<'a> Case<'a> {
             }
         }
         let rules_of = |tool: &'a BoundTool| tool.rules.iter().chain(&inherited[&*tool.name]);
-        let amounts = gather(rows.iter().map(|row| {
-            let is_ruled = row.subjects().any(|(tool, _)| rules_of(tool).next().is_some());
-            if is_ruled { self.amount(row) } else { Ok(None) }
+        let is_ruled = |row: &&mut Examined<'a>| {
+            row.subjects().any(|(tool, _)| rules_of(tool).next().is_some())
+        };
+        let rows: Vec<_> = rows.into_iter().filter(is_ruled).collect();
+        let amounts = self.amounts(&Vec::from_iter(rows.iter().map(|row| &**row)))?;
+        let entries = gather_all(rows.iter().zip(amounts).map(|(row, amount)| {
+            let Some(amount) = amount else { return Ok(None) };
+            let in_doubt = match &amount.document {
+                Some(key) => self.facts.growth_in_doubt(Movement::name_of(&amount.object, key))?,
+                None => Some(Decimal::ZERO),
+            };
+            let party = if amount.kind == LineKind::Document { self.party(row)? } else { None };
+            Ok(Some((amount, party, in_doubt)))
         }))?;
 
         let mut ledger = Ledger::new(&self.prior.movements);
         let mut demands = IndexMap::new();
-        for (row, amount) in rows.into_iter().zip(amounts) {
-            row.movement = amount?.map(|amount| ledger.enter(&amount));
-            let total = row.movement.as_ref().and_then(|movement| ledger.run_total(movement));
+        for (row, entry) in rows.into_iter().zip(entries) {
+            let entered = entry.map(|(amount, party, in_doubt)| ledger.enter(amount, party, in_doubt));
+            let (movement, count) = entered.unzip();
+            row.movement = movement;
+            let total = count.as_ref().and_then(|count| count.total);
             for (tool, record) in row.subjects() {
                 for rule in rules_of(tool) {
                     let record = [record, &[total.map_or(Value::Null, Value::Decimal)]].concat();
                     let holds = prospect::will_hold(&rule.when, &record, &[]);
                     if holds != Some(false) {
-                        let demand = self.demand(tool, rule, holds);
-                        demands.entry(demand.concern.kind.clone()).or_insert(demand);
+                        let mut demand = self.demand(tool, rule, holds);
+                        if rule.when.fields().contains(&(record.len() - 1)) {
+                            // Only a person is told, since a tool may hide amounts from the model.
+                            demand.concern.summary.extend(count.as_ref().and_then(explain));
+                        }
+                        // The last row's count is the call's.
+                        demands.insert(demand.concern.kind.clone(), demand);
                     }
                 }
             }
@@ -105,4 +123,21 @@ impl<'a> Case<'a> {
         }
         Demand { concern, approvers: Approvers { users: settings.approvers.clone(), except } }
     }
+}
+
+/// Why a rule's total is more than the document on the card comes to, where it is.
+fn explain(count: &Count) -> Option<String> {
+    let whose = if count.is_by_party { " for the same customer or vendor" } else { "" };
+    let together = format!("{} documents of this run{whose} add up", count.documents);
+    let reasons = [
+        (count.documents > 1, &*together),
+        (count.has_negative_line, "a negative amount offsets nothing and counts by its size"),
+        (count.has_doubt, "earlier writes that got no reply may have happened"),
+    ];
+    let reasons = Vec::from_iter(reasons.into_iter().filter_map(|(holds, it)| holds.then_some(it)));
+    let total = match count.total {
+        Some(total) => format!("counts as {}", with_thousands(format!("{:.2}", total.round_dp(2)))),
+        None => "cannot be known".to_owned(),
+    };
+    (!reasons.is_empty()).then(|| format!(" The total {total}, since {}.", reasons.join(", and ")))
 }

@@ -188,7 +188,7 @@ fn each_write_of_an_earlier_attempt_stands_for_one_row() {
     let mut world = free(&[("customers", "")]);
     let new = |name| create("customers", &format!("displayName={name}"));
     let plan = world.permit(new("A")).intent.plan.clone();
-    world.prior.attempted.push((plan.target, plan.effect));
+    world.prior.attempted.add(&plan, None);
     assert_eq!(world.verdict_on(vec![new("B"), new("A"), new("A")]), "repeats [1]");
 }
 

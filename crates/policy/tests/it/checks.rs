@@ -52,7 +52,7 @@ fn what_happened_before_can_call_a_person() {
     assert_eq!(verdicts(&world), ["confirm check:untrusted"; 2]);
     world.prior.untrusted = false;
     let plan = world.permit(modify("items", "DESK", "unitPrice=2")).intent.plan.clone();
-    world.prior.attempted.push((plan.target, plan.effect));
+    world.prior.attempted.add(&plan, None);
     assert_eq!(verdicts(&world), ["send unitPrice=1", "confirm check:attempted"]);
 }
 

@@ -130,6 +130,9 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
                         facts.learn_records(key, Ok(self.scan(&permit)))
                     }
                     Question::Similar { effect, .. } => facts.learn_similar(effect, self.similar),
+                    Question::GrowthInDoubt { document } => {
+                        facts.learn_growth_in_doubt(document, Some(0.into()))
+                    }
                 }
             }
         }
@@ -209,7 +212,7 @@ pub fn proposal(changes: Vec<Change>) -> Proposal {
 
 pub fn opened(judgement: Result<Judgement, Stop>, proposal: Proposal) -> Approval {
     let Ok(Judgement::Confirm(asked)) = judgement else { panic!("{}", summary(judgement)) };
-    let Confirmation { plans, card, approvers, is_for_responders } = *asked;
+    let Confirmation { plans, card, approvers, is_for_responders, .. } = *asked;
     let id = ApprovalId::fresh();
     let expires = proposal.made;
     Approval { id, expires, proposal, plans, card, approvers, is_for_responders }

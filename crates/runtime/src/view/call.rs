@@ -2,7 +2,7 @@
 
 use countersign_engine::{ANSWER, Verbs};
 use countersign_journal::{
-    ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, File, FileId, Preview, Ruling,
+    ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Card, File, FileId, Preview, Ruling,
     RunId, Subject, Verdict,
 };
 use schemars::JsonSchema;
@@ -26,6 +26,9 @@ pub struct CallView {
     pub verdict: Option<Verdict>,
     /// The last request that it put to a person, open or decided.
     pub approval: Option<ApprovalId>,
+    /// In a trial run, the card that a person would have been shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<Box<Card>>,
     /// What a person said to that request.
     pub response: Option<Box<Response>>,
     /// What the model was told.
@@ -76,6 +79,7 @@ impl CallView {
             title: verbs.title(call),
             preface: String::new(),
             approval: state.approvals.last().map(|last| last.approval.id),
+            card: result.and_then(|result| result.card.clone()),
             response: state.approvals.last().and_then(Response::new).map(Box::new),
             notes: result.map(|result| result.notes.clone()).unwrap_or_default(),
             arguments: arguments.unwrap_or_default(),

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ApprovalView, CallView, ChangeView, FileView, Presenter};
+use super::{ApprovalView, CallView, ChangeView, FileView, OutageView, Presenter};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct RunView {
@@ -39,6 +39,8 @@ pub struct RunView {
     pub workload: Option<WorkloadId>,
     /// The open ones, sub-agents' included.
     pub approvals: Vec<ApprovalView>,
+    /// Present while a write of its own or of a sub-agent waits for Business Central.
+    pub outage: Option<OutageView>,
     /// What it has changed in Business Central, or may have.
     pub changes: Vec<ChangeView>,
     pub usage: Usage,
@@ -59,8 +61,9 @@ impl RunView {
     ) -> Self {
         let Presenter { config, verbs } = presenter;
         let family = || [run].into_iter().chain(descendants);
-        let open = family().filter_map(|run| {
-            Some(ApprovalView::new(config, run, run.approval(run.open_approval()?.id)?))
+        let open = family().flat_map(|run| {
+            let states = run.open_approvals().filter_map(|open| run.approval(open.id));
+            states.map(move |state| ApprovalView::new(config, run, state))
         });
         // In a workload, a file belongs to whoever was acting when it was made.
         let owns_files = viewer == run.context.user && run.start.assignment.workload.is_none();
@@ -93,6 +96,7 @@ impl RunView {
             handoffs: Vec::new(),
             workload: run.attempt().map(|attempt| attempt.workload),
             approvals: open.collect(),
+            outage: family().find_map(OutageView::of),
             changes: family()
                 .flat_map(Run::writes)
                 .filter_map(|it| ChangeView::linked(config, it))
@@ -112,6 +116,7 @@ impl RunView {
         self.changes.retain(|change| calls.contains(&change.call));
         self.files.retain(|file| uploads.iter().any(|upload| upload.id == file.id));
         self.delegations.clear();
+        self.outage.take_if(|outage| !calls.contains(&outage.call));
         Self { message: None, answer: None, ..self }
     }
 }

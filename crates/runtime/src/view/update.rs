@@ -5,7 +5,7 @@ use countersign_journal::{ApprovalId, CallId, Event, Illegal, Preview, Run, RunE
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ApprovalView, CallView, Presenter, RunView};
+use super::{ApprovalView, CallView, OutageView, Presenter, RunView};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -34,6 +34,10 @@ pub enum Update {
     Decided {
         approval: Box<ApprovalView>,
     },
+    /// A write could not be sent, and will be tried again.
+    Outage {
+        outage: OutageView,
+    },
     Result {
         call: CallView,
     },
@@ -61,6 +65,7 @@ impl Update {
             Self::Turn { .. } => "turn",
             Self::Approval { .. } => "approval",
             Self::Decided { .. } => "decided",
+            Self::Outage { .. } => "outage",
             Self::Result { .. } => "result",
             Self::Ended { .. } => "ended",
         }
@@ -74,6 +79,7 @@ impl Update {
     ) -> Result<Option<Self>, Illegal> {
         enum Subject {
             Turn,
+            Outage,
             Approval(ApprovalId),
             Call(CallId, Option<Preview>),
         }
@@ -81,6 +87,7 @@ impl Update {
             Event::Turn(_) => Some(Subject::Turn),
             Event::Requested(approval) => Some(Subject::Approval(approval.id)),
             Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
+            Event::Postponed(_) => Some(Subject::Outage),
             Event::Result(result) => Some(Subject::Call(result.call, result.table.take())),
             _ => None,
         };
@@ -92,6 +99,7 @@ impl Update {
                 text: round.turn.text.clone(),
                 calls: round.iter().map(view).collect(),
             }),
+            Subject::Outage => OutageView::of(run).map(|outage| Self::Outage { outage }),
             Subject::Approval(id) => run.approval(id).map(|state| {
                 let approval = Box::new(ApprovalView::new(config, run, state));
                 if state.ruling.is_none() {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use async_stream::try_stream;
 use countersign_engine::{Deployment, Tail};
-use countersign_journal::{Event, Run, RunEntry, RunId};
+use countersign_journal::{Event, Run, RunEntry, RunId, RunStatus};
 use futures::StreamExt;
 use futures::stream::BoxStream;
 
 use super::visibility::{Visibility, covers_run, sees_all};
 use super::{Viewer, no_run};
-use crate::{Result, Update};
+use crate::{ApprovalView, Result, Update};
 
 /// Each stored update comes with its entry's number.
 pub type Updates = BoxStream<'static, Result<(Option<u64>, Update)>>;
@@ -95,7 +95,11 @@ impl Follower {
             return Ok(Some(Vec::new()));
         }
         if !ends && run.suspended().is_none() {
-            return Ok(Some(Vec::from_iter(update)));
+            // Where a call is done and the cards beside it are not, the next of them is told again.
+            let rests = matches!(update, Some(Update::Result { .. })) && run.status() == RunStatus::Waiting;
+            let next = run.open_approvals().next().filter(|_| rests).and_then(|it| run.approval(it.id));
+            let next = next.map(|state| Box::new(ApprovalView::new(deployment.config(), run, state)));
+            return Ok(Some(update.into_iter().chain(next.map(|approval| Update::Approval { approval })).collect()));
         }
         // Boxed, or every open stream would hold room for it.
         let mut view = Box::pin(viewer.view(run)).await?;
@@ -103,10 +107,8 @@ impl Follower {
             view.calls.iter_mut().for_each(|call| call.table = None);
             vec![Update::Ended { run: Box::new(view) }]
         } else {
-            view.approvals
-                .into_iter()
-                .map(|it| Update::Approval { approval: Box::new(it) })
-                .collect()
+            let open = view.approvals.into_iter().map(|it| Update::Approval { approval: Box::new(it) });
+            open.chain(view.outage.map(|outage| Update::Outage { outage })).collect()
         }))
     }
 }

@@ -10,7 +10,7 @@ use countersign_store::Idempotency;
 
 use super::Work;
 use crate::viewer::{Follower, no_run};
-use crate::{Error, Handle, Result, RunView, Viewer, nesting};
+use crate::{Error, Handle, OutageView, Result, RunView, Viewer, nesting};
 
 pub(crate) const MOST_MESSAGE_BYTES: usize = 200_000;
 pub(crate) const MOST_KEY_BYTES: usize = 255;
@@ -80,6 +80,10 @@ impl Work {
             let _slot = engine.admission.admit(user)?;
             // Only a message that will be taken may interrupt.
             if let Some(last) = history.last().filter(|run| !run.status().has_ended()) {
+                let below = engine.runs.descendants(last).await?;
+                if below.iter().chain([last]).any(|run| OutageView::of(run).is_some()) {
+                    return Err(Error::WaitsForErp);
+                }
                 engine.halt(last.id).await?;
                 continue;
             }

@@ -26,6 +26,10 @@ pub(super) fn of_run(run: &RunView, origin: &str, is_resend: bool) -> CallToolRe
         (None, Some((approval, url))) => {
             ("waiting", format!("{} Then {later}", ask(approval, url)))
         }
+        (None, None) if run.outage.is_some() => (
+            "waiting",
+            format!("It waits for Business Central, and goes on by itself. Do not send it again: {later}"),
+        ),
         (None, None) => ("running", format!("It is still running. Do not send it again: {later}")),
     };
     let text = [if is_resend { RESEND } else { "" }, &text].concat();

@@ -130,6 +130,8 @@ pub(crate) fn files(event: &Event) -> Vec<&File> {
         | Event::Summarised(_)
         | Event::Decided(_)
         | Event::Outcome(_)
+        | Event::Postponed(_)
+        | Event::Retried { .. }
         | Event::Settled(_)
         | Event::Ended(_) => Vec::new(),
     }

@@ -16,8 +16,9 @@ use crate::schema::Schema;
 use crate::sql::sql;
 use crate::{Digest, Store, StoreError};
 
-/// A restore must not revive a session that has ended, or a link that has been used.
-const LEFT_OUT: [&str; 3] = ["sessions", "links", "attempts"];
+/// A restore must not revive a session that has ended, or a link that has been used. It stops
+/// every run, so no turn outlasts it.
+const LEFT_OUT: [&str; 5] = ["sessions", "links", "attempts", "turns", "turn_names"];
 
 const SQLITE_SNAPSHOT: &str = "BEGIN";
 /// A reader holds up no writer, so it may take as long as the disk needs.

@@ -65,7 +65,10 @@ fn step(script: &mut Script, random: &mut Rng) {
         Step::AskModel => _ = script.call(),
         Step::Perform(calls) if random.u8(..3) == 0 => _ = script.request(calls[0].id, &[], &[]),
         Step::Perform(calls) => _ = script.answer(calls[0].id, CallStatus::Denied),
-        Step::Wait => _ = script.decide(script.run.open_approval().unwrap().id, Ruling::Withdrawn),
+        Step::Wait => {
+ let open = script.run.open_approvals().next().unwrap().id;
+ script.decide(open, Ruling::Withdrawn);
+}
         Step::Complete | Step::Done => unreachable!("an ended run takes no step"),
     }
 }

@@ -20,7 +20,7 @@ pub async fn assert_holds(store: &Store, release: &Release) {
     let mut waiting = Vec::new();
     for stored in &runs {
         assert_ne!(stored.run.status(), RunStatus::Running);
-        waiting.extend(stored.run.open_approval().map(|it| it.id.to_string()));
+        waiting.extend(stored.run.open_approvals().map(|it| it.id.to_string()));
     }
     let facts = release.facts();
     let left_open = facts["approvals"].as_object().unwrap().values();

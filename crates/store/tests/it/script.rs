@@ -170,6 +170,7 @@ impl Script {
             before: values(&[("amount", "3")]),
             approvers: Vec::new(),
             movement: None,
+            proposed_effect: None,
             uses: Vec::new(),
         })));
         id

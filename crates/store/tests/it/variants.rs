@@ -10,7 +10,9 @@ use crate::release::Release;
 
 /// Each variant that no released store holds, and why.
 const NOT_HELD: &[(&str, &str)] =
-    &[("Stage::Begun", "only a tool that a program registers through the library causes it")];
+    &[("Stage::Begun", "only a tool that a program registers through the library causes it"),
+    ("Event::Postponed", "it is new in format 2"),
+    ("Event::Retried", "it is new in format 2")];
 
 trait Variant {
     fn name(&self) -> &'static str;
@@ -31,8 +33,8 @@ macro_rules! variants {
 }
 
 variants! {
-    Event: Started Turn Spent Summarised Reached Requested Decided Intent Outcome Result Settled
-        Recovered Ended;
+    Event: Started Turn Spent Summarised Reached Requested Decided Intent Outcome Postponed
+        Retried Result Settled Recovered Ended;
     Stage: Frozen Begun Delegated Suspended;
     Consequence: State HandedTo Detached AnsweredBy Described;
     Ruling: Approved Rejected Expired Withdrawn;

@@ -11,11 +11,15 @@ use countersign_journal::{Card, CardTable, Concern, Operation, Total};
 use countersign_odata::EntitySet;
 use countersign_table::noun;
 use indexmap::IndexSet;
+use rust_decimal::Decimal;
 
+pub(super) use self::notes::on_rows_done;
+use super::Case;
 use super::examine::Examined;
-use super::total::{Figure, LineKind};
-use super::{Case, gather};
+use super::total::{Currencies, Figure, LineKind, Sides};
 use crate::{BoundTool, Stop};
+
+const LOCAL: &str = "local currency";
 
 impl Case<'_> {
     pub(super) fn card(
@@ -29,7 +33,7 @@ impl Case<'_> {
             company: first.plan.company.clone(),
             document: document(first).filter(|_| !self.is_bulk()),
             reason: self.proposal.reason.clone(),
-            totals: Vec::from_iter(self.total(rows)?),
+            totals: self.totals(rows)?,
             concerns,
             ..Card::default()
         };
@@ -52,28 +56,39 @@ impl Case<'_> {
         Ok(card)
     }
 
-    /// Of all the documents concerned, after the change.
-    fn total(&self, rows: &[&Examined<'_>]) -> Result<Option<Total>, Stop> {
-        let amounts = gather(rows.iter().map(|row| self.amount(row)))?;
-        let amounts: Vec<_> =
-            amounts.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        let label = match amounts.first().map(|amount| amount.kind) {
-            Some(LineKind::Journal) => "Debits of the journal, in local currency",
-            Some(LineKind::Document) => "Total excluding tax, in local currency",
-            None => return Ok(None),
+    /// Of all the documents concerned, after the change. Where they held something before, what
+    /// the change itself adds comes next.
+    fn totals(&self, rows: &[&Examined<'_>]) -> Result<Vec<Total>, Stop> {
+        let amounts: Vec<_> = self.amounts(rows)?.into_iter().flatten().collect();
+        let Some(first) = amounts.first() else { return Ok(Vec::new()) };
+        let (whole, part) = match first.kind {
+            LineKind::Journal => ("Debits of the journal", "Debits of this change"),
+            LineKind::Document => ("Total excluding tax", "This change excluding tax"),
+        };
+        let currencies = first.currencies.as_ref();
+        let unit = match currencies.filter(|_| amounts.iter().all(|it| it.currencies == first.currencies)) {
+            Some(Currencies { foreign, local }) => {
+                format!("{}, for a document in {foreign}", local.as_deref().unwrap_or(LOCAL))
+            }
+            None => LOCAL.to_owned(),
+        };
+        let total = |label, is_of_change, Figure { mut value, estimated }| {
+            value.iter_mut().for_each(|amount: &mut Decimal| amount.rescale(2));
+            let label = format!("{label}, in {unit}");
+            Total { label, column: None, amount: value, estimated, is_of_change }
         };
         // Rows on one document share what it held before.
         let (existing, new): (Vec<_>, Vec<_>) =
             amounts.iter().partition(|it| it.document.is_some());
         let existing: HashMap<_, _> = existing.iter().map(|it| (&it.document, it.before)).collect();
-        let before = existing.into_values().chain(new.iter().map(|amount| amount.before));
+        let held = existing.into_values().fold(Sides::ZERO, Sides::plus).net();
+        let before = new.iter().map(|amount| amount.before);
         let changes = amounts.iter().map(|amount| amount.change);
-        let Figure { mut value, estimated } =
-            before.chain(changes).fold(Figure::ZERO, Figure::plus);
-        if let Some(amount) = &mut value {
-            amount.rescale(2);
-        }
-        Ok(Some(Total { label: label.to_owned(), column: None, amount: value, estimated }))
+        let change = before.chain(changes).fold(Sides::ZERO, Sides::plus).net();
+        let mut totals = vec![total(whole, false, held.plus(change))];
+        let is_on_lines = rows.iter().all(|row| row.header().is_some());
+        totals.extend((is_on_lines && held != Figure::ZERO).then(|| total(part, true, change)));
+        Ok(totals)
     }
 }
 

@@ -27,6 +27,12 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
     notes
 }
 
+pub(in crate::write) fn on_rows_done(rows: usize) -> Option<String> {
+    (rows > 0).then(|| {
+        format!("The first {rows} row(s) of this call are done already. This card is for the rest.")
+    })
+}
+
 pub(super) fn on_unlisted(lines: usize) -> Option<String> {
     (lines > 0).then(|| format!("The record has {lines} more line(s), outside the agent's rows."))
 }

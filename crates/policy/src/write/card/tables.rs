@@ -138,5 +138,6 @@ pub(super) fn sums(table: &Table) -> impl Iterator<Item = Total> {
             .filter_map(|row| row[at].as_decimal())
             .try_fold(Decimal::ZERO, Decimal::checked_add),
         estimated: false,
+        is_of_change: false,
     })
 }

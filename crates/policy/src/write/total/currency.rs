@@ -7,9 +7,17 @@ use countersign_table::Value;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
+use super::Figure;
 use crate::locate::{as_code, equals_code};
 use crate::write::Case;
 use crate::{BoundTool, Object, Scan, Stop};
+
+/// The codes of a foreign document's currency, and of the company's if that could be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::write) struct Currencies {
+    pub foreign: String,
+    pub local: Option<String>,
+}
 
 impl Case<'_> {
     /// Local currency for one unit of the document's, on the day of the proposal.
@@ -17,18 +25,21 @@ impl Case<'_> {
         &self,
         tool: &BoundTool,
         header: &[Value],
-    ) -> Result<Option<Decimal>, Stop> {
+    ) -> Result<(Figure, Option<Currencies>), Stop> {
+        let unchanged = (Figure::of(Some(Decimal::ONE)), None);
         let code = as_code(&self.currency(&tool.object, header)?);
-        match code.as_text() {
-            None => return Ok(None),
-            Some("") => return Ok(Some(Decimal::ONE)),
-            Some(_) => {}
-        }
+        let foreign = match code.as_text() {
+            None => return Ok((Figure::of(None), None)),
+            Some("") => return Ok(unchanged),
+            Some(foreign) => foreign.to_owned(),
+        };
         let local = self.local_currency(&tool.object)?;
         if code == local {
-            return Ok(Some(Decimal::ONE));
+            return Ok(unchanged);
         }
-        self.rate(&tool.object, code, &local, self.proposal.date(&tool.zone))
+        let rate = self.rate(&tool.object, code, &local, self.proposal.date(&tool.zone))?;
+        let local = local.as_text().filter(|code| !code.is_empty()).map(str::to_owned);
+        Ok((Figure::of(rate), Some(Currencies { foreign, local })))
     }
 
     /// Blank for local currency, and `Null` where it cannot be told.

@@ -24,7 +24,7 @@ impl Figure {
         self.with(other, Decimal::checked_add)
     }
 
-    pub(super) fn minus(self, other: Self) -> Self {
+    pub fn minus(self, other: Self) -> Self {
         self.with(other, Decimal::checked_sub)
     }
 
@@ -36,8 +36,52 @@ impl Figure {
         self.with(other, |a, b| Some(a.min(b)))
     }
 
+    pub(super) fn max(self, other: Self) -> Self {
+        self.with(other, |a, b| Some(a.max(b)))
+    }
+
     /// A rule never relies on an estimate.
     pub(super) fn certain(self) -> Option<Decimal> {
         self.value.filter(|_| !self.estimated)
+    }
+}
+
+/// Some lines' positive amounts and their negative ones, each added up apart and by size.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::write) struct Sides {
+    pub positive: Figure,
+    pub negative: Figure,
+}
+
+impl Sides {
+    pub const ZERO: Self = Self { positive: Figure::ZERO, negative: Figure::ZERO };
+
+    pub(super) fn of(line: Figure) -> Self {
+        let negative = Figure::ZERO.minus(line).max(Figure::ZERO);
+        Self { positive: line.max(Figure::ZERO), negative }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            positive: self.positive.plus(other.positive),
+            negative: self.negative.plus(other.negative),
+        }
+    }
+
+    pub(super) fn minus(self, other: Self) -> Self {
+        Self {
+            positive: self.positive.minus(other.positive),
+            negative: self.negative.minus(other.negative),
+        }
+    }
+
+    /// What the document comes to.
+    pub fn net(self) -> Figure {
+        self.positive.minus(self.negative)
+    }
+
+    /// What a rule sees, which is the debits that posting would make: neither side offsets the other.
+    pub(super) fn gross(self) -> Figure {
+        self.positive.max(self.negative)
     }
 }

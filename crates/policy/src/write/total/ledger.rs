@@ -6,64 +6,121 @@ use std::collections::HashMap;
 use countersign_journal::Movement;
 use rust_decimal::Decimal;
 
-use super::{Amount, Figure};
+use super::{Amount, Figure, Sides};
 
 /// By the identity of the headers' object.
 #[derive(Default)]
 pub(in crate::write) struct Ledger(HashMap<String, Book>);
 
-/// The documents of one kind. A total is `None` where it is unknown.
+/// The documents of one kind.
 #[derive(Default)]
 struct Book {
-    /// The total that each document with a key counts with.
-    counted: HashMap<String, Option<Decimal>>,
+    /// The party and the total that each document with a key counts with.
+    counted: HashMap<String, (Option<String>, Option<Decimal>)>,
     /// Those of this call, whose rows BC has not seen yet.
-    pending: HashMap<String, Option<Decimal>>,
-    /// Of the known totals. A credit offsets no other document.
-    sum: Decimal,
+    pending: HashMap<String, Sides>,
+    by_party: HashMap<Option<String>, Sum>,
+    all: Sum,
+}
+
+#[derive(Default, Clone, Copy)]
+struct Sum {
+    known: Decimal,
+    documents: usize,
+    /// How many of those have a total that is not known.
     unknown: usize,
+}
+
+/// The `total` that a rule is given, and how it came about.
+pub(in crate::write) struct Count {
+    pub total: Option<Decimal>,
+    /// How many documents of the run were added up.
+    pub documents: usize,
+    pub is_by_party: bool,
+    pub has_negative_line: bool,
+    /// It includes writes whose outcome is unknown.
+    pub has_doubt: bool,
 }
 
 impl Ledger {
     pub fn new(prior: &[Movement]) -> Self {
         let mut ledger = Self::default();
-        for Movement { object, document, amount } in prior {
-            ledger.0.entry(object.clone()).or_default().count(document.as_deref(), *amount);
+        for movement in prior {
+            ledger.0.entry(movement.object.clone()).or_default().count(movement);
         }
         ledger
     }
 
-    /// Adds a row, and gives its document's total after it.
-    pub fn enter(&mut self, amount: &Amount) -> Movement {
-        let Amount { object, document, before, change, .. } = amount.clone();
+    /// Adds a row. `in_doubt` is what its document may hold beyond what was read.
+    pub fn enter(
+        &mut self,
+        amount: Amount,
+        party: Option<String>,
+        in_doubt: Option<Decimal>,
+    ) -> (Movement, Count) {
+        let Amount { object, document, before, change, .. } = amount;
         let book = self.0.entry(object.clone()).or_default();
-        let pending = document.as_ref().and_then(|key| book.pending.get(key));
-        let total = pending.map_or(before, |total| Figure::of(*total)).plus(change).certain();
-        book.pending.extend(document.clone().map(|key| (key, total)));
-        book.count(document.as_deref(), total);
-        Movement { object, document, amount: total }
-    }
-
-    /// All documents of the movement's kind together, or its own credit where there is no more.
-    pub fn run_total(&self, movement: &Movement) -> Option<Decimal> {
-        let book = self.0.get(&movement.object).filter(|book| book.unknown == 0)?;
-        if book.sum.is_zero() { movement.amount } else { Some(book.sum) }
+        let before = document.as_ref().and_then(|key| book.pending.get(key)).map_or(before, |it| *it);
+        let after = before.plus(change);
+        book.pending.extend(document.clone().map(|key| (key, after)));
+        let movement = Movement {
+            object,
+            document,
+            party,
+            amount: after.gross().plus(Figure::of(in_doubt)).certain(),
+            growth: after.gross().minus(before.gross()).max(Figure::ZERO).certain(),
+        };
+        book.count(&movement);
+        let sum = book.sum_for(&movement.party);
+        let count = Count {
+            total: (sum.unknown == 0).then_some(sum.known),
+            documents: sum.documents,
+            is_by_party: movement.party.is_some(),
+            has_negative_line: after.negative.value.is_some_and(|it| !it.is_zero()),
+            has_doubt: in_doubt != Some(Decimal::ZERO),
+        };
+        (movement, count)
     }
 }
 
 impl Book {
     /// Replaces what the document counted with before.
-    fn count(&mut self, document: Option<&str>, total: Option<Decimal>) {
-        match document.and_then(|key| self.counted.remove(key)) {
-            Some(Some(old)) => self.sum -= old.max(Decimal::ZERO),
-            Some(None) => self.unknown -= 1,
-            None => {}
+    fn count(&mut self, Movement { document, party, amount, .. }: &Movement) {
+        if let Some((party, total)) = document.as_ref().and_then(|key| self.counted.remove(key)) {
+            self.by_party.entry(party).or_default().remove(total);
+            self.all.remove(total);
         }
-        let sum = total.and_then(|total| self.sum.checked_add(total.max(Decimal::ZERO)));
-        match sum {
-            Some(sum) => self.sum = sum,
-            None => self.unknown += 1,
+        // Release 0.1.0 stored a credit with its sign. A total that would overflow is unknown.
+        let total = amount.map(|it| it.abs()).filter(|it| self.all.known.checked_add(*it).is_some());
+        self.by_party.entry(party.clone()).or_default().add(total);
+        self.all.add(total);
+        self.counted.extend(document.clone().map(|key| (key, (party.clone(), total))));
+    }
+
+    /// A document whose party is not known could be anyone's, and so counts with everyone's.
+    fn sum_for(&self, party: &Option<String>) -> Sum {
+        if party.is_none() {
+            return self.all;
         }
-        self.counted.extend(document.map(|key| (key.to_owned(), sum.and(total))));
+        let [own, anyones] = [party, &None].map(|it| self.by_party.get(it).copied().unwrap_or_default());
+        Sum {
+            known: own.known.saturating_add(anyones.known),
+            documents: own.documents + anyones.documents,
+            unknown: own.unknown + anyones.unknown,
+        }
+    }
+}
+
+impl Sum {
+    fn add(&mut self, total: Option<Decimal>) {
+        self.known = self.known.saturating_add(total.unwrap_or_default());
+        self.documents += 1;
+        self.unknown += usize::from(total.is_none());
+    }
+
+    fn remove(&mut self, total: Option<Decimal>) {
+        self.known -= total.unwrap_or_default();
+        self.documents -= 1;
+        self.unknown -= usize::from(total.is_none());
     }
 }

@@ -27,9 +27,10 @@ impl LineKind {
 }
 
 impl Case<'_> {
-    pub(super) fn line_amount(&self, lines: &Object, line: &[Value]) -> Result<Figure, Stop> {
+    /// In local currency, of which `rate` buys one unit of the document's.
+    pub(super) fn line_amount(&self, lines: &Object, line: &[Value], rate: Figure) -> Result<Figure, Stop> {
         if let Some(amount) = decimal(lines, line, Role::AmountExcludingTax) {
-            return Ok(Figure::of(Some(amount)));
+            return Ok(Figure::of(Some(amount)).times(rate));
         }
         let quantity = decimal(lines, line, Role::Quantity);
         // With a quantity it is not taken at its word: naming an item changes a line's type.
@@ -38,11 +39,12 @@ impl Case<'_> {
             return Ok(Figure::ZERO);
         }
         let price = match decimal(lines, line, Role::Price) {
-            Some(price) => Figure::of(Some(price)),
+            Some(price) => Figure::of(Some(price)).times(rate),
+            // An item's price is in local currency already.
             None => Figure { value: self.list_price(lines, line)?, estimated: true },
         };
         let gross = price.times(Figure::of(quantity));
-        Ok(gross.minus(discount(lines, line, gross)))
+        Ok(gross.minus(discount(lines, line, gross, rate)))
     }
 
     fn list_price(&self, lines: &Object, line: &[Value]) -> Result<Option<Decimal>, Stop> {
@@ -56,11 +58,11 @@ impl Case<'_> {
 }
 
 /// BC derives a discount's percentage and amount from each other. The smaller is the cautious guess.
-fn discount(lines: &Object, line: &[Value], gross: Figure) -> Figure {
+fn discount(lines: &Object, line: &[Value], gross: Figure, rate: Figure) -> Figure {
     let percent = decimal(lines, line, Role::DiscountPercent);
     let amount = decimal(lines, line, Role::DiscountAmount);
     let by_percent = percent.map(|it| gross.times(Figure::of(Some(it / Decimal::ONE_HUNDRED))));
-    let by_amount = amount.map(|it| Figure::of(Some(it)));
+    let by_amount = amount.map(|it| Figure::of(Some(it)).times(rate));
     by_percent.into_iter().chain(by_amount).reduce(Figure::min).unwrap_or(Figure::ZERO)
 }
 

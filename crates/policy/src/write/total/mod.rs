@@ -1,22 +1,25 @@
-//! `total`: a document's amount before tax, or a journal's debits, in local currency.
+//! `total`: a document's gross amount before tax, or a journal's debits, in local currency.
 
 mod currency;
 mod figure;
 mod ledger;
 mod line;
 
+use std::collections::HashMap;
+
 use countersign_books::Role;
-use countersign_books::references::Reference;
+use countersign_books::references::{CUSTOMER, Reference, VENDOR};
 use countersign_odata::{Filter, Record};
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
-pub(super) use self::figure::Figure;
-pub(super) use self::ledger::Ledger;
+pub(super) use self::currency::Currencies;
+pub(super) use self::figure::{Figure, Sides};
+pub(super) use self::ledger::{Count, Ledger};
 pub(super) use self::line::LineKind;
 use super::examine::Examined;
-use super::{Case, gather};
-use crate::locate::equals_code;
+use super::{Case, gather_all};
+use crate::locate::{as_code, equals_code};
 use crate::{BoundTool, Object, Request, Scan, Stop};
 
 /// What one change does to its document.
@@ -26,9 +29,11 @@ pub(super) struct Amount {
     pub object: String,
     /// The header's key; absent while it is being created.
     pub document: Option<String>,
-    pub before: Figure,
-    pub change: Figure,
+    pub before: Sides,
+    pub change: Sides,
     pub kind: LineKind,
+    /// Of a document in a foreign currency.
+    pub currencies: Option<Currencies>,
 }
 
 /// The document that a change concerns, and what the change does to its lines.
@@ -43,34 +48,53 @@ struct Document<'a> {
 }
 
 impl Case<'_> {
-    /// `None` where the change concerns nothing that has a total.
-    pub(super) fn amount(&self, row: &Examined<'_>) -> Result<Option<Amount>, Stop> {
-        let Document { tool, header, exists, lines, present, removed, added } =
-            self.document(row)?;
-        let Some(kind) = LineKind::of(lines) else { return Ok(None) };
-        let sum = |values: Vec<&[Value]>, balanced_by_journal| -> Result<Figure, Stop> {
-            let figures = gather(values.into_iter().map(|values| match kind {
-                LineKind::Journal => Ok(line::debit(lines, values, balanced_by_journal)),
-                LineKind::Document => self.line_amount(lines, values),
-            }))?;
-            figures.into_iter().try_fold(Figure::ZERO, |sum, figure| Ok(sum.plus(figure?)))
-        };
-        // Only a new line takes over its journal's balancing account.
-        let inherits =
-            removed.is_none() && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
-        let change = sum(added, inherits)?.minus(sum(Vec::from_iter(removed), false)?);
-        let discount =
-            tool.lines.as_ref().and(decimal(&tool.object, header, Role::InvoiceDiscount));
-        let before = sum(present.iter().map(|line| &line.values[..]).collect(), false)?
-            .minus(Figure::of(Some(discount.unwrap_or_default())));
-        let rate = Figure::of(self.exchange_rate(tool, header)?);
-        Ok(Some(Amount {
-            object: tool.object.identity(),
-            document: exists.then(|| tool.object.key_text(header)),
-            before: before.times(rate),
-            change: change.times(rate),
-            kind,
+    /// For each row; `None` where it concerns nothing that has a total. The lines that a document
+    /// has now are added up once, however many of the rows are on it.
+    pub(super) fn amounts(&self, rows: &[&Examined<'_>]) -> Result<Vec<Option<Amount>>, Stop> {
+        let documents = gather_all(rows.iter().map(|row| self.document(row)))?;
+        let mut sums: HashMap<(String, String), Sides> = HashMap::new();
+        gather_all(documents.iter().map(|document| {
+            let Some(kind) = LineKind::of(document.lines) else { return Ok(None) };
+            let Document { tool, header, removed, added, .. } = document;
+            let object = tool.object.identity();
+            let key = document.exists.then(|| tool.object.key_text(header));
+            let (rate, currencies) = self.exchange_rate(tool, header)?;
+            let sum = |lines: &mut dyn Iterator<Item = &[Value]>, balanced_by_journal| {
+                let figures = gather_all(lines.map(|line| match kind {
+                    LineKind::Journal => Ok(line::debit(document.lines, line, balanced_by_journal).times(rate)),
+                    LineKind::Document => self.line_amount(document.lines, line, rate),
+                }))?;
+                Ok::<_, Stop>(figures.into_iter().map(Sides::of).fold(Sides::ZERO, Sides::plus))
+            };
+            let name = key.clone().map(|key| (object.clone(), key));
+            let mut before = match name.as_ref().and_then(|name| sums.get(name)) {
+                Some(before) => *before,
+                None => sum(&mut document.present.iter().map(|line| &line.values[..]), false)?,
+            };
+            sums.extend(name.map(|name| (name, before)));
+            if let Some(discount) = tool.lines.as_ref().and(decimal(&tool.object, header, Role::InvoiceDiscount)) {
+                before.positive = before.positive.minus(Figure::of(Some(discount)).times(rate));
+            }
+            // Only a new line takes over its journal's balancing account.
+            let inherits =
+                removed.is_none() && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
+            let change = sum(&mut added.iter().copied(), inherits)?.minus(sum(&mut removed.iter().copied(), false)?);
+            Ok(Some(Amount { object, document: key, before, change, kind, currencies }))
         }))
+    }
+
+    /// The number of the customer or vendor of the row's document, if that can be told.
+    pub(super) fn party(&self, row: &Examined<'_>) -> Result<Option<String>, Stop> {
+        let (tool, header) = row.header().unwrap_or((&**row.tool, &row.proposed[..]));
+        let object = &tool.object;
+        let mut number = Role::Party.positions(&object.set).map(|at| header[at].clone()).next();
+        // A document may name its party by id alone.
+        for party in [CUSTOMER, VENDOR] {
+            if number.as_ref().is_some_and(Value::is_blank) {
+                number = Some(self.referenced(object, header, party, Role::Number)?);
+            }
+        }
+        Ok(number.filter(|it| !it.is_blank()).map(|it| as_code(&it).to_string()))
     }
 
     fn document<'b>(&'b self, row: &'b Examined<'_>) -> Result<Document<'b>, Stop> {

@@ -1,6 +1,6 @@
 //! The card on which a person decides. It is the same in the inbox, a chat and a workload.
 
-use countersign_journal::{Card, Subject, Total};
+use countersign_journal::{Card, Subject, Total, Values};
 use countersign_runtime::{ApprovalStatus, ApprovalView};
 use countersign_table::Value;
 use maud::{Markup, html};
@@ -106,30 +106,55 @@ fn answer(decline: Markup) -> Markup {
     }
 }
 
+/// The card that a trial run would have put to a person.
+pub(in crate::pages) fn trial_card(card: &Card) -> Markup {
+    let sheet = values::Sheet { card, edits: &Values::new(), may_edit: false };
+    html! {
+        section.request {
+            header {
+                h2.written { (card.title) }
+                (kit::badge(Tone::Info, "Trial"))
+                p.muted.small { (card.company) " · nothing was sent, and nobody was asked" }
+            }
+            (contents(&sheet, None, (Tone::Warning, "Why this would need approval")))
+        }
+    }
+}
+
 fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
-    let card = &approval.card;
-    let sheet = values::Sheet { card, edits: &approval.edits, may_edit };
+    let sheet = values::Sheet { card: &approval.card, edits: &approval.edits, may_edit };
+    let why = match approval.status {
+        ApprovalStatus::Open => (Tone::Warning, "Why this needs approval"),
+        _ => (Tone::Neutral, "Why this needed approval"),
+    };
+    html! {
+        (contents(&sheet, may_edit.then(|| format!("/approvals/{}/totals", approval.id)), why))
+        (files::links(&approval.files))
+        @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
+    }
+}
+
+/// `recount` is the address that gives the totals with a person's edits in them.
+fn contents(sheet: &values::Sheet, recount: Option<String>, (tone, why): (Tone, &str)) -> Markup {
+    let card = sheet.card;
     html! {
         @if let Some(reason) = &card.reason { (quote("The agent's reason", reason)) }
         (sheet.fields())
         @for table in &card.tables { (sheet.table(table)) }
         @if !card.totals.is_empty() {
-            div aria-live="polite" data-totals=[may_edit.then(|| format!("/approvals/{}/totals", approval.id))] {
-                (totals(&card.totals, if approval.edits.is_empty() { "" } else { ", before the edits" }))
+            div aria-live="polite" data-totals=[recount] {
+                (totals(&card.totals, if sheet.edits.is_empty() { "" } else { ", before the edits" }))
             }
         }
         @if !card.concerns.is_empty() {
-            @let is_open = approval.status == ApprovalStatus::Open;
-            (kit::notice(if is_open { Tone::Warning } else { Tone::Neutral }, html! {
-                strong { "Why this " @if is_open { "needs" } @else { "needed" } " approval" }
+            (kit::notice(tone, html! {
+                strong { (why) }
                 ul { @for concern in &card.concerns { li { (concern.summary) } } }
             }))
         }
         @if !card.notes.is_empty() {
             ul.notes { @for note in &card.notes { li { (note) } } }
         }
-        (files::links(&approval.files))
-        @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
     }
 }
 

@@ -13,7 +13,7 @@ use countersign_runtime::{ApprovalStatus, ApprovalView, Choice, Code, Decide, Po
 use maud::{Markup, html};
 use serde::Deserialize;
 
-pub(super) use card::card;
+pub(super) use card::{card, trial_card};
 
 use super::kit::{self, Look, Tone};
 use super::viewer::WorkVisitor;
@@ -31,10 +31,11 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/writes/{id}", post(unknown::settle))
 }
 
-/// What its documents come to, for a list. A column's sum would mislead without its label.
+/// What the change comes to, for a list. A column's sum would mislead without its label.
 pub(super) fn total(card: &Card) -> Markup {
+    let of_change = card.totals.iter().find(|it| it.is_of_change);
     html! {
-        @if let Some(total) = card.totals.iter().find(|it| it.column.is_none()) {
+        @if let Some(total) = of_change.or_else(|| card.totals.iter().find(|it| it.column.is_none())) {
             @if let Some(amount) = total.amount { @if total.estimated { "≈ " } (kit::amount(amount)) }
         }
     }
@@ -99,6 +100,7 @@ async fn show(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
                 a href={ "/approvals/" (again.id) } { "See the new request" }
             }))
         }
+        @if let Some(outage) = run.outage.as_ref().filter(|it| it.call == approval.call) { (runs::outage(outage)) }
         (runs::receipts(&approval.changes))
         @if let Some(call) = call.filter(|_| approval.status == ApprovalStatus::Approved) {
             @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {

@@ -1,7 +1,7 @@
 //! A run as a message and its reply.
 
 use countersign_journal::RunStatus;
-use countersign_runtime::{CallView, Delegation, RunView};
+use countersign_runtime::{CallView, Delegation, OutageView, RunView};
 use maud::{Markup, html};
 
 use super::{receipts, step};
@@ -45,11 +45,26 @@ pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
             @for it in &run.delegations { (delegation(viewer, it)) }
             (receipts::render(delegated))
             @for approval in &run.approvals { (approvals::card(viewer, approval)) }
+            @if let Some(it) = &run.outage { (outage(it)) }
             @if let Some(answer) = &run.answer { (markdown::render(answer)) }
             (ending(viewer, run))
         }
     };
     live::part(format!("run-{}", run.id), reply)
+}
+
+pub(in crate::pages) fn outage(outage: &OutageView) -> Markup {
+    kit::notice(Tone::Warning, html! {
+        strong { "Business Central is not taking changes" }
+        p {
+            @match outage.unsent_rows {
+                1 => "The change that is not yet sent has waited",
+                rows => { "The " (kit::amount(rows)) " rows that are not yet sent have waited" },
+            }
+            " since " (kit::time(outage.since)) ". Countersign keeps trying, and nothing needs to be approved again."
+        }
+        p.muted.small { (kit::prose(&outage.cause)) }
+    })
 }
 
 fn delegation(viewer: &WorkVisitor, it: &Delegation) -> Markup {
@@ -70,6 +85,9 @@ fn ending(viewer: &WorkVisitor, run: &RunView) -> Markup {
             }))
             (under_way(viewer, run, html! { span.spinner {} "Working" }))
         },
+        RunStatus::Waiting if run.approvals.is_empty() && run.outage.is_some() => {
+            under_way(viewer, run, html! { "Waiting for Business Central" })
+        }
         RunStatus::Waiting => under_way(viewer, run, html! { "Waiting for a person" }),
         RunStatus::Failed => chat::explain_failure(viewer, run),
         RunStatus::Cancelled => html! { p.row.muted { (kit::status(run.status)) (error) } },

@@ -21,7 +21,7 @@ use futures::StreamExt;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-pub(super) use exchange::{exchange, reply};
+pub(super) use exchange::{exchange, outage, reply};
 pub(super) use receipts::render as receipts;
 pub(super) use step::outcome;
 

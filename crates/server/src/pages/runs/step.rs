@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use super::arguments::Arguments;
 use super::receipts;
 use crate::pages::kit::{self, Icon};
-use crate::pages::{files, live, markdown};
+use crate::pages::{approvals, files, live, markdown};
 
 /// With `is_finding`, its table is what the answer rests on, and is not folded away.
 pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup {
@@ -28,7 +28,7 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
     let is_unfolded = is_finding && changes.is_empty() && chart.is_none();
     let step = html! {
         @if !call.preface.is_empty() { (markdown::render(&call.preface)) }
-        details.step id={ "details-" (call.id) } open[call.status == CallStatus::Proposed] {
+        details.step id={ "details-" (call.id) } open[call.status == CallStatus::Proposed && call.card.is_none()] {
             summary {
                 (Icon::Chevron)
                 span { (call.title) }
@@ -53,6 +53,7 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             div.message { p.written dir="auto" { span.unseen { (by) ": " } (answer) } }
         }
         @if is_unfolded { (rows) }
+        @if let Some(card) = &call.card { (approvals::trial_card(card)) }
         @if let Some(chart) = chart {
             img.chart src=(files::address(chart)) alt="A chart of the table in the step above";
         }
