@@ -10,10 +10,17 @@ mod rig;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
+/// Of each kind of fault.
+const MOST_SHOWN: usize = 40;
+
 #[tokio::main]
 async fn main() -> Result<()> {
     let (load, faults) = rig::prove(rig::Plan::parse()).await?;
-    println!("{load:#?}\n{faults:#?}");
+    println!("{load:#?}");
+    for (name, found) in faults.by_name() {
+        println!("{name}: {}", found.len());
+        found.iter().take(MOST_SHOWN).for_each(|finding| println!("    {finding}"));
+    }
     ensure!(faults == rig::Faults::default(), "a promise was broken");
     Ok(())
 }

@@ -23,6 +23,8 @@ async fn prove(arguments: &[&str]) -> (Load, Faults) {
 fn assert_was_tried(load: &Load) {
     assert!(load.takeovers > 0 && load.approvals > 0);
     assert_eq!(format!("{:?}", load.effects.keys()), "[Create, Modify, Delete, Post]");
+    let day = &load.busy_day;
+    assert!(!day.races.is_empty() && day.approvals_that_outlasted_an_outage > 0);
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
@@ -45,13 +47,23 @@ async fn kills_a_pause_and_an_outage_break_no_promise_on_three_nodes() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn the_judge_finds_a_planted_fault_of_each_kind() {
     let (_, faults) = prove(&["--kills", "1", "--sabotage"]).await;
-    let records = [faults.duplicate_writes, faults.unapproved_writes, faults.false_reports];
-    for found in &records {
-        let acts: Vec<_> = found.iter().filter_map(|it| it.split(' ').next()).collect();
-        assert_eq!(acts, ["Create", "Modify", "Delete", "Post"], "{found:?}");
-    }
-    let others = [faults.lost_approvals, faults.stuck_runs, faults.broken_chains];
-    assert_eq!(others.each_ref().map(Vec::len), [1; 3], "{others:?}");
+    // A finding starts with its kind of write or case.
+    let kinds = |found: &[String]| {
+        let mut kinds: Vec<_> = found.iter().filter_map(|it| it.split(' ').next()).collect();
+        kinds.dedup();
+        kinds.join(" ")
+    };
+    assert!(faults.by_name().iter().all(|(_, found)| !found.is_empty()), "{faults:#?}");
+    let single = [&faults.lost_approvals, &faults.stuck_runs, &faults.broken_chains];
+    assert_eq!(single.map(Vec::len), [1; 3], "{single:?}");
+    assert!(kinds(&faults.false_reports).starts_with("Create Modify Delete Post Journal"));
+    assert_eq!(kinds(&faults.duplicate_writes), "Create Modify Delete Post");
+    assert_eq!(kinds(&faults.unapproved_writes), "Create Modify Delete Post");
+    assert_eq!(kinds(&faults.writes_past_a_rule), "Journal Invoice NegativeLines");
+    assert_eq!(kinds(&faults.unwarned_duplicates), "TwinBills TwinPostings Statements");
+    assert_eq!(kinds(&faults.stale_postings), "Invoice");
+    assert_eq!(kinds(&faults.approvals_spent_by_an_outage), "Bill");
+    assert_eq!(kinds(&faults.piles_of_unknown_rows), "LongStatement");
 }
 
 #[tokio::test]

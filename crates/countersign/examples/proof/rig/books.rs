@@ -28,10 +28,17 @@ impl Rig {
     }
 
     /// Gives its id.
-    async fn insert(&self, path: &str, values: Value) -> Result<String> {
+    pub(super) async fn insert(&self, path: &str, values: Value) -> Result<String> {
         let request = self.request(self.erp.url(), Method::POST, path).json(&values);
         let record: Value = request.send().await?.json().await?;
         Ok(record["id"].as_str().with_context(|| format!("{path} gave {record}"))?.to_owned())
+    }
+
+    pub(super) async fn list(&self, path: &str) -> Result<Vec<Value>> {
+        let reply = self.request(self.erp.url(), Method::GET, path).send().await?;
+        let mut page: Value = reply.error_for_status()?.json().await?;
+        ensure!(page.get("@odata.nextLink").is_none(), "{path} is too long to judge");
+        Ok(serde_json::from_value(page["value"].take())?)
     }
 
     /// Makes the records that it acts on, and offers it to the clerks.
@@ -62,18 +69,15 @@ impl Rig {
         for number in made..self.jobs.begun() + JOBS_READY {
             self.prepare(Job::new(number, random)).await?;
         }
-        Ok(())
+        self.restock_cases(random).await
     }
 
     /// How often the books hold each label.
     pub(super) async fn labels(&self) -> Result<BTreeMap<String, usize>> {
         let mut labels = BTreeMap::new();
         for (list, field) in TRACES {
-            let reply = self.request(self.erp.url(), Method::GET, list).send().await?;
-            let page: Value = reply.error_for_status()?.json().await?;
-            ensure!(page.get("@odata.nextLink").is_none(), "{list} is too long to judge");
-            let records = page["value"].as_array().into_iter().flatten();
-            let texts = records.filter_map(|record| record[field].as_str());
+            let records = self.list(list).await?;
+            let texts = records.iter().filter_map(|record| record[field].as_str());
             for label in texts.filter(|text| text.starts_with(LABEL)) {
                 *labels.entry(label.to_owned()).or_default() += 1;
             }

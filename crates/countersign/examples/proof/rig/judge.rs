@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use countersign::journal::{CallStatus, Ruling, Run};
+use jiff::Timestamp;
 use tokio::time::{Instant, sleep};
 
-use super::Rig;
-use super::clerk::PATIENCE;
+use super::busy::Situations;
 use super::job::{Act, Job};
 use super::nodes::LEASE;
+use super::{PATIENCE, Rig};
 
 /// What the proof went through.
 #[derive(Debug, Default)]
 pub struct Load {
     pub kills: usize,
+    pub seconds_of_kills: u64,
     pub kills_with_a_reply_held: usize,
     pub pauses: usize,
     pub database_outages: usize,
@@ -28,6 +30,7 @@ pub struct Load {
     /// Writes whose effect is in the books.
     pub effects: BTreeMap<Act, usize>,
     pub entries: u64,
+    pub busy_day: Situations,
 }
 
 /// Each names what it found. All must be empty.
@@ -43,6 +46,34 @@ pub struct Faults {
     pub false_reports: Vec<String>,
     pub stuck_runs: Vec<String>,
     pub broken_chains: Vec<String>,
+    /// Took a journal or a document past a rule's limit, or posted it there, with no second person.
+    pub writes_past_a_rule: Vec<String>,
+    /// A bill, a posting or a payment that the books had already, with no warning on its card.
+    pub unwarned_duplicates: Vec<String>,
+    /// Posted with a line that came after its card was made.
+    pub stale_postings: Vec<String>,
+    /// Approved rows that were never sent, though Business Central came back in time.
+    pub approvals_spent_by_an_outage: Vec<String>,
+    /// More than one batch and one row of a call made unknown by one outage or kill.
+    pub piles_of_unknown_rows: Vec<String>,
+}
+
+impl Faults {
+    pub fn by_name(&self) -> [(&'static str, &[String]); 11] {
+        [
+            ("duplicate writes", &self.duplicate_writes),
+            ("unapproved writes", &self.unapproved_writes),
+            ("lost approvals", &self.lost_approvals),
+            ("false reports", &self.false_reports),
+            ("stuck runs", &self.stuck_runs),
+            ("broken chains", &self.broken_chains),
+            ("writes past a rule", &self.writes_past_a_rule),
+            ("unwarned duplicates", &self.unwarned_duplicates),
+            ("stale postings", &self.stale_postings),
+            ("approvals spent by an outage", &self.approvals_spent_by_an_outage),
+            ("piles of unknown rows", &self.piles_of_unknown_rows),
+        ]
+    }
 }
 
 impl Rig {
@@ -59,7 +90,11 @@ impl Rig {
         Ok(())
     }
 
-    pub(super) async fn judge(&self, mut load: Load) -> Result<(Load, Faults)> {
+    pub(super) async fn judge(
+        &self,
+        mut load: Load,
+        breaks: &[Timestamp],
+    ) -> Result<(Load, Faults)> {
         let (store, mut faults) = (&self.store, Faults::default());
         let stored = store.latest_runs(None, None, None, u32::MAX as usize).await?;
         let runs: Vec<&Run> = stored.iter().map(|stored| &stored.run).collect();
@@ -98,6 +133,8 @@ impl Rig {
                 load.approvals += 1;
             }
         }
+
+        load.busy_day = self.judge_cases(&runs, breaks, &mut faults).await?;
 
         let chain = store.verify(None).await?;
         faults.broken_chains = chain.problems.iter().map(ToString::to_string).collect();

@@ -11,17 +11,19 @@ use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
+use super::busy::Cases;
 use super::job::{Jobs, Way};
 
 const ONE_CUT_IN: u8 = 15;
 
 /// Gives its address.
-pub async fn serve(jobs: Arc<Jobs>, random: Rng) -> io::Result<String> {
+pub async fn serve(jobs: Arc<Jobs>, cases: Arc<Cases>, random: Rng) -> io::Result<String> {
     let random = Arc::new(Mutex::new(random));
     let answer = move |Json(request): Json<Value>| {
         jobs.step();
         let mut random = random.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut events: Vec<_> = events(&jobs, &request).into_iter().map(Ok).collect();
+        let mut events: Vec<_> =
+            events(&calls(&jobs, &cases, &request)).into_iter().map(Ok).collect();
         if random.u8(..ONE_CUT_IN) == 0 {
             events.truncate(random.usize(..3));
             events.push(Err(io::Error::other("cut")));
@@ -39,24 +41,31 @@ pub async fn serve(jobs: Arc<Jobs>, random: Rng) -> io::Result<String> {
     Ok(url)
 }
 
-fn events(jobs: &Jobs, request: &Value) -> Vec<String> {
-    let has_called =
-        request["messages"].as_array().into_iter().flatten().any(|it| it["role"] == "tool");
-    let job = jobs.named_in(&request["messages"].to_string()).filter(|_| !has_called);
+/// Those of the job or case that the request names, unless they have been made.
+fn calls(jobs: &Jobs, cases: &Cases, request: &Value) -> Vec<(&'static str, Value)> {
+    if request["messages"].as_array().into_iter().flatten().any(|it| it["role"] == "tool") {
+        return Vec::new();
+    }
+    let messages = request["messages"].to_string();
     let may_delegate = request["tools"].to_string().contains(r#""name":"delegate""#);
-    let call = job.map(|job| match job.way {
-        Way::SubAgent if may_delegate => {
-            ("delegate", json!({"tool": "helper", "task": job.message()}))
+    match jobs.named_in(&messages) {
+        Some(job) if job.way == Way::SubAgent && may_delegate => {
+            vec![("delegate", json!({"tool": "helper", "task": job.message()}))]
         }
-        _ => job.call(),
-    });
-    let (last, reason) = match call {
-        Some((name, arguments)) => {
-            let function = json!({"name": name, "arguments": arguments.to_string()});
-            let call = json!({"index": 0, "id": "call", "type": "function", "function": function});
-            (json!({"tool_calls": [call]}), "tool_calls")
-        }
-        None => (json!({"content": " That is done."}), "stop"),
+        Some(job) => vec![job.call()],
+        None => cases.calls_named_in(&messages).unwrap_or_default(),
+    }
+}
+
+fn events(calls: &[(&str, Value)]) -> Vec<String> {
+    let call = |(index, (name, arguments)): (usize, &(&str, Value))| {
+        let function = json!({"name": name, "arguments": arguments.to_string()});
+        json!({"index": index, "id": format!("call{index}"), "type": "function", "function": function})
+    };
+    let calls: Vec<_> = calls.iter().enumerate().map(call).collect();
+    let (last, reason) = match calls[..] {
+        [] => (json!({"content": " That is done."}), "stop"),
+        _ => (json!({"tool_calls": calls}), "tool_calls"),
     };
     let choices = [
         json!({"index": 0, "delta": {"role": "assistant", "content": "Very well."}}),

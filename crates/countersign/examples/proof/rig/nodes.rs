@@ -50,9 +50,10 @@ impl Nodes {
         Ok((child, url.to_owned()))
     }
 
-    /// As a load balancer would choose, that does not know which are down.
-    pub fn url(&self, random: &mut Rng) -> String {
-        self.all[random.usize(..self.all.len())].1.borrow().clone()
+    /// One's number and address, as a load balancer would choose that does not know which are down.
+    pub fn choose(&self, random: &mut Rng) -> (usize, String) {
+        let node = random.usize(..self.all.len());
+        (node, self.all[node].1.borrow().clone())
     }
 
     /// Sends one `SIGKILL`, and starts another in its place.

@@ -33,6 +33,8 @@ impl Rig {
             }
         }
 
+        self.sabotage_cases().await?;
+
         self.jobs.all()[0].acknowledged.push(ApprovalId::fresh());
 
         // It waits for a person who never comes.
