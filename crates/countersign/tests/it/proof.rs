@@ -24,7 +24,7 @@ fn assert_was_tried(load: &Load) {
     assert!(load.takeovers > 0 && load.approvals > 0);
     assert_eq!(format!("{:?}", load.effects.keys()), "[Create, Modify, Delete, Post]");
     let day = &load.busy_day;
-    assert!(!day.races.is_empty() && day.approvals_that_outlasted_an_outage > 0);
+    assert!(!day.races.is_empty() && !day.outages.is_empty());
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

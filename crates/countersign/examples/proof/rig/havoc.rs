@@ -8,7 +8,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::nodes::{LEASE, shell};
+use super::nodes::{LEASE, PAUSE, shell};
 use super::{Load, Rig};
 
 const KILLS_PER_OUTAGE: usize = 50;
@@ -52,7 +52,10 @@ impl Rig {
                 }
                 load.database_outages += 1;
             }
-            if self.plan.nodes > 1 && kill % KILLS_PER_PAUSE == 3 {
+            if self.plan.nodes == 1 && kill % KILLS_PER_PAUSE == 3 {
+                // A lone server would seldom live long enough for two writes to race.
+                sleep(PAUSE).await;
+            } else if kill % KILLS_PER_PAUSE == 3 {
                 breaks.push(Timestamp::now());
                 self.nodes.pause(&mut random).await?;
                 load.pauses += 1;

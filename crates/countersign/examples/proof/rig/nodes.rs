@@ -13,6 +13,8 @@ use tokio::sync::{Mutex, watch};
 use super::Plan;
 
 pub const LEASE: Duration = Duration::from_secs(1);
+/// Long enough for the runs of a server that is gone to be taken over.
+pub const PAUSE: Duration = Duration::from_millis(2_500);
 
 pub struct Nodes {
     binary: PathBuf,
@@ -75,7 +77,7 @@ impl Nodes {
         let child = self.all[random.usize(..self.all.len())].0.lock().await;
         let id = child.id().context("a server ended by itself")?;
         shell(&format!("kill -STOP {id}")).await?;
-        tokio::time::sleep(LEASE * 5 / 2).await;
+        tokio::time::sleep(PAUSE).await;
         shell(&format!("kill -CONT {id}")).await
     }
 }

@@ -50,8 +50,8 @@ impl Period {
 #[derive(Default)]
 pub struct Outages {
     periods: watch::Sender<Vec<Period>>,
-    /// The next, with the mark of the write that is to set it off.
-    armed: Mutex<Option<(String, Outage)>>,
+    /// The next, with the marks of the writes that would set it off.
+    armed: Mutex<Option<(Vec<String>, Outage)>>,
 }
 
 impl Outages {
@@ -61,13 +61,14 @@ impl Outages {
         self.periods.send_modify(|periods| periods.push(period));
     }
 
-    pub fn begin_at(&self, mark: &str, outage: Outage) {
-        *self.armed() = Some((mark.to_owned(), outage));
+    pub fn begin_at(&self, marks: Vec<String>, outage: Outage) {
+        *self.armed() = Some((marks, outage));
     }
 
     /// Begins the outage that waits for this write, if one does.
     pub fn set_off_by(&self, write: &str) -> Option<Symptom> {
-        let (_, outage) = self.armed().take_if(|(mark, _)| write.contains(mark.as_str()))?;
+        let (_, outage) =
+            self.armed().take_if(|(marks, _)| marks.iter().any(|it| write.contains(it)))?;
         self.begin(outage);
         Some(outage.symptom)
     }
@@ -124,7 +125,7 @@ impl Outages {
         }
     }
 
-    fn armed(&self) -> MutexGuard<'_, Option<(String, Outage)>> {
+    fn armed(&self) -> MutexGuard<'_, Option<(Vec<String>, Outage)>> {
         self.armed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

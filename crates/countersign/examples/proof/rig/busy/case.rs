@@ -58,8 +58,8 @@ pub enum Moment {
     BeforeApproval,
     /// As soon as a server has taken the approval.
     AfterApproval,
-    /// When the write with this mark arrives.
-    AtRow(String),
+    /// When the first of the rows with these marks arrives.
+    AtRows(Vec<String>),
 }
 
 #[derive(Clone)]
@@ -91,14 +91,14 @@ impl Case {
         let moment = match self.kind {
             // Some rows are left, even if the batches are as large as Business Central allows.
             Kind::Statements | Kind::LongStatement => {
-                Moment::AtRow(marks[random.usize(1..marks.len() * 4 / 5)].clone())
+                Moment::AtRows(marks[random.usize(1..marks.len() * 4 / 5)..].to_vec())
             }
             _ if random.u8(..4) == 0 => Moment::BeforeApproval,
             _ => Moment::AfterApproval,
         };
         let symptom = match random.u8(..3) {
             0 => Symptom::RefusedConnections,
-            1 if matches!(moment, Moment::AtRow(_)) => Symptom::UnavailableAfterCommit,
+            1 if matches!(moment, Moment::AtRows(_)) => Symptom::UnavailableAfterCommit,
             1 => Symptom::RefusedConnections,
             _ => Symptom::Unavailable,
         };

@@ -24,6 +24,8 @@ pub struct Evidence<'a> {
 pub struct Report<'a> {
     pub mark: &'a str,
     pub status: CallStatus,
+    /// Even if it has been settled since.
+    pub was_unknown: bool,
     pub at: Timestamp,
 }
 
@@ -72,7 +74,8 @@ impl<'a> Evidence<'a> {
                 [only] => only,
                 marks => marks.iter().find(|mark| values.get("description") == Some(mark))?,
             };
-            Some(Report { mark, status: write.status(), at: write.at })
+            let was_unknown = write.outcome.iter().any(|it| it.status == CallStatus::Unknown);
+            Some(Report { mark, status: write.status(), was_unknown, at: write.at })
         });
         reports.collect()
     }

@@ -190,9 +190,7 @@ impl Trial<'_> {
     fn unsent_pile(&self, ask: &Ask) -> Option<String> {
         let mut piles: BTreeMap<usize, usize> = BTreeMap::new();
         for report in self.evidence.reports(ask) {
-            if report.status == CallStatus::Unknown
-                && self.evidence.requests(report.mark).is_empty()
-            {
+            if report.was_unknown && self.evidence.requests(report.mark).is_empty() {
                 *piles.entry(self.evidence.stretch(report.at)).or_default() += 1;
             }
         }
@@ -208,7 +206,7 @@ impl Trial<'_> {
             let mut theirs = reports.iter().filter(|report| report.mark == mark);
             // Only the journal knows whose a shared row was, or that a kill came as one left.
             self.evidence.requests(mark).len() >= self.case.holders(mark).count()
-                || theirs.any(|it| matches!(it.status, CallStatus::Ok | CallStatus::Unknown))
+                || theirs.any(|it| it.status == CallStatus::Ok || it.was_unknown)
         };
         let rows = ask.marks.iter().filter(|mark| !is_sent(mark)).count();
         if rows == 0 || self.was_overtaken(ask) {

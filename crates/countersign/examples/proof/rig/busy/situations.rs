@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use countersign::journal::CallStatus;
 use jiff::Timestamp;
 
 use super::super::outage::Symptom;
@@ -108,7 +107,7 @@ impl Situations {
 
     fn add_outages(&mut self, case: &Case, ask: &Ask, evidence: &Evidence<'_>) {
         let reports = evidence.reports(ask);
-        self.unknown_rows += reports.iter().filter(|it| it.status == CallStatus::Unknown).count();
+        self.unknown_rows += reports.iter().filter(|it| it.was_unknown).count();
         self.calls_seen_waiting_out_an_outage += usize::from(ask.was_seen_waiting_out_an_outage);
 
         let Some(approval) = ask.decisions.iter().find(|it| it.approves) else { return };

@@ -82,7 +82,7 @@ impl Team<'_> {
             match outage.take() {
                 Some((Moment::BeforeApproval, outage)) => outages.begin(outage),
                 Some((Moment::AfterApproval, outage)) => after_approval = Some(outage),
-                Some((Moment::AtRow(mark), outage)) => outages.begin_at(&mark, outage),
+                Some((Moment::AtRows(marks), outage)) => outages.begin_at(marks, outage),
                 None => {}
             }
             let decisions = cards.into_iter().map(|(ask, card)| {
