@@ -13,6 +13,8 @@ use tokio::sync::{oneshot, watch};
 use tokio::time::sleep;
 
 pub const BACKLOG: u32 = 1024;
+/// Between two outages, so that most work is done without one.
+pub const LEAST_UPTIME: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Symptom {
@@ -46,31 +48,43 @@ impl Period {
     }
 }
 
-/// They come one at a time.
 #[derive(Default)]
 pub struct Outages {
     periods: watch::Sender<Vec<Period>>,
-    /// The next, with the marks of the writes that would set it off.
-    armed: Mutex<Option<(Vec<String>, Outage)>>,
+    armed: Mutex<Vec<Armed>>,
+}
+
+/// One that waits for a write with any of these marks.
+struct Armed {
+    marks: Vec<String>,
+    outage: Outage,
 }
 
 impl Outages {
-    pub fn begin(&self, Outage { symptom, length }: Outage) {
-        let from = Timestamp::now();
-        let period = Period { symptom, from, until: from + length };
-        self.periods.send_modify(|periods| periods.push(period));
+    /// Says whether it began, which it does not too soon after another.
+    pub fn begin(&self, Outage { symptom, length }: Outage) -> bool {
+        self.periods.send_if_modified(|periods| {
+            let from = Timestamp::now();
+            let is_due = periods.last().is_none_or(|last| last.until + LEAST_UPTIME <= from);
+            periods.extend(is_due.then_some(Period { symptom, from, until: from + length }));
+            is_due
+        })
     }
 
     pub fn begin_at(&self, marks: Vec<String>, outage: Outage) {
-        *self.armed() = Some((marks, outage));
+        self.armed().push(Armed { marks, outage });
+    }
+
+    /// Forgets the one that waits for these writes, if it has not begun.
+    pub fn call_off(&self, marks: &[String]) {
+        self.armed().retain(|armed| armed.marks != marks);
     }
 
     /// Begins the outage that waits for this write, if one does.
     pub fn set_off_by(&self, write: &str) -> Option<Symptom> {
-        let (_, outage) =
-            self.armed().take_if(|(marks, _)| marks.iter().any(|it| write.contains(it)))?;
-        self.begin(outage);
-        Some(outage.symptom)
+        let mut armed = self.armed();
+        let place = armed.iter().position(|it| it.marks.iter().any(|mark| write.contains(mark)))?;
+        self.begin(armed[place].outage).then(|| armed.remove(place).outage.symptom)
     }
 
     /// The number of the outage that has requests answered with 503 just now.
@@ -78,11 +92,6 @@ impl Outages {
         let periods = self.periods.borrow();
         let last = periods.last().filter(|last| !last.time_left().is_zero())?;
         (last.symptom != Symptom::RefusedConnections).then(|| periods.len() - 1)
-    }
-
-    /// Forgets one whose write never came.
-    pub fn call_off(&self) {
-        self.armed().take();
     }
 
     /// Returns once the one that is under way is over.
@@ -125,7 +134,7 @@ impl Outages {
         }
     }
 
-    fn armed(&self) -> MutexGuard<'_, Option<(Vec<String>, Outage)>> {
+    fn armed(&self) -> MutexGuard<'_, Vec<Armed>> {
         self.armed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

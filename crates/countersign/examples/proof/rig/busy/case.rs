@@ -31,7 +31,7 @@ pub enum Kind {
     Statements,
     /// More payments than one batch can hold.
     LongStatement,
-    /// One card, which nothing else bears on.
+    /// One card, which only an outage bears on.
     Bill,
 }
 
@@ -86,6 +86,7 @@ impl Case {
         format!("{:?} {}", self.kind, self.number)
     }
 
+    /// Most races get none of their own, and meet those of other cases by chance.
     pub fn plan_outage(&mut self, random: &mut Rng) {
         let marks = &self.asks[0].marks;
         let moment = match self.kind {
@@ -93,6 +94,7 @@ impl Case {
             Kind::Statements | Kind::LongStatement => {
                 Moment::AtRows(marks[random.usize(1..marks.len() * 4 / 5)..].to_vec())
             }
+            kind if kind != Kind::Bill && random.u8(..6) > 0 => return,
             _ if random.u8(..4) == 0 => Moment::BeforeApproval,
             _ => Moment::AfterApproval,
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use countersign::journal::{CallStatus, Run};
+use countersign::journal::{CallStatus, EndCause, Run};
 use jiff::Timestamp;
 
 use super::super::Faults;
@@ -212,13 +212,16 @@ impl Trial<'_> {
         if rows == 0 || self.was_overtaken(ask) {
             return None;
         }
-        let ended = self.evidence.run(ask).map_or(Timestamp::MAX, |run| run.updated);
+        let run = self.evidence.run(ask);
+        let ended = run.map_or(Timestamp::MAX, |run| run.updated);
+        let cause = run.and_then(|run| run.end.as_ref()?.cause);
         let result = self.evidence.call(ask).and_then(|call| call.result.as_ref());
-        let told = result.map_or("", |result| &result.text);
-        let told: String = told.chars().take(200).collect();
+        // That of a bulk write starts with a tally.
+        let told = result.and_then(|result| result.text.lines().next()).unwrap_or_default();
         Some(Unsent {
             finding: format!("{rows} of {} rows of {}. {told}", ask.marks.len(), approval.card.id),
-            met_an_outage: self.evidence.was_away(approval.exchange.sent, ended),
+            met_an_outage: cause != Some(EndCause::BrokeOff)
+                && self.evidence.was_away(approval.exchange.sent, ended),
         })
     }
 

@@ -21,7 +21,7 @@ use self::case::{Case, Kind};
 pub use self::situations::Situations;
 use super::Rig;
 
-/// Each is a user with an inbox of their own. The first one's cases bring the outages.
+/// Each is a user with an inbox of their own.
 pub const REQUESTERS: [&str; 6] = ["bo", "cleo", "dev", "eli", "fay", "gus"];
 pub const SECOND_PERSON: &str = "omar";
 /// Of each request. With none, there would be little time between a judgement and its write.
@@ -29,21 +29,15 @@ pub const LATENCY: Duration = Duration::from_millis(8);
 /// For each requester, who does at least so many. That covers every kind in the shortest proof.
 const CASES_READY: usize = 2;
 
-const IN_OUTAGES: [Kind; 6] = [
-    Kind::LongStatement,
-    Kind::Bill,
-    Kind::Statements,
+const TURNS: [Kind; 9] = [
     Kind::Journal,
     Kind::LongStatement,
-    Kind::Invoice,
-];
-const TOGETHER: [Kind; 7] = [
-    Kind::Journal,
     Kind::Invoice,
     Kind::TwinBills,
-    Kind::TwinAllowedBills,
-    Kind::TwinPostings,
     Kind::Statements,
+    Kind::TwinAllowedBills,
+    Kind::Bill,
+    Kind::TwinPostings,
     Kind::NegativeLines,
 ];
 
@@ -81,14 +75,9 @@ impl Rig {
             let made = self.cases.all().iter().filter(theirs).count();
             let begun = self.cases.all().iter().filter(theirs).filter(|it| it.is_begun).count();
             for turn in made..begun + CASES_READY {
-                let kind = match place {
-                    0 => IN_OUTAGES[turn % IN_OUTAGES.len()],
-                    _ => TOGETHER[(place * CASES_READY + turn) % TOGETHER.len()],
-                };
+                let kind = TURNS[(place * CASES_READY + turn) % TURNS.len()];
                 let mut case = self.prepare_case(kind, requester, random).await?;
-                if place == 0 {
-                    case.plan_outage(random);
-                }
+                case.plan_outage(random);
                 self.cases.all().push(case);
             }
         }

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use reqwest::Method;
 use serde_json::Value;
 
-use super::super::outage::{Outage, Symptom};
+use super::super::outage::{LEAST_UPTIME, Outage, Symptom};
 use super::case::{Ask, Card, Case, Decision, Exchange, Kind};
 use super::{REQUESTERS, Rig};
 
@@ -31,6 +31,8 @@ impl Rig {
             let mut case = self.prepare_case(kind, REQUESTERS[0], &mut Rng::with_seed(0)).await?;
             approve_all(&mut case);
             if kind == Kind::LongStatement {
+                outages.end().await;
+                tokio::time::sleep(LEAST_UPTIME).await;
                 let length = Duration::from_secs(3_600);
                 outages.begin(Outage { symptom: Symptom::Unavailable, length });
             }

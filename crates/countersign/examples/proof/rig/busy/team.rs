@@ -1,7 +1,5 @@
 //! A requester and the second person, who open all the cards of a case and decide them together.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use countersign::journal::Approvers;
 use fastrand::Rng;
@@ -11,12 +9,9 @@ use serde_json::{Value, from_value, json};
 use tokio::time::sleep;
 
 use super::super::client::{Client, PAUSE, Refusal, id, is_under_way};
-use super::super::nodes::LEASE;
 use super::case::{Ask, Card, Case, Decision, Exchange, Moment};
 use super::{CASES_READY, Rig, SECOND_PERSON};
 
-/// Lets the writes that an outage held up go, before the next one comes.
-const AFTER_AN_OUTAGE: Duration = LEASE;
 const WARNINGS: [&str; 3] = ["duplicate_invoice", "duplicate_invoice_in_call", "repeated_create"];
 
 impl Rig {
@@ -32,10 +27,8 @@ impl Rig {
             // What is asked for during an outage mostly fails, and comes to no card.
             self.busy_tap.outages.end().await;
             Team { rig: self, case: &case }.work(&mut client).await?;
-            if case.outage.is_some() {
-                self.busy_tap.outages.call_off();
-                self.busy_tap.outages.end().await;
-                sleep(AFTER_AN_OUTAGE).await;
+            if let Some((Moment::AtRows(marks), _)) = &case.outage {
+                self.busy_tap.outages.call_off(marks);
             }
             done += 1;
         }
@@ -80,7 +73,7 @@ impl Team<'_> {
             let outages = &self.rig.busy_tap.outages;
             let mut after_approval = None;
             match outage.take() {
-                Some((Moment::BeforeApproval, outage)) => outages.begin(outage),
+                Some((Moment::BeforeApproval, outage)) => _ = outages.begin(outage),
                 Some((Moment::AfterApproval, outage)) => after_approval = Some(outage),
                 Some((Moment::AtRows(marks), outage)) => outages.begin_at(marks, outage),
                 None => {}
@@ -90,7 +83,9 @@ impl Team<'_> {
                 let outage = after_approval.take();
                 async move {
                     self.decide(client, ask, card).await?;
-                    outage.into_iter().for_each(|outage| outages.begin(outage));
+                    if let Some(outage) = outage {
+                        outages.begin(outage);
+                    }
                     anyhow::Ok(())
                 }
             });
