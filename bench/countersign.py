@@ -126,9 +126,10 @@ class Installation:
 
 
 @contextmanager
-def sandbox(folder: Path, scale: int = 0) -> Iterator[Json]:
+def sandbox(folder: Path, scale: int = 0, *quirks: str) -> Iterator[Json]:
     """Starts the sandbox, and gives the settings of a connection to its first company."""
-    with _listening(folder / "sandbox", "sandbox", f"--scale={scale}") as (_, url):
+    options = [f"--scale={scale}", *(f"--quirk={quirk}" for quirk in quirks)]
+    with _listening(folder / "sandbox", "sandbox", *options) as (_, url):
         yield {"url": url, "company": fetch_json(f"{url}/api/v2.0/companies")["value"][0]["id"]}
 
 

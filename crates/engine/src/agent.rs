@@ -8,7 +8,7 @@ use countersign_erp::{Erp, ErpError};
 use countersign_journal::{CallId, Prefix};
 use countersign_policy::{BindError, Catalogue, Facts, Gate, Object, Policy, Question, Stop, mask};
 use countersign_store::{Store, StoreError};
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, join_all};
 
 use crate::deployment::Deployment;
 
@@ -37,7 +37,7 @@ impl BoundAgent {
             // An agent that has been removed has no users, so the gate denies its runs in flight.
             let settings = config.agents.get(id).cloned().unwrap_or_default();
             let mut objects: HashMap<&str, Result<Object, BindError>> = HashMap::new();
-            let mut down: HashMap<&str, BindError> = HashMap::new();
+            let mut down = connections_down(deployment, &settings, user).await;
             for (_, configuration, name, tool) in config.tools_of(&settings) {
                 if tool.kind == ToolType::Mcp {
                     let object = deployment.erp.resolve_mcp(name, tool).await;
@@ -165,6 +165,26 @@ impl BoundAgent {
     pub fn explain(&self, error: &ErpError) -> String {
         error.for_model(&|message| self.masked(message, ""))
     }
+}
+
+/// Asks all of the agent's connections at once, so that the waits for them do not add up.
+async fn connections_down<'a>(
+    deployment: &'a Deployment,
+    agent: &'a Agent,
+    user: &str,
+) -> HashMap<&'a str, BindError> {
+    let config = deployment.config();
+    let mut connections = HashSet::new();
+    for (_, configuration, _, tool) in config.tools_of(agent) {
+        if !matches!(tool.kind, ToolType::Mcp | ToolType::Agent) {
+            connections.extend(config.connection_of(configuration).map(|(name, _)| name));
+        }
+    }
+    let connections = Vec::from_iter(connections);
+    let asking: Vec<_> = connections.iter().map(|it| deployment.erp.companies(it, user)).collect();
+    let answers = connections.into_iter().zip(join_all(asking).await);
+    let faults = answers.filter_map(|(name, answer)| Some((name, fault(answer.err()?))));
+    faults.filter(|(_, fault)| matches!(fault, BindError::Unreachable(_))).collect()
 }
 
 fn fault(error: ErpError) -> BindError {

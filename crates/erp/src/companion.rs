@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::connection::{Call, Connection, JSON};
+use crate::connection::{Call, Class, Connection, JSON};
 use crate::{Cause, path, task};
 
 /// The name that its codeunit is published under.
@@ -133,7 +133,7 @@ pub fn call(company: &Company, procedure: &str, request: &serde_json::Value) -> 
 
 /// A call that changes nothing.
 pub fn question(company: &Company, procedure: &str, request: &serde_json::Value) -> Call {
-    Call { repeatable: true, ..call(company, procedure, request) }
+    Call { repeatable: true, class: Class::Lookup, ..call(company, procedure, request) }
 }
 
 impl Connection {

@@ -10,7 +10,7 @@ use countersign_table::unknown;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::connection::{Call, Connection};
+use crate::connection::{Call, Class, Connection};
 use crate::{Cause, companion, path, read, task};
 
 const LARGEST_MEBIBYTES: usize = 48;
@@ -92,6 +92,7 @@ pub async fn report(connection: &Connection, report: &Report) -> Result<Download
         request["parameters"] = parameters.as_str().into();
     }
     let call = Call {
+        class: Class::Scan,
         // Base64 takes four bytes for three.
         most_mebibytes: LARGEST_MEBIBYTES / 3 * 4,
         ..companion::question(&object.company, "RunReport", &request)

@@ -56,6 +56,18 @@ pub enum Cause {
     Unreachable { server: String, cause: String },
     #[error("The reply from {server} was lost ({cause}). Check the network and the server.")]
     Lost { server: String, cause: String },
+    /// Never of a write that has left.
+    #[error(
+        "Business Central is not answering at {server}. Try again in a minute, and if it lasts, \
+         check that the environment is running."
+    )]
+    Silent { server: String },
+    #[error(
+        "A web page or other text came from {server} in place of Business Central's data. Check \
+         that no proxy or sign-in page answers for it and, if no request works, that the \
+         connection's `url` is the server's root."
+    )]
+    NotData { server: String },
     #[error(
         "The server was paused or cut off from its database for so long that another could have \
          taken the run over. Ask for the change again."
@@ -112,10 +124,12 @@ impl ErpError {
         match &self.cause {
             Cause::Unreachable { .. }
             | Cause::Lost { .. }
+            | Cause::Silent { .. }
+            | Cause::NotData { .. }
             | Cause::Late
             | Cause::SignIn(_)
             | Cause::Unreadable(_) => true,
-            Cause::Refused(refusal) => matches!(refusal.status, 408 | 429 | 500 | 502..=504),
+            Cause::Refused(refusal) => refusal.is_throttling() || refusal.is_failure(),
             _ => false,
         }
     }

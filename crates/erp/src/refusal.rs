@@ -77,6 +77,12 @@ impl Refusal {
         self.status == 429
     }
 
+    /// The request was sound, and the server or a gateway failed at it. With 200, that was after
+    /// the reply had begun.
+    pub(crate) fn is_failure(&self) -> bool {
+        matches!(self.status, 200 | 408 | 500 | 502..=599) && !self.is_unsupported()
+    }
+
     pub(crate) fn is_stale(&self) -> bool {
         // A duplicate key is a 409 on some versions, and reading again would not help with it.
         matches!(self.status, 409 | 412) && self.code != "Internal_EntityWithSameKeyExists"
@@ -121,6 +127,7 @@ impl Refusal {
 
     fn advice(&self) -> Option<&'static str> {
         Some(match self.status {
+            200 => "The reply broke off with this error, so none of it was used. Try again.",
             300..=399 => "Check that the connection's `url` is the server's final address.",
             401 => {
                 "Check the connection's `auth`, and that its app or user is enabled in Business \

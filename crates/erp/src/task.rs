@@ -22,10 +22,18 @@ pub async fn decode<T: Send + 'static>(
     text: String,
     decode: impl FnOnce(&str) -> Result<T, Cause> + Send + 'static,
 ) -> Result<T, Cause> {
-    if text.len() < LARGE {
-        return decode(&text);
+    weighing(text.len(), move || decode(&text)).await?
+}
+
+/// Runs `work` over so many bytes, on a blocking thread if they are many.
+pub async fn weighing<T: Send + 'static>(
+    bytes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Cause> {
+    if bytes < LARGE {
+        return Ok(work());
     }
-    tokio::task::spawn_blocking(move || decode(&text)).await.map_err(stopped)?
+    tokio::task::spawn_blocking(work).await.map_err(stopped)
 }
 
 fn stopped(error: JoinError) -> Cause {

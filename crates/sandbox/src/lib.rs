@@ -18,6 +18,7 @@ mod schema;
 mod seed;
 mod server;
 mod sign_in;
+mod slow;
 mod wire;
 
 use std::collections::VecDeque;
@@ -38,6 +39,7 @@ pub use seed::{COMPANY, SECOND_COMPANY};
 pub use server::Server;
 pub use sign_in::Credentials;
 use sign_in::SignIn;
+use tokio::sync::Semaphore;
 use wire::{Reply, Request, Setting, SortCache};
 
 const REQUESTS_KEPT: usize = 10_000;
@@ -95,6 +97,8 @@ struct Shared {
     store: Mutex<Store>,
     door: Mutex<Door>,
     sorted: SortCache,
+    /// For the requests that a slow sandbox works on.
+    places: Arc<Semaphore>,
 }
 
 struct Store {
@@ -153,6 +157,7 @@ impl Sandbox {
             store: store.into(),
             door: door.into(),
             sorted: SortCache::default(),
+            places: Arc::new(Semaphore::new(slow::AT_ONCE)),
         })))
     }
 
@@ -176,6 +181,11 @@ impl Sandbox {
         let (hold, held) = Hold::new();
         lock(&self.0.door).held = Some(held);
         hold
+    }
+
+    /// The places that requests wait for, if the sandbox is slow.
+    fn places(&self) -> Option<Arc<Semaphore>> {
+        lock(&self.0.door).quirks.contains(&Quirk::Slow).then(|| self.0.places.clone())
     }
 
     fn exchange(&self, request: &Request) -> Exchange {

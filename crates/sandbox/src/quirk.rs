@@ -13,16 +13,18 @@ pub enum Quirk {
     FieldReset,
     LostReply,
     RevokedTokens,
+    Slow,
 }
 
 impl Quirk {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Throttling,
         Self::IgnoredFilters,
         Self::SmallPages,
         Self::FieldReset,
         Self::LostReply,
         Self::RevokedTokens,
+        Self::Slow,
     ];
 
     pub fn name(self) -> &'static str {
@@ -33,6 +35,7 @@ impl Quirk {
             Self::FieldReset => "field-reset",
             Self::LostReply => "lost-reply",
             Self::RevokedTokens => "revoked-tokens",
+            Self::Slow => "slow",
         }
     }
 
@@ -44,6 +47,9 @@ impl Quirk {
             Self::FieldReset => "A price or cost sent with a line's item comes back as the item's",
             Self::LostReply => "Every write is committed, then its connection is dropped",
             Self::RevokedTokens => "An access token is refused after three requests",
+            Self::Slow => {
+                "A model of a busy tenant: 150 ms a request, 5,000 rows a second, 5 at once"
+            }
         }
     }
 }

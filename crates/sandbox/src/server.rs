@@ -11,11 +11,12 @@ use axum::http::StatusCode;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 use url::Url;
 
-use crate::Sandbox;
 use crate::fault::{Fault, Outcome};
 use crate::wire::{INSTANCE, Reply, Request};
+use crate::{Sandbox, slow};
 
 const LARGEST_BODY: usize = 350_000_000;
 
@@ -52,10 +53,24 @@ async fn handle(State(sandbox): State<Weak<Sandbox>>, request: axum::extract::Re
         Ok(request) => request,
         Err(fault) => return respond(fault.into()),
     };
-    let exchange = move || sandbox.upgrade().map(|sandbox| sandbox.exchange(&request));
-    let Ok(Some(exchange)) = tokio::task::spawn_blocking(exchange).await else {
+    let place = match sandbox.upgrade().and_then(|sandbox| sandbox.places()) {
+        Some(places) => places.acquire_owned().await.ok(),
+        None => None,
+    };
+    let is_slow = place.is_some();
+    let exchange = move || {
+        let began = Instant::now();
+        let exchange = sandbox.upgrade()?.exchange(&request);
+        let due = is_slow.then(|| began + slow::time_for(&exchange.reply.body));
+        Some((exchange, due))
+    };
+    let Ok(Some((exchange, due))) = tokio::task::spawn_blocking(exchange).await else {
         return respond(Fault::unavailable("The sandbox could not answer.").into());
     };
+    if let Some(due) = due {
+        tokio::time::sleep_until(due).await;
+    }
+    drop(place);
     if let Some(held) = exchange.held {
         held.wait().await;
     }

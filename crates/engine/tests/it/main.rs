@@ -21,5 +21,6 @@ mod reports;
 mod rights;
 mod runs;
 mod sign_offs;
+mod silence;
 mod sql;
 mod writing;

@@ -4,7 +4,10 @@ use bytes::Bytes;
 use countersign_odata::Record;
 use reqwest::Method;
 
+use super::Class;
+
 pub const JSON: &str = "application/json";
+pub const XML: &str = "application/xml";
 
 /// Far above a page of the size that we ask for; it stops a server that never ends.
 const LARGEST_REPLY_MEBIBYTES: usize = 128;
@@ -26,16 +29,19 @@ pub struct Call {
     pub body: Option<Bytes>,
     /// It changes nothing, so it may be sent again whatever became of it.
     pub repeatable: bool,
+    pub class: Class,
+    /// It goes on with a list whose earlier pages have been read.
+    pub is_later_page: bool,
     pub most_mebibytes: usize,
 }
 
 impl Call {
     pub fn get(path: String) -> Self {
-        Self { repeatable: true, ..Self::write(Method::GET, path) }
+        Self { repeatable: true, class: Class::Lookup, ..Self::write(Method::GET, path) }
     }
 
     pub fn follow(link: String) -> Self {
-        Self { target: Target::Link(link), ..Self::get(String::new()) }
+        Self { target: Target::Link(link), is_later_page: true, ..Self::get(String::new()) }
     }
 
     pub fn write(method: Method, path: String) -> Self {
@@ -46,6 +52,8 @@ impl Call {
             headers: Vec::new(),
             body: None,
             repeatable: false,
+            class: Class::Write,
+            is_later_page: false,
             most_mebibytes: LARGEST_REPLY_MEBIBYTES,
         }
     }

@@ -2,10 +2,14 @@
 
 mod call;
 pub mod deadline;
+mod inquiry;
+mod queue;
 mod retry;
 mod send;
 mod sign_in;
+mod silence;
 mod throttle;
+pub mod whole;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -13,13 +17,15 @@ use std::time::Duration;
 
 use countersign_config::{self as config, Auth, Config, Limits};
 use reqwest::Client;
-use tokio::sync::Semaphore;
 use tokio::sync::watch;
 use url::Url;
 
-pub use self::call::{Call, JSON, Target};
+pub use self::call::{Call, JSON, Target, XML};
 pub use self::deadline::Deadline;
+pub use self::inquiry::Inquiry;
+pub use self::queue::Class;
 use self::sign_in::Tokens;
+use self::silence::Hearing;
 pub use self::throttle::Share;
 use self::throttle::Throttle;
 use crate::directory::Directory;
@@ -30,8 +36,6 @@ const ONLINE_DOMAIN: &str = ".businesscentral.dynamics.com";
 const READ_TIMEOUT: Duration = Duration::from_secs(610);
 /// Shorter than servers' own, so that a write is not sent down a connection that is closing.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
-/// Without a bound, a burst of runs would open a socket for each lookup, and keep them all.
-const MOST_SOCKETS: usize = 64;
 
 pub type Connections = HashMap<String, Arc<Connection>>;
 
@@ -43,15 +47,24 @@ pub struct Connection {
     /// Built at first use, since that may read the system's certificates.
     http: OnceLock<Result<Client, String>>,
     tokens: Tokens,
-    throttle: Option<Arc<Throttle>>,
-    /// Stands in for a throttle where the server has no limits.
-    sockets: Semaphore,
+    throttle: Arc<Throttle>,
+    hearing: Hearing,
 }
 
 impl Connection {
     fn root(&self) -> Result<&Url, Cause> {
         let problem = "its `url` must start with https:// or http://, and hold no password";
         self.root.as_ref().ok_or_else(|| Cause::Setup(problem.to_owned()))
+    }
+
+    fn http(&self) -> Result<Client, Cause> {
+        let root = self.root()?;
+        self.http.get_or_init(|| client(root)).clone().map_err(Cause::Setup)
+    }
+
+    /// As errors name it.
+    fn server(&self) -> String {
+        self.root.iter().map(|root| root.origin().ascii_serialization()).collect()
     }
 }
 
@@ -70,18 +83,17 @@ pub fn configure(
             shared.per_five_minutes = shared.per_five_minutes.min(own.per_five_minutes);
         }
     }
-    let throttle = |(shared, limits): (String, Limits)| {
-        let alike = old.values().filter(|it| account(&it.settings) == shared);
-        let kept = alike.filter_map(|it| it.throttle.clone()).find(|it| it.limits == limits);
-        (shared, kept.unwrap_or_else(|| Arc::new(Throttle::new(limits, share.clone()))))
-    };
-    let throttles: HashMap<_, _> = strictest.into_iter().map(throttle).collect();
+    let mut throttles: HashMap<String, Arc<Throttle>> = HashMap::new();
     let connection = |(name, settings): (&String, &config::Connection)| {
-        let throttle = throttles.get(&account(settings)).cloned();
-        let unchanged = old.get(name).filter(|it| {
-            it.settings == *settings
-                && it.throttle.as_ref().map(Arc::as_ptr) == throttle.as_ref().map(Arc::as_ptr)
+        let throttle = throttles.entry(account(settings)).or_insert_with_key(|shared| {
+            let limits = strictest.get(shared).copied();
+            let alike = old.values().filter(|it| account(&it.settings) == *shared);
+            let kept = alike.map(|it| &it.throttle).find(|it| it.limits == limits);
+            kept.cloned().unwrap_or_else(|| Arc::new(Throttle::new(limits, share.clone())))
         });
+        let unchanged = old
+            .get(name)
+            .filter(|it| it.settings == *settings && Arc::ptr_eq(&it.throttle, throttle));
         let connection = unchanged.cloned().unwrap_or_else(|| {
             Arc::new(Connection {
                 name: name.clone(),
@@ -90,8 +102,8 @@ pub fn configure(
                 root: root(settings),
                 http: OnceLock::new(),
                 tokens: Tokens::new(vault.clone()),
-                throttle,
-                sockets: Semaphore::new(MOST_SOCKETS),
+                throttle: throttle.clone(),
+                hearing: Hearing::default(),
             })
         });
         (name.clone(), connection)

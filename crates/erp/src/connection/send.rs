@@ -3,18 +3,19 @@
 use std::time::Duration;
 
 use countersign_outbound::retry::after;
-use futures::future::Either;
 use jiff::Timestamp;
 use reqwest::header::{
     ACCEPT, ACCEPT_LANGUAGE, AUTHORIZATION, CONTENT_LENGTH, HeaderValue, LOCATION, RETRY_AFTER,
 };
-use reqwest::{Method, Response};
+use reqwest::{Method, RequestBuilder, Response};
 use url::Url;
 
-use super::call::{Call, Target};
-use super::{Connection, client, deadline, retry};
+use super::call::{Call, JSON, Target, XML};
+use super::retry::Retries;
+use super::whole::{self, Flaw};
+use super::{Connection, deadline, inquiry};
 use crate::error::root_cause;
-use crate::{Cause, Refusal};
+use crate::{Cause, Refusal, task};
 
 const MOST_REDIRECTS: u32 = 5;
 
@@ -38,7 +39,7 @@ impl Connection {
         let mut redirected;
         let mut rejected = None;
         let mut redirects = 0;
-        let mut retries = 0;
+        let mut retries = Retries::default();
         loop {
             let mut traces = Traces::default();
             let attempt = self.attempt(user, call, target, rejected.as_ref(), &mut traces);
@@ -58,9 +59,8 @@ impl Connection {
                     (target, redirects) = (&redirected, redirects + 1);
                 }
                 _ => {
-                    let pause = retry::pause(&error, call.repeatable, traces.retry_after, retries);
+                    let pause = retries.pause(call, &error, traces.retry_after);
                     tokio::time::sleep(pause.ok_or(error)?).await;
-                    retries += 1;
                 }
             }
         }
@@ -74,10 +74,32 @@ impl Connection {
         rejected: Option<&HeaderValue>,
         traces: &mut Traces,
     ) -> Result<Vec<u8>, Cause> {
-        let root = self.root()?;
-        let http = self.http.get_or_init(|| client(root)).clone().map_err(Cause::Setup)?;
-        let mut request =
-            http.request(call.method.clone(), self.url(target)?).header(ACCEPT, call.accept);
+        let request = self.request(call, target)?;
+        let ready = async {
+            let turn = self.throttle.turn(self.identity(user), user, call.class).await;
+            // After the wait, so that the token cannot expire during it.
+            Ok::<_, Cause>((turn, self.authorization(user, rejected).await?))
+        };
+        if call.repeatable {
+            let read = async {
+                let (_turn, authorization) = ready.await?;
+                self.exchange(call, request, authorization, traces).await
+            };
+            let body = self.while_answering(Box::pin(read)).await?;
+            return self.require_whole(call, body).await;
+        }
+        let (_turn, authorization) = self.while_answering(Box::pin(ready)).await?;
+        self.require_answering().await?;
+        deadline::check()?;
+        // However quiet the server goes now, only its reply can say what became of the write.
+        Box::pin(self.exchange(call, request, authorization, traces)).await
+    }
+
+    fn request(&self, call: &Call, target: &Target) -> Result<RequestBuilder, Cause> {
+        let mut request = self
+            .http()?
+            .request(call.method.clone(), self.url(target)?)
+            .header(ACCEPT, call.accept);
         for (name, value) in &call.headers {
             request = request.header(*name, value);
         }
@@ -90,19 +112,22 @@ impl Connection {
             None if call.method == Method::POST => request = request.header(CONTENT_LENGTH, 0),
             None => {}
         }
-        let _turn = match &self.throttle {
-            Some(throttle) => Either::Left(throttle.turn(self.identity(user)).await),
-            None => Either::Right(self.sockets.acquire().await),
-        };
-        // After the wait, so that the token cannot expire during it.
-        traces.authorization = self.authorization(user, rejected).await?;
-        if let Some(authorization) = &traces.authorization {
+        Ok(request)
+    }
+
+    async fn exchange(
+        &self,
+        call: &Call,
+        mut request: RequestBuilder,
+        authorization: Option<HeaderValue>,
+        traces: &mut Traces,
+    ) -> Result<Vec<u8>, Cause> {
+        if let Some(authorization) = &authorization {
             request = request.header(AUTHORIZATION, authorization);
         }
-        if !call.repeatable {
-            deadline::check()?;
-        }
+        traces.authorization = authorization;
         let response = request.send().await.map_err(|error| self.broken(error))?;
+        self.hearing.note();
         let status = response.status();
         if status.is_success() {
             return self.body(response, call.most_mebibytes).await;
@@ -121,14 +146,33 @@ impl Connection {
         let stated = response.content_length().unwrap_or(0).try_into().unwrap_or(usize::MAX);
         let mut body = Vec::with_capacity(within(stated)?);
         while let Some(chunk) = response.chunk().await.map_err(|error| self.broken(error))? {
+            self.hearing.note();
+            if response.status().is_success() {
+                inquiry::note_progress();
+            }
             within(body.len() + chunk.len())?;
             body.extend_from_slice(&chunk);
         }
         Ok(body)
     }
 
+    async fn require_whole(&self, call: &Call, body: Vec<u8>) -> Result<Vec<u8>, Cause> {
+        let (checked, body) = match call.accept {
+            JSON if !whole::is_plainly_whole(&body) => {
+                task::weighing(body.len(), move || (whole::check_json(&body), body)).await?
+            }
+            XML => (whole::check_metadata(&body), body),
+            _ => return Ok(body),
+        };
+        checked.map(|()| body).map_err(|flaw| match flaw {
+            Flaw::Cut => Cause::Lost { server: self.server(), cause: "it was cut short".into() },
+            Flaw::NotData => Cause::NotData { server: self.server() },
+            Flaw::BrokeOff(refusal) => refusal.into(),
+        })
+    }
+
     /// Every request's URL is made here, so that the sign-in never leaves the root's origin.
-    fn url(&self, target: &Target) -> Result<Url, Cause> {
+    pub(super) fn url(&self, target: &Target) -> Result<Url, Cause> {
         let root = self.root()?;
         let link = match target {
             Target::Link(link) => root.join(link).map_err(Cause::unreadable)?,
@@ -149,7 +193,7 @@ impl Connection {
     }
 
     fn broken(&self, error: reqwest::Error) -> Cause {
-        let server = self.root.iter().map(|root| root.origin().ascii_serialization()).collect();
+        let server = self.server();
         if error.is_builder() {
             Cause::Setup(format!("a header is not valid ({})", root_cause(error)))
         } else if error.is_connect() {

@@ -1,16 +1,23 @@
-//! Keeps one identity's requests inside this node's share of a server's limits.
+//! Keeps one identity's requests inside this node's share of a server's limits. The [`Queue`]
+//! decides their order, and this does the waiting.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use countersign_config::Limits;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::lock;
+use super::queue::{Capacity, Class, Queue, Ticket, WINDOW};
 
-const WINDOW: Duration = Duration::from_secs(5 * 60);
+/// For a server with no limits. Without a bound, a burst of runs would open a socket for each
+/// lookup, and keep them all. Such a server still works on only a few requests at once, and lets
+/// the others wait in the order that they came, so scans get no more places than they do online.
+const UNLIMITED: Capacity = Capacity { concurrent: 64, scans: 4, per_window: None };
+/// A busy window reopens many times a second, and each time would wake all who wait.
+const SHORTEST_SLEEP: Duration = Duration::from_millis(100);
 
 /// A node's place among those that share the limits. The default is a node alone.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,57 +38,74 @@ impl Share {
 
 #[derive(Debug)]
 pub struct Throttle {
-    pub limits: Limits,
+    pub limits: Option<Limits>,
     share: watch::Sender<Share>,
     /// By user where each signs in as themselves, since BC counts them apart.
-    allowances: Mutex<HashMap<String, Arc<Allowance>>>,
+    queues: Mutex<HashMap<String, Arc<Waiting>>>,
 }
 
-#[derive(Debug, Default)]
-struct Allowance {
-    running: watch::Sender<u32>,
-    /// When the requests of the last window started, oldest first. Its lock is the queue.
-    started: tokio::sync::Mutex<VecDeque<Instant>>,
-}
+type Waiting = Mutex<Queue<oneshot::Sender<()>>>;
 
 /// Lasts until it is dropped.
-pub struct Turn(Arc<Allowance>);
+pub struct Turn<'a> {
+    throttle: &'a Throttle,
+    queue: Arc<Waiting>,
+    ticket: Ticket,
+}
 
-impl Drop for Turn {
+impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        self.0.running.send_modify(|running| *running -= 1);
+        lock(&self.queue).leave(&self.ticket);
+        self.throttle.admit(&self.queue);
     }
 }
 
 impl Throttle {
-    pub fn new(limits: Limits, share: watch::Sender<Share>) -> Self {
-        Self { limits, share, allowances: Mutex::default() }
+    pub fn new(limits: Option<Limits>, share: watch::Sender<Share>) -> Self {
+        Self { limits, share, queues: Mutex::default() }
     }
 
-    /// Waits for a turn. First come, first served.
-    pub async fn turn(&self, identity: &str) -> Turn {
-        let allowance = Arc::clone(lock(&self.allowances).entry(identity.into()).or_default());
-        let mut started = allowance.started.lock().await;
-        let (mut shares, mut running) = (self.share.subscribe(), allowance.running.subscribe());
+    /// Waits for a turn among the requests that BC takes to be from `identity`.
+    pub async fn turn(&self, identity: &str, user: &str, class: Class) -> Turn<'_> {
+        let queue = Arc::clone(lock(&self.queues).entry(identity.into()).or_default());
+        let (admit, mut admitted) = oneshot::channel();
+        let ticket = lock(&queue).join(user, class, admit);
+        // Made before the wait, so that a request that gives up leaves the queue.
+        let turn = Turn { throttle: self, queue, ticket };
+        let mut shares = self.share.subscribe();
         loop {
-            while started.front().is_some_and(|oldest| oldest.elapsed() >= WINDOW) {
-                started.pop_front();
-            }
-            let share = *shares.borrow_and_update();
-            let is_full = started.len() >= share.of(self.limits.per_five_minutes) as usize;
-            if !is_full && *running.borrow_and_update() < share.of(self.limits.concurrent) {
-                break;
-            }
-            let reopens = started.front().map_or_else(Instant::now, |oldest| *oldest + WINDOW);
+            let reopens = self.admit(&turn.queue);
             tokio::select! {
-                () = tokio::time::sleep_until(reopens), if is_full => {}
-                _ = running.changed(), if !is_full => {}
+                biased;
+                _ = &mut admitted => return turn,
                 _ = shares.changed() => {}
+                () = tokio::time::sleep_until(reopens) => {}
             }
         }
-        started.push_back(Instant::now());
-        allowance.running.send_modify(|running| *running += 1);
-        Turn(allowance.clone())
+    }
+
+    /// Lets go all that may, and says when time alone could let another go.
+    fn admit(&self, queue: &Waiting) -> Instant {
+        let capacity = self.capacity();
+        let mut queue = lock(queue);
+        let now = Instant::now();
+        while let Some(request) = queue.admit(capacity, now) {
+            // One that has just given up is about to leave, and frees the place then.
+            let _ = request.send(());
+        }
+        queue.reopens().unwrap_or(now + WINDOW).max(now + SHORTEST_SLEEP)
+    }
+
+    fn capacity(&self) -> Capacity {
+        let Some(limits) = self.limits else { return UNLIMITED };
+        let share = *self.share.borrow();
+        let concurrent = share.of(limits.concurrent) as usize;
+        Capacity {
+            concurrent,
+            // A place is kept for others, so that they need not wait for a scan's page.
+            scans: (concurrent - 1).max(1),
+            per_window: Some(share.of(limits.per_five_minutes) as usize),
+        }
     }
 }
 
@@ -96,9 +120,10 @@ mod tests {
     #[tokio::test]
     async fn a_full_window_holds_up_only_its_own_identity() {
         let limits = Limits { concurrent: 5, per_five_minutes: 2 };
-        let throttle = Throttle::new(limits, watch::Sender::default());
-        let admitted = ["ana", "ana", "ana", "maria", "ana"]
-            .map(|identity| throttle.turn(identity).now_or_never().is_some());
+        let throttle = Throttle::new(Some(limits), watch::Sender::default());
+        let admitted = ["ana", "ana", "ana", "maria", "ana"].map(|identity| {
+            throttle.turn(identity, identity, Class::Lookup).now_or_never().is_some()
+        });
         assert_eq!(admitted, [true, true, false, true, false]);
     }
 
@@ -113,14 +138,28 @@ mod tests {
         for limits in [(2, 100), (100, 2)] {
             let limits = Limits { concurrent: limits.0, per_five_minutes: limits.1 };
             let share = watch::Sender::new(Share { others: 1, before: 0 });
-            let throttle = Throttle::new(limits, share.clone());
-            let (first, mut second) = (throttle.turn("").await, pin!(throttle.turn("")));
+            let throttle = Throttle::new(Some(limits), share.clone());
+            let turn = || throttle.turn("", "ana", Class::Lookup);
+            let (first, mut second) = (turn().await, pin!(turn()));
             assert!(second.as_mut().now_or_never().is_none());
             share.send_replace(Share::default());
-            let (_second, mut third) = (second.await, pin!(throttle.turn("")));
+            let (_second, mut third) = (second.await, pin!(turn()));
             assert!(third.as_mut().now_or_never().is_none());
             drop(first);
             assert_eq!(third.now_or_never().is_some(), limits.concurrent == 2);
         }
+    }
+
+    #[tokio::test]
+    async fn a_request_that_gives_up_leaves_its_place_even_once_it_has_been_given_one() {
+        let limits = Limits { concurrent: 1, per_five_minutes: 100 };
+        let throttle = Throttle::new(Some(limits), watch::Sender::default());
+        let turn = || Box::pin(throttle.turn("", "ana", Class::Lookup));
+        let first = turn().await;
+        let mut others = [turn(), turn(), turn()];
+        assert!(others.iter_mut().all(|it| it.now_or_never().is_none()));
+        let [second, third, fourth] = others;
+        drop((third, first, second));
+        assert!(fourth.now_or_never().is_some());
     }
 }

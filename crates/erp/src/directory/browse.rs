@@ -67,7 +67,7 @@ struct Route {
 
 impl Connection {
     pub async fn discover(
-        &self,
+        self: &Arc<Self>,
         company: Option<&str>,
         kind: ToolType,
         user: &str,
@@ -100,7 +100,7 @@ impl Connection {
     }
 
     pub async fn captions(
-        &self,
+        self: &Arc<Self>,
         object: &Object,
         user: &str,
     ) -> Result<HashMap<String, String>, Cause> {
@@ -122,7 +122,7 @@ impl Connection {
         })
     }
 
-    async fn api_pages(&self, user: &str) -> Result<Vec<Discovered>, Cause> {
+    async fn api_pages(self: &Arc<Self>, user: &str) -> Result<Vec<Discovered>, Cause> {
         let listed: Vec<Route> = or_none(self.all("api/v2.0/apicategoryroutes", user).await)?;
         let others = listed.into_iter().map(|it| it.route).filter(|it| it != STANDARD_ROUTE);
         let routes: Vec<String> = [STANDARD_ROUTE.to_owned()].into_iter().chain(others).collect();
@@ -130,7 +130,11 @@ impl Connection {
         pages.buffered(ROUTES_AT_ONCE).try_concat().await
     }
 
-    async fn pages_of(&self, route: String, user: &str) -> Result<Vec<Discovered>, Cause> {
+    async fn pages_of(
+        self: &Arc<Self>,
+        route: String,
+        user: &str,
+    ) -> Result<Vec<Discovered>, Cause> {
         let metadata = match self.api_metadata(&route, user).await {
             // BC lists routes whose extension has been removed.
             Err(Cause::NoRoute(_)) if route != STANDARD_ROUTE => return Ok(Vec::new()),
@@ -152,10 +156,16 @@ impl Connection {
         Ok(found.collect())
     }
 
-    async fn definitions(&self, route: &str, user: &str) -> Result<Arc<Vec<Definition>>, Cause> {
-        let path = path::api(route) + "/entityDefinitions";
-        let load = || async { or_none(self.all(&path, user).await) };
-        self.directory.definitions.get(route, self.identity(user), load).await
+    async fn definitions(
+        self: &Arc<Self>,
+        route: &str,
+        user: &str,
+    ) -> Result<Arc<Vec<Definition>>, Cause> {
+        let load = |connection: Arc<Self>, user: String| {
+            let path = path::api(route) + "/entityDefinitions";
+            async move { or_none(connection.all(&path, &user).await) }
+        };
+        self.directory.definitions.get(route, self, user, load).await
     }
 
     /// In the connection's language, or else in English.

@@ -17,7 +17,7 @@ use self::browse::Definition;
 pub use self::browse::Discovered;
 use self::cache::Cache;
 use crate::companion::{self, Listed, Listing, TableDescription};
-use crate::connection::{Call, Connection};
+use crate::connection::{Call, Connection, XML};
 use crate::{Cause, path, task};
 
 /// Sets that are in no company, and so are no business data.
@@ -68,23 +68,27 @@ struct ListedCompany {
 }
 
 impl Connection {
-    pub async fn companies(&self, user: &str) -> Result<Arc<Vec<Company>>, Cause> {
-        let load = || async {
-            let listed: Vec<ListedCompany> = match self.all("api/v2.0/companies", user).await {
-                // On premises, APIs can be off while web services are on.
-                Err(error) if error.refusal().is_some_and(|it| it.status == 405) => {
-                    self.all("ODataV4/Company", user).await.map_err(|_| error)?
-                }
-                listed => listed?,
-            };
-            Ok(listed.into_iter().map(|ListedCompany { id, name }| Company { id, name }).collect())
+    pub async fn companies(self: &Arc<Self>, user: &str) -> Result<Arc<Vec<Company>>, Cause> {
+        self.directory.companies.get(self.identity(user), self, user, Self::list_companies).await
+    }
+
+    async fn list_companies(self: Arc<Self>, user: String) -> Result<Vec<Company>, Cause> {
+        let listed: Vec<ListedCompany> = match self.all("api/v2.0/companies", &user).await {
+            // On premises, APIs can be off while web services are on.
+            Err(error) if error.refusal().is_some_and(|it| it.status == 405) => {
+                self.all("ODataV4/Company", &user).await.map_err(|_| error)?
+            }
+            listed => listed?,
         };
-        let identity = self.identity(user);
-        self.directory.companies.get(identity, identity, load).await
+        Ok(listed.into_iter().map(|ListedCompany { id, name }| Company { id, name }).collect())
     }
 
     /// The company named, or else the connection's, or else the only one.
-    pub async fn company(&self, name: Option<&str>, user: &str) -> Result<Company, Cause> {
+    pub async fn company(
+        self: &Arc<Self>,
+        name: Option<&str>,
+        user: &str,
+    ) -> Result<Company, Cause> {
         let companies = self.companies(user).await?;
         let name = name.or(self.settings.company.as_deref());
         let found = match name {
@@ -99,7 +103,7 @@ impl Connection {
     }
 
     pub async fn resolve(
-        &self,
+        self: &Arc<Self>,
         company: Option<&str>,
         service_name: &str,
         tool: &ToolSettings,
@@ -150,33 +154,40 @@ impl Connection {
         Ok(Object { connection: self.name.clone(), company, address, set, metadata })
     }
 
-    async fn api_metadata(&self, route: &str, user: &str) -> Result<Arc<Metadata>, Cause> {
+    async fn api_metadata(
+        self: &Arc<Self>,
+        route: &str,
+        user: &str,
+    ) -> Result<Arc<Metadata>, Cause> {
         self.metadata(&path::api(route), user).await.map_err(|error| match error.refusal() {
             Some(refusal) if refusal.status == 404 => Cause::NoRoute(route.to_owned()),
             _ => error,
         })
     }
 
-    async fn metadata(&self, service: &str, user: &str) -> Result<Arc<Metadata>, Cause> {
-        let load = || async {
-            let call =
-                Call { accept: "application/xml", ..Call::get(format!("{service}/$metadata")) };
-            let xml = self.text(user, &call).await?;
-            task::decode(xml, |xml| Metadata::parse(xml).map_err(Cause::unreadable)).await
+    async fn metadata(self: &Arc<Self>, service: &str, user: &str) -> Result<Arc<Metadata>, Cause> {
+        let load = |connection: Arc<Self>, user: String| {
+            let call = Call { accept: XML, ..Call::get(format!("{service}/$metadata")) };
+            async move {
+                let xml = connection.text(&user, &call).await?;
+                task::decode(xml, |xml| Metadata::parse(xml).map_err(Cause::unreadable)).await
+            }
         };
-        self.directory.metadata.get(service, self.identity(user), load).await
+        self.directory.metadata.get(service, self, user, load).await
     }
 
     async fn table(
-        &self,
+        self: &Arc<Self>,
         company: &Company,
         table: &str,
         user: &str,
     ) -> Result<Arc<TableDescription>, Cause> {
-        let request = json!({"table": table});
-        let load = || self.ask_companion(company, "DescribeTable", &request, user);
+        let load = |connection: Arc<Self>, user: String| {
+            let (company, request) = (company.clone(), json!({"table": table}));
+            async move { connection.ask_companion(&company, "DescribeTable", &request, &user).await }
+        };
         let key = format!("{} {table}", company.id);
-        match self.directory.tables.get(&key, self.identity(user), load).await {
+        match self.directory.tables.get(&key, self, user, load).await {
             Err(error) if error.refusal().is_some_and(|it| it.code == "Countersign.NotFound") => {
                 // The list of tables gives the error that names the nearest.
                 self.listed(company, "table", table, user).await.and(Err(error))
@@ -186,23 +197,25 @@ impl Connection {
     }
 
     async fn listing(
-        &self,
+        self: &Arc<Self>,
         company: &Company,
         kind: &str,
         user: &str,
     ) -> Result<Arc<Vec<Listed>>, Cause> {
-        let load = || async {
-            let request = json!({"kind": kind});
-            let Listing { objects } =
-                self.ask_companion(company, "ListObjects", &request, user).await?;
-            Ok(objects)
+        let load = |connection: Arc<Self>, user: String| {
+            let (company, request) = (company.clone(), json!({"kind": kind}));
+            async move {
+                let Listing { objects } =
+                    connection.ask_companion(&company, "ListObjects", &request, &user).await?;
+                Ok(objects)
+            }
         };
         let key = format!("{} {kind}", company.id);
-        self.directory.listings.get(&key, self.identity(user), load).await
+        self.directory.listings.get(&key, self, user, load).await
     }
 
     async fn listed(
-        &self,
+        self: &Arc<Self>,
         company: &Company,
         kind: &'static str,
         id_or_name: &str,

@@ -12,8 +12,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::query::Expansion;
 use super::sieve::Sieve;
-use super::{Batch, Batches, batches, pages, whole};
-use crate::connection::{Call, Connection};
+use super::{Batch, Batches, batches, class, pages, whole};
+use crate::connection::{Call, Class, Connection};
 use crate::{Cause, path, task};
 
 const PARENTS_AT_ONCE: usize = 5;
@@ -49,8 +49,9 @@ pub async fn by_key(
     connection: Arc<Connection>,
     scan: Arc<Scan>,
     key: Record,
+    class: Class,
 ) -> Result<Batch, Cause> {
-    let call = Call::get(path::record(&scan.object, None, &key));
+    let call = Call { class, ..Call::get(path::record(&scan.object, None, &key)) };
     let json = match connection.text(&scan.user, &call).await {
         Err(error) if error.is_absence() => return Ok(Batch::default()),
         json => json?,
@@ -63,7 +64,7 @@ pub async fn by_key(
     sieve.sift(&mut records)?;
     if let (Some(Under::Each { parents, link }), [line]) = (&scan.under, &records[..]) {
         let filter = Filter::all([link.parent_of(&line.values), parents.filter.clone()]);
-        if whole(connection, Scan { filter, ..(**parents).clone() }).await?.is_empty() {
+        if whole(connection, Scan { filter, ..(**parents).clone() }, class).await?.is_empty() {
             records.clear();
         }
     }
@@ -76,22 +77,24 @@ pub fn under_each(
     scan: &Scan,
     parents: &Scan,
     link: &Link,
+    class: Class,
 ) -> Batches {
     let is_api = matches!(scan.object.address, Address::Api { .. });
     let children = linked(scan, link);
     if !is_api && parents.filter == Filter::ALWAYS && parents.under.is_none() {
-        return batches(connection, Arc::new(children), None);
+        return batches(connection, Arc::new(children), None, class);
     }
     let parents = Arc::new(parents.clone());
     let is_listed = !matches!(parents.under, Some(Under::Each { .. }));
     let mut headers = match link.navigation.as_ref().filter(|_| is_listed) {
         Some(navigation) => {
             let expansion = Expansion::new(navigation, Sieve::new(&children, scan.filter.clone()));
-            pages::list(connection.clone(), parents.clone(), None, Some(expansion))
+            pages::list(connection.clone(), parents.clone(), None, Some(expansion), class)
         }
-        None => batches(connection.clone(), parents.clone(), None),
+        None => batches(connection.clone(), parents.clone(), None, class),
     };
-    let family = Arc::new(Family { connection, children, parents, link: link.clone() });
+    let class = class::of_further(class);
+    let family = Arc::new(Family { connection, children, parents, link: link.clone(), class });
     Box::pin(try_stream! {
         let mut seen = HashSet::new();
         while let Some(Batch { mut records, expanded, .. }) = headers.try_next().await? {
@@ -128,6 +131,7 @@ struct Family {
     children: Scan,
     parents: Arc<Scan>,
     link: Link,
+    class: Class,
 }
 
 impl Family {
@@ -160,7 +164,7 @@ impl Family {
             Under::Record(Parent { object, record, link })
         });
         let scan = Scan { filter, under, ..self.children.clone() };
-        let mut children = whole(self.connection.clone(), scan).await?;
+        let mut children = whole(self.connection.clone(), scan, self.class).await?;
         children.retain(|child| {
             let values = self.link.fields.iter().map(|(_, own)| child.values[*own].clone());
             wanted.contains(&values.collect::<Vec<_>>())

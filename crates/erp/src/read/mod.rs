@@ -1,5 +1,6 @@
 //! Reading: BC evaluates what it can, and every row is checked here against the whole filter.
 
+mod class;
 mod flow_filter;
 mod lines;
 mod pages;
@@ -20,7 +21,7 @@ use futures::{TryStreamExt, stream};
 pub use self::flow_filter::is_one as is_flow_filter;
 pub use self::select::{Rows, select};
 pub use self::together::{groups, select_together};
-use crate::connection::Connection;
+use crate::connection::{Class, Connection};
 use crate::{Cause, task};
 
 /// Rows that passed the check. They still hold the fields that only the filter needed.
@@ -52,7 +53,7 @@ pub fn scan(
     Box::pin(try_stream! {
         let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
         let reading = task::start(async move {
-            let mut batches = batches(connection, scan.clone(), None);
+            let mut batches = batches(connection, scan.clone(), None, Class::Lookup);
             while let Some(Batch { mut records, .. }) = batches.try_next().await? {
                 redact(&scan, &mut records);
                 if !records.is_empty() && sender.send(records).await.is_err() {
@@ -76,22 +77,37 @@ pub async fn matching(
     parent: Option<&Parent>,
     filter: Filter,
 ) -> Result<Vec<Record>, Cause> {
-    whole(connection.clone(), Scan::whole(user, object, filter, parent)).await
+    whole(connection.clone(), Scan::whole(user, object, filter, parent), Class::Write).await
 }
 
-async fn whole(connection: Arc<Connection>, scan: Scan) -> Result<Vec<Record>, Cause> {
-    batches(connection, Arc::new(scan), None).map_ok(|batch| batch.records).try_concat().await
+async fn whole(
+    connection: Arc<Connection>,
+    scan: Scan,
+    class: Class,
+) -> Result<Vec<Record>, Cause> {
+    batches(connection, Arc::new(scan), None, class)
+        .map_ok(|batch| batch.records)
+        .try_concat()
+        .await
 }
 
-fn batches(connection: Arc<Connection>, scan: Arc<Scan>, top: Option<usize>) -> Batches {
+/// `class` is the most that the read can claim: a lookup counts as one only while it is small.
+fn batches(
+    connection: Arc<Connection>,
+    scan: Arc<Scan>,
+    top: Option<usize>,
+    class: Class,
+) -> Batches {
     if parent_of(&scan).is_none()
         && let Some(key) = lines::pinned(&scan)
     {
-        return Box::pin(stream::once(lines::by_key(connection, scan, key)));
+        return Box::pin(stream::once(lines::by_key(connection, scan, key, class)));
     }
     match &scan.under {
-        Some(Under::Each { parents, link }) => lines::under_each(connection, &scan, parents, link),
-        _ => pages::list(connection, scan, top, None),
+        Some(Under::Each { parents, link }) => {
+            lines::under_each(connection, &scan, parents, link, class)
+        }
+        _ => pages::list(connection, scan, top, None, class),
     }
 }
 

@@ -1,6 +1,5 @@
 //! The pages of one list. Each is fetched while the one before it is decoded.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_stream::try_stream;
@@ -12,8 +11,9 @@ use serde_json::json;
 
 use super::query::{self, Expansion, Query};
 use super::sieve::Sieve;
-use super::{Batch, Batches, flow_filter, parent_of};
-use crate::connection::{Call, Connection};
+use super::{Batch, Batches, class, flow_filter, parent_of};
+use crate::connection::whole::{NEXT_LINK, last_text};
+use crate::connection::{Call, Class, Connection};
 use crate::{Cause, companion, path, task};
 
 /// A page holds about this many values, so that a wide set takes no more memory than a narrow one.
@@ -22,7 +22,6 @@ const VALUES_PER_PAGE: usize = 100_000;
 const PARENTS_PER_PAGE: usize = 200;
 /// The companion's limit; BC's own is 20,000.
 const LARGEST_PAGE: usize = 5_000;
-const NEXT_LINK: &str = "\"@odata.nextLink\"";
 
 /// One request, and the pages that follow it.
 #[derive(Clone)]
@@ -31,6 +30,7 @@ struct List {
     scan: Arc<Scan>,
     sieve: Sieve,
     query: Query,
+    class: Class,
 }
 
 /// The rows of a set that BC lists directly, or under one parent. With `top`, BC is asked for
@@ -40,6 +40,7 @@ pub fn list(
     scan: Arc<Scan>,
     top: Option<usize>,
     expansion: Option<Expansion>,
+    class: Class,
 ) -> Batches {
     Box::pin(try_stream! {
         let fields = scan.object.fields();
@@ -53,7 +54,8 @@ pub fn list(
             let sieve = sieve(&scan, &parts, index);
             let (top, expansion) = (top.clone(), expansion.clone());
             let query = Query { filter: part.clone(), top, expansion };
-            let list = List { connection: connection.clone(), scan: scan.clone(), sieve, query };
+            let (connection, scan) = (connection.clone(), scan.clone());
+            let list = List { connection, scan, sieve, query, class };
             let Some((list, mut json)) = list.open().await? else { break };
             let next_name = if list.is_table() { "\"next\"" } else { NEXT_LINK };
             let mut previous = None;
@@ -133,6 +135,12 @@ impl List {
             Some(_) => PARENTS_PER_PAGE,
             None => (VALUES_PER_PAGE / object.fields().len().max(1)).clamp(1, LARGEST_PAGE),
         };
+        let is_later_page = next.is_some();
+        let class = if is_later_page {
+            class::of_further(self.class)
+        } else {
+            class::of_first(self.class, &self.scan, self.query.top.as_ref().map(|(top, _)| *top))
+        };
         let call = match (&object.address, next) {
             (Address::Table { id }, next) => {
                 let call = companion::question(
@@ -140,16 +148,18 @@ impl List {
                     "ReadTable",
                     &self.of_table(id, size, next),
                 );
-                return self.connection.call_companion(user, &call).await;
+                return self
+                    .connection
+                    .call_companion(user, &Call { class, is_later_page, ..call })
+                    .await;
             }
             (_, Some(link)) => Call::follow(link),
             (_, None) => Call::get(
                 path::collection(object, parent_of(&self.scan)) + &self.query.print(&self.sieve),
             ),
         };
-        self.connection
-            .text(user, &call.header("prefer", format!("odata.maxpagesize={size}")))
-            .await
+        let call = Call { class, ..call }.header("prefer", format!("odata.maxpagesize={size}"));
+        self.connection.text(user, &call).await
     }
 
     fn of_table(&self, id: &str, size: usize, after: Option<String>) -> serde_json::Value {
@@ -202,26 +212,5 @@ impl List {
 
 /// Guesses what follows a large page from its last property, without reading the rest.
 fn peek(json: &str, quoted_name: &str) -> Option<String> {
-    const TAIL: usize = 16 * 1024;
-    if json.len() < task::LARGE {
-        return None;
-    }
-    let tail = &json[json.floor_char_boundary(json.len() - TAIL)..];
-    let last = format!("{{{}", &tail[tail.rfind(quoted_name)?..]);
-    serde_json::from_str::<HashMap<String, String>>(&last).ok()?.into_values().next()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_pages_own_link_is_fetched_ahead() {
-        let guess = |end: &str| {
-            peek(&format!(r#"{{"value":[{{"name":"{}{end}"#, "ø".repeat(task::LARGE)), NEXT_LINK)
-        };
-        assert_eq!(guess(r#""}], "@odata.nextLink": "a\u0026b" }"#), Some("a&b".to_owned()));
-        assert_eq!(guess(r#"\"@odata.nextLink\":\"typed\"}"}]}"#), None);
-        assert_eq!(guess(r#"","@odata.nextLink":"a record's"}]}"#), None);
-    }
+    if json.len() < task::LARGE { None } else { last_text(json, quoted_name) }
 }

@@ -7,7 +7,7 @@ use countersign_policy::Scan;
 use countersign_table::Kind;
 use futures::TryStreamExt;
 
-use super::{batches, redact};
+use super::{batches, class, redact};
 use crate::Cause;
 use crate::connection::Connection;
 
@@ -55,7 +55,7 @@ impl Best {
             records.truncate(wanted);
         };
         let (mut records, mut received, mut capped) = (Vec::new(), 0, false);
-        let mut batches = batches(connection.clone(), scan.clone(), top);
+        let mut batches = batches(connection.clone(), scan.clone(), top, class::of_selection(scan));
         while let Some(mut batch) = batches.try_next().await? {
             (received, capped) = (received + batch.received, batch.capped);
             match records.is_empty() {

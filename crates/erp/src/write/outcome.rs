@@ -237,6 +237,7 @@ pub fn is_uncertain(error: &Cause) -> bool {
         // A redirect can follow work that was done, as a 303 does.
         Cause::Refused(refusal) => !(400..500).contains(&refusal.status) || refusal.status == 408,
         Cause::Lost { .. } | Cause::Unreadable(_) | Cause::TooLarge(_) | Cause::Stopped(_) => true,
+        Cause::NotData { .. } => true,
         Cause::Setup(_)
         | Cause::NotFound { .. }
         | Cause::NoCompany(_)
@@ -245,6 +246,7 @@ pub fn is_uncertain(error: &Cause) -> bool {
         | Cause::SignIn(_)
         | Cause::NotConnected { .. }
         | Cause::Unreachable { .. }
+        | Cause::Silent { .. }
         | Cause::Late
         | Cause::MissingField { .. }
         | Cause::LinkElsewhere(_)

@@ -16,7 +16,8 @@ async fn a_thousand_tools_share_one_request_and_one_failure_which_is_not_kept() 
         let all = join_all((0..1000).map(|_| erp.resolve("erp", None, "items", &tool, USER))).await;
         all.iter().flatten().count()
     };
-    desk.site.relay.intercept(|it| it.target.ends_with("$metadata").then(|| Answer::new(500, "")));
+    desk.erp.companies("erp", USER).await.unwrap();
+    desk.site.relay.intercept(|it| it.target.ends_with("$metadata").then(|| Answer::new(403, "")));
     assert_eq!(resolved(&desk.erp).await, 0);
     assert_eq!(desk.sent(), ["GET api/v2.0/companies", "GET api/v2.0/$metadata"]);
 

@@ -61,7 +61,7 @@ async fn a_page_that_links_to_itself_is_an_error() {
 #[tokio::test]
 async fn a_read_is_tried_again_while_that_may_help() {
     let desk = Desk::new("customers: {}").await;
-    for (status, attempts) in [(503, 3), (429, 8), (500, 1), (403, 1), (401, 1)] {
+    for (status, attempts) in [(503, 4), (429, 8), (500, 4), (400, 1), (403, 1), (401, 1)] {
         desk.site.relay.intercept(move |_| Some(Answer::error(status, "Code", "")));
         assert!(matches!(failure(&desk).await, Cause::Refused(it) if it.status == status));
         assert_eq!(desk.sent().len(), attempts, "{status}");

@@ -1,14 +1,17 @@
 //! A server in front of the sandbox, for the misbehaviour that the sandbox does not have.
 
+use std::io;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
-use axum::body::to_bytes;
+use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::IntoResponse;
 use bytes::Bytes;
 use futures::future::BoxFuture;
+use futures::{StreamExt, stream};
 use percent_encoding::percent_decode_str;
 use tokio::net::TcpListener;
 
@@ -28,6 +31,36 @@ pub struct Answer {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
+    pub delivery: Delivery,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Delivery {
+    #[default]
+    AtOnce,
+    /// The connection is closed halfway.
+    Dropped,
+    /// So many, each after this pause.
+    InParts(usize, Duration),
+}
+
+impl Delivery {
+    fn of(self, body: Vec<u8>) -> Body {
+        let parts = |count| Vec::from_iter(body.chunks(body.len().div_ceil(count)).map(Vec::from));
+        match self {
+            Self::AtOnce => body.into(),
+            Self::Dropped => {
+                let reset = io::Error::from(io::ErrorKind::ConnectionReset);
+                Body::from_stream(stream::iter([Ok(parts(2).remove(0)), Err(reset)]))
+            }
+            Self::InParts(count, pause) => {
+                Body::from_stream(stream::iter(parts(count)).then(move |part| async move {
+                    tokio::time::sleep(pause).await;
+                    io::Result::Ok(part)
+                }))
+            }
+        }
+    }
 }
 
 type Handler = Arc<dyn Fn(Asked) -> BoxFuture<'static, Answer> + Send + Sync>;
@@ -63,8 +96,8 @@ impl Relay {
             };
             own.seen.lock().unwrap().push(asked.clone());
             let handler = own.handler.lock().unwrap().clone();
-            let Answer { status, headers, body } = handler(asked).await;
-            (StatusCode::from_u16(status).unwrap(), headers, body).into_response()
+            let Answer { status, headers, body, delivery } = handler(asked).await;
+            (StatusCode::from_u16(status).unwrap(), headers, delivery.of(body)).into_response()
         };
         tokio::spawn(axum::serve(listener, Router::new().fallback(handle)).into_future());
         relay
@@ -121,7 +154,7 @@ impl Asked {
         let (status, mut headers) = (response.status().as_u16(), response.headers().clone());
         headers.remove("content-length");
         headers.remove("transfer-encoding");
-        Answer { status, headers, body: response.bytes().await.unwrap().into() }
+        Answer { headers, ..Answer::new(status, response.bytes().await.unwrap()) }
     }
 
     pub fn line(&self) -> String {

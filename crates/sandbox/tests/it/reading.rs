@@ -218,3 +218,16 @@ async fn no_jumble_of_odata_breaks_the_server() {
         assert!([200, 400, 404, 501].contains(&status), "{place}{jumble}: {status}");
     }
 }
+
+#[tokio::test]
+async fn a_slow_sandbox_gives_the_same_rows_and_works_on_five_requests_at_once() {
+    let client = Client::new().await;
+    let path = "generalLedgerEntries?$top=500&$select=entryNumber";
+    let rows = client.rows(path).await;
+    client.sandbox.set_quirks(&[Quirk::Slow]);
+    let began = std::time::Instant::now();
+    let all = futures::future::join_all((0..6).map(|_| client.rows(path))).await;
+    assert!(all.iter().all(|it| *it == rows));
+    // The sixth waits for one of the five. A busy machine can only make it later.
+    assert!(began.elapsed().as_millis() >= 2 * (150 + 100));
+}
