@@ -57,6 +57,7 @@ for (const [kind, transport] of Object.entries(transports)) {
           ["query_data", true, false],
           ["modify_record", false, true],
           ["write_many", false, true],
+          ["undo", false, true],
           ["get_document", true, false],
           ["get_outcome", true, false],
         ]);

@@ -57,6 +57,14 @@ pub fn is_derived(set: &EntitySet, field: &str) -> bool {
     }
 }
 
+/// Whether the field only says when the record was last written, or by whom.
+pub fn is_change_stamp(field: &str) -> bool {
+    let name: String = plain(field).collect();
+    ["lastmodified", "lastdatemodified", "systemmodified", "systemrowversion"]
+        .iter()
+        .any(|stamp| name.starts_with(stamp))
+}
+
 /// Whether a document of API v2.0 that is made from another has the same value in this field.
 pub fn is_taken_over(set: &EntitySet, field: &str) -> bool {
     !is_derived(set, field) || field.starts_with("total")

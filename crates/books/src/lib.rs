@@ -10,6 +10,7 @@
 pub mod conventions;
 pub mod prominent;
 pub mod references;
+pub mod reversal;
 mod role;
 mod set;
 mod table;

@@ -44,6 +44,8 @@ roles! {
     /// A header's discount on all its lines.
     InvoiceDiscount = ["discountAmount"],
     TotalIncludingTax = ["totalAmountIncludingTax"],
+    /// What is still to be paid of a posted invoice.
+    RemainingAmount = ["remainingAmount"],
 
     LineType = ["lineType"],
     /// The item or the account that a document's line is for.

@@ -35,7 +35,7 @@ pub use prior_work::{confirmers, prior_work};
 pub use restore::Restored;
 pub use runs::Runs;
 pub use verbs::run_report::rehearse;
-pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, Verbs, arguments};
+pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, UNDO, Verbs, arguments};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -6,6 +6,7 @@ use countersign_journal::{Run, RunId, WorkloadId};
 use countersign_store::{Store, StoredRun};
 use jiff::SignedDuration;
 
+use crate::verbs::undo;
 use crate::{Error, Result, prompt};
 
 /// For this long, the changes that a user's MCP clients ask for count together.
@@ -108,6 +109,7 @@ impl Runs {
         };
         let descendants = self.descendants(run).await?;
         text += &prompt::changes([run].into_iter().chain(&descendants));
+        text += &undo::call_ids([run].into_iter().chain(&descendants));
         for file in run.files().skip(run.start.files.len()) {
             let _ = write!(text, "\nIt made {}.", file.name);
         }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ApprovalId, CallId, Card, Change, Concern, ConcernKind, File, Plan, Use, Values, concern,
+    ApprovalId, CallId, Card, Change, Concern, ConcernKind, File, Plan, Undo, Use, Values, concern,
     is_default,
 };
 
@@ -30,6 +30,9 @@ pub struct Proposal {
     /// How many rows were left out because an earlier attempt at the workload had sent them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeated: usize,
+    /// Present if its changes take an earlier call's back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undo: Option<Undo>,
     /// When it was first made. Dates that default to today are fixed from this.
     pub made: Timestamp,
     /// What people typed, by path: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
@@ -61,6 +64,7 @@ impl Proposal {
             files: Vec::new(),
             read: Vec::new(),
             repeated: 0,
+            undo: None,
             entered: Values::new(),
             editors: Vec::new(),
             signatures: Vec::new(),

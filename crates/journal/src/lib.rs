@@ -16,6 +16,7 @@ mod outcome;
 mod preview;
 mod run;
 mod status;
+mod undo;
 mod write;
 
 pub use approval::{Approval, Approvers, Decision, Proposal, Ruling, Signature};
@@ -35,6 +36,7 @@ pub use outcome::{Difference, Outcome, RecordName, Remark, Stored};
 pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
 pub use status::{CallStatus, EndCause, Invocation, Layer, RunStatus};
+pub use undo::{Undo, Undoing};
 pub use write::{
     Change, Child, Draft, Intent, Key, Movement, Operation, Plan, Settlement, SimilarWrites, Values,
 };

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallId, File, Use, WriteId, is_default};
+use crate::{CallId, File, Undoing, Use, WriteId, is_default};
 
 /// Field names and values as text; the field's type says how to read each.
 pub type Values = IndexMap<String, String>;
@@ -67,6 +67,8 @@ pub struct Change {
     pub children: IndexMap<String, Vec<Child>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub attachments: Vec<File>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undoes: Option<Box<Undoing>>,
 }
 
 impl Change {
@@ -79,6 +81,7 @@ impl Change {
             values: Values::new(),
             children: IndexMap::new(),
             attachments: Vec::new(),
+            undoes: None,
         }
     }
 }
@@ -160,6 +163,9 @@ pub struct Intent {
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<Movement>,
     pub uses: Vec<Use>,
+    /// The earlier write that it takes back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undoes: Option<WriteId>,
 }
 
 /// A person's finding on a write whose outcome was unknown.

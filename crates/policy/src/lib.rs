@@ -34,4 +34,4 @@ pub use read::{Lookup, Reading, RowLimits};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::is_aging;
 pub use stop::Stop;
-pub use write::{Confirmation, Judgement, MOST_ROWS, PriorWork};
+pub use write::{Confirmation, Judgement, MOST_ROWS, PriorWork, Undoable, reversal};

@@ -32,6 +32,9 @@ pub enum Stop {
     /// What would be sent now is not what was approved.
     #[error("{0}")]
     Conflict(Worded),
+    /// There is no way to take the write back.
+    #[error("{0}")]
+    Irreversible(Worded),
     #[error("{REJECTED} Do not offer it again.")]
     Rejected,
     #[error("The gate needs facts that it was not given.")]
@@ -55,7 +58,9 @@ impl Stop {
     /// `None` where it only tells the model how to repair its call.
     pub fn for_people(&self) -> Option<String> {
         match self {
-            Self::Denied { reason, .. } | Self::Conflict(reason) => Some(reason.for_people.clone()),
+            Self::Denied { reason, .. } | Self::Conflict(reason) | Self::Irreversible(reason) => {
+                Some(reason.for_people.clone())
+            }
             Self::InvalidValue { path, problem, .. } => {
                 Some(format!("{}: {problem}", path_words(path)))
             }
@@ -68,7 +73,10 @@ impl Stop {
     pub fn status(&self) -> CallStatus {
         match self {
             Self::Denied { .. } => CallStatus::Denied,
-            Self::Invalid(_) | Self::InvalidValue { .. } | Self::Absent(_) => CallStatus::Invalid,
+            Self::Invalid(_)
+            | Self::InvalidValue { .. }
+            | Self::Absent(_)
+            | Self::Irreversible(_) => CallStatus::Invalid,
             Self::Unavailable(_) | Self::Need(_) => CallStatus::Failed,
             Self::Conflict(_) => CallStatus::Conflict,
             Self::Rejected => CallStatus::Rejected,

@@ -100,6 +100,8 @@ pub enum Error {
     ArgumentsNoObject,
     #[error("That call made no file {0}.")]
     NoFileOfCall(FileId),
+    #[error("There is no call {0} that changed something.")]
+    NoWriteOfCall(CallId),
 
     #[error(transparent)]
     Configuration(#[from] Problems),
@@ -175,6 +177,7 @@ impl Error {
             | Self::NoWrite(_)
             | Self::NoVerb(_)
             | Self::NoFileOfCall(_)
+            | Self::NoWriteOfCall(_)
             | Self::NoEntry(_) => Code::NotFound,
             Self::KeyReused => Code::KeyReused,
             Self::NothingToHandOff => Code::Conflict,
@@ -241,7 +244,7 @@ fn of_engine(error: &engine::Error) -> Code {
         NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,
         Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
-        Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_)) => Code::InvalidChange,
+        Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_) | Stop::Irreversible(_)) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
         Erp(_) | Gate(Stop::Unavailable(_) | Stop::Need(_)) => Code::ErpUnavailable,

@@ -56,7 +56,8 @@ pub use sign_in::SignIn;
 pub use unknown_writes::UnknownWrite;
 pub use view::{
     AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
-    HandoffView, PromptView, Response, RunView, Update, WorkView, WorkloadTypeView, WorkloadView,
+    HandoffView, PromptView, Response, RunView, UndoStatus, Update, WorkView, WorkloadTypeView,
+    WorkloadView,
 };
 pub use viewer::{Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};

@@ -34,6 +34,7 @@ mod sessions;
 mod signals;
 mod sql;
 mod tokens;
+mod undos;
 mod usage;
 mod workloads;
 mod writer;

@@ -14,15 +14,16 @@ pub(crate) const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub(crate) fn intended(entry: &RunEntry, intent: &Intent) -> Statement {
     sql!(
-        "INSERT INTO writes (call_id, call_row, id, run, at, status, target, effect)
-         VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7)",
+        "INSERT INTO writes (call_id, call_row, id, run, at, status, target, effect, undoes)
+         VALUES ($1, $2, $3, $4, $5, 'pending', $6, $7, $8)",
         intent.call,
         intent.row,
         intent.id,
         entry.run,
         entry.at,
         Digest::of(&intent.plan.target),
-        Digest::of(&intent.plan.effect)
+        Digest::of(&intent.plan.effect),
+        intent.undoes
     )
 }
 

@@ -6,6 +6,7 @@ mod corpus;
 use std::collections::HashSet;
 
 use countersign_books::conventions::is_posted;
+use countersign_books::reversal::Reversal;
 use countersign_books::{ClientPage, Posted, Role, SETS, StandardSet};
 
 #[test]
@@ -46,4 +47,19 @@ fn a_posted_document_is_known_by_its_status_its_page_or_its_table() {
 fn a_role_is_found_however_a_page_or_a_table_spells_it() {
     let names = ["vendorInvoiceNumber", "Vendor_Invoice_No", "VendorInvoiceNo", "Vendor_No"];
     assert_eq!(names.map(|name| Role::VendorInvoiceNumber.is(name)), [true, true, true, false]);
+}
+
+#[test]
+fn every_action_that_makes_or_posts_something_says_how_it_is_taken_back() {
+    for set in SETS {
+        for action in set.makes.iter().map(|(action, _)| *action).chain(set.posts_batch) {
+            assert!(matches!(set.reversal(action), Some(Reversal::Manual(_))), "{action}");
+        }
+    }
+    let cancelled =
+        |set: &&StandardSet| matches!(set.reversal("post"), Some(Reversal::Action { .. }));
+    assert_eq!(
+        Vec::from_iter(SETS.iter().filter(cancelled).map(|set| set.name)),
+        ["salesInvoices"]
+    );
 }

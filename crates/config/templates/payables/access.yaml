@@ -11,7 +11,7 @@ permission_sets:
       agedAccountsPayables: R
       purchaseOrders: R
       purchaseOrderLines: R
-      purchaseInvoices: RIM
+      purchaseInvoices: RIMD
       purchaseInvoices.post: X
       purchaseInvoiceLines: RIMD
       attachments: RI

@@ -17,6 +17,7 @@ tool_configurations:
       purchaseInvoices:
         allow_create: on-confirmation
         allow_modify: on-confirmation
+        allow_delete: on-confirmation   # how a new draft is undone
         actions: {post: on-confirmation}
         field_rules:
           vendorInvoiceNumber: {mandatory: true}   # how a duplicate is recognised

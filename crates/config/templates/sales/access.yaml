@@ -6,7 +6,7 @@ permission_sets:
     permissions:
       customers: R
       items: R
-      salesQuotes: RIM
+      salesQuotes: RIMD
       salesQuotes.makeOrder: X
       salesQuoteLines: RIMD
       salesOrders: RI       # makeOrder inserts an order

@@ -15,6 +15,7 @@ tool_configurations:
       salesQuotes:
         allow_create: on-confirmation
         allow_modify: on-confirmation
+        allow_delete: on-confirmation   # how a new quote is undone
         actions: {makeOrder: on-confirmation}
       salesQuoteLines:
         parent: salesQuotes         # a quote and its lines are one approval and one transaction

@@ -158,9 +158,9 @@ impl Driver {
             Ok(EffectKind::Delegate { agent, task, seconds }) => {
                 self.delegate(call, &agent, task, seconds).await
             }
-            Ok(EffectKind::Write { changes, reason, uses }) => {
+            Ok(EffectKind::Write { changes, reason, uses, undo }) => {
                 let proposal = Proposal::new(call, changes, reason, self.engine.store.now());
-                self.write(Proposal { read: uses, ..proposal }, None).await
+                self.write(Proposal { read: uses, undo, ..proposal }, None).await
             }
         }
     }

@@ -73,7 +73,11 @@ impl Driver {
             }
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
-        if rows + proposal.repeated > 1 && first == 0 && approved.is_none() {
+        // The result is worded from what a stored proposal says of the rows left out.
+        if (rows + proposal.repeated > 1 || proposal.undo.is_some())
+            && first == 0
+            && approved.is_none()
+        {
             let stage = Stage::Frozen(Box::new(proposal));
             self.record(Event::Reached(Progress { call, stage }))?;
         }
@@ -213,6 +217,7 @@ impl Driver {
             result.untrusted = true;
             result.text += &report;
         }
+        crate::verbs::undo::amend(&mut result, &self.run);
         self.answer(result)
     }
 }

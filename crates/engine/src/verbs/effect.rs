@@ -2,7 +2,7 @@
 
 use countersign_journal::{
     Briefing, CallId, CallResult, CallStatus, Card, Change, Consequence, File, Layer, Operation,
-    Preview, Use, Verdict,
+    Preview, Undo, Use, Verdict,
 };
 use countersign_policy::Stop;
 use countersign_table::{Table, Worded};
@@ -31,6 +31,7 @@ pub(crate) enum EffectKind {
         reason: Option<String>,
         /// The rights used in working the changes out.
         uses: Vec<Use>,
+        undo: Option<Undo>,
     },
 }
 
@@ -84,7 +85,7 @@ impl Effect {
                 return Err(Failure::invalid(format!("Row {row}: {flaw}.")));
             }
         }
-        Ok(Self(EffectKind::Write { changes, reason, uses }))
+        Ok(Self(EffectKind::Write { changes, reason, uses, undo: None }))
     }
 
     /// A result that changes the run's course.
@@ -93,7 +94,7 @@ impl Effect {
     }
 
     pub(crate) fn write(change: Change, reason: Option<String>) -> Self {
-        Self(EffectKind::Write { changes: vec![change], reason, uses: Vec::new() })
+        Self(EffectKind::Write { changes: vec![change], reason, uses: Vec::new(), undo: None })
     }
 }
 
@@ -106,6 +107,7 @@ fn flaw(change: &Change, first: &Change) -> Option<&'static str> {
                 != (&first.tool, &first.operation, &first.parent),
             "all rows have the same tool, operation and parent",
         ),
+        (change.undoes.is_some(), "only the verb `undo` takes a write back"),
         (creates && change.key.is_some(), "a new record takes no `key`"),
         (!creates && !change.children.is_empty(), "only a new record takes `children`"),
         (!creates && !change.attachments.is_empty(), "only a new record takes `attachments`"),

@@ -28,6 +28,7 @@ mod search_files;
 mod set_state;
 mod sign_off;
 mod sql;
+pub(crate) mod undo;
 mod use_skill;
 mod write_many;
 
@@ -45,6 +46,7 @@ pub(crate) use effect::{EffectKind, Output, Request};
 pub use offer::Offer;
 pub use own_tool::Tool;
 pub use registry::Verbs;
+pub use undo::UNDO;
 
 /// Something that a model can call. All that the product knows of a verb is declared here, and
 /// one type gives its arguments both their schema and their parser.

@@ -76,6 +76,7 @@ impl Default for Verbs {
         verbs.add(delete_record::DeleteRecord);
         verbs.add(write_many::WriteMany);
         verbs.add(invoke_action::InvokeAction);
+        verbs.add(undo::Undo);
         verbs.add(run_report::RunReport);
         verbs.add(get_document::GetDocument);
         verbs.add(delegate::Delegate);

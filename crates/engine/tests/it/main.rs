@@ -22,4 +22,5 @@ mod rights;
 mod runs;
 mod sign_offs;
 mod sql;
+mod undo;
 mod writing;

@@ -38,6 +38,7 @@ impl ConcernKind {
                 format!("check:invoice:{}", existing.as_deref().unwrap_or(OUT_OF_REACH))
             }
             Self::DuplicateInvoiceInCall => "check:invoice-twice".to_owned(),
+            Self::Undo => "check:undo".to_owned(),
         }
     }
 
@@ -60,6 +61,7 @@ impl ConcernKind {
             ("check", "posted") => Self::PostedDocument,
             ("check", "batch") => Self::OtherLinesInBatch,
             ("check", "invoice-twice") => Self::DuplicateInvoiceInCall,
+            ("check", "undo") => Self::Undo,
             ("check", rest) => {
                 let existing = rest.strip_prefix("invoice:")?;
                 let existing = (existing != OUT_OF_REACH).then(|| existing.to_owned());

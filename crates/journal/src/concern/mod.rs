@@ -74,6 +74,8 @@ pub enum ConcernKind {
     },
     /// Two rows of the call have the same vendor and invoice number.
     DuplicateInvoiceInCall,
+    /// Whoever asked for an undo asked to see it first.
+    Undo,
 }
 
 /// A reason why a person is asked.

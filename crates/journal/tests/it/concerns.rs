@@ -41,6 +41,7 @@ fn every_kind_keeps_its_stored_spelling() {
         ("check:bank", BankDetails),
         ("check:inventory", StockAdjustment),
         ("check:posted", PostedDocument),
+        ("check:undo", Undo),
         ("check:batch", OtherLinesInBatch),
         ("check:invoice:P:1", DuplicateInvoice { existing: Some("P:1".into()) }),
         ("check:invoice:an invoice outside the agent's rows", DuplicateInvoice { existing: None }),

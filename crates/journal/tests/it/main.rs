@@ -98,6 +98,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             })
         }
         7..11 => Event::Intent(Box::new(Intent {
+            undoes: None,
             id: WriteId::of(call, row),
             call,
             row,

@@ -112,6 +112,7 @@ impl<'a> Case<'a> {
             plan,
             movement: None,
         };
+        examined.concerns.extend(self.check_undoing(&examined)?);
         examined.concerns.extend(self.checks(&examined)?);
         Ok(examined)
     }

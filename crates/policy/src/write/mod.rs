@@ -16,6 +16,7 @@ mod prior_work;
 mod prospect;
 mod rules;
 mod total;
+mod undo;
 
 use std::collections::HashSet;
 
@@ -26,6 +27,7 @@ use self::examine::Examined;
 pub(crate) use self::fill::TODAY;
 pub use self::prior_work::PriorWork;
 use self::rules::Demand;
+pub use self::undo::{Undoable, reversal};
 use crate::{Facts, Gate, Stop, Write, WritePermit};
 
 /// The most records that one call may write, lines included.
@@ -230,6 +232,7 @@ impl<'a> Case<'a> {
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
+                undoes: self.proposal.changes[row.row].undoes.as_ref().map(|it| it.write),
             },
             notes: row.filling.notes,
         })

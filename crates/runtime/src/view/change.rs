@@ -1,7 +1,9 @@
 //! A write that reached Business Central, or may have.
 
+use countersign_books::StandardSet;
 use countersign_config::Config;
 use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
+use countersign_policy::reversal;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
@@ -33,6 +35,18 @@ pub struct ChangeView {
     pub link: Option<String>,
     /// Where Business Central stored something other than what was sent.
     pub differences: Vec<Difference>,
+    pub undo: UndoStatus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum UndoStatus {
+    /// It is of a kind that can be undone. Rights and later changes are looked at when one tries.
+    Possible,
+    /// Only a run's own `changes` say this, and not an approval's.
+    Done,
+    /// There is no reversal for it, or its outcome is not known.
+    Impossible,
 }
 
 fn as_text<S: Serializer>(operation: &Operation, serializer: S) -> Result<S::Ok, S::Error> {
@@ -50,6 +64,11 @@ impl ChangeView {
         let intent = write.intent.as_ref()?;
         let status = write.status();
         let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
+        let is_known = !matches!(status, CallStatus::Unknown | CallStatus::Pending);
+        let undo = match reversal(&intent.plan, StandardSet::named(&intent.plan.draft.object)) {
+            Ok(_) if is_known => UndoStatus::Possible,
+            _ => UndoStatus::Impossible,
+        };
         write.may_have_happened().then(|| Self {
             id: intent.id,
             call: intent.call,
@@ -64,6 +83,7 @@ impl ChangeView {
             link: None,
             differences: differences.filter(|difference| !difference.hidden).cloned().collect(),
             status,
+            undo,
         })
     }
 }

@@ -16,7 +16,7 @@ use countersign_engine::Verbs;
 
 pub use approval::{ApprovalStatus, ApprovalView};
 pub use call::{CallView, FileView, Response};
-pub use change::ChangeView;
+pub use change::{ChangeView, UndoStatus};
 pub use listing::{AgentView, PromptView, WorkView, WorkloadTypeView};
 pub use run::{Delegation, HandoffView, RunView};
 pub use update::Update;

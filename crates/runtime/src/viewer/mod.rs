@@ -1,6 +1,7 @@
 //! What one user may see: runs, requests, workloads and files.
 
 mod follow;
+mod undone;
 mod visibility;
 mod workloads;
 
@@ -88,7 +89,8 @@ impl Viewer {
     pub(crate) async fn view(&self, run: &Run) -> Result<RunView> {
         let descendants = self.node.engine.runs.descendants(run).await?;
         let deployment = self.node.engine.deployments.last_seen().await;
-        let view = RunView::new(self.presenter(&deployment), run, &descendants, self.user());
+        let mut view = RunView::new(self.presenter(&deployment), run, &descendants, self.user());
+        self.mark_undone(&mut view.changes).await?;
         let Visibility::Calls(calls) = self.visibility(run, &descendants).await? else {
             return Ok(RunView { handoffs: self.open_handoffs(run, None).await?, ..view });
         };

@@ -63,6 +63,9 @@ impl Work {
                 )
             });
         }
+        for view in &mut views {
+            self.mark_undone(&mut view.changes).await?;
+        }
         Ok(views)
     }
 

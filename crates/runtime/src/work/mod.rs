@@ -4,6 +4,7 @@ mod agents;
 mod conversations;
 mod files;
 mod start;
+mod undo;
 mod workloads;
 
 use std::ops::Deref;

@@ -5,7 +5,7 @@ use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
+use countersign_journal::{CallId, ConversationId, FileId, Invocation, RunId, VerbSchema};
 use countersign_runtime::{AgentView, Conversation, NewCall, RunView, Update, Updates};
 use futures::StreamExt;
 use schemars::JsonSchema;
@@ -30,6 +30,9 @@ pub(super) fn routes(api: &mut Api) {
         .header("Last-Event-ID", "Go on after this event.")
         .gives_as::<Update>(EVENT_STREAM);
     api.route(Method::POST, "/runs/{id}/cancel", "Stop a run", cancel).gives::<RunView>();
+    api.route(Method::POST, "/calls/{id}/undo", "Propose to undo a call's writes", undo)
+        .query::<Wait>()
+        .gives::<RunView>();
     api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
         .gives::<Vec<Object>>();
     api.route(Method::GET, "/conversations/{id}", "A conversation's runs", conversation)
@@ -120,6 +123,14 @@ fn stream(id: RunId, updates: Updates) -> Response {
 
 async fn cancel(Requester(work): Requester, Path(id): Path<RunId>) -> Reply<RunView> {
     Ok(Json(work.cancel(id).await?))
+}
+
+async fn undo(
+    Requester(work): Requester,
+    Path(id): Path<CallId>,
+    Query(wait): Query<Wait>,
+) -> Reply<RunView> {
+    wait.reply(work.undo(id).await?).await
 }
 
 async fn conversations(Requester(work): Requester) -> Reply<Vec<Conversation>> {

@@ -163,6 +163,7 @@ impl Script {
     pub fn intend(&mut self, call: CallId, row: usize, effect: &str) -> WriteId {
         let id = WriteId::fresh();
         self.push(Event::Intent(Box::new(Intent {
+            undoes: None,
             id,
             call,
             row,

@@ -48,7 +48,12 @@ impl Case<'_> {
         }
         card.fields.extend(rows.iter().flat_map(|row| fields::missing_in_tables(row)));
         card.tables.extend(self.child_tables(rows));
+        notes.extend(self.gate.note_on_undoing(first.tool, &first.plan));
         card.notes = notes.into_iter().collect();
+        if let Some(undo) = &self.proposal.undo {
+            card.title.insert_str(0, "Undo: ");
+            card.notes.splice(..0, undo.notes.iter().map(|note| note.for_people.clone()));
+        }
         Ok(card)
     }
 

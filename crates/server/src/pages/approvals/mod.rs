@@ -99,7 +99,7 @@ async fn show(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
                 a href={ "/approvals/" (again.id) } { "See the new request" }
             }))
         }
-        (runs::receipts(&approval.changes))
+        (runs::receipts(&viewer, run.changes.iter().filter(|it| it.call == approval.call)))
         @if let Some(call) = call.filter(|_| approval.status == ApprovalStatus::Approved) {
             @if !matches!(call.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Unknown) {
                 (kit::notice(Tone::Bad, runs::outcome(call)))

@@ -41,9 +41,9 @@ pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
                     span.muted { (kit::time(run.started)) }
                 }
             }
-            @for call in &run.calls { (step::render(run, call, Some(call.id) == finding)) }
+            @for call in &run.calls { (step::render(viewer, run, call, Some(call.id) == finding)) }
             @for it in &run.delegations { (delegation(viewer, it)) }
-            (receipts::render(delegated))
+            (receipts::render(viewer, delegated))
             @for approval in &run.approvals { (approvals::card(viewer, approval)) }
             @if let Some(answer) = &run.answer { (markdown::render(answer)) }
             (ending(viewer, run))

@@ -4,6 +4,7 @@ mod arguments;
 mod exchange;
 mod receipts;
 mod step;
+mod undo;
 
 use std::convert::Infallible;
 use std::pin::pin;
@@ -40,6 +41,7 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/runs/{id}/stream", get(follow))
         .route("/runs/{id}/stop", post(stop))
         .route("/runs/{id}/handoff", post(hand_off))
+        .route("/calls/{id}/undo", post(undo::propose))
 }
 
 /// A script must never pass for a model.

@@ -5,15 +5,31 @@ use countersign_runtime::ChangeView;
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
+use super::undo;
 use crate::pages::kit::{self, Tone};
+use crate::pages::viewer::WorkVisitor;
 
 /// A bulk write has a change for each row. Past this many, they are folded away.
 const MOST_IN_SIGHT: usize = 5;
 
+/// Each call's receipts, and beneath them the way to undo it.
+pub(in crate::pages) fn render<'a>(
+    viewer: &WorkVisitor,
+    changes: impl IntoIterator<Item = &'a ChangeView>,
+) -> Markup {
+    let changes = Vec::from_iter(changes);
+    html! {
+        @for changes in changes.chunk_by(|one, next| one.call == next.call) {
+            (of_call(changes))
+            (undo::control(viewer, changes))
+        }
+    }
+}
+
 /// Rows that came out alike share one receipt, and those that need attention come first.
-pub(in crate::pages) fn render<'a>(changes: impl IntoIterator<Item = &'a ChangeView>) -> Markup {
+fn of_call(changes: &[&ChangeView]) -> Markup {
     let mut alike = IndexMap::<String, (&ChangeView, usize)>::new();
-    for change in changes {
+    for &change in changes {
         alike.entry(account(change).0).or_insert((change, 0)).1 += 1;
     }
     alike.sort_by_key(|_, (change, _)| tone(change) == Tone::Good);

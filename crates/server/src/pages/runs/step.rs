@@ -8,10 +8,16 @@ use maud::{Markup, html};
 use super::arguments::Arguments;
 use super::receipts;
 use crate::pages::kit::{self, Icon};
+use crate::pages::viewer::WorkVisitor;
 use crate::pages::{files, live, markdown};
 
 /// With `is_finding`, its table is what the answer rests on, and is not folded away.
-pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup {
+pub(super) fn render(
+    viewer: &WorkVisitor,
+    run: &RunView,
+    call: &CallView,
+    is_finding: bool,
+) -> Markup {
     let arguments = Arguments::parse(&call.arguments);
     let changes: Vec<&ChangeView> = run.changes.iter().filter(|it| it.call == call.id).collect();
     let chart = call.files.iter().find(|it| it.name.ends_with(".svg"));
@@ -57,7 +63,7 @@ pub(super) fn render(run: &RunView, call: &CallView, is_finding: bool) -> Markup
             img.chart src=(files::address(chart)) alt="A chart of the table in the step above";
         }
         (files::links(&call.files))
-        (receipts::render(changes))
+        (receipts::render(viewer, changes))
     };
     live::part(format!("call-{}", call.id), step)
 }

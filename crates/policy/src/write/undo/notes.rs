@@ -1,0 +1,61 @@
+//! Names the rows that an undo leaves out, together where the cause is the same.
+
+use countersign_journal::WriteState;
+use countersign_table::Worded;
+use indexmap::IndexMap;
+
+use crate::BoundTool;
+
+const MOST_TOLD: usize = 20;
+const MOST_SHOWN: usize = 500;
+
+pub(super) struct LeftOut<'a> {
+    tool: &'a BoundTool,
+    /// How many rows were to be undone.
+    rows: usize,
+    by_cause: IndexMap<Worded, Vec<String>>,
+}
+
+impl<'a> LeftOut<'a> {
+    pub fn new(tool: &'a BoundTool, rows: usize) -> Self {
+        Self { tool, rows, by_cause: IndexMap::new() }
+    }
+
+    pub fn add(&mut self, write: &WriteState, cause: Worded) {
+        let label = self.label(write);
+        self.by_cause.entry(cause).or_default().push(label);
+    }
+
+    /// The record's number, or else its row on the earlier card.
+    fn label(&self, write: &WriteState) -> String {
+        let outcome = write.outcome.as_ref();
+        let number = self.tool.number_field().and_then(|at| {
+            let name = &self.tool.form.fields[at].name;
+            let stored = outcome.and_then(|it| it.stored.first()?.values.get(name));
+            stored.or_else(|| write.intent.as_ref()?.before.get(name)).cloned()
+        });
+        number.unwrap_or_else(|| format!("row {}", outcome.map_or(0, |it| it.row) + 1))
+    }
+
+    pub fn notes(self) -> impl Iterator<Item = Worded> {
+        let rows = self.rows;
+        self.by_cause.into_iter().map(move |(cause, labels)| {
+            let sentence = |most, cause| match labels.len() {
+                _ if rows == 1 => cause,
+                count if count == rows => format!("All {rows} rows are left out. {cause}"),
+                count => format!("Left out, {count} of {rows}: {}. {cause}", list(&labels, most)),
+            };
+            Worded {
+                for_model: sentence(MOST_TOLD, cause.for_model),
+                for_people: sentence(MOST_SHOWN, cause.for_people),
+            }
+        })
+    }
+}
+
+fn list(labels: &[String], most: usize) -> String {
+    match labels.split_at(most.min(labels.len())) {
+        (all, []) => all.join(", "),
+        (first, rest) => format!("{} and {} more", first.join(", "), rest.len()),
+    }
+}
