@@ -31,7 +31,7 @@ test("a bulk change is undone from its receipt, but for the row that has changed
 
   await page.goto(chat);
   await expect(thread(page).getByText("1 undone")).toBeVisible();
-  await press(page, "Undo the other 1");
+  await press(page, "Undo the rest");
   await expect(thread(page).getByRole("alert").filter({ hasText: "C10020" })).toContainText("Someone has changed credit limit since.");
   await inspect(page, "undo-refused");
 });

@@ -1,9 +1,9 @@
-//! How the actions of API v2.0 are taken back, going by the AL source of their pages.
+//! How writes to API v2.0 are taken back, going by the AL source of their pages.
 //!
 //! Only a posted sales invoice can be reversed there. Credit memos have `cancel` too, but BC takes
 //! it only for one that itself corrected an invoice, and purchase invoices have nothing but `post`.
 
-use crate::StandardSet;
+use crate::{Role, StandardSet, conventions};
 
 /// The status of a posted document that is neither paid nor cancelled.
 pub const OPEN: &str = "Open";
@@ -14,6 +14,26 @@ pub enum Reversal {
     Action { name: &'static str, caveat: &'static str },
     /// The API has none. This says what a person can do in Business Central.
     Manual(&'static str),
+}
+
+/// Whether BC fills this field of API v2.0 from another, and yet takes a value for it. `$metadata`
+/// does not tell these from the read-only ones, such as a document's bill-to address. The ship-to
+/// address is left out, since sending it clears the document's ship-to code.
+pub fn can_be_typed_over(field: &str) -> bool {
+    const FIELDS: &str = "description description2 unitOfMeasureCode itemVariantId locationId \
+        unitPrice unitCost directUnitCost discountPercent taxCode shipQuantity receiveQuantity \
+        invoiceQuantity billToCustomerNumber payToVendorNumber currencyCode paymentTermsId \
+        shipmentMethodId salesperson purchaser postingDate dueDate shortcutDimension1Code \
+        shortcutDimension2Code phoneNumber email city state country postalCode";
+    FIELDS.split(' ').any(|name| name == field)
+        || ["sellTo", "buyFrom"].iter().any(|address| field.starts_with(address))
+}
+
+/// Whether a new value in this field of a header makes BC work the lines out anew.
+pub fn remakes_lines(field: &str) -> bool {
+    conventions::is_source(field, false)
+        || Role::CurrencyCode.is(field)
+        || Role::CurrencyId.is(field)
 }
 
 impl StandardSet {

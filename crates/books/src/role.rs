@@ -47,6 +47,8 @@ roles! {
     /// What is still to be paid of a posted invoice.
     RemainingAmount = ["remainingAmount"],
 
+    /// A line's place under its header, which no other line there has.
+    LineNumber = ["lineNumber", "sequence"],
     LineType = ["lineType"],
     /// The item or the account that a document's line is for.
     LineObjectNumber = ["lineObjectNumber"],

@@ -244,7 +244,9 @@ fn of_engine(error: &engine::Error) -> Code {
         NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,
         Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
-        Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_) | Stop::Irreversible(_)) => Code::InvalidChange,
+        Gate(
+            Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_) | Stop::Irreversible(_),
+        ) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
         Erp(_) | Gate(Stop::Unavailable(_) | Stop::Need(_)) => Code::ErpUnavailable,

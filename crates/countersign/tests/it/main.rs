@@ -25,4 +25,5 @@ mod released;
 mod shipped;
 mod sign_in;
 mod sql_process;
+mod undo;
 mod wording;

@@ -261,3 +261,20 @@ tool_configurations: {clerk: {tools: {vendors: {approval_rules: [{when: number e
     let hers = world.runtime.work(MARIA).run(run.approval().run).await.unwrap();
     assert_eq!((hers.message, hers.approvals.len()), (None, 1));
 }
+
+#[tokio::test]
+async fn a_sub_agents_write_is_undone_by_the_id_in_its_report_or_from_its_receipt() {
+    let city = "modify_record: {tool: customers, key: C10000, values: {city: Bern}}";
+    let world = patient(city).await;
+    let before = world.customer("C10000", "city").await;
+    let run = world.approve(&world.ask("Go").await).await;
+    let id = run.told(CallStatus::Ok).rsplit(": ").next().unwrap();
+    world.approve(&world.call("undo", json!({"call": id})).await).await.last(CallStatus::Ok);
+    assert_eq!(world.customer("C10000", "city").await, before);
+
+    let world = patient(ADD_VENDOR).await;
+    let call = world.approve(&world.ask("Go").await).await.changes[0].call;
+    let proposed = world.runtime.work(ANA).undo(call).await.unwrap().rest().await.unwrap();
+    world.approve(&proposed).await.last(CallStatus::Ok);
+    assert_eq!((&*proposed.agent, new_vendors(&world).await), ("clerk", 0));
+}

@@ -319,3 +319,15 @@ async fn a_server_s_description_makes_every_write_but_its_own_call_need_a_person
     assert_waits_as_misled(&world.ask("Rename").await);
     assert_eq!((world.writes().len(), crm.calls().len()), (0, 1));
 }
+
+#[tokio::test]
+async fn a_call_of_another_server_cannot_be_undone_and_its_card_says_so() {
+    let (world, crm) = world().await;
+    let file = json!({"tool": "crm", "action": "file", "parameters": {"text": "a note"}});
+    let proposed = world.call("invoke_action", file).await;
+    assert_has(proposed.approval().card.notes.concat(), &["cannot be undone here"]);
+    let call = world.approve(&proposed).await.last(CallStatus::Ok).id;
+    let refused = world.call("undo", json!({"call": call})).await;
+    assert_has(refused.told(CallStatus::Invalid), &["on that server"]);
+    assert_eq!(crm.calls().len(), 1);
+}

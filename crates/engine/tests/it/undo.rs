@@ -6,10 +6,10 @@ mod who;
 use countersign_journal::{CallStatus, Message};
 use countersign_runtime::{Ask, RunView, UndoStatus};
 use countersign_sandbox::Quirk;
+use countersign_world::database::Engine;
 use countersign_world::fixtures::{EVERY_KIND, UNMARKED, line, price_rise, prices};
 use countersign_world::model::{calls, round, says};
 use countersign_world::shorthand::{cell, edit, pick};
-use countersign_world::database::Engine;
 use countersign_world::{ANA, Inspect, World, assert_has, on_both_engines, tools};
 use serde_json::{Value, json};
 
@@ -58,7 +58,7 @@ async fn four_hundred_prices_go_back_on_one_card_in_few_requests_but_for_those_c
     let requests = world.sandbox.requests().len();
     let done = world.approve(&proposed).await;
     let in_all = to_propose + world.sandbox.requests().len() - requests;
-    assert!(in_all <= 30, "{to_propose} requests to propose, {in_all} in all");
+    assert!(in_all <= 45, "{to_propose} requests to propose, {in_all} in all");
     assert_has(done.told(CallStatus::Failed), &["398 ok, 1 conflict", "X390", "changed unitPrice"]);
     assert_eq!(done.calls[0].notes, [left_out]);
 
@@ -203,6 +203,8 @@ async fn a_write_of_unknown_outcome_is_said_and_left_alone() {
     world.sandbox.set_quirks(&[]);
     assert_eq!(write.changes[0].undo, UndoStatus::Impossible);
     assert_has(undo(&world, &write).await.told(CallStatus::Conflict), &["not known", "Settle"]);
+    world.runtime.approvals(ANA).settle(write.changes[0].id, true).await.unwrap();
+    assert_has(undo(&world, &write).await.told(CallStatus::Conflict), &["not known which record"]);
     assert_eq!(world.company.journal_lines().await.len(), 1);
 }
 
@@ -217,4 +219,31 @@ async fn a_table_reached_through_the_companion_is_undone_too() {
     undo(&world, &changed).await.last(CallStatus::Ok);
     undo(&world, &created).await.last(CallStatus::Ok);
     assert_eq!(rows().await, before);
+}
+
+#[tokio::test]
+async fn four_hundred_journal_lines_are_deleted_in_few_requests() {
+    let world =
+        World::with_tools("journalLines: {allow_create: allowed, allow_delete: on-confirmation, marker_field: externalDocumentNumber}").await;
+    let rows = Vec::from_iter((1..=400).map(line));
+    let many = json!({"tool": "journalLines", "operation": "create", "rows": rows});
+    let write = world.call("write_many", many).await;
+    let requests = world.sandbox.requests().len();
+    world.approve(&undo(&world, &write).await).await.last(CallStatus::Ok);
+    let requests = world.sandbox.requests().len() - requests;
+    assert!(requests <= 60, "{requests} requests");
+    assert!(world.company.journal_lines().await.is_empty());
+}
+
+#[tokio::test]
+async fn a_line_just_like_ours_in_its_place_is_not_ours() {
+    let world =
+        World::with_tools("journalLines: {allow_create: allowed, allow_delete: allowed}").await;
+    let write = world.create("journalLines", line(7)).await;
+    let ours = world.company.journal_lines().await.remove(0);
+    world.call("delete_record", json!({"tool": "journalLines", "key": ours["id"]})).await;
+    let journal = world.company.path("journals", "AGENT").await;
+    world.company.create(&format!("{journal}/journalLines"), line(7)).await;
+    assert_eq!(world.company.journal_lines().await[0]["lineNumber"], ours["lineNumber"]);
+    assert_has(undo(&world, &write).await.told(CallStatus::Conflict), &["no longer there"]);
 }

@@ -93,6 +93,7 @@ fn a_headers_card_counts_but_does_not_list_lines_outside_the_row_filter() {
             "DESK",
             "Total excluding tax, in local currency: 700.00",
             "The record has 1 more line(s), outside the agent's rows.",
+            "This cannot be undone here. Business Central cannot bring a deleted record back, so it would have to be entered again.",
         ]
     );
 }
@@ -109,6 +110,7 @@ fn a_postings_card_lists_the_whole_batch() {
             "2300|-400|",
             "Debits of the journal, in local currency: 400.00",
             "The whole batch is posted, and Business Central may hold lines in it that it does not show here.",
+            "This cannot be undone here. The API cannot reverse posted entries. Use Reverse Transaction on them in Business Central.",
         ]
     );
 }

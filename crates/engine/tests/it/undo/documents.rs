@@ -79,13 +79,24 @@ async fn what_business_central_derived_goes_back_with_what_was_sent() {
         assert_eq!(unstamped(after), unstamped(before.clone()));
     }
 
-    let number = cell(&created, "number");
+    let number = cell(&world.call("create_record", quote("EMPTY", &[])).await, "number");
     let header = async || world.company.one("salesQuotes", &format!("number eq '{number}'")).await;
     let before = world.company.modify("salesQuotes", &number, json!({"sellToCity": "Typed"})).await;
     let write = world.modify("salesQuotes", &number, json!({"customerNumber": "C10020"})).await;
     write.last(CallStatus::Ok);
     undo(&world, &write).await.last(CallStatus::Ok);
     assert_eq!(unstamped(header().await), unstamped(before));
+}
+
+#[tokio::test]
+async fn another_customer_is_not_undone_where_that_would_price_the_lines_anew() {
+    let world = World::with_tools(DOCUMENTS).await;
+    let number = cell(&world.call("create_record", quote("Q", &[("1000", 1)])).await, "number");
+    world.configure(&tools("salesQuotes: {allow_modify: on-confirmation}")).await;
+    let proposed = world.modify("salesQuotes", &number, json!({"customerNumber": "C10020"})).await;
+    assert_has(notes(&proposed), &["cannot be undone here", "lines out anew"]);
+    let refused = undo(&world, &world.approve(&proposed).await).await;
+    assert_has(refused.told(CallStatus::Conflict), &["lines out anew"]);
 }
 
 #[tokio::test]

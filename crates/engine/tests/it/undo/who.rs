@@ -1,8 +1,9 @@
 //! Who may undo what, and by which ways in.
 
 use countersign_journal::CallStatus;
-use countersign_runtime::{Choice, Code};
+use countersign_runtime::{Choice, Code, NewWorkload};
 use countersign_world::fixtures::{GERMANY, line};
+use countersign_world::model::{calls, round, says};
 use countersign_world::shorthand::concerns;
 use countersign_world::{ANA, Inspect, MARIA, OTTO, RITA, World, assert_has, tools};
 use serde_json::json;
@@ -107,4 +108,26 @@ async fn an_mcp_client_undoes_by_either_id_that_it_is_given() {
     assert_eq!(limit(&world).await, before);
     call("undo", json!({"call": undone.id})).await.last(CallStatus::Ok);
     assert_eq!(limit(&world).await, 5);
+}
+
+#[tokio::test]
+async fn whoever_answers_a_workload_may_undo_its_writes() {
+    let world = World::with_tools(CUSTOMERS).await;
+    world.configure("workload_types: {limits: {agent: assistant, responders: [maria]}}").await;
+    let before = limit(&world).await;
+    let change = json!({"tool": "customers", "key": "C10000", "values": {"creditLimit": 5}});
+    world.model.replies(move |request| {
+        Ok(if round(request) == 0 {
+            calls([("modify_record", change.clone())])
+        } else {
+            says("Done.")
+        })
+    });
+    let new = NewWorkload { kind: "limits".into(), description: "Go".into(), ..Default::default() };
+    let id = world.runtime.create_workload(ANA, new).await.unwrap().id;
+    let run = world.runtime.process(ANA, id, false, None).await.unwrap().rest().await.unwrap();
+    let call = json!({"call": run.calls[0].id});
+    world.call_as(RITA, "undo", call.clone()).await.last(CallStatus::Invalid);
+    world.call_as(MARIA, "undo", call).await.last(CallStatus::Ok);
+    assert_eq!(limit(&world).await, before);
 }

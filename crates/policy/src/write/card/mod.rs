@@ -48,7 +48,7 @@ impl Case<'_> {
         }
         card.fields.extend(rows.iter().flat_map(|row| fields::missing_in_tables(row)));
         card.tables.extend(self.child_tables(rows));
-        notes.extend(self.gate.note_on_undoing(first.tool, &first.plan));
+        notes.extend(self.gate.note_on_undoing(first));
         card.notes = notes.into_iter().collect();
         if let Some(undo) = &self.proposal.undo {
             card.title.insert_str(0, "Undo: ");

@@ -8,6 +8,7 @@ use countersign_odata::{Field, Record};
 use countersign_table::{Value, Worded};
 use indexmap::IndexSet;
 
+use super::{GONE, LINES_REMADE, remakes_lines};
 use crate::write::Case;
 use crate::write::examine::Examined;
 use crate::{BoundTool, Object, Request, Stop};
@@ -53,10 +54,12 @@ fn obstacle(row: &Examined<'_>, record: &[Value], expected: &Values) -> Option<W
     }
     let changed: Vec<usize> = differences(object, record, expected).collect();
     if changed.is_empty() {
-        return None;
+        return remakes_lines(row).then(|| LINES_REMADE.into());
     }
     let is_back = |(at, earlier): &(usize, Value)| is_same(&record[*at], earlier);
     Some(match &row.request {
+        // Another line has taken its number.
+        _ if changed.iter().any(|at| object.set.key.contains(at)) => GONE.into(),
         Request::Action { .. } => SETTLED.into(),
         Request::Modify { values, .. } if values.iter().all(is_back) => BACK.into(),
         _ => changed_since(row.tool, &changed),

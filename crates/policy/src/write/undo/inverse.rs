@@ -1,13 +1,13 @@
 //! The change that takes one write back.
 
-use countersign_books::reversal::{OPEN, Reversal};
+use countersign_books::reversal::{OPEN, Reversal, can_be_typed_over};
 use countersign_books::{Role, conventions};
 use countersign_config::Fill;
 use countersign_journal::{Change, Intent, Key, Operation, Outcome, Remark, Undoing, Values};
 use countersign_table::{Kind, Value, Worded};
 
 use super::expected::holds;
-use crate::{BoundTool, Object, Stop, standard};
+use crate::{Address, BoundTool, Object, Stop, standard};
 
 const HIDDEN: &str = "The write changed a field that the agent does not see. That field is not put \
     back: check it in Business Central.";
@@ -48,7 +48,7 @@ impl Inverse {
         let mut caveats = Vec::new();
         let mut change = Change::new(&tool.name, operation.clone());
         let mut expected_lines = Vec::new();
-        let expected = match &plan.operation {
+        let mut expected = match &plan.operation {
             Operation::Modify => {
                 change.values = written.earlier_values(&mut caveats)?;
                 written.at_stake(&change.values)
@@ -68,7 +68,12 @@ impl Inverse {
             }
         };
         let has_parent = tool.parent.is_some() && !plan.parent.is_empty();
-        change.key = Some(written.key()?);
+        let mut key = written.key()?;
+        // BC finds many lines by their numbers in one request, but by their ids only one at a time.
+        if let Some(number) = written.line_number().filter(|_| has_parent && stored.is_some()) {
+            expected.extend(std::mem::replace(&mut key, number));
+        }
+        change.key = Some(Key::Fields(key));
         change.parent = has_parent.then(|| Key::Fields(plan.parent.clone()));
         change.undoes = Some(Box::new(Undoing { write: intent.id, expected, expected_lines }));
         Ok(Self { change, caveats })
@@ -77,7 +82,7 @@ impl Inverse {
 
 impl Written<'_> {
     /// As it is after the write, which may have renamed the record.
-    fn key(&self) -> Result<Key, Stop> {
+    fn key(&self) -> Result<Values, Stop> {
         let object = &self.tool.object;
         let names = object.set.key.iter().map(|at| &object.fields()[*at].name);
         let key: Option<Values> =
@@ -85,7 +90,15 @@ impl Written<'_> {
         let unique = &self.intent.plan.unique_values;
         let may_name = unique.keys().all(|name| self.tool.form.scope().position(name).is_ok());
         let key = key.or_else(|| may_name.then(|| unique.clone())).filter(|key| !key.is_empty());
-        key.map(Key::Fields).ok_or_else(|| Stop::Irreversible(UNIDENTIFIED.into()))
+        key.ok_or_else(|| Stop::Irreversible(UNIDENTIFIED.into()))
+    }
+
+    fn line_number(&self) -> Option<Values> {
+        let BoundTool { object, form, .. } = self.tool;
+        let at =
+            object.find(Role::LineNumber).filter(|at| object.is_standard() && form.visible[*at])?;
+        let (name, number) = self.after.get_key_value(&form.fields[at].name)?;
+        Some(Values::from([(name.clone(), number.clone())]))
     }
 
     fn was_sent(&self, position: usize) -> bool {
@@ -115,6 +128,7 @@ impl Written<'_> {
             (!form.visible[*at], !self.was_sent(*at), form.fields[*at].kind == Kind::Guid)
         });
         let mut restored: Vec<usize> = Vec::new();
+        let mut left_to_bc = Vec::new();
         let mut values = Values::new();
         for at in changed {
             let name = &form.fields[at].name;
@@ -124,6 +138,7 @@ impl Written<'_> {
             let is_free = !matches!(form.fill(at), Some(Fill::Auto | Fill::Skip));
             match self.intent.before.get(name) {
                 _ if !form.visible[at] => caveats.push(HIDDEN.into()),
+                _ if !self.takes_a_value(at) => left_to_bc.push(at),
                 Some(earlier) if is_free => {
                     restored.push(at);
                     values.insert(name.clone(), earlier.clone());
@@ -135,7 +150,24 @@ impl Written<'_> {
             let cause = caveats.pop().unwrap_or_else(|| "The write changed no value.".into());
             return Err(Stop::Irreversible(cause));
         }
+        left_to_bc.retain(|at| form.fields[*at].kind != Kind::Guid);
+        caveats.extend((!left_to_bc.is_empty()).then(|| {
+            Worded::naming(|name| {
+                let names =
+                    Vec::from_iter(left_to_bc.iter().map(|at| name(&form.fields[*at].name)));
+                format!("Business Central fills these anew by itself: {}.", names.join(", "))
+            })
+        }));
         Ok(values)
+    }
+
+    /// An API page does not declare which fields are read-only, and one of them would fail the
+    /// whole request.
+    fn takes_a_value(&self, position: usize) -> bool {
+        let object = &self.tool.object;
+        self.was_sent(position)
+            || !matches!(object.address, Address::Api { .. })
+            || object.is_standard() && can_be_typed_over(&object.fields()[position].name)
     }
 
     /// Whether BC brings the field back by itself, as it does a discount's amount from its percentage.

@@ -10,7 +10,7 @@ mod notes;
 use std::collections::HashSet;
 
 use countersign_books::StandardSet;
-use countersign_books::reversal::Reversal;
+use countersign_books::reversal::{self as books, Reversal};
 use countersign_journal::{
     CallStatus, Change, Intent, Layer, Operation, Plan, Proposal, WriteId, WriteState,
 };
@@ -19,8 +19,9 @@ use indexmap::IndexSet;
 
 use self::inverse::Inverse;
 use self::notes::LeftOut;
+use super::examine::Examined;
 use super::{Case, PriorWork, gather};
-use crate::{Access, BoundTool, Facts, Gate, Stop};
+use crate::{Access, BoundTool, Facts, Gate, Request, Stop};
 
 const DELETION: &str = "Business Central cannot bring a deleted record back, so it would have to \
     be entered again.";
@@ -28,6 +29,8 @@ const MCP_CALL: &str = "Countersign does not know what the call does on that ser
     correction must be made there.";
 const UNKNOWN_ACTION: &str = "Countersign does not know what the action does in Business Central, \
     so any correction must be made there.";
+const LINES_REMADE: &str = "Another customer, vendor or currency makes Business Central work the \
+    lines out anew, and their prices would not come back. Change it there, and check the lines.";
 const GONE: &str = "The record is no longer there: it has been deleted or posted, or is outside \
     the agent's rows.";
 
@@ -128,12 +131,14 @@ impl<'a> Gate<'a> {
     }
 
     /// For the card of a write that could not be taken back.
-    pub(super) fn note_on_undoing(&self, tool: &BoundTool, plan: &Plan) -> Option<String> {
+    pub(super) fn note_on_undoing(&self, row: &Examined<'_>) -> Option<String> {
+        let Examined { tool, plan, .. } = row;
         let operation = match reversal(plan, tool.object.standard()) {
             Ok(operation) => operation,
             Err(why) => return Some(cannot_be_undone(why)),
         };
         let why = match &operation {
+            Operation::Modify if remakes_lines(row) => LINES_REMADE.to_owned(),
             Operation::Delete if !tool.object.set.deletable => {
                 "Business Central does not let such a record be deleted from outside.".to_owned()
             }
@@ -149,6 +154,13 @@ impl<'a> Gate<'a> {
         };
         Some(cannot_be_undone(&why))
     }
+}
+
+fn remakes_lines(row: &Examined<'_>) -> bool {
+    let Request::Modify { record, values } = &row.request else { return false };
+    let mut changed = values.iter().filter(|(at, value)| record.values[*at] != *value);
+    !row.lines.is_empty()
+        && changed.any(|(at, _)| books::remakes_lines(&row.tool.form.fields[*at].name))
 }
 
 /// A tool's name does not tell, since the configuration may have pointed it elsewhere since.

@@ -20,7 +20,7 @@ pub(super) fn control(viewer: &WorkVisitor, changes: &[&ChangeView]) -> Markup {
     let label = match possible {
         1 if changes.len() == 1 => "Undo".to_owned(),
         _ if possible == changes.len() => format!("Undo all {}", kit::amount(possible)),
-        _ if done > 0 => format!("Undo the other {}", kit::amount(possible)),
+        _ if done > 0 => "Undo the rest".to_owned(),
         _ => format!("Undo {} of {}", kit::amount(possible), kit::amount(changes.len())),
     };
     let badge = html! {
