@@ -23,4 +23,5 @@ mod runs;
 mod sign_offs;
 mod silence;
 mod sql;
+mod undo;
 mod writing;
