@@ -122,7 +122,7 @@ fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&
         Event::Outcome(outcome) => of_write(outcome.call, outcome.row).unwrap_or_default(),
         Event::Result(result) => of_write(result.call, 0)
             .unwrap_or((None, result.uses.first().map(|used| used.company.as_str()))),
-        Event::Settled(settlement) => (Some(&settlement.by), None),
+        Event::Settled(settlement) => (settlement.by.as_deref(), None),
         _ => (None, None),
     }
 }

@@ -20,10 +20,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use countersign_config::{self as config, Config, ToolType};
-use countersign_journal::{Intent, Outcome, WriteId};
+use countersign_journal::{File, Outcome, WriteId};
 use countersign_odata::Record;
 use countersign_policy::{
-    BoundTool, Company, DocumentPermit, Object, ReportPermit, Scan, ScanPermit, WritePermit,
+    Attachment, AttachmentPermit, BoundTool, Company, DocumentPermit, Object, ReportPermit, Scan,
+    ScanPermit, WritePermit,
 };
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
@@ -41,7 +42,7 @@ pub use self::error::{Cause, ErpError, McpError};
 pub use self::read::{Rows, is_flow_filter};
 pub use self::refusal::Refusal;
 use self::write::Mask;
-pub use self::write::joins;
+pub use self::write::{Finding, Inquiry, WriteEvidence, joins, reconcile};
 
 /// The connection's own limit is usually lower.
 const LOOKUPS_AT_ONCE: usize = 8;
@@ -228,52 +229,45 @@ impl Erp {
         answers.into_iter().map(|(_, rows)| rows).collect()
     }
 
-    /// Sends each write once, and gives the outcomes in their order. Those that [`joins`] admits
-    /// go as one request, in which each row succeeds or fails alone.
+    /// Sends one write, or a batch that [`joins`] has admitted, once and as one request. Each row
+    /// succeeds or fails alone, and the outcomes are in their order.
     ///
-    /// `attachments` holds the bytes of the first plan's files, and `mask` is applied to BC's words
+    /// `attachments` holds the bytes of a single plan's files, and `mask` is applied to BC's words
     /// before the model is told them. After an `unknown` outcome, or if this future is dropped,
-    /// only [`reconcile`](Self::reconcile) or a person can tell.
+    /// only [`reconcile`] or a person can tell.
     pub async fn write(
         &self,
         permits: Vec<WritePermit>,
-        mut attachments: Vec<Vec<u8>>,
+        attachments: Vec<Vec<u8>>,
         mask: Mask<'_>,
     ) -> Vec<Outcome> {
-        let mut outcomes = Vec::new();
-        let mut rest = &permits[..];
-        while let Some(first) = rest.first() {
-            let joined = (1..rest.len()).take_while(|at| joins(&rest[..*at], &rest[*at])).count();
-            let files = std::mem::take(&mut attachments);
-            let sent = match self.connection(&first.tool.object.connection) {
-                _ if first.intent.plan.is_mcp => {
-                    vec![Box::pin(mcp::write(first, &*self.vault)).await]
-                }
-                Ok(connection) if joined > 0 => {
-                    write::write_together(connection, &rest[..=joined], mask).await
-                }
-                connection => {
-                    let connection = connection.map_err(|error| error.cause);
-                    vec![write::write(connection, first, files, mask).await]
-                }
-            };
-            rest = &rest[sent.len()..];
-            outcomes.extend(sent);
+        let Some(first) = permits.first() else { return Vec::new() };
+        match self.connection(&first.tool.object.connection) {
+            _ if first.intent.plan.is_mcp => vec![Box::pin(mcp::write(first, &*self.vault)).await],
+            Ok(connection) if permits.len() > 1 => {
+                write::write_together(connection, &permits, mask).await
+            }
+            Ok(connection) => vec![write::write(connection, first, attachments, mask).await],
+            Err(error) => {
+                permits.iter().map(|it| write::unsent(it, error.cause.clone(), mask)).collect()
+            }
         }
-        outcomes
     }
 
-    /// An `ok` outcome, if what BC holds proves that the write happened. `permit` is the gate's
-    /// trace of it. Nothing proves that it did not: BC may still be working on it.
-    pub async fn reconcile(
+    /// Attaches those of `files` that the record lacks, and adds to `outcome` what became of each.
+    pub async fn attach(
         &self,
-        intent: &Intent,
-        tool: &BoundTool,
-        permit: ScanPermit,
-    ) -> Option<Outcome> {
-        let connection = self.connection(&permit.object.connection).ok()?;
-        let found = read::select(connection, permit.clone()).await.ok()?;
-        write::reconcile(intent, tool, read::parent_of(&permit), found.records)
+        permit: AttachmentPermit,
+        files: &[File],
+        contents: Vec<Vec<u8>>,
+        outcome: &mut Outcome,
+        mask: Mask<'_>,
+    ) -> Result<(), ErpError> {
+        let Attachment { user, object, record } = &*permit;
+        let connection = self.connection(&object.connection)?;
+        let holder = write::Holder { connection, user, object, record, is_found: true };
+        holder.attach(files, contents, outcome, mask).await;
+        Ok(())
     }
 
     /// How the task stands that the write `id` gave to one of BC's own agents.

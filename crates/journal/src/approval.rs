@@ -163,6 +163,9 @@ pub enum Ruling {
         /// The plans with the edits in them; empty when there were none.
         #[serde(default, skip_serializing_if = "is_default")]
         plans: Vec<Plan>,
+        /// The approver's own words, for the audit trail.
+        #[serde(default, skip_serializing_if = "is_default")]
+        comment: Option<String>,
     },
     Rejected {
         by: String,

@@ -15,6 +15,7 @@ mod message;
 mod outcome;
 mod preview;
 mod run;
+mod settlement;
 mod status;
 mod write;
 
@@ -31,12 +32,13 @@ pub use event::{
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};
-pub use outcome::{Difference, Outcome, RecordName, Remark, Stored};
+pub use outcome::{Difference, Outcome, RecordName, Remark, Sent, Stored};
 pub use preview::Preview;
 pub use run::{Illegal, Round, Run, Step};
+pub use settlement::Settlement;
 pub use status::{CallStatus, EndCause, Invocation, Layer, RunStatus};
 pub use write::{
-    Change, Child, Draft, Intent, Key, Movement, Operation, Plan, Settlement, SimilarWrites, Values,
+    Change, Child, Draft, Intent, Key, Movement, Operation, Plan, SimilarWrites, Values,
 };
 
 /// Keeps stored events short: a field that holds its default is left out.

@@ -4,7 +4,7 @@ use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallId, CallStatus, Values, is_default};
+use crate::{CallId, CallStatus, CardField, CardTable, Values, is_default};
 
 /// How one change of a call ended. One that was refused before sending has no intent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Outcome {
     /// The visible fields of the record as BC stored it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub table: Option<Table>,
-    /// The record written and the children created with it, in that order.
+    /// The record written and then the children created with it, or the document made from it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stored: Vec<Stored>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -41,6 +41,21 @@ pub struct Outcome {
     /// What a person should know about the values sent, such as that the approver set one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,
+    /// Only while the outcome is unknown, so that a person can be shown it when BC is down.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sent: Option<Box<Sent>>,
+}
+
+/// What a write sent, without anything hidden.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sent {
+    /// Of the record acted on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub number: Option<String>,
+    /// A few that identify that record, then those sent.
+    pub fields: Vec<CardField>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lines: Vec<CardTable>,
 }
 
 impl Outcome {
@@ -59,7 +74,15 @@ impl Outcome {
             remarks: Vec::new(),
             subject: Vec::new(),
             notes: Vec::new(),
+            sent: None,
         }
+    }
+
+    /// As the outcome of a write that was `unknown`, of which what BC and people said is kept.
+    #[must_use]
+    pub fn in_place_of(self, unknown: &Self) -> Self {
+        let Self { detail, refusal, notes, .. } = unknown;
+        Self { detail: detail.clone(), refusal: refusal.clone(), notes: notes.clone(), ..self }
     }
 
     /// The number of the record, or else of its header, if it may be shown.
@@ -130,6 +153,11 @@ pub enum Remark {
     Incomplete,
     /// The action used the record up, as making an order does a quote.
     RecordGone,
+    /// The action made this document. Its number is absent if it is hidden.
+    Made {
+        tool: String,
+        number: Option<String>,
+    },
     /// The record is now outside the rows that the tool reaches.
     OutsideRows,
     /// What an action of Business Central gave back, which is cut if it is long.
@@ -166,12 +194,26 @@ pub struct Stored {
     /// Its number or code, if it has one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub number: Option<String>,
+    /// The number that it had before the write, if that was another, as before posting.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub former_number: Option<String>,
     /// The number or code of its header, if it is a line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parent_number: Option<String>,
     /// As it is after the write, hidden fields included; empty if it is gone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub values: Values,
+}
+
+impl Stored {
+    /// All that it is found by in the audit trail.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.key]
+            .into_iter()
+            .chain(&self.number)
+            .chain(&self.former_number)
+            .chain(&self.parent_number)
+    }
 }
 
 /// BC stored something other than what was sent.

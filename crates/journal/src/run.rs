@@ -163,10 +163,8 @@ impl Run {
         let write = calls
             .flat_map(|call| &mut call.writes)
             .find(|write| write.intent.as_ref().is_some_and(|it| it.id == settlement.write))
-            .filter(|write| write.status() == CallStatus::Unknown)
             .ok_or(Illegal("no such unknown write"))?;
-        write.settlement = Some(settlement);
-        Ok(())
+        write.settle(settlement)
     }
 
     fn open_call(&mut self, id: CallId) -> Result<&mut CallState, Illegal> {

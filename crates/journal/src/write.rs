@@ -155,19 +155,15 @@ pub struct Intent {
     /// The record as it was, hidden fields included.
     #[serde(default, skip_serializing_if = "is_default")]
     pub before: Values,
+    /// The keys of the records that already looked like the one it creates or makes. Absent where
+    /// that was not asked, as for a create with unique values.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lookalikes: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub approvers: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<Movement>,
     pub uses: Vec<Use>,
-}
-
-/// A person's finding on a write whose outcome was unknown.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Settlement {
-    pub write: WriteId,
-    pub by: String,
-    pub happened: bool,
 }
 
 /// What other calls have done that a write might duplicate.

@@ -27,10 +27,10 @@ pub use mask::mask;
 pub use mcp::{McpTool, McpTools, check_numbers};
 pub use object::{Address, Company, Link, Object};
 pub use permit::{
-    Document, DocumentPermit, NewRecord, Parent, Part, Report, ReportPermit, Request, Scan,
-    ScanPermit, Under, Write, WritePermit,
+    Attachment, AttachmentPermit, Document, DocumentPermit, NewRecord, Parent, Part, Report,
+    ReportPermit, Request, Scan, ScanPermit, Under, Write, WritePermit,
 };
-pub use read::{Lookup, Reading, RowLimits};
+pub use read::{Baseline, Lookup, Made, Reading, RowLimits, Trace};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::is_aging;
 pub use stop::Stop;

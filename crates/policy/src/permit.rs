@@ -9,7 +9,7 @@ use countersign_journal::Intent;
 use countersign_odata::{Action, Filter, Order, Record};
 use countersign_table::{Value, Worded};
 
-use crate::{BoundTool, Form, Link, Object};
+use crate::{BoundTool, Form, Link, Made, Object};
 
 macro_rules! permit {
     ($name:ident($request:ty)) => {
@@ -28,6 +28,7 @@ macro_rules! permit {
 
 permit!(ScanPermit(Scan));
 permit!(WritePermit(Write));
+permit!(AttachmentPermit(Attachment));
 permit!(DocumentPermit(Document));
 permit!(ReportPermit(Report));
 
@@ -87,6 +88,16 @@ pub struct Write {
     pub intent: Intent,
     /// What the model should know of how its request was changed.
     pub notes: Vec<Worded>,
+    /// Where to find the document that it makes. It comes with the write's baseline.
+    pub made: Option<Made>,
+}
+
+/// The record of a create whose reply was lost, which the create's files are yet to reach.
+#[derive(Debug)]
+pub struct Attachment {
+    pub user: String,
+    pub object: Object,
+    pub record: Record,
 }
 
 /// Values are by field position, in metadata order.

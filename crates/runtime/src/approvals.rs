@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use countersign_engine::{ANSWER, BoundAgent, arguments, confirmers, prior_work, unless_conflict};
 use countersign_journal::{
-    Administration, Approval, ApprovalId, Ruling, Run, Subject, Total, Values, WriteId,
+    Administration, Approval, ApprovalId, CallId, Ruling, Run, Subject, Total, Values, WriteId,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Class, Error, Handle, Node, Principal, Result, Viewer, unknown_writes};
+use crate::{Class, Error, Handle, Node, Principal, Result, UnknownWrite, Viewer, unknown_writes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +27,7 @@ pub struct Decide {
     #[serde(default, deserialize_with = "arguments::values")]
     #[schemars(with = "arguments::Object")]
     pub values: Values,
-    /// Why it is rejected; the agent is told.
+    /// Why it is rejected, which the agent is told; or a comment on an approval, for the trail.
     pub reason: Option<String>,
     /// A repeat of a decision already made gives its run rather than an error.
     #[serde(skip)]
@@ -131,15 +131,21 @@ impl Approvals {
             return Ok(Ruling::Rejected { by, reason: decide.reason.clone() });
         }
         check_decider(&agent, run, approval, user)?;
+        let comment = decide.reason.clone().filter(|text| !text.trim().is_empty());
         if approval.card.subject != Subject::Write {
             check_response(approval.card.subject, &decide.values)?;
-            return Ok(Ruling::Approved { by, edits: decide.values.clone(), plans: Vec::new() });
+            return Ok(Ruling::Approved {
+                by,
+                edits: decide.values.clone(),
+                plans: Vec::new(),
+                comment,
+            });
         }
         let prior = prior_work(&node.engine.runs, run, &agent).await?;
         let plans = agent.consult(requester, approval.proposal.call, |gate, facts| {
             gate.countersign(approval, user, &decide.values, &prior, facts)
         });
-        Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by })
+        Ok(Ruling::Approved { plans: plans.await?, edits: decide.values.clone(), by, comment })
     }
 
     /// What an open approval's totals would be if the user approved it with `edits`.
@@ -161,7 +167,28 @@ impl Approvals {
 
     /// Records whether a write whose outcome is unknown happened.
     pub async fn settle(&self, id: WriteId, happened: bool) -> Result<()> {
-        unknown_writes::settle(&self.viewer.node, self.viewer.user(), id, happened).await
+        unknown_writes::settle_one(&self.viewer.node, self.viewer.user(), id, happened).await
+    }
+
+    /// The same for these `writes` of a call, or else for all its unknown ones. Gives those settled.
+    pub async fn settle_call(
+        &self,
+        call: CallId,
+        writes: Option<&[WriteId]>,
+        happened: bool,
+    ) -> Result<Vec<WriteId>> {
+        let (node, user) = (&self.viewer.node, self.viewer.user());
+        let run = unknown_writes::run_to_settle(node, user, call).await?;
+        unknown_writes::by_hand(node, user, &run, call, writes, happened).await
+    }
+
+    /// Looks in Business Central now, settles what that proves, and gives the writes that remain.
+    pub async fn settle_by_reading(&self, call: CallId) -> Result<Vec<UnknownWrite>> {
+        let node = &self.viewer.node;
+        let run = unknown_writes::run_to_settle(node, self.viewer.user(), call).await?;
+        unknown_writes::by_reading(node, &run, call).await?;
+        let card = self.viewer.inbox().unknown_call(run.id, call).await?;
+        Ok(card.map(|card| card.writes).unwrap_or_default())
     }
 }
 

@@ -7,7 +7,7 @@ use countersign_config::PermissionSet;
 use countersign_journal::{Run, RunId};
 use countersign_policy::smallest_permission_set;
 use countersign_store::Digest;
-use countersign_store::audit::{CallRecord, Checkpoint, Filter, Format, Place, Report};
+use countersign_store::audit::{CallRecord, Checkpoint, Document, Filter, Format, Place, Report};
 use futures::{Stream, TryStreamExt};
 use jiff::civil::Date;
 
@@ -35,6 +35,11 @@ impl Audit {
         limit: usize,
     ) -> Result<Vec<(Place, CallRecord)>> {
         Ok(self.node.store.search(filter, before, limit).await?)
+    }
+
+    /// The numbers that a document has had, and the writes to it under any of them.
+    pub async fn document(&self, number: &str) -> Result<Document> {
+        Ok(self.node.store.document(number).await?)
     }
 
     /// Buffers `out`, and blocks while it does.

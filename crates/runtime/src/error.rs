@@ -88,6 +88,12 @@ pub enum Error {
     MayStillHappen(Timestamp),
     #[error("Its run is still under way. Settle it when that has come to rest.")]
     RunUnderWay,
+    #[error("There is no call {0} with unknown writes that you may settle.")]
+    NoUnknownCall(CallId),
+    #[error("Choose at least one of the unknown writes.")]
+    NoRowsChosen,
+    #[error("That was settled just now, by someone else or by a look in Business Central.")]
+    SettledMeanwhile,
 
     #[error(
         "{user} is not among the users of {agent}, or that agent is not active, or it takes work \
@@ -173,6 +179,7 @@ impl Error {
             | Self::NoWorkload(_)
             | Self::NoApproval(_)
             | Self::NoWrite(_)
+            | Self::NoUnknownCall(_)
             | Self::NoVerb(_)
             | Self::NoFileOfCall(_)
             | Self::NoEntry(_) => Code::NotFound,
@@ -181,7 +188,10 @@ impl Error {
             Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay => {
                 Code::StillUnderWay
             }
-            Self::AlreadyDecided(_) | Self::AlreadySettled(_) => Code::AlreadyDecided,
+            Self::AlreadyDecided(_) | Self::AlreadySettled(_) | Self::SettledMeanwhile => {
+                Code::AlreadyDecided
+            }
+            Self::NoRowsChosen => Code::InvalidRequest,
             Self::Configuration(_) => Code::InvalidConfiguration,
             Self::StaleVersion(_) => Code::StaleVersion,
             Self::LastAdministrator => Code::LastAdministrator,

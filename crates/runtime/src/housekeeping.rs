@@ -1,4 +1,5 @@
-//! What a node does unasked: it takes over and expires runs, keeps schedules, and erases old work.
+//! What a node does unasked: it takes over and expires runs, keeps schedules, looks for unknown
+//! writes, and erases old work.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +8,7 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::schedule::Scheduler;
-use crate::{Maintenance, Node};
+use crate::{Maintenance, Node, unknown_writes};
 
 /// Who the audit chain says has erased old work.
 const RETENTION_AUTHOR: &str = "retention_days";
@@ -18,6 +19,7 @@ const RETRY_PRUNING_AFTER: Duration = Duration::from_secs(600);
 pub(crate) async fn run(node: &Arc<Node>) {
     tokio::select! {
         () = sweep_until_closing(node) => {}
+        () = settle_by_reading(node) => {}
         () = prune_daily(node) => {}
     }
 }
@@ -32,6 +34,16 @@ async fn sweep_until_closing(node: &Arc<Node>) {
             tracing::warn!(%error, "runs could not be tended");
         }
         let _ = tokio::time::timeout(INTERVAL, node.engine.closing()).await;
+    }
+}
+
+/// Apart from the sweep, which must not wait for Business Central.
+async fn settle_by_reading(node: &Node) {
+    loop {
+        if let Err(error) = unknown_writes::those_due(node).await {
+            tracing::warn!(%error, "unknown writes could not be looked for");
+        }
+        tokio::time::sleep(INTERVAL).await;
     }
 }
 

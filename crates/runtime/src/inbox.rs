@@ -1,19 +1,17 @@
 //! What waits for a person: requests, and writes whose outcome is unknown.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use countersign_engine::Deployment;
-use countersign_journal::{ApprovalId, Run, WriteId};
+use countersign_journal::{ApprovalId, CallId, Run, RunId};
 
-use crate::unknown_writes::{find, likely_matches, may_settle};
+use crate::unknown_writes::{self, may_settle};
 use crate::viewer::{covers_plan, may_see_card};
-use crate::{ApprovalView, Error, Node, Principal, Result, UnknownWrite};
+use crate::{
+    ApprovalView, Error, Node, Principal, Result, UnknownCall, UnknownCalls, UnknownWrite,
+};
 
 const MOST_APPROVALS_LISTED: usize = 200;
-const MOST_WRITES_LISTED: usize = 100;
-const MOST_WRITES_CONSIDERED: usize = 10_000;
+const MOST_CALLS_UNPAGED: usize = 100;
 
 pub struct Inbox {
     node: Arc<Node>,
@@ -68,49 +66,67 @@ impl Inbox {
         Ok(is_visible.then(|| ApprovalView::new(deployment.config(), run, state)))
     }
 
-    /// The unknown writes that its owner may settle, oldest first.
-    pub async fn unknown_writes(&self) -> Result<Vec<UnknownWrite>> {
-        let deployment = self.node.deployment().await?;
-        let mut writes = Vec::new();
-        for (run, id) in &self.unsettled(&deployment).await? {
-            let Some((write, intent)) = find(run, *id) else { continue };
-            let may_read = match &self.owner {
-                Owner::User(user) => covers_plan(&deployment.policy, user.name(), &intent.plan),
-                Owner::Everyone => true,
-            };
-            let matches =
-                if may_read { likely_matches(&deployment, run, intent).await } else { None };
-            writes.push(UnknownWrite { matches, ..UnknownWrite::new(run, write, intent) });
+    /// A card for each call whose unknown writes its owner may settle: up to `limit`, of those
+    /// `after` a call. They show this node's latest look, and Business Central is not asked.
+    pub async fn unknown_calls(&self, after: Option<CallId>, limit: usize) -> Result<UnknownCalls> {
+        let mut page = UnknownCalls::default();
+        for (call, run) in unknown_writes::calls(&self.node).await? {
+            if Some(call) <= after {
+                continue;
+            }
+            let Some(card) = self.unknown_call(run, call).await? else { continue };
+            if page.calls.len() == limit {
+                page.next = page.calls.last().map(|last| last.id);
+                break;
+            }
+            page.calls.push(card);
         }
-        Ok(writes)
+        Ok(page)
+    }
+
+    /// As [`Self::unknown_calls`], after a fresh look at each. That settles nothing.
+    pub async fn look_at_unknown_calls(
+        &self,
+        after: Option<CallId>,
+        limit: usize,
+    ) -> Result<UnknownCalls> {
+        for card in self.unknown_calls(after, limit).await?.calls {
+            let Some(write) = card.writes.first() else { continue };
+            let run = self.node.engine.runs.load(write.run).await?;
+            unknown_writes::look(&self.node, &run, card.id).await?;
+        }
+        self.unknown_calls(after, limit).await
+    }
+
+    /// The writes of the oldest of those calls, after a fresh look.
+    pub async fn unknown_writes(&self) -> Result<Vec<UnknownWrite>> {
+        let page = self.look_at_unknown_calls(None, MOST_CALLS_UNPAGED).await?;
+        Ok(page.calls.into_iter().flat_map(|call| call.writes).collect())
     }
 
     /// How many [`Self::unknown_writes`] would list. Business Central is not asked.
     pub async fn count_unknown_writes(&self) -> Result<usize> {
-        Ok(self.unsettled(&*self.node.deployment().await?).await?.len())
+        let page = self.unknown_calls(None, MOST_CALLS_UNPAGED).await?;
+        Ok(page.calls.iter().map(|call| call.writes.len()).sum())
     }
 
-    async fn unsettled(&self, deployment: &Deployment) -> Result<Vec<(Arc<Run>, WriteId)>> {
-        let mut found = Vec::new();
-        // A bulk write leaves many in one run, which is read once.
-        let mut runs = HashMap::new();
-        for (run, id) in self.node.store.unsettled(MOST_WRITES_CONSIDERED).await? {
-            let run = match runs.entry(run) {
-                Entry::Occupied(read) => read.into_mut(),
-                Entry::Vacant(unread) => {
-                    unread.insert(Arc::new(self.node.engine.runs.load(run).await?))
-                }
-            };
-            let Some((_, intent)) = find(run, id) else { continue };
-            let is_theirs = match &self.owner {
-                Owner::User(user) => may_settle(deployment, run, intent, user.name()),
-                Owner::Everyone => true,
-            };
-            found.extend(is_theirs.then(|| (run.clone(), id)));
-            if found.len() == MOST_WRITES_LISTED {
-                break;
+    /// `None` if the call has no unknown write that its owner may settle.
+    pub(crate) async fn unknown_call(
+        &self,
+        run: RunId,
+        call: CallId,
+    ) -> Result<Option<UnknownCall>> {
+        let deployment = self.node.deployment().await?;
+        let run = self.node.engine.runs.load(run).await?;
+        let rows = unknown_writes::rows(&run, call);
+        let may_read = match (&self.owner, rows.first()) {
+            (Owner::Everyone, _) => true,
+            (Owner::User(user), Some(row)) if may_settle(&deployment, &run, call, user.name()) => {
+                covers_plan(&deployment.policy, user.name(), &row.intent.plan)
             }
-        }
-        Ok(found)
+            (Owner::User(_), _) => return Ok(None),
+        };
+        let look = self.node.looks.latest(call);
+        Ok(UnknownCall::new(deployment.config(), &run, &rows, look.as_deref(), may_read))
     }
 }

@@ -37,7 +37,7 @@ pub use countersign_access::{
 pub use countersign_engine::{
     Context, Effect, Failure, Limits, McpUse, Offer, Options, Refusal, Restored, Tool,
 };
-pub use countersign_erp::Discovered;
+pub use countersign_erp::{Discovered, WriteEvidence};
 pub use countersign_store::{
     ConfigurationChange, Conversation, Memory, Spending, StoredFile, Token, audit as trail,
 };
@@ -53,10 +53,10 @@ pub use portal::Portal;
 pub use runtime::{Ask, DirectCall, Runtime};
 pub use setup::{Applied, Finding, Health, Revision, Setup, ToolCheck};
 pub use sign_in::SignIn;
-pub use unknown_writes::UnknownWrite;
 pub use view::{
     AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
-    HandoffView, PromptView, Response, RunView, Update, WorkView, WorkloadTypeView, WorkloadView,
+    HandoffView, PromptView, Response, RunView, UnknownCall, UnknownCalls, UnknownWrite, Update,
+    WorkView, WorkloadTypeView, WorkloadView,
 };
 pub use viewer::{Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};

@@ -12,7 +12,7 @@ use crate::schedule::Scheduler;
 use crate::{
     Account, Applied, Approvals, Audit, Decide, Handle, Inbox, Maintenance, McpClient, NewCall,
     NewRun, NewWorkload, Node, Options, Portal, Result, Revision, Setup, ToolCheck, Uploaded, Work,
-    WorkloadView, housekeeping,
+    WorkloadView, housekeeping, unknown_writes,
 };
 
 /// It can act as any user, and administer under any name. Clones are one node.
@@ -85,6 +85,12 @@ impl Runtime {
     /// Starts the scheduled workloads that are due, as [`Self::tend`] does each second.
     pub async fn start_scheduled(&self) -> Result<()> {
         Scheduler::new(self.0.clone()).start_due().await
+    }
+
+    /// Looks for the unknown writes whose turn has come, and settles those that Business Central
+    /// proves, as [`Self::tend`] does each second.
+    pub async fn settle_by_reading(&self) -> Result<()> {
+        unknown_writes::those_due(&self.0).await
     }
 
     /// Takes no more work, and returns once this node drives no run. A write in flight finishes.

@@ -1,5 +1,6 @@
-// What every page does: times in the reader's zone, `data-confirm` on a form, `data-back` or
-// `data-copy` on a button, and `data-submit` on a control that sends its form when it changes.
+// What every page does: times in the reader's zone, `data-confirm` on a form or its button,
+// `data-back` or `data-copy` on a button, and `data-submit` on a control that sends its form when
+// it changes.
 
 /** @param {ParentNode} root */
 export function localise(root) {
@@ -19,7 +20,7 @@ localise(document);
 document.addEventListener(
   "submit",
   (event) => {
-    const question = event.target instanceof HTMLFormElement && event.target.dataset.confirm;
+    const question = event.target instanceof HTMLFormElement && (event.submitter?.dataset.confirm ?? event.target.dataset.confirm);
     if (question && !confirm(question)) event.preventDefault();
   },
   { capture: true },

@@ -124,12 +124,19 @@ async function send(form, submitter) {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !form.dataset.send) return;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.send || event.defaultPrevented) return;
   event.preventDefault();
   if (form.querySelector("[data-tray] [aria-busy]")) {
     complain(form, new Error("A file is still on its way. Try again in a moment."));
   } else if (!form.ariaBusy) {
     send(form, event.submitter);
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement) || !target.matches("[data-tick-all]")) return;
+  for (const box of target.form?.querySelectorAll("input") ?? []) {
+    if (box.type === "checkbox") box.checked = target.checked;
   }
 });
 

@@ -92,7 +92,7 @@ impl Encoded {
             Event::Decided(decision) => approvals::closed(decision.approval),
             Event::Intent(intent) => vec![writes::intended(entry, intent)],
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
-            Event::Settled(settlement) => vec![writes::settled(settlement)],
+            Event::Settled(settlement) => writes::settled(entry.run, settlement),
             Event::Spent(_)
             | Event::Summarised(_)
             | Event::Reached(_)

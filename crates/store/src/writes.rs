@@ -1,11 +1,12 @@
 //! Finding writes across runs: the unsettled, the repeated, and those to one document.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use countersign_journal::{
-    CallId, CallStatus, Intent, Outcome, RunEntry, RunId, Settlement, SimilarWrites, WriteId,
+    CallId, CallStatus, Intent, Operation, Outcome, Run, RunEntry, RunId, Settlement,
+    SimilarWrites, Stored, WriteId,
 };
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::sql::{Statement, sql};
 use crate::{Digest, Result, Store};
@@ -33,27 +34,38 @@ pub(crate) fn concluded(run: RunId, outcome: &Outcome) -> Vec<Statement> {
         outcome.call,
         outcome.row
     )];
-    statements.extend(documents(outcome).into_iter().map(|document| {
-        sql!(
-            "INSERT INTO documents (document, run) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            document,
-            run
-        )
-    }));
+    statements.extend(filed(run, outcome));
     statements
 }
 
-pub(crate) fn settled(settlement: &Settlement) -> Statement {
+pub(crate) fn settled(run: RunId, settlement: &Settlement) -> Vec<Statement> {
     let status = if settlement.happened { CallStatus::Ok } else { CallStatus::Failed };
-    sql!("UPDATE writes SET status = $1 WHERE id = $2", status.name(), settlement.write)
+    let mut statements =
+        vec![sql!("UPDATE writes SET status = $1 WHERE id = $2", status.name(), settlement.write)];
+    statements.extend(settlement.outcome.iter().flat_map(|outcome| filed(run, outcome)));
+    statements
+}
+
+fn filed(run: RunId, outcome: &Outcome) -> impl Iterator<Item = Statement> {
+    let file = "INSERT INTO documents (document, run) VALUES ($1, $2) ON CONFLICT DO NOTHING";
+    documents(outcome).into_iter().map(move |document| sql!(file, document, run))
 }
 
 /// Every name under which the records of an outcome are found.
 pub(crate) fn documents(outcome: &Outcome) -> BTreeSet<Digest> {
-    let records = outcome.stored.iter();
-    let names =
-        records.flat_map(|it| [&it.key].into_iter().chain(&it.number).chain(&it.parent_number));
-    names.map(|name| document(name)).collect()
+    outcome.stored.iter().flat_map(Stored::names).map(|name| document(name)).collect()
+}
+
+/// The keys of the records that the run's writes have brought into being since `since`.
+fn made(run: &Run, since: Timestamp) -> impl Iterator<Item = String> {
+    let recent = run.writes().filter(move |write| write.concluded >= since);
+    let records = recent.filter_map(|write| {
+        let stored = &write.outcome.as_ref()?.stored;
+        // The first record of any other write was there already.
+        let is_create = write.intent.as_ref()?.plan.operation == Operation::Create;
+        stored.get(usize::from(!is_create)..)
+    });
+    records.flatten().map(|record| record.key.clone())
 }
 
 /// BC's numbers and ids are the same in any case.
@@ -66,13 +78,54 @@ impl Store {
         self.readers.value(sql!("SELECT run FROM writes WHERE id = $1", write)).await
     }
 
-    /// Writes whose outcome is unknown and that nobody has settled, oldest first.
-    pub async fn unsettled(&self, limit: usize) -> Result<Vec<(RunId, WriteId)>> {
-        let query = sql!(
-            "SELECT run, id FROM writes WHERE status = 'unknown' ORDER BY at, id LIMIT $1",
-            limit
-        );
+    pub async fn call_run(&self, call: CallId) -> Result<Option<RunId>> {
+        self.readers.value(sql!("SELECT run FROM writes WHERE call_id = $1 LIMIT 1", call)).await
+    }
+
+    /// The calls that have a write whose outcome is unknown and not settled, in no order.
+    pub async fn unsettled_calls(&self) -> Result<Vec<(CallId, RunId)>> {
+        // Grouping by the call first would have SQLite walk all writes by their primary key.
+        let query =
+            sql!("SELECT call_id, run FROM writes WHERE status = 'unknown' GROUP BY run, call_id");
         self.readers.all(query, |row| Ok((row.get(0)?, row.get(1)?))).await
+    }
+
+    /// Whether another call has sent the same as `intent`, with no known outcome so far.
+    pub async fn has_rival(&self, intent: &Intent) -> Result<bool> {
+        let query = sql!(
+            "SELECT run FROM writes WHERE effect = $1 AND call_id <> $2
+                 AND status IN ('unknown', 'pending') LIMIT 1",
+            Digest::of(&intent.plan.effect),
+            intent.call
+        );
+        Ok(!self.readers.rows(query.brief()).await?.is_empty())
+    }
+
+    /// Those of `keys` whose record a write of any run is known to have made since `run` began.
+    /// `run` itself need not be stored up to date.
+    pub async fn made_since(
+        &self,
+        run: &Run,
+        mut keys: HashSet<String>,
+    ) -> Result<HashSet<String>> {
+        let mut others = BTreeSet::new();
+        for key in &keys {
+            others.extend(self.runs_naming(key, usize::MAX).await?);
+        }
+        others.remove(&run.id);
+        let mut known: HashSet<String> = made(run, run.started).collect();
+        for other in others {
+            known.extend(self.run(other).await?.iter().flat_map(|it| made(&it.run, run.started)));
+        }
+        keys.retain(|key| known.contains(key));
+        Ok(keys)
+    }
+
+    /// Up to `limit` of the runs that wrote to a record with this key or number, or to its lines.
+    pub(crate) async fn runs_naming(&self, name: &str, limit: usize) -> Result<Vec<RunId>> {
+        let query =
+            sql!("SELECT run FROM documents WHERE document = $1 LIMIT $2", document(name), limit);
+        self.readers.column(query.brief()).await
     }
 
     /// Looks among the writes of all calls but `except` for a plan's target and effect.

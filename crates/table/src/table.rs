@@ -31,6 +31,21 @@ impl Table {
         self.rows.truncate(rows);
     }
 
+    /// Appends a row that need not have the same columns as those before it.
+    pub fn push_named(&mut self, cells: impl IntoIterator<Item = (Column, Value)>) {
+        let mut row = vec![Value::Null; self.columns.len()];
+        for (column, value) in cells {
+            if let Some(at) = self.columns.iter().position(|it| *it == column) {
+                row[at] = value;
+            } else {
+                self.columns.push(column);
+                self.rows.iter_mut().for_each(|row| row.push(Value::Null));
+                row.push(value);
+            }
+        }
+        self.rows.push(row);
+    }
+
     /// Appends a header line and a line per row, separated by tabs: the fewest tokens of the
     /// common encodings. Tabs and line breaks are escaped so that a cell cannot forge a row.
     pub fn write_text(&self, out: &mut String) {

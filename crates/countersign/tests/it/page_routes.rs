@@ -77,7 +77,7 @@ impl Walk {
         let runtime = &world.runtime;
         world.sandbox.set_quirks(&[Quirk::LostReply]);
         let line = json!({"accountNumber": "6100", "amount": 7, "description": CANARY});
-        let write = world.create("journalLines", line).await.changes[0].id;
+        let write = world.create("journalLines", line).await.changes[0].call;
         world.sandbox.set_quirks(&[]);
 
         world.model.replies(|_| Ok(says(CANARY)));
@@ -99,7 +99,7 @@ impl Walk {
             ("/runs/{id}/handoff", completed.id.to_string()),
             ("/runs/{", run.id.to_string()),
             ("/approvals/{", run.approval().id.to_string()),
-            ("/writes/{", write.to_string()),
+            ("/unknown-writes/{", write.to_string()),
             ("/files/{", file.to_string()),
             ("/workloads/{", workload.to_string()),
             ("/account/tokens/{", runtime.account(ANA).tokens().await.unwrap().remove(0).id),

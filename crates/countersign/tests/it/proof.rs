@@ -60,7 +60,8 @@ async fn a_bulk_write_goes_on_after_a_crash_that_left_another_write_unknown() {
     let cli = world.cli().await;
     let server = cli.listen(&["serve", "--lease", "2"]).await;
     let api = server.api(&cli.token(ANA, "run").await);
-    let rows = ["First", "Second"].map(|name| json!({"displayName": name}));
+    // One more than a batch holds.
+    let rows = Vec::from_iter((0..51).map(|at| json!({"displayName": format!("New {at}")})));
     let (mut runs, mut holds) = (Vec::new(), Vec::new());
     for (verb, arguments) in [
         ("create_record", json!({"tool": "customers", "values": {"displayName": "Other"}})),
@@ -80,7 +81,7 @@ async fn a_bulk_write_goes_on_after_a_crash_that_left_another_write_unknown() {
         let run = soon(world.runtime.work(ANA).wait(id)).await.unwrap();
         statuses.extend(run.changes.iter().map(|change| change.status.name()));
     }
-    assert_eq!(statuses, ["unknown", "unknown", "ok"]);
+    assert_eq!(statuses, [&["unknown"][..], &["ok"; 51]].concat());
 }
 
 /// A limit on the size of files stands in for the disk, and needs no privilege. Each limit makes

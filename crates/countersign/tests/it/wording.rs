@@ -62,10 +62,11 @@ async fn each_row_of_a_bulk_write_is_worded_for_a_person() {
     let rows = [1, 2].map(|amount| json!({"accountNumber": "6100", "amount": amount}));
     let arguments = json!({"tool": "journalLines", "operation": "create", "rows": rows});
     let run = world.call("write_many", arguments).await;
-    let call = run.last(CallStatus::Unknown);
-    assert_eq!(call.message.as_deref(), Some("2 rows: 2 unknown."));
-    let lost = "Create in journal lines: the reply was lost, so it may or may not have happened.";
-    assert_eq!(json!(call.table)["rows"], json!([[1, "unknown", lost], [2, "unknown", lost]]));
+    let call = run.last(CallStatus::Ok);
+    assert_eq!(call.message.as_deref(), Some("2 rows: 2 ok."));
+    let found = "Created journal lines in journals AGENT. The reply was lost, and a look in \
+                 Business Central confirmed it.";
+    assert_eq!(json!(call.table)["rows"], json!([[1, "ok", found], [2, "ok", found]]));
 }
 
 #[tokio::test]

@@ -1,46 +1,81 @@
 //! Looking in BC for the effect of writes whose reply was lost. They are never sent again.
 
+use countersign_erp::{Finding, WriteEvidence};
 use countersign_journal::{CallId, CallStatus, Event, Intent, Outcome};
+use countersign_policy::{Stop, Write, WritePermit};
 
 use super::Driver;
 use crate::Result;
 
-const UNKNOWN: &str = "It is not known whether this was written: no reply was recorded. \
-    Do not try it again. A person will check and settle it.";
+const CUT_OFF: &str = "It is not known whether this was written: no reply was recorded. \
+    Do not try it again: it will be checked and settled.";
 
 impl Driver {
+    /// Notes in each permit what already looks like its effect, so that the write can be found if
+    /// its reply is lost. One that gets no such note is sent all the same, though in no batch.
+    pub(super) async fn take_baselines(&self, verdicts: &mut [Result<WritePermit, Stop>]) {
+        let writes: Vec<&Write> = verdicts.iter().flatten().map(|permit| &**permit).collect();
+        let Some(Write { user, intent, .. }) = writes.first() else { return };
+        let reading =
+            self.agent.consult(user, intent.call, |gate, facts| gate.baselines(&writes, facts));
+        let baselines = tokio::select! {
+            baselines = reading => baselines.unwrap_or_default(),
+            () = self.halted() => return,
+        };
+        for (permit, baseline) in verdicts.iter_mut().flatten().zip(baselines) {
+            if let Some(baseline) = baseline {
+                permit.set_baseline(baseline);
+            }
+        }
+    }
+
     /// Gives an outcome to each write that a driver before this one left in flight.
     pub(super) async fn settle_in_flight(&mut self, call: CallId) -> Result<()> {
         let in_flight = self.run.call(call).map_or(&[][..], |state| state.in_flight());
         let intents: Vec<&Intent> = in_flight.iter().filter_map(|it| it.intent.as_ref()).collect();
+        if intents.iter().any(|intent| !intent.plan.attachments.is_empty()) {
+            // Files may follow, and nothing is sent except under a lease that is known to last.
+            for held in self.engine.store.renew_leases(&[self.run.id]).await? {
+                if held.epoch == self.recorder.epoch {
+                    self.activity.deadline.extend(held.until);
+                }
+            }
+        }
         let cut_off = |intent: &&Intent| Outcome {
             detail: Some("Countersign stopped before a reply came.".to_owned()),
-            ..Outcome::new(call, intent.row, CallStatus::Unknown, UNKNOWN)
+            ..Outcome::new(call, intent.row, CallStatus::Unknown, CUT_OFF)
         };
         let mut outcomes: Vec<Outcome> = intents.iter().map(cut_off).collect();
         self.look_for_unknown(intents.into_iter(), &mut outcomes).await;
         outcomes.into_iter().try_for_each(|outcome| self.record(Event::Outcome(outcome)))
     }
 
-    /// Replaces each unknown one of `outcomes` with what a look in BC proves.
+    /// Replaces each unknown one of `outcomes` that a look in BC proves to have happened. The
+    /// others are given what was sent, for whoever settles them.
     pub(super) async fn look_for_unknown(
         &self,
         intents: impl Iterator<Item = &Intent>,
         outcomes: &mut [Outcome],
     ) {
-        let unknown = intents.zip(outcomes).filter(|(_, it)| it.status == CallStatus::Unknown);
-        for (intent, outcome) in Vec::from_iter(unknown) {
+        let mut unknown = (Vec::new(), Vec::new());
+        unknown.extend(intents.zip(outcomes).filter(|(_, it)| it.status == CallStatus::Unknown));
+        let (intents, outcomes): (Vec<&Intent>, Vec<&mut Outcome>) = unknown;
+        // Whatever keeps this look from being made, a later one is made in the background.
+        let findings = self.agent.findings(&self.run, &intents).await;
+        let mut findings = findings.ok().flatten().unwrap_or_default().into_iter();
+        for (at, outcome) in outcomes.into_iter().enumerate() {
+            let intent = intents[at];
             let user = self.run.answerable_for(intent);
-            let traced = self
-                .agent
-                .consult(user, intent.call, |gate, facts| gate.trace(&intent.plan, facts))
-                .await;
-            let found = match traced {
-                Ok((tool, permit)) => self.agent.erp.reconcile(intent, &tool, permit).await,
-                Err(_) => None,
+            let proof = findings.next().filter(|it| it.evidence == WriteEvidence::Done);
+            let Some(Finding { outcome: Some(found), record, .. }) = proof else {
+                outcome.sent = self.agent.gate(user).sent(intent).map(Box::new);
+                continue;
             };
-            let unknown = || Outcome::new(intent.call, intent.row, CallStatus::Unknown, UNKNOWN);
-            *outcome = Outcome { detail: outcome.detail.take(), ..found.unwrap_or_else(unknown) };
+            *outcome = found.in_place_of(outcome);
+            if let Some(record) = record {
+                let attaching = self.agent.attach_late(user, intent, record, outcome);
+                self.activity.deadline.bounds(attaching).await;
+            }
         }
     }
 }

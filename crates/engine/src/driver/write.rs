@@ -117,9 +117,10 @@ impl Driver {
         &mut self,
         call: CallId,
         rows: usize,
-        verdicts: Vec<Result<WritePermit, Stop>>,
+        mut verdicts: Vec<Result<WritePermit, Stop>>,
         read: &[Use],
     ) -> Result<()> {
+        self.take_baselines(&mut verdicts).await;
         let version = self.agent.version;
         let mut verdicts = verdicts.into_iter().peekable();
         while let Some(verdict) = verdicts.next() {

@@ -22,4 +22,6 @@ mod rights;
 mod runs;
 mod sign_offs;
 mod sql;
+mod trails;
+mod unknown_writes;
 mod writing;

@@ -1,48 +1,138 @@
 //! Attaches files to a record that has been written. They are no part of its transaction.
 
+use std::sync::Arc;
+
 use countersign_books::references::{SHARED_LINK, attachment_parent_type};
-use countersign_odata::Record;
+use countersign_journal::{File, Outcome, Remark};
 use countersign_odata::wire::Shape;
+use countersign_odata::{Filter, Record};
 use countersign_policy::Object;
 use countersign_table::Value;
 use reqwest::Method;
 
-use super::Job;
+use super::Mask;
+use super::outcome::{add_trouble, is_uncertain};
 use super::pages::json_object;
-use crate::connection::{Call, JSON};
-use crate::{Cause, path};
+use crate::connection::{Call, Connection, JSON};
+use crate::{Cause, path, read};
 
-impl Job<'_> {
-    pub(super) async fn attach(&self, name: &str, bytes: Option<Vec<u8>>) -> Result<(), Cause> {
-        let user = &self.write.user;
-        let object = &self.write.tool.object;
+/// A record that files are attached to.
+pub struct Holder<'a> {
+    pub connection: &'a Arc<Connection>,
+    pub user: &'a str,
+    pub object: &'a Object,
+    pub record: &'a Record,
+    /// The record was found after its reply was lost, so it may have some of the files already.
+    pub is_found: bool,
+}
+
+/// One file on one record.
+struct Attachment<'a> {
+    holder: &'a Holder<'a>,
+    object: Object,
+    /// The fields that name the record and the file.
+    identity: Vec<(usize, Value)>,
+}
+
+impl Holder<'_> {
+    /// Adds to `outcome` what became of each file. `contents` are in the order of `files`.
+    pub async fn attach(
+        &self,
+        files: &[File],
+        contents: Vec<Vec<u8>>,
+        outcome: &mut Outcome,
+        mask: Mask<'_>,
+    ) {
+        let mut contents = contents.into_iter();
+        for file in files.iter().map(|file| file.name.clone()) {
+            let sent = self.attach_one(&file, contents.next()).await;
+            let remark = match sent.map_err(|cause| cause.on(&self.connection.name)) {
+                Ok(()) => {
+                    outcome.text.extend([" Attached ", &file, "."]);
+                    Remark::Attached { file }
+                }
+                Err(error) if is_uncertain(&error.cause) => {
+                    let what = format!("{file} may not have been attached.");
+                    add_trouble(outcome, &what, &error, mask);
+                    Remark::PerhapsAttached { file }
+                }
+                Err(error) => {
+                    let what = format!("{file} was not attached.");
+                    Remark::NotAttached { cause: add_trouble(outcome, &what, &error, mask), file }
+                }
+            };
+            outcome.remarks.push(remark);
+        }
+    }
+
+    /// It takes two requests. Neither is sent twice: after a lost reply, a look decides.
+    async fn attach_one(&self, name: &str, bytes: Option<Vec<u8>>) -> Result<(), Cause> {
         let impossible = |text: &str| Cause::Impossible(text.to_owned());
         let bytes = bytes.ok_or_else(|| impossible("Its content is no longer stored."))?;
-        let described = self.nodes[0].stored.as_ref().and_then(|it| describe(object, it, name));
-        let (attachments, body) = described.ok_or_else(|| impossible("The record takes none."))?;
-        let call = Call::write(Method::POST, path::collection(&attachments, None)).body(JSON, body);
-        let json = self.connection.text(user, &call).await?;
-        let attachment = Shape::of(attachments.fields()).record(&json)?;
-        let content = path::record(&attachments, None, &attachment) + "/attachmentContent";
-        let call = Call::write(Method::PATCH, content).if_match(&attachment);
-        self.connection.send(user, &call.body("application/octet-stream", bytes)).await.map(drop)
+        let attachment =
+            self.attachment(name).ok_or_else(|| impossible("The record takes none."))?;
+        let present = if self.is_found { attachment.find().await? } else { None };
+        let entry = match present {
+            Some(entry) if attachment.has_content(&entry) => return Ok(()),
+            Some(entry) => entry,
+            None => match attachment.create().await {
+                Err(error) if is_uncertain(&error) => {
+                    attachment.find().await.ok().flatten().ok_or(error)?
+                }
+                created => created?,
+            },
+        };
+        match attachment.upload(&entry, bytes).await {
+            Err(error) if is_uncertain(&error) => {
+                let entry = attachment.find().await.ok().flatten();
+                entry.filter(|it| attachment.has_content(it)).map(drop).ok_or(error)
+            }
+            uploaded => uploaded,
+        }
+    }
+
+    fn attachment(&self, name: &str) -> Option<Attachment<'_>> {
+        let own = &self.object.set;
+        let object = self.object.sibling(&own.navigation("attachments")?.target)?;
+        let identity = vec![
+            (object.set.position(SHARED_LINK)?, self.record.values[*own.key.first()?].clone()),
+            (object.set.position("fileName")?, name.into()),
+        ];
+        Some(Attachment { holder: self, object, identity })
     }
 }
 
-/// The set of attachments, and the JSON of a new one on `record`.
-fn describe(object: &Object, record: &Record, name: &str) -> Option<(Object, Vec<u8>)> {
-    let attachments = object.sibling(&object.set.navigation("attachments")?.target)?;
-    let set = &attachments.set;
-    let mut values = vec![
-        (set.position(SHARED_LINK)?, record.values[*object.set.key.first()?].clone()),
-        (set.position("fileName")?, name.into()),
-    ];
-    if let Some(at) = set.position("parentType") {
-        let kind = attachment_parent_type(&object.set.type_name);
-        let mut members = set.fields[at].choices.iter().flat_map(|it| it.iter());
-        let member = members.find(|(member, _)| member.replace(' ', "").eq_ignore_ascii_case(kind));
-        values.extend(member.map(|(member, _)| (at, Value::Text(member.clone()))));
+impl Attachment<'_> {
+    async fn find(&self) -> Result<Option<Record>, Cause> {
+        let Holder { connection, user, .. } = self.holder;
+        let named = self.identity.iter().map(|(at, value)| Filter::equals(*at, value.clone()));
+        Ok(read::matching(connection, user, &self.object, None, Filter::all(named)).await?.pop())
     }
-    let body = json_object(&set.fields, &values);
-    Some((attachments, body))
+
+    fn has_content(&self, entry: &Record) -> bool {
+        let size = self.object.set.position("byteSize").map(|at| &entry.values[at]);
+        size.and_then(Value::as_decimal).is_some_and(|size| !size.is_zero())
+    }
+
+    async fn create(&self) -> Result<Record, Cause> {
+        let fields = self.object.fields();
+        let mut values = self.identity.clone();
+        if let Some(at) = self.object.set.position("parentType") {
+            let kind = attachment_parent_type(&self.holder.object.set.type_name);
+            let mut members = fields[at].choices.iter().flat_map(|it| it.iter());
+            let member = members.find(|(name, _)| name.replace(' ', "").eq_ignore_ascii_case(kind));
+            values.extend(member.map(|(member, _)| (at, Value::Text(member.clone()))));
+        }
+        let call = Call::write(Method::POST, path::collection(&self.object, None));
+        let call = call.body(JSON, json_object(fields, &values));
+        let json = self.holder.connection.text(self.holder.user, &call).await?;
+        Ok(Shape::of(fields).record(&json)?)
+    }
+
+    async fn upload(&self, entry: &Record, bytes: Vec<u8>) -> Result<(), Cause> {
+        let content = path::record(&self.object, None, entry) + "/attachmentContent";
+        let call = Call::write(Method::PATCH, content).if_match(entry);
+        let call = call.body("application/octet-stream", bytes);
+        self.holder.connection.send(self.holder.user, &call).await.map(drop)
+    }
 }

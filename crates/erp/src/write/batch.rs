@@ -94,7 +94,7 @@ pub fn call(object: &Object, calls: &[(usize, Call)]) -> Result<Call, Cause> {
 /// Whether `next` can travel with `batch`. Any write can start a batch, and most go alone.
 ///
 /// A lost reply leaves every row of a batch unknown, so each must be one that a look in Business
-/// Central can settle without a person.
+/// Central can find. A new record takes a unique value for that, or a note of its lookalikes.
 pub fn joins(batch: &[WritePermit], next: &WritePermit) -> bool {
     fn destination(write: &Write) -> (&str, &str, &str, &Address) {
         let object = &write.tool.object;
@@ -103,7 +103,11 @@ pub fn joins(batch: &[WritePermit], next: &WritePermit) -> bool {
     let can_share = |write: &Write| {
         let plan = &write.intent.plan;
         let is_provable = match &write.request {
-            Request::Create(record) => !plan.unique_values.is_empty() && record.children.is_empty(),
+            Request::Create(record) => {
+                let is_told_apart =
+                    !plan.unique_values.is_empty() || write.intent.lookalikes.is_some();
+                is_told_apart && record.children.is_empty()
+            }
             Request::Modify { .. } | Request::Delete { .. } => true,
             Request::Action { .. } => false,
         };
@@ -125,6 +129,7 @@ pub async fn write_together(
     permits: &[WritePermit],
     mask: Mask<'_>,
 ) -> Vec<Outcome> {
+    debug_assert!((0..permits.len()).all(|at| joins(&permits[..at], &permits[at])));
     let jobs: Vec<Job> = permits.iter().map(|write| Job::new(connection, write)).collect();
     let Some(first) = permits.first() else { return Vec::new() };
     let calls: Vec<_> = jobs.iter().map(Job::page_call).enumerate().collect();

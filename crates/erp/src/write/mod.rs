@@ -12,13 +12,14 @@ mod tree;
 use std::sync::Arc;
 
 use countersign_journal::{Outcome, Remark};
-use countersign_odata::wire;
+use countersign_odata::{Record, wire};
 use countersign_policy::{Address, Write};
 use serde_json::value::RawValue;
 
+pub use self::attach::Holder;
 pub use self::batch::{joins, write_together};
-use self::outcome::{Account, is_uncertain};
-pub use self::reconcile::reconcile;
+use self::outcome::{Account, add_trouble};
+pub use self::reconcile::{Finding, Inquiry, WriteEvidence, reconcile};
 use self::tree::Node;
 use crate::Cause;
 use crate::connection::Connection;
@@ -35,18 +36,17 @@ struct Job<'a> {
     nodes: Vec<Node<'a>>,
     /// What an action gave back.
     returned: Option<Box<RawValue>>,
+    /// The document that an action made, once it has been found.
+    made: Option<Record>,
 }
 
 pub async fn write(
-    connection: Result<&Arc<Connection>, Cause>,
+    connection: &Arc<Connection>,
     write: &Write,
     attachments: Vec<Vec<u8>>,
     mask: Mask<'_>,
 ) -> Outcome {
-    let mut job = match connection {
-        Ok(connection) => Job::new(connection, write),
-        Err(error) => return account(write, &tree::nodes(write)).failed(error, mask),
-    };
+    let mut job = Job::new(connection, write);
     let sent = match write.tool.object.address {
         Address::Table { .. } => job.send_to_table().await,
         Address::Agent { .. } => job.start_task().await,
@@ -55,9 +55,14 @@ pub async fn write(
     job.finish(sent, attachments, mask).await
 }
 
+/// The outcome of a write that has no connection to go by.
+pub fn unsent(write: &Write, cause: Cause, mask: Mask<'_>) -> Outcome {
+    account(write, &tree::nodes(write)).failed(cause, mask)
+}
+
 impl<'a> Job<'a> {
     fn new(connection: &'a Arc<Connection>, write: &'a Write) -> Self {
-        Self { connection, write, nodes: tree::nodes(write), returned: None }
+        Self { connection, write, nodes: tree::nodes(write), returned: None, made: None }
     }
 
     /// Reads back and attaches, once the request itself has had its answer.
@@ -77,49 +82,25 @@ impl<'a> Job<'a> {
             return account(write, &self.nodes).failed(error, mask);
         }
 
-        let mut outcome = account(write, &self.nodes).done(read_back.is_ok());
+        let made = write.made.as_ref().zip(self.made.as_ref());
+        let mut outcome = Account { made, ..account(write, &self.nodes) }.done(read_back.is_ok());
         self.add_returned_value(&mut outcome);
-        if let Err(error) = read_back {
+        if let Err(cause) = read_back {
             outcome.remarks.push(Remark::NotReadBack);
-            self.add_trouble(&mut outcome, "It could not be read back.", error, mask);
+            let error = cause.on(&self.connection.name);
+            add_trouble(&mut outcome, "It could not be read back.", &error, mask);
         }
-        let mut contents = attachments.into_iter();
-        for file in write.intent.plan.attachments.iter().map(|file| file.name.clone()) {
-            let remark = match self.attach(&file, contents.next()).await {
-                Ok(()) => {
-                    outcome.text.extend([" Attached ", &file, "."]);
-                    Remark::Attached { file }
-                }
-                Err(error) if is_uncertain(&error) => {
-                    let what = format!("{file} may not have been attached.");
-                    self.add_trouble(&mut outcome, &what, error, mask);
-                    Remark::PerhapsAttached { file }
-                }
-                Err(error) => {
-                    let what = format!("{file} was not attached.");
-                    let cause = self.add_trouble(&mut outcome, &what, error, mask);
-                    Remark::NotAttached { file, cause }
-                }
+        if let Some(record) = &self.nodes[0].stored {
+            let holder = Holder {
+                connection: self.connection,
+                user: &write.user,
+                object: &write.tool.object,
+                record,
+                is_found: false,
             };
-            outcome.remarks.push(remark);
+            holder.attach(&write.intent.plan.attachments, attachments, &mut outcome, mask).await;
         }
         outcome
-    }
-
-    /// Notes what went wrong after the write itself had succeeded, and gives the masked cause.
-    fn add_trouble(
-        &self,
-        outcome: &mut Outcome,
-        what: &str,
-        cause: Cause,
-        mask: Mask<'_>,
-    ) -> String {
-        let error = cause.on(&self.connection.name);
-        let masked = error.for_model(mask);
-        outcome.text.extend([" ", what, " ", &masked]);
-        let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
-        outcome.detail = Some(format!("{earlier}{what} {error}"));
-        masked
     }
 
     /// A tool that hides fields withholds it, since it could be any of them.
@@ -143,5 +124,6 @@ fn account<'a>(write: &'a Write, nodes: &'a [Node<'a>]) -> Account<'a> {
         nodes,
         parent: write.parent.as_ref(),
         before: write.request.record(),
+        made: None,
     }
 }

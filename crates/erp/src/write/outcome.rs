@@ -4,11 +4,12 @@ use countersign_journal::{
     CallStatus, Difference, Intent, Operation, Outcome, RecordName, Remark, Stored,
 };
 use countersign_odata::Record;
-use countersign_policy::{BoundTool, Parent};
+use countersign_policy::{BoundTool, Made, Parent};
 use countersign_table::Kind;
 
+use super::Mask;
 use super::tree::Node;
-use crate::{Cause, Refusal};
+use crate::{Cause, ErpError, Refusal};
 
 const MOST_DIFFERENCES_TOLD: usize = 10;
 /// A shorter value is too likely to turn up in a message by chance.
@@ -21,6 +22,8 @@ pub struct Account<'a> {
     pub parent: Option<&'a Parent>,
     /// The record acted on, as it was.
     pub before: Option<&'a Record>,
+    /// The document that an action made.
+    pub made: Option<(&'a Made, &'a Record)>,
 }
 
 impl Account<'_> {
@@ -35,9 +38,16 @@ impl Account<'_> {
             Operation::Action(name) => format!("Ran {name} on {}.", self.subject()),
         };
         let mut remarks = Vec::new();
+        if let Some((made, record)) = self.made {
+            let number = made.visible_number(record);
+            let name = RecordName { tool: made.tool.clone(), label: number.clone() };
+            text.extend([" It made ", &RecordName::join(&[name], str::to_owned), "."]);
+            remarks.push(Remark::Made { tool: made.tool.clone(), number });
+        }
         let is_gone = is_read_back && self.before.is_some() && header.stored.is_none();
         if is_gone && *operation != Operation::Delete {
-            text.push_str(" The record no longer exists.");
+            let gone = if self.made.is_some() { "original" } else { "record" };
+            text.extend([" The ", gone, " no longer exists."]);
             remarks.push(Remark::RecordGone);
         }
         let shown = header.stored.clone().filter(|it| header.tool.row_filter.matches(&it.values));
@@ -60,12 +70,15 @@ impl Account<'_> {
         let error = cause.on(&self.intent.plan.connection);
         let cause = error.for_model(mask);
         let detail = Some(error.to_string());
+        let refusal = error.cause.refusal().filter(|it| !it.is_throttling());
+        let refusal = refusal.map(|refusal| refusal.masked_message(mask));
+        let refusal = refusal.filter(|message| !message.is_empty());
         if is_uncertain(&error.cause) {
             let text = format!(
-                "It is not known whether Business Central made this change. Do not send it \
-                 again. {cause}"
+                "It is not known whether Business Central made this change. Do not try it again: \
+                 it will be checked and settled. {cause}"
             );
-            return Outcome { detail, ..self.outcome(CallStatus::Unknown, text) };
+            return Outcome { detail, refusal, ..self.outcome(CallStatus::Unknown, text) };
         }
         let mut remarks = Vec::new();
         let (status, text) = match error.cause.refusal().filter(|it| !it.is_throttling()) {
@@ -98,9 +111,6 @@ impl Account<'_> {
         let remains = self.nodes[0].stored.is_some();
         remarks.extend(remains.then_some(Remark::Incomplete));
         let stored = if remains { self.stored() } else { Vec::new() };
-        let refusal = error.cause.refusal().filter(|it| !it.is_throttling());
-        let refusal = refusal.map(|refusal| refusal.masked_message(mask));
-        let refusal = refusal.filter(|message| !message.is_empty());
         Outcome { detail, stored, refusal, remarks, ..self.outcome(status, text) }
     }
 
@@ -194,15 +204,26 @@ impl Account<'_> {
                 }
                 None => self.parent.map(|parent| (&parent.object, &parent.record)),
             };
+            let number = object.number(&record.values);
+            let former_number = self.before.and_then(|it| object.number(&it.values));
             Some(Stored {
                 object: node.tool.object_name.clone(),
                 key: object.key_text(&record.values),
-                number: object.number(&record.values),
+                former_number: former_number.filter(|it| Some(it) != number.as_ref()),
+                number,
                 parent_number: parent.and_then(|(object, record)| object.number(&record.values)),
                 values: node.stored.iter().flat_map(|it| object.known_values(&it.values)).collect(),
             })
         };
-        self.nodes.iter().filter_map(stored).collect()
+        let made = self.made.map(|(Made { object, .. }, record)| Stored {
+            object: object.set.name.clone(),
+            key: object.key_text(&record.values),
+            number: object.number(&record.values),
+            former_number: None,
+            parent_number: None,
+            values: object.known_values(&record.values),
+        });
+        self.nodes.iter().filter_map(stored).chain(made).collect()
     }
 
     fn differences(&self, is_read_back: bool) -> Vec<Difference> {
@@ -229,6 +250,15 @@ impl Account<'_> {
         }
         differences
     }
+}
+
+/// Notes what went wrong after the write itself had succeeded, and gives the masked cause.
+pub fn add_trouble(outcome: &mut Outcome, what: &str, error: &ErpError, mask: Mask<'_>) -> String {
+    let masked = error.for_model(mask);
+    outcome.text.extend([" ", what, " ", &masked]);
+    let earlier = outcome.detail.take().map(|detail| detail + "\n").unwrap_or_default();
+    outcome.detail = Some(format!("{earlier}{what} {error}"));
+    masked
 }
 
 /// Whether BC may have acted on the request.

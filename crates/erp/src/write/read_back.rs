@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use countersign_odata::{Filter, Record};
-use countersign_policy::{Address, Parent, Request};
+use countersign_policy::{Address, Made, Parent, Request};
 
 use super::Job;
 use super::tree::Node;
@@ -18,6 +18,7 @@ impl Job<'_> {
         match (&self.write.request, &self.nodes[0].stored) {
             (Request::Action { record: Some(record), .. }, _) => {
                 self.nodes[0].stored = self.read_again(record).await?;
+                self.made = self.find_made().await?;
             }
             (Request::Create(_), Some(header)) if self.nodes.len() > 1 => {
                 // The reply has the header as it was before its lines gave it a total.
@@ -39,6 +40,16 @@ impl Job<'_> {
         let parent = write.parent.as_ref();
         let found = read::matching(self.connection, &write.user, object, parent, Filter::all(key));
         Ok(found.await?.pop())
+    }
+
+    /// The one document like the action's that was not there before. Of several, none is named.
+    async fn find_made(&self) -> Result<Option<Record>, Cause> {
+        let Some(Made { object, filter, .. }) = &self.write.made else { return Ok(None) };
+        let found = read::matching(self.connection, &self.write.user, object, None, filter.clone());
+        let mut found = found.await?;
+        let older = self.write.intent.lookalikes.as_deref().unwrap_or_default();
+        found.retain(|record| !older.contains(&object.key_text(&record.values)));
+        Ok(found.pop().filter(|_| found.is_empty()))
     }
 
     async fn read_children(&mut self, at: usize) -> Result<(), Cause> {

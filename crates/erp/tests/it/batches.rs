@@ -79,10 +79,11 @@ async fn only_rows_that_can_be_settled_without_a_person_join() {
 async fn a_long_list_goes_fifty_at_a_time() {
     let desk = Desk::new(TOOLS).await;
     let changes = (1000..1051).map(|number| modify("items", &number.to_string(), "unitPrice=1"));
-    let outcomes = send(&desk, permits(&desk, changes).await).await;
-    assert_eq!(statuses(&outcomes), [CallStatus::Ok; 51]);
-    let methods = desk.writes().into_iter().map(|line| line.split(' ').next().unwrap().to_owned());
-    assert_eq!(methods.collect::<Vec<_>>(), ["POST", "PATCH"]);
+    let mut batch = permits(&desk, changes).await;
+    let last = batch.pop().unwrap();
+    assert!(joins(&batch[1..], &last) && !joins(&batch, &last));
+    assert_eq!(statuses(&send(&desk, batch).await), [CallStatus::Ok; 50]);
+    assert_eq!(desk.writes().len(), 1);
 }
 
 #[tokio::test]

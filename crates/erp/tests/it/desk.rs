@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use countersign_config::Config;
-use countersign_erp::{Cause, Erp, Rows, Vault};
+use countersign_erp::{Cause, Erp, Inquiry, Rows, Vault, WriteEvidence, reconcile};
 use countersign_journal::{
     CallId, Change, Child, Intent, Key, Operation, Outcome, Proposal, Signature, SimilarWrites,
     Values,
@@ -228,9 +228,12 @@ impl Desk {
         self.send(self.approve(change).await.unwrap()).await
     }
 
+    /// Its outcome, if a look proves that it happened.
     pub async fn reconcile(&self, intent: &Intent) -> Option<Outcome> {
-        let (tool, permit) = self.ask(|gate, facts| gate.trace(&intent.plan, facts)).await.unwrap();
-        self.erp.reconcile(intent, &tool, permit).await
+        let mut traces = self.ask(|gate, facts| gate.trace(&[intent], facts)).await.unwrap();
+        let inquiry = Inquiry { intent, trace: traces.remove(0).ok()?, has_rival: false };
+        let finding = reconcile(&[inquiry]).remove(0);
+        finding.outcome.filter(|_| finding.evidence == WriteEvidence::Done)
     }
 }
 

@@ -89,8 +89,12 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
         4..7 => {
             let approvals: Vec<_> =
                 run.calls().flat_map(|(_, it)| &it.approvals).map(|it| it.approval.id).collect();
-            let approved =
-                Ruling::Approved { by: "ana".into(), edits: Default::default(), plans: Vec::new() };
+            let approved = Ruling::Approved {
+                by: "ana".into(),
+                edits: Default::default(),
+                plans: Vec::new(),
+                comment: None,
+            };
             let ruling = if rng.bool() { approved } else { Ruling::Expired };
             Event::Decided(Decision {
                 approval: rng.choice(approvals).unwrap_or_else(ApprovalId::fresh),
@@ -98,6 +102,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             })
         }
         7..11 => Event::Intent(Box::new(Intent {
+            lookalikes: None,
             id: WriteId::of(call, row),
             call,
             row,

@@ -13,6 +13,7 @@ use countersign_table::{Kind, unknown};
 use indexmap::IndexSet;
 
 pub use self::limits::RowLimits;
+pub use self::trace::{Baseline, Made, Trace};
 use crate::gate::rights;
 use crate::{Access, Address, BoundTool, Facts, Gate, Scan, ScanPermit, Stop, Under};
 

@@ -227,11 +227,13 @@ impl<'a> Case<'a> {
                 row: row.row,
                 plan: row.plan,
                 before: before.unwrap_or_default(),
+                lookalikes: None,
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
             },
             notes: row.filling.notes,
+            made: None,
         })
     }
 }

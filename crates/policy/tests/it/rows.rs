@@ -206,18 +206,22 @@ fn a_create_is_traced_only_by_a_value_that_no_record_had() {
     let unique_values = |change: Change| world.permit(change).intent.plan.unique_values.clone();
     assert_eq!(unique_values(create("customers", "number=C9")), values("number=C9"));
     assert_eq!(unique_values(create("customers", "number=C1")), values(""));
-    let plan = world.permit(create("salesQuotes", "")).intent.plan.clone();
+    let intent = world.permit(create("salesQuotes", "")).intent.clone();
+    let plan = &intent.plan;
     let marker = &plan.draft.values["externalDocumentNumber"];
     assert_eq!(plan.unique_values, values(&format!("externalDocumentNumber={marker}")));
 
     let mut world = world;
     world.add("salesQuotes", &format!("id=13 number=Q3 externalDocumentNumber={marker}"));
     world.config.users["ana"].permission_sets.clear();
-    let (tool, permit) = world.consult(|gate, facts| gate.trace(&plan, facts)).unwrap();
-    assert_eq!(
-        world.scan(&permit).iter().map(|it| tool.label(&it.values)).collect::<Vec<_>>(),
-        ["Q3"]
-    );
+    assert_eq!(traced(&world, &intent), ["Q3"]);
+}
+
+/// The records that look like what the intent creates.
+fn traced(world: &World, intent: &countersign_journal::Intent) -> Vec<String> {
+    let mut traces = world.consult(|gate, facts| gate.trace(&[intent], facts)).unwrap();
+    let trace = traces.remove(0).unwrap();
+    trace.candidates.iter().map(|it| trace.tool.label(&it.values)).collect()
 }
 
 const BILL: &str = "Buy_from_Vendor_No=V1 Vendor_Invoice_No=INV-9";
@@ -225,14 +229,12 @@ const BILL: &str = "Buy_from_Vendor_No=V1 Vendor_Invoice_No=INV-9";
 #[test]
 fn a_bill_on_a_published_page_is_traced_by_its_vendor_and_invoice_number() {
     let mut world = free(&[("Purchase_Invoice", "")]);
-    let plan = world.permit(create("Purchase_Invoice", BILL)).intent.plan.clone();
-    assert_eq!(plan.unique_values, values(BILL));
+    let intent = world.permit(create("Purchase_Invoice", BILL)).intent.clone();
+    assert_eq!(intent.plan.unique_values, values(BILL));
 
     world.add("Purchase_Invoice", "No=P7 Buy_from_Vendor_No=V2 Vendor_Invoice_No=INV-9");
     world.add("Purchase_Invoice", &format!("No=P8 {BILL}"));
-    let (tool, permit) = world.consult(|gate, facts| gate.trace(&plan, facts)).unwrap();
-    let found: Vec<_> = world.scan(&permit).iter().map(|it| tool.label(&it.values)).collect();
-    assert_eq!(found, ["P8"]);
+    assert_eq!(traced(&world, &intent), ["P8"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A write that reached Business Central, or may have.
 
 use countersign_config::Config;
-use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
+use countersign_journal::{CallId, CallStatus, Difference, Operation, Remark, WriteId, WriteState};
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
@@ -33,10 +33,19 @@ pub struct ChangeView {
     pub link: Option<String>,
     /// Where Business Central stored something other than what was sent.
     pub differences: Vec<Difference>,
+    /// The files that were to be attached, and were not or may not have been.
+    pub unattached: Vec<String>,
 }
 
 fn as_text<S: Serializer>(operation: &Operation, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(operation)
+}
+
+fn unattached(remark: &Remark) -> Option<String> {
+    match remark {
+        Remark::NotAttached { file, .. } | Remark::PerhapsAttached { file } => Some(file.clone()),
+        _ => None,
+    }
 }
 
 impl ChangeView {
@@ -50,6 +59,7 @@ impl ChangeView {
         let intent = write.intent.as_ref()?;
         let status = write.status();
         let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
+        let remarks = write.outcome.iter().flat_map(|outcome| &outcome.remarks);
         write.may_have_happened().then(|| Self {
             id: intent.id,
             call: intent.call,
@@ -59,10 +69,11 @@ impl ChangeView {
             foreign: intent.plan.is_mcp,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
             summary: receipt::or_as_told(write),
-            settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
+            settled_by: write.settlement.as_ref().and_then(|it| it.by.clone()),
             document: write.outcome.as_ref().and_then(|it| it.visible_number()).map(str::to_owned),
             link: None,
             differences: differences.filter(|difference| !difference.hidden).cloned().collect(),
+            unattached: remarks.filter_map(unattached).collect(),
             status,
         })
     }

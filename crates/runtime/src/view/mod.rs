@@ -8,6 +8,7 @@ mod listing;
 mod message;
 mod receipt;
 mod run;
+mod unknown;
 mod update;
 mod workload;
 
@@ -19,6 +20,7 @@ pub use call::{CallView, FileView, Response};
 pub use change::ChangeView;
 pub use listing::{AgentView, PromptView, WorkView, WorkloadTypeView};
 pub use run::{Delegation, HandoffView, RunView};
+pub use unknown::{UnknownCall, UnknownCalls, UnknownWrite};
 pub use update::Update;
 pub use workload::WorkloadView;
 pub(crate) use workload::{last_attempt, workload_status};

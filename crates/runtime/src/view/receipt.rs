@@ -21,12 +21,7 @@ pub(super) fn of(write: &WriteState) -> Option<String> {
     match (outcome.status, plan) {
         _ if matches!(outcome.remarks[..], [Remark::NotSent { .. }]) => {}
         (CallStatus::Unknown, Some(plan)) => {
-            let finding = match &write.settlement {
-                None => "so it may or may not have happened".to_owned(),
-                Some(it) if it.happened => format!("and {} found that it happened", it.by),
-                Some(it) => format!("and {} found that it did not happen", it.by),
-            };
-            return Some(format!("{}: the reply was lost, {finding}.", attempt(plan, outcome)));
+            sentences.push(format!("{}: {}.", attempt(plan, outcome), doubt(write, outcome)));
         }
         (CallStatus::Ok, Some(plan)) if plan.is_mcp => {
             sentences.push(format!("{}: done.", attempt(plan, outcome)));
@@ -38,11 +33,31 @@ pub(super) fn of(write: &WriteState) -> Option<String> {
         (_, Some(plan)) if !outcome.subject.is_empty() => sentences.push(result(plan, outcome)?),
         _ => return None,
     }
+    let is_by_hand = write.settlement.as_ref().is_some_and(|it| it.by.is_some());
+    if is_by_hand && outcome.status == CallStatus::Ok {
+        sentences.push(format!("At first {}.", doubt(write, outcome)));
+    }
     sentences.extend(differences(outcome));
     sentences.extend(outcome.notes.iter().filter(|_| outcome.status == CallStatus::Ok).cloned());
-    sentences.extend(outcome.remarks.iter().map(remark));
+    // Beside the new document, "the record" could be taken to mean that one.
+    let names_successor = outcome.remarks.iter().any(|it| matches!(it, Remark::Made { .. }));
+    let remarks =
+        outcome.remarks.iter().filter(|it| !names_successor || **it != Remark::RecordGone);
+    sentences.extend(remarks.map(remark));
     sentences.extend(outcome.refusal.iter().map(|said| format!("Business Central said: {said}")));
     Some(sentences.join(" "))
+}
+
+/// Why the outcome was unknown, and what has been found since.
+fn doubt(write: &WriteState, outcome: &Outcome) -> String {
+    let cause =
+        if outcome.refusal.is_some() { "the answer was an error" } else { "the reply was lost" };
+    let Some(settlement) = &write.settlement else {
+        return format!("{cause}, so it may or may not have happened");
+    };
+    let finder = settlement.by.as_deref().unwrap_or("a look in Business Central");
+    let finding = if settlement.happened { "happened" } else { "did not happen" };
+    format!("{cause}, and {finder} found that it {finding}")
 }
 
 /// Such as "Modify in customers, C10000".
@@ -107,6 +122,10 @@ fn remark(remark: &Remark) -> String {
         Remark::LineSuspected { line } => format!("The fault seems to be in {}.", path_noun(line)),
         Remark::Incomplete => "It remains in Business Central, incomplete.".to_owned(),
         Remark::RecordGone => "The record no longer exists.".to_owned(),
+        Remark::Made { tool, number } => {
+            let made = RecordName { tool: tool.clone(), label: number.clone() };
+            format!("It made {}.", RecordName::join(&[made], noun))
+        }
         Remark::OutsideRows => "It is now outside the rows that the agent reaches.".to_owned(),
         Remark::Returned { value, is_cut: false } => format!("It returned “{value}”."),
         Remark::Returned { value, is_cut: true } => format!("It returned “{value}”, and more."),

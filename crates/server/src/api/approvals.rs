@@ -1,12 +1,10 @@
-//! What waits for a person: approvals, and writes whose outcome is unknown.
+//! What waits for a person: approvals.
 
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::Method;
-use countersign_journal::{ApprovalId, WriteId};
-use countersign_runtime::{ApprovalView, Decide, RunView, UnknownWrite};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use countersign_journal::ApprovalId;
+use countersign_runtime::{ApprovalView, Decide, RunView};
 
 use super::extract::{Body, IdempotencyKey, Wait};
 use super::{Api, Reply};
@@ -22,16 +20,6 @@ pub(super) fn routes(api: &mut Api) {
         .query::<Wait>()
         .idempotent()
         .gives::<RunView>();
-    api.route(
-        Method::GET,
-        "/writes",
-        "Writes with an unknown outcome that you may settle",
-        unknown,
-    )
-    .gives::<Vec<UnknownWrite>>();
-    api.route(Method::POST, "/writes/{id}", "Settle an unknown write", settle)
-        .takes::<Finding>()
-        .gives::<Finding>();
 }
 
 async fn list(Participant(viewer): Participant) -> Reply<Vec<ApprovalView>> {
@@ -50,24 +38,4 @@ async fn decide(
     Body(decide): Body<Decide>,
 ) -> Reply<RunView> {
     wait.reply(approvals.decide(id, Decide { idempotent: key.is_some(), ..decide }).await?).await
-}
-
-async fn unknown(Participant(viewer): Participant) -> Reply<Vec<UnknownWrite>> {
-    Ok(Json(viewer.inbox().unknown_writes().await?))
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(rename = "Settlement")]
-struct Finding {
-    happened: bool,
-}
-
-async fn settle(
-    Approver(approvals): Approver,
-    Path(id): Path<WriteId>,
-    Body(finding): Body<Finding>,
-) -> Reply<Finding> {
-    approvals.settle(id, finding.happened).await?;
-    Ok(Json(finding))
 }

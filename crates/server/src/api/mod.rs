@@ -8,6 +8,7 @@ mod described;
 mod extract;
 mod files;
 mod runs;
+mod unknown_writes;
 mod workloads;
 
 use axum::Router;
@@ -33,6 +34,7 @@ pub(crate) fn router() -> Router<Portal> {
     agents::routes(&mut api);
     workloads::routes(&mut api);
     approvals::routes(&mut api);
+    unknown_writes::routes(&mut api);
     files::routes(&mut api);
     configuration::routes(&mut api);
     audit::routes(&mut api);

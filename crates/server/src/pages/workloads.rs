@@ -197,7 +197,8 @@ fn documents(workload: &WorkloadView) -> Markup {
                 @for it in &workload.documents {
                     div {
                         strong { (it.document.clone().unwrap_or_else(|| kit::words(&it.tool))) }
-                        (kit::status(it.status))
+                        @if it.unattached.is_empty() { (kit::status(it.status)) } @else { (kit::badge(Tone::Warning, "Check its files")) }
+                        @if !it.unattached.is_empty() { span.small { (it.summary) } }
                         span.muted.small { (kit::words(&it.operation.to_string())) " in " (kit::noun(&it.tool)) }
                         @if let Some(link) = &it.link { span.small { (kit::business_central(link)) } }
                     }

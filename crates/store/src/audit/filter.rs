@@ -1,5 +1,7 @@
 //! Which part of the record is wanted.
 
+use std::collections::BTreeSet;
+
 use countersign_journal::{CallStatus, RunId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::CallRecord;
 use crate::sql::Value;
 use crate::writes::document;
+use crate::{Result, Store};
 
 /// Every part that is given must hold.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +22,8 @@ pub struct Filter {
     pub user: Option<String>,
     pub agent: Option<String>,
     pub run: Option<RunId>,
-    /// Runs that wrote to the record with this number or key, or to its lines.
+    /// Runs that wrote to the record with this number or key, or to its lines, under any of the
+    /// numbers that it has had.
     pub document: Option<String>,
     /// Calls that ended so. Evidence gives runs whole, and so all that may hold such a call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,17 +46,23 @@ impl Filter {
     }
 
     /// A condition on the run `r`, and its values from `$2` on.
-    pub(super) fn condition(&self) -> (String, Vec<Value>) {
+    pub(super) async fn condition(&self, store: &Store) -> Result<(String, Vec<Value>)> {
+        let linked = match &self.document {
+            Some(name) => store.document(name).await?.runs,
+            None => BTreeSet::new(),
+        };
+        // Ids need no escaping.
+        let linked: String = linked.iter().map(|run| format!(", ('{run}')")).collect();
+        let of_document = format!(
+            "r.id IN (SELECT run FROM documents WHERE document = ? UNION VALUES (''){linked})"
+        );
         let tests = [
             ("r.updated >= ?", self.from.map(Value::from)),
             ("r.started < ?", self.to.map(Value::from)),
             ("r.user_name = ?", self.user.as_deref().map(Value::from)),
             ("r.agent = ?", self.agent.as_deref().map(Value::from)),
             ("r.id = ?", self.run.map(Value::from)),
-            (
-                "r.id IN (SELECT run FROM documents WHERE document = ?)",
-                self.document.as_deref().map(|name| document(name).into()),
-            ),
+            (of_document.as_str(), self.document.as_deref().map(|name| document(name).into())),
         ];
         let mut text = format!("r.status <> 'erased' AND {}", may_hold(self.outcome));
         let mut values = Vec::new();
@@ -60,7 +70,7 @@ impl Filter {
             values.push(value);
             text = format!("{text} AND {}", test.replace('?', &format!("${}", values.len() + 1)));
         }
-        (text, values)
+        Ok((text, values))
     }
 }
 

@@ -45,15 +45,15 @@ pub(super) struct Listing {
 impl Store {
     /// Every row in order. The filter leaves none out: it only sets [`Listing::selected`].
     pub(super) fn links(&self, filter: &Filter) -> impl Stream<Item = Result<Link>> {
-        let (condition, values) = filter.condition();
-        let text = format!(
-            "SELECT e.position, e.run, e.sequence, e.at, e.salt, e.digest, e.payload, e.previous,
-                 e.hash, r.user_name, r.agent, r.started, r.updated,
-                 CASE WHEN {condition} THEN 1 ELSE 0 END
-             FROM entries e LEFT JOIN runs r ON r.id = e.run
-             WHERE e.position >= $1 ORDER BY e.position LIMIT {PAGE}"
-        );
         try_stream! {
+            let (condition, values) = filter.condition(self).await?;
+            let text = format!(
+                "SELECT e.position, e.run, e.sequence, e.at, e.salt, e.digest, e.payload,
+                     e.previous, e.hash, r.user_name, r.agent, r.started, r.updated,
+                     CASE WHEN {condition} THEN 1 ELSE 0 END
+                 FROM entries e LEFT JOIN runs r ON r.id = e.run
+                 WHERE e.position >= $1 ORDER BY e.position LIMIT {PAGE}"
+            );
             let mut walk = Walk { position: 0, hash: Some(Head::EMPTY.hash) };
             // From the very bottom, so that no row can hide below position 1.
             let mut next = Some(i64::MIN);

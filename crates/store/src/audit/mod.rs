@@ -6,12 +6,14 @@
 //! | find what was tampered with | [`Store::verify`](crate::Store::verify) |
 //! | read every call | [`Store::trail`](crate::Store::trail) |
 //! | page through them, latest first | [`Store::search`](crate::Store::search) |
+//! | follow a document through its numbers | [`Store::document`](crate::Store::document) |
 //! | write CSV, JSON or evidence | [`Store::export`](crate::Store::export) |
 //! | check evidence without a database | [`verify_evidence`] |
 //!
 //! All of them read a page at a time, so memory grows only with the runs that were erased.
 
 mod checkpoint;
+mod document;
 mod erasures;
 mod evidence;
 mod export;
@@ -26,11 +28,12 @@ mod trail;
 mod verify;
 
 pub use checkpoint::{Checkpoint, Signature};
+pub use document::Document;
 pub use evidence::{Evidence, verify_evidence};
 pub use export::Format;
 pub use filter::Filter;
 pub use problem::{Problem, Report};
-pub use record::{CallRecord, Rejection, WriteRecord};
+pub use record::{CallRecord, Comment, Rejection, WriteRecord};
 pub(crate) use references::files;
 pub use search::Place;
 pub(crate) use search::note_outcome;

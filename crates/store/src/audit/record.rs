@@ -35,6 +35,12 @@ pub struct CallRecord {
     /// What approvers changed before they approved.
     pub edits: Values,
     pub rejections: Vec<Rejection>,
+    /// The reason that the agent gave on the card, and what approvers wrote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub comments: Vec<Comment>,
+    /// The names of the files that the request came with, and of those that the write attached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
     pub write: Option<WriteRecord>,
     /// Of the turn that made the call. Only on the turn's first record, so that sums are right.
     pub tokens: Usage,
@@ -51,6 +57,13 @@ pub struct Rejection {
     pub reason: Option<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Comment {
+    /// A user, or the agent.
+    pub by: String,
+    pub text: String,
+}
+
 /// One change of a call. Its values include hidden fields.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct WriteRecord {
@@ -65,6 +78,6 @@ pub struct WriteRecord {
     /// The record written, then the children created with it.
     pub after: Vec<Stored>,
     pub differences: Vec<Difference>,
-    /// Who decided the outcome, if it was unknown.
+    /// Who decided the outcome, if it was unknown and reading did not settle it.
     pub settled_by: Option<String>,
 }

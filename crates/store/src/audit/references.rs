@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use countersign_journal::{
-    Administration, AdministrationEntry, Entry, Event, File, FileId, RunEntry,
+    Administration, AdministrationEntry, Entry, Event, File, FileId, RunEntry, Settlement,
 };
 
 use super::Problem;
@@ -81,7 +81,11 @@ impl<'a> References<'a> {
     }
 
     async fn has_documents(&self, entry: &RunEntry) -> Result<bool> {
-        let Event::Outcome(outcome) = &entry.event else { return Ok(true) };
+        let outcome = match &entry.event {
+            Event::Outcome(outcome) => outcome,
+            Event::Settled(Settlement { outcome: Some(outcome), .. }) => &**outcome,
+            _ => return Ok(true),
+        };
         for document in writes::documents(outcome) {
             let query = sql!(
                 "SELECT run FROM documents WHERE document = $1 AND run = $2",

@@ -23,7 +23,7 @@ impl Store {
         before: Option<Place>,
         limit: usize,
     ) -> Result<Vec<(Place, CallRecord)>> {
-        let (condition, values) = filter.condition();
+        let (condition, values) = filter.condition(self).await?;
         let text = format!(
             "SELECT id FROM runs r WHERE id <= $1 AND {condition} ORDER BY id DESC LIMIT {}",
             limit + 1

@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use sqlx::AssertSqlSafe;
 
-use super::{CallRecord, Filter, Rejection, WriteRecord};
+use super::{CallRecord, Comment, Filter, Rejection, WriteRecord};
 use crate::sql::{Statement, Value};
 use crate::{Result, Store, StoreError};
 
@@ -24,10 +24,11 @@ impl Store {
     pub fn trail(&self, filter: &Filter) -> impl Stream<Item = Result<CallRecord>> + Send + use<> {
         let store = self.clone();
         let filter = filter.clone();
-        let (condition, values) = filter.condition();
-        let text =
-            format!("SELECT id FROM runs r WHERE id > $1 AND {condition} ORDER BY id LIMIT {PAGE}");
         try_stream! {
+            let (condition, values) = filter.condition(&store).await?;
+            let text = format!(
+                "SELECT id FROM runs r WHERE id > $1 AND {condition} ORDER BY id LIMIT {PAGE}"
+            );
             let mut next = Some(Value::from(""));
             while let Some(after) = next.take() {
                 let values = [after].into_iter().chain(values.clone()).collect();
@@ -119,9 +120,14 @@ fn call_record(
     let mut approvers = Vec::new();
     let mut all_edits = Values::new();
     let mut rejections = Vec::new();
+    let comment =
+        |by: &String, text: Option<&String>| Some(Comment { by: by.clone(), text: text?.clone() });
+    let reason = state.proposal().and_then(|proposal| proposal.reason.as_ref());
+    let mut comments = Vec::from_iter(comment(&context.agent, reason));
     for ruling in state.approvals.iter().filter_map(|approval| approval.ruling.as_ref()) {
         match ruling {
-            Ruling::Approved { by, edits, .. } => {
+            Ruling::Approved { by, edits, comment: text, .. } => {
+                comments.extend(comment(by, text.as_ref()));
                 approvers.push(by.clone());
                 all_edits.extend(edits.clone());
             }
@@ -151,6 +157,8 @@ fn call_record(
         approvers,
         edits: all_edits,
         rejections,
+        comments,
+        files: run.start.files.iter().map(|file| file.name.clone()).collect(),
         write: None,
         tokens: Usage::default(),
         outcome,
@@ -166,8 +174,12 @@ fn write_record(call: CallRecord, row: usize, write: &WriteState, context: Conte
     let intent = write.intent.as_ref();
     let outcome = write.outcome.as_ref();
     let plan = intent.map(|intent| &intent.plan);
+    let mut files = call.files.clone();
+    let attached = plan.iter().flat_map(|plan| &plan.attachments).map(|file| file.name.clone());
+    files.extend(attached.filter(|name| !call.files.contains(name)));
     CallRecord {
         time: write.at,
+        files,
         acting_user: context.acting_user,
         company: plan.map(|plan| plan.company.clone()).or(context.company),
         configuration: context.configuration,
@@ -179,7 +191,7 @@ fn write_record(call: CallRecord, row: usize, write: &WriteState, context: Conte
             before: intent.map(|intent| intent.before.clone()).unwrap_or_default(),
             after: outcome.map(|outcome| outcome.stored.clone()).unwrap_or_default(),
             differences: outcome.map(|outcome| outcome.differences.clone()).unwrap_or_default(),
-            settled_by: write.settlement.as_ref().map(|settlement| settlement.by.clone()),
+            settled_by: write.settlement.as_ref().and_then(|settlement| settlement.by.clone()),
         }),
         outcome: write.status(),
         reason: outcome.filter(|it| it.status != CallStatus::Ok).map(|it| it.text.clone()),

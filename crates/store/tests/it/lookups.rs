@@ -67,11 +67,16 @@ async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
             script.conclude(outcome(call, 0, status, Vec::new()));
         }
         if let Some(happened) = finding {
-            script.push(Event::Settled(Settlement { write, by: "bo".into(), happened }));
+            script.push(Event::Settled(Settlement {
+                write,
+                by: Some("bo".into()),
+                happened,
+                outcome: None,
+            }));
         }
         let run = script.commit(&store).await;
         if unsettled {
-            waiting.insert(0, (run, write));
+            waiting.push((call, run));
         }
 
         let target = format!("target of {effect}");
@@ -84,6 +89,8 @@ async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
         assert_eq!(similar(call).await, SimilarWrites::default());
         assert_eq!(store.write_run(write).await.unwrap(), Some(run));
     }
-    assert_eq!(store.unsettled(9).await.unwrap(), waiting);
+    let mut unsettled = store.unsettled_calls().await.unwrap();
+    unsettled.sort();
+    assert_eq!(unsettled, waiting);
     assert_eq!(store.write_run(WriteId::fresh()).await.unwrap(), None);
 }

@@ -61,6 +61,7 @@ pub fn plan(effect: &str) -> Plan {
 
 pub fn quote(number: &str) -> Stored {
     Stored {
+        former_number: None,
         object: "salesQuotes".into(),
         key: format!("key-of-{number}"),
         number: Some(number.into()),
@@ -163,6 +164,7 @@ impl Script {
     pub fn intend(&mut self, call: CallId, row: usize, effect: &str) -> WriteId {
         let id = WriteId::fresh();
         self.push(Event::Intent(Box::new(Intent {
+            lookalikes: None,
             id,
             call,
             row,

@@ -39,7 +39,12 @@ async fn pages_of_any_size_and_outcome_are_the_trail_backwards(engine: Engine) {
         script.conclude(outcome(call, 0, CallStatus::Unknown, Vec::new()));
         script.answer(call, CallStatus::Unknown);
         if let Some(happened) = happened {
-            script.push(Event::Settled(Settlement { write, by: "ana".into(), happened }));
+            script.push(Event::Settled(Settlement {
+                write,
+                by: Some("ana".into()),
+                happened,
+                outcome: None,
+            }));
         }
         script.commit(&store).await;
     }

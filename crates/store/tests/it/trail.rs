@@ -45,7 +45,7 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
     let edits = values(&[("amount", "-12.50")]);
     script.decide(
         approval,
-        Ruling::Approved { by: "bo".into(), edits: edits.clone(), plans: vec![] },
+        Ruling::Approved { by: "bo".into(), edits: edits.clone(), plans: vec![], comment: None },
     );
     (script.context.acting_user, script.context.configuration) = ("bo".into(), 2);
     let write = script.intend(approved, 0, "approved");
@@ -64,6 +64,8 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
     let run = script.answer(approved, CallStatus::Ok).end().commit(&store).await;
 
     let base = CallRecord {
+        comments: Vec::new(),
+        files: Vec::new(),
         time: early(1),
         run,
         call: rejected,
@@ -151,7 +153,12 @@ async fn a_bulk_call_has_a_record_for_each_write(engine: Engine) {
     script.conclude(outcome(call, 0, Denied, vec![]));
     let write = script.intend(call, 1, "lost");
     script.conclude(outcome(call, 1, Unknown, vec![]));
-    script.push(Event::Settled(Settlement { write, by: "bo".into(), happened: true }));
+    script.push(Event::Settled(Settlement {
+        write,
+        by: Some("bo".into()),
+        happened: true,
+        outcome: None,
+    }));
     script.intend(call, 2, "on its way");
     script.commit(&store).await;
 

@@ -2,14 +2,13 @@
 
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, Subcommand};
-use countersign::journal::{ApprovalId, WriteId};
+use countersign::journal::ApprovalId;
 use countersign::{Choice, Decide, Inbox};
-use serde_json::json;
 
 use crate::cli::{As, Global};
-use crate::run;
 use crate::screen::{self, print, say};
 use crate::session::Session;
+use crate::{run, unknown_writes};
 
 #[derive(Args)]
 pub struct Approvals {
@@ -31,6 +30,9 @@ enum Command {
         /// Edit a value first, such as quantity=5 or salesQuoteLines.2.quantity=5
         #[arg(long = "set", value_name = "FIELD=VALUE", value_parser = edit)]
         edits: Vec<(String, String)>,
+        /// It is kept in the audit trail
+        #[arg(long)]
+        comment: Option<String>,
     },
     /// Answer an agent's question, and carry the run on
     Answer { id: ApprovalId, text: String },
@@ -41,12 +43,19 @@ enum Command {
         #[arg(long)]
         reason: Option<String>,
     },
-    /// The writes whose outcome is unknown, with the records that look like their effect
+    /// The writes whose outcome is unknown, with what was sent and what a look finds
     Unknown,
-    /// Say whether an unknown write happened
+    /// Say whether an unknown write happened, or have a look in Business Central settle it
     #[command(group(ArgGroup::new("finding").required(true)))]
     Settle {
-        id: WriteId,
+        /// A write's id, or a call's for all of its unknown writes
+        id: String,
+        /// Settle only what Business Central proves
+        #[arg(long, group = "finding")]
+        by_reading: bool,
+        /// Do not ask for confirmation
+        #[arg(long)]
+        yes: bool,
         #[arg(long, group = "finding")]
         happened: bool,
         #[arg(long, group = "finding")]
@@ -64,7 +73,7 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
     let inbox = user.user.as_ref().map_or_else(|| runtime.inbox(), |it| runtime.work(it).inbox());
     let (id, decide) = match command.unwrap_or(Command::List) {
         Command::List => return list(global, &inbox).await,
-        Command::Unknown => return unknown(global, &inbox).await,
+        Command::Unknown => return unknown_writes::list(global, &inbox).await,
         Command::Show { id } => {
             let approval = inbox.approval(id).await?;
             return print(global, &approval, |approval| {
@@ -73,15 +82,16 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
                 approval.changes.iter().try_for_each(|change| say!("{}", change.summary))
             });
         }
-        Command::Settle { id, happened, .. } => {
-            runtime.approvals(&user.resolve(&runtime).await?).settle(id, happened).await?;
-            let finding = if happened { "happened" } else { "did not happen" };
-            return print(global, &json!({"happened": happened}), |_| {
-                say!("Settled: it {finding}.")
-            });
+        Command::Settle { id, by_reading, happened, yes, .. } => {
+            let user = user.resolve(&runtime).await?;
+            if by_reading {
+                return unknown_writes::settle_by_reading(global, &runtime, &user, &id).await;
+            }
+            unknown_writes::confirm(happened, yes)?;
+            return unknown_writes::settle(global, &runtime, &user, &id, happened).await;
         }
-        Command::Approve { id, edits } => {
-            (id, Decide { values: edits.into_iter().collect(), ..Choice::Approve.into() })
+        Command::Approve { id, edits, comment: reason } => {
+            (id, Decide { values: edits.into_iter().collect(), reason, ..Choice::Approve.into() })
         }
         Command::Answer { id, text } => (id, Decide::answer(text)),
         Command::Reject { id, reason } => (id, Decide { reason, ..Choice::Reject.into() }),
@@ -116,38 +126,6 @@ async fn list(global: &Global, inbox: &Inbox) -> Result<()> {
             "There are writes with an unknown outcome: see `{} approvals unknown`.",
             global.program()
         )?;
-    }
-    Ok(())
-}
-
-async fn unknown(global: &Global, inbox: &Inbox) -> Result<()> {
-    let writes = inbox.unknown_writes().await?;
-    if global.json {
-        return Ok(screen::json(&writes)?);
-    }
-    if writes.is_empty() {
-        say!("No write has an unknown outcome.")?;
-    }
-    for write in writes {
-        say!(
-            "{}  {} on {} in {}, sent for {} at {:.0}",
-            write.id,
-            write.operation,
-            write.tool,
-            write.company,
-            write.user,
-            write.sent
-        )?;
-        match write.matches {
-            Some(table) if table.rows.is_empty() => say!("No record matches it now.")?,
-            Some(table) => {
-                screen::table(&table)?;
-                if table.truncated {
-                    say!("More records match.")?;
-                }
-            }
-            None => say!("Its effect cannot be looked for from here: check in Business Central.")?,
-        }
     }
     Ok(())
 }

@@ -203,6 +203,8 @@ fn tell(record: &CallRecord) -> std::io::Result<()> {
     record.arguments.iter().try_for_each(|arguments| say!("    {arguments}"))?;
     record.edits.iter().try_for_each(|(field, value)| say!("    edited: {field} = {value}"))?;
     record.approvers.iter().try_for_each(|by| say!("    approved by {by}"))?;
+    record.comments.iter().try_for_each(|it| say!("    {} wrote: {:?}", it.by, it.text))?;
+    record.files.iter().try_for_each(|name| say!("    file: {name}"))?;
     record.rejections.iter().try_for_each(|it| {
         say!("    rejected by {}: {}", it.by, it.reason.as_deref().unwrap_or_default())
     })?;

@@ -18,6 +18,7 @@ mod screen;
 mod serve;
 mod serving;
 mod session;
+mod unknown_writes;
 mod upkeep;
 mod work;
 mod workloads;

@@ -110,19 +110,7 @@ fn child_cells(
 /// Lines up rows that need not have the same columns.
 fn table(rows: impl Iterator<Item = Cells>) -> Table {
     let mut table = Table::default();
-    for cells in rows {
-        let mut row = Vec::new();
-        for (column, value) in cells {
-            let at = table.columns.iter().position(|it| *it == column).unwrap_or_else(|| {
-                table.columns.push(column);
-                table.columns.len() - 1
-            });
-            row.resize(row.len().max(at + 1), Value::Null);
-            row[at] = value;
-        }
-        table.rows.push(row);
-    }
-    table.rows.iter_mut().for_each(|row| row.resize(table.columns.len(), Value::Null));
+    rows.for_each(|cells| table.push_named(cells));
     table
 }
 

@@ -42,6 +42,12 @@ pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> M
                     // Enter in a field presses a form's first button, and must not approve.
                     button hidden disabled {}
                     (particulars(approval, may_decide))
+                    @if may_decide {
+                        details {
+                            summary { "Add a comment" }
+                            (Field::text("comment", "Comment").id(format!("comment-{id}")).hint("It is kept in the audit trail with your approval."))
+                        }
+                    }
                     @if is_open { footer { (verdicts(approval, may_decide, reject)) } }
                 }))
             }

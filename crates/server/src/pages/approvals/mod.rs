@@ -5,7 +5,7 @@ mod unknown;
 mod values;
 
 use axum::Router;
-use axum::extract::Path;
+use axum::extract::{Path, Query};
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 use countersign_journal::{ApprovalId, CallStatus, Card, Subject};
@@ -28,7 +28,8 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/approvals/{id}/approve", post(approve))
         .route("/approvals/{id}/totals", post(totals))
         .route("/approvals/{id}/reject", post(reject))
-        .route("/writes/{id}", post(unknown::settle))
+        .route("/unknown-writes/{call}", post(unknown::settle))
+        .route("/unknown-writes/{call}/look", post(unknown::look))
 }
 
 /// What its documents come to, for a list. A column's sum would mislead without its label.
@@ -40,16 +41,16 @@ pub(super) fn total(card: &Card) -> Markup {
     }
 }
 
-async fn inbox(viewer: WorkVisitor) -> Shown {
+async fn inbox(viewer: WorkVisitor, Query(place): Query<unknown::Place>) -> Shown {
     let open = viewer.work.inbox().approvals().await?;
     let (mine, others): (Vec<_>, Vec<_>) =
         open.iter().partition(|it| it.approvers.admits(&viewer.user));
-    let unknown = viewer.work.inbox().unknown_writes().await?;
+    let unknown = unknown::cards(&viewer, place).await?;
     let body = html! {
-        @for write in &unknown { (unknown::card(&viewer, write)) }
+        @if let Some(cards) = &unknown { (cards) }
         @if !mine.is_empty() {
             (kit::section("Waiting for you", entries(&viewer, &mine)))
-        } @else if unknown.is_empty() {
+        } @else if unknown.is_none() {
             (kit::empty(
                 "Nothing waits for you",
                 "When an agent has a question, or a change that needs your confirmation, it appears here.",
@@ -118,8 +119,9 @@ async fn approve(
     Path(id): Path<ApprovalId>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Redirect> {
+    let reason = typed.iter().find(|(name, _)| name == "comment").map(|(_, text)| text.clone());
     let values = values::edits(&visitor.work.inbox().approval(id).await?.card, typed);
-    decide(&visitor, id, Decide { values, ..Choice::Approve.into() }).await
+    decide(&visitor, id, Decide { values, reason, ..Choice::Approve.into() }).await
 }
 
 /// Takes the form that would approve, and answers with a part of the page.

@@ -69,7 +69,7 @@ pub(super) async fn show(
         (remarks(&call))
         @if let Some(it) = &call.message { (kit::section("Request", html! { p.written { (it) } })) }
         @if let Some(write) = &call.write { (values(write)) }
-        @if !call.edits.is_empty() { (kit::section("Edited by the approver", pairs(&call.edits))) }
+        (edits(&call))
         @if let Some(it) = &call.arguments { (kit::section("What the agent asked for", kit::outline(it, usize::MAX))) }
     };
     Ok(page(&visitor, title(&call))
@@ -85,6 +85,8 @@ pub(super) async fn show(
 
 pub(super) fn remarks(call: &CallRecord) -> Markup {
     html! {
+        @if !call.files.is_empty() { p { "Files: " (call.files.join(", ")) } }
+        @for it in &call.comments { p.written { (it.by) " wrote: " q { (it.text) } } }
         @if let Some(it) = &call.reason { (kit::notice(Tone::Warning, it)) }
         @if let Some(it) = &call.detail { (kit::notice(Tone::Neutral, html! { "Business Central said: " (it) })) }
         @for it in &call.rejections {
@@ -97,6 +99,10 @@ pub(super) fn remarks(call: &CallRecord) -> Markup {
             }))
         }
     }
+}
+
+pub(super) fn edits(call: &CallRecord) -> Markup {
+    html! { @if !call.edits.is_empty() { (kit::section("Edited by the approver", pairs(&call.edits))) } }
 }
 
 fn pairs(values: &Values) -> Markup {

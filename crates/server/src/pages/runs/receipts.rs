@@ -32,7 +32,9 @@ pub(in crate::pages) fn render<'a>(changes: impl IntoIterator<Item = &'a ChangeV
 
 fn tone(change: &ChangeView) -> Tone {
     match change.status {
-        CallStatus::Ok if change.differences.is_empty() => Tone::Good,
+        CallStatus::Ok if change.differences.is_empty() && change.unattached.is_empty() => {
+            Tone::Good
+        }
         CallStatus::Pending => Tone::Info,
         _ => Tone::Warning,
     }
