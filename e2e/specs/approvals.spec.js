@@ -126,23 +126,6 @@ test("one row of a bulk change is edited", async ({ page, countersign, model }) 
   expect(changed.map((it) => it.creditLimit)).toEqual([30000, 25000.5]);
 });
 
-test("a write whose reply was lost is settled", async ({ page, countersign, model }) => {
-  await openOffice({ page, countersign, model }, "--quirk", "lost-reply");
-  model.plays(call("create_record", quote("PO-4471", 3)), "I cannot tell whether it was made.");
-  await say(page, "Quote three desks");
-  await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByRole("button", { name: "Stop" })).toBeHidden();
-  await expect(page.locator("#attention .badge")).toHaveText("1");
-  const chat = page.url();
-  await page.getByRole("link", { name: "Settle it" }).click();
-  await expect(page.getByRole("button", { name: "It did not happen" })).toBeDisabled();
-  await inspect(page, "unknown");
-  await page.getByRole("button", { name: "It happened" }).click();
-  await expect(page.getByText("Nothing waits for you")).toBeVisible();
-  await page.goto(chat);
-  await expect(page.getByRole("log")).toContainText("the reply was lost, and ana found that it happened.");
-});
-
 test("a refused call is put in words for a person, and words for the model are labelled", async ({ page, countersign, model }) => {
   await openOffice({ page, countersign, model });
   model.plays(

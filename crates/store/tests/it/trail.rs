@@ -183,6 +183,28 @@ async fn a_bulk_call_has_a_record_for_each_write(engine: Engine) {
     );
 }
 
+on_both_engines!(a_shared_number_does_not_join_the_trails_of_other_documents);
+async fn a_shared_number_does_not_join_the_trails_of_other_documents(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let mut runs = Vec::new();
+    // The first document is posted under the number that the second had as a draft.
+    for (key, former, number) in [("a", "1", "2"), ("b", "2", "3")] {
+        let mut script = Script::begin("ana", start("Post"), EARLY);
+        let call = script.call();
+        script.intend(call, 0, key);
+        let posted =
+            Stored { key: key.into(), former_number: Some(former.into()), ..quote(number) };
+        script.conclude(outcome(call, 0, CallStatus::Ok, vec![posted]));
+        runs.push(script.commit(&store).await);
+    }
+    for (number, expected) in [("1", &runs[..1]), ("2", &runs[..]), ("3", &runs[1..])] {
+        let filter = Filter { document: Some(number.into()), ..Filter::default() };
+        let found = store.search(&filter, None, 9).await.unwrap();
+        assert_eq!(Vec::from_iter(found.iter().rev().map(|it| it.0.run)), expected, "{number}");
+    }
+}
+
 on_both_engines!(the_trail_is_filtered_by_time_user_agent_run_and_document);
 async fn the_trail_is_filtered_by_time_user_agent_run_and_document(engine: Engine) {
     let database = engine.database().await;

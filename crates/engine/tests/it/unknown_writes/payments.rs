@@ -11,7 +11,9 @@ use super::{again, cards_after, evidence, world_with};
 async fn cash() -> (World, Relay) {
     let template = include_str!("../../../../config/templates/cash/tools.yaml");
     let template = parse(&template.replace("YOUR-PAYMENT-JOURNAL-CODE", "GENERAL"));
-    world_with(&template["tool_configurations"]["cash"]["tools"].to_string()).await
+    let payments = &template["tool_configurations"]["cash"]["tools"]["customerPayments"];
+    let tools = json!({"customerPaymentJournals": {}, "customerPayments": payments});
+    world_with(&tools.to_string()).await
 }
 
 fn payment(amount: i32) -> Value {
