@@ -23,5 +23,7 @@ mod runs;
 mod sign_offs;
 mod silence;
 mod sql;
+mod trails;
 mod undo;
+mod unknown_writes;
 mod writing;

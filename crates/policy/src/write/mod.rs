@@ -229,12 +229,14 @@ impl<'a> Case<'a> {
                 row: row.row,
                 plan: row.plan,
                 before: before.unwrap_or_default(),
+                lookalikes: None,
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
                 undoes: self.proposal.changes[row.row].undoes.as_ref().map(|it| it.write),
             },
             notes: row.filling.notes,
+            made: None,
         })
     }
 }

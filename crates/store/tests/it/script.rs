@@ -61,6 +61,7 @@ pub fn plan(effect: &str) -> Plan {
 
 pub fn quote(number: &str) -> Stored {
     Stored {
+        former_number: None,
         object: "salesQuotes".into(),
         key: format!("key-of-{number}"),
         number: Some(number.into()),
@@ -164,6 +165,7 @@ impl Script {
         let id = WriteId::fresh();
         self.push(Event::Intent(Box::new(Intent {
             undoes: None,
+            lookalikes: None,
             id,
             call,
             row,

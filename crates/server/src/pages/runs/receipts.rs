@@ -48,7 +48,9 @@ fn of_call(changes: &[&ChangeView]) -> Markup {
 
 fn tone(change: &ChangeView) -> Tone {
     match change.status {
-        CallStatus::Ok if change.differences.is_empty() => Tone::Good,
+        CallStatus::Ok if change.differences.is_empty() && change.unattached.is_empty() => {
+            Tone::Good
+        }
         CallStatus::Pending => Tone::Info,
         _ => Tone::Warning,
     }
