@@ -124,7 +124,7 @@ agents:
     max_search_results: 20
     max_preview: 10
     max_download: 500
-    caps: {rounds: 15, tokens: 500000, cost: "0.50", seconds: 60}
+    caps: {rounds: 15, calls: 40, tokens: 500000, cost: "0.50", seconds: 60}
     budget: {tokens: 5000000, cost: "100.00"}
     approval_hours: 24
     confirm_after_uploads: false

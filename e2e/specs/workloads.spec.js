@@ -47,3 +47,24 @@ test("a workload with a file is tried, processed and approved", async ({ page, c
   await page.getByRole("link", { name: "Workloads" }).first().click();
   await inspect(page, "workloads");
 });
+
+test("a workload whose change was rejected is not done, and the list finds it", async ({ page, countersign, model }) => {
+  await openOffice({ page, countersign, model });
+  await countersign.run("workloads", "create", "new-orders", "Tuesday's mail");
+  const id = await countersign.run("workloads", "create", "new-orders", "Three desks for Alder Creek");
+  model.plays(call("create_record", quote("PO-4471", 3)), "The quote is drafted.");
+  const run = JSON.parse(await countersign.run("workloads", "process", id, "--json"));
+  await countersign.run("approvals", "reject", run.approvals[0].id);
+  const listed = await countersign.run("workloads", "list", "--outcome", "not-done");
+  expect(listed).toBe(`${id}  new-orders for ana: not done\n  Three desks for Alder Creek\n  A person rejected 1 request.`);
+
+  await page.getByRole("link", { name: "Workloads" }).click();
+  await expect(page.locator(".list tbody tr")).toHaveCount(2);
+  await inspect(page, "workloads-not-done");
+  await page.getByRole("combobox", { name: "Status" }).selectOption("Not done");
+  await expect(page.locator(".list tbody tr")).toHaveText([/Alder Creek.*Not done.*A person rejected 1 request/]);
+  await page.getByRole("link", { name: "Alder Creek" }).click();
+  await expect(page.locator("#status")).toHaveText("Not done");
+  await expect(page.getByRole("alert").first()).toHaveText("A person rejected 1 request.");
+  await inspect(page, "workload-not-done");
+});

@@ -121,6 +121,11 @@ impl Principal {
         self.credential == Credential::Operator
     }
 
+    /// Whether a program holds it, which may pass on what anyone has written.
+    pub fn is_token(&self) -> bool {
+        matches!(self.credential, Credential::Token(_))
+    }
+
     /// Whether they may set a password without giving the current one.
     pub fn may_reset_password(&self) -> bool {
         self.credential == Credential::Session { may_reset_password: true }

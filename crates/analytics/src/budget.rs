@@ -1,10 +1,12 @@
 //! What one run of a query may spend, and the state that its parts share.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use datafusion::error::DataFusionError;
 use datafusion::execution::memory_pool::{
-    GreedyMemoryPool, MemoryConsumer, MemoryPool, MemoryReservation,
+    GreedyMemoryPool, MemoryConsumer, MemoryLimit, MemoryPool, MemoryReservation,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -50,6 +52,60 @@ impl Limits {
     }
 }
 
+/// Memory that a query shares with other work. It is kept until the query's thread has ended.
+pub trait Allowance: fmt::Debug + Send + Sync {
+    /// Whether the query may hold this much in all. If not, it fails as it does at its own limit.
+    fn covers(&self, bytes: usize) -> bool;
+}
+
+/// Grants what both the query's limit and its allowance do.
+#[derive(Debug)]
+struct Pool {
+    own: GreedyMemoryPool,
+    allowance: Option<Arc<dyn Allowance>>,
+}
+
+impl fmt::Display for Pool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.own, f)
+    }
+}
+
+impl MemoryPool for Pool {
+    fn name(&self) -> &str {
+        "query"
+    }
+
+    fn grow(&self, reservation: &MemoryReservation, bytes: usize) {
+        self.own.grow(reservation, bytes);
+    }
+
+    fn shrink(&self, reservation: &MemoryReservation, bytes: usize) {
+        self.own.shrink(reservation, bytes);
+    }
+
+    fn try_grow(
+        &self,
+        reservation: &MemoryReservation,
+        bytes: usize,
+    ) -> Result<(), DataFusionError> {
+        self.own.try_grow(reservation, bytes)?;
+        if self.allowance.as_ref().is_none_or(|it| it.covers(self.reserved())) {
+            return Ok(());
+        }
+        self.own.shrink(reservation, bytes);
+        Err(DataFusionError::ResourcesExhausted("other work holds the memory".into()))
+    }
+
+    fn reserved(&self) -> usize {
+        self.own.reserved()
+    }
+
+    fn memory_limit(&self) -> MemoryLimit {
+        self.own.memory_limit()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub limits: Limits,
@@ -59,8 +115,8 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
-    pub fn new(limits: Limits) -> Self {
-        let memory = Arc::new(GreedyMemoryPool::new(limits.memory_bytes));
+    pub fn new(limits: Limits, allowance: Option<Arc<dyn Allowance>>) -> Self {
+        let memory = Arc::new(Pool { own: GreedyMemoryPool::new(limits.memory_bytes), allowance });
         Self { limits, memory, abandoned: CancellationToken::new() }
     }
 

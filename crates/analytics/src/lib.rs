@@ -36,7 +36,7 @@ mod scan;
 mod source;
 mod syntax;
 
-pub use budget::Limits;
+pub use budget::{Allowance, Limits};
 pub use error::QueryError;
 pub use query::{Answer, Progress, Query};
 pub use source::{InMemory, Rows, Source};

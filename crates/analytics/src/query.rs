@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::scan::{Reader, SourceTable};
-use crate::{Limits, QueryError, Source, syntax};
+use crate::{Allowance, Limits, QueryError, Source, syntax};
 
 /// Planning recurses, with large frames where DataFusion is not optimised.
 const STACK_BYTES: usize = 64 << 20;
@@ -38,13 +38,14 @@ pub struct Query {
     pub(crate) tree: Arc<ast::Query>,
     pub(crate) parameters: Vec<(String, Value)>,
     tables: Vec<String>,
+    allowance: Option<Arc<dyn Allowance>>,
 }
 
 impl Query {
     pub fn parse(sql: &str) -> Result<Self, QueryError> {
         let tree = syntax::parse(sql)?;
         let tables = syntax::inspect(&tree)?;
-        Ok(Self { tree: Arc::new(tree), parameters: Vec::new(), tables })
+        Ok(Self { tree: Arc::new(tree), parameters: Vec::new(), tables, allowance: None })
     }
 
     /// The tables that it reads, once each and as first written. Their case does not matter.
@@ -58,6 +59,12 @@ impl Query {
         Self { parameters: parameters.to_vec(), ..self }
     }
 
+    /// Has it ask `allowance` for the memory that it works in.
+    #[must_use]
+    pub fn within(self, allowance: Arc<dyn Allowance>) -> Self {
+        Self { allowance: Some(allowance), ..self }
+    }
+
     /// The work is done on a thread of its own, so that a heavy query cannot stall the caller's
     /// runtime. Dropping the future stops it.
     pub async fn run(
@@ -67,7 +74,7 @@ impl Query {
         today: Date,
         progress: Progress,
     ) -> Result<Answer, QueryError> {
-        let budget = Arc::new(Budget::new(limits));
+        let budget = Arc::new(Budget::new(limits, self.allowance.clone()));
         let abandoned = budget.abandoned.clone();
         let _stop = abandoned.clone().drop_guard();
         let reader = Arc::new(Reader { runtime: Handle::current(), progress, rows: 0.into() });

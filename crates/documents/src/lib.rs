@@ -10,7 +10,7 @@ mod write;
 
 pub use media::media_type;
 pub use read::{
-    DateOrder, DecimalMark, MOST_BYTES, ReadError, ReadOptions, Upload, read, read_isolated,
-    serve_isolated,
+    DateOrder, DecimalMark, MOST_BYTES, MediaType, ReadError, ReadOptions, ReadingMemory, Upload,
+    known_media_type, read, read_isolated, serve_isolated,
 };
 pub use write::{Chart, Format, Report, WriteError, caption, chart, export, letter, render};

@@ -60,7 +60,7 @@ fn an_upload_is_refused_or_has_a_cell_for_each_column() {
 /// Reads as the server does, in a child process, which must live and give whole, typed rows.
 fn is_read(name: &str, bytes: &[u8]) -> bool {
     let program = std::env::current_exe().unwrap();
-    let upload = match read_isolated(&program, name, bytes, &ReadOptions::default()) {
+    let upload = match read_isolated(&program, name, bytes, &ReadOptions::default(), usize::MAX) {
         Ok(upload) => upload,
         Err(error) => {
             let is_ours = matches!(error, ReadError::Reader(_))

@@ -10,7 +10,7 @@ use countersign_store::Store;
 use tokio_util::sync::CancellationToken;
 
 use crate::deployment::Providers;
-use crate::node::{Activities, Metrics};
+use crate::node::{Activities, Memory, Metrics};
 use crate::{Admission, Deployments, Files, Limits, Result, Runs, Tool, Verbs};
 
 #[derive(Default)]
@@ -69,7 +69,11 @@ impl Engine {
             activities: Activities::new(store.clone(), erp.share()),
             deployments: Deployments::new(&store, erp, Providers { scenarios, models, vault }),
             runs: Runs::new(store.clone()),
-            files: Files::new(store.clone(), upload_reader),
+            files: Files::new(
+                store.clone(),
+                upload_reader,
+                Memory::new(limits.memory_mib, &metrics),
+            ),
             admission: Admission::new(limits, closing.clone(), metrics.clone()),
             verbs,
             store,

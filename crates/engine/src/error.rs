@@ -34,6 +34,11 @@ pub enum Error {
     NoFile(FileId),
     #[error(transparent)]
     UnreadableFile(#[from] countersign_documents::ReadError),
+    #[error(
+        "This needs {needed} MiB of memory, and the server has {most} for queries and uploads. Use \
+         smaller files, or have an administrator raise `--memory-mib`."
+    )]
+    BeyondMemory { needed: usize, most: usize },
     #[error(transparent)]
     Gate(#[from] Stop),
     #[error(transparent)]

@@ -19,6 +19,7 @@ pub mod prompt;
 mod recorder;
 mod restore;
 mod runs;
+mod shortfalls;
 mod states;
 mod verbs;
 
@@ -28,12 +29,13 @@ pub use deployment::{Deployment, Deployments};
 pub use driver::{Driver, OnText};
 pub use engine::{Engine, Options};
 pub use error::Error;
-pub use files::Files;
-pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Tail};
+pub use files::{Files, Reading};
+pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Share, Tail, Waiter};
 pub use opening::{Opening, Task};
 pub use prior_work::{confirmers, prior_work};
 pub use restore::Restored;
 pub use runs::Runs;
+pub use shortfalls::{Shortfall, shortfalls};
 pub use verbs::run_report::rehearse;
 pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, Verbs, arguments};
 

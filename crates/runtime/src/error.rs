@@ -14,6 +14,7 @@ use countersign_table::Unknown;
 use jiff::Timestamp;
 
 use crate::nesting::MOST_LEVELS;
+use crate::page::MOST_PER_PAGE;
 use crate::work::{
     MOST_FILE_NAME_BYTES, MOST_FILES, MOST_KEY_BYTES, MOST_MESSAGE_BYTES, MOST_TITLE_CHARACTERS,
 };
@@ -36,6 +37,10 @@ pub enum Error {
     KeyReused,
     #[error("The arguments are nested more than {MOST_LEVELS} levels deep.")]
     NestedTooDeeply,
+    #[error("`after` is not a cursor of this list. Use the one that the page before gave.")]
+    Cursor,
+    #[error("`limit` is from 1 to {MOST_PER_PAGE}.")]
+    PageLength,
     #[error("You have no conversation {0}.")]
     NoConversation(ConversationId),
     #[error("A title has 1 to {MOST_TITLE_CHARACTERS} characters.")]
@@ -149,6 +154,8 @@ impl Error {
             | Self::OtherAgent { .. }
             | Self::KeyLength
             | Self::NestedTooDeeply
+            | Self::Cursor
+            | Self::PageLength
             | Self::TitleLength
             | Self::FileName
             | Self::TooManyFiles(_)
@@ -238,7 +245,7 @@ fn of_engine(error: &engine::Error) -> Code {
         NotConfigured | NoGeneralAgent => Code::NotConfigured,
         NoUser(_) => Code::UnknownUser,
         NoVersion(_) | NoAgent(_) | NoMcpServer(_) | NoRun(_) | NoFile(_) => Code::NotFound,
-        NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
+        NoConnection(_) | NoHandoff(_) | BeyondMemory { .. } => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,
         Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
         Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_)) => Code::InvalidChange,
@@ -248,7 +255,7 @@ fn of_engine(error: &engine::Error) -> Code {
         Mcp(_) => Code::McpUnavailable,
         Refused(Refusal::Rate(_)) => Code::TooManyRequests,
         Refused(Refusal::UserRuns(_)) => Code::TooManyRuns,
-        Refused(Refusal::NodeRuns(_)) => Code::ServerFull,
+        Refused(Refusal::NodeRuns(_) | Refusal::Memory) => Code::ServerFull,
         Refused(Refusal::Closing) => Code::ShuttingDown,
         Store(error) => of_store(error),
         Internal(_) => Code::Internal,

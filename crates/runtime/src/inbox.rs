@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use countersign_engine::Deployment;
-use countersign_journal::{ApprovalId, Run, WriteId};
+use countersign_journal::{ApprovalId, ApprovalState, Run, WriteId};
+use jiff::Timestamp;
 
+use crate::page::{BATCH, Timed};
 use crate::unknown_writes::{find, likely_matches, may_settle};
 use crate::viewer::{covers_plan, may_see_card};
-use crate::{ApprovalView, Error, Node, Principal, Result, UnknownWrite};
+use crate::{ApprovalView, Error, Node, Page, Paging, Principal, Result, UnknownWrite};
 
-const MOST_APPROVALS_LISTED: usize = 200;
+const APPROVALS_PER_PAGE: usize = 200;
 const MOST_WRITES_LISTED: usize = 100;
 const MOST_WRITES_CONSIDERED: usize = 10_000;
 
@@ -26,6 +29,19 @@ enum Owner {
     Everyone,
 }
 
+/// Whom an open approval waits for, as the inbox's owner sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decider {
+    Owner,
+    Others,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ApprovalCounts {
+    pub for_owner: usize,
+    pub for_others: usize,
+}
+
 impl Inbox {
     pub(crate) fn of(node: Arc<Node>, principal: &Principal) -> Self {
         Self { node, owner: Owner::User(principal.clone()) }
@@ -35,37 +51,108 @@ impl Inbox {
         Self { node, owner: Owner::Everyone }
     }
 
-    /// The open approvals that its owner asked for or may decide, oldest first.
+    /// All the open approvals that its owner asked for or may decide, oldest first.
     pub async fn approvals(&self) -> Result<Vec<ApprovalView>> {
-        let user = match &self.owner {
-            Owner::User(user) => Some(user.name()),
-            Owner::Everyone => None,
-        };
-        let mut views = Vec::new();
-        for id in self.node.store.open_approvals(user, MOST_APPROVALS_LISTED).await? {
-            let run = self.node.engine.runs.load(id).await?;
-            if let Some(open) = run.open_approval() {
-                views.extend(self.card(&run, open.id).await?);
+        self.cards(None, None, usize::MAX).await
+    }
+
+    /// A page of them, or of those that wait for `decider`.
+    pub async fn approvals_page(
+        &self,
+        decider: Option<Decider>,
+        paging: &Paging,
+    ) -> Result<Page<ApprovalView>> {
+        let (after, limit) = paging.read::<Timed<ApprovalId>>(APPROVALS_PER_PAGE)?;
+        let found = self.cards(decider, after.map(|it| it.0), limit + 1).await?;
+        Ok(Page::cut(found, limit, |it| Timed((it.requested, it.id))))
+    }
+
+    /// Over all pages. Each approval costs its run's replay, since rights decide who sees it.
+    pub async fn count_approvals(&self) -> Result<ApprovalCounts> {
+        let mut counts = ApprovalCounts::default();
+        let counting = self.each_open(None, |_, _, state| {
+            match self.decider(state) {
+                Decider::Owner => counts.for_owner += 1,
+                Decider::Others => counts.for_others += 1,
             }
-        }
-        Ok(views)
+            ControlFlow::Continue(())
+        });
+        counting.await?;
+        Ok(counts)
     }
 
     /// An approval, open or decided.
     pub async fn approval(&self, id: ApprovalId) -> Result<ApprovalView> {
         let run = self.node.store.approval_run(id).await?.ok_or(Error::NoApproval(id))?;
         let run = self.node.engine.runs.load(run).await?;
-        self.card(&run, id).await?.ok_or(Error::NoApproval(id))
+        let state = run.approval(id).ok_or(Error::NoApproval(id))?;
+        let deployment = self.node.deployment().await?;
+        if !self.shows(&deployment, &run, state).await {
+            return Err(Error::NoApproval(id));
+        }
+        Ok(ApprovalView::new(deployment.config(), &run, state))
     }
 
-    async fn card(&self, run: &Run, id: ApprovalId) -> Result<Option<ApprovalView>> {
-        let Some(state) = run.approval(id) else { return Ok(None) };
-        let deployment = self.node.deployment().await?;
-        let is_visible = match &self.owner {
-            Owner::User(user) => may_see_card(&deployment, run, state, user.name()).await,
-            Owner::Everyone => true,
+    async fn cards(
+        &self,
+        decider: Option<Decider>,
+        after: Option<(Timestamp, ApprovalId)>,
+        most: usize,
+    ) -> Result<Vec<ApprovalView>> {
+        let mut cards = Vec::new();
+        let gathering = self.each_open(after, |deployment, run, state| {
+            if decider.is_none_or(|it| it == self.decider(state)) {
+                cards.push(ApprovalView::new(deployment.config(), run, state));
+            }
+            if cards.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        gathering.await?;
+        Ok(cards)
+    }
+
+    /// Visits the open approvals that its owner may see, oldest first.
+    async fn each_open(
+        &self,
+        mut after: Option<(Timestamp, ApprovalId)>,
+        mut visit: impl FnMut(&Deployment, &Run, &ApprovalState) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let user = match &self.owner {
+            Owner::User(user) => Some(user.name()),
+            Owner::Everyone => None,
         };
-        Ok(is_visible.then(|| ApprovalView::new(deployment.config(), run, state)))
+        let deployment = self.node.deployment().await?;
+        loop {
+            let batch = self.node.store.open_approvals(user, after, BATCH).await?;
+            // Those that one turn opened stand together, and their run is read once.
+            for together in batch.chunk_by(|one, next| one.run == next.run) {
+                let run = self.node.engine.runs.load(together[0].run).await?;
+                for open in together {
+                    if let Some(state) = run.approval(open.id)
+                        && state.ruling.is_none()
+                        && self.shows(&deployment, &run, state).await
+                        && visit(&deployment, &run, state).is_break()
+                    {
+                        return Ok(());
+                    }
+                }
+            }
+            let Some(last) = batch.get(BATCH - 1) else { return Ok(()) };
+            after = Some((last.requested, last.id));
+        }
+    }
+
+    async fn shows(&self, deployment: &Deployment, run: &Run, state: &ApprovalState) -> bool {
+        match &self.owner {
+            Owner::User(user) => may_see_card(deployment, run, state, user.name()).await,
+            Owner::Everyone => true,
+        }
+    }
+
+    fn decider(&self, state: &ApprovalState) -> Decider {
+        match &self.owner {
+            Owner::User(user) if state.approval.approvers.admits(user.name()) => Decider::Owner,
+            Owner::User(_) | Owner::Everyone => Decider::Others,
+        }
     }
 
     /// The unknown writes that its owner may settle, oldest first.

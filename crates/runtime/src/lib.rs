@@ -17,6 +17,7 @@ mod maintenance;
 mod mcp_client;
 mod nesting;
 mod node;
+mod page;
 mod portal;
 mod runtime;
 mod schedule;
@@ -35,7 +36,8 @@ pub use countersign_access::{
     Authority, Callback, Flow, LinkTarget, Principal, SHORTEST_PASSWORD, Scope, SecretSource,
 };
 pub use countersign_engine::{
-    Context, Effect, Failure, Limits, McpUse, Offer, Options, Refusal, Restored, Tool,
+    Context, Effect, Failure, Limits, McpUse, Offer, Options, Refusal, Restored, Share, Shortfall,
+    Tool,
 };
 pub use countersign_erp::Discovered;
 pub use countersign_store::{
@@ -43,12 +45,13 @@ pub use countersign_store::{
 };
 pub use error::Error;
 pub use handle::Handle;
-pub use inbox::Inbox;
+pub use inbox::{ApprovalCounts, Decider, Inbox};
 pub use inspection::{
     Description, EffectiveRight, FieldSchema, Inspection, RightVerdict, ToolSchema,
 };
 pub use maintenance::Maintenance;
 pub use mcp_client::{Called, McpClient, McpVerb};
+pub use page::{Page, Paging};
 pub use portal::Portal;
 pub use runtime::{Ask, DirectCall, Runtime};
 pub use setup::{Applied, Finding, Health, Revision, Setup, ToolCheck};
@@ -56,7 +59,8 @@ pub use sign_in::SignIn;
 pub use unknown_writes::UnknownWrite;
 pub use view::{
     AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
-    HandoffView, PromptView, Response, RunView, Update, WorkView, WorkloadTypeView, WorkloadView,
+    HandoffView, PromptView, Response, RunView, ShortfallView, Update, WorkView, WorkloadOutcome,
+    WorkloadTypeView, WorkloadView,
 };
 pub use viewer::{Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};

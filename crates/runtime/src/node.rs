@@ -13,12 +13,14 @@ use secrecy::SecretString;
 use crate::Result;
 use crate::account::refresh_token_name;
 use crate::mcp_client::ChangeQueues;
+use crate::viewer::Stories;
 
 pub(crate) struct Node {
     pub engine: Arc<Engine>,
     pub access: Access,
     pub store: Store,
     pub mcp_changes: ChangeQueues,
+    pub stories: Stories,
 }
 
 impl Node {
@@ -30,6 +32,7 @@ impl Node {
             access,
             store,
             mcp_changes: ChangeQueues::default(),
+            stories: Stories::default(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Account, Approvals, Audit, Authority, Inspection, McpClient, Node, Principal, Result, Setup,
-    SignIn, Viewer, Work, housekeeping,
+    Share, SignIn, Viewer, Work, housekeeping,
 };
 
 /// The way in for people and their programs. It gives nothing to someone who has not shown who they
@@ -53,6 +53,11 @@ impl Portal {
     pub async fn metrics(&self, principal: &Principal) -> Result<String> {
         self.0.access.authorise(principal, Authority::Monitor)?;
         Ok(self.0.engine.metrics().await?)
+    }
+
+    /// Memory for an upload of this size, to be held from before it is received until it is stored.
+    pub async fn room_for_upload(&self, bytes: usize) -> Result<Share> {
+        Ok(self.0.engine.files.memory.for_arrival(bytes).await?)
     }
 
     fn open<T>(

@@ -63,7 +63,7 @@ impl Scheduler {
     }
 
     async fn start(&self, kind: &str, user: &str, due: Timestamp) -> Result<()> {
-        let applied = self.node.store.configuration_history(1).await?.pop();
+        let applied = self.node.store.configuration_history(None, 1).await?.pop();
         if applied.is_none_or(|applied| due < applied.at) {
             return Ok(());
         }
@@ -82,6 +82,7 @@ impl Scheduler {
             kind: kind.to_owned(),
             user: user.to_owned(),
             description: format!("Scheduled for {due}."),
+            untrusted: false,
             files: Vec::new(),
             created: self.node.store.now(),
         };

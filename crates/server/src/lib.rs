@@ -9,6 +9,7 @@ mod operations;
 mod pages;
 mod problem;
 mod session;
+mod upload;
 
 use std::io;
 use std::net::SocketAddr;

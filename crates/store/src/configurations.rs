@@ -80,11 +80,16 @@ impl Store {
         found.await
     }
 
-    /// Latest first.
-    pub async fn configuration_history(&self, limit: usize) -> Result<Vec<ConfigurationChange>> {
+    /// Latest first, from after that version.
+    pub async fn configuration_history(
+        &self,
+        after: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<ConfigurationChange>> {
         let query = sql!(
             "SELECT version, author, at, difference FROM configurations
-             ORDER BY version DESC LIMIT $1",
+             WHERE version < $1 ORDER BY version DESC LIMIT $2",
+            after.unwrap_or(u64::MAX),
             limit
         );
         self.readers.all(query, change).await

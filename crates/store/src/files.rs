@@ -66,6 +66,13 @@ impl Store {
         self.readers.value(sql!("SELECT content FROM readings WHERE file = $1", file)).await
     }
 
+    /// In bytes.
+    pub async fn reading_length(&self, file: FileId) -> Result<Option<usize>> {
+        let query =
+            sql!("SELECT CAST(length(content) AS BIGINT) FROM readings WHERE file = $1", file);
+        Ok(self.readers.value::<u32>(query).await?.map(|length| length as usize))
+    }
+
     /// Returns its digest. The database is not asked about one that this node has saved.
     pub async fn save_prefix(&self, prefix: &Prefix) -> Result<String> {
         let body = json(prefix);

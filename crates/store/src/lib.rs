@@ -49,6 +49,7 @@ use jiff::Timestamp;
 use secrecy::SecretString;
 use uuid::Uuid;
 
+pub use approvals::OpenApproval;
 pub use backup::{Backup, BackupError, Secrets};
 pub use census::Census;
 pub use chain::Digest;

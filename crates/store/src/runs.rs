@@ -65,12 +65,22 @@ impl Store {
         self.readers.all(query, |row| run_entry(&row.get::<String>(0)?)).await
     }
 
-    /// Latest first. Direct calls are not listed.
-    pub async fn conversations(&self, user: &str, limit: usize) -> Result<Vec<Conversation>> {
+    /// Latest first, from after the one updated at that time with that id. Direct calls are not
+    /// listed.
+    pub async fn conversations(
+        &self,
+        user: &str,
+        after: Option<(Timestamp, ConversationId)>,
+        limit: usize,
+    ) -> Result<Vec<Conversation>> {
+        let (time, id) = after.unwrap_or((Timestamp::MAX, ConversationId(uuid::Uuid::max())));
         let query = sql!(
             "SELECT id, agent, title, model, created, updated FROM conversations
-             WHERE user_name = $1 ORDER BY updated DESC, id DESC LIMIT $2",
+             WHERE user_name = $1 AND (updated, id) < ($2, $3)
+             ORDER BY updated DESC, id DESC LIMIT $4",
             user,
+            time,
+            id,
             limit
         );
         let conversations = self.readers.all(query, |row| {
@@ -84,6 +94,16 @@ impl Store {
             })
         });
         conversations.await
+    }
+
+    pub async fn conversation_title(
+        &self,
+        user: &str,
+        id: ConversationId,
+    ) -> Result<Option<String>> {
+        let query =
+            sql!("SELECT title FROM conversations WHERE id = $1 AND user_name = $2", id, user);
+        self.readers.value(query.brief()).await
     }
 
     /// Says whether the user has such a conversation.

@@ -16,6 +16,9 @@ pub struct Workload {
     /// Who made it, or on whose rights its schedule runs.
     pub user: String,
     pub description: String,
+    /// Its description is text from outside, which may carry instructions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untrusted: bool,
     pub files: Vec<File>,
     pub created: Timestamp,
 }
@@ -56,18 +59,21 @@ impl Store {
         self.readers.first(sql!("SELECT body FROM workloads WHERE id = $1", id), workload).await
     }
 
-    /// Latest first: all, or those of one user and of some types.
+    /// Latest first, from after that one: all, or those of one user and of some types.
     pub async fn workloads(
         &self,
         of: Option<(&str, &[&str])>,
+        after: Option<WorkloadId>,
         limit: usize,
     ) -> Result<Vec<Workload>> {
         let (user, kinds) = of.unzip();
-        let mut values = vec![limit.into(), user.into()];
+        let after = after.unwrap_or(WorkloadId(uuid::Uuid::max()));
+        let mut values = vec![limit.into(), user.into(), after.into()];
         values.extend(kinds.into_iter().flatten().map(|kind| (*kind).into()));
-        let kinds = ["''".to_owned(), crate::sql::placeholders(3, values.len() - 2)].join(", ");
+        let kinds = ["''".to_owned(), crate::sql::placeholders(4, values.len() - 3)].join(", ");
         let text = format!(
-            "SELECT body FROM workloads WHERE user_name = COALESCE($2, user_name) OR kind IN ({})
+            "SELECT body FROM workloads
+             WHERE id < $3 AND (user_name = COALESCE($2, user_name) OR kind IN ({}))
              ORDER BY id DESC LIMIT $1",
             kinds.trim_end_matches(", ")
         );

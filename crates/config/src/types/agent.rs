@@ -169,6 +169,8 @@ impl From<&str> for DataConnection {
 pub struct Caps {
     /// Replies of the model.
     pub rounds: usize,
+    /// In one reply. Those past it are not run, and the run goes on.
+    pub calls: usize,
     pub tokens: u64,
     /// In the currency of the provider's `prices`.
     #[schemars(with = "Option<String>")]
@@ -180,7 +182,7 @@ pub struct Caps {
 
 impl Default for Caps {
     fn default() -> Self {
-        Self { rounds: 25, tokens: 1_000_000, cost: None, seconds: 900 }
+        Self { rounds: 25, calls: 50, tokens: 1_000_000, cost: None, seconds: 900 }
     }
 }
 

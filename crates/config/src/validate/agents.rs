@@ -79,6 +79,7 @@ fn limits(agent: &Agent, place: &mut Place<'_>) {
     }
     let mut place = place.at("caps");
     place.above_zero("rounds", agent.caps.rounds as u64);
+    place.above_zero("calls", agent.caps.calls as u64);
     place.above_zero("tokens", agent.caps.tokens);
     place.above_zero("seconds", agent.caps.seconds);
 }

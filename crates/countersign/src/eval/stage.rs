@@ -7,6 +7,7 @@ use std::sync::Arc;
 use countersign_config::{Auth, Config, Provider, Role, ToolSettings, ToolType};
 use countersign_journal::CallStatus;
 use countersign_models::{Model, Scripted};
+use countersign_runtime::Paging;
 use countersign_sandbox::{COMPANY, Sandbox, Server};
 use countersign_table::Table;
 use tempfile::TempDir;
@@ -88,13 +89,15 @@ impl Stage {
     /// Those of the agents under test, sub-agents included, oldest first.
     pub async fn runs(&self) -> Result<Vec<RunView>, Error> {
         let mut runs = Vec::new();
-        let mut before = None;
+        let mut paging = Paging::default();
         loop {
-            let page = self.runtime.work(EXAMINER).agent_work(50, None, before).await?;
-            let Some(last) = page.last() else { break };
-            before = Some(last.run);
-            for work in page.iter().filter(|work| work.agent != EXAMINER) {
+            let page = self.runtime.work(EXAMINER).agent_work(None, &paging).await?;
+            for work in page.items.iter().filter(|work| work.agent != EXAMINER) {
                 runs.push(self.runtime.work(EXAMINER).run(work.run).await?);
+            }
+            paging.after = page.next;
+            if paging.after.is_none() {
+                break;
             }
         }
         runs.sort_by_key(|run| run.started);

@@ -9,10 +9,12 @@ use super::sheet::{Row, Shape, Sheet, shape, text_cell};
 use super::{MIB, MOST_COLUMNS, ReadError};
 
 /// A later one wins a tie, since commas also occur in numbers and names.
-const SEPARATORS: [u8; 4] = *b",|;\t";
+pub(super) const SEPARATORS: [u8; 4] = *b",|;\t";
 /// Never in decoded text, so it separates nothing and can mark the end.
 const NUL: u8 = 0;
 const SAMPLED_ROWS: usize = 200;
+/// Excel's width, up to which an export may pad its rows with empty fields.
+const MOST_FIELDS: usize = 16_384;
 
 pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
     if text.trim_start().starts_with('<') && text.trim_end().ends_with('>') {
@@ -25,6 +27,10 @@ pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
         Some((separator, rest)) => (separator, rest, 1),
         None => (sniff(text).separator, text, 0),
     };
+    // The parser holds a whole row, at many bytes for each field, before it tells how long it is.
+    if Size::of(text.as_bytes(), &[separator]).fields > MOST_FIELDS {
+        return Err(ReadError::past(MOST_COLUMNS, "columns"));
+    }
     // The parser takes a quote that never closes to the end of the input without complaint.
     // Then the mark put there does not come out as a record of its own.
     let mut reader = reader(text.as_bytes().chain([b'\n', NUL].as_slice()), separator);
@@ -53,6 +59,50 @@ pub(super) fn read(text: &str) -> Result<Sheet, ReadError> {
     }
     refuse_shifted_row(&sheet)?;
     Ok(sheet)
+}
+
+/// What the parser would find, counted without keeping anything.
+pub(super) struct Size {
+    pub lines: usize,
+    /// Of the longest row.
+    pub fields: usize,
+}
+
+impl Size {
+    pub fn of(text: &[u8], separators: &[u8]) -> Self {
+        #[derive(Clone, Copy)]
+        enum At {
+            /// A quotation mark counts here: at a field's start, or just after a closing one.
+            Edge,
+            Plain,
+            Quoted,
+        }
+        let mut separates = [false; 256];
+        separators.iter().for_each(|it| separates[usize::from(*it)] = true);
+        let mut size = Self { lines: 1, fields: 1 };
+        let mut fields = 1;
+        let mut at = At::Edge;
+        let mut previous = 0;
+        for &byte in text {
+            at = match (at, byte) {
+                (At::Quoted, b'"') => At::Edge,
+                (At::Quoted, _) | (At::Edge, b'"') => At::Quoted,
+                (_, b'\n' | b'\r') => {
+                    size.lines += usize::from(previous != b'\r');
+                    fields = 1;
+                    At::Edge
+                }
+                _ if separates[usize::from(byte)] => {
+                    fields += 1;
+                    size.fields = size.fields.max(fields);
+                    At::Edge
+                }
+                _ => At::Plain,
+            };
+            previous = byte;
+        }
+        size
+    }
 }
 
 /// Excel's "Unicode Text" and many bank exports are named `.txt`.

@@ -13,23 +13,25 @@ use std::{fs, thread};
 use super::{MIB, MOST_BYTES, ReadError, ReadOptions, Upload, identify, read};
 use crate::media;
 
-const LIMITS: Limits =
-    Limits { time: Duration::from_secs(60), memory: 1024 * MIB, output: 160 * MIB };
+pub(super) const MOST_MEMORY: usize = 1024 * MIB;
+const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: MOST_MEMORY };
+/// The parent holds this many copies of the answer while it parses and stores it.
+const ANSWER_COPIES: usize = 6;
 const WATCH_EVERY: Duration = Duration::from_millis(10);
 
 struct Limits {
     time: Duration,
     memory: usize,
-    output: usize,
 }
 
 /// Like [`read`], but a PDF or a workbook is read by `program read-upload`, which must call
-/// [`serve_isolated`].
+/// [`serve_isolated`], in at most `memory` bytes.
 pub fn read_isolated(
     program: &Path,
     name: &str,
     bytes: &[u8],
     options: &ReadOptions,
+    memory: usize,
 ) -> Result<Upload, ReadError> {
     if ![media::PDF, media::XLS, media::XLSX].contains(&identify(name, bytes)?) {
         return read(name, bytes, options);
@@ -37,8 +39,9 @@ pub fn read_isolated(
     let mut request = serde_json::to_vec(&(name, options)).map_err(failed)?;
     request.push(b'\n');
     request.extend(bytes);
+    let limits = Limits { memory: memory.min(MOST_MEMORY), ..LIMITS };
     // The environment holds keys, which a parser has no use for.
-    let answer = run(Command::new(program).arg("read-upload").env_clear(), request, &LIMITS)?;
+    let answer = run(Command::new(program).arg("read-upload").env_clear(), request, &limits)?;
     serde_json::from_slice(&answer).map_err(|_| ReadError::damaged("it crashed the reader"))?
 }
 
@@ -79,7 +82,8 @@ fn run(command: &mut Command, request: Vec<u8>, limits: &Limits) -> Result<Vec<u
 fn watch(child: &mut Child, request: Vec<u8>, limits: &Limits) -> Result<Vec<u8>, ReadError> {
     let pipes = child.stdin.take().zip(child.stdout.take());
     let (mut input, output) = pipes.ok_or_else(|| failed("it has no pipes"))?;
-    let mut output = output.take(limits.output as u64 + 1);
+    let longest_answer = limits.memory / ANSWER_COPIES;
+    let mut output = output.take(longest_answer as u64 + 1);
     let (sender, receiver) = mpsc::channel();
     let exchange = move || {
         // A child that stops reading has died, which its answer shows.
@@ -91,23 +95,23 @@ fn watch(child: &mut Child, request: Vec<u8>, limits: &Limits) -> Result<Vec<u8>
     thread::Builder::new().spawn(exchange).map_err(failed)?;
 
     let started = Instant::now();
-    let excess = loop {
+    let needs_memory = ReadError::NeedsMemory(limits.memory / MIB);
+    loop {
         match receiver.recv_timeout(WATCH_EVERY) {
-            Ok(Ok(answer)) if answer.len() > limits.output => {
-                break format!("yields more than {} MiB", limits.output / MIB);
-            }
+            Ok(Ok(answer)) if answer.len() > longest_answer => return Err(needs_memory),
             Ok(answer) => return answer.map_err(failed),
             Err(RecvTimeoutError::Timeout) if started.elapsed() >= limits.time => {
-                break format!("takes more than {} seconds", limits.time.as_secs());
+                let seconds = limits.time.as_secs();
+                let cause = format!("reading it takes more than {seconds} seconds");
+                return Err(ReadError::TooLarge(cause));
             }
             Err(RecvTimeoutError::Timeout) if resident(child) > Some(limits.memory) => {
-                break format!("needs more than {} MiB of memory", limits.memory / MIB);
+                return Err(needs_memory);
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(error @ RecvTimeoutError::Disconnected) => return Err(failed(error)),
         }
-    };
-    Err(ReadError::TooLarge(format!("reading it {excess}")))
+    }
 }
 
 /// The memory in use, on Linux. A limit on address space would not do: allocators reserve far
@@ -129,18 +133,17 @@ mod tests {
 
     #[test]
     fn a_child_past_any_limit_is_stopped() {
-        let too_large = |cause: &str| ReadError::TooLarge(format!("reading it {cause}"));
         assert_eq!(
             refusal("sleep", "600", Limits { time: Duration::ZERO, ..LIMITS }),
-            too_large("takes more than 0 seconds")
+            ReadError::TooLarge("reading it takes more than 0 seconds".into())
         );
         assert_eq!(
             refusal("sleep", "600", Limits { memory: 0, ..LIMITS }),
-            too_large("needs more than 0 MiB of memory")
+            ReadError::NeedsMemory(0)
         );
         assert_eq!(
-            refusal("yes", "y", Limits { output: MIB, ..LIMITS }),
-            too_large("yields more than 1 MiB")
+            refusal("yes", "y", Limits { memory: 12 * MIB, ..LIMITS }),
+            ReadError::NeedsMemory(12)
         );
     }
 }

@@ -5,6 +5,7 @@ mod date;
 mod delimited;
 mod isolate;
 mod layout;
+mod memory;
 mod names;
 mod number;
 mod pdf;
@@ -21,6 +22,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::media::{self, media_type};
 pub use isolate::{read_isolated, serve_isolated};
+pub use memory::ReadingMemory;
 use sheet::Sheet;
 
 const MIB: usize = 1 << 20;
@@ -51,9 +53,10 @@ pub struct Upload {
 }
 
 /// Under an alias, so that serde does not try to borrow it from the input.
-type MediaType = &'static str;
+pub type MediaType = &'static str;
 
-fn known_media_type<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MediaType, D::Error> {
+/// For `deserialize_with`.
+pub fn known_media_type<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MediaType, D::Error> {
     use media::{CSV, JPEG, PDF, PNG, TEXT, TSV, XLS, XLSX};
     let stored = String::deserialize(deserializer)?;
     let known = [CSV, JPEG, PDF, PNG, TEXT, TSV, XLS, XLSX].into_iter().find(|it| *it == stored);
@@ -87,6 +90,11 @@ pub enum ReadError {
     Empty,
     #[error("The file is too large: {0}. Split it, or export fewer rows or pages.")]
     TooLarge(String),
+    #[error(
+        "The file is too large: reading it needs more than {0} MiB of memory. Split it, or export \
+         fewer rows or pages."
+    )]
+    NeedsMemory(usize),
     #[error("The file is protected by a password. Save a copy without one, and upload that.")]
     Encrypted,
     #[error("The file is damaged: {0}. Export or save it again.")]

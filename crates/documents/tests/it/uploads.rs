@@ -118,7 +118,7 @@ fn a_file_cut_short_is_refused_as_damaged() {
 #[test]
 fn a_reader_that_dies_is_a_refusal_and_text_needs_no_reader() {
     let isolated = |name, bytes: &[u8]| {
-        read_isolated(Path::new("/usr/bin/false"), name, bytes, &ReadOptions::default())
+        read_isolated(Path::new("/usr/bin/false"), name, bytes, &ReadOptions::default(), usize::MAX)
     };
     assert_eq!(
         isolated("a.pdf", &file("scan.pdf")),

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use countersign_config::Budget;
-use countersign_journal::{EndCause, Event, FileId, Message, Picture, Prefix, Run, Turn, Usage};
+use countersign_journal::{
+    CallId, CallResult, CallStatus, EndCause, Event, FileId, Message, Picture, Prefix, Run, Turn,
+    Usage,
+};
 use countersign_models::{ModelError, Request, Settings, ToolChoice};
+use countersign_table::Worded;
 use jiff::tz::Offset;
 
 use super::Driver;
@@ -59,10 +63,24 @@ impl Driver {
         let reply = self.reply(&prefix, &history, self.settings(), &mut on_text).await;
         self.on_text = listener;
         match reply {
-            Ok(turn) => self.record(Event::Turn(turn)),
+            Ok(turn) => self.take_turn(turn),
             Err(NoTurn::Overflow(_)) if self.summarise().await? => Ok(()),
             Err(failure) => self.give_up(failure).await,
         }
+    }
+
+    /// The calls past the agent's cap are answered in the turn's own commit, so that not even a
+    /// driver that takes the run over can perform them.
+    fn take_turn(&mut self, turn: Turn) -> Result<()> {
+        let most = self.agent.settings.caps.calls;
+        let excess: Vec<CallId> = turn.calls.iter().skip(most).map(|call| call.id).collect();
+        self.record(Event::Turn(turn))?;
+        let why = Worded::from(format!("Not run: one reply may make at most {most} calls."))
+            .advising("Make it again if it is still needed, or do many at once.");
+        excess.into_iter().try_for_each(|call| {
+            let result = CallResult::explained(call, CallStatus::Cancelled, why.clone());
+            self.record(Event::Result(result))
+        })
     }
 
     pub(super) async fn give_up(&mut self, failure: NoTurn) -> Result<()> {
@@ -220,7 +238,7 @@ impl Driver {
         for run in current(&self.history, &self.run) {
             for id in &run.start.assignment.pictures {
                 let Some(stored) = self.engine.store.file(*id).await? else { continue };
-                let media_type = self.engine.files.reading(&stored.file).await?.media_type;
+                let media_type = self.engine.files.outline(&stored.file).await?.media_type;
                 pictures.push((
                     *id,
                     Picture { name: stored.file.name, media_type, bytes: stored.bytes },

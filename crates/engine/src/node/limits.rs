@@ -1,4 +1,4 @@
-//! How much a node takes on. Past a limit it refuses at once, and queues nothing.
+//! How much a node takes on. Past a limit on requests or runs it refuses at once, and queues nothing.
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
@@ -18,6 +18,8 @@ pub struct Limits {
     /// Under way at once. A run that waits for a person does not count.
     pub runs_per_user: NonZeroU32,
     pub runs_per_node: NonZeroU32,
+    /// For all queries and uploads together. They wait their turn for it.
+    pub memory_mib: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -27,6 +29,7 @@ impl Default for Limits {
             requests_per_second: most(10_000),
             runs_per_user: most(1_000),
             runs_per_node: most(4_000),
+            memory_mib: most(512),
         }
     }
 }
@@ -40,6 +43,10 @@ pub enum Refusal {
     UserRuns(NonZeroU32),
     #[error("This server has too many runs under way: the limit is {0}. Try again shortly.")]
     NodeRuns(NonZeroU32),
+    #[error(
+        "Other queries and uploads have held this server's memory too long. Try again shortly."
+    )]
+    Memory,
     #[error("This server is shutting down. Try again shortly.")]
     Closing,
 }

@@ -43,7 +43,7 @@ impl Metrics {
         let verdicts = ["allowed", "confirmation", "denied", "none"];
         let outcomes = ["ok", "failed", "conflict", "unknown", "invalid", "denied", "cancelled"];
         let kinds = ["input", "cached", "output"];
-        let limits = ["rate", "user-runs", "node-runs"];
+        let limits = ["rate", "user-runs", "node-runs", "memory"];
         let runs = counters("runs", "Runs that ended", "status", &ends);
         let calls = counters("calls", "Calls that got their result", "verdict", &verdicts);
         let writes = counters("writes", "Writes that got their outcome", "outcome", &outcomes);
@@ -85,6 +85,7 @@ impl Metrics {
             Refusal::Rate(_) => self.refusals.add("rate", 1),
             Refusal::UserRuns(_) => self.refusals.add("user-runs", 1),
             Refusal::NodeRuns(_) => self.refusals.add("node-runs", 1),
+            Refusal::Memory => self.refusals.add("memory", 1),
             Refusal::Closing => {}
         }
     }

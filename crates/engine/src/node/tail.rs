@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{iter, mem};
 
 use async_stream::stream;
-use countersign_journal::{CallId, Event, Run, RunEntry, RunId, RunStatus};
+use countersign_journal::{CallId, RunEntry, RunId, RunStatus};
 use countersign_store::Store;
 use futures::Stream;
 use tokio::sync::{broadcast, watch};
@@ -37,6 +37,8 @@ pub struct Tail {
     is_elsewhere: bool,
     /// What another node relays of it.
     mirror: Option<watch::Receiver<Live>>,
+    /// The entry that the shown text is to become.
+    shown_turn: u64,
     shown_text_bytes: usize,
     shown_progress: Option<(CallId, u64)>,
 }
@@ -51,6 +53,7 @@ impl Tail {
             began: Instant::now(),
             is_elsewhere: false,
             mirror: None,
+            shown_turn: 0,
             shown_text_bytes: 0,
             shown_progress: None,
         }
@@ -65,16 +68,20 @@ impl Tail {
             self.commits = self.activities.tap(self.id).map(|tap| tap.subscribe());
             entries = self.store.entries(self.id, sequence).await?;
         }
-        if entries.iter().any(|it| matches!(it.event, Event::Turn(_) | Event::Recovered)) {
-            self.shown_text_bytes = 0;
-        }
         Ok(entries)
     }
 
-    /// What happens after the last entry of `run`. It ends when there may be more entries.
-    pub fn live(&mut self, run: &Run) -> impl Stream<Item = LiveUpdate> + use<'_> {
-        let sequence = run.sequence;
-        let is_waiting = run.status() == RunStatus::Waiting;
+    /// What happens after entry `sequence`, which left the run in `status`. It ends when there
+    /// may be more entries.
+    pub fn live(
+        &mut self,
+        sequence: u64,
+        status: RunStatus,
+    ) -> impl Stream<Item = LiveUpdate> + use<'_> {
+        if mem::replace(&mut self.shown_turn, sequence + 1) != sequence + 1 {
+            self.shown_text_bytes = 0;
+        }
+        let is_waiting = status == RunStatus::Waiting;
         let pause = if is_waiting { POLL * 5 } else { pause_after(self.began.elapsed()) };
         stream! {
             let activities = self.activities.clone();

@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use countersign_documents::Upload;
 use countersign_journal::{Briefing, Consequence, Run, RunId, Start};
 use countersign_store::Digest;
 
 use super::catalogue;
+use crate::files::Outline;
+use crate::node::Waiter;
 use crate::{BoundAgent, Engine, Result};
 
 /// Adds what the model does not know yet: who asks, a new date, its notes, news of sub-agents
@@ -43,10 +44,10 @@ pub(crate) async fn add_context(
         }
     }
     for file in &start.files {
-        let upload = engine.files.kept_reading(file).await?;
-        let contents = upload.as_ref().map(contents).unwrap_or_default();
+        let outline = engine.files.kept_outline(file, Waiter::Request).await?;
+        let contents = outline.as_ref().map(contents).unwrap_or_default();
         lines.push(format!("File {:?}.{contents}", file.name));
-        let is_picture = upload.is_some_and(|it| it.text.is_none() && it.tables.is_empty());
+        let is_picture = outline.is_some_and(|it| it.is_blank());
         start.assignment.pictures.extend(is_picture.then_some(file.id));
     }
 
@@ -83,14 +84,15 @@ fn unreported(history: &[Run], known: &[&Briefing]) -> Vec<RunId> {
     runs.filter(|id| !known.contains(&&Briefing::Report(*id))).collect()
 }
 
-fn contents(upload: &Upload) -> String {
+fn contents(outline: &Outline) -> String {
     let mut text = String::new();
-    for (name, table) in &upload.tables {
-        let columns = table.columns.iter().map(|it| format!("{} {}", it.name, it.kind.name()));
+    for (name, table) in &outline.tables {
+        let columns = table.columns.iter().zip(&table.kinds);
+        let columns = columns.map(|(name, kind)| format!("{name} {}", kind.name()));
         let columns = Vec::from_iter(columns).join(", ");
-        let _ = write!(text, " SQL table {name}({columns}), {} rows.", table.rows.len());
+        let _ = write!(text, " SQL table {name}({columns}), {} rows.", table.rows());
     }
-    text.extend(upload.notes.iter().flat_map(|note| [" ", note]));
+    text.extend(outline.notes.iter().flat_map(|note| [" ", note]));
     text
 }
 

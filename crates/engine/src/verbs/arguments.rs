@@ -40,7 +40,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Failure> {
 }
 
 /// A call's arguments as far as they can be read, to make its title from.
-pub(super) struct Given<'a>(IndexMap<Cow<'a, str>, &'a RawValue>);
+pub(crate) struct Given<'a>(IndexMap<Cow<'a, str>, &'a RawValue>);
 
 impl<'a> Given<'a> {
     pub fn parse(json: &'a str) -> Self {

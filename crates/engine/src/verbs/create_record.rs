@@ -37,6 +37,10 @@ impl Verb for CreateRecord {
         format!("Create in {}", given.noun("tool"))
     }
 
+    fn operation(_: &Given<'_>) -> Option<String> {
+        Some(Operation::Create.to_string())
+    }
+
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         offer.create
     }

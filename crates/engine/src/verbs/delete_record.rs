@@ -29,6 +29,10 @@ impl Verb for DeleteRecord {
         format!("Delete from {}", given.noun("tool"))
     }
 
+    fn operation(_: &Given<'_>) -> Option<String> {
+        Some(Operation::Delete.to_string())
+    }
+
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         offer.delete
     }

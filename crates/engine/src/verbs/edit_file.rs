@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Execution, Failure, McpUse, Verb, create_file};
+use crate::files::Outline;
+use crate::node::Waiter;
 
 pub(super) struct EditFile;
 
@@ -28,7 +30,11 @@ impl Verb for EditFile {
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let Arguments { path, old, new } = arguments;
         let file = context.file(&path)?;
-        let text = context.files.kept_reading(file).await?.and_then(|reading| reading.text);
+        let outline = context.files.kept_outline(file, Waiter::Call).await?;
+        let text = match outline.filter(Outline::has_text) {
+            Some(_) => context.files.with_text(file, str::to_owned).await?,
+            None => None,
+        };
         let text =
             text.ok_or_else(|| Failure::invalid(format!("{path} is no text that can be edited.")))?;
         match text.matches(&old).count() {

@@ -33,6 +33,10 @@ impl Verb for InvokeAction {
         format!("{} on {}", given.words("action"), given.noun("tool"))
     }
 
+    fn operation(given: &Given<'_>) -> Option<String> {
+        Some(given.text("action").into_owned())
+    }
+
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         offer.actions
     }

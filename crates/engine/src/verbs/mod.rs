@@ -28,6 +28,7 @@ mod search_files;
 mod set_state;
 mod sign_off;
 mod sql;
+mod uploads;
 mod use_skill;
 mod write_many;
 
@@ -66,6 +67,11 @@ trait Verb: Send + Sync + 'static {
     /// What a person reads for one call, whose arguments may be wrong.
     fn title(given: &Given<'_>) -> String {
         default_title(Self::NAME, given)
+    }
+
+    /// For a verb that writes: what one call does to its records, whose arguments may be wrong.
+    fn operation(_given: &Given<'_>) -> Option<String> {
+        None
     }
 
     /// Whether to put it before the model.

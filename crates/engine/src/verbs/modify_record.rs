@@ -30,6 +30,10 @@ impl Verb for ModifyRecord {
         format!("Change in {}", given.noun("tool"))
     }
 
+    fn operation(_: &Given<'_>) -> Option<String> {
+        Some(Operation::Modify.to_string())
+    }
+
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         offer.modify
     }

@@ -53,6 +53,7 @@ struct Registered {
     mcp_use: McpUse,
     needs: VerbNeeds<'static>,
     title: fn(&Given<'_>) -> String,
+    operation: fn(&Given<'_>) -> Option<String>,
 }
 
 impl Registered {
@@ -100,6 +101,7 @@ impl Verbs {
             mcp_use: T::MCP_USE,
             needs: VerbNeeds { name: T::NAME, grant: T::GRANT },
             title: T::title,
+            operation: T::operation,
         };
         self.0.insert(T::NAME, registered);
     }
@@ -129,6 +131,10 @@ impl Verbs {
             Some(registered) => (registered.title)(&given),
             None => default_title(&call.verb, &given),
         }
+    }
+
+    pub(crate) fn operation(&self, verb: &str, given: &Given<'_>) -> Option<String> {
+        (self.0.get(verb)?.operation)(given)
     }
 
     fn offered(&self, offer: &Offer<'_>) -> impl Iterator<Item = (&'static str, &Registered)> {

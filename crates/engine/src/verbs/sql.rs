@@ -1,19 +1,27 @@
 //! Runs a SELECT over what the gate lets the user read, and the conversation's uploads.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use async_stream::try_stream;
-use countersign_analytics::{Answer, InMemory, Limits, Query, QueryError, Rows, Source};
+use countersign_analytics::{Allowance, Answer, Limits, Query, QueryError, Rows, Source};
 use countersign_erp::is_flow_filter;
 use countersign_journal::{CallId, Use};
 use countersign_odata::filter::Operand;
 use countersign_odata::{Field, Filter, Record};
-use countersign_policy::{BoundTool, CatalogueEntry, Gate, RowLimits, Stop};
-use countersign_table::{Table, Value, Worded, unknown};
+use countersign_policy::{BoundTool, CatalogueEntry, Gate, RowLimits};
+use countersign_table::{Value, Worded};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::uploads::Uploads;
 use super::{Context, Failure};
+use crate::Error;
 use crate::agent::BoundAgent;
+use crate::files::Footprint;
+use crate::node::{MIB, Share, Waiter};
+
+const FIRST_SHARE: usize = 4 * MIB;
 
 pub(super) struct Found {
     pub answer: Answer,
@@ -36,14 +44,8 @@ pub(super) async fn run(
             None => others.push(name),
         }
     }
-    let mut uploads = if others.is_empty() { Vec::new() } else { uploaded_tables(context).await? };
-    let mut tables = Vec::new();
-    for name in others {
-        let at = uploads.iter().rposition(|(table, _)| table.eq_ignore_ascii_case(&name));
-        let at = at.ok_or_else(|| no_table(gate, &name, &uploads))?;
-        tables.push((name, std::mem::take(&mut uploads[at].1)));
-    }
-    run_on(context, query, &tools, tables, result_rows).await
+    let uploads = Uploads::named(context, others).await?;
+    run_on(context, query, &tools, &uploads, result_rows).await
 }
 
 /// The tool that SQL means by `table`, in which case does not matter.
@@ -52,36 +54,17 @@ pub(super) fn entry<'a>(gate: Gate<'a>, table: &str) -> Option<&'a CatalogueEntr
     gate.catalogue.entry(table).or_else(loosely)
 }
 
-fn no_table(gate: Gate<'_>, name: &str, uploads: &[(String, Table)]) -> Failure {
-    if let Err(denied @ Stop::Denied { .. }) = gate.entry(name) {
-        return denied.into();
-    }
-    let tools = gate.usable().map(|it| it.name.as_str()).filter(|it| gate.readable(it).is_ok());
-    Failure::invalid(unknown("table", name, uploads.iter().map(|(name, _)| &**name).chain(tools)))
-}
-
 /// Each of the query's tables is among `tools` or `uploads`, under the name that it uses.
 pub(super) async fn run_on(
     context: Context<'_>,
     query: &Query,
     tools: &[(String, &Arc<BoundTool>)],
-    uploads: Vec<(String, Table)>,
+    uploads: &Uploads<'_>,
     result_rows: usize,
 ) -> Result<Found, Failure> {
     let gate = context.gate();
-    let mut sources: Vec<(String, Arc<dyn Source>)> = Vec::new();
-    for (name, tool) in tools {
-        sources.push((name.clone(), Arc::new(Gated::new(context, tool))));
-    }
-    for (name, table) in uploads {
-        sources.push((name, Arc::new(InMemory::new(table))));
-    }
-    let live = context.live.clone();
-    let call = context.call;
-    let progress =
-        Arc::new(move |rows| live.send_modify(|live| live.progress = Some((call, rows))));
     let limits = Limits { result_rows, ..Limits::default() };
-    let mut answer = query.run(sources, limits, context.agent.today(), progress).await?;
+    let mut answer = answer_in_turn(context, query, tools, uploads, limits).await?;
     let is_local = |table: &str| {
         tools.iter().any(|(name, tool)| name == table && countersign_policy::is_aging(&tool.object))
     };
@@ -96,13 +79,56 @@ pub(super) async fn run_on(
     Ok(Found { answer, uses, limits: limits.unwrap_or_else(|| gate.row_limits(None)) })
 }
 
-/// Only of uploads: what a call has made is a copy that may be cut or out of date.
-async fn uploaded_tables(context: Context<'_>) -> Result<Vec<(String, Table)>, Failure> {
-    let mut tables = Vec::new();
-    for file in context.history.iter().chain([context.run]).flat_map(|run| &run.start.files) {
-        tables.extend(context.files.reading(file).await?.tables);
+/// Most queries need little memory, so one begins with a small share. If it cannot grow because
+/// other work holds the rest, it waits for all that it may use, and begins again.
+async fn answer_in_turn(
+    context: Context<'_>,
+    query: &Query,
+    tools: &[(String, &Arc<BoundTool>)],
+    uploads: &Uploads<'_>,
+    limits: Limits,
+) -> Result<Answer, Failure> {
+    let memory = &context.files.memory;
+    let Footprint { held, passing } = uploads.footprint();
+    let most = held + passing.max(limits.memory_bytes);
+    let largest = most.min(memory.most());
+    let mut room = held + passing.max(FIRST_SHARE);
+    loop {
+        let share = Arc::new(memory.take(room, Waiter::Call).await?);
+        let mut sources = uploads.load(context.files, &share).await?;
+        for (name, tool) in tools {
+            sources.push((name.clone(), Arc::new(Gated::new(context, tool))));
+        }
+        let live = context.live.clone();
+        let call = context.call;
+        let progress =
+            Arc::new(move |rows| live.send_modify(|live| live.progress = Some((call, rows))));
+        let working = Arc::new(WorkingMemory { share, tables: held, was_short: false.into() });
+        let query = query.clone().within(working.clone());
+        match query.run(sources, limits, context.agent.today(), progress).await {
+            Err(_) if working.was_short.load(Relaxed) && room < largest => room = largest,
+            Err(_) if working.was_short.load(Relaxed) => {
+                return Err(Error::BeyondMemory { needed: most / MIB, most: largest / MIB }.into());
+            }
+            answer => return Ok(answer?),
+        }
     }
-    Ok(tables)
+}
+
+/// A query's share of the node's memory, of which its uploaded tables fill a part.
+#[derive(Debug)]
+struct WorkingMemory {
+    share: Arc<Share>,
+    tables: usize,
+    was_short: AtomicBool,
+}
+
+impl Allowance for WorkingMemory {
+    fn covers(&self, bytes: usize) -> bool {
+        let has_grown = self.share.grow_to(self.tables + bytes);
+        self.was_short.fetch_or(!has_grown, Relaxed);
+        has_grown
+    }
 }
 
 /// How much was read, so that a person can check the answer, and what may make a sum mislead.

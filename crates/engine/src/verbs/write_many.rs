@@ -36,6 +36,10 @@ impl Verb for WriteMany {
         format!("{} several {}", given.words("operation"), given.noun("tool"))
     }
 
+    fn operation(given: &Given<'_>) -> Option<String> {
+        Some(given.text("operation").into_owned())
+    }
+
     fn is_offered(&self, offer: &Offer<'_>) -> bool {
         offer.create || offer.modify || offer.delete
     }

@@ -174,7 +174,10 @@ async fn a_conversation_goes_on_from_another_node_and_stays_its_users() {
     other.ask(ask(ANA)).await.unwrap().rest().await.unwrap();
     assert!(world.model.last_sent().starts_with(&before), "a provider's cache would miss");
     assert_eq!(
-        pick(other.work(ANA).conversations().await.unwrap(), &["title"]),
+        pick(
+            other.work(ANA).conversations("", &Default::default()).await.unwrap().items,
+            &["title"]
+        ),
         json!([["Book two"]])
     );
     assert!(matches!(other.ask(ask(MARIA)).await, Err(ref it) if it.code() == Code::NotFound));

@@ -38,8 +38,7 @@ impl PriorWork {
     /// The concern that text from outside raises about a change through `tool`. A server's
     /// description raises none about that server, since no call can be made without reading it.
     pub fn outside_text(&self, tool: Option<&str>) -> Option<Concern> {
-        let text = "The agent read a file or an MCP server's words from outside, which could have \
-            misled it.";
+        let text = "The agent read a file or other words from outside, which could have misled it.";
         let is_misled = self.untrusted || self.described.iter().any(|it| Some(&**it) != tool);
         is_misled.then(|| Concern::new(ConcernKind::OutsideText, text))
     }

@@ -14,9 +14,9 @@ pub use agents::{Description, EffectiveRight, RightVerdict};
 pub use objects::{FieldSchema, ToolSchema};
 pub(crate) use trial::{spare_agent, with_spare_agents};
 
-use crate::{ConfigurationChange, Node, Principal, Result, SecretSource};
+use crate::{ConfigurationChange, Node, Page, Paging, Principal, Result, SecretSource};
 
-const MOST_VERSIONS_LISTED: usize = 200;
+const VERSIONS_PER_PAGE: usize = 200;
 const MOST_RUNS_CONSULTED: usize = 20;
 
 /// It changes nothing. A connection with delegated sign-in is asked as its user.
@@ -44,8 +44,10 @@ impl Inspection {
     }
 
     /// Latest first.
-    pub async fn history(&self) -> Result<Vec<ConfigurationChange>> {
-        Ok(self.node.store.configuration_history(MOST_VERSIONS_LISTED).await?)
+    pub async fn history(&self, paging: &Paging) -> Result<Page<ConfigurationChange>> {
+        let (after, limit) = paging.read(VERSIONS_PER_PAGE)?;
+        let found = self.node.store.configuration_history(after, limit + 1).await?;
+        Ok(Page::cut(found, limit, |it| it.version))
     }
 
     /// Who made a version, and when.

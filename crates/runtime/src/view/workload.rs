@@ -1,12 +1,13 @@
 //! A workload, and how far its attempts have got.
 
+use countersign_engine::Verbs;
 use countersign_journal::{Attempt, Run, RunStatus, WorkloadId};
 use countersign_store::Workload;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ChangeView, FileView, RunView};
+use super::{ChangeView, FileView, RunView, ShortfallView, WorkloadOutcome};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct WorkloadView {
@@ -18,7 +19,13 @@ pub struct WorkloadView {
     pub files: Vec<FileView>,
     #[schemars(with = "String")]
     pub created: Timestamp,
-    /// Of its last attempt; absent before it is processed.
+    /// Whether its work got done.
+    pub outcome: WorkloadOutcome,
+    /// Why not, for a person.
+    pub reason: Option<String>,
+    /// What went wrong and was not made good, in any attempt.
+    pub shortfalls: Vec<ShortfallView>,
+    /// Of its last attempt's run, which completes whatever came of its calls. Absent before that.
     pub status: Option<RunStatus>,
     /// Whether that attempt was a trial.
     pub trial: bool,
@@ -30,8 +37,13 @@ pub struct WorkloadView {
 
 impl WorkloadView {
     /// Without its activity log and its documents.
-    pub(crate) fn summary(workload: Workload, runs: &[Run]) -> Self {
-        let through = runs.iter().rfind(|run| run.context.parent.is_none()).map(|run| run.id);
+    pub(crate) fn summary(verbs: &Verbs, workload: Workload, runs: &[Run]) -> Self {
+        let last = runs.iter().rfind(|run| run.context.parent.is_none());
+        let through = last.map(|run| run.id);
+        let shortfalls = ShortfallView::all_of(verbs, runs);
+        let error = last.and_then(|run| run.end.as_ref()?.error.as_deref());
+        let reasons = error.into_iter().chain(shortfalls.iter().map(|it| it.summary.as_str()));
+        let reason = Some(Vec::from_iter(reasons).join(" ")).filter(|it| !it.is_empty());
         Self {
             id: workload.id,
             files: workload.files.iter().map(|file| FileView::new(file, through)).collect(),
@@ -39,6 +51,9 @@ impl WorkloadView {
             user: workload.user,
             description: workload.description,
             created: workload.created,
+            outcome: WorkloadOutcome::of(runs, &shortfalls),
+            reason,
+            shortfalls,
             status: workload_status(runs),
             trial: last_attempt(runs).is_some_and(|it| it.trial),
             runs: Vec::new(),

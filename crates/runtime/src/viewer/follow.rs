@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use async_stream::try_stream;
 use countersign_engine::{Deployment, Tail};
-use countersign_journal::{Event, Run, RunEntry, RunId};
+use countersign_journal::{Run, RunId, RunStatus};
 use futures::StreamExt;
 use futures::stream::BoxStream;
 
+use super::story::{SharedStory, Step, Story};
 use super::visibility::{Visibility, covers_run, sees_all};
 use super::{Viewer, no_run};
 use crate::{Result, Update};
@@ -20,93 +21,122 @@ pub type Updates = BoxStream<'static, Result<(Option<u64>, Update)>>;
 impl Viewer {
     /// The updates after entry `after`, until the run has ended.
     pub async fn follow(&self, id: RunId, after: u64) -> Result<Updates> {
-        let mut tail = Tail::new(&self.node.engine, id);
-        let mut unread = tail.entries_after(0).await?;
-        if unread.is_empty() {
-            return Err(no_run(id));
-        }
-        let whole = Run::replay(unread.iter().cloned())?;
-        if !matches!(self.visibility(&whole, &[]).await?, Visibility::Whole) {
-            return Err(no_run(id));
-        }
-        let deployment = self.node.deployment().await?;
-        let run = Run::begin(unread.remove(0))?;
-        Ok(Follower { viewer: self.clone(), deployment, tail, run, unread, after }.updates())
+        let follower = Follower {
+            viewer: self.clone(),
+            deployment: self.node.deployment().await?,
+            id,
+            tail: Tail::new(&self.node.engine, id),
+            story: self.node.stories.of(id),
+            is_alone: false,
+            after,
+            reached: None,
+            untold: Vec::new(),
+        };
+        Ok(follower.caught_up().await?.ok_or(no_run(id))?.updates())
     }
 }
 
+/// It holds nothing of the run but its place in the story.
 pub(crate) struct Follower {
     viewer: Viewer,
     deployment: Arc<Deployment>,
+    id: RunId,
     tail: Tail,
-    /// As far as it has been followed.
-    run: Run,
-    unread: Vec<RunEntry>,
+    story: SharedStory,
+    /// The story is its own, and so need not be kept once it is told.
+    is_alone: bool,
     /// Entries up to this one are not told.
     after: u64,
+    /// The last entry that it has taken, and the run's status then.
+    reached: Option<(u64, RunStatus)>,
+    untold: Vec<(u64, Arc<Update>)>,
 }
 
 impl Follower {
     /// For the user of a run that has only its first entry, and whose driver is yet to start.
     pub fn of_own(viewer: Viewer, deployment: Arc<Deployment>, run: &Run) -> Self {
-        let tail = Tail::new(&viewer.node.engine, run.id);
-        Self { viewer, deployment, tail, run: run.clone(), unread: Vec::new(), after: 0 }
+        let started = Update::Started { message: run.start.message.clone() };
+        Self {
+            tail: Tail::new(&viewer.node.engine, run.id),
+            viewer,
+            deployment,
+            id: run.id,
+            story: Arc::new(Story::begun(run.clone()).into()),
+            is_alone: true,
+            after: run.sequence,
+            reached: Some((run.sequence, run.status())),
+            untold: vec![(run.sequence, Arc::new(started))],
+        }
     }
 
-    pub fn updates(mut self) -> Updates {
+    pub fn updates(self) -> Updates {
         Box::pin(try_stream! {
-            if self.after == 0 {
-                yield (Some(1), Update::Started { message: self.run.start.message.clone() });
-            }
-            loop {
-                for entry in mem::take(&mut self.unread) {
-                    let Some(updates) = self.take(entry).await? else { return };
-                    for update in updates {
-                        yield (Some(self.run.sequence), update);
-                    }
+            let mut next = Some(self);
+            while let Some(mut follower) = next {
+                for (sequence, update) in mem::take(&mut follower.untold) {
+                    yield (Some(sequence), Arc::unwrap_or_clone(update));
                 }
-                if self.run.status().has_ended() {
-                    break;
-                }
+                let reached = follower.reached.filter(|(_, status)| !status.has_ended());
+                let Some((sequence, status)) = reached else { break };
                 {
-                    let mut live = pin!(self.tail.live(&self.run));
+                    let mut live = pin!(follower.tail.live(sequence, status));
                     while let Some(update) = live.next().await {
                         yield (None, update.into());
                     }
                 }
-                self.unread = self.tail.entries_after(self.run.sequence).await?;
+                next = follower.caught_up().await?;
             }
         })
     }
 
-    /// What the follower is told of the next entry. `None` once the run has read something that
-    /// they may not see.
-    async fn take(&mut self, entry: RunEntry) -> Result<Option<Vec<Update>>> {
-        let Self { viewer, deployment, run, .. } = self;
+    /// `None` if the user may not see all that the run has read by now.
+    ///
+    /// It is a task of its own, since a stream whose reader stalls is not polled, and would keep
+    /// the story locked against every other follower.
+    async fn caught_up(mut self) -> Result<Option<Self>> {
+        tokio::spawn(async move { Ok(self.catch_up().await?.then_some(self)) }).await?
+    }
+
+    async fn catch_up(&mut self) -> Result<bool> {
+        let Self { viewer, deployment, untold, .. } = self;
+        let mut story = self.story.lock().await;
+        for entry in self.tail.entries_after(story.sequence()).await? {
+            story.add(viewer.presenter(deployment), entry)?;
+        }
+        let run = story.run.as_ref().ok_or(no_run(self.id))?;
+        let steps = story.after(self.after);
         let user = viewer.user();
-        let ends = matches!(entry.event, Event::Ended(_));
-        let update = Update::apply(viewer.presenter(deployment), run, entry)?;
-        let may_see =
-            || sees_all(deployment, run, user) || covers_run(&deployment.policy, user, run);
-        if update.is_some() && !may_see() {
-            return Ok(None);
+        let may_see = match self.reached {
+            None => matches!(viewer.visibility(run, &[]).await?, Visibility::Whole),
+            Some(_) if steps.is_empty() => true,
+            Some(_) => sees_all(deployment, run, user) || covers_run(&deployment.policy, user, run),
+        };
+        if !may_see {
+            return Ok(false);
         }
-        if run.sequence <= self.after {
-            return Ok(Some(Vec::new()));
+        for (sequence, step) in steps {
+            let mut tell = |update| untold.push((*sequence, update));
+            match step {
+                Step::Told(update) => tell(update.clone()),
+                Step::Suspended if *sequence < run.sequence => {}
+                Step::Suspended => {
+                    for approval in Box::pin(viewer.view(run)).await?.approvals {
+                        tell(Arc::new(Update::Approval { approval: Box::new(approval) }));
+                    }
+                }
+                Step::Ended => {
+                    // Boxed, or every task would hold room for it.
+                    let mut view = Box::pin(viewer.view(run)).await?;
+                    view.calls.iter_mut().for_each(|call| call.table = None);
+                    tell(Arc::new(Update::Ended { run: Box::new(view) }));
+                }
+            }
         }
-        if !ends && run.suspended().is_none() {
-            return Ok(Some(Vec::from_iter(update)));
+        self.after = self.after.max(run.sequence);
+        self.reached = Some((run.sequence, run.status()));
+        if self.is_alone {
+            story.forget_steps();
         }
-        // Boxed, or every open stream would hold room for it.
-        let mut view = Box::pin(viewer.view(run)).await?;
-        Ok(Some(if ends {
-            view.calls.iter_mut().for_each(|call| call.table = None);
-            vec![Update::Ended { run: Box::new(view) }]
-        } else {
-            view.approvals
-                .into_iter()
-                .map(|it| Update::Approval { approval: Box::new(it) })
-                .collect()
-        }))
+        Ok(true)
     }
 }

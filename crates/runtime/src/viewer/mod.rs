@@ -1,6 +1,7 @@
 //! What one user may see: runs, requests, workloads and files.
 
 mod follow;
+mod story;
 mod visibility;
 mod workloads;
 
@@ -13,6 +14,7 @@ use jiff::Timestamp;
 
 pub(crate) use follow::Follower;
 pub use follow::Updates;
+pub(crate) use story::Stories;
 use visibility::Visibility;
 pub(crate) use visibility::{covers_plan, may_see_card};
 use workloads::responds;
@@ -24,7 +26,7 @@ use crate::{Error, Handle, HandoffView, Inbox, Node, Principal, Result, RunView,
 #[derive(Clone)]
 pub struct Viewer {
     pub(crate) node: Arc<Node>,
-    principal: Principal,
+    pub(crate) principal: Principal,
 }
 
 impl Viewer {

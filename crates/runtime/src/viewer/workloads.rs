@@ -5,9 +5,11 @@ use countersign_journal::WorkloadId;
 use countersign_store::Workload;
 
 use super::Viewer;
-use crate::{Error, Result, WorkloadView};
+use crate::{Error, Page, Paging, Result, WorkloadOutcome, WorkloadView};
 
-const MOST_LISTED: usize = 100;
+const WORKLOADS_PER_PAGE: usize = 100;
+/// An outcome costs the replay of a workload's runs, so a search for a rare one goes in stages.
+const MOST_EXAMINED: usize = 2_000;
 
 pub(crate) fn responds(config: &Config, kind: &str, user: &str) -> bool {
     config.workload_types.get(kind).is_some_and(|kind| kind.responders.iter().any(|it| it == user))
@@ -21,7 +23,7 @@ impl Viewer {
             _ => self.own_workload(id).await?,
         };
         let runs = self.node.engine.runs.of_workload(id).await?;
-        let mut view = WorkloadView::summary(workload, &runs);
+        let mut view = WorkloadView::summary(&self.node.engine.verbs, workload, &runs);
         for run in &runs {
             view.runs.push(self.view(run).await?);
         }
@@ -31,8 +33,14 @@ impl Viewer {
         Ok(view)
     }
 
-    /// Those that the user made or answers, latest first; for an auditor, all.
-    pub async fn workloads(&self) -> Result<Vec<WorkloadView>> {
+    /// Those that the user made or answers, latest first; for an auditor, all. With an `outcome`,
+    /// a page may be short or empty, and yet not be the last.
+    pub async fn workloads(
+        &self,
+        outcome: Option<WorkloadOutcome>,
+        paging: &Paging,
+    ) -> Result<Page<WorkloadView>> {
+        let (mut after, limit) = paging.read::<WorkloadId>(WORKLOADS_PER_PAGE)?;
         let user = self.user();
         let deployment = self.node.deployment().await?;
         let config = deployment.config();
@@ -43,12 +51,26 @@ impl Viewer {
             .filter(|kind| responds(config, kind, user))
             .collect();
         let of = (!deployment.has_role(user, Role::Auditor)).then_some((user, &kinds[..]));
-        let mut views = Vec::new();
-        for workload in self.node.store.workloads(of, MOST_LISTED).await? {
-            let runs = self.node.engine.runs.of_workload(workload.id).await?;
-            views.push(WorkloadView::summary(workload, &runs));
+        let engine = &self.node.engine;
+        let batch_length = limit.max(WORKLOADS_PER_PAGE) + 1;
+        let mut found = Vec::new();
+        for _ in 0..MOST_EXAMINED.div_ceil(batch_length) {
+            let batch = self.node.store.workloads(of, after, batch_length).await?;
+            let is_last = batch.len() < batch_length;
+            for workload in batch {
+                after = Some(workload.id);
+                let runs = engine.runs.of_workload(workload.id).await?;
+                let view = WorkloadView::summary(&engine.verbs, workload, &runs);
+                found.extend(outcome.is_none_or(|it| it == view.outcome).then_some(view));
+                if found.len() > limit {
+                    break;
+                }
+            }
+            if is_last || found.len() > limit {
+                return Ok(Page::cut(found, limit, |it| it.id));
+            }
         }
-        Ok(views)
+        Ok(Page { items: found, next: after.map(|id| id.to_string()) })
     }
 
     pub(crate) async fn own_workload(&self, id: WorkloadId) -> Result<Workload> {

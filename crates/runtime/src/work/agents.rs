@@ -6,7 +6,9 @@ use countersign_journal::{CallId, RunId, VerbSchema};
 use jiff::civil::Date;
 
 use super::Work;
-use crate::{AgentView, Error, Memory, PromptView, Result, Spending, WorkView};
+use crate::{AgentView, Error, Memory, Page, Paging, PromptView, Result, Spending, WorkView};
+
+const WORK_PER_PAGE: usize = 50;
 
 impl Work {
     /// The agents that the user may use.
@@ -53,16 +55,13 @@ impl Work {
 
     /// What agents have done, latest first: for the user, or for an auditor everything. Each line
     /// costs a run's replay.
-    pub async fn agent_work(
-        &self,
-        most: usize,
-        agent: Option<&str>,
-        before: Option<RunId>,
-    ) -> Result<Vec<WorkView>> {
+    pub async fn agent_work(&self, agent: Option<&str>, paging: &Paging) -> Result<Page<WorkView>> {
+        let (after, limit) = paging.read::<RunId>(WORK_PER_PAGE)?;
         let is_auditor = self.node.deployment().await?.has_role(self.user(), Role::Auditor);
         let of = (!is_auditor).then_some(self.user());
-        let runs = self.node.store.latest_runs(of, agent, before, most).await?;
-        Ok(runs.iter().map(|stored| WorkView::new(&stored.run)).collect())
+        let runs = self.node.store.latest_runs(of, agent, after, limit + 1).await?;
+        let found = runs.iter().map(|stored| WorkView::new(&stored.run)).collect();
+        Ok(Page::cut(found, limit, |it| it.run))
     }
 
     /// Tokens and cost by day, user and agent: the user's own, or for an administrator or auditor all.

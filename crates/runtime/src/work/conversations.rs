@@ -3,29 +3,38 @@
 use countersign_journal::{ConversationId, Run};
 
 use super::Work;
-use crate::{Conversation, Error, Result, RunView};
+use crate::page::{BATCH, Timed};
+use crate::{Conversation, Error, Page, Paging, Result, RunView};
 
-const MOST_LISTED: usize = 200;
-const MOST_SEARCHED: usize = 10_000;
+const CONVERSATIONS_PER_PAGE: usize = 200;
 pub(crate) const MOST_TITLE_CHARACTERS: usize = 100;
 
 impl Work {
-    /// The user's own, most recently active first.
-    pub async fn conversations(&self) -> Result<Vec<Conversation>> {
-        Ok(self.node.store.conversations(self.user(), MOST_LISTED).await?)
+    /// The user's own whose title has all the words of `search`, in any case. The most recently
+    /// active come first.
+    pub async fn conversations(&self, search: &str, paging: &Paging) -> Result<Page<Conversation>> {
+        let (after, limit) = paging.read::<Timed<ConversationId>>(CONVERSATIONS_PER_PAGE)?;
+        let search = search.to_lowercase();
+        let matches = |it: &Conversation| {
+            let title = it.title.to_lowercase();
+            search.split_whitespace().all(|word| title.contains(word))
+        };
+        let mut after = after.map(|it| it.0);
+        let mut found = Vec::new();
+        while found.len() <= limit {
+            let batch = self.node.store.conversations(self.user(), after, BATCH).await?;
+            after = batch.get(BATCH - 1).map(|last| (last.updated, last.id));
+            found.extend(batch.into_iter().filter(matches));
+            if after.is_none() {
+                break;
+            }
+        }
+        Ok(Page::cut(found, limit, |it| Timed((it.updated, it.id))))
     }
 
-    /// Those whose title has all the words, in any case.
-    pub async fn search_conversations(&self, text: &str) -> Result<Vec<Conversation>> {
-        let text = text.to_lowercase();
-        let most = if text.trim().is_empty() { MOST_LISTED } else { MOST_SEARCHED };
-        let mut found = self.node.store.conversations(self.user(), most).await?;
-        found.retain(|it| {
-            let title = it.title.to_lowercase();
-            text.split_whitespace().all(|word| title.contains(word))
-        });
-        found.truncate(MOST_LISTED);
-        Ok(found)
+    /// `None` if it is not on the user's list.
+    pub async fn conversation_title(&self, id: ConversationId) -> Result<Option<String>> {
+        Ok(self.node.store.conversation_title(self.user(), id).await?)
     }
 
     pub async fn rename_conversation(&self, id: ConversationId, title: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Files that people hand in.
 
 use countersign_documents::ReadOptions;
-use countersign_engine as engine;
+use countersign_engine::{self as engine, Reading, Waiter};
 use countersign_journal::{File, FileId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -38,7 +38,8 @@ impl Work {
             return Err(Error::FileName);
         }
         let files = &self.node.engine.files;
-        let (mut upload, bytes) = files.read(name, bytes, options).await?;
+        let Reading { mut upload, bytes, share: _share, .. } =
+            files.read(name, bytes, options, Waiter::Request).await?;
         let configurations = deployment.config().tool_configurations.values();
         let tools: Vec<&String> = configurations.flat_map(|it| it.tools.keys()).collect();
         for (table, _) in &mut upload.tables {

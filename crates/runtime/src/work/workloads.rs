@@ -50,11 +50,14 @@ impl Work {
             return Err(Error::DescriptionLength);
         }
         let files = self.own_files(&new.files).await?;
+        // A program that feeds a mailbox in puts a stranger's words here.
+        let untrusted = self.principal.is_token() && !new.description.trim().is_empty();
         let wanted = Workload {
             id: WorkloadId::fresh(),
             kind: new.kind,
             user: user.to_owned(),
             description: new.description,
+            untrusted,
             files,
             created: self.node.store.now(),
         };
@@ -123,6 +126,7 @@ impl Work {
         );
         opening.context.acting_user = user.to_owned();
         opening.idempotency = request;
+        opening.untrusted = workload.untrusted;
         opening.hand_in(workload.files);
         // Of two people who press Process at once, one gets a conflict.
         opening.conversation = Some(id.conversation(number));

@@ -4,10 +4,12 @@
 
 mod approvals;
 mod authority;
+mod bounds;
 mod changing;
 mod configuration;
 mod configuration_problems;
 mod doctor;
+mod outcomes;
 mod record_links;
 mod secrets;
 mod unknown_writes;

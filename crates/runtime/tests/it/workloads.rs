@@ -58,11 +58,37 @@ async fn a_workload_has_its_instructions_a_log_and_its_documents() {
         matches!(world.runtime.work(RITA).workload(id).await, Err(ref it) if it.code() == Code::NotFound)
     );
     for (user, listed) in [(ANA, 1), (MARIA, 1), (OTTO, 1), (RITA, 0)] {
-        assert_eq!(world.runtime.work(user).workloads().await.unwrap().len(), listed, "{user}");
+        assert_eq!(
+            world
+                .runtime
+                .work(user)
+                .workloads(None, &Default::default())
+                .await
+                .unwrap()
+                .items
+                .len(),
+            listed,
+            "{user}"
+        );
     }
-    let work = world.runtime.work(ANA).agent_work(50, Some("assistant"), None).await.unwrap();
+    let work = world
+        .runtime
+        .work(ANA)
+        .agent_work(Some("assistant"), &Default::default())
+        .await
+        .unwrap()
+        .items;
     assert_eq!((work[0].run, work[0].workload, work[0].changes), (run.id, Some(id), 2));
-    assert!(world.runtime.work(ANA).conversations().await.unwrap().is_empty());
+    assert!(
+        world
+            .runtime
+            .work(ANA)
+            .conversations("", &Default::default())
+            .await
+            .unwrap()
+            .items
+            .is_empty()
+    );
 }
 
 #[tokio::test]
@@ -248,9 +274,10 @@ async fn a_schedule_starts_one_workload_however_many_nodes_tend_it() {
         world
             .runtime
             .work(ANA)
-            .workloads()
+            .workloads(None, &Default::default())
             .await
             .unwrap()
+            .items
             .iter()
             .map(|it| it.status)
             .collect::<Vec<_>>()

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::Method;
+use axum::response::Response;
 use countersign_journal::{CallId, RunId};
 use countersign_runtime::{Memory, PromptView, RunView, Spending, WorkView};
 use jiff::ToSpan;
@@ -12,10 +13,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Body, Wait};
+use super::paged::Paged;
 use super::{Api, Object, Reply};
 use crate::caller::Requester;
-
-const WORK_PER_PAGE: usize = 50;
+use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(
@@ -40,7 +41,7 @@ pub(super) fn routes(api: &mut Api) {
     .gives::<Vec<Object>>();
     api.route(Method::GET, "/work", "What agents have done, latest first", agent_work)
         .query::<Work>()
-        .gives::<Vec<WorkView>>();
+        .gives_pages::<WorkView>();
     api.route(Method::GET, "/usage", "Tokens and cost by day, user and agent", usage)
         .query::<Since>()
         .gives::<Vec<Object>>();
@@ -61,7 +62,7 @@ struct Note {
 #[derive(Deserialize, JsonSchema)]
 struct Work {
     agent: Option<String>,
-    /// The last run of the page before.
+    /// The last run of the page before, in place of `after`.
     before: Option<RunId>,
 }
 
@@ -101,8 +102,10 @@ async fn forget(
 async fn agent_work(
     Requester(work): Requester,
     Query(Work { agent, before }): Query<Work>,
-) -> Reply<Vec<WorkView>> {
-    Ok(Json(work.agent_work(WORK_PER_PAGE, agent.as_deref(), before).await?))
+    mut paged: Paged,
+) -> Result<Response, Problem> {
+    paged.paging.after = paged.paging.after.take().or(before.map(|run| run.to_string()));
+    Ok(paged.reply(work.agent_work(agent.as_deref(), &paged.paging).await?))
 }
 
 async fn usage(

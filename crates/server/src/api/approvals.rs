@@ -3,18 +3,21 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::Method;
+use axum::response::Response;
 use countersign_journal::{ApprovalId, WriteId};
 use countersign_runtime::{ApprovalView, Decide, RunView, UnknownWrite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Reply};
 use crate::caller::{Approver, Participant};
+use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(Method::GET, "/approvals", "Open approvals that you asked for or may decide", list)
-        .gives::<Vec<ApprovalView>>();
+        .gives_pages::<ApprovalView>();
     api.route(Method::GET, "/approvals/{id}", "An approval, open or decided", show)
         .gives::<ApprovalView>();
     api.route(Method::POST, "/approvals/{id}", "Approve, edit and approve, or reject", decide)
@@ -34,8 +37,8 @@ pub(super) fn routes(api: &mut Api) {
         .gives::<Finding>();
 }
 
-async fn list(Participant(viewer): Participant) -> Reply<Vec<ApprovalView>> {
-    Ok(Json(viewer.inbox().approvals().await?))
+async fn list(Participant(viewer): Participant, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(viewer.inbox().approvals_page(None, &paged.paging).await?))
 }
 
 async fn show(Participant(viewer): Participant, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {

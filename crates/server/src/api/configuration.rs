@@ -9,14 +9,14 @@ use axum::response::{IntoResponse, Response};
 use countersign_config::{Config, PermissionSet, ToolType};
 use countersign_journal::RunId;
 use countersign_runtime::{
-    Applied, ConfigurationChange, Description, Discovered, EffectiveRight, Error, Finding,
-    ToolSchema,
+    Applied, Description, Discovered, EffectiveRight, Error, Finding, ToolSchema,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::extract::Body;
+use super::paged::Paged;
 use super::{Api, Object, Reply};
 use crate::caller::{Administrator, Auditor, Inspector};
 use crate::problem::Problem;
@@ -46,7 +46,7 @@ pub(super) fn routes(api: &mut Api) {
         "Versions with author and difference, latest first",
         history,
     )
-    .gives::<Vec<Object>>();
+    .gives_pages::<Object>();
     api.route(
         Method::POST,
         "/versions/{version}/restore",
@@ -190,8 +190,8 @@ async fn delete_entry(
     Ok(Json(setup.edit(&section, &name, None, version).await?))
 }
 
-async fn history(Inspector(inspection): Inspector) -> Reply<Vec<ConfigurationChange>> {
-    Ok(Json(inspection.history().await?))
+async fn history(Inspector(inspection): Inspector, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(inspection.history(&paged.paging).await?))
 }
 
 async fn restore(Administrator(setup): Administrator, Path(version): Path<u64>) -> Reply<Applied> {

@@ -9,7 +9,7 @@ use axum::http::{Method, header};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use axum::routing::{MethodFilter, get, on};
-use countersign_runtime::Portal;
+use countersign_runtime::{Paging, Portal};
 use countersign_table::unknown;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
@@ -144,6 +144,15 @@ impl Operation<'_> {
 
     pub fn gives<T: JsonSchema>(self) -> Self {
         self.gives_as::<T>("application/json")
+    }
+
+    /// A list that comes a page at a time.
+    pub fn gives_pages<T: JsonSchema>(self) -> Self {
+        let description =
+            "Where the next page is, as `<ADDRESS>; rel=\"next\"`. Absent on the last.";
+        self.json["responses"]["200"]["headers"] =
+            json!({"Link": {"description": description, "schema": {"type": "string"}}});
+        self.query::<Paging>().gives::<Vec<T>>()
     }
 
     pub fn gives_as<T: JsonSchema>(self, media_type: &str) -> Self {

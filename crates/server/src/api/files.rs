@@ -1,7 +1,7 @@
 //! Uploads and downloads.
 
 use axum::Json;
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::extract::{DefaultBodyLimit, Path, Query};
 use axum::handler::Handler;
 use axum::http::{Method, header};
@@ -16,6 +16,7 @@ use super::{Api, Reply};
 use crate::caller::{Participant, Requester};
 use crate::pages::kit::segment;
 use crate::problem::Problem;
+use crate::upload::Upload;
 
 pub(super) fn routes(api: &mut Api) {
     let upload = upload.layer(DefaultBodyLimit::max(MOST_BYTES));
@@ -44,9 +45,9 @@ async fn upload(
     Requester(work): Requester,
     Query(Name { name }): Query<Name>,
     Query(options): Query<ReadOptions>,
-    bytes: Bytes,
+    upload: Upload,
 ) -> Reply<Uploaded> {
-    Ok(Json(work.upload(&name, bytes.into(), options).await?))
+    Ok(Json(upload.hand_in(&work, &name, options).await?))
 }
 
 async fn download(

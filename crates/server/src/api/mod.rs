@@ -7,6 +7,7 @@ mod configuration;
 mod described;
 mod extract;
 mod files;
+mod paged;
 mod runs;
 mod workloads;
 

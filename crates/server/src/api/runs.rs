@@ -6,12 +6,13 @@ use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
-use countersign_runtime::{AgentView, Conversation, NewCall, RunView, Update, Updates};
+use countersign_runtime::{AgentView, NewCall, RunView, Update, Updates};
 use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Object, Reply};
 use crate::caller::{Participant, Requester};
 use crate::problem::Problem;
@@ -31,7 +32,7 @@ pub(super) fn routes(api: &mut Api) {
         .gives_as::<Update>(EVENT_STREAM);
     api.route(Method::POST, "/runs/{id}/cancel", "Stop a run", cancel).gives::<RunView>();
     api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
-        .gives::<Vec<Object>>();
+        .gives_pages::<Object>();
     api.route(Method::GET, "/conversations/{id}", "A conversation's runs", conversation)
         .gives::<Vec<RunView>>();
     api.route(Method::GET, "/agents", "The agents that you may use", agents)
@@ -122,8 +123,8 @@ async fn cancel(Requester(work): Requester, Path(id): Path<RunId>) -> Reply<RunV
     Ok(Json(work.cancel(id).await?))
 }
 
-async fn conversations(Requester(work): Requester) -> Reply<Vec<Conversation>> {
-    Ok(Json(work.conversations().await?))
+async fn conversations(Requester(work): Requester, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(work.conversations("", &paged.paging).await?))
 }
 
 async fn conversation(

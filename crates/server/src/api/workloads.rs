@@ -3,12 +3,14 @@
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::Method;
+use axum::response::Response;
 use countersign_journal::{FileId, WorkloadId};
-use countersign_runtime::{NewWorkload, RunView, WorkloadView};
+use countersign_runtime::{NewWorkload, RunView, WorkloadOutcome, WorkloadView};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Reply};
 use crate::caller::{Participant, Requester};
 use crate::problem::Problem;
@@ -19,7 +21,8 @@ pub(super) fn routes(api: &mut Api) {
         .idempotent()
         .gives::<WorkloadView>();
     api.route(Method::GET, "/workloads", "Those that you made or answer, latest first", list)
-        .gives::<Vec<WorkloadView>>();
+        .query::<Filter>()
+        .gives_pages::<WorkloadView>();
     api.route(
         Method::GET,
         "/workloads/{id}",
@@ -45,6 +48,12 @@ struct Trial {
     trial: bool,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Filter {
+    /// Only those with this outcome. A page may then be short or empty, and yet not be the last.
+    outcome: Option<WorkloadOutcome>,
+}
+
 async fn create(
     Requester(work): Requester,
     IdempotencyKey(idempotency_key): IdempotencyKey,
@@ -53,8 +62,12 @@ async fn create(
     Ok(Json(work.create_workload(NewWorkload { idempotency_key, ..new }).await?))
 }
 
-async fn list(Participant(viewer): Participant) -> Reply<Vec<WorkloadView>> {
-    Ok(Json(viewer.workloads().await?))
+async fn list(
+    Participant(viewer): Participant,
+    Query(Filter { outcome }): Query<Filter>,
+    paged: Paged,
+) -> Result<Response, Problem> {
+    Ok(paged.reply(viewer.workloads(outcome, &paged.paging).await?))
 }
 
 async fn show(Participant(viewer): Participant, Path(id): Path<WorkloadId>) -> Reply<WorkloadView> {

@@ -1,6 +1,5 @@
 //! Files: handing them in, showing them, and fetching them.
 
-use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Path, Query};
 use axum::response::Response;
 use axum::routing::{get, post};
@@ -14,6 +13,7 @@ use serde::Deserialize;
 use super::Shown;
 use super::kit::Icon;
 use crate::session::Visitor;
+use crate::upload::Upload;
 
 pub(super) fn routes() -> Router<Portal> {
     Router::new()
@@ -34,9 +34,9 @@ struct Through {
 async fn upload(
     visitor: Visitor,
     Query(Name { name }): Query<Name>,
-    bytes: Bytes,
+    upload: Upload,
 ) -> Shown<Json<Uploaded>> {
-    Ok(Json(visitor.work.upload(&name, bytes.into(), ReadOptions::default()).await?))
+    Ok(Json(upload.hand_in(&visitor.work, &name, ReadOptions::default()).await?))
 }
 
 async fn download(

@@ -1,18 +1,19 @@
 //! Workloads: the list, a new one, and its card.
 
 use axum::Router;
-use axum::extract::Path;
+use axum::extract::{Path, Query};
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use countersign_journal::{FileId, WorkloadId};
-use countersign_runtime::{NewWorkload, Portal, WorkloadView};
+use countersign_runtime::{NewWorkload, Paging, Portal, WorkloadOutcome, WorkloadView};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::kit::{self, Field, Icon, Look, Tone};
+use super::kit::{self, Field, Icon, Look, Pager, Status, Tone};
 use super::live::{self, Then};
 use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, files, runs};
+use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
 const MOST_TITLE_CHARACTERS: usize = 80;
@@ -46,8 +47,10 @@ fn title(workload: &WorkloadView) -> String {
 
 fn status(workload: &WorkloadView) -> Markup {
     html! {
-        (workload.status.map_or_else(|| kit::badge(Tone::Neutral, "Not processed"), kit::status))
-        @if workload.trial { " " (kit::badge(Tone::Info, "Trial")) }
+        (kit::status(workload.outcome))
+        @if workload.trial && workload.outcome != WorkloadOutcome::Trial {
+            " " (kit::badge(Tone::Info, "Trial"))
+        }
     }
 }
 
@@ -55,12 +58,36 @@ fn is_under_way(workload: &WorkloadView) -> bool {
     workload.status.is_some_and(|it| !it.has_ended())
 }
 
-async fn list(visitor: Visitor) -> Shown {
-    let workloads = visitor.work.workloads().await?;
-    let rows = workloads.iter().map(|it| {
+#[derive(Deserialize)]
+struct Filter {
+    /// Empty for all.
+    #[serde(default)]
+    outcome: String,
+    after: Option<String>,
+}
+
+fn picker(picked: Option<WorkloadOutcome>) -> Markup {
+    html! {
+        form.toolbar {
+            select name="outcome" aria-label="Status" data-submit {
+                option value="" { "Any status" }
+                @for it in WorkloadOutcome::ALL {
+                    option value=(it) selected[picked == Some(it)] { (it.label()) }
+                }
+            }
+        }
+    }
+}
+
+async fn list(visitor: Visitor, Query(Filter { outcome, after }): Query<Filter>) -> Shown {
+    let picked = Some(&outcome).filter(|it| !it.is_empty()).map(|it| it.parse::<WorkloadOutcome>());
+    let picked = picked.transpose().map_err(Problem::bad_request)?;
+    let paging = Paging::new(after, kit::PER_PAGE);
+    let workloads = visitor.work.workloads(picked, &paging).await?;
+    let rows = workloads.items.iter().map(|it| {
         [
             html! { a href={ "/workloads/" (it.id) } { (title(it)) } },
-            status(it),
+            html! { (status(it)) @if let Some(reason) = &it.reason { div.muted.small { (reason) } } },
             html! { (kit::words(&it.kind)) },
             html! { (it.user) },
             kit::time(it.created),
@@ -70,7 +97,17 @@ async fn list(visitor: Visitor) -> Shown {
     let advice = "A workload is a job that an agent does in the background, such as a pile of \
         invoices to enter. It comes back to you only with a question or for approval.";
     let headings = ["Workload", "Status", "Type", "Made by", "Made", "#Files"];
-    let list = kit::list(headings, rows, kit::empty("No workloads yet", advice, html! {}));
+    let empty = match (picked, &workloads.next) {
+        (None, _) => kit::empty("No workloads yet", advice, html! {}),
+        (Some(_), None) => kit::empty("No workload has this status", "Choose another.", html! {}),
+        (Some(_), Some(_)) => kit::empty("None found so far", "Older ones may have it.", html! {}),
+    };
+    let pager = Pager::latest_first("/workloads").keeping("outcome", &outcome);
+    let list = html! {
+        @if picked.is_some() || !workloads.items.is_empty() { (picker(picked)) }
+        (kit::list(headings, rows, empty))
+        (pager.links(paging.after.as_deref(), workloads.next.as_deref()))
+    };
     let new =
         kit::link_button("/workloads/new", html! { (Icon::Plus) "New workload" }, Look::Primary);
     Ok(page(&visitor, "Workloads").actions(new).body(list))
@@ -134,9 +171,15 @@ async fn show(viewer: WorkVisitor, Path(id): Path<WorkloadId>) -> Shown {
         (files::links(&workload.files))
         (live::form(&viewer.csrf, &format!("/workloads/{id}/files"), Then::Stay, upload))
     };
+    let progress = html! {
+        div.stack {
+            @if let Some(reason) = &workload.reason { (kit::notice(workload.outcome.tone(), reason)) }
+            (kit::section("Activity", activity(&viewer, &workload)))
+        }
+    };
     let body = html! {
         div.split {
-            (live::part("activity", kit::section("Activity", activity(&viewer, &workload))))
+            (live::part("activity", progress))
             div.stack {
                 (live::part("documents", kit::section("Documents", documents(&workload))))
                 (live::part("files", kit::section("Files", attached)))

@@ -9,13 +9,9 @@ use countersign_world::model::calls;
 use countersign_world::shorthand::dead_end;
 use countersign_world::{ANA, OTTO, World, assert_has};
 use reqwest::Method;
-use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
-async fn api_of(world: &World, user: &str, scopes: &[Scope]) -> Api {
-    let token = world.runtime.maintenance(ANA).issue_token(user, "", scopes).await.unwrap();
-    Api { url: crate::listen(&world.runtime).await, token: token.expose_secret().to_owned() }
-}
+use crate::api_of;
 
 async fn served() -> (World, Api) {
     let world = World::new().await;

@@ -24,7 +24,7 @@ async fn a_configuration_is_saved_only_on_top_of_the_latest(engine: Engine) {
     assert_eq!(body(Some(1)).await.as_deref(), Some("one\0"));
     assert_eq!(body(Some(3)).await, None);
     assert_eq!(store.configuration_version().await.unwrap(), 2);
-    let history = store.configuration_history(9).await.unwrap();
+    let history = store.configuration_history(None, 9).await.unwrap();
     let history: Vec<_> =
         history.iter().map(|it| (it.version, &*it.author, &*it.difference)).collect();
     assert_eq!(history, [(2, "bo", "+ two"), (1, "ana", "+ one\0")]);

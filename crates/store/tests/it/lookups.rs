@@ -24,7 +24,19 @@ async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits(engine
     let (anyone, ..) = request("bo", 2, &[], &["cy"]).await;
     let (expired, approval, mut script) = request("cy", 25, &["cy"], &[]).await;
 
-    let open = async |user, limit| store.open_approvals(user, limit).await.unwrap();
+    // One at a time, so that each is found from the one before.
+    let open = async |user, limit| {
+        let mut runs = Vec::new();
+        let mut after = None;
+        while runs.len() < limit {
+            let Some(next) = store.open_approvals(user, after, 1).await.unwrap().pop() else {
+                break;
+            };
+            after = Some((next.requested, next.id));
+            runs.push(next.run);
+        }
+        runs
+    };
     assert_eq!(open(None, 9).await, [expired, named, anyone]);
     assert_eq!(open(Some("ana"), 9).await, [named, anyone]);
     assert_eq!(open(Some("ana"), 1).await, [named]);

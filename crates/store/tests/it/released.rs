@@ -28,7 +28,7 @@ pub async fn assert_holds(store: &Store, release: &Release) {
     left_open.sort_unstable();
     waiting.sort_unstable();
     assert_eq!(waiting, left_open);
-    assert_eq!(store.open_approvals(None, 100).await.unwrap().len(), left_open.len());
+    assert_eq!(store.open_approvals(None, None, 100).await.unwrap().len(), left_open.len());
     assert_eq!(store.expired_approvals(100).await.unwrap(), []);
 
     for (user, token) in facts["tokens"].as_object().unwrap() {

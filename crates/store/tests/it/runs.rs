@@ -101,8 +101,8 @@ async fn conversations_are_listed_latest_first_for_their_user(engine: Engine) {
         conversation(&old, "Who owes us?", "large", 0, 42),
         conversation(&new, &("é".repeat(79) + "…"), "", 10, 10),
     ];
-    assert_eq!(store.conversations("ana", usize::MAX).await.unwrap(), expected);
-    assert_eq!(store.conversations("ana", 1).await.unwrap(), expected[..1]);
+    assert_eq!(store.conversations("ana", None, usize::MAX).await.unwrap(), expected);
+    assert_eq!(store.conversations("ana", None, 1).await.unwrap(), expected[..1]);
 }
 
 on_both_engines!(a_transition_that_is_empty_foreign_or_out_of_order_is_refused);

@@ -7,6 +7,7 @@ use countersign::{Choice, Decide, Inbox};
 use serde_json::json;
 
 use crate::cli::{As, Global};
+use crate::paging::{Pages, say_if_more};
 use crate::run;
 use crate::screen::{self, print, say};
 use crate::session::Session;
@@ -22,7 +23,7 @@ pub struct Approvals {
 #[derive(Subcommand)]
 enum Command {
     /// The open approvals: everyone's, or with --as one user's. This is the default
-    List,
+    List(Pages),
     /// An approval's card
     Show { id: ApprovalId },
     /// Approve, and carry the run on
@@ -62,8 +63,8 @@ pub fn edit(text: &str) -> Result<(String, String)> {
 pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Result<()> {
     let runtime = global.open().await?;
     let inbox = user.user.as_ref().map_or_else(|| runtime.inbox(), |it| runtime.work(it).inbox());
-    let (id, decide) = match command.unwrap_or(Command::List) {
-        Command::List => return list(global, &inbox).await,
+    let (id, decide) = match command.unwrap_or(Command::List(Pages::default())) {
+        Command::List(pages) => return list(global, &inbox, pages).await,
         Command::Unknown => return unknown(global, &inbox).await,
         Command::Show { id } => {
             let approval = inbox.approval(id).await?;
@@ -92,10 +93,12 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
     run::report(global, &Session::new(global, runtime, user, None).await?, handle, Some(call)).await
 }
 
-async fn list(global: &Global, inbox: &Inbox) -> Result<()> {
-    let approvals = inbox.approvals().await?;
+async fn list(global: &Global, inbox: &Inbox, pages: Pages) -> Result<()> {
+    let page = inbox.approvals_page(None, &pages.into()).await?;
+    let approvals = &page.items;
     if global.json {
-        return Ok(screen::json(&approvals)?);
+        say_if_more(&page);
+        return Ok(screen::json(approvals)?);
     }
     if approvals.is_empty() {
         say!("No approval is open.")?;
@@ -111,6 +114,7 @@ async fn list(global: &Global, inbox: &Inbox) -> Result<()> {
             approval.expires
         )?;
     }
+    say_if_more(&page);
     if inbox.count_unknown_writes().await? > 0 {
         say!(
             "There are writes with an unknown outcome: see `{} approvals unknown`.",

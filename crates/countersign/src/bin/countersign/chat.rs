@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use countersign::journal::{ConversationId, FileId, RunId, Subject, Values};
-use countersign::{ApprovalView, Ask, Choice, Decide, Handle};
+use countersign::{ApprovalView, Ask, Choice, Conversation, Decide, Handle, Paging};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 
 use crate::approvals::edit;
@@ -23,6 +23,7 @@ const HELP: &str = "Type a request. Typing while the agent works interrupts it.
   /prompts        list the other slash commands
   /quit";
 
+const CONVERSATIONS_LISTED: usize = 50;
 const CHOICES: &str = "approve, edit FIELD=VALUE[; FIELD=VALUE], reject [REASON], or a new request";
 
 #[derive(Args)]
@@ -154,17 +155,14 @@ impl Talk {
             "/attach" => {
                 self.files.push(self.session.upload(Path::new(rest), Default::default()).await?)
             }
-            "/conversations" | "/resume" if rest.is_empty() => {
-                let saved = work.conversations().await?.into_iter().zip(1..);
-                let rows = saved.map(|(it, number)| {
-                    [number.to_string(), it.title, it.agent, it.model, format!("{:.0}", it.updated)]
-                });
-                screen::grid(["", "title", "agent", "model", "last active"], rows)?;
-            }
+            "/conversations" => self.list_conversations(rest).await?,
+            "/resume" if rest.is_empty() => self.list_conversations("").await?,
             "/resume" => {
-                let saved = work.conversations().await?;
-                let number = rest.parse::<usize>().ok();
-                let found = number.and_then(|number| saved.get(number.checked_sub(1)?));
+                let number = rest.parse::<usize>().ok().filter(|number| *number > 0);
+                let found = match number {
+                    Some(number) => self.conversations_from(number).await?.into_iter().next(),
+                    None => None,
+                };
                 self.resume(found.context("Give a number from /conversations.")?.id).await?;
             }
             _ => {
@@ -219,6 +217,37 @@ impl Talk {
         }
         self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
         Ok(None)
+    }
+
+    /// `from` is the number of the first to list, or empty.
+    async fn list_conversations(&self, from: &str) -> Result<()> {
+        let from = if from.is_empty() { Some(1) } else { from.parse().ok().filter(|it| *it > 0) };
+        let from = from.context("Give the number from which to list them.")?;
+        let saved = self.conversations_from(from).await?;
+        let has_more = saved.len() > CONVERSATIONS_LISTED;
+        let rows = saved.into_iter().take(CONVERSATIONS_LISTED).zip(from..).map(|(it, number)| {
+            [number.to_string(), it.title, it.agent, it.model, format!("{:.0}", it.updated)]
+        });
+        screen::grid(["", "title", "agent", "model", "last active"], rows)?;
+        if has_more {
+            say!("For older ones, type /conversations {}.", from + CONVERSATIONS_LISTED)?;
+        }
+        Ok(())
+    }
+
+    /// From the one with this number, and more than are listed at once if there are that many.
+    async fn conversations_from(&self, number: usize) -> Result<Vec<Conversation>> {
+        let mut saved = Vec::new();
+        let mut paging = Paging::default();
+        loop {
+            let page = self.session.work().conversations("", &paging).await?;
+            saved.extend(page.items);
+            paging.after = page.next;
+            if paging.after.is_none() || saved.len() >= number.saturating_add(CONVERSATIONS_LISTED)
+            {
+                return Ok(saved.into_iter().skip(number - 1).collect());
+            }
+        }
     }
 
     async fn resume(&mut self, id: ConversationId) -> Result<()> {

@@ -8,6 +8,7 @@ use countersign::config::{self, Problems, Warnings};
 use countersign::{Applied, Error, Revision, Setup, ToolCheck};
 
 use crate::cli::{As, Global};
+use crate::paging::{Pages, say_if_more};
 use crate::screen::{self, count, say};
 
 #[derive(Args)]
@@ -49,7 +50,7 @@ pub enum Command {
         user: As,
     },
     /// The configuration's versions, with author and difference
-    History,
+    History(Pages),
     /// Put an earlier version of the configuration in force again
     Restore {
         version: u64,
@@ -121,11 +122,9 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
             Ok(say!("Version {version} is in {}.", dir.display())?)
         }
         Command::Import { file, print, user } => import(global, &file, print, &user).await,
-        Command::History => {
-            let history = global.open().await?.setup(&As::default().author()).history().await?;
-            if global.json {
-                return Ok(screen::json(&history)?);
-            }
+        Command::History(pages) => {
+            let setup = global.open().await?.setup(&As::default().author());
+            let history = setup.history(&pages.into()).await?;
             let show = |it: &countersign::ConfigurationChange| {
                 say!(
                     "Version {} by {} at {:.0}\n{}\n",
@@ -135,7 +134,9 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
                     it.difference.trim_end()
                 )
             };
-            Ok(history.iter().try_for_each(show)?)
+            screen::print(global, &history.items, |all| all.iter().try_for_each(show))?;
+            say_if_more(&history);
+            Ok(())
         }
         Command::Restore { version, user } => {
             show(global, &global.open().await?.setup(&user.author()).restore(version).await?)

@@ -12,6 +12,7 @@ mod inspect;
 mod log;
 mod mcp;
 mod model;
+mod paging;
 mod run;
 mod sandbox;
 mod screen;

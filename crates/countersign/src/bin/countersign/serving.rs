@@ -9,6 +9,9 @@ use anyhow::{Result, bail};
 use clap::Args;
 use countersign::Runtime;
 
+/// With less, an ordinary PDF could not be read.
+const LEAST_MEMORY_MIB: u32 = 128;
+
 #[derive(Args, Clone, Copy)]
 pub struct Limits {
     /// The most requests that one user may send in a second
@@ -23,14 +26,26 @@ pub struct Limits {
     #[arg(long, env = "COUNTERSIGN_RUNS_PER_NODE", value_name = "N")]
     #[arg(default_value_t = countersign::Limits::default().runs_per_node)]
     runs_per_node: NonZeroU32,
+    /// The memory that all queries and uploads share here
+    #[arg(long, env = "COUNTERSIGN_MEMORY_MIB", value_name = "N", value_parser = memory)]
+    #[arg(default_value_t = countersign::Limits::default().memory_mib)]
+    memory_mib: NonZeroU32,
     /// How long a write in flight gets to finish at shutdown
     #[arg(long, env = "COUNTERSIGN_SHUTDOWN_SECONDS", value_name = "N", default_value_t = 25)]
     shutdown_seconds: u32,
 }
 
 impl From<Limits> for countersign::Limits {
-    fn from(Limits { requests_per_second, runs_per_user, runs_per_node, .. }: Limits) -> Self {
-        Self { requests_per_second, runs_per_user, runs_per_node }
+    fn from(limits: Limits) -> Self {
+        let Limits { requests_per_second, runs_per_user, runs_per_node, memory_mib, .. } = limits;
+        Self { requests_per_second, runs_per_user, runs_per_node, memory_mib }
+    }
+}
+
+fn memory(text: &str) -> Result<NonZeroU32> {
+    match text.parse::<NonZeroU32>() {
+        Ok(mebibytes) if mebibytes.get() >= LEAST_MEMORY_MIB => Ok(mebibytes),
+        _ => bail!("give a whole number of MiB, and at least {LEAST_MEMORY_MIB}"),
     }
 }
 

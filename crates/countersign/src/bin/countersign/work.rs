@@ -7,11 +7,10 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use crate::cli::{As, Global, Who};
+use crate::paging::{Pages, say_if_more};
 use crate::run;
 use crate::screen::{count, grid, print, say};
 use crate::session::{Session, recount};
-
-const MOST_LISTED: usize = 50;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -19,6 +18,8 @@ pub enum Command {
     Work {
         /// Show this run in full
         run: Option<RunId>,
+        #[command(flatten)]
+        pages: Pages,
         #[command(flatten)]
         who: Who,
     },
@@ -54,17 +55,17 @@ pub enum Command {
 pub async fn run(global: &Global, command: Command) -> Result<()> {
     let runtime = global.open().await?;
     match command {
-        Command::Work { run: Some(id), who } => {
+        Command::Work { run: Some(id), who, .. } => {
             let user = who.user.resolve(&runtime).await?;
             let run = runtime.work(&user).run(id).await?;
             print(global, &run, recount)
         }
-        Command::Work { run: None, who } => {
+        Command::Work { run: None, who, pages } => {
             let work = runtime
                 .work(&who.user.resolve(&runtime).await?)
-                .agent_work(MOST_LISTED, who.agent.as_deref(), None)
+                .agent_work(who.agent.as_deref(), &pages.into())
                 .await?;
-            print(global, &work, |work| {
+            print(global, &work.items, |work| {
                 work.iter().try_for_each(|it| {
                     say!(
                         "{}  {:.0}  {} for {}: {}",
@@ -82,7 +83,9 @@ pub async fn run(global: &Global, command: Command) -> Result<()> {
                         it.usage.tokens()
                     )
                 })
-            })
+            })?;
+            say_if_more(&work);
+            Ok(())
         }
         Command::Handoff { run, next, user } => {
             let user = user.resolve(&runtime).await?;

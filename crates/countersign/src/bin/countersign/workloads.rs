@@ -3,9 +3,10 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use countersign::journal::WorkloadId;
-use countersign::{NewWorkload, WorkloadView};
+use countersign::{NewWorkload, WorkloadOutcome, WorkloadView};
 
 use crate::cli::{As, Global};
+use crate::paging::{Pages, say_if_more};
 use crate::run::{self, Files};
 use crate::screen::{print, say};
 use crate::session::{Session, recount};
@@ -21,7 +22,7 @@ pub struct Workloads {
 #[derive(Subcommand)]
 enum Command {
     /// Those that the user made or answers. This is the default
-    List,
+    List(List),
     /// Make one, and print its id
     Create {
         /// Its workload type
@@ -50,21 +51,38 @@ enum Command {
     Stop { id: WorkloadId },
 }
 
+#[derive(Args, Default)]
+struct List {
+    /// Only those with this outcome, such as not-done, partly-done, unknown or waiting
+    #[arg(long)]
+    outcome: Option<WorkloadOutcome>,
+    #[command(flatten)]
+    pages: Pages,
+}
+
 fn heading(workload: &WorkloadView) -> std::io::Result<()> {
-    let status = workload.status.map_or("not processed", |status| status.name());
-    let trial = if workload.trial { " (trial)" } else { "" };
-    say!("{}  {} for {}: {status}{trial}", workload.id, workload.kind, workload.user)?;
-    workload.description.lines().take(1).try_for_each(|line| say!("  {line}"))
+    let outcome = workload.outcome.to_string().replace('-', " ");
+    let is_unsaid = workload.trial && workload.outcome != WorkloadOutcome::Trial;
+    let trial = if is_unsaid { " (trial)" } else { "" };
+    say!("{}  {} for {}: {outcome}{trial}", workload.id, workload.kind, workload.user)?;
+    let mut lines = workload.description.lines().take(1).chain(workload.reason.as_deref());
+    lines.try_for_each(|line| say!("  {line}"))
 }
 
 pub async fn run(global: &Global, Workloads { command, user }: Workloads) -> Result<()> {
     let mut session = Session::open(global, &user, None).await?;
     let work = session.work();
-    match command.unwrap_or(Command::List) {
-        Command::List => print(global, &work.workloads().await?, |all| match all.is_empty() {
-            true => say!("There are no workloads."),
-            false => all.iter().try_for_each(heading),
-        }),
+    match command.unwrap_or(Command::List(List::default())) {
+        Command::List(List { outcome, pages }) => {
+            let page = work.workloads(outcome, &pages.into()).await?;
+            print(global, &page.items, |all| match (all.is_empty(), outcome) {
+                (true, None) => say!("There are no workloads."),
+                (true, Some(outcome)) => say!("No workload on this page is {outcome}."),
+                (false, _) => all.iter().try_for_each(heading),
+            })?;
+            say_if_more(&page);
+            Ok(())
+        }
         Command::Create { kind, description, files, idempotency_key } => {
             let new = NewWorkload {
                 kind,

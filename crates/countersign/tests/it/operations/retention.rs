@@ -76,7 +76,10 @@ async fn what_is_erased_is_gone_and_the_chain_and_its_evidence_still_verify(engi
         api.get(&path).await.problem(404);
     }
     assert_eq!(api.get("conversations").await.ok(), json!([]));
-    assert_eq!(world.runtime.work(ANA).agent_work(50, None, None).await.unwrap().len(), 1);
+    assert_eq!(
+        world.runtime.work(ANA).agent_work(None, &Default::default()).await.unwrap().items.len(),
+        1
+    );
     assert_eq!(
         countersign_world::shorthand::pick(world.trail().await, &["run"]),
         json!([[later.id]])

@@ -58,7 +58,14 @@ async fn the_log_is_silent_unless_asked_and_is_text_by_default() {
     let call = ["call", "describe_tool", r#"{"tool": "vendors"}"#];
     assert_eq!(cli.run(&call, "").await.errors, "");
     let log = cli.with("COUNTERSIGN_LOG_LEVEL", "info").run(&call, "").await.errors;
-    let run = world.runtime.work(ANA).agent_work(50, None, None).await.unwrap().remove(0);
+    let run = world
+        .runtime
+        .work(ANA)
+        .agent_work(None, &Default::default())
+        .await
+        .unwrap()
+        .items
+        .remove(0);
     assert_has(log, &[&format!("INFO run run={} user=\"ana\"", run.run)]);
 }
 

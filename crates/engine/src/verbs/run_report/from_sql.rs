@@ -15,6 +15,7 @@ use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
 use super::{handed_over, sentence, unused_name};
+use crate::verbs::uploads::Uploads;
 use crate::verbs::{Context, Failure, Output, sql};
 
 const MOST_HEADING_VALUES: usize = 5;
@@ -33,7 +34,7 @@ impl Job<'_> {
         let source = |name: String| self.source(&name).map(|tool| (name, tool));
         let tools: Vec<_> = query.tables().into_iter().map(source).collect::<Result<_, _>>()?;
         let most_rows = Limits::default().result_rows;
-        let found = sql::run_on(self.context, &query, &tools, Vec::new(), most_rows).await;
+        let found = sql::run_on(self.context, &query, &tools, &Uploads::default(), most_rows).await;
         let sql::Found { answer, uses, .. } =
             found.map_err(|failure| self.blame(failure, &tools))?;
 

@@ -5,17 +5,19 @@ mod unknown;
 mod values;
 
 use axum::Router;
-use axum::extract::Path;
+use axum::extract::{Path, Query};
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
 use countersign_journal::{ApprovalId, CallStatus, Card, Subject};
-use countersign_runtime::{ApprovalStatus, ApprovalView, Choice, Code, Decide, Portal};
+use countersign_runtime::{
+    ApprovalStatus, ApprovalView, Choice, Code, Decide, Decider, Paging, Portal,
+};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 pub(super) use card::card;
 
-use super::kit::{self, Look, Tone};
+use super::kit::{self, Look, Pager, Tone};
 use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, live, runs};
 use crate::problem::Problem;
@@ -40,15 +42,22 @@ pub(super) fn total(card: &Card) -> Markup {
     }
 }
 
-async fn inbox(viewer: WorkVisitor) -> Shown {
-    let open = viewer.work.inbox().approvals().await?;
-    let (mine, others): (Vec<_>, Vec<_>) =
-        open.iter().partition(|it| it.approvers.admits(&viewer.user));
+/// Each of the inbox's two lists has a cursor of its own.
+#[derive(Deserialize)]
+struct Cursors {
+    after: Option<String>,
+    others_after: Option<String>,
+}
+
+async fn inbox(viewer: WorkVisitor, Query(cursors): Query<Cursors>) -> Shown {
+    let counts = viewer.work.inbox().count_approvals().await?;
+    let mine = waiting(&viewer, Decider::Owner, counts.for_owner, cursors.after).await?;
+    let others = waiting(&viewer, Decider::Others, counts.for_others, cursors.others_after).await?;
     let unknown = viewer.work.inbox().unknown_writes().await?;
     let body = html! {
         @for write in &unknown { (unknown::card(&viewer, write)) }
-        @if !mine.is_empty() {
-            (kit::section("Waiting for you", entries(&viewer, &mine)))
+        @if let Some(mine) = mine {
+            (mine)
         } @else if unknown.is_empty() {
             (kit::empty(
                 "Nothing waits for you",
@@ -56,13 +65,42 @@ async fn inbox(viewer: WorkVisitor) -> Shown {
                 html! {},
             ))
         }
-        @if !others.is_empty() { (kit::section("Waiting for someone else", entries(&viewer, &others))) }
+        @if let Some(others) = others { (others) }
     };
     let body = html! { div.stack.narrow { (live::part("inbox", body)) } };
     Ok(Page::new(&viewer, Area::Approvals, "Approvals").workplace().body(body))
 }
 
-fn entries(viewer: &WorkVisitor, approvals: &[&ApprovalView]) -> Markup {
+/// A page of the `count` requests that wait for `decider`, if any do.
+async fn waiting(
+    viewer: &WorkVisitor,
+    decider: Decider,
+    count: usize,
+    after: Option<String>,
+) -> Shown<Option<Markup>> {
+    if count == 0 {
+        return Ok(None);
+    }
+    let (title, parameter) = match decider {
+        Decider::Owner => ("Waiting for you", "after"),
+        Decider::Others => ("Waiting for someone else", "others_after"),
+    };
+    let paging = Paging::new(after, kit::PER_PAGE);
+    let page = viewer.work.inbox().approvals_page(Some(decider), &paging).await?;
+    let pager = Pager::oldest_first("/approvals", parameter);
+    let beside = html! {
+        span.muted.small {
+            @if page.items.len() < count { (page.items.len()) " of " (count) } @else { (count) " in all" }
+        }
+    };
+    let body = html! {
+        (entries(viewer, &page.items))
+        (pager.links(paging.after.as_deref(), page.next.as_deref()))
+    };
+    Ok(Some(kit::section_with(title, beside, body)))
+}
+
+fn entries(viewer: &WorkVisitor, approvals: &[ApprovalView]) -> Markup {
     html! {
         div.entries.roomy {
             @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {

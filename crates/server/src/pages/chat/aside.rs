@@ -1,5 +1,6 @@
 //! Beside the chat: what needs the visitor's attention, and the latest Agent Work.
 
+use countersign_runtime::{Decider, Page, Paging};
 use maud::{Markup, html};
 
 use crate::pages::kit::{self, Tone};
@@ -9,11 +10,12 @@ use crate::pages::{Shown, approvals, live, work};
 const MOST: usize = 6;
 
 pub(super) async fn render(viewer: &WorkVisitor) -> Shown<Markup> {
-    let user = viewer.user.as_str();
-    let mut open = viewer.work.inbox().approvals().await?;
-    open.retain(|it| it.approvers.admits(user));
+    let first = Paging::new(None, MOST);
+    let inbox = viewer.work.inbox();
+    let Page { items: open, next } = inbox.approvals_page(Some(Decider::Owner), &first).await?;
+    let count = if next.is_some() { inbox.count_approvals().await?.for_owner } else { open.len() };
     let unknown = viewer.work.inbox().count_unknown_writes().await?;
-    let latest = viewer.work.agent_work(MOST, None, None).await?;
+    let latest = viewer.work.agent_work(None, &first).await?.items;
     let attention = html! {
         @if open.is_empty() && unknown == 0 {
             p.muted { "Nothing waits for you." }
@@ -26,7 +28,7 @@ pub(super) async fn render(viewer: &WorkVisitor) -> Shown<Markup> {
                         span.muted.small { "Check them in Business Central" }
                     }
                 }
-                @for approval in open.iter().take(MOST) {
+                @for approval in &open {
                     a href={ "/approvals/" (approval.id) } {
                         span { (approval.card.title) }
                         span.figure { (approvals::total(&approval.card)) }
@@ -51,7 +53,8 @@ pub(super) async fn render(viewer: &WorkVisitor) -> Shown<Markup> {
             }
         }
     };
-    let waiting = html! { @if !open.is_empty() { a.small href="/approvals" { "See all (" (open.len()) ")" } } };
+    let waiting =
+        html! { @if !open.is_empty() { a.small href="/approvals" { "See all (" (count) ")" } } };
     let all = html! { a.small href="/work" { "All work" } };
     Ok(html! {
         (live::part("attention", kit::section_with("Needs my attention", waiting, attention)))

@@ -5,11 +5,11 @@ use axum::extract::{Path, Query};
 use axum::response::Redirect;
 use axum::routing::{get, post};
 use countersign_journal::ConversationId;
-use countersign_runtime::{Conversation, Portal};
+use countersign_runtime::{Conversation, Paging, Portal};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::pages::kit::{self, Action, Field, Icon, Look};
+use crate::pages::kit::{self, Action, Field, Icon, Look, Pager};
 use crate::pages::live::{self, Then};
 use crate::pages::viewer::WorkVisitor;
 use crate::pages::{Area, Page, Shown, runs};
@@ -28,19 +28,20 @@ pub(super) fn routes() -> Router<Portal> {
 struct Search {
     #[serde(default)]
     search: String,
+    after: Option<String>,
 }
 
-async fn list(viewer: WorkVisitor, Query(Search { search }): Query<Search>) -> Shown {
-    let (found, empty) = if search.trim().is_empty() {
-        let empty =
-            kit::empty("No conversations yet", "Each chat is saved here as it goes.", html! {});
-        (viewer.work.conversations().await?, empty)
+async fn list(viewer: WorkVisitor, Query(Search { search, after }): Query<Search>) -> Shown {
+    let paging = Paging::new(after, kit::PER_PAGE);
+    let found = viewer.work.conversations(&search, &paging).await?;
+    let empty = if search.trim().is_empty() {
+        kit::empty("No conversations yet", "Each chat is saved here as it goes.", html! {})
     } else {
         let all = kit::link_button(LIST, "Show all", Look::Plain);
-        let empty = kit::empty("No conversation matches", "Try fewer words.", all);
-        (viewer.work.search_conversations(&search).await?, empty)
+        kit::empty("No conversation matches", "Try fewer words.", all)
     };
-    let rows = found.iter().map(|it| {
+    let pager = Pager::latest_first(LIST).keeping("search", &search);
+    let rows = found.items.iter().map(|it| {
         [
             html! { a href={ "/chat/" (it.id) } { (it.title) } },
             html! { (viewer.agent_name(&it.agent)) },
@@ -58,6 +59,7 @@ async fn list(viewer: WorkVisitor, Query(Search { search }): Query<Search>) -> S
             (kit::submit("Search", Look::Plain))
         }
         (live::part("conversations", kit::list(headings, rows, empty)))
+        (pager.links(paging.after.as_deref(), found.next.as_deref()))
     };
     let new = kit::link_button("/", html! { (Icon::Plus) "New conversation" }, Look::Primary);
     let page = Page::new(&viewer, Area::Home, "Conversations").crumb("Home", "/");

@@ -68,8 +68,8 @@ async fn fresh(
 
 async fn resume(viewer: WorkVisitor, Path(id): Path<ConversationId>) -> Shown {
     let runs = viewer.work.conversation(id).await?;
-    let listed = viewer.work.conversations().await?.into_iter().find(|it| it.id == id);
-    let title = listed.map_or_else(|| "Conversation".to_owned(), |it| it.title);
+    let title = viewer.work.conversation_title(id).await?;
+    let title = title.unwrap_or_else(|| "Conversation".to_owned());
     let agent = runs.first().map(|run| run.agent.as_str()).unwrap_or_default();
     let chat = html! {
         div.thread role="log" aria-label="Conversation" data-follow {

@@ -3,11 +3,12 @@
 mod forms;
 mod icons;
 mod outline;
+mod paging;
 mod tables;
 mod text;
 
 use countersign_journal::{CallStatus, RunStatus};
-use countersign_runtime::ApprovalStatus;
+use countersign_runtime::{ApprovalStatus, WorkloadOutcome};
 use maud::{Markup, Render, html};
 
 pub(crate) use countersign_table::{
@@ -16,6 +17,7 @@ pub(crate) use countersign_table::{
 pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
 pub(crate) use outline::outline;
+pub(crate) use paging::{PER_PAGE, Pager};
 pub(crate) use tables::{data_table, data_table_with, list, list_of, value};
 pub(crate) use text::{amount, line_feeds, prose, segment, time, words};
 
@@ -44,7 +46,7 @@ pub(crate) fn badge(tone: Tone, label: impl Render) -> Markup {
     html! { span.badge.(tone.class()) { (label) } }
 }
 
-/// The status of a run, a call or an approval.
+/// The status of a run, a call, an approval or a workload.
 pub(crate) trait Status: ToString + Copy {
     fn tone(self) -> Tone;
 
@@ -89,6 +91,22 @@ impl Status for ApprovalStatus {
             Self::Rejected => Tone::Bad,
             Self::Expired | Self::Withdrawn => Tone::Neutral,
         }
+    }
+}
+
+impl Status for WorkloadOutcome {
+    fn tone(self) -> Tone {
+        match self {
+            Self::Done => Tone::Good,
+            Self::Running | Self::Trial => Tone::Info,
+            Self::Waiting | Self::PartlyDone | Self::Unknown => Tone::Warning,
+            Self::NotDone | Self::Failed => Tone::Bad,
+            Self::NotProcessed | Self::Cancelled => Tone::Neutral,
+        }
+    }
+
+    fn label(self) -> String {
+        capitalise(&self.to_string().replace('-', " "))
     }
 }
 

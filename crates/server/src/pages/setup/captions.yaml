@@ -280,6 +280,7 @@ types:
   Caps:
     General:
       rounds: {caption: Replies of the Model, help: ""}
+      calls: {caption: Calls in One Reply}
       tokens: {}
       seconds: {}
       cost: {help: Needs prices on the provider.}

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Code, Config, Problems, Renamable, ToolType};
-use countersign_runtime::{Applied, Class, Error, Inspection, Setup};
+use countersign_runtime::{Applied, Class, Error, Inspection, Paging, Setup};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -148,7 +148,7 @@ async fn overtaken(setup: &Inspection, card: Card<'_>, posted: &Posted) -> Shown
         it.place.fields().iter().map(|field| it.stored[&field.key].to_string()).collect()
     };
     let untouched = now.filter(|now| Vec::<String>::eq(&own(now), &own(&card)));
-    let latest = setup.history().await?.into_iter().next();
+    let latest = setup.history(&Paging::new(None, 1)).await?.items.pop();
     let reason = html! {
         @if let Some(it) = latest {
             (it.author) " changed the configuration while this card was open: see "

@@ -4,7 +4,7 @@ use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Config, Difference};
-use countersign_runtime::{Error, Inspection};
+use countersign_runtime::{Error, Inspection, Page, Paging};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::place::Place;
 use super::{Editor, Inspector, TABS, can_edit, changes, page, remarks};
 use crate::pages::Shown;
-use crate::pages::kit::{self, Action, Look, Tone};
+use crate::pages::kit::{self, Action, Pager, Tone};
 use crate::session::Visitor;
 
 /// Each row costs reading and comparing a whole configuration, so the list comes in pages.
@@ -22,18 +22,16 @@ const MOST_NAMED: usize = 3;
 
 #[derive(Deserialize)]
 pub(super) struct Older {
-    before: Option<u64>,
+    after: Option<String>,
 }
 
 pub(super) async fn list(
     Inspector(visitor, setup): Inspector,
-    Query(Older { before }): Query<Older>,
+    Query(Older { after }): Query<Older>,
 ) -> Shown {
-    let mut history = setup.history().await?;
-    let latest = history.first().map(|it| it.version);
-    history.retain(|it| before.is_none_or(|before| it.version < before));
-    let has_older = history.len() > PAGE;
-    history.truncate(PAGE);
+    let paging = Paging::new(after, PAGE);
+    let Page { items: history, next } = setup.history(&paging).await?;
+    let latest = history.first().filter(|_| paging.after.is_none()).map(|it| it.version);
     let mut rows = Vec::new();
     // Versions follow each other without a gap, so each is read once and serves two rows.
     let mut newer = None;
@@ -58,10 +56,7 @@ pub(super) async fn list(
     let none = kit::empty("No versions yet", "Every save adds one.", html! {});
     let body = html! {
         (kit::list(["Version", "Saved", "By", "Changed"], rows, none))
-        @if let Some(last) = history.last().filter(|_| has_older) {
-            @let older = format!("/setup/versions?before={}", last.version);
-            div.buttons { (kit::link_button(&older, "Older", Look::Plain)) }
-        }
+        (Pager::latest_first("/setup/versions").links(paging.after.as_deref(), next.as_deref()))
     };
     Ok(page(&visitor, "Version History").tabs(&TABS, "/setup/versions").body(body))
 }

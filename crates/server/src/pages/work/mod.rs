@@ -5,16 +5,14 @@ mod memory;
 use axum::Router;
 use axum::extract::Query;
 use axum::routing::get;
-use countersign_journal::RunId;
-use countersign_runtime::{Portal, WorkView};
+use countersign_runtime::{Paging, Portal, WorkView};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::kit::{self, Look, Tone};
+use super::kit::{self, Look, Pager, Tone};
 use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, runs};
 
-const PAGE: usize = 50;
 const TABS: [(&str, &str); 2] = [("Work", "/work"), ("Memory", "/memory")];
 
 pub(super) fn routes() -> Router<Portal> {
@@ -48,15 +46,15 @@ fn picker(viewer: &WorkVisitor, all: Option<&str>, picked: &str) -> Markup {
 struct Filter {
     #[serde(default)]
     agent: String,
-    before: Option<RunId>,
+    after: Option<String>,
 }
 
-async fn list(viewer: WorkVisitor, Query(Filter { agent, before }): Query<Filter>) -> Shown {
+async fn list(viewer: WorkVisitor, Query(Filter { agent, after }): Query<Filter>) -> Shown {
     let of = Some(agent.as_str()).filter(|it| !it.is_empty());
-    let mut work = viewer.work.agent_work(PAGE + 1, of, before).await?;
-    let has_older = work.len() > PAGE;
-    work.truncate(PAGE);
-    let rows = work.iter().map(|it| {
+    let paging = Paging::new(after, kit::PER_PAGE);
+    let work = viewer.work.agent_work(of, &paging).await?;
+    let pager = Pager::latest_first("/work").keeping("agent", &agent);
+    let rows = work.items.iter().map(|it| {
         [
             html! {
                 a href={ "/runs/" (it.run) } { (title(it)) }
@@ -83,10 +81,7 @@ async fn list(viewer: WorkVisitor, Query(Filter { agent, before }): Query<Filter
     let body = html! {
         (picker(&viewer, Some("All agents"), &agent))
         (kit::list(headings, rows, empty))
-        @if let Some(last) = work.last().filter(|_| has_older) {
-            @let older = format!("/work?agent={}&before={}", kit::segment(&agent), last.run);
-            div.buttons { (kit::link_button(&older, "Older", Look::Plain)) }
-        }
+        (pager.links(paging.after.as_deref(), work.next.as_deref()))
     };
     Ok(page(&viewer, "/work").body(body))
 }
