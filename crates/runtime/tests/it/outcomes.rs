@@ -116,7 +116,7 @@ async fn a_later_attempt_makes_good_only_what_it_writes() {
 async fn a_request_that_is_rejected_or_expires_is_work_not_done() {
     let world = World::with(TYPES).await;
     let rejected = workload(&world).await;
-    let turns = vec![move_to("C10000", "Bern"), move_to("C20000", "Bern")];
+    let turns = vec![move_to("C10000", "Bern"), move_to("C10010", "Bern")];
     let run = attempt(&world, rejected, turns).await;
     let run = world.decide(ANA, &run, Choice::Reject.into()).await.unwrap();
     assert_eq!(outcome(&world, rejected).await, (WorkloadOutcome::Waiting, vec![]));

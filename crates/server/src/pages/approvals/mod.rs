@@ -94,8 +94,10 @@ async fn waiting(
         }
     };
     let body = html! {
-        (entries(viewer, &page.items))
-        (pager.links(paging.after.as_deref(), page.next.as_deref()))
+        div.stack {
+            (entries(viewer, &page.items))
+            (pager.links(paging.after.as_deref(), page.next.as_deref()))
+        }
     };
     Ok(Some(kit::section_with(title, beside, body)))
 }

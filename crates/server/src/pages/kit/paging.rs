@@ -38,7 +38,7 @@ impl<'a> Pager<'a> {
         html! {
             @if after.is_some() || next.is_some() {
                 div.buttons {
-                    @if after.is_some() { (link_button(&self.address(None), back, Look::Quiet)) }
+                    @if after.is_some() { (link_button(&self.address(None), back, Look::Plain)) }
                     @if next.is_some() { (link_button(&self.address(next), on, Look::Plain)) }
                 }
             }
