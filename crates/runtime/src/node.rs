@@ -14,6 +14,7 @@ use crate::Result;
 use crate::account::refresh_token_name;
 use crate::mcp_client::ChangeQueues;
 use crate::unknown_writes::Looks;
+use crate::viewer::Stories;
 
 pub(crate) struct Node {
     pub engine: Arc<Engine>,
@@ -21,6 +22,7 @@ pub(crate) struct Node {
     pub store: Store,
     pub mcp_changes: ChangeQueues,
     pub looks: Looks,
+    pub stories: Stories,
 }
 
 impl Node {
@@ -33,6 +35,7 @@ impl Node {
             store,
             mcp_changes: ChangeQueues::default(),
             looks: Looks::default(),
+            stories: Stories::default(),
         }
     }
 

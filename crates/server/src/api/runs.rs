@@ -6,12 +6,13 @@ use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use countersign_journal::{CallId, ConversationId, FileId, Invocation, RunId, VerbSchema};
-use countersign_runtime::{AgentView, Conversation, NewCall, RunView, Update, Updates};
+use countersign_runtime::{AgentView, NewCall, RunView, Update, Updates};
 use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Object, Reply};
 use crate::caller::{Participant, Requester};
 use crate::problem::Problem;
@@ -34,7 +35,7 @@ pub(super) fn routes(api: &mut Api) {
         .query::<Wait>()
         .gives::<RunView>();
     api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
-        .gives::<Vec<Object>>();
+        .gives_pages::<Object>();
     api.route(Method::GET, "/conversations/{id}", "A conversation's runs", conversation)
         .gives::<Vec<RunView>>();
     api.route(Method::GET, "/agents", "The agents that you may use", agents)
@@ -133,8 +134,8 @@ async fn undo(
     wait.reply(work.undo(id).await?).await
 }
 
-async fn conversations(Requester(work): Requester) -> Reply<Vec<Conversation>> {
-    Ok(Json(work.conversations().await?))
+async fn conversations(Requester(work): Requester, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(work.conversations("", &paged.paging).await?))
 }
 
 async fn conversation(
