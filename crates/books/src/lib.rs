@@ -8,8 +8,10 @@
 //! beliefs, no test could show a wrong one.
 
 pub mod conventions;
+pub mod effects;
 pub mod prominent;
 pub mod references;
+pub mod reversal;
 mod role;
 mod set;
 mod table;

@@ -39,8 +39,19 @@ impl BoundAgent {
         call: CallId,
         ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
     ) -> Result<T, Stop> {
-        let verdict = self.inquire(user, call, 1, &mut Facts::default(), ask).await;
+        let verdict = self.try_consult(user, call, 1, ask).await;
         verdict.unwrap_or_else(|error| Err(Stop::Unavailable(error.to_string())))
+    }
+
+    /// As [`Self::consult`], about `rows` rows, and a failure of our own database is no verdict.
+    pub(crate) async fn try_consult<T>(
+        &self,
+        user: &str,
+        call: CallId,
+        rows: usize,
+        ask: impl Fn(Gate<'_>, &Facts) -> Result<T, Stop>,
+    ) -> Result<Result<T, Stop>, StoreError> {
+        self.inquire(user, call, rows, &mut Facts::default(), ask).await
     }
 
     /// With nothing read yet.

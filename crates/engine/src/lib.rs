@@ -11,7 +11,9 @@ mod driver;
 mod engine;
 mod error;
 mod files;
+mod findings;
 pub mod handoffs;
+pub mod late_attachments;
 pub mod mcp;
 mod node;
 mod opening;
@@ -20,6 +22,7 @@ pub mod prompt;
 mod recorder;
 mod restore;
 mod runs;
+mod shortfalls;
 mod states;
 mod verbs;
 
@@ -30,14 +33,15 @@ pub use deployment::{Deployment, Deployments};
 pub use driver::{Driver, OnText};
 pub use engine::{Engine, Options};
 pub use error::Error;
-pub use files::Files;
-pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Tail};
+pub use files::{Files, Reading};
+pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Share, Tail, Waiter};
 pub use opening::{Opening, Task};
 pub use prior_work::{confirmers, prior_work};
 pub use restore::Restored;
 pub use runs::Runs;
+pub use shortfalls::{Shortfall, shortfalls};
 pub use verbs::run_report::rehearse;
-pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, Verbs, arguments};
+pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, UNDO, Verbs, arguments};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 

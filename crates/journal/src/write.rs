@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallId, File, Use, WriteId, is_default};
+use crate::{CallId, File, Undoing, Use, WriteId, is_default};
 
 /// Field names and values as text; the field's type says how to read each.
 pub type Values = IndexMap<String, String>;
@@ -67,6 +67,8 @@ pub struct Change {
     pub children: IndexMap<String, Vec<Child>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub attachments: Vec<File>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undoes: Option<Box<Undoing>>,
 }
 
 impl Change {
@@ -79,6 +81,7 @@ impl Change {
             values: Values::new(),
             children: IndexMap::new(),
             attachments: Vec::new(),
+            undoes: None,
         }
     }
 }
@@ -168,6 +171,10 @@ pub struct Intent {
     /// The record as it was, hidden fields included.
     #[serde(default, skip_serializing_if = "is_default")]
     pub before: Values,
+    /// The keys of the records that already looked like the one it creates or makes. Absent where
+    /// that was not asked, as for a create with unique values.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lookalikes: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub approvers: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -176,14 +183,9 @@ pub struct Intent {
     #[serde(default, skip_serializing_if = "is_default")]
     pub proposed_effect: Option<String>,
     pub uses: Vec<Use>,
-}
-
-/// A person's finding on a write whose outcome was unknown.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Settlement {
-    pub write: WriteId,
-    pub by: String,
-    pub happened: bool,
+    /// The earlier write that it takes back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub undoes: Option<WriteId>,
 }
 
 /// What other calls have done that a write might duplicate.

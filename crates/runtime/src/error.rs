@@ -14,6 +14,7 @@ use countersign_table::Unknown;
 use jiff::Timestamp;
 
 use crate::nesting::MOST_LEVELS;
+use crate::page::MOST_PER_PAGE;
 use crate::work::{
     MOST_FILE_NAME_BYTES, MOST_FILES, MOST_KEY_BYTES, MOST_MESSAGE_BYTES, MOST_TITLE_CHARACTERS,
 };
@@ -41,6 +42,10 @@ pub enum Error {
     KeyReused,
     #[error("The arguments are nested more than {MOST_LEVELS} levels deep.")]
     NestedTooDeeply,
+    #[error("`after` is not a cursor of this list. Use the one that the page before gave.")]
+    Cursor,
+    #[error("`limit` is from 1 to {MOST_PER_PAGE}.")]
+    PageLength,
     #[error("You have no conversation {0}.")]
     NoConversation(ConversationId),
     #[error("A title has 1 to {MOST_TITLE_CHARACTERS} characters.")]
@@ -93,6 +98,12 @@ pub enum Error {
     MayStillHappen(Timestamp),
     #[error("Its run is still under way. Settle it when that has come to rest.")]
     RunUnderWay,
+    #[error("There is no call {0} with unknown writes that you may settle.")]
+    NoUnknownCall(CallId),
+    #[error("Choose at least one of the unknown writes.")]
+    NoRowsChosen,
+    #[error("That was settled just now, by someone else or by a look in Business Central.")]
+    SettledMeanwhile,
 
     #[error(
         "{user} is not among the users of {agent}, or that agent is not active, or it takes work \
@@ -105,6 +116,8 @@ pub enum Error {
     ArgumentsNoObject,
     #[error("That call made no file {0}.")]
     NoFileOfCall(FileId),
+    #[error("There is no call {0} that changed something.")]
+    NoWriteOfCall(CallId),
 
     #[error(transparent)]
     Configuration(#[from] Problems),
@@ -154,6 +167,8 @@ impl Error {
             | Self::OtherAgent { .. }
             | Self::KeyLength
             | Self::NestedTooDeeply
+            | Self::Cursor
+            | Self::PageLength
             | Self::TitleLength
             | Self::FileName
             | Self::TooManyFiles(_)
@@ -178,15 +193,20 @@ impl Error {
             | Self::NoWorkload(_)
             | Self::NoApproval(_)
             | Self::NoWrite(_)
+            | Self::NoUnknownCall(_)
             | Self::NoVerb(_)
             | Self::NoFileOfCall(_)
+            | Self::NoWriteOfCall(_)
             | Self::NoEntry(_) => Code::NotFound,
             Self::KeyReused => Code::KeyReused,
             Self::NothingToHandOff => Code::Conflict,
             Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay | Self::WaitsForErp => {
                 Code::StillUnderWay
             }
-            Self::AlreadyDecided(_) | Self::AlreadySettled(_) => Code::AlreadyDecided,
+            Self::AlreadyDecided(_) | Self::AlreadySettled(_) | Self::SettledMeanwhile => {
+                Code::AlreadyDecided
+            }
+            Self::NoRowsChosen => Code::InvalidRequest,
             Self::Configuration(_) => Code::InvalidConfiguration,
             Self::StaleVersion(_) => Code::StaleVersion,
             Self::LastAdministrator => Code::LastAdministrator,
@@ -243,17 +263,19 @@ fn of_engine(error: &engine::Error) -> Code {
         NotConfigured | NoGeneralAgent => Code::NotConfigured,
         NoUser(_) => Code::UnknownUser,
         NoVersion(_) | NoAgent(_) | NoMcpServer(_) | NoRun(_) | NoFile(_) => Code::NotFound,
-        NoConnection(_) | NoHandoff(_) => Code::InvalidRequest,
+        NoConnection(_) | NoHandoff(_) | BeyondMemory { .. } => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,
         Gate(Stop::Denied { .. } | Stop::Rejected) => Code::Denied,
-        Gate(Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_)) => Code::InvalidChange,
+        Gate(
+            Stop::Invalid(_) | Stop::InvalidValue { .. } | Stop::Absent(_) | Stop::Irreversible(_),
+        ) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
         Erp(_) | Gate(Stop::Unavailable(_) | Stop::Outage(_) | Stop::Need(_)) => Code::ErpUnavailable,
         Mcp(_) => Code::McpUnavailable,
         Refused(Refusal::Rate(_)) => Code::TooManyRequests,
         Refused(Refusal::UserRuns(_)) => Code::TooManyRuns,
-        Refused(Refusal::NodeRuns(_)) => Code::ServerFull,
+        Refused(Refusal::NodeRuns(_) | Refusal::Memory) => Code::ServerFull,
         Refused(Refusal::Closing) => Code::ShuttingDown,
         Store(error) => of_store(error),
         Internal(_) => Code::Internal,

@@ -95,7 +95,7 @@ impl Encoded {
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
             Event::Postponed(put_off) => postponements::begun(entry.run, put_off),
             Event::Retried { call } => vec![postponements::ended(*call)],
-            Event::Settled(settlement) => vec![writes::settled(settlement)],
+            Event::Settled(settlement) => writes::settled(entry.run, settlement),
             Event::Spent(_)
             | Event::Summarised(_)
             | Event::Reached(_)

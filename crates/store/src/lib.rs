@@ -36,6 +36,7 @@ mod signals;
 mod sql;
 mod tokens;
 mod turns;
+mod undos;
 mod usage;
 mod workloads;
 mod writer;
@@ -52,6 +53,7 @@ use secrecy::SecretString;
 use tokio::sync::Notify;
 use uuid::Uuid;
 
+pub use approvals::OpenApproval;
 pub use backup::{Backup, BackupError, Secrets};
 pub use census::Census;
 pub use chain::Digest;

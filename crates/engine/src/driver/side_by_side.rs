@@ -44,11 +44,11 @@ impl Driver {
     async fn request_of(&self, call: &Call) -> Result<Option<Request>> {
         let Self { engine, run, history, agent, activity, .. } = self;
         let effect = engine.verbs.call(CallScope::new(engine, agent, run, history, activity), call);
-        let Ok(EffectKind::Write { changes, reason, uses }) = effect.await.map(|it| it.0) else {
+        let Ok(EffectKind::Write { changes, reason, uses, undo }) = effect.await.map(|it| it.0) else {
             return Ok(None);
         };
         let mut proposal =
-            Proposal { read: uses, ..Proposal::new(call.id, changes, reason, engine.store.now()) };
+            Proposal { read: uses, undo, ..Proposal::new(call.id, changes, reason, engine.store.now()) };
         let mut grounds = agent.grounds(call.id).await?;
         Ok(match self.judge(&mut proposal, None, &mut grounds).await? {
             Ok(Judgement::Confirm(card)) => Some((proposal, card)),

@@ -80,7 +80,8 @@ impl Driver {
             }
             Err(stop) => (first..rows).map(|_| Err(Stop::Unavailable(stop.to_string()))).collect(),
         };
-        if rows + proposal.repeated > 1 && !self.can_wait(call) {
+        // The result is worded from what a stored proposal says of the rows left out.
+        if (rows + proposal.repeated > 1 || proposal.undo.is_some()) && !self.can_wait(call) {
             let stage = Stage::Frozen(Box::new(proposal));
             self.record(Event::Reached(Progress { call, stage }))?;
         }
@@ -97,9 +98,10 @@ impl Driver {
         &mut self,
         call: CallId,
         rows: usize,
-        verdicts: Vec<Result<WritePermit, Stop>>,
+        mut verdicts: Vec<Result<WritePermit, Stop>>,
         read: &[Use],
     ) -> Result<()> {
+        self.take_baselines(&mut verdicts).await;
         let version = self.agent.version;
         let mut verdicts = verdicts.into_iter().peekable();
         while let Some(verdict) = verdicts.next() {
@@ -232,6 +234,7 @@ impl Driver {
             result.untrusted = true;
             result.text += &report;
         }
+        crate::verbs::undo::amend(&mut result, &self.run);
         self.answer(result)
     }
 }

@@ -28,6 +28,8 @@ mod search_files;
 mod set_state;
 mod sign_off;
 mod sql;
+pub(crate) mod undo;
+mod uploads;
 mod use_skill;
 mod write_many;
 
@@ -45,6 +47,7 @@ pub(crate) use effect::{EffectKind, Output, Request};
 pub use offer::Offer;
 pub use own_tool::Tool;
 pub use registry::Verbs;
+pub use undo::UNDO;
 
 /// Something that a model can call. All that the product knows of a verb is declared here, and
 /// one type gives its arguments both their schema and their parser.
@@ -66,6 +69,11 @@ trait Verb: Send + Sync + 'static {
     /// What a person reads for one call, whose arguments may be wrong.
     fn title(given: &Given<'_>) -> String {
         default_title(Self::NAME, given)
+    }
+
+    /// For a verb that writes: what one call does to its records, whose arguments may be wrong.
+    fn operation(_given: &Given<'_>) -> Option<String> {
+        None
     }
 
     /// Whether to put it before the model.

@@ -53,6 +53,7 @@ struct Registered {
     mcp_use: McpUse,
     needs: VerbNeeds<'static>,
     title: fn(&Given<'_>) -> String,
+    operation: fn(&Given<'_>) -> Option<String>,
 }
 
 impl Registered {
@@ -76,6 +77,7 @@ impl Default for Verbs {
         verbs.add(delete_record::DeleteRecord);
         verbs.add(write_many::WriteMany);
         verbs.add(invoke_action::InvokeAction);
+        verbs.add(undo::Undo);
         verbs.add(run_report::RunReport);
         verbs.add(get_document::GetDocument);
         verbs.add(delegate::Delegate);
@@ -100,6 +102,7 @@ impl Verbs {
             mcp_use: T::MCP_USE,
             needs: VerbNeeds { name: T::NAME, grant: T::GRANT },
             title: T::title,
+            operation: T::operation,
         };
         self.0.insert(T::NAME, registered);
     }
@@ -134,6 +137,10 @@ impl Verbs {
             Some(registered) => (registered.title)(&given),
             None => default_title(&call.verb, &given),
         }
+    }
+
+    pub(crate) fn operation(&self, verb: &str, given: &Given<'_>) -> Option<String> {
+        (self.0.get(verb)?.operation)(given)
     }
 
     fn offered(&self, offer: &Offer<'_>) -> impl Iterator<Item = (&'static str, &Registered)> {

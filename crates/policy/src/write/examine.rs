@@ -117,6 +117,7 @@ impl<'a> Case<'a> {
             movement: None,
             is_repeat,
         };
+        examined.concerns.extend(self.check_undoing(&examined)?);
         examined.concerns.extend(self.checks(&examined)?);
         Ok(examined)
     }

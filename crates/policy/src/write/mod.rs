@@ -17,6 +17,7 @@ mod prospect;
 mod reach;
 mod rules;
 mod total;
+mod undo;
 
 use std::collections::HashSet;
 
@@ -28,6 +29,7 @@ pub(crate) use self::fill::TODAY;
 pub use self::prior_work::{Attempted, PriorWork};
 pub use self::reach::Reach;
 use self::rules::Demand;
+pub use self::undo::{Undoable, reversal};
 use crate::{Facts, Gate, Stop, Write, WritePermit};
 
 /// The most records that one call may write, lines included.
@@ -249,12 +251,15 @@ impl<'a> Case<'a> {
                 row: row.row,
                 plan: row.plan,
                 before: before.unwrap_or_default(),
+                lookalikes: None,
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
                 movement: row.movement,
                 proposed_effect: None,
                 uses: [row.uses, self.proposal.read.clone()].concat(),
+                undoes: self.proposal.changes[row.row].undoes.as_ref().map(|it| it.write),
             },
             notes: row.filling.notes,
+            made: None,
         })
     }
 }

@@ -1,7 +1,9 @@
 //! A write that reached Business Central, or may have.
 
+use countersign_books::StandardSet;
 use countersign_config::Config;
-use countersign_journal::{CallId, CallStatus, Difference, Operation, WriteId, WriteState};
+use countersign_journal::{CallId, CallStatus, Difference, Operation, Remark, WriteId, WriteState};
+use countersign_policy::reversal;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
@@ -33,10 +35,31 @@ pub struct ChangeView {
     pub link: Option<String>,
     /// Where Business Central stored something other than what was sent.
     pub differences: Vec<Difference>,
+    /// The files that were to be attached, and were not or may not have been.
+    pub unattached: Vec<String>,
+    pub undo: UndoStatus,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum UndoStatus {
+    /// It is of a kind that can be undone. Rights and later changes are looked at when one tries.
+    Possible,
+    /// Only a run's own `changes` say this, and not an approval's.
+    Done,
+    /// There is no reversal for it, or its outcome is not known.
+    Impossible,
 }
 
 fn as_text<S: Serializer>(operation: &Operation, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(operation)
+}
+
+fn unattached(remark: &Remark) -> Option<String> {
+    match remark {
+        Remark::NotAttached { file, .. } | Remark::PerhapsAttached { file } => Some(file.clone()),
+        _ => None,
+    }
 }
 
 impl ChangeView {
@@ -50,6 +73,12 @@ impl ChangeView {
         let intent = write.intent.as_ref()?;
         let status = write.status();
         let differences = write.outcome.iter().flat_map(|outcome| &outcome.differences);
+        let is_known = !matches!(status, CallStatus::Unknown | CallStatus::Pending);
+        let undo = match reversal(&intent.plan, StandardSet::named(&intent.plan.draft.object)) {
+            Ok(_) if is_known => UndoStatus::Possible,
+            _ => UndoStatus::Impossible,
+        };
+        let remarks = write.outcome.iter().flat_map(|outcome| &outcome.remarks);
         write.may_have_happened().then(|| Self {
             id: intent.id,
             call: intent.call,
@@ -59,11 +88,13 @@ impl ChangeView {
             foreign: intent.plan.is_mcp,
             text: write.outcome.as_ref().map(|outcome| outcome.text.clone()),
             summary: receipt::or_as_told(write),
-            settled_by: write.settlement.as_ref().map(|it| it.by.clone()),
+            settled_by: write.settlement.as_ref().and_then(|it| it.by.clone()),
             document: write.outcome.as_ref().and_then(|it| it.visible_number()).map(str::to_owned),
             link: None,
             differences: differences.filter(|difference| !difference.hidden).cloned().collect(),
+            unattached: remarks.filter_map(unattached).collect(),
             status,
+            undo,
         })
     }
 }

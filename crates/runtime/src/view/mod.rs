@@ -7,8 +7,10 @@ mod links;
 mod listing;
 mod message;
 mod outage;
+mod outcome;
 mod receipt;
 mod run;
+mod unknown;
 mod update;
 mod workload;
 
@@ -17,10 +19,12 @@ use countersign_engine::Verbs;
 
 pub use approval::{ApprovalStatus, ApprovalView};
 pub use call::{CallView, FileView, Response};
-pub use change::ChangeView;
+pub use change::{ChangeView, UndoStatus};
 pub use listing::{AgentView, PromptView, WorkView, WorkloadTypeView};
 pub use outage::OutageView;
+pub use outcome::{ShortfallView, WorkloadOutcome};
 pub use run::{Delegation, HandoffView, RunView};
+pub use unknown::{UnknownCall, UnknownCalls, UnknownWrite};
 pub use update::Update;
 pub use workload::WorkloadView;
 pub(crate) use workload::{last_attempt, workload_status};

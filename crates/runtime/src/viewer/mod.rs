@@ -1,6 +1,8 @@
 //! What one user may see: runs, requests, workloads and files.
 
 mod follow;
+mod story;
+mod undone;
 mod visibility;
 mod workloads;
 
@@ -13,6 +15,7 @@ use jiff::Timestamp;
 
 pub(crate) use follow::Follower;
 pub use follow::Updates;
+pub(crate) use story::Stories;
 use visibility::Visibility;
 pub(crate) use visibility::{covers_plan, may_see_card};
 use workloads::responds;
@@ -24,7 +27,7 @@ use crate::{Error, Handle, HandoffView, Inbox, Node, Principal, Result, RunView,
 #[derive(Clone)]
 pub struct Viewer {
     pub(crate) node: Arc<Node>,
-    principal: Principal,
+    pub(crate) principal: Principal,
 }
 
 impl Viewer {
@@ -88,7 +91,8 @@ impl Viewer {
     pub(crate) async fn view(&self, run: &Run) -> Result<RunView> {
         let descendants = self.node.engine.runs.descendants(run).await?;
         let deployment = self.node.engine.deployments.last_seen().await;
-        let view = RunView::new(self.presenter(&deployment), run, &descendants, self.user());
+        let mut view = RunView::new(self.presenter(&deployment), run, &descendants, self.user());
+        self.mark_undone(&mut view.changes).await?;
         let Visibility::Calls(calls) = self.visibility(run, &descendants).await? else {
             return Ok(RunView { handoffs: self.open_handoffs(run, None).await?, ..view });
         };

@@ -1,20 +1,21 @@
-//! What waits for a person: approvals, and writes whose outcome is unknown.
+//! What waits for a person: approvals.
 
 use axum::Json;
 use axum::extract::{Path, Query};
 use axum::http::Method;
-use countersign_journal::{ApprovalId, WriteId};
-use countersign_runtime::{ApprovalView, Decide, RunView, UnknownWrite};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use axum::response::Response;
+use countersign_journal::ApprovalId;
+use countersign_runtime::{ApprovalView, Decide, RunView};
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Reply};
 use crate::caller::{Approver, Participant};
+use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(Method::GET, "/approvals", "Open approvals that you asked for or may decide", list)
-        .gives::<Vec<ApprovalView>>();
+        .gives_pages::<ApprovalView>();
     api.route(Method::GET, "/approvals/{id}", "An approval, open or decided", show)
         .gives::<ApprovalView>();
     api.route(Method::POST, "/approvals/{id}", "Approve, edit and approve, or reject", decide)
@@ -22,20 +23,10 @@ pub(super) fn routes(api: &mut Api) {
         .query::<Wait>()
         .idempotent()
         .gives::<RunView>();
-    api.route(
-        Method::GET,
-        "/writes",
-        "Writes with an unknown outcome that you may settle",
-        unknown,
-    )
-    .gives::<Vec<UnknownWrite>>();
-    api.route(Method::POST, "/writes/{id}", "Settle an unknown write", settle)
-        .takes::<Finding>()
-        .gives::<Finding>();
 }
 
-async fn list(Participant(viewer): Participant) -> Reply<Vec<ApprovalView>> {
-    Ok(Json(viewer.inbox().approvals().await?))
+async fn list(Participant(viewer): Participant, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(viewer.inbox().approvals_page(None, &paged.paging).await?))
 }
 
 async fn show(Participant(viewer): Participant, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {
@@ -50,24 +41,4 @@ async fn decide(
     Body(decide): Body<Decide>,
 ) -> Reply<RunView> {
     wait.reply(approvals.decide(id, Decide { idempotent: key.is_some(), ..decide }).await?).await
-}
-
-async fn unknown(Participant(viewer): Participant) -> Reply<Vec<UnknownWrite>> {
-    Ok(Json(viewer.inbox().unknown_writes().await?))
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(rename = "Settlement")]
-struct Finding {
-    happened: bool,
-}
-
-async fn settle(
-    Approver(approvals): Approver,
-    Path(id): Path<WriteId>,
-    Body(finding): Body<Finding>,
-) -> Reply<Finding> {
-    approvals.settle(id, finding.happened).await?;
-    Ok(Json(finding))
 }

@@ -5,13 +5,14 @@ use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, Method, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use countersign_journal::{ConversationId, FileId, Invocation, RunId, VerbSchema};
-use countersign_runtime::{AgentView, Conversation, NewCall, RunView, Update, Updates};
+use countersign_journal::{CallId, ConversationId, FileId, Invocation, RunId, VerbSchema};
+use countersign_runtime::{AgentView, NewCall, RunView, Update, Updates};
 use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::extract::{Body, IdempotencyKey, Wait};
+use super::paged::Paged;
 use super::{Api, Object, Reply};
 use crate::caller::{Participant, Requester};
 use crate::problem::Problem;
@@ -30,8 +31,11 @@ pub(super) fn routes(api: &mut Api) {
         .header("Last-Event-ID", "Go on after this event.")
         .gives_as::<Update>(EVENT_STREAM);
     api.route(Method::POST, "/runs/{id}/cancel", "Stop a run", cancel).gives::<RunView>();
+    api.route(Method::POST, "/calls/{id}/undo", "Propose to undo a call's writes", undo)
+        .query::<Wait>()
+        .gives::<RunView>();
     api.route(Method::GET, "/conversations", "Your conversations, latest first", conversations)
-        .gives::<Vec<Object>>();
+        .gives_pages::<Object>();
     api.route(Method::GET, "/conversations/{id}", "A conversation's runs", conversation)
         .gives::<Vec<RunView>>();
     api.route(Method::GET, "/agents", "The agents that you may use", agents)
@@ -122,8 +126,16 @@ async fn cancel(Requester(work): Requester, Path(id): Path<RunId>) -> Reply<RunV
     Ok(Json(work.cancel(id).await?))
 }
 
-async fn conversations(Requester(work): Requester) -> Reply<Vec<Conversation>> {
-    Ok(Json(work.conversations().await?))
+async fn undo(
+    Requester(work): Requester,
+    Path(id): Path<CallId>,
+    Query(wait): Query<Wait>,
+) -> Reply<RunView> {
+    wait.reply(work.undo(id).await?).await
+}
+
+async fn conversations(Requester(work): Requester, paged: Paged) -> Result<Response, Problem> {
+    Ok(paged.reply(work.conversations("", &paged.paging).await?))
 }
 
 async fn conversation(

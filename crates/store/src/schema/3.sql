@@ -17,3 +17,7 @@ CREATE INDEX writes_in_doubt ON writes (total_of) WHERE status = 'unknown';
 -- The effect that the agent proposed, where a person edited it.
 ALTER TABLE writes ADD COLUMN proposed_effect {bytes};
 CREATE INDEX writes_by_proposed_effect ON writes (proposed_effect, at) WHERE proposed_effect IS NOT NULL;
+
+-- The earlier write that this one takes back.
+ALTER TABLE writes ADD COLUMN undoes TEXT;
+CREATE INDEX writes_undoing ON writes (undoes) WHERE undoes IS NOT NULL;

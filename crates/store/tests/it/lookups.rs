@@ -24,7 +24,19 @@ async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits(engine
     let (anyone, ..) = request("bo", 2, &[], &["cy"]).await;
     let (expired, approval, mut script) = request("cy", 25, &["cy"], &[]).await;
 
-    let open = async |user, limit| store.open_approvals(user, limit).await.unwrap();
+    // One at a time, so that each is found from the one before.
+    let open = async |user, limit| {
+        let mut runs = Vec::new();
+        let mut after = None;
+        while runs.len() < limit {
+            let Some(next) = store.open_approvals(user, after, 1).await.unwrap().pop() else {
+                break;
+            };
+            after = Some((next.requested, next.id));
+            runs.push(next.run);
+        }
+        runs
+    };
     assert_eq!(open(None, 9).await, [expired, named, anyone]);
     assert_eq!(open(Some("ana"), 9).await, [named, anyone]);
     assert_eq!(open(Some("ana"), 1).await, [named]);
@@ -67,11 +79,16 @@ async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
             script.conclude(outcome(call, 0, status, Vec::new()));
         }
         if let Some(happened) = finding {
-            script.push(Event::Settled(Settlement { write, by: "bo".into(), happened }));
+            script.push(Event::Settled(Settlement {
+                write,
+                by: Some("bo".into()),
+                happened,
+                outcome: None,
+            }));
         }
         let run = script.commit(&store).await;
         if unsettled {
-            waiting.insert(0, (run, write));
+            waiting.push((call, run));
         }
 
         let target = format!("target of {effect}");
@@ -84,6 +101,8 @@ async fn a_write_counts_as_similar_while_it_may_have_happened(engine: Engine) {
         assert_eq!(similar(call).await, SimilarWrites::default());
         assert_eq!(store.write_run(write).await.unwrap(), Some(run));
     }
-    assert_eq!(store.unsettled(9).await.unwrap(), waiting);
+    let mut unsettled = store.unsettled_calls().await.unwrap();
+    unsettled.sort();
+    assert_eq!(unsettled, waiting);
     assert_eq!(store.write_run(WriteId::fresh()).await.unwrap(), None);
 }

@@ -45,7 +45,7 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
     let edits = values(&[("amount", "-12.50")]);
     script.decide(
         approval,
-        Ruling::Approved { by: "bo".into(), edits: edits.clone(), plans: vec![] },
+        Ruling::Approved { by: "bo".into(), edits: edits.clone(), plans: vec![], comment: None },
     );
     (script.context.acting_user, script.context.configuration) = ("bo".into(), 2);
     let write = script.intend(approved, 0, "approved");
@@ -64,6 +64,8 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
     let run = script.answer(approved, CallStatus::Ok).end().commit(&store).await;
 
     let base = CallRecord {
+        comments: Vec::new(),
+        files: Vec::new(),
         time: early(1),
         run,
         call: rejected,
@@ -151,7 +153,12 @@ async fn a_bulk_call_has_a_record_for_each_write(engine: Engine) {
     script.conclude(outcome(call, 0, Denied, vec![]));
     let write = script.intend(call, 1, "lost");
     script.conclude(outcome(call, 1, Unknown, vec![]));
-    script.push(Event::Settled(Settlement { write, by: "bo".into(), happened: true }));
+    script.push(Event::Settled(Settlement {
+        write,
+        by: Some("bo".into()),
+        happened: true,
+        outcome: None,
+    }));
     script.intend(call, 2, "on its way");
     script.commit(&store).await;
 
@@ -174,6 +181,28 @@ async fn a_bulk_call_has_a_record_for_each_write(engine: Engine) {
             (3, Pending, None, None, 0)
         ]
     );
+}
+
+on_both_engines!(a_shared_number_does_not_join_the_trails_of_other_documents);
+async fn a_shared_number_does_not_join_the_trails_of_other_documents(engine: Engine) {
+    let database = engine.database().await;
+    let store = database.open().await;
+    let mut runs = Vec::new();
+    // The first document is posted under the number that the second had as a draft.
+    for (key, former, number) in [("a", "1", "2"), ("b", "2", "3")] {
+        let mut script = Script::begin("ana", start("Post"), EARLY);
+        let call = script.call();
+        script.intend(call, 0, key);
+        let posted =
+            Stored { key: key.into(), former_number: Some(former.into()), ..quote(number) };
+        script.conclude(outcome(call, 0, CallStatus::Ok, vec![posted]));
+        runs.push(script.commit(&store).await);
+    }
+    for (number, expected) in [("1", &runs[..1]), ("2", &runs[..]), ("3", &runs[1..])] {
+        let filter = Filter { document: Some(number.into()), ..Filter::default() };
+        let found = store.search(&filter, None, 9).await.unwrap();
+        assert_eq!(Vec::from_iter(found.iter().rev().map(|it| it.0.run)), expected, "{number}");
+    }
 }
 
 on_both_engines!(the_trail_is_filtered_by_time_user_agent_run_and_document);

@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
 use crate::screen::{self, say, word};
-use crate::session::{Session, account, label};
+use crate::session::{waiting_out, Session, account, label};
 
 /// Reads an enum by the name that it has in files and in the API.
 pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {
@@ -162,8 +162,17 @@ async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()>
     if global.json {
         screen::json(run)?;
     } else {
-        for approval in &run.approvals {
+        for (at, approval) in run.approvals.iter().enumerate() {
+            // Watching the run has shown the first.
+            if at > 0 {
+                say!()?;
+                screen::card(approval)?;
+            }
             say!("\nTo go on: {}", session.command_for(approval))?;
+        }
+        if let Some(outage) = &run.outage {
+            say!("\n{}", waiting_out(outage))?;
+            say!("A server on the same data sends it when Business Central is back.")?;
         }
         if !run.handoffs.is_empty() {
             let next: Vec<_> = run.handoffs.iter().map(|it| word(&it.agent)).collect();

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentArrangement, presets};
-use countersign::ApprovalView;
-use countersign::journal::Subject;
+use countersign::{ApprovalView, FileView};
+use countersign::journal::{Card, Subject};
 use countersign::table::{Table, Value};
 use serde::Serialize;
 
@@ -119,6 +119,10 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
         approval.agent,
         company.unwrap_or_default()
     )?;
+    contents(card, if card.subject == Subject::Checkpoint { &approval.files } else { &[] })
+}
+
+pub fn contents(card: &Card, files: &[FileView]) -> io::Result<()> {
     if let Some(reason) = &card.reason {
         say!("The agent's reason: {}", reason.replace('\n', " "))?;
     }
@@ -151,9 +155,7 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
     }
     card.names.iter().try_for_each(|name| say!("{name}"))?;
     card.notes.iter().try_for_each(|note| say!("{note}"))?;
-    if card.subject == Subject::Checkpoint {
-        approval.files.iter().try_for_each(|file| say!("File: {}", file.name))?;
-    }
+    files.iter().try_for_each(|file| say!("File: {}", file.name))?;
     card.concerns.iter().try_for_each(|concern| say!("Why: {}", concern.summary))
 }
 

@@ -7,10 +7,10 @@ use std::pin::pin;
 
 use anyhow::{Context, Result};
 use countersign::documents::ReadOptions;
-use countersign::journal::{ApprovalId, CallStatus, FileId, RunId, RunStatus, Subject};
+use countersign::journal::{ApprovalId, CallId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
-    ApprovalStatus, ApprovalView, CallView, FileView, Handle, Response, RunView, Runtime, Update,
+    ApprovalStatus, ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView, Runtime, Update,
     Work,
 };
 use futures::TryStreamExt;
@@ -29,6 +29,8 @@ pub struct Session {
     /// Where the files that a run makes are saved.
     pub downloads: PathBuf,
     card: Option<ApprovalId>,
+    /// The call whose outage has been told.
+    outage: Option<CallId>,
     /// The last entry shown of each run, so that one that goes on is not shown again.
     shown: HashMap<RunId, u64>,
     /// Text of the turn being written that is on the screen already.
@@ -61,6 +63,7 @@ impl Session {
             program: global.program(),
             downloads: ".".into(),
             card: None,
+            outage: None,
             shown: HashMap::new(),
             streamed: 0,
             is_scripted,
@@ -109,7 +112,12 @@ impl Session {
         let id = handle.id;
         let showing = async {
             self.show(id).await?;
-            Ok(handle.rest().await?)
+            let run = handle.rest().await?;
+            if self.has_shown(&run) {
+                // The cards beside it are shown when their turn comes.
+                self.pass_over(&run);
+            }
+            Ok(run)
         };
         let stopping = async {
             tokio::signal::ctrl_c().await?;
@@ -161,20 +169,44 @@ impl Session {
                     self.end_text()?;
                     calls.iter().try_for_each(|call| announce(call, self.is_scripted))?;
                 }
-                Update::Result { call } => self.result(id, &call).await?,
+                Update::Result { call } => {
+                    self.result(id, &call).await?;
+                    if let Some(next) = self.next_card(id, sequence).await? {
+                        return self.present(&next);
+                    }
+                }
+                Update::Outage { outage } if self.outage.replace(outage.call) != Some(outage.call) => {
+                    progress("");
+                    say!("\n{}", waiting_out(&outage))?;
+                    say!("Ctrl-C stops the run.")?;
+                }
                 Update::Approval { approval }
                     if self.runtime.inbox().approval(approval.id).await?.status
                         == ApprovalStatus::Open =>
                 {
-                    self.card = Some(approval.id);
-                    say!()?;
-                    return Ok(screen::card(&approval)?);
+                    return self.present(&approval);
                 }
                 Update::Ended { run } => self.ending(&run)?,
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// If the run has come to rest at entry `sequence`, on a card that opened beside the last.
+    async fn next_card(&self, id: RunId, sequence: Option<u64>) -> Result<Option<ApprovalView>> {
+        if self.card.is_none() {
+            return Ok(None);
+        }
+        let run = self.work().handle(id).now().await?;
+        let rests = run.status == RunStatus::Waiting && Some(run.last_event) == sequence;
+        Ok(run.approvals.into_iter().next().filter(|_| rests))
+    }
+
+    fn present(&mut self, approval: &ApprovalView) -> Result<()> {
+        self.card = Some(approval.id);
+        say!()?;
+        Ok(screen::card(approval)?)
     }
 
     fn write(&mut self, text: &str) -> Result<()> {
@@ -243,7 +275,13 @@ pub fn recount(run: &RunView) -> std::io::Result<()> {
     }
     run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
     run.error.iter().try_for_each(|error| say!("\n{error}"))?;
+    run.outage.iter().try_for_each(|outage| say!("\n{}", waiting_out(outage)))?;
     run.approvals.iter().try_for_each(screen::card)
+}
+
+pub fn waiting_out(outage: &OutageView) -> String {
+    let unsent = screen::count(outage.unsent_rows, "change");
+    format!("{} Waiting for Business Central, with {unsent} still to send.", outage.cause)
 }
 
 /// What a script says is never left to pass for a model's.
@@ -284,6 +322,10 @@ fn outcome(call: &CallView) -> std::io::Result<()> {
         if table.truncated {
             say!("The list is cut: there are more rows.")?;
         }
+    }
+    if let Some(card) = &call.card {
+        say!("It would need approval: {}", card.title)?;
+        screen::contents(card, &[])?;
     }
     call.notes.iter().try_for_each(|note| say!("{note}"))
 }
