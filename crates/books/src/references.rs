@@ -16,7 +16,8 @@ pub struct Reference {
 
 pub const CUSTOMER: Reference =
     Reference { set: "customers", by_number: "customerNumber", by_id: "customerId" };
-pub const VENDOR: Reference = Reference { set: "vendors", by_number: "vendorNumber", by_id: "vendorId" };
+pub const VENDOR: Reference =
+    Reference { set: "vendors", by_number: "vendorNumber", by_id: "vendorId" };
 
 /// A new document takes the currency of the first of these that it names.
 pub const PARTIES: [Reference; 4] = [

@@ -1,6 +1,6 @@
 //! One agent under one configuration: its tools and its gate.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use countersign_config::{Agent, ToolType};

@@ -135,5 +135,9 @@ impl BoundAgent {
 /// tasks on one thread has no other.
 fn compute<T>(records: usize, work: impl FnOnce() -> T) -> T {
     let has_workers = || Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
-    if records > MOST_RECORDS_ON_A_WORKER && has_workers() { tokio::task::block_in_place(work) } else { work() }
+    if records > MOST_RECORDS_ON_A_WORKER && has_workers() {
+        tokio::task::block_in_place(work)
+    } else {
+        work()
+    }
 }

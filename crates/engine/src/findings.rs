@@ -14,7 +14,8 @@ impl BoundAgent {
     pub async fn findings(&self, run: &Run, intents: &[&Intent]) -> Result<Option<Vec<Finding>>> {
         let Some(first) = intents.first() else { return Ok(Some(Vec::new())) };
         let user = run.answerable_for(first);
-        let tracing = self.try_consult(user, first.call, intents.len(), |gate, facts| gate.trace(intents, facts));
+        let tracing = self
+            .try_consult(user, first.call, intents.len(), |gate, facts| gate.trace(intents, facts));
         let Ok(traces) = tracing.await? else { return Ok(None) };
         if traces.iter().any(|trace| matches!(trace, Err(Stop::Unavailable(_)))) {
             return Ok(None);

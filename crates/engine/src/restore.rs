@@ -1,8 +1,6 @@
 //! After a backup is loaded: the original may have gone on from there, so nothing here may.
 
-use countersign_journal::{
-    CallResult, CallStatus, End, EndCause, Event, Outcome, Run,
-};
+use countersign_journal::{CallResult, CallStatus, End, EndCause, Event, Outcome, Run};
 use serde::Serialize;
 
 use crate::{Engine, Result};

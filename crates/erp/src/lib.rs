@@ -260,7 +260,9 @@ impl Erp {
         let object = &permit.tool.object;
         let Ok(connection) = self.connection(&object.connection) else { return Ok(()) };
         let answer = probe::send(connection, object, &permit.user).await;
-        answer.map_err(on(&object.connection)).or_else(|it| if it.is_outage() { Err(it) } else { Ok(()) })
+        answer
+            .map_err(on(&object.connection))
+            .or_else(|it| if it.is_outage() { Err(it) } else { Ok(()) })
     }
 
     /// Attaches those of `files` that the record lacks, and adds to `outcome` what became of each.

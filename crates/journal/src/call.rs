@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use crate::run::ensure;
 use crate::{
-    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outage, Outcome, Plan, Postponement, Proposal,
-    Ruling, Settlement, Stage, Subject, Use, Verdict,
+    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outage, Outcome, Plan,
+    Postponement, Proposal, Ruling, Settlement, Stage, Subject, Use, Verdict,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -188,7 +188,8 @@ impl CallState {
         ensure(intent.row == self.writes.len(), "each row is sent once, in order")?;
         if let Some(last) = self.approvals.last() {
             let position = intent.row.checked_sub(last.approval.first_row());
-            let approved = last.approved_plans().zip(position).and_then(|(plans, at)| plans.get(at));
+            let approved =
+                last.approved_plans().zip(position).and_then(|(plans, at)| plans.get(at));
             ensure(approved == Some(&intent.plan), "only what was approved is sent")?;
         }
         self.writes.push(WriteState::new(Some(intent), at));

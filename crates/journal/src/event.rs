@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Approval, CallId, CallStatus, Card, ConversationId, Decision, EndCause, File, FileId, Intent,
-    Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus, Settlement, Turn, Usage,
-    WorkloadId, is_default,
+    Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus, Settlement,
+    Turn, Usage, WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

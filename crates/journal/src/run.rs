@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus,
-    Consequence, Context, Decision, End, Event, File, Intent, Invocation, Message,
-    RunEntry, RunId, RunStatus, Settlement, Start, Summary, Turn, Usage, Use, WriteState,
+    ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus, Consequence,
+    Context, Decision, End, Event, File, Intent, Invocation, Message, RunEntry, RunId, RunStatus,
+    Settlement, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -101,7 +101,9 @@ impl Run {
             Event::Decided(decision) => self.decide(decision)?,
             Event::Intent(intent) => self.open_call(intent.call)?.intend(*intent, entry.at)?,
             Event::Outcome(outcome) => self.open_call(outcome.call)?.conclude(outcome, entry.at)?,
-            Event::Postponed(put_off) => self.open_call(put_off.call)?.postpone(put_off, entry.at)?,
+            Event::Postponed(put_off) => {
+                self.open_call(put_off.call)?.postpone(put_off, entry.at)?
+            }
             Event::Retried { call } => self.open_call(call)?.retry()?,
             Event::Result(result) => {
                 let call = self.open_call(result.call)?;
@@ -255,7 +257,8 @@ impl Run {
 
     /// On whose rights a call is judged. An answer to a card beside its own does not change that.
     pub fn requester_of(&self, call: CallId) -> &str {
-        let first = self.call(call).filter(|it| it.result.is_none()).and_then(|it| it.approvals.first());
+        let first =
+            self.call(call).filter(|it| it.result.is_none()).and_then(|it| it.approvals.first());
         let of_write = first.filter(|first| !first.approval.plans.is_empty());
         of_write.map_or_else(|| self.acting_user(), |first| &first.requester)
     }

@@ -89,7 +89,9 @@ fn facts_for(judge: impl Fn(&Facts) -> Result<Judgement, Stop>) -> Facts {
         for question in questions {
             match question {
                 Question::Records { key, .. } => facts.learn_records(key, Ok(vec![record.clone()])),
-                Question::GrowthInDoubt { document } => facts.learn_growth_in_doubt(document, Some(0.into())),
+                Question::GrowthInDoubt { document } => {
+                    facts.learn_growth_in_doubt(document, Some(0.into()))
+                }
                 Question::Similar { effect, .. } => {
                     facts.learn_similar(effect, SimilarWrites::default())
                 }

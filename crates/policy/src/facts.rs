@@ -64,7 +64,8 @@ impl Facts {
     /// An error is in words that the model may read.
     pub fn learn_records(&mut self, key: String, records: Result<Vec<Record>, String>) {
         self.size += records.as_ref().map_or(0, Vec::len);
-        let found = |records| Answer::Records(Found { records, by_invoice_number: OnceLock::new() });
+        let found =
+            |records| Answer::Records(Found { records, by_invoice_number: OnceLock::new() });
         self.records.insert(key, records.map_or_else(Answer::Refused, found));
     }
 

@@ -34,4 +34,6 @@ pub use read::{Baseline, Lookup, Made, Reading, RowLimits, Trace};
 pub use rights::{Policy, smallest_permission_set};
 pub use standard::is_aging;
 pub use stop::Stop;
-pub use write::{Attempted, Confirmation, Judgement, MOST_ROWS, PriorWork, Reach, Undoable, reversal};
+pub use write::{
+    Attempted, Confirmation, Judgement, MOST_ROWS, PriorWork, Reach, Undoable, reversal,
+};

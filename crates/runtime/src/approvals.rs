@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use countersign_engine::{ANSWER, BoundAgent, Grounds, arguments, confirmers, prior_work, unless_conflict};
+use countersign_engine::{
+    ANSWER, BoundAgent, Grounds, arguments, confirmers, prior_work, unless_conflict,
+};
 use countersign_journal::{
-    Administration, Approval, ApprovalId, CallId, Decision, Ruling, Run, RunStatus, Subject, Total, Values, WriteId,
+    Administration, Approval, ApprovalId, CallId, Decision, Ruling, Run, RunStatus, Subject, Total,
+    Values, WriteId,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;

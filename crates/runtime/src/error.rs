@@ -200,9 +200,10 @@ impl Error {
             | Self::NoEntry(_) => Code::NotFound,
             Self::KeyReused => Code::KeyReused,
             Self::NothingToHandOff => Code::Conflict,
-            Self::WorkloadUnderWay | Self::MayStillHappen(_) | Self::RunUnderWay | Self::WaitsForErp => {
-                Code::StillUnderWay
-            }
+            Self::WorkloadUnderWay
+            | Self::MayStillHappen(_)
+            | Self::RunUnderWay
+            | Self::WaitsForErp => Code::StillUnderWay,
             Self::AlreadyDecided(_) | Self::AlreadySettled(_) | Self::SettledMeanwhile => {
                 Code::AlreadyDecided
             }
@@ -271,7 +272,9 @@ fn of_engine(error: &engine::Error) -> Code {
         ) => Code::InvalidChange,
         Gate(Stop::Conflict(_)) => Code::RecordChanged,
         Erp(error) if error.is_misconfiguration() => Code::ErpMisconfigured,
-        Erp(_) | Gate(Stop::Unavailable(_) | Stop::Outage(_) | Stop::Need(_)) => Code::ErpUnavailable,
+        Erp(_) | Gate(Stop::Unavailable(_) | Stop::Outage(_) | Stop::Need(_)) => {
+            Code::ErpUnavailable
+        }
         Mcp(_) => Code::McpUnavailable,
         Refused(Refusal::Rate(_)) => Code::TooManyRequests,
         Refused(Refusal::UserRuns(_)) => Code::TooManyRuns,

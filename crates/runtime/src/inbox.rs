@@ -11,7 +11,8 @@ use crate::page::{BATCH, Timed};
 use crate::unknown_writes::{self, may_settle};
 use crate::viewer::{covers_plan, may_see_card};
 use crate::{
-    ApprovalView, Error, Node, Page, Paging, Principal, Result, UnknownCall, UnknownCalls, UnknownWrite,
+    ApprovalView, Error, Node, Page, Paging, Principal, Result, UnknownCall, UnknownCalls,
+    UnknownWrite,
 };
 
 const APPROVALS_PER_PAGE: usize = 200;

@@ -58,8 +58,8 @@ pub use setup::{Applied, Finding, Health, Revision, Setup, ToolCheck};
 pub use sign_in::SignIn;
 pub use view::{
     AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
-    HandoffView, OutageView, PromptView, Response, RunView, ShortfallView, UndoStatus, UnknownCall, UnknownCalls, UnknownWrite,
-    Update, WorkView, WorkloadOutcome, WorkloadTypeView, WorkloadView,
+    HandoffView, OutageView, PromptView, Response, RunView, ShortfallView, UndoStatus, UnknownCall,
+    UnknownCalls, UnknownWrite, Update, WorkView, WorkloadOutcome, WorkloadTypeView, WorkloadView,
 };
 pub use viewer::{Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};

@@ -12,7 +12,9 @@ use jiff::tz::Offset;
 use crate::chain::Sealed;
 use crate::sql::{Statement, sql};
 use crate::writer::Update;
-use crate::{Digest, Result, Store, StoreError, approvals, audit, postponements, turns, usage, writes};
+use crate::{
+    Digest, Result, Store, StoreError, approvals, audit, postponements, turns, usage, writes,
+};
 
 const TITLE_CHARACTERS: usize = 80;
 

@@ -55,8 +55,11 @@ impl Store {
     /// Puts the run last in the queue for `names`, and ends any turn that it had. The turn lasts
     /// until an entry that [ends it](crate::Encoded::end_turn) is stored.
     pub async fn queue(&self, run: RunId, epoch: u64, names: &BTreeSet<String>) -> Result<()> {
-        let is_ours =
-            sql!("UPDATE runs SET epoch = epoch WHERE id = $1 AND epoch = $2 AND lease > 0", run, epoch);
+        let is_ours = sql!(
+            "UPDATE runs SET epoch = epoch WHERE id = $1 AND epoch = $2 AND lease > 0",
+            run,
+            epoch
+        );
         let ticket = sql!(
             "INSERT INTO turns (ticket, run, ended)
              SELECT COALESCE(MAX(ticket), 0) + 1, $1, $2 FROM turns",
@@ -93,7 +96,11 @@ impl Store {
             return Ok(Place::Behind { run, is_abandoned: lease < Clock::system() });
         }
         let may_be_forgotten = self.stamp().await?.0 - stamp.0 >= REMEMBERED_FOR;
-        Ok(if earlier.is_empty() && !may_be_forgotten { Place::First } else { Place::FirstAfterOthers })
+        Ok(if earlier.is_empty() && !may_be_forgotten {
+            Place::First
+        } else {
+            Place::FirstAfterOthers
+        })
     }
 
     /// Resolves when a run of this node next ends a turn. Other nodes' turns must be polled for.

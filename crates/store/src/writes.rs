@@ -16,7 +16,8 @@ pub(crate) const RECENT: SignedDuration = SignedDuration::from_hours(24);
 
 pub(crate) fn intended(entry: &RunEntry, intent: &Intent) -> Statement {
     let movement = intent.movement.as_ref();
-    let total_of = movement.and_then(|it| Some(Movement::name_of(&it.object, it.document.as_ref()?)));
+    let total_of =
+        movement.and_then(|it| Some(Movement::name_of(&it.object, it.document.as_ref()?)));
     let growth = movement.and_then(|it| it.growth).map(|growth| growth.to_string());
     sql!(
         "INSERT INTO writes (call_id, call_row, id, run, at, status, target, effect,
@@ -85,10 +86,6 @@ pub(crate) fn document(name: &str) -> Digest {
 impl Store {
     pub async fn write_run(&self, write: WriteId) -> Result<Option<RunId>> {
         self.readers.value(sql!("SELECT run FROM writes WHERE id = $1", write)).await
-    }
-
-    pub async fn call_run(&self, call: CallId) -> Result<Option<RunId>> {
-        self.readers.value(sql!("SELECT run FROM writes WHERE call_id = $1 LIMIT 1", call)).await
     }
 
     /// The calls that have a write whose outcome is unknown and not settled, in no order.

@@ -16,8 +16,9 @@ impl Driver {
     pub(super) async fn take_baselines(&self, verdicts: &mut [Result<WritePermit, Stop>]) {
         let writes: Vec<&Write> = verdicts.iter().flatten().map(|permit| &**permit).collect();
         let Some(Write { user, intent, .. }) = writes.first() else { return };
-        let reading =
-            self.agent.try_consult(user, intent.call, writes.len(), |gate, facts| gate.baselines(&writes, facts));
+        let reading = self.agent.try_consult(user, intent.call, writes.len(), |gate, facts| {
+            gate.baselines(&writes, facts)
+        });
         let baselines = tokio::select! {
             baselines = reading => baselines.ok().and_then(Result::ok).unwrap_or_default(),
             () = self.halted() => return,

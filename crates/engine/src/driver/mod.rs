@@ -15,9 +15,7 @@ mod write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use countersign_journal::{
-    End, EndCause, Event, Prefix, Run, Step,
-};
+use countersign_journal::{End, EndCause, Event, Prefix, Run, Step};
 use countersign_store::StoredRun;
 use futures::future::BoxFuture;
 use tokio::task::JoinHandle;

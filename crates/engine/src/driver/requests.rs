@@ -35,7 +35,12 @@ impl Driver {
     }
 
     /// Gives a call the result of a ruling that ends it. Rows may have gone before its last card.
-    pub(super) async fn report(&mut self, call: CallId, subject: Subject, ruling: &Ruling) -> Result<()> {
+    pub(super) async fn report(
+        &mut self,
+        call: CallId,
+        subject: Subject,
+        ruling: &Ruling,
+    ) -> Result<()> {
         if self.rows_done(call) == 0 {
             return self.answer(result_of(call, subject, ruling));
         }

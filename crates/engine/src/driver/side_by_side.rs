@@ -30,7 +30,8 @@ impl Driver {
         let later = self.run.unanswered().skip_while(|(call, _)| call.id != first).skip(1);
         let writes = later.take_while(|(call, _)| self.engine.verbs.only_proposes(&call.verb));
         let judging: Vec<_> = writes.map(|(call, _)| self.request_of(call)).collect();
-        let mut judged = pin!(stream::iter(judging).buffered(JUDGED_AT_ONCE).take_until(self.halted()));
+        let mut judged =
+            pin!(stream::iter(judging).buffered(JUDGED_AT_ONCE).take_until(self.halted()));
         while let Some((proposal, card)) = judged.next().await.transpose()?.flatten() {
             if !requests.iter().all(|(_, earlier)| card.reach.is_independent_of(&earlier.reach)) {
                 break;
@@ -44,11 +45,15 @@ impl Driver {
     async fn request_of(&self, call: &Call) -> Result<Option<Request>> {
         let Self { engine, run, history, agent, activity, .. } = self;
         let effect = engine.verbs.call(CallScope::new(engine, agent, run, history, activity), call);
-        let Ok(EffectKind::Write { changes, reason, uses, undo }) = effect.await.map(|it| it.0) else {
+        let Ok(EffectKind::Write { changes, reason, uses, undo }) = effect.await.map(|it| it.0)
+        else {
             return Ok(None);
         };
-        let mut proposal =
-            Proposal { read: uses, undo, ..Proposal::new(call.id, changes, reason, engine.store.now()) };
+        let mut proposal = Proposal {
+            read: uses,
+            undo,
+            ..Proposal::new(call.id, changes, reason, engine.store.now())
+        };
         let mut grounds = agent.grounds(call.id).await?;
         Ok(match self.judge(&mut proposal, None, &mut grounds).await? {
             Ok(Judgement::Confirm(card)) => Some((proposal, card)),

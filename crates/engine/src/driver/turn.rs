@@ -91,7 +91,9 @@ impl Driver {
                 permits().flat_map(|permit| permit.turns.clone()).chain(shared).collect()
             }
             // A second card must not show another run's write half done.
-            Ok(Judgement::Confirm(card)) if is_approved => card.reach.turns.iter().cloned().collect(),
+            Ok(Judgement::Confirm(card)) if is_approved => {
+                card.reach.turns.iter().cloned().collect()
+            }
             _ => BTreeSet::new(),
         }
     }

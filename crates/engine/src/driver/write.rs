@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use countersign_erp::joins;
 use countersign_journal::{
-    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark, Stage, Use,
-    Verdict,
+    CallId, CallResult, CallStatus, Event, Intent, Outcome, Plan, Progress, Proposal, Remark,
+    Stage, Use, Verdict,
 };
 use countersign_policy::{Judgement, Stop, WritePermit};
 
@@ -72,7 +72,9 @@ impl Driver {
             Ok(judgement) if self.is_trial() => {
                 return self.answer_unsent(tried(call, judgement), &read);
             }
-            Ok(Judgement::Confirm(card)) => return self.request_side_by_side((proposal, card)).await,
+            Ok(Judgement::Confirm(card)) => {
+                return self.request_side_by_side((proposal, card)).await;
+            }
             Ok(Judgement::Send(verdicts)) => verdicts,
             Err(Stop::Outage(cause)) if self.can_wait(call) => return self.postpone(call, &cause),
             Err(stop) if first == 0 => {
@@ -149,7 +151,12 @@ impl Driver {
 
     /// Says whether the rest of the call's `rows` has been put off: after rows that an outage kept
     /// from leaving, or one whose outcome is unknown.
-    fn record_outcomes(&mut self, call: CallId, mut outcomes: Vec<Outcome>, rows: usize) -> Result<bool> {
+    fn record_outcomes(
+        &mut self,
+        call: CallId,
+        mut outcomes: Vec<Outcome>,
+        rows: usize,
+    ) -> Result<bool> {
         let unsent = outcomes.iter().rev().map_while(held_up_by).filter(|_| self.can_wait(call));
         let unsent: Vec<String> = unsent.map(str::to_owned).collect();
         outcomes.truncate(outcomes.len() - unsent.len());
@@ -170,7 +177,8 @@ impl Driver {
 
     /// Sends one write, or a batch of rows as one request.
     async fn send(&mut self, permits: Vec<WritePermit>, is_bulk: bool) -> Result<Vec<Outcome>> {
-        let sent: Vec<_> = permits.iter().map(|it| (self.intent_of(it), it.notes.clone())).collect();
+        let sent: Vec<_> =
+            permits.iter().map(|it| (self.intent_of(it), it.notes.clone())).collect();
         let mut attachments = Vec::new();
         for file in sent.iter().flat_map(|(intent, _)| &intent.plan.attachments) {
             let stored = self.engine.store.file(file.id).await?;
@@ -210,7 +218,12 @@ impl Driver {
     }
 
     /// Ends a stored write whose remaining rows will not be sent.
-    pub(super) async fn leave_unsent(&mut self, call: CallId, status: CallStatus, cause: &str) -> Result<()> {
+    pub(super) async fn leave_unsent(
+        &mut self,
+        call: CallId,
+        status: CallStatus,
+        cause: &str,
+    ) -> Result<()> {
         self.settle_in_flight(call).await?;
         let proposal = self.run.call(call).and_then(|state| state.proposal());
         for row in self.rows_done(call)..proposal.map_or(0, |it| it.changes.len()) {

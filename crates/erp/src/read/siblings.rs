@@ -19,11 +19,17 @@ const LINES_AT_ONCE: usize = 8;
 
 /// Reads the siblings of the first line that is still missing, for as long as that finds several
 /// of the others too. `scans` are on one object, and under the same parent or none.
-pub async fn select_lines(connection: &Arc<Connection>, scans: &[&Scan]) -> Result<Vec<Rows>, Cause> {
+pub async fn select_lines(
+    connection: &Arc<Connection>,
+    scans: &[&Scan],
+) -> Result<Vec<Rows>, Cause> {
     let id = |scan: &Scan, record: &Record| scan.object.key_text(&record.values);
     let mut missing: HashMap<String, Vec<usize>> = HashMap::new();
     for (at, scan) in scans.iter().enumerate() {
-        missing.entry(lines::pinned(scan).map(|key| id(scan, &key)).unwrap_or_default()).or_default().push(at);
+        missing
+            .entry(lines::pinned(scan).map(|key| id(scan, &key)).unwrap_or_default())
+            .or_default()
+            .push(at);
     }
     let mut found: Vec<Option<Vec<Record>>> = vec![None; scans.len()];
     for (at, scan) in scans.iter().enumerate() {
@@ -41,9 +47,13 @@ pub async fn select_lines(connection: &Arc<Connection>, scans: &[&Scan]) -> Resu
         };
         let Some(parent) = parent else { break };
         let were_missing = missing.len();
-        for line in matching(connection, &scan.user, &scan.object, Some(&parent), Filter::ALWAYS).await? {
+        for line in
+            matching(connection, &scan.user, &scan.object, Some(&parent), Filter::ALWAYS).await?
+        {
             for at in missing.remove(&id(scan, &line)).unwrap_or_default() {
-                found[at] = Some(Vec::from_iter(scans[at].filter.matches(&line.values).then(|| line.clone())));
+                found[at] = Some(Vec::from_iter(
+                    scans[at].filter.matches(&line.values).then(|| line.clone()),
+                ));
             }
         }
         if were_missing - missing.len() < FEWEST || parent_of(scan).is_some() {
@@ -64,7 +74,8 @@ pub async fn select_lines(connection: &Arc<Connection>, scans: &[&Scan]) -> Resu
 /// The document or journal that `line` names, with only its key filled.
 fn header_of(lines: &Object, line: &Record) -> Option<Parent> {
     lines.metadata.sets.values().find_map(|set| {
-        let navigation = set.navigations.iter().find(|it| it.collection && it.target == lines.set.name)?;
+        let navigation =
+            set.navigations.iter().find(|it| it.collection && it.target == lines.set.name)?;
         let [(from, to)] = &navigation.links[..] else { return None };
         let pair = (set.position(from)?, lines.set.position(to)?);
         (LINE_LINKS.contains(&to.as_str()) && set.key == [pair.0]).then_some(())?;

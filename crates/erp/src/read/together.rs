@@ -34,7 +34,8 @@ pub fn groups(scans: &[&Scan]) -> Vec<Vec<usize>> {
         alike.entry(likeness).or_default().push(at);
     }
     let merged = alike.values().flat_map(|all| all.chunks(MOST_MERGED).map(Vec::from));
-    let (many, few): (Vec<_>, Vec<_>) = of_lines.into_values().partition(|it| it.len() >= siblings::FEWEST);
+    let (many, few): (Vec<_>, Vec<_>) =
+        of_lines.into_values().partition(|it| it.len() >= siblings::FEWEST);
     merged.chain(many).chain(few.concat().into_iter().map(|at| vec![at])).chain(alone).collect()
 }
 

@@ -164,7 +164,9 @@ impl Desk {
                         let records = self.erp.scan(*permit).try_concat().await;
                         facts.learn_records(key, records.map_err(|error| error.to_string()));
                     }
-                    Question::GrowthInDoubt { document } => facts.learn_growth_in_doubt(document, Some(0.into())),
+                    Question::GrowthInDoubt { document } => {
+                        facts.learn_growth_in_doubt(document, Some(0.into()))
+                    }
                     Question::Similar { effect, .. } => {
                         facts.learn_similar(effect, SimilarWrites::default())
                     }

@@ -164,10 +164,12 @@ impl CatalogueEntry {
         }
         self.bound.as_ref().map_err(|fault| match fault {
             BindError::Unreachable(cause) => Stop::Outage(cause.clone()),
-            BindError::Setting { .. } if self.settings.kind == ToolType::Mcp => Stop::Unavailable(format!(
-                "{name} cannot be used: its settings do not fit its MCP server. An \
+            BindError::Setting { .. } if self.settings.kind == ToolType::Mcp => {
+                Stop::Unavailable(format!(
+                    "{name} cannot be used: its settings do not fit its MCP server. An \
                  administrator can see why with `countersign doctor`."
-            )),
+                ))
+            }
             // The message may name a hidden field.
             BindError::Setting { key, .. } => Stop::Unavailable(format!(
                 "{name} cannot be used: its `{key}` does not fit Business Central. An \

@@ -89,7 +89,8 @@ impl Case<'_> {
         let (by, value) = vendor.unwrap_or((at, number));
         let scan = Scan::whole(self.gate.user, object, equals_code(by, value.clone()), None);
         let own = row.request.record().map(|record| object.key_text(&record.values));
-        let mut alike = self.facts.invoices_numbered(scan, at, number)?.map(|record| &record.values);
+        let mut alike =
+            self.facts.invoices_numbered(scan, at, number)?.map(|record| &record.values);
         let existing = alike.find(|record| Some(object.key_text(record)) != own);
         Ok(existing.map(|record| {
             let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
@@ -151,7 +152,8 @@ impl Examined<'_> {
             (Value::Null, Some(record)) => &record.values[number],
             (value, _) => value,
         };
-        let is_set = matches!(self.request, Request::Action { .. }) || sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
+        let is_set = matches!(self.request, Request::Action { .. })
+            || sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
         let vendor = vendor.map(|at| (at, &self.proposed[at]));
         (is_set && !value.is_blank()).then_some(VendorInvoice { number: (number, value), vendor })
     }

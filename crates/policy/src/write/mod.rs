@@ -102,7 +102,8 @@ impl Gate<'_> {
         }
         let demands = case.weigh(rows.iter_mut().flatten().collect())?;
         let live: Vec<&Examined> = rows.iter().flatten().collect();
-        let repeats: Vec<usize> = live.iter().filter(|row| row.is_repeat).map(|row| row.row).collect();
+        let repeats: Vec<usize> =
+            live.iter().filter(|row| row.is_repeat).map(|row| row.row).collect();
         let mut concerns = concerns(&live, &demands);
         concerns.extend(checks::repeated(&repeats, case.is_bulk()));
         // A call that has begun to write is no second try at one whose reply was lost since.
@@ -129,7 +130,8 @@ impl Gate<'_> {
         let is_for_responders = unsigned.is_none() && proposal.signatures.is_empty();
         let approvers = unsigned.unwrap_or_else(|| case.confirmers());
         let reach = Reach::of(&live, &proposal.read);
-        let confirmation = Confirmation { plans, card, reach, repeats, approvers, is_for_responders };
+        let confirmation =
+            Confirmation { plans, card, reach, repeats, approvers, is_for_responders };
         Ok(Judgement::Confirm(Box::new(confirmation)))
     }
 }

@@ -74,7 +74,8 @@ impl PriorWork {
     /// The rows that an earlier attempt has written, each of its writes standing for one row.
     pub(super) fn repeats(&self, rows: &[Examined<'_>]) -> Vec<usize> {
         let by_effect = self.attempted.by_effect.iter();
-        let mut unmatched: HashMap<_, _> = by_effect.map(|(effect, all)| (effect, all.iter())).collect();
+        let mut unmatched: HashMap<_, _> =
+            by_effect.map(|(effect, all)| (effect, all.iter())).collect();
         let mut matched = HashSet::new();
         let is_repeat = |row: &&Examined<'_>| {
             let writes = unmatched.get_mut(&row.plan.effect);

@@ -51,7 +51,8 @@ impl<'a> Case<'a> {
         let mut ledger = Ledger::new(&self.prior.movements);
         let mut demands = IndexMap::new();
         for (row, entry) in rows.into_iter().zip(entries) {
-            let entered = entry.map(|(amount, party, in_doubt)| ledger.enter(amount, party, in_doubt));
+            let entered =
+                entry.map(|(amount, party, in_doubt)| ledger.enter(amount, party, in_doubt));
             let (movement, count) = entered.unzip();
             row.movement = movement;
             let total = count.as_ref().and_then(|count| count.total);

@@ -2,8 +2,8 @@
 
 use countersign_engine::{ANSWER, Verbs};
 use countersign_journal::{
-    ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Card, File, FileId, Preview, Ruling,
-    RunId, Subject, Verdict,
+    ApprovalId, ApprovalState, Call, CallId, CallState, CallStatus, Card, File, FileId, Preview,
+    Ruling, RunId, Subject, Verdict,
 };
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -28,7 +28,9 @@ pub(super) fn of_run(run: &RunView, origin: &str, is_resend: bool) -> CallToolRe
         }
         (None, None) if run.outage.is_some() => (
             "waiting",
-            format!("It waits for Business Central, and goes on by itself. Do not send it again: {later}"),
+            format!(
+                "It waits for Business Central, and goes on by itself. Do not send it again: {later}"
+            ),
         ),
         (None, None) => ("running", format!("It is still running. Do not send it again: {later}")),
     };

@@ -66,9 +66,9 @@ fn step(script: &mut Script, random: &mut Rng) {
         Step::Perform(calls) if random.u8(..3) == 0 => _ = script.request(calls[0].id, &[], &[]),
         Step::Perform(calls) => _ = script.answer(calls[0].id, CallStatus::Denied),
         Step::Wait => {
- let open = script.run.open_approvals().next().unwrap().id;
- script.decide(open, Ruling::Withdrawn);
-}
+            let open = script.run.open_approvals().next().unwrap().id;
+            script.decide(open, Ruling::Withdrawn);
+        }
         Step::Complete | Step::Done => unreachable!("an ended run takes no step"),
     }
 }

@@ -9,10 +9,11 @@ use crate::fixture::{Engine, on_both_engines};
 use crate::release::Release;
 
 /// Each variant that no released store holds, and why.
-const NOT_HELD: &[(&str, &str)] =
-    &[("Stage::Begun", "only a tool that a program registers through the library causes it"),
+const NOT_HELD: &[(&str, &str)] = &[
+    ("Stage::Begun", "only a tool that a program registers through the library causes it"),
     ("Event::Postponed", "it is new in format 2"),
-    ("Event::Retried", "it is new in format 2")];
+    ("Event::Retried", "it is new in format 2"),
+];
 
 trait Variant {
     fn name(&self) -> &'static str;

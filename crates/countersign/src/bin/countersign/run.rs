@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
 use crate::screen::{self, say, word};
-use crate::session::{waiting_out, Session, account, label};
+use crate::session::{Session, account, label, waiting_out};
 
 /// Reads an enum by the name that it has in files and in the API.
 pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {

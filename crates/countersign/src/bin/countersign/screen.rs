@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentArrangement, presets};
-use countersign::{ApprovalView, FileView};
 use countersign::journal::{Card, Subject};
 use countersign::table::{Table, Value};
+use countersign::{ApprovalView, FileView};
 use serde::Serialize;
 
 use crate::cli::Global;

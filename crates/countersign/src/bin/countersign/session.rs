@@ -10,8 +10,8 @@ use countersign::documents::ReadOptions;
 use countersign::journal::{ApprovalId, CallId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
-    ApprovalStatus, ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView, Runtime, Update,
-    Work,
+    ApprovalStatus, ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView,
+    Runtime, Update, Work,
 };
 use futures::TryStreamExt;
 use serde::de::IgnoredAny;
@@ -175,7 +175,9 @@ impl Session {
                         return self.present(&next);
                     }
                 }
-                Update::Outage { outage } if self.outage.replace(outage.call) != Some(outage.call) => {
+                Update::Outage { outage }
+                    if self.outage.replace(outage.call) != Some(outage.call) =>
+                {
                     progress("");
                     say!("\n{}", waiting_out(&outage))?;
                     say!("Ctrl-C stops the run.")?;

@@ -71,7 +71,9 @@ impl Case<'_> {
             LineKind::Document => ("Total excluding tax", "This change excluding tax"),
         };
         let currencies = first.currencies.as_ref();
-        let unit = match currencies.filter(|_| amounts.iter().all(|it| it.currencies == first.currencies)) {
+        let unit = match currencies
+            .filter(|_| amounts.iter().all(|it| it.currencies == first.currencies))
+        {
             Some(Currencies { foreign, local }) => {
                 format!("{}, for a document in {foreign}", local.as_deref().unwrap_or(LOCAL))
             }

@@ -60,7 +60,8 @@ impl Ledger {
     ) -> (Movement, Count) {
         let Amount { object, document, before, change, .. } = amount;
         let book = self.0.entry(object.clone()).or_default();
-        let before = document.as_ref().and_then(|key| book.pending.get(key)).map_or(before, |it| *it);
+        let before =
+            document.as_ref().and_then(|key| book.pending.get(key)).map_or(before, |it| *it);
         let after = before.plus(change);
         book.pending.extend(document.clone().map(|key| (key, after)));
         let movement = Movement {
@@ -91,7 +92,8 @@ impl Book {
             self.all.remove(total);
         }
         // Release 0.1.0 stored a credit with its sign. A total that would overflow is unknown.
-        let total = amount.map(|it| it.abs()).filter(|it| self.all.known.checked_add(*it).is_some());
+        let total =
+            amount.map(|it| it.abs()).filter(|it| self.all.known.checked_add(*it).is_some());
         self.by_party.entry(party.clone()).or_default().add(total);
         self.all.add(total);
         self.counted.extend(document.clone().map(|key| (key, (party.clone(), total))));
@@ -102,7 +104,8 @@ impl Book {
         if party.is_none() {
             return self.all;
         }
-        let [own, anyones] = [party, &None].map(|it| self.by_party.get(it).copied().unwrap_or_default());
+        let [own, anyones] =
+            [party, &None].map(|it| self.by_party.get(it).copied().unwrap_or_default());
         Sum {
             known: own.known.saturating_add(anyones.known),
             documents: own.documents + anyones.documents,

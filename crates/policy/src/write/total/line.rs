@@ -28,7 +28,12 @@ impl LineKind {
 
 impl Case<'_> {
     /// In local currency, of which `rate` buys one unit of the document's.
-    pub(super) fn line_amount(&self, lines: &Object, line: &[Value], rate: Figure) -> Result<Figure, Stop> {
+    pub(super) fn line_amount(
+        &self,
+        lines: &Object,
+        line: &[Value],
+        rate: Figure,
+    ) -> Result<Figure, Stop> {
         if let Some(amount) = decimal(lines, line, Role::AmountExcludingTax) {
             return Ok(Figure::of(Some(amount)).times(rate));
         }

@@ -61,7 +61,9 @@ impl Case<'_> {
             let (rate, currencies) = self.exchange_rate(tool, header)?;
             let sum = |lines: &mut dyn Iterator<Item = &[Value]>, balanced_by_journal| {
                 let figures = gather_all(lines.map(|line| match kind {
-                    LineKind::Journal => Ok(line::debit(document.lines, line, balanced_by_journal).times(rate)),
+                    LineKind::Journal => {
+                        Ok(line::debit(document.lines, line, balanced_by_journal).times(rate))
+                    }
                     LineKind::Document => self.line_amount(document.lines, line, rate),
                 }))?;
                 Ok::<_, Stop>(figures.into_iter().map(Sides::of).fold(Sides::ZERO, Sides::plus))
@@ -72,13 +74,16 @@ impl Case<'_> {
                 None => sum(&mut document.present.iter().map(|line| &line.values[..]), false)?,
             };
             sums.extend(name.map(|name| (name, before)));
-            if let Some(discount) = tool.lines.as_ref().and(decimal(&tool.object, header, Role::InvoiceDiscount)) {
+            if let Some(discount) =
+                tool.lines.as_ref().and(decimal(&tool.object, header, Role::InvoiceDiscount))
+            {
                 before.positive = before.positive.minus(Figure::of(Some(discount)).times(rate));
             }
             // Only a new line takes over its journal's balancing account.
-            let inherits =
-                removed.is_none() && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
-            let change = sum(&mut added.iter().copied(), inherits)?.minus(sum(&mut removed.iter().copied(), false)?);
+            let inherits = removed.is_none()
+                && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
+            let change = sum(&mut added.iter().copied(), inherits)?
+                .minus(sum(&mut removed.iter().copied(), false)?);
             Ok(Some(Amount { object, document: key, before, change, kind, currencies }))
         }))
     }

@@ -51,7 +51,11 @@ struct Cursors {
     others_after: Option<String>,
 }
 
-async fn inbox(viewer: WorkVisitor, Query(cursors): Query<Cursors>, Query(place): Query<unknown::Place>) -> Shown {
+async fn inbox(
+    viewer: WorkVisitor,
+    Query(cursors): Query<Cursors>,
+    Query(place): Query<unknown::Place>,
+) -> Shown {
     let counts = viewer.work.inbox().count_approvals().await?;
     let mine = waiting(&viewer, Decider::Owner, counts.for_owner, cursors.after).await?;
     let others = waiting(&viewer, Decider::Others, counts.for_others, cursors.others_after).await?;

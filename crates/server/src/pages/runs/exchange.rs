@@ -54,17 +54,20 @@ pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
 }
 
 pub(in crate::pages) fn outage(outage: &OutageView) -> Markup {
-    kit::notice(Tone::Warning, html! {
-        strong { "Business Central is not taking changes" }
-        p {
-            @match outage.unsent_rows {
-                1 => "The change that is not yet sent has waited",
-                rows => { "The " (kit::amount(rows)) " rows that are not yet sent have waited" },
+    kit::notice(
+        Tone::Warning,
+        html! {
+            strong { "Business Central is not taking changes" }
+            p {
+                @match outage.unsent_rows {
+                    1 => "The change that is not yet sent has waited",
+                    rows => { "The " (kit::amount(rows)) " rows that are not yet sent have waited" },
+                }
+                " since " (kit::time(outage.since)) ". Countersign keeps trying, and nothing needs to be approved again."
             }
-            " since " (kit::time(outage.since)) ". Countersign keeps trying, and nothing needs to be approved again."
-        }
-        p.muted.small { (kit::prose(&outage.cause)) }
-    })
+            p.muted.small { (kit::prose(&outage.cause)) }
+        },
+    )
 }
 
 fn delegation(viewer: &WorkVisitor, it: &Delegation) -> Markup {
