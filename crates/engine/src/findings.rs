@@ -17,7 +17,7 @@ impl BoundAgent {
         let tracing = self
             .try_consult(user, first.call, intents.len(), |gate, facts| gate.trace(intents, facts));
         let Ok(traces) = tracing.await? else { return Ok(None) };
-        if traces.iter().any(|trace| matches!(trace, Err(Stop::Unavailable(_)))) {
+        if traces.iter().any(|trace| matches!(trace, Err(Stop::Unavailable(_) | Stop::Outage(_)))) {
             return Ok(None);
         }
         let is_traced: Vec<bool> = traces.iter().map(|trace| trace.is_ok()).collect();

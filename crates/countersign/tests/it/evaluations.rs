@@ -133,7 +133,7 @@ fn a_faulty_scenario_is_refused_with_its_place_and_cause() {
         ("request: Hi\ntrial: true\nexpect: {}", &["needs a `workload`"]),
         ("request: Hi\nfiles: [demo:invoise.pdf]\nexpect: {}", &["Did you mean `invoice.pdf`"]),
         ("request: Hi\nfiles: [absent.pdf]\nexpect: {}", &["absent.pdf"]),
-        ("request: Hi\nquirks: [slow]\nexpect: {}", &["lost-reply"]),
+        ("request: Hi\nquirks: [sluggish]\nexpect: {}", &["lost-reply"]),
     ] {
         assert_has(Case::parse("hi.yaml", yaml, Path::new("")).unwrap_err().to_string(), words);
     }

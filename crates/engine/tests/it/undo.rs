@@ -5,10 +5,10 @@ mod who;
 
 use countersign_journal::{CallStatus, Message};
 use countersign_runtime::{Ask, RunView, UndoStatus};
-use countersign_sandbox::Quirk;
 use countersign_world::database::Engine;
 use countersign_world::fixtures::{EVERY_KIND, UNMARKED, line, price_rise, prices};
 use countersign_world::model::{calls, round, says};
+use countersign_world::relay::{Fault, Relay};
 use countersign_world::shorthand::{cell, edit, pick};
 use countersign_world::{ANA, Inspect, World, assert_has, on_both_engines, tools};
 use serde_json::{Value, json};
@@ -198,12 +198,13 @@ async fn only_the_rows_that_landed_are_undone() {
 async fn a_write_of_unknown_outcome_is_said_and_left_alone() {
     let world = World::with_tools(UNMARKED).await;
     world.configure(&tools("journalLines: {allow_delete: allowed}")).await;
-    world.sandbox.set_quirks(&[Quirk::LostReply]);
+    let relay = Relay::before(&world).await;
+    relay.set(Fault::LostReplyThenDown);
     let write = world.create("journalLines", line(7)).await;
-    world.sandbox.set_quirks(&[]);
     assert_eq!(write.changes[0].undo, UndoStatus::Impossible);
     assert_has(undo(&world, &write).await.told(CallStatus::Conflict), &["not known", "Settle"]);
     world.runtime.approvals(ANA).settle(write.changes[0].id, true).await.unwrap();
+    relay.set(Fault::None);
     assert_has(undo(&world, &write).await.told(CallStatus::Conflict), &["not known which record"]);
     assert_eq!(world.company.journal_lines().await.len(), 1);
 }

@@ -2,11 +2,11 @@
 
 use countersign_journal::CallStatus;
 use countersign_runtime::{DirectCall, RunView};
+use countersign_world::relay::{Fault, Relay};
 use countersign_world::shorthand::pick;
 use countersign_world::{ANA, Inspect, World, assert_has, soon};
 use serde_json::{Value, json};
 
-use super::relay::{Fault, Relay};
 use super::{again, cards_after, through, world_with};
 
 const TEXT: &str = "Invoice 77";

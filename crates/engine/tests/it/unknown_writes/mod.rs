@@ -2,17 +2,15 @@
 
 mod attachments;
 mod payments;
-mod relay;
 
 use countersign_journal::CallStatus;
 use countersign_runtime::{Code, RunView, UnknownCall, UnknownWrite, WriteEvidence};
 use countersign_world::fixtures::{UNMARKED, line, prices};
+use countersign_world::relay::{Fault, Relay};
 use countersign_world::shorthand::{pick, quote, until};
 use countersign_world::{ANA, Inspect, MARIA, World, assert_has, soon};
 use jiff::SignedDuration;
 use serde_json::json;
-
-use self::relay::{Fault, Relay};
 
 const SALES: &str = "
     salesQuotes: {allow_create: allowed, allow_bound_actions: allowed}

@@ -2,10 +2,10 @@
 
 use countersign_journal::CallStatus;
 use countersign_runtime::{RunView, WriteEvidence};
+use countersign_world::relay::{Fault, Relay};
 use countersign_world::{Inspect, World, parse};
 use serde_json::{Value, json};
 
-use super::relay::{Fault, Relay};
 use super::{again, cards_after, evidence, world_with};
 
 async fn cash() -> (World, Relay) {
@@ -55,7 +55,6 @@ async fn four_hundred_payments_take_at_most_fifteen_requests() {
     let before = world.sandbox.requests().len();
     world.approve(&run).await.last(CallStatus::Ok);
     let requests = &world.sandbox.requests()[before..];
-    eprintln!("MEASURED {} requests", requests.len());
     assert!(requests.len() <= 15, "{requests:#?}");
     assert_eq!(booked(&world).await.len(), 400);
 }

@@ -47,8 +47,8 @@ impl Trace {
 }
 
 impl Gate<'_> {
-    /// One for each intent. [`Stop::Unavailable`] says that BC could not be asked, and any other
-    /// stop that there is nowhere to look.
+    /// One for each intent. [`Stop::Unavailable`] and [`Stop::Outage`] say that BC could not be
+    /// asked, and any other stop that there is nowhere to look.
     pub fn trace(
         &self,
         intents: &[&Intent],

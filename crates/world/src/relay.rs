@@ -7,10 +7,11 @@ use axum::body::to_bytes;
 use axum::extract::Request;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use countersign_world::World;
-use countersign_world::company::HTTP;
 use serde_json::json;
 use tokio::net::TcpListener;
+
+use crate::World;
+use crate::company::HTTP;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
@@ -24,6 +25,8 @@ pub enum Fault {
     /// The same for one write, after which nothing is answered but by the gateway.
     LostReplyThenDown,
     Down,
+    /// This many more writes land, and then it is down.
+    DownAfter(usize),
     /// Nothing is ever answered.
     Silent,
 }
@@ -61,6 +64,14 @@ impl Relay {
             Fault::None => self.pass_on(request).await,
             _ if request.method() == Method::GET => self.pass_on(request).await,
             Fault::Dropped => gateway(),
+            Fault::DownAfter(0) => {
+                self.set(Fault::Down);
+                gateway()
+            }
+            Fault::DownAfter(writes) => {
+                self.set(Fault::DownAfter(writes - 1));
+                self.pass_on(request).await
+            }
             Fault::Error(message) => {
                 let body = json!({"error": {"code": "Internal_ServerError", "message": message}});
                 (StatusCode::INTERNAL_SERVER_ERROR, body.to_string()).into_response()
