@@ -40,6 +40,11 @@ impl CallState {
             || matches!(self.stage, Some(Stage::Suspended { .. }))
     }
 
+    fn is_approved_write(&self) -> bool {
+        let plans = self.approvals.last().and_then(|last| last.approved_plans());
+        plans.is_some_and(|plans| !plans.is_empty())
+    }
+
     /// It has had its decision, and so goes on even while the cards beside it are open.
     pub(crate) fn is_decided(&self) -> bool {
         !self.approvals.is_empty() && !self.waits()
@@ -80,10 +85,13 @@ impl Run {
 
     /// Whether a write that a person has approved is under way. Its time counts towards no cap.
     pub fn is_carrying_out_approval(&self) -> bool {
-        self.unanswered().any(|(_, state)| {
-            let plans = state.approvals.last().and_then(|last| last.approved_plans());
-            !state.waits() && plans.is_some_and(|plans| !plans.is_empty())
-        })
+        self.unanswered().any(|(_, state)| !state.waits() && state.is_approved_write())
+    }
+
+    /// The rounds since a person last approved one of its writes, and so saw that it is of use.
+    pub fn rounds_unattended(&self) -> usize {
+        let rounds = self.rounds.iter().rev();
+        rounds.take_while(|round| !round.iter().any(|(_, state)| state.is_approved_write())).count()
     }
 
     pub(crate) fn has_waiting_call(&self) -> bool {

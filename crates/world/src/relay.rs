@@ -20,6 +20,8 @@ pub enum Fault {
     Dropped,
     /// The same, but they are answered with 500 and this message.
     Error(&'static str),
+    /// Writes are turned away with 429.
+    Throttled,
     /// Writes land, and a gateway answers for them.
     LostReply,
     /// The same for one write, after which nothing is answered but by the gateway.
@@ -64,6 +66,9 @@ impl Relay {
             Fault::None => self.pass_on(request).await,
             _ if request.method() == Method::GET => self.pass_on(request).await,
             Fault::Dropped => gateway(),
+            Fault::Throttled => {
+                (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]).into_response()
+            }
             Fault::DownAfter(0) => {
                 self.set(Fault::Down);
                 gateway()

@@ -178,7 +178,9 @@ impl Driver {
             return Ok(Some((EndCause::NotAllowed, stop.to_string())));
         }
         let cap = match &agent.caps {
-            caps if self.run.rounds.len() >= caps.rounds => Some(format!("{} rounds", caps.rounds)),
+            caps if self.run.rounds_unattended() >= caps.rounds => {
+                Some(format!("{} rounds", caps.rounds))
+            }
             caps if usage.tokens() >= caps.tokens => Some(format!("{} tokens", caps.tokens)),
             caps => {
                 caps.cost.filter(|cost| usage.cost >= *cost).map(|cost| format!("{cost} in cost"))

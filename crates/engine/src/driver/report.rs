@@ -45,11 +45,18 @@ fn summarise(outcomes: &[&Outcome], text: &mut String) {
         |it: &Outcome| it.status == CallStatus::Ok && it.differences.iter().all(|it| it.hidden);
     let (plain, notable): (Vec<&Outcome>, Vec<&Outcome>) =
         outcomes.iter().partition(|it| is_plain(it));
-    let told: Vec<_> = notable.iter().take(MOST_ROWS_TOLD).chain(plain.iter().take(3)).collect();
-    for outcome in &told {
-        let _ = write!(text, "\nRow {}: {}", outcome.row + 1, outcome.text);
+    // An outage gives many rows in a row the same words, which would crowd out all others.
+    let alike = notable.chunk_by(|one, next| one.row + 1 == next.row && one.text == next.text);
+    let mut told = 0;
+    for rows in alike.take(MOST_ROWS_TOLD).chain(plain.chunks(1).take(3)) {
+        let (first, said) = (rows[0].row + 1, &rows[0].text);
+        let _ = match rows.len() {
+            1 => write!(text, "\nRow {first}: {said}"),
+            count => write!(text, "\nRows {first} to {}: {said}", first + count - 1),
+        };
+        told += rows.len();
     }
-    if told.len() < outcomes.len() {
+    if told < outcomes.len() {
         text.push_str("\nThe person is shown every row's outcome.");
     }
 }

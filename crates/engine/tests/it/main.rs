@@ -4,6 +4,7 @@
 
 mod agents;
 mod briefings;
+mod busy_day;
 mod checks;
 mod companies;
 mod delegation;
