@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
 /**
- * One reply: words; a call; or words in parts, between which it waits for the promises.
- * @typedef {string | { verb: string, arguments: object } | (string | Promise<unknown>)[]} Turn
+ * One reply: words; calls; or words in parts, between which it waits for the promises.
+ * @typedef {string | { calls: { name: string, arguments: string }[] } | (string | Promise<unknown>)[]} Turn
  */
 
 export class Model {
@@ -26,10 +26,10 @@ export class Model {
       const chunk = { model: "test-model", choices: [{ index: 0, delta, finish_reason }], usage };
       response.write(`data: ${JSON.stringify(chunk)}\n\n`);
     };
-    if (typeof turn === "object" && "verb" in turn) {
-      const call = { name: turn.verb, arguments: JSON.stringify(turn.arguments) };
-      const id = `call_${++this.#calls}`;
-      send({ tool_calls: [{ index: 0, id, type: "function", function: call }] });
+    if (typeof turn === "object" && "calls" in turn) {
+      for (const [index, call] of turn.calls.entries()) {
+        send({ tool_calls: [{ index, id: `call_${++this.#calls}`, type: "function", function: call }] });
+      }
       send({}, "tool_calls");
     } else {
       for (const part of [turn].flat()) {
@@ -57,9 +57,9 @@ export class Model {
   }
 }
 
-/** @param {string} verb @param {object} args */
-export function call(verb, args) {
-  return { verb, arguments: args };
+/** One reply that calls `verb` once for each of `args`. @param {string} verb @param {object[]} args */
+export function call(verb, ...args) {
+  return { calls: args.map((each) => ({ name: verb, arguments: JSON.stringify(each) })) };
 }
 
 /** A pause in a reply, until `open` is called. */

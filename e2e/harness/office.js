@@ -79,12 +79,13 @@ What does \${input:customer} owe?`,
  * @param {import("@playwright/test").Page} fixtures.page
  * @param {import("./server.js").Countersign} fixtures.countersign
  * @param {import("./model.js").Model} fixtures.model
+ * @param {import("./gateway.js").Gateway} [fixtures.gateway] stands between it and the sandbox
  * @param {string[]} sandboxOptions
  * @returns what reads a path of the company from the sandbox itself
  */
-export async function openOffice({ page, countersign, model }, ...sandboxOptions) {
+export async function openOffice({ page, countersign, model, gateway }, ...sandboxOptions) {
   const erp = await countersign.sandbox(...sandboxOptions);
-  await countersign.apply(configuration(erp, model.url));
+  await countersign.apply(configuration((await gateway?.before(erp)) ?? erp, model.url));
   await countersign.serve();
   await countersign.signIn(page, "ana");
   /** @param {string} path @returns {Promise<any[]>} */

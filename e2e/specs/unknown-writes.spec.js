@@ -1,5 +1,4 @@
-import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
+import { Gateway } from "../harness/gateway.js";
 import { call, expect, inspect, test } from "../harness/index.js";
 import { openOffice, quote } from "../harness/office.js";
 import { say } from "../harness/page.js";
@@ -10,17 +9,10 @@ import { say } from "../harness/page.js";
  * @param {import("../harness/server.js").Countersign} countersign
  */
 async function openFailingOffice(page, countersign) {
-  const sandbox = new URL(await countersign.sandbox());
-  const gateway = createServer(async (request, response) => {
-    await buffer(request);
-    const error = { code: "Internal_ServerError", message: "The activity was deadlocked." };
-    if (request.method !== "GET") return void response.writeHead(500).end(JSON.stringify({ error }));
-    const reply = await fetch(sandbox.origin + request.url);
-    response.writeHead(reply.status).end(await reply.text());
-  });
-  await new Promise((listening) => gateway.listen(0, "127.0.0.1", () => listening(null)));
-  const { port } = /** @type {import("node:net").AddressInfo} */ (gateway.unref().address());
-  const erp = { url: `http://127.0.0.1:${port}/BC`, company: "Larkspur Office Supply", web_client_url: "https://erp.example.com/BC" };
+  const gateway = new Gateway();
+  gateway.refusal = { status: 500, message: "The activity was deadlocked." };
+  const url = await gateway.before(await countersign.sandbox());
+  const erp = { url, company: "Larkspur Office Supply", web_client_url: "https://erp.example.com/BC" };
   const tools = { items: { allow_modify: "allowed" } };
   const agent = { model: "scripted", general: true, users: ["*"], tool_configurations: ["stock"], permission_sets: ["all"] };
   const configuration = {

@@ -26,6 +26,8 @@ test("a workload with a file is tried, processed and approved", async ({ page, c
   await page.getByRole("button", { name: "Trial run" }).click();
   await expect(page.getByText("I would draft one quote.")).toBeVisible();
   await expect(page.locator(".told")).toHaveText("This was only proposed. Nothing was sent.");
+  await expect(page.getByText("Why this would need approval")).toBeVisible();
+  await inspect(page, "workload-trial");
   expect(await company(QUOTES)).toEqual([]);
 
   model.plays(call("read_file", { path: "order.txt" }), call("create_record", cheaper), "One quote is drafted.");
