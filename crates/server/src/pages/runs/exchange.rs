@@ -60,10 +60,10 @@ pub(in crate::pages) fn outage(outage: &OutageView) -> Markup {
             strong { "Business Central is not taking changes" }
             p {
                 @match outage.unsent_rows {
-                    1 => "The change that is not yet sent has waited",
-                    rows => { "The " (kit::amount(rows)) " rows that are not yet sent have waited" },
+                    1 => "One change waits to be sent.",
+                    rows => { (kit::amount(rows)) " rows wait to be sent." },
                 }
-                " since " (kit::time(outage.since)) ". Countersign keeps trying, and nothing needs to be approved again."
+                " Countersign keeps trying, under the same approval. First try: " (kit::time(outage.since)) "."
             }
             p.muted.small { (kit::prose(&outage.cause)) }
         },
