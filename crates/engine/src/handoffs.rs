@@ -87,7 +87,7 @@ pub fn opening(
         .filter(|it| !it.trim().is_empty())
         .map(|note| format!("\n\nFrom {from}: {note}"))
         .unwrap_or_default();
-    let changes = Some(crate::prompt::changes(history.iter().chain([run])))
+    let changes = Some(crate::prompt::changes(history.iter().chain([run]).flat_map(Run::writes)))
         .filter(|it| !it.is_empty())
         .map(|it| format!("\n\nAlready done:{it}"));
     let signed: String = StateProgress::of(config, history, run)

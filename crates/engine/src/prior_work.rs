@@ -52,7 +52,10 @@ pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<Pr
         family.splice(..0, recent);
     }
     let relatives = || family.iter().filter(|it| it.id != run.id).chain([run]);
-    for write in changes(relatives()) {
+    let mut writes = Vec::from_iter(changes(relatives()));
+    // A document counts as its latest write left it, and cards are decided in any order.
+    writes.sort_by_key(|write| write.at);
+    for write in writes {
         let stored = write.outcome.as_ref().map_or(&[][..], |outcome| &outcome.stored);
         // Touching someone else's line does not make it the run's own.
         if write.intent.as_ref().is_some_and(|it| it.plan.operation == Operation::Create) {
@@ -66,8 +69,11 @@ pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<Pr
     prior.rejected =
         relatives().flat_map(Run::calls).flat_map(|(_, call)| rejected(call)).collect();
     let attempts = runs.other_attempts(run).await?;
-    let intents = changes(attempts.iter()).filter_map(|write| write.intent.as_ref());
-    intents.for_each(|it| prior.attempted.add(&it.plan, it.proposed_effect.as_deref()));
+    let undone = runs.undone(&attempts).await?;
+    let standing = changes(attempts.iter()).filter(|write| !write.is_among(&undone));
+    for intent in standing.filter_map(|write| write.intent.as_ref()) {
+        prior.attempted.add(&intent.plan, intent.proposed_effect.as_deref());
+    }
     if checks_outside_text(run, agent) {
         let readers = || relatives().chain(&attempts);
         prior.untrusted = readers().any(Run::has_outside_data);

@@ -25,7 +25,9 @@ impl Restored {
             let events = stopping(&stored.run);
             for event in &events {
                 restored.voided_approvals += usize::from(matches!(event, Event::Decided(_)));
-                restored.unknown_writes += usize::from(matches!(event, Event::Outcome(_)));
+                let is_unknown =
+                    matches!(event, Event::Outcome(it) if it.status == CallStatus::Unknown);
+                restored.unknown_writes += usize::from(is_unknown);
             }
             engine.amend(stored, configuration, events).await?;
             restored.stopped_runs += 1;
@@ -43,6 +45,12 @@ fn stopping(run: &Run) -> Vec<Event> {
             let outcome = Outcome::new(call.id, intent.row, CallStatus::Unknown, STOPPED);
             Event::Outcome(outcome)
         }));
+        if let Some(proposal) = state.proposal().filter(|_| !state.writes.is_empty()) {
+            let stopped = |row| Outcome::new(call.id, row, CallStatus::Cancelled, STOPPED);
+            events.extend(
+                (state.writes.len()..proposal.changes.len()).map(stopped).map(Event::Outcome),
+            );
+        }
         let status = if in_flight.is_empty() { CallStatus::Cancelled } else { CallStatus::Unknown };
         events.push(Event::Result(CallResult::new(call.id, status, STOPPED)));
     }

@@ -1,8 +1,9 @@
 //! Stored runs, and how they belong together: by conversation, delegation, handoff or workload.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
-use countersign_journal::{Run, RunId, WorkloadId};
+use countersign_journal::{Run, RunId, WorkloadId, WriteId};
 use countersign_store::{Store, StoredRun};
 use jiff::SignedDuration;
 
@@ -108,7 +109,7 @@ impl Runs {
             None => format!("{agent} answers: {}", run.answer().unwrap_or_default()),
         };
         let descendants = self.descendants(run).await?;
-        text += &prompt::changes([run].into_iter().chain(&descendants));
+        text += &prompt::changes([run].into_iter().chain(&descendants).flat_map(Run::writes));
         text += &undo::call_ids([run].into_iter().chain(&descendants));
         for file in run.files().skip(run.start.files.len()) {
             let _ = write!(text, "\nIt made {}.", file.name);
@@ -130,6 +131,20 @@ impl Runs {
     /// Of every attempt, oldest first.
     pub async fn of_workload(&self, id: WorkloadId) -> Result<Vec<Run>> {
         Ok(self.store.workload_runs(id).await?.into_iter().map(|stored| stored.run).collect())
+    }
+
+    /// The writes of `runs` that some other run has undone.
+    pub async fn undone(&self, runs: &[Run]) -> Result<HashSet<WriteId>> {
+        let mut undone = HashSet::new();
+        for (call, state) in runs.iter().flat_map(Run::calls) {
+            if !state.writes.is_empty() {
+                undone.extend(self.store.undone(call.id).await?);
+            }
+        }
+        for write in runs.iter().flat_map(Run::writes) {
+            write.intent.iter().flat_map(|it| &it.undoes).for_each(|own| _ = undone.remove(own));
+        }
+        Ok(undone)
     }
 
     /// The runs of its workload's other attempts; none in a chat.

@@ -1,11 +1,13 @@
 //! The state of one call: its approvals, its writes and its result.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use crate::run::ensure;
 use crate::{
     Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outage, Outcome, Plan,
-    Postponement, Proposal, Ruling, Settlement, Stage, Subject, Use, Verdict,
+    Postponement, Proposal, Ruling, Settlement, Stage, Subject, Use, Verdict, WriteId,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -16,6 +18,8 @@ pub struct CallState {
     /// By row, which is the order that they are sent in.
     pub writes: Vec<WriteState>,
     pub outage: Option<Outage>,
+    /// Its sub-agent has waited for a person or an outage.
+    pub(crate) was_suspended: bool,
     pub result: Option<CallResult>,
 }
 
@@ -154,6 +158,11 @@ impl CallState {
         Some(&first.plans.get(row.checked_sub(first.first_row())?)?.effect)
     }
 
+    pub(crate) fn reach(&mut self, stage: Stage) {
+        self.was_suspended |= matches!(stage, Stage::Suspended { .. });
+        self.stage = Some(stage);
+    }
+
     pub(crate) fn request(
         &mut self,
         approval: Approval,
@@ -259,6 +268,10 @@ impl WriteState {
             (None, Some(outcome)) => outcome.status,
             (None, None) => CallStatus::Pending,
         }
+    }
+
+    pub fn is_among(&self, writes: &HashSet<WriteId>) -> bool {
+        self.intent.as_ref().is_some_and(|intent| writes.contains(&intent.id))
     }
 
     /// Whether it has changed something, or may have. A header can outlive the refusal of its lines.

@@ -93,7 +93,7 @@ impl Run {
         match entry.event {
             Event::Started(_) => return Err(Illegal("a run starts once")),
             Event::Turn(turn) => self.take_turn(turn)?,
-            Event::Reached(progress) => self.open_call(progress.call)?.stage = Some(progress.stage),
+            Event::Reached(progress) => self.open_call(progress.call)?.reach(progress.stage),
             Event::Requested(approval) => {
                 let call = self.open_call(approval.proposal.call)?;
                 call.request(*approval, entry.context.acting_user, entry.at)?;

@@ -83,9 +83,11 @@ impl Run {
         withdrawn.chain(retried).chain(resumed).collect()
     }
 
-    /// Whether a write that a person has approved is under way. Its time counts towards no cap.
+    /// Whether a write that a person has approved is under way, or a sub-agent that may be sending
+    /// one, and has a cap of its own. That time counts towards no cap of this run.
     pub fn is_carrying_out_approval(&self) -> bool {
-        self.unanswered().any(|(_, state)| !state.waits() && state.is_approved_write())
+        self.unanswered()
+            .any(|(_, state)| !state.waits() && (state.is_approved_write() || state.was_suspended))
     }
 
     /// The rounds since a person last approved one of its writes, and so saw that it is of use.

@@ -126,3 +126,14 @@ mod tests {
         assert_eq!(numbers.map(with_thousands), expected);
     }
 }
+
+/// Such as "1–20, 25", for positions from 0 in order. Past `most` ranges it says "and more".
+pub fn row_ranges(rows: &[usize], most: usize) -> String {
+    let spell = |range: &[usize]| match range {
+        [first, .., last] => format!("{}–{}", first + 1, last + 1),
+        _ => range.iter().map(|row| (row + 1).to_string()).collect(),
+    };
+    let mut ranges = rows.chunk_by(|row, next| row + 1 == *next).map(spell);
+    let listed = Vec::from_iter(ranges.by_ref().take(most)).join(", ");
+    if ranges.next().is_some() { listed + " and more" } else { listed }
+}

@@ -5,8 +5,9 @@ use countersign::journal::{CallStatus, RunStatus};
 use countersign::sandbox::COMPANY;
 use countersign_world::company::Company;
 use countersign_world::database::Engine;
-use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT};
-use countersign_world::shorthand::pick;
+use countersign_world::fixtures::{ENTRY, ENTRY_SCRIPT, line};
+use countersign_world::relay::{Fault, Relay};
+use countersign_world::shorthand::{pick, until};
 use countersign_world::{ANA, Inspect, World, assert_has, soon};
 use serde_json::json;
 use tempfile::TempDir;
@@ -113,6 +114,37 @@ async fn chat_takes_rejections_edits_and_saved_conversations_from_a_pipe() {
     let input = "/conversations\n/resume 1\nedit amount=lots\nedit amount=450\n/quit\n";
     assert_has(cli.pipe(&["chat"], input).await, &[ENTRY, "lots", "Booked 450"]);
     assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[450]]));
+}
+
+#[tokio::test]
+async fn chat_decides_only_the_card_that_it_printed_last() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    let book = |amount| json!({"create_record": {"tool": "journalLines", "values": line(amount)}});
+    cli.script("Book", &json!([{"calls": ([11, 22, 33].map(book))}, {"say": "Done."}]).to_string());
+    let first = cli.pipe(&["chat"], "Book\n/next\napprove\n").await;
+    assert_has(first, &["Card 1 of 3", "Card 2 of 3", "Created journal lines", "Card 1 of 2"]);
+    assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[22]]));
+
+    let second = cli.pipe(&["chat"], "/resume 1\n/next\napprove\nreject\n").await;
+    assert_eq!(second.matches("Approval needed").count(), 3, "{second}");
+    assert_eq!(pick(world.company.journal_lines().await, &["amount"]), json!([[22], [33]]));
+}
+
+#[tokio::test]
+async fn a_command_that_approves_waits_out_an_outage() {
+    let world = World::new().await;
+    let relay = Relay::before(&world).await;
+    let run = world.create("journalLines", line(5)).await;
+    relay.set(Fault::Throttled);
+    let (cli, id) = (world.cli().await, run.approval().id.to_string());
+    let approve = ["approvals", "approve", &id];
+    let recovering = async {
+        until(async || world.runtime.work(ANA).run(run.id).await.unwrap().outage.is_some()).await;
+        relay.set(Fault::None);
+    };
+    assert_has(tokio::join!(cli.ok(&approve), recovering).0, &["Created journal lines"]);
+    assert_eq!(world.company.journal_lines().await.len(), 1);
 }
 
 #[tokio::test]

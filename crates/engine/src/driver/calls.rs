@@ -50,7 +50,11 @@ impl Driver {
         }
         // A handoff ends the run, so it waits for the turn's other calls.
         if let Some(call) = calls.iter().min_by_key(|call| execution(call) == Execution::Last) {
+            let is_off_the_clock = self.run.is_carrying_out_approval();
             self.advance(call, execution(call)).await?;
+            if is_off_the_clock {
+                self.restart_clock();
+            }
         }
         self.recorder.end_turn();
         Ok(())
@@ -97,12 +101,7 @@ impl Driver {
             CallStep::Wait => Ok(()),
             CallStep::Begin => self.begin(call, execution).await,
             CallStep::Report { subject, ruling } => self.report(id, subject, &ruling).await,
-            CallStep::Write { proposal, approved: None } => self.write(*proposal, None).await,
-            CallStep::Write { proposal, approved } => {
-                self.write(*proposal, approved).await?;
-                self.restart_clock();
-                Ok(())
-            }
+            CallStep::Write { proposal, approved } => self.write(*proposal, approved).await,
             CallStep::AwaitSubAgent { seconds } => self.await_sub_agent(id, seconds).await,
             CallStep::Conclude => self.conclude(id).await,
             CallStep::Lost => self.answer(lost(id)),

@@ -1,7 +1,7 @@
 //! Looking in BC for the effect of writes whose reply was lost. They are never sent again.
 
 use countersign_erp::{Finding, WriteEvidence};
-use countersign_journal::{CallId, CallStatus, Event, Intent, Outcome};
+use countersign_journal::{CallId, CallStatus, Event, Intent, Outcome, Settlement};
 use countersign_policy::{Stop, Write, WritePermit};
 
 use super::Driver;
@@ -34,14 +34,7 @@ impl Driver {
     pub(super) async fn settle_in_flight(&mut self, call: CallId) -> Result<()> {
         let in_flight = self.run.call(call).map_or(&[][..], |state| state.in_flight());
         let intents: Vec<&Intent> = in_flight.iter().filter_map(|it| it.intent.as_ref()).collect();
-        if intents.iter().any(|intent| !intent.plan.attachments.is_empty()) {
-            // Files may follow, and nothing is sent except under a lease that is known to last.
-            for held in self.engine.store.renew_leases(&[self.run.id]).await? {
-                if held.epoch == self.recorder.epoch {
-                    self.activity.deadline.extend(held.until);
-                }
-            }
-        }
+        self.renew_lease_for_files(&intents).await?;
         let cut_off = |intent: &&Intent| Outcome {
             detail: Some("Countersign stopped before a reply came.".to_owned()),
             ..Outcome::new(call, intent.row, CallStatus::Unknown, CUT_OFF)
@@ -49,6 +42,44 @@ impl Driver {
         let mut outcomes: Vec<Outcome> = intents.iter().map(cut_off).collect();
         self.look_for_unknown(intents.into_iter(), &mut outcomes).await;
         outcomes.into_iter().try_for_each(|outcome| self.record(Event::Outcome(outcome)))
+    }
+
+    /// Settles those of the call's unknown rows that BC now shows. Until then they count towards
+    /// its total twice, as lines that are there and as lines that may yet come.
+    pub(super) async fn look_again(&mut self, call: CallId) -> Result<()> {
+        let writes = self.run.call(call).into_iter().flat_map(|state| &state.writes);
+        let unknown = writes.filter(|write| write.status() == CallStatus::Unknown);
+        let (intents, mut outcomes): (Vec<&Intent>, Vec<Outcome>) =
+            unknown.filter_map(|it| it.intent.as_ref().zip(it.outcome.clone())).unzip();
+        self.renew_lease_for_files(&intents).await?;
+        self.look_for_unknown(intents.iter().copied(), &mut outcomes).await;
+        let writes = Vec::from_iter(intents.iter().map(|intent| intent.id));
+        for (write, outcome) in writes.into_iter().zip(outcomes) {
+            if outcome.status != CallStatus::Unknown {
+                let outcome = Some(Box::new(outcome));
+                self.record(Event::Settled(Settlement {
+                    write,
+                    by: None,
+                    happened: true,
+                    outcome,
+                }))?;
+            }
+        }
+        // The gate asks the store what is in doubt.
+        self.commit().await
+    }
+
+    /// Files may follow a record that is found, and nothing is sent except under a lease that is
+    /// known to last.
+    async fn renew_lease_for_files(&self, intents: &[&Intent]) -> Result<()> {
+        if intents.iter().any(|intent| !intent.plan.attachments.is_empty()) {
+            for held in self.engine.store.renew_leases(&[self.run.id]).await? {
+                if held.epoch == self.recorder.epoch {
+                    self.activity.deadline.extend(held.until);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Replaces each unknown one of `outcomes` that a look in BC proves to have happened. The

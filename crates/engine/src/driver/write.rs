@@ -55,6 +55,9 @@ impl Driver {
         if self.give_up_if_expired(call).await? {
             return Ok(());
         }
+        if self.has_met_outage(call) {
+            self.look_again(call).await?;
+        }
         let Some(judged) = self.judge_in_turn(&mut proposal, approved.as_deref()).await? else {
             return Ok(());
         };

@@ -1,12 +1,12 @@
 //! What has been changed so far, for a model that takes work over or tries it again.
 
-use countersign_journal::Run;
+use countersign_journal::WriteState;
 
 const MOST_LISTED: usize = 30;
 
-/// The writes of `runs` that changed something or may have, each on a line of its own.
-pub fn changes<'a>(runs: impl IntoIterator<Item = &'a Run>) -> String {
-    let writes = runs.into_iter().flat_map(Run::writes).filter(|write| write.may_have_happened());
+/// Those of `writes` that changed something or may have, each on a line of its own.
+pub fn changes<'a>(writes: impl Iterator<Item = &'a WriteState>) -> String {
+    let writes = writes.filter(|write| write.may_have_happened());
     let mut lines = writes.filter_map(|write| {
         let plan = &write.intent.as_ref()?.plan;
         let told = write.outcome.as_ref().map_or("", |outcome| &outcome.text);

@@ -5,7 +5,11 @@
 
 mod task;
 
-use countersign_journal::{Call, CallState, CallStatus, Remark, Round, Ruling, Run, WriteState};
+use std::collections::HashSet;
+
+use countersign_journal::{
+    Call, CallState, CallStatus, Remark, Round, Ruling, Run, WriteId, WriteState,
+};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -37,6 +41,8 @@ pub enum Shortfall {
     Rejected,
     /// Nobody responded to one in time.
     Expired,
+    /// A write was made, and has since been undone.
+    Undone,
     /// A lookup, a query or a report failed.
     ReadFailed,
     /// Another call failed, such as a sub-agent's task.
@@ -61,7 +67,7 @@ enum End {
 }
 
 /// One for each call or row that went wrong and was not made good, over all attempts but trials.
-pub fn shortfalls(verbs: &Verbs, runs: &[Run]) -> Vec<Shortfall> {
+pub fn shortfalls(verbs: &Verbs, runs: &[Run], undone: &HashSet<WriteId>) -> Vec<Shortfall> {
     let mut rounds: Vec<(u32, &Round)> = Vec::new();
     for run in runs {
         let Some(attempt) = run.attempt().filter(|it| !it.trial) else { continue };
@@ -71,10 +77,12 @@ pub fn shortfalls(verbs: &Verbs, runs: &[Run]) -> Vec<Shortfall> {
     rounds.sort_by_key(|(attempt, round)| (*attempt, round.turn.calls.first().map(|it| it.id)));
     let mut open = Vec::new();
     for (attempt, round) in rounds {
-        if open.is_empty() && round.calls.iter().all(|it| it.status() == CallStatus::Ok) {
+        let is_all_ok = round.calls.iter().all(|it| it.status() == CallStatus::Ok);
+        if is_all_ok && open.is_empty() && undone.is_empty() {
             continue;
         }
-        let steps = round.iter().flat_map(|(call, state)| steps(verbs, attempt, call, state));
+        let steps =
+            round.iter().flat_map(|(call, state)| steps(verbs, attempt, call, state, undone));
         let steps = Vec::from_iter(steps);
         // Only a later round can make one good, since only then has the model heard of it.
         supersede(&mut open, &steps);
@@ -139,10 +147,19 @@ impl Step {
     }
 }
 
-fn steps(verbs: &Verbs, attempt: u32, call: &Call, state: &CallState) -> Vec<Step> {
+fn steps(
+    verbs: &Verbs,
+    attempt: u32,
+    call: &Call,
+    state: &CallState,
+    undone: &HashSet<WriteId>,
+) -> Vec<Step> {
     let tasks = Task::all_of(verbs, call, state).into_iter().enumerate();
     let steps = tasks.filter_map(|(row, task)| {
-        let end = end_of(&task, state, state.writes.get(row))?;
+        let end = match state.writes.get(row) {
+            Some(write) if write.is_among(undone) => End::Short(Shortfall::Undone),
+            write => end_of(&task, state, write)?,
+        };
         Some(Step { task, attempt, end })
     });
     steps.collect()

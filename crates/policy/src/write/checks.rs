@@ -103,19 +103,13 @@ impl Case<'_> {
 
 /// The concern about `rows`, which another call has created within the last day.
 pub(super) fn repeated(rows: &[usize], is_bulk: bool) -> Option<Concern> {
-    let spell = |run: &[usize]| match run {
-        [first, .., last] => format!("{}–{}", first + 1, last + 1),
-        _ => run.iter().map(|row| (row + 1).to_string()).collect(),
-    };
-    let mut runs = rows.chunk_by(|row, next| row + 1 == *next).map(spell);
-    let listed = Vec::from_iter(runs.by_ref().take(MOST_RANGES_LISTED)).join(", ");
-    let more = if runs.next().is_some() { " and more" } else { "" };
+    let listed = countersign_table::row_ranges(rows, MOST_RANGES_LISTED);
     let text = match (rows.len(), is_bulk) {
         (0, _) => return None,
         (_, false) => "The same record was created within the last day.".to_owned(),
         (1, true) => format!("The same record was created within the last day: row {listed}."),
         (count, true) => format!(
-            "For {count} rows, the same record was created within the last day: rows {listed}{more}."
+            "For {count} rows, the same record was created within the last day: rows {listed}."
         ),
     };
     Some(Concern::new(ConcernKind::RepeatedCreate, text))

@@ -1,11 +1,11 @@
 //! Whether a workload's work got done, and if not, why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::str::FromStr;
 
 use countersign_engine::{Shortfall, Verbs, shortfalls};
-use countersign_journal::{Run, RunStatus};
+use countersign_journal::{Run, RunStatus, WriteId};
 use countersign_table::{unknown, with_thousands};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -44,8 +44,16 @@ impl WorkloadOutcome {
         Self::Cancelled,
     ];
 
-    pub(super) fn of(runs: &[Run], shortfalls: &[ShortfallView]) -> Self {
-        let has_written = || runs.iter().flat_map(Run::writes).any(|it| it.may_have_happened());
+    pub(super) fn of(
+        runs: &[Run],
+        undone: &HashSet<WriteId>,
+        shortfalls: &[ShortfallView],
+    ) -> Self {
+        let has_written = || {
+            runs.iter()
+                .flat_map(Run::writes)
+                .any(|it| it.may_have_happened() && !it.is_among(undone))
+        };
         match workload_status(runs) {
             None => Self::NotProcessed,
             Some(RunStatus::Running) => Self::Running,
@@ -89,10 +97,12 @@ pub struct ShortfallView {
 
 impl ShortfallView {
     /// None while an attempt is under way, since it may yet make them good.
-    pub(super) fn all_of(verbs: &Verbs, runs: &[Run]) -> Vec<Self> {
+    pub(super) fn all_of(verbs: &Verbs, runs: &[Run], undone: &HashSet<WriteId>) -> Vec<Self> {
         let mut counts = BTreeMap::new();
         if workload_status(runs).is_some_and(RunStatus::has_ended) {
-            shortfalls(verbs, runs).into_iter().for_each(|it| *counts.entry(it).or_default() += 1);
+            shortfalls(verbs, runs, undone)
+                .into_iter()
+                .for_each(|it| *counts.entry(it).or_default() += 1);
         }
         let view = |(cause, count)| Self { cause, count, summary: summary(cause, count) };
         counts.into_iter().map(view).collect()
@@ -112,8 +122,9 @@ fn summary(cause: Shortfall, count: usize) -> String {
         Shortfall::Invalid => format!("{changes} had a wrong record, field or value."),
         Shortfall::Rejected => format!("A person rejected {}.", some("request")),
         Shortfall::Expired => format!("{} expired with no decision.", some("request")),
+        Shortfall::Undone => format!("A person undid {changes}."),
         Shortfall::ReadFailed => format!("{} failed.", some("lookup")),
         Shortfall::StepFailed => format!("{} failed.", some("step")),
-        Shortfall::Cancelled => format!("{} never ran.", some("step")),
+        Shortfall::Cancelled => format!("The run left {} unfinished.", some("step")),
     }
 }

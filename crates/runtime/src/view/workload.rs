@@ -1,6 +1,6 @@
 //! A workload, and how far its attempts have got.
 
-use countersign_engine::Verbs;
+use countersign_engine::Engine;
 use countersign_journal::{Attempt, Run, RunStatus, WorkloadId};
 use countersign_store::Workload;
 use jiff::Timestamp;
@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{ChangeView, FileView, RunView, ShortfallView, WorkloadOutcome};
+use crate::Result;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct WorkloadView {
@@ -37,28 +38,29 @@ pub struct WorkloadView {
 
 impl WorkloadView {
     /// Without its activity log and its documents.
-    pub(crate) fn summary(verbs: &Verbs, workload: Workload, runs: &[Run]) -> Self {
+    pub(crate) async fn summary(engine: &Engine, workload: Workload, runs: &[Run]) -> Result<Self> {
+        let undone = engine.runs.undone(runs).await?;
         let last = runs.iter().rfind(|run| run.context.parent.is_none());
         let through = last.map(|run| run.id);
-        let shortfalls = ShortfallView::all_of(verbs, runs);
+        let shortfalls = ShortfallView::all_of(&engine.verbs, runs, &undone);
         let error = last.and_then(|run| run.end.as_ref()?.error.as_deref());
         let reasons = error.into_iter().chain(shortfalls.iter().map(|it| it.summary.as_str()));
         let reason = Some(Vec::from_iter(reasons).join(" ")).filter(|it| !it.is_empty());
-        Self {
+        Ok(Self {
             id: workload.id,
             files: workload.files.iter().map(|file| FileView::new(file, through)).collect(),
             kind: workload.kind,
             user: workload.user,
             description: workload.description,
             created: workload.created,
-            outcome: WorkloadOutcome::of(runs, &shortfalls),
+            outcome: WorkloadOutcome::of(runs, &undone, &shortfalls),
             reason,
             shortfalls,
             status: workload_status(runs),
             trial: last_attempt(runs).is_some_and(|it| it.trial),
             runs: Vec::new(),
             documents: Vec::new(),
-        }
+        })
     }
 }
 

@@ -23,7 +23,7 @@ impl Viewer {
             _ => self.own_workload(id).await?,
         };
         let runs = self.node.engine.runs.of_workload(id).await?;
-        let mut view = WorkloadView::summary(&self.node.engine.verbs, workload, &runs);
+        let mut view = WorkloadView::summary(&self.node.engine, workload, &runs).await?;
         for run in &runs {
             view.runs.push(self.view(run).await?);
         }
@@ -60,7 +60,7 @@ impl Viewer {
             for workload in batch {
                 after = Some(workload.id);
                 let runs = engine.runs.of_workload(workload.id).await?;
-                let view = WorkloadView::summary(&engine.verbs, workload, &runs);
+                let view = WorkloadView::summary(engine, workload, &runs).await?;
                 found.extend(outcome.is_none_or(|it| it == view.outcome).then_some(view));
                 if found.len() > limit {
                     break;

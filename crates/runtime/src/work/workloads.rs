@@ -112,7 +112,9 @@ impl Work {
         let mut message = Some(workload.description)
             .filter(|it| !it.trim().is_empty())
             .unwrap_or_else(|| "Process this workload.".to_owned());
-        let done = prompt::changes(&runs);
+        let undone = self.node.engine.runs.undone(&runs).await?;
+        let done =
+            prompt::changes(runs.iter().flat_map(Run::writes).filter(|it| !it.is_among(&undone)));
         if !done.is_empty() {
             message += "\n\nEarlier attempts made these changes. Do not make them again:";
             message += &done;

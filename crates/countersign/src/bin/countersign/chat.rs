@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use countersign::journal::{ConversationId, FileId, RunId, Subject, Values};
-use countersign::{ApprovalView, Ask, Choice, Conversation, Decide, Handle, Paging};
+use countersign::{ApprovalView, Ask, Choice, Conversation, Decide, Handle, Paging, RunView};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
 
 use crate::approvals::edit;
@@ -15,6 +15,7 @@ use crate::screen::{self, put, say};
 use crate::session::{Session, recount};
 
 const HELP: &str = "Type a request. Typing while the agent works interrupts it.
+  /next           show the next card, where several wait
   /new            start a new conversation
   /conversations  list the saved ones
   /resume N       go on in the Nth of that list
@@ -48,8 +49,10 @@ pub struct Talk {
     session: Session,
     agent: Option<String>,
     conversation: Option<ConversationId>,
-    /// The card on the screen, and the run that waits on it.
+    /// The card that was printed last, and the run that waits on it. No other is ever decided.
     open: Option<(ApprovalView, RunId)>,
+    /// The run that was being shown when a line was typed.
+    at_work: Option<RunId>,
     /// The latest run, which a handoff starts from.
     last: Option<RunId>,
     files: Vec<FileId>,
@@ -64,6 +67,7 @@ impl Talk {
             agent,
             conversation: None,
             open: None,
+            at_work: None,
             last: None,
             files: Vec::new(),
             keyboard,
@@ -85,10 +89,11 @@ impl Talk {
             if line.trim() == "/quit" {
                 break;
             }
-            match self.act(line.trim()).await {
-                Ok(Some(handle)) => interruption = self.follow(handle).await?,
-                Ok(None) => {}
-                Err(error) => say!("{error:#}")?,
+            let started =
+                self.act(line.trim()).await.or_else(|error| say!("{error:#}").map(|()| None))?;
+            let at_work = self.at_work.take().map(|run| self.session.work().handle(run));
+            if let Some(handle) = started.or(at_work) {
+                interruption = self.follow(handle).await?;
             }
         }
         self.session.runtime.drain().await;
@@ -139,10 +144,21 @@ impl Talk {
                 return Ok(Some(runtime.decide(&user, card.id, decide).await?));
             }
         }
+        if self.at_work.is_some() && decision(word, rest)?.is_some() {
+            bail!("No card is on the screen. The agent is still at work.");
+        }
         match word {
             "" => {}
+            "/next" => {
+                let (card, run) = self.open.as_ref().context("No card is open.")?;
+                let run = work.run(*run).await?;
+                let at = run.approvals.iter().position(|it| it.id == card.id);
+                self.present(&run, at.map_or(0, |at| (at + 1) % run.approvals.len()))?;
+            }
             "/help" => say!("{HELP}")?,
-            "/new" => (self.conversation, self.open, self.last) = (None, None, None),
+            "/new" => {
+                (self.conversation, self.open, self.last, self.at_work) = (None, None, None, None)
+            }
             "/prompts" => {
                 work.prompts().await?.iter().try_for_each(|it| {
                     say!("/{} {}  {}", it.name, it.argument_hint, it.description)
@@ -183,9 +199,10 @@ impl Talk {
     async fn follow(&mut self, handle: Handle) -> Result<Option<String>> {
         let now = handle.now().await?;
         self.conversation = Some(now.conversation);
-        self.open = None;
-        if self.session.has_shown(&now) {
-            self.open = now.approvals.into_iter().next().map(|card| (card, now.id));
+        let is_open =
+            |(card, _): &(ApprovalView, _)| now.approvals.iter().any(|it| it.id == card.id);
+        self.open = self.open.take().filter(|open| is_open(open) && self.session.has_shown(&now));
+        if self.open.is_some() {
             return Ok(None);
         }
         // Lines from a pipe are all there at once, and are meant to be taken in turn.
@@ -202,7 +219,10 @@ impl Talk {
         };
         let run = tokio::select! {
             run = self.session.watch(handle) => run?,
-            line = typed, if is_typed => return Ok(Some(line)),
+            line = typed, if is_typed => {
+                self.at_work = Some(now.id);
+                return Ok(Some(line));
+            }
         };
         run.error.iter().try_for_each(|error| say!("\n{error}"))?;
         if !run.handoffs.is_empty() {
@@ -211,12 +231,24 @@ impl Talk {
         }
         self.conversation = Some(run.conversation);
         self.last = Some(run.id);
-        // A sub-agent that goes on alone may have asked for something meanwhile.
-        if run.status.has_ended() {
-            run.approvals.iter().take(1).try_for_each(screen::card)?;
-        }
-        self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
+        self.present_first(&run)?;
         Ok(None)
+    }
+
+    /// One that the user may decide goes before those that wait for someone else.
+    fn present_first(&mut self, run: &RunView) -> Result<()> {
+        let own = run.approvals.iter().position(|it| it.approvers.admits(&self.session.user));
+        self.present(run, own.unwrap_or(0))
+    }
+
+    fn present(&mut self, run: &RunView, at: usize) -> Result<()> {
+        self.open = run.approvals.get(at).map(|card| (card.clone(), run.id));
+        let Some((card, _)) = &self.open else { return Ok(()) };
+        match run.approvals.len() {
+            1 => say!()?,
+            cards => say!("\nCard {} of {cards}. For another, type /next.", at + 1)?,
+        }
+        Ok(screen::card(card)?)
     }
 
     /// `from` is the number of the first to list, or empty.
@@ -252,15 +284,14 @@ impl Talk {
 
     async fn resume(&mut self, id: ConversationId) -> Result<()> {
         let runs = self.session.work().conversation(id).await?;
-        for run in runs {
-            recount(&run)?;
-            self.session.pass_over(&run);
+        for run in &runs {
+            recount(run)?;
+            self.session.pass_over(run);
             self.last = Some(run.id);
-            self.agent = Some(run.agent);
-            self.open = run.approvals.into_iter().next().map(|card| (card, run.id));
+            self.agent = Some(run.agent.clone());
         }
-        self.conversation = Some(id);
-        Ok(())
+        (self.conversation, self.at_work) = (Some(id), None);
+        runs.last().map_or(Ok(()), |run| self.present_first(run))
     }
 }
 

@@ -100,6 +100,8 @@ async fn tour(mut session: Session) -> Result<()> {
             .watch(runtime.ask(Ask { conversation, ..Ask::new(&user, request) }).await?)
             .await?;
         while let Some(approval) = run.approvals.first() {
+            say!()?;
+            screen::card(approval)?;
             let choice = confirm().await?;
             run = session.watch(runtime.decide(&user, approval.id, choice.into()).await?).await?;
         }

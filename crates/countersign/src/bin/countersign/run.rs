@@ -133,7 +133,10 @@ pub async fn report(
     handle: Handle,
     call: Option<CallId>,
 ) -> Result<()> {
-    let run = handle.rest().await?;
+    let mut run = handle.rest().await?;
+    if !global.json {
+        run = session.outlast_outage(run).await?;
+    }
     let call = run.calls.iter().find(|it| call.is_none_or(|id| it.id == id));
     let went_wrong = call.filter(|it| {
         !matches!(it.status, CallStatus::Ok | CallStatus::Pending | CallStatus::Rejected)
@@ -149,7 +152,6 @@ pub async fn report(
         }
         let label = label(run.model.as_deref() == Some(countersign::models::Scripted::MODEL));
         run.answer.iter().try_for_each(|answer| say!("\n{label}{answer}"))?;
-        run.approvals.iter().try_for_each(screen::card)?;
     }
     finish(global, session, &run).await?;
     match went_wrong {
@@ -162,12 +164,9 @@ async fn finish(global: &Global, session: &Session, run: &RunView) -> Result<()>
     if global.json {
         screen::json(run)?;
     } else {
-        for (at, approval) in run.approvals.iter().enumerate() {
-            // Watching the run has shown the first.
-            if at > 0 {
-                say!()?;
-                screen::card(approval)?;
-            }
+        for approval in &run.approvals {
+            say!()?;
+            screen::card(approval)?;
             say!("\nTo go on: {}", session.command_for(approval))?;
         }
         if let Some(outage) = &run.outage {

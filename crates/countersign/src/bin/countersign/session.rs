@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::pin::pin;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use countersign::documents::ReadOptions;
-use countersign::journal::{ApprovalId, CallId, CallStatus, FileId, RunId, RunStatus, Subject};
+use countersign::journal::{CallId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
-    ApprovalStatus, ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView,
-    Runtime, Update, Work,
+    ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView, Runtime, Update, Work,
 };
 use futures::TryStreamExt;
 use serde::de::IgnoredAny;
@@ -20,6 +20,7 @@ use crate::cli::{As, Global};
 use crate::screen::{self, put, say, word};
 
 const MOST_ARGUMENT_CHARACTERS: usize = 400;
+const LOOK_AT_OUTAGE_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Session {
     pub runtime: Runtime,
@@ -28,7 +29,6 @@ pub struct Session {
     pub program: String,
     /// Where the files that a run makes are saved.
     pub downloads: PathBuf,
-    card: Option<ApprovalId>,
     /// The call whose outage has been told.
     outage: Option<CallId>,
     /// The last entry shown of each run, so that one that goes on is not shown again.
@@ -62,7 +62,6 @@ impl Session {
             user,
             program: global.program(),
             downloads: ".".into(),
-            card: None,
             outage: None,
             shown: HashMap::new(),
             streamed: 0,
@@ -95,7 +94,7 @@ impl Session {
     }
 
     /// Prints what the run does until it ends or waits for a person, and then what the agents do
-    /// that it hands the work to. Gives the last of those runs.
+    /// that it hands the work to. Gives the last of those runs, whose cards are yet to be shown.
     pub async fn watch(&mut self, handle: Handle) -> Result<RunView> {
         let mut run = self.watch_one(handle).await?;
         while let Some(next) = run.handed_to {
@@ -112,12 +111,7 @@ impl Session {
         let id = handle.id;
         let showing = async {
             self.show(id).await?;
-            let run = handle.rest().await?;
-            if self.has_shown(&run) {
-                // The cards beside it are shown when their turn comes.
-                self.pass_over(&run);
-            }
-            Ok(run)
+            Ok(handle.rest().await?)
         };
         let stopping = async {
             tokio::signal::ctrl_c().await?;
@@ -142,24 +136,30 @@ impl Session {
         format!("{} approvals {act} --as {}", self.program, word(user))
     }
 
-    /// Whether the run still waits on the card that was shown last.
+    /// Whether nothing has happened in the run since it was last shown.
     pub fn has_shown(&self, run: &RunView) -> bool {
-        run.approvals.first().is_some_and(|card| Some(card.id) == self.card)
+        self.shown.get(&run.id).is_some_and(|shown| *shown >= run.last_event)
     }
 
     /// Takes the run as shown up to now, so that only what follows is printed.
     pub fn pass_over(&mut self, run: &RunView) {
         self.shown.insert(run.id, run.last_event);
-        self.card = run.approvals.first().map(|card| card.id);
     }
 
     /// Goes on from what has been shown of the run.
     async fn show(&mut self, id: RunId) -> Result<()> {
         self.end_text()?;
+        if self.rests_on_a_card(id).await? {
+            return Ok(());
+        }
         let after = self.shown.get(&id).copied().unwrap_or(0);
         let mut updates = pin!(self.work().follow(id, after).await?);
         while let Some((sequence, update)) = updates.try_next().await? {
             self.shown.extend(sequence.map(|sequence| (id, sequence)));
+            let may_rest = matches!(
+                update,
+                Update::Approval { .. } | Update::Result { .. } | Update::Outage { .. }
+            );
             match update {
                 Update::Text { text } => self.write(&text)?,
                 Update::Progress { rows, .. } => progress(&format!("{rows} rows")),
@@ -169,46 +169,40 @@ impl Session {
                     self.end_text()?;
                     calls.iter().try_for_each(|call| announce(call, self.is_scripted))?;
                 }
-                Update::Result { call } => {
-                    self.result(id, &call).await?;
-                    if let Some(next) = self.next_card(id, sequence).await? {
-                        return self.present(&next);
-                    }
-                }
+                Update::Result { call } => self.result(id, &call).await?,
                 Update::Outage { outage }
                     if self.outage.replace(outage.call) != Some(outage.call) =>
                 {
                     progress("");
-                    say!("\n{}", waiting_out(&outage))?;
-                    say!("Ctrl-C stops the run.")?;
-                }
-                Update::Approval { approval }
-                    if self.runtime.inbox().approval(approval.id).await?.status
-                        == ApprovalStatus::Open =>
-                {
-                    return self.present(&approval);
+                    say!("\n{} Ctrl-C stops the run.", waiting_out(&outage))?;
                 }
                 Update::Ended { run } => self.ending(&run)?,
                 _ => {}
+            }
+            if may_rest && self.rests_on_a_card(id).await? {
+                break;
             }
         }
         Ok(())
     }
 
-    /// If the run has come to rest at entry `sequence`, on a card that opened beside the last.
-    async fn next_card(&self, id: RunId, sequence: Option<u64>) -> Result<Option<ApprovalView>> {
-        if self.card.is_none() {
-            return Ok(None);
-        }
+    /// Whether all has been shown that the run will do before someone decides.
+    async fn rests_on_a_card(&self, id: RunId) -> Result<bool> {
         let run = self.work().handle(id).now().await?;
-        let rests = run.status == RunStatus::Waiting && Some(run.last_event) == sequence;
-        Ok(run.approvals.into_iter().next().filter(|_| rests))
+        Ok(run.status == RunStatus::Waiting && !run.approvals.is_empty() && self.has_shown(&run))
     }
 
-    fn present(&mut self, approval: &ApprovalView) -> Result<()> {
-        self.card = Some(approval.id);
-        say!()?;
-        Ok(screen::card(approval)?)
+    /// The run, once it waits for something other than an outage. Nothing else is shown of it.
+    pub async fn outlast_outage(&self, mut run: RunView) -> Result<RunView> {
+        let Some(outage) = run.outage.as_ref().filter(|_| run.approvals.is_empty()) else {
+            return Ok(run);
+        };
+        say!("{} Ctrl-C leaves it to a server on the same data.", waiting_out(outage))?;
+        while run.outage.is_some() && run.approvals.is_empty() {
+            tokio::time::sleep(LOOK_AT_OUTAGE_EVERY).await;
+            run = self.work().handle(run.id).rest().await?;
+        }
+        Ok(run)
     }
 
     fn write(&mut self, text: &str) -> Result<()> {
@@ -265,7 +259,7 @@ impl Session {
     }
 }
 
-/// Prints a run as it stands, without saving its files again.
+/// Prints a run as it stands, but for its cards, and without saving its files again.
 pub fn recount(run: &RunView) -> std::io::Result<()> {
     say!("\n== {} for {}, {:.0}: {} ==", run.agent, run.user, run.started, run.status)?;
     run.message.iter().try_for_each(|message| say!("> {message}"))?;
@@ -277,8 +271,7 @@ pub fn recount(run: &RunView) -> std::io::Result<()> {
     }
     run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
     run.error.iter().try_for_each(|error| say!("\n{error}"))?;
-    run.outage.iter().try_for_each(|outage| say!("\n{}", waiting_out(outage)))?;
-    run.approvals.iter().try_for_each(screen::card)
+    run.outage.iter().try_for_each(|outage| say!("\n{}", waiting_out(outage)))
 }
 
 pub fn waiting_out(outage: &OutageView) -> String {

@@ -127,3 +127,41 @@ async fn the_time_cap_does_not_cut_an_approved_write() {
     assert_eq!(handle.rest().await.unwrap().statuses(), [CallStatus::Ok]);
     assert_eq!(booked(&world).await, amounts(1..=120));
 }
+
+#[tokio::test]
+async fn nor_does_that_of_the_agent_above() {
+    let world = World::with(RULES).await;
+    let chain = "
+        tool_configurations: {to-clerk: {tools: {clerk: {type: agent}}}}
+        agents:
+          assistant: {tool_configurations: [books, to-clerk]}
+          clerk: {model: scripted, users: ['*'], tool_configurations: [books], permission_sets: [everything]}";
+    world.configure(chain).await;
+    world.script("Go", "[{calls: [delegate: {tool: clerk, task: Book}]}, {say: Done.}]");
+    world.script(
+        "Book",
+        &json!([{"calls": [{"write_many": lines(1..=120)}]}, {"say": "Done."}]).to_string(),
+    );
+    let run = world.ask("Go").await;
+    world.configure("agents: {assistant: {caps: {seconds: 1}}}").await;
+    let hold = world.sandbox.hold_writes();
+    let handle =
+        world.runtime.decide(ANA, run.approval().id, Choice::Approve.into()).await.unwrap();
+    hold.reached().await;
+    tokio::time::sleep(std::time::Duration::from_millis(1100)).await;
+    drop(hold);
+    handle.rest().await.unwrap();
+    assert_eq!(booked(&world).await, amounts(1..=120));
+}
+
+#[tokio::test]
+async fn rows_that_landed_before_an_outage_are_found_and_count_once() {
+    let world = World::with(RULES).await;
+    let relay = Relay::before(&world).await;
+    let run = world.call("write_many", lines(121..=180)).await;
+    relay.set(Fault::LostReplyThenDown);
+    let run = world.approve(&run).await;
+    relay.set(Fault::None);
+    recovered(&world, &run).await.last(CallStatus::Ok);
+    assert_eq!(booked(&world).await, amounts(121..=180));
+}

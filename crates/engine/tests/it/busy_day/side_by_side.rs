@@ -116,3 +116,40 @@ async fn a_write_that_was_edited_is_known_again_when_the_model_repeats_it() {
     assert_has(concerns(&world.call(quote.0, quote.1).await), &["within the last day"]);
     assert_eq!(world.writes().len(), 1);
 }
+
+#[tokio::test]
+async fn a_document_counts_as_its_latest_write_left_it_whichever_card_that_was() {
+    let world = World::with(RULES).await;
+    let made = world.approve(&world.call("create_record", bill("V10000", "A", &[10])).await).await;
+    let add = |cost| {
+        let (parent, values) = (&made.changes[0].document, super::bill_line(cost));
+        (
+            "create_record",
+            json!({"tool": "purchaseInvoiceLines", "parent": parent, "values": values}),
+        )
+    };
+    let second_bill = ("create_record", bill("V10000", "B", &[4000]));
+    let run = work(&world, vec![vec![add(4000), add(100)], vec![second_bill]], false).await;
+    decide(&world.runtime, &run.approvals[1], Choice::Approve).await;
+    let run = decide(&world.runtime, &run.approvals[0], Choice::Approve).await;
+    assert!(needs_second_person(run.approval()));
+}
+
+#[tokio::test]
+async fn a_workload_that_is_undone_is_not_done_and_can_be_done_again() {
+    let world = World::with(RULES).await;
+    let run =
+        world.approve(&work(&world, vec![vec![move_to("C10000", "Bern")]], false).await).await;
+    let id = run.workload.unwrap();
+    let outcome = async || world.runtime.work(ANA).workload(id).await.unwrap().outcome;
+    world.approve(&world.call("undo", json!({"call": run.calls[0].id})).await).await;
+    assert_eq!(outcome().await, WorkloadOutcome::NotDone);
+
+    let second = world.runtime.process(ANA, id, false, None).await.unwrap().rest().await.unwrap();
+    assert!(!world.model.last_sent().contains("Do not make them again"));
+    world.approve(&second).await.last(CallStatus::Ok);
+    assert_eq!(
+        (outcome().await, world.customer("C10000", "city").await),
+        (WorkloadOutcome::Done, json!("Bern"))
+    );
+}

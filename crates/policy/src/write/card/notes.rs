@@ -29,7 +29,7 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
 
 pub(in crate::write) fn on_rows_done(rows: usize) -> Option<String> {
     (rows > 0).then(|| {
-        format!("The first {rows} row(s) of this call are done already. This card is for the rest.")
+        format!("The first {rows} row(s) of this call have been sent already. This card is for the rest.")
     })
 }
 

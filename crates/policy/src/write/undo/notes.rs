@@ -1,7 +1,7 @@
 //! Names the rows that an undo leaves out, together where the cause is the same.
 
 use countersign_journal::WriteState;
-use countersign_table::Worded;
+use countersign_table::{Worded, row_ranges};
 use indexmap::IndexMap;
 
 use crate::BoundTool;
@@ -13,7 +13,12 @@ pub(super) struct LeftOut<'a> {
     tool: &'a BoundTool,
     /// How many rows were to be undone.
     rows: usize,
-    by_cause: IndexMap<Worded, Vec<String>>,
+    by_cause: IndexMap<Worded, Vec<Label>>,
+}
+
+struct Label {
+    row: usize,
+    number: Option<String>,
 }
 
 impl<'a> LeftOut<'a> {
@@ -22,19 +27,13 @@ impl<'a> LeftOut<'a> {
     }
 
     pub fn add(&mut self, write: &WriteState, cause: Worded) {
-        let label = self.label(write);
-        self.by_cause.entry(cause).or_default().push(label);
-    }
-
-    /// The record's number, or else its row on the earlier card.
-    fn label(&self, write: &WriteState) -> String {
-        let outcome = write.outcome.as_ref();
+        let row = write.outcome.as_ref().map_or(0, |outcome| outcome.row);
         let number = self.tool.number_field().and_then(|at| {
             let name = &self.tool.form.fields[at].name;
-            let stored = outcome.and_then(|it| it.stored.first()?.values.get(name));
+            let stored = write.outcome.as_ref().and_then(|it| it.stored.first()?.values.get(name));
             stored.or_else(|| write.intent.as_ref()?.before.get(name)).cloned()
         });
-        number.unwrap_or_else(|| format!("row {}", outcome.map_or(0, |it| it.row) + 1))
+        self.by_cause.entry(cause).or_default().push(Label { row, number });
     }
 
     pub fn notes(self) -> impl Iterator<Item = Worded> {
@@ -53,8 +52,19 @@ impl<'a> LeftOut<'a> {
     }
 }
 
-fn list(labels: &[String], most: usize) -> String {
-    match labels.split_at(most.min(labels.len())) {
+/// By their records' numbers, or else by their rows on the earlier card.
+fn list(labels: &[Label], most: usize) -> String {
+    let Some(numbers) = labels.iter().map(|it| it.number.as_deref()).collect::<Option<Vec<_>>>()
+    else {
+        let mut rows = Vec::from_iter(labels.iter().map(|it| it.row));
+        rows.sort_unstable();
+        return format!(
+            "{} {}",
+            if rows.len() == 1 { "row" } else { "rows" },
+            row_ranges(&rows, most)
+        );
+    };
+    match numbers.split_at(most.min(numbers.len())) {
         (all, []) => all.join(", "),
         (first, rest) => format!("{} and {} more", first.join(", "), rest.len()),
     }
