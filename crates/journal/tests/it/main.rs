@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Card, Context,
     ConversationId, Decision, Draft, End, Event, FORMAT, Intent, Layer, Operation, Outcome, Plan,
-    Proposal, Ruling, Run, RunEntry, RunId, RunStatus, Start, Turn, Verdict, WriteId,
+    Postponement, Proposal, Ruling, Run, RunEntry, RunId, RunStatus, Start, Turn, Verdict, WriteId,
 };
 use fastrand::Rng;
 use jiff::Timestamp;
@@ -67,7 +67,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
         .unwrap_or_else(CallId::fresh);
     let row = rng.usize(..2);
     let status = *rng.choice(CallStatus::ALL).unwrap();
-    match rng.u8(..16) {
+    match rng.u8(..19) {
         0..2 => {
             let call = |_| Call {
                 id: CallId::fresh(),
@@ -115,6 +115,10 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             uses: Vec::new(),
         })),
         11..14 => Event::Outcome(Outcome::new(call, row, status, "")),
+        16 => {
+            Event::Postponed(Postponement { call, cause: String::new(), retry_at: Timestamp::MAX })
+        }
+        17..19 => Event::Retried { call },
         14 => Event::Result(CallResult::new(call, status, "")),
         _ => Event::Ended(End {
             status: *rng.choice(RunStatus::ALL).unwrap(),
@@ -153,11 +157,15 @@ fn whatever_is_offered_a_write_is_sent_once_as_approved_and_every_call_gets_one_
                 .enumerate()
                 .filter_map(|(row, it)| Some((row, it.intent.as_ref()?)))
             {
-                assert_eq!(
-                    count(&|event| matches!(event, Event::Intent(it) if it.id == intent.id)),
-                    1,
-                    "seed {seed}"
-                );
+                // Only an intent that was taken back before it had an outcome may come again.
+                let story = taken.iter().filter_map(|entry| match &entry.event {
+                    Event::Intent(it) if it.id == intent.id => Some('i'),
+                    Event::Outcome(it) if (it.call, it.row) == (call.id, row) => Some('o'),
+                    Event::Postponed(it) if it.call == call.id => Some('p'),
+                    _ => None,
+                });
+                let story = String::from_iter(story).replace("ip", "").replace('p', "");
+                assert!(["i", "io"].contains(&&*story), "seed {seed}: {story}");
                 if let Some(last) = state.approvals.last() {
                     assert!(matches!(last.ruling, Some(Ruling::Approved { .. })), "seed {seed}");
                     assert_eq!(intent.plan, last.approval.plans[row], "seed {seed}");
@@ -208,12 +216,16 @@ fn whatever_is_offered_each_calls_next_step_and_verdict_follow_from_its_events()
             let mut waits = false;
             for (call, state) in run.calls() {
                 let step = steps::check(call.id, state, &taken, seed);
-                waits |= step == "wait";
+                waits |= step.starts_with("wait");
                 reached.insert(step);
             }
-            assert_eq!(waits, run.open_approvals().next().is_some(), "seed {seed}");
+            assert_eq!(
+                waits,
+                run.open_approvals().count() + run.postponed().count() > 0,
+                "seed {seed}"
+            );
         }
     }
-    let steps = ["begin", "conclude", "report", "wait", "write", "write as edited"];
+    let steps = ["begin", "conclude", "report", "wait", "wait out", "write", "write as edited"];
     assert_eq!(reached, steps.into());
 }

@@ -23,6 +23,12 @@ pub fn check(call: CallId, state: &CallState, taken: &[RunEntry], seed: u64) -> 
         _ => None,
     });
 
+    let is_put_off = events().rev().find_map(|event| match event {
+        Event::Postponed(it) if it.call == call => Some(true),
+        Event::Retried { call: it } if *it == call => Some(false),
+        _ => None,
+    });
+
     let verdict = match last_word {
         Some(Verdict::Denied(_)) => last_word,
         _ if request.is_some() => Some(Verdict::Confirmation),
@@ -34,12 +40,15 @@ pub fn check(call: CallId, state: &CallState, taken: &[RunEntry], seed: u64) -> 
         (CallStep::Begin, None, _) if !has_written => "begin",
         (CallStep::Conclude, None, _) if has_written => "conclude",
         (CallStep::Wait, Some(_), None) => "wait",
+        (CallStep::Wait, Some(_), Some(Ruling::Approved { .. })) if is_put_off == Some(true) => {
+            "wait out"
+        }
         (CallStep::Report { ruling: Ruling::Expired, .. }, _, Some(Ruling::Expired)) => "report",
         (
             CallStep::Write { approved, .. },
             Some(request),
             Some(Ruling::Approved { plans: edited, .. }),
-        ) => {
+        ) if is_put_off != Some(true) => {
             let plans = if edited.is_empty() { &request.plans } else { edited };
             assert_eq!(approved.as_ref(), Some(plans), "seed {seed}");
             if edited.is_empty() { "write" } else { "write as edited" }
