@@ -155,7 +155,15 @@ impl Document {
     }
 
     pub fn is_posted(&self, header: &Row) -> bool {
-        self.posted_series.is_some() && header.text("status") != "Draft"
+        self.posted_series.is_some() && header.text("status") != "Draft" && !is_released(header)
+    }
+
+    /// Releases a draft, as an approval workflow does. The API has no action for it.
+    pub fn release(&self, company: &mut Company, header: &Row) -> Outcome<Row> {
+        let mut header = super::stored(company, header)?;
+        self.check_unposted(&header)?;
+        header.offer("released", true);
+        Ok(company.put(header.with(values! { status: "Open" })))
     }
 
     pub fn check_unposted(&self, header: &Row) -> Outcome {
@@ -273,6 +281,17 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         "The invoice discount must be between 0 and the total of the lines."
     );
     Ok(header)
+}
+
+fn is_released(header: &Row) -> bool {
+    header.set.has("released") && header.flag("released")
+}
+
+/// Until an invoice is posted, all of it shows as remaining.
+pub fn calculate_remaining(_: &Company, invoice: &mut Row) {
+    if !INVOICE.is_posted(invoice) {
+        invoice.set("remainingAmount", invoice.decimal("totalAmountIncludingTax"));
+    }
 }
 
 pub fn calculate_quote_status(company: &Company, quote: &mut Row) {

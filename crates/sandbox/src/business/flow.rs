@@ -90,7 +90,7 @@ pub fn make_corrective_credit_memo(company: &mut Company, invoice: &Row) -> Outc
 
 fn corrective_draft(company: &mut Company, invoice: &Row) -> Outcome<Row> {
     require!(
-        ["Open", "Paid"].contains(&invoice.text("status")),
+        INVOICE.is_posted(invoice) && ["Open", "Paid"].contains(&invoice.text("status")),
         "The action applies only to a posted invoice that has not been canceled."
     );
     let memo = draft_from(company, invoice, &CREDIT_MEMO, "quantity")?;

@@ -68,13 +68,14 @@ pub fn remove(company: &mut Company, line: &Row) -> Outcome {
 }
 
 fn check_open(document: &Document, header: &Row) -> Outcome {
+    document.check_unposted(header)?;
     require!(
-        document.kind != "Order" || header.text("status") == "Draft",
+        document.kind == "Quote" || header.text("status") == "Draft",
         "Status must be equal to 'Open' in {} {}. Current value is 'Released'.",
         document.title,
         header.text("number")
     );
-    document.check_unposted(header)
+    Ok(())
 }
 
 /// Resolves the item or account, and takes its description, price and tax group.

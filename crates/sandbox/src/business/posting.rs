@@ -49,6 +49,7 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
     voucher.entry(company, document.side.tax_account, -tax, &[])?;
 
     header.set("number", voucher.number.as_str());
+    header.offer("released", false);
     let header = company.put(header);
     let details = values! {
         documentId: header.id,

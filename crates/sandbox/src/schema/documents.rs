@@ -69,6 +69,8 @@ const TOTALS: &[Spec] = fields! {
     totalAmountExcludingTax: Decimal.read_only, totalTaxAmount: Decimal.read_only,
     totalAmountIncludingTax: Decimal.read_only,
 };
+/// Set on an invoice or a credit memo that shows as `Open` although it is not posted.
+const RELEASED: &[Spec] = fields! { released: Boolean.internal };
 const CONTACT: &[Spec] = fields! { phoneNumber: Text(30), email: Text(80) };
 
 const HEADER: Set = Set {
@@ -184,6 +186,7 @@ pub static INVOICES: Set = Set {
         DISCOUNT,
         TOTALS,
         fields! { status: Choice(&INVOICE_STATUS).read_only },
+        RELEASED,
         MODIFIED,
         CONTACT,
     ],
@@ -205,6 +208,7 @@ pub static INVOICES: Set = Set {
         postAndSend: |company, row| flow::and_send(company, row, flow::post),
         send: flow::send,
     },
+    calculate: document::calculate_remaining,
     ..HEADER
 };
 
@@ -228,6 +232,7 @@ pub static CREDIT_MEMOS: Set = Set {
         DISCOUNT,
         TOTALS,
         fields! { status: Choice(&CREDIT_MEMO_STATUS).read_only },
+        RELEASED,
         MODIFIED,
         fields! { invoiceId: Guid, invoiceNumber: Code(20) },
         CONTACT,

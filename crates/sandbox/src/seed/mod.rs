@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod history;
+mod paperwork;
 
 use std::sync::Mutex;
 
@@ -79,6 +80,7 @@ fn company(number: u8, profile: &Profile, today: Date) -> Outcome<Company> {
     parties(&mut company, profile)?;
     items(&mut company)?;
     history::play(&mut company, profile, first_day)?;
+    paperwork::add(&mut company)?;
     Ok(company)
 }
 
