@@ -9,11 +9,16 @@ use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::documents::{
     BILL_TO, BUY_FROM, CREDIT_MEMO_LINES, CREDIT_MEMOS, INVOICE_LINES, INVOICES, ORDER_LINES,
-    ORDERS, PAY_TO, PURCHASE_INVOICE_LINES, PURCHASE_INVOICES, PURCHASE_ORDER_LINES,
-    PURCHASE_ORDERS, QUOTE_LINES, QUOTES, SELL_TO, SHIP_TO,
+    ORDERS, PAY_TO, PURCHASE_CREDIT_MEMO_LINES, PURCHASE_CREDIT_MEMOS, PURCHASE_INVOICE_LINES,
+    PURCHASE_INVOICES, PURCHASE_ORDER_LINES, PURCHASE_ORDERS, QUOTE_LINES, QUOTES, SELL_TO,
+    SHIP_TO,
 };
 use crate::schema::master::PAYMENT_TERMS;
+use crate::schema::trade::DISPUTE_STATUSES;
 use crate::schema::{Set, Spec};
+
+/// What only a posted sales invoice takes.
+const COLLECTION_FIELDS: [&str; 3] = ["promisedPayDate", "disputeStatus", "disputeStatusId"];
 
 pub struct Document {
     pub header: &'static Set,
@@ -25,6 +30,8 @@ pub struct Document {
     pub title: &'static str,
     pub date: &'static str,
     pub price: &'static str,
+    /// The field for the other party's own number of the document, if it has one.
+    pub external_number: Option<&'static str>,
     pub series: Series,
     /// Only invoices and credit memos are posted.
     pub posted_series: Option<Series>,
@@ -78,6 +85,7 @@ pub static QUOTE: Document = Document {
     title: "Sales Quote",
     date: "documentDate",
     price: "unitPrice",
+    external_number: Some("externalDocumentNumber"),
     series: Series("SQ", 1001, 1),
     posted_series: None,
 };
@@ -121,6 +129,7 @@ pub static PURCHASE_ORDER: Document = Document {
     roles: &VENDOR,
     title: "Purchase Order",
     price: "directUnitCost",
+    external_number: None,
     series: Series("PO", 1001, 1),
     ..ORDER
 };
@@ -132,13 +141,33 @@ pub static PURCHASE_INVOICE: Document = Document {
     roles: &VENDOR,
     title: "Purchase Invoice",
     price: "unitCost",
+    external_number: Some("vendorInvoiceNumber"),
     series: Series("PI", 1001, 1),
     posted_series: Some(Series("PPI", 10_001, 1)),
     ..INVOICE
 };
 
-pub static DOCUMENTS: [&Document; 6] =
-    [&QUOTE, &ORDER, &INVOICE, &CREDIT_MEMO, &PURCHASE_ORDER, &PURCHASE_INVOICE];
+pub static PURCHASE_CREDIT_MEMO: Document = Document {
+    header: &PURCHASE_CREDIT_MEMOS,
+    lines: &PURCHASE_CREDIT_MEMO_LINES,
+    kind: "Credit Memo",
+    title: "Purchase Credit Memo",
+    date: "creditMemoDate",
+    external_number: Some("vendorCreditMemoNumber"),
+    series: Series("PC", 1001, 1),
+    posted_series: Some(Series("PPC", 10_001, 1)),
+    ..PURCHASE_INVOICE
+};
+
+pub static DOCUMENTS: [&Document; 7] = [
+    &QUOTE,
+    &ORDER,
+    &INVOICE,
+    &CREDIT_MEMO,
+    &PURCHASE_ORDER,
+    &PURCHASE_INVOICE,
+    &PURCHASE_CREDIT_MEMO,
+];
 
 impl Document {
     /// The kind that has `set` as its header or its lines.
@@ -152,6 +181,15 @@ impl Document {
 
     pub fn is_sale(&self) -> bool {
         self.side.party == SALES.party
+    }
+
+    /// The invoice of its side.
+    pub fn invoice(&self) -> &'static Self {
+        if self.is_sale() { &INVOICE } else { &PURCHASE_INVOICE }
+    }
+
+    pub fn credit_memo(&self) -> &'static Self {
+        if self.is_sale() { &CREDIT_MEMO } else { &PURCHASE_CREDIT_MEMO }
     }
 
     pub fn is_posted(&self, header: &Row) -> bool {
@@ -239,6 +277,10 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     if edit.old.as_ref().is_some_and(|old| document.is_posted(old)) {
         return save_posted(company, document, edit);
     }
+    require!(
+        !COLLECTION_FIELDS.iter().any(|field| edit.sent(field)),
+        "Posted must have a value in Sales Invoice Entity Aggregate. It cannot be zero or empty."
+    );
     if edit.is_new() {
         require!(
             !edit.sent("documentType") || edit.row.text("documentType") == document.kind,
@@ -256,7 +298,9 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         document.date,
         if posting_date.is_blank() { company.today().into() } else { posting_date },
     );
-    edit.fill("postingDate", edit.row.date(document.date));
+    // Only this page sets the work date, which a new document is posted on, to the document's.
+    let is_bill = *document.header == PURCHASE_INVOICES;
+    edit.fill("postingDate", if is_bill { edit.row.date(document.date) } else { company.today() });
     let new_payer = relate_parties(company, document, &mut edit)?;
     edit.relate_currency(company)?;
     edit.check_id(company, "paymentTermsId", &PAYMENT_TERMS)?;
@@ -264,7 +308,7 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         edit.suggest("dueDate", document.due_date(company, &edit.row));
     }
     if edit.row.set.has("invoiceId") {
-        edit.relate(company, ["invoiceId", "invoiceNumber"], &INVOICES)?;
+        edit.relate(company, ["invoiceId", "invoiceNumber"], document.invoice().header)?;
     }
     dimension::follow_shortcuts(company, &edit)?;
     if edit
@@ -304,11 +348,12 @@ pub fn calculate_quote_status(company: &Company, quote: &mut Row) {
     }
 }
 
-fn save_posted(company: &mut Company, document: &Document, edit: Edit) -> Outcome<Row> {
-    let open_fields = ["dueDate", "promisedPayDate", "disputeStatus", "disputeStatusId"];
-    if *document.header != INVOICES || edit.changed_fields().any(|it| !open_fields.contains(&it)) {
+fn save_posted(company: &mut Company, document: &Document, mut edit: Edit) -> Outcome<Row> {
+    let is_open = |field| field == "dueDate" || COLLECTION_FIELDS.contains(&field);
+    if *document.header != INVOICES || !edit.changed_fields().all(is_open) {
         document.check_unposted(&edit.row)?;
     }
+    edit.relate(company, ["disputeStatusId", "disputeStatus"], &DISPUTE_STATUSES)?;
     if let Some(entry) = document.side.entry_of(company, edit.row.id) {
         company.put(entry.with(values! { dueDate: edit.row.date("dueDate") }));
     }

@@ -2,8 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use super::document::{CREDIT_MEMO, Document, INVOICE, ORDER, PURCHASE_INVOICE};
-use super::ledger::{self, SALES, Voucher};
+use super::document::{Document, INVOICE, ORDER};
+use super::ledger::{self, Voucher};
 use super::{dimension, line, posting, remove_with_children, stored, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
@@ -60,7 +60,7 @@ pub fn make_invoice(company: &mut Company, quote: &Row) -> Outcome {
 /// Delivers and invoices what is planned. An order with nothing left is deleted.
 pub fn invoice_order(company: &mut Company, order: &Row) -> Outcome {
     let document = Document::of(order)?;
-    let target = if document.is_sale() { &INVOICE } else { &PURCHASE_INVOICE };
+    let target = document.invoice();
     let mut invoice = draft_from(company, order, target, "invoiceQuantity")?.with(values! {
         orderId: order.id,
         orderNumber: order.text("number"),
@@ -74,11 +74,12 @@ pub fn invoice_order(company: &mut Company, order: &Row) -> Outcome {
     let mut finished = true;
     for mut line in company.children(document.lines, order.id) {
         let delivered = line.decimal(done) + line.decimal(next);
-        let left = line.decimal("quantity") - delivered;
+        let invoiced = line.decimal("invoicedQuantity") + line.decimal("invoiceQuantity");
+        let left = line.decimal("quantity") - invoiced;
         finished &= left.is_zero();
         line.set(done, delivered);
-        line.set(next, left);
-        company.put(line.with(values! { invoicedQuantity: delivered, invoiceQuantity: left }));
+        line.set(next, line.decimal("quantity") - delivered);
+        company.put(line.with(values! { invoicedQuantity: invoiced, invoiceQuantity: left }));
     }
     company.put(order.clone().with(values! { status: "Open" }));
     if finished { remove_with_children(company, order) } else { Ok(()) }
@@ -89,22 +90,25 @@ pub fn make_corrective_credit_memo(company: &mut Company, invoice: &Row) -> Outc
 }
 
 fn corrective_draft(company: &mut Company, invoice: &Row) -> Outcome<Row> {
+    let document = Document::of(invoice)?;
     require!(
-        INVOICE.is_posted(invoice) && ["Open", "Paid"].contains(&invoice.text("status")),
+        document.is_posted(invoice) && ["Open", "Paid"].contains(&invoice.text("status")),
         "The action applies only to a posted invoice that has not been canceled."
     );
-    let memo = draft_from(company, invoice, &CREDIT_MEMO, "quantity")?;
+    let memo = draft_from(company, invoice, document.credit_memo(), "quantity")?;
     Ok(company
         .put(memo.with(values! { invoiceId: invoice.id, invoiceNumber: invoice.text("number") })))
 }
 
 pub fn cancel_invoice(company: &mut Company, invoice: &Row) -> Outcome {
+    let document = Document::of(invoice)?;
     let memo = corrective_draft(company, invoice)?;
+    let entry = document.side.entry_of(company, invoice.id);
     require!(
-        invoice.decimal("remainingAmount") == invoice.decimal("totalAmountIncludingTax"),
-        "You cannot cancel this posted sales invoice because it is fully or partially paid."
+        entry.is_some_and(|entry| entry.get("remaining") == entry.get("amount")),
+        "You cannot cancel this posted invoice because it is fully or partially paid."
     );
-    let memo = posting::post(company, &CREDIT_MEMO, memo)?;
+    let memo = posting::post(company, document.credit_memo(), memo)?;
     mark(company, invoice, &memo)
 }
 
@@ -114,8 +118,10 @@ pub fn cancel_credit_memo(company: &mut Company, memo: &Row) -> Outcome {
         memo.text("status") == "Corrective",
         "The action applies only to a corrective credit memo."
     );
+    let target = Document::of(memo)?.invoice();
+    let side = target.side;
     let entry_of = |company: &Company, document| {
-        SALES.entry_of(company, document).ok_or_else(|| Fault::rule("The document has no entry."))
+        side.entry_of(company, document).ok_or_else(|| Fault::rule("The document has no entry."))
     };
     let mut reopen = |document| {
         let entry = entry_of(company, document)?;
@@ -123,20 +129,20 @@ pub fn cancel_credit_memo(company: &mut Company, memo: &Row) -> Outcome {
         Ok(ledger::set_remaining(company, entry, amounts))
     };
     let (first, credit): (Row, Row) = (reopen(memo.guid("invoiceId"))?, reopen(memo.id)?);
-    let invoice = draft_from(company, memo, &INVOICE, "quantity")?;
-    let invoice = posting::post(company, &INVOICE, invoice)?;
+    let invoice = draft_from(company, memo, target, "quantity")?;
+    let invoice = posting::post(company, target, invoice)?;
     let voucher = Voucher::new(company.today(), "Invoice", invoice.text("number"), "Cancellation");
     // The exchange difference of the first application goes back with it.
     let difference = first.decimal("amountLocal") + credit.decimal("amountLocal");
     ledger::transfer(
         company,
         &voucher,
-        SALES.control_account,
+        side.control_account,
         ledger::accounts::EXCHANGE,
         difference,
     )?;
     let debit = entry_of(company, invoice.id)?;
-    ledger::apply(company, &SALES, &voucher, [credit, debit])?;
+    ledger::apply(company, side, &voucher, [credit, debit])?;
     mark(company, memo, &invoice)
 }
 
@@ -165,6 +171,10 @@ fn draft_from(
         postingDate: company.today(),
     });
     header.set(target.date, company.today());
+    if let Some(field) = target.external_number.filter(|_| !from.is_sale() && from.kind != "Order")
+    {
+        header.set(field, source.text("number"));
+    }
     header.offer("dueDate", target.due_date(company, &header));
     header.offer("discountAppliedBeforeTax", true);
     dimension::copy(company, source, &header);

@@ -2,16 +2,17 @@
 
 use rust_decimal::Decimal;
 
-use super::document::Document;
-use super::ledger::{check_direct_posting, exchange_rate};
-use super::{Edit, existing, percent_of, remove_with_children, times};
+use super::document::{Document, ORDER};
+use super::ledger::check_direct_posting;
+use super::{Edit, existing, percent_of, price, receipt, remove_with_children, tax, times};
 use crate::data::{Company, Row, Values, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::Set;
 use crate::schema::finance::ACCOUNTS;
 use crate::schema::master::ITEMS;
 
-const TAX_FREE: [&str; 2] = ["", "NONTAXABLE"];
+/// What can be changed on the line of a released order.
+const PLANNING_FIELDS: [&str; 3] = ["shipQuantity", "receiveQuantity", "invoiceQuantity"];
 
 /// An order line's quantity to deliver next, and its quantity delivered.
 pub fn delivery_fields(document: &Document) -> [&'static str; 2] {
@@ -29,7 +30,12 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         edit.row.set("documentId", header.id);
     }
     let header = edit.parent(company)?;
-    check_open(document, &header)?;
+    let only_plans = document.kind == "Order"
+        && !edit.is_new()
+        && edit.changed_fields().all(|field| PLANNING_FIELDS.contains(&field));
+    if !only_plans {
+        check_open(document, &header)?;
+    }
     edit.number_line(company, &header, "sequence")?;
     if edit.is_new() {
         edit.row.set("documentType", document.kind);
@@ -38,13 +44,17 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         edit.suggest("shipmentDate", header.date("postingDate"));
         edit.suggest("expectedReceiptDate", header.date("postingDate"));
     }
+    tax::check_code(company, &edit)?;
     relate_object(company, document, &header, &mut edit)?;
+    price::follow_quantity(company, document, &header, &mut edit)?;
     require!(
         edit.row.text("lineType") != "Comment" || edit.row.decimal("quantity").is_zero(),
         "A line of type Comment cannot have a quantity. Specify a \"lineType\" and a number."
     );
-    if document.kind == "Order" {
-        plan_delivery(document, &mut edit)?;
+    match document.kind {
+        "Order" if document.is_sale() => plan_shipment(&mut edit)?,
+        "Order" => receipt::plan(&mut edit)?,
+        _ => {}
     }
     if edit.sent("discountAmount") && !edit.sent("discountPercent") {
         let gross = times(edit.row.decimal("quantity"), edit.row.decimal(document.price))?;
@@ -100,13 +110,14 @@ fn relate_object(company: &Company, document: &Document, header: &Row, edit: &mu
     let Some(object) = object else { return Ok(()) };
     edit.suggest("description", object.text("displayName"));
     if *object.set == ACCOUNTS {
+        edit.suggest("taxCode", tax::of_account(company, &object));
         return check_direct_posting(&object);
     }
     check_item(&object)?;
     edit.suggest("description2", object.text("displayName2"));
     edit.suggest("unitOfMeasureCode", object.text("baseUnitOfMeasureCode"));
     edit.suggest("taxCode", object.text("taxGroupCode"));
-    edit.suggest(document.price, list_price(company, document, header, &object)?);
+    edit.suggest(document.price, price::usual(company, document, header, &object, &edit.row)?);
     Ok(())
 }
 
@@ -120,22 +131,9 @@ pub fn check_item(item: &Row) -> Outcome {
     Ok(())
 }
 
-fn list_price(
-    company: &Company,
-    document: &Document,
-    header: &Row,
-    item: &Row,
-) -> Outcome<Decimal> {
-    let price = item.decimal(if document.is_sale() { "unitPrice" } else { "unitCost" });
-    match exchange_rate(company, header.text("currencyCode"), header.date("postingDate"))? {
-        rate if rate == Decimal::ONE => Ok(price),
-        rate => times(price, Decimal::ONE / rate),
-    }
-}
-
-/// The sandbox delivers and invoices in one step, so the two quantities are always the same.
-fn plan_delivery(document: &Document, edit: &mut Edit) -> Outcome {
-    let [next, done] = delivery_fields(document);
+/// The sandbox ships and invoices in one step, so the two quantities are always the same.
+fn plan_shipment(edit: &mut Edit) -> Outcome {
+    let [next, done] = delivery_fields(&ORDER);
     let outstanding = edit.row.decimal("quantity") - edit.row.decimal(done);
     require!(
         edit.row.decimal(done).is_zero() || outstanding >= Decimal::ZERO,
@@ -167,9 +165,8 @@ pub fn priced(company: &Company, document: &Document, header: &Row, line: Row) -
     if !(Decimal::ZERO..=Decimal::ONE_HUNDRED).contains(&line.decimal("discountPercent")) {
         return Err(Fault::invalid_value("The line discount must be between 0 and 100 percent."));
     }
-    let taxed = document.payer(company, header)?.flag("taxLiable")
-        && !TAX_FREE.contains(&line.text("taxCode"));
-    let percent = if taxed { company.profile().decimal("taxPercent") } else { Decimal::ZERO };
+    let taxed = document.payer(company, header)?.flag("taxLiable");
+    let percent = if taxed { tax::percent(company, line.text("taxCode")) } else { Decimal::ZERO };
     let gross = times(line.decimal("quantity"), line.decimal(document.price))?;
     let amount = gross - times(line.decimal("discountAmount"), Decimal::ONE)?;
     let tax = percent_of(amount, percent)?;
@@ -190,7 +187,7 @@ pub fn with_net(mut line: Row, invoice_discount: Decimal, tax: Decimal) -> Row {
 pub fn reprice_all(company: &mut Company, document: &Document, header: &Row) -> Outcome {
     for mut line in company.children(document.lines, header.id) {
         if let Some(item) = company.get(line.guid("itemId")) {
-            line.set(document.price, list_price(company, document, header, &item)?);
+            line.set(document.price, price::usual(company, document, header, &item, &line)?);
         }
         rediscount(document, &mut line)?;
         let line = priced(company, document, header, line)?;

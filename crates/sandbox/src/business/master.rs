@@ -11,6 +11,7 @@ use crate::fault::{Fault, Outcome, require};
 use crate::schema::finance::ITEM_ENTRIES;
 use crate::schema::master::{CUSTOMERS, ITEMS, PAYMENT_TERMS};
 use crate::schema::routes::stored_sets;
+use crate::schema::trade::DOCUMENT_ATTACHMENTS;
 
 pub fn save_party(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     if *edit.row.set == CUSTOMERS && edit.row.text("displayName").is_empty() {
@@ -113,7 +114,9 @@ fn is_used(company: &Company, row: &Row) -> bool {
     let id = row.id.into();
     let names_it = |other: &Row| other.id != row.id && other.values().contains(&id);
     entries.is_some_and(|entries| company.indexed(entries, row.get("number")).next().is_some())
-        || stored_sets().any(|set| company.rows(set).any(names_it))
+        || stored_sets()
+            .filter(|set| **set != DOCUMENT_ATTACHMENTS)
+            .any(|set| company.rows(set).any(names_it))
 }
 
 /// Business Central would carry a new number into every entry and document.

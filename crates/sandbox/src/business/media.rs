@@ -9,12 +9,18 @@ use super::document::Document;
 use super::views::Ask;
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
-
+use crate::schema::documents::PURCHASE_CREDIT_MEMOS;
 use crate::schema::finance::PDF_DOCUMENTS;
 
 pub fn save_attachment(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     let parent = edit.parent(company)?;
-    let kind = Document::holding(parent.set).map_or("Journal", |document| document.title);
+    let kind = match (Document::holding(parent.set), parent.set.type_name) {
+        (Some(document), _) => document.title,
+        (None, "customer") => "Customer",
+        (None, "vendor") => "Vendor",
+        (None, "item") => "Item",
+        (None, _) => "Journal",
+    };
     edit.fill("parentType", kind);
     require!(edit.row.text("parentType") == kind, "The \"parentId\" is the id of a {kind}.");
     if edit.row.text("fileName").is_empty() {
@@ -36,6 +42,9 @@ pub fn attachment_content(_: &Company, attachment: &Row) -> (Vec<u8>, &'static s
 pub fn printouts(company: &Company, ask: &Ask) -> Vec<Row> {
     let printout = |header: Row| {
         let document = Document::holding(header.set).filter(|it| it.header == header.set)?;
+        if *document.header == PURCHASE_CREDIT_MEMOS && !document.is_posted(&header) {
+            return None;
+        }
         let values = values! { id: header.id, parentId: header.id, parentType: document.title };
         Some(Row::blank(&PDF_DOCUMENTS).with(values))
     };

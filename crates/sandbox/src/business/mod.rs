@@ -13,7 +13,10 @@ pub mod master;
 pub mod media;
 pub mod page;
 mod posting;
+mod price;
+pub mod receipt;
 pub mod rental;
+pub mod tax;
 pub mod views;
 
 pub use edit::Edit;

@@ -9,6 +9,7 @@ use super::{line, stored, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::finance::DIMENSION_SET_LINES;
+use crate::schema::trade::PURCHASE_SETUP;
 
 /// Posts a draft under its new number. It keeps its id.
 pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outcome<Row> {
@@ -23,6 +24,7 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
     );
     let total = header.decimal("totalAmountIncludingTax");
     require!(total >= Decimal::ZERO, "The total amount for the document must be 0 or greater.");
+    check_totals(company, document, &header)?;
     let reference = external_number(company, document, &header, &party)?;
 
     let number = series.next(company, document.header);
@@ -33,6 +35,7 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
         sign: if credit { -document.side.sign } else { document.side.sign },
         rate: exchange_rate(company, header.text("currencyCode"), voucher.date)?,
         amounts: Vec::new(),
+        is_received: !document.is_sale() && is_from_order(&header),
         document,
         voucher: &voucher,
     };
@@ -72,23 +75,40 @@ fn external_number(
     header: &Row,
     party: &Row,
 ) -> Outcome<String> {
-    if document.is_sale() {
-        return Ok(header.text("externalDocumentNumber").to_owned());
-    }
-    let number = header.text("vendorInvoiceNumber");
-    if header.guid("orderId").is_nil() {
+    let number = document.external_number.map_or("", |field| header.text(field));
+    if !document.is_sale() && !is_from_order(header) {
+        let kind = document.kind;
         require!(
             !number.is_empty(),
             "You need to enter the document number of the document from the vendor in the Vendor \
-             Invoice No. field, so that this document stays linked to the original."
+             {kind} No. field, so that this document stays linked to the original."
         );
         let mut entries = company.indexed(document.side.entries, party.get("number"));
         require!(
-            !entries.any(|entry| entry.text("externalDocumentNumber") == number),
-            "Purchase Invoice {number} already exists for this vendor."
+            !entries
+                .any(|it| (it.text("documentType"), it.text("externalDocumentNumber"))
+                    == (kind, number)),
+            "Purchase {kind} {number} already exists for this vendor."
         );
     }
     Ok(number.to_owned())
+}
+
+fn is_from_order(header: &Row) -> bool {
+    header.set.has("orderId") && !header.guid("orderId").is_nil()
+}
+
+/// The totals that Check Doc. Total Amounts compares with the lines are on no API page.
+fn check_totals(company: &Company, document: &Document, header: &Row) -> Outcome {
+    let is_checked = !document.is_sale()
+        && !is_from_order(header)
+        && company.rows(&PURCHASE_SETUP).any(|setup| setup.flag("checksTotals"));
+    let total = header.decimal("totalAmountIncludingTax");
+    require!(
+        !is_checked || total.is_zero(),
+        "Doc. Amount Incl. VAT (0) is not equal to total of lines ({total})"
+    );
+    Ok(())
 }
 
 struct Posting<'a> {
@@ -97,6 +117,8 @@ struct Posting<'a> {
     /// Of the document on the party's account.
     sign: Decimal,
     rate: Decimal,
+    /// A receipt has brought the goods into stock. Any other purchase invoice does so itself.
+    is_received: bool,
     /// Debits by account. A line that has dimensions of its own is kept apart.
     amounts: Vec<(String, Decimal, Option<Row>)>,
 }
@@ -140,7 +162,7 @@ impl Posting<'_> {
             sourceType: self.document.side.name,
             sourceNumber: party.text("number"),
             documentType: self.document.title,
-            quantity: quantity,
+            quantity: if self.is_received { Decimal::ZERO } else { quantity },
             salesAmountActual: if sale { net } else { Decimal::ZERO },
             costAmountActual: cost,
         };

@@ -2,8 +2,9 @@
 
 use super::finance::{ACCOUNTS, ATTACHMENTS, DIMENSION_SET_LINES, PDF_DOCUMENTS};
 use super::master::{CURRENCIES, CUSTOMERS, DIMENSION_VALUES, ITEMS, PAYMENT_TERMS, VENDORS};
+use super::trade::DOCUMENT_ATTACHMENTS;
 use super::{Access, Choice, Index, MODIFIED, Set, Spec, Type, actions, fields, links};
-use crate::business::{document, flow, line};
+use crate::business::{document, flow, line, receipt, tax};
 
 const QUOTE_STATUS: Choice =
     Choice { name: "salesQuoteEntityBufferStatus", members: "Draft|Sent|Accepted|Expired " };
@@ -19,6 +20,8 @@ const CREDIT_MEMO_STATUS: Choice = Choice {
     name: "salesCrMemoEntityBufferStatus",
     members: "Draft|In Review|Open|Canceled|Corrective|Paid",
 };
+const PURCHASE_CREDIT_MEMO_STATUS: Choice =
+    Choice { name: "purchCrMemoEntityStatus", ..CREDIT_MEMO_STATUS };
 const LINE_TYPE: Choice = Choice {
     name: "invoiceLineAggLineType",
     members: "Comment|Account|Item|Resource|Fixed Asset|Charge|Allocation Account=10",
@@ -42,6 +45,20 @@ pub const SHIP_TO: &[Spec] = address!("shipTo");
 pub const BUY_FROM: &[Spec] = address!("buyFrom");
 pub const PAY_TO: &[Spec] = address!("payTo");
 
+/// On most pages, the address of the party that is invoiced can only be read.
+const FIXED_BILL_TO: &[Spec] = &read_only(BILL_TO);
+const FIXED_PAY_TO: &[Spec] = &read_only(PAY_TO);
+
+const fn read_only(address: &[Spec]) -> [Spec; 6] {
+    let mut fixed = [address[0]; 6];
+    let mut at = 0;
+    while at < fixed.len() {
+        fixed[at] = address[at].read_only();
+        at += 1;
+    }
+    fixed
+}
+
 const NUMBERED: &[Spec] =
     fields! { id: Id, number: Code(20).read_only, documentType: Text(20).internal };
 const CUSTOMER: &[Spec] = fields! {
@@ -55,7 +72,7 @@ const VENDOR: &[Spec] = fields! {
 };
 const PAY_TO_VENDOR: &[Spec] =
     fields! { payToVendorId: Guid, payToVendorNumber: Code(20).required };
-const RECIPIENT: &[Spec] = fields! { shipToName: Text(100), shipToContact: Text(100) };
+pub const RECIPIENT: &[Spec] = fields! { shipToName: Text(100), shipToContact: Text(100) };
 const SHORTCUTS: &[Spec] =
     fields! { shortcutDimension1Code: Code(20), shortcutDimension2Code: Code(20) };
 const CURRENCY: &[Spec] = fields! { currencyId: Guid, currencyCode: Variable };
@@ -115,6 +132,7 @@ pub static QUOTES: Set = Set {
         salesQuoteLines: many QUOTE_LINES(id = documentId),
         pdfDocument: one PDF_DOCUMENTS(id = parentId),
         attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     actions: actions! {
         send: flow::send, makeInvoice: flow::make_invoice, makeOrder: flow::make_order,
@@ -133,7 +151,7 @@ pub static ORDERS: Set = Set {
         CUSTOMER,
         RECIPIENT,
         SELL_TO,
-        BILL_TO,
+        FIXED_BILL_TO,
         SHIP_TO,
         SHORTCUTS,
         CURRENCY,
@@ -155,6 +173,7 @@ pub static ORDERS: Set = Set {
         salesOrderLines: many ORDER_LINES(id = documentId),
         pdfDocument: one PDF_DOCUMENTS(id = parentId),
         attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     actions: actions! { shipAndInvoice: flow::invoice_order },
     ..HEADER
@@ -173,7 +192,7 @@ pub static INVOICES: Set = Set {
         CUSTOMER,
         RECIPIENT,
         SELL_TO,
-        BILL_TO,
+        FIXED_BILL_TO,
         SHIP_TO,
         fields! { currencyId: Guid },
         SHORTCUTS,
@@ -199,6 +218,7 @@ pub static INVOICES: Set = Set {
         salesInvoiceLines: many INVOICE_LINES(id = documentId),
         pdfDocument: one PDF_DOCUMENTS(id = parentId),
         attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     actions: actions! {
         cancel: flow::cancel_invoice,
@@ -247,6 +267,7 @@ pub static CREDIT_MEMOS: Set = Set {
         salesCreditMemoLines: many CREDIT_MEMO_LINES(id = documentId),
         pdfDocument: one PDF_DOCUMENTS(id = parentId),
         attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     actions: actions! {
         cancel: flow::cancel_credit_memo,
@@ -269,7 +290,7 @@ pub static PURCHASE_ORDERS: Set = Set {
         PAY_TO_VENDOR,
         RECIPIENT,
         BUY_FROM,
-        PAY_TO,
+        FIXED_PAY_TO,
         SHIP_TO,
         SHORTCUTS,
         CURRENCY,
@@ -293,8 +314,9 @@ pub static PURCHASE_ORDERS: Set = Set {
         purchaseOrderLines: many PURCHASE_ORDER_LINES(id = documentId),
         attachments: many ATTACHMENTS(id = parentId),
         dimensionSetLines: many DIMENSION_SET_LINES(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
-    actions: actions! { receiveAndInvoice: flow::invoice_order },
+    actions: actions! { receiveAndInvoice: receipt::receive_and_invoice },
     ..HEADER
 };
 
@@ -313,7 +335,7 @@ pub static PURCHASE_INVOICES: Set = Set {
         RECIPIENT,
         BUY_FROM,
         SHIP_TO,
-        PAY_TO,
+        FIXED_PAY_TO,
         SHORTCUTS,
         CURRENCY,
         FROM_ORDER,
@@ -332,17 +354,59 @@ pub static PURCHASE_INVOICES: Set = Set {
         purchaseInvoiceLines: many PURCHASE_INVOICE_LINES(id = documentId),
         pdfDocument: one PDF_DOCUMENTS(id = parentId),
         attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     actions: actions! { post: flow::post },
+    ..HEADER
+};
+
+pub static PURCHASE_CREDIT_MEMOS: Set = Set {
+    number: 140,
+    name: "purchaseCreditMemos",
+    type_name: "purchaseCreditMemo",
+    specs: &[
+        NUMBERED,
+        fields! {
+            creditMemoDate: Date, postingDate: Date, dueDate: Date, vendorId: Guid,
+            vendorNumber: Code(20).required, vendorName: Text(100).read_only,
+            vendorCreditMemoNumber: Code(35),
+        },
+        PAY_TO_VENDOR,
+        fields! { payToName: Text(100).read_only },
+        BUY_FROM,
+        PAY_TO,
+        SHORTCUTS,
+        CURRENCY,
+        fields! { paymentTermsId: Guid, shipmentMethodId: Guid, purchaser: Code(20) },
+        TAX_INCLUDED,
+        DISCOUNT,
+        TOTALS,
+        fields! { status: Choice(&PURCHASE_CREDIT_MEMO_STATUS).read_only },
+        RELEASED,
+        MODIFIED,
+        fields! { invoiceId: Guid, invoiceNumber: Code(20), vendorReturnReasonId: Guid },
+    ],
+    links: links! {
+        vendor: one VENDORS(vendorId = id),
+        dimensionValue: one DIMENSION_VALUES(shortcutDimension1Code = code),
+        currency: one CURRENCIES(currencyId = id),
+        paymentTerm: one PAYMENT_TERMS(paymentTermsId = id),
+        dimensionSetLines: many DIMENSION_SET_LINES(id = parentId),
+        purchaseCreditMemoLines: many PURCHASE_CREDIT_MEMO_LINES(id = documentId),
+        pdfDocument: one PDF_DOCUMENTS(id = parentId),
+        attachments: many ATTACHMENTS(id = parentId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
+    },
+    actions: actions! { cancel: flow::cancel_credit_memo, post: flow::post },
     ..HEADER
 };
 
 const LINE_OBJECT: &[Spec] = fields! {
     id: Id, documentId: Guid, sequence: Integer, itemId: Guid, accountId: Guid,
     lineType: Choice(&LINE_TYPE), lineObjectNumber: Code(20), description: Text(100),
-    description2: Text(50), unitOfMeasureId: Guid, unitOfMeasureCode: Code(10),
     documentType: Text(20).internal, documentNumber: Code(20).internal,
 };
+const LINE_UNIT: &[Spec] = fields! { unitOfMeasureId: Guid, unitOfMeasureCode: Code(10) };
 const LINE_AMOUNTS: &[Spec] = fields! {
     discountAmount: Decimal, discountPercent: Decimal, discountAppliedBeforeTax: Boolean.read_only,
     amountExcludingTax: Decimal.read_only, taxCode: Code(50), taxPercent: Decimal.read_only,
@@ -361,12 +425,23 @@ macro_rules! lines {
         $number:literal, $header:ident: $target:ident,
         $pricing:expr, $allocation:expr, $delivery:expr
     ) => {
+        lines! {
+            $number, $header: $target, fields! { description2: Text(50) }, $pricing, $allocation,
+            $delivery
+        }
+    };
+    (
+        $number:literal, $header:ident: $target:ident,
+        $description:expr, $pricing:expr, $allocation:expr, $delivery:expr
+    ) => {
         Set {
             number: $number,
             name: concat!(stringify!($header), "Lines"),
             type_name: concat!(stringify!($header), "Line"),
             specs: &[
                 LINE_OBJECT,
+                $description,
+                LINE_UNIT,
                 $pricing,
                 LINE_AMOUNTS,
                 $allocation,
@@ -384,6 +459,7 @@ macro_rules! lines {
             index: Index::Parent("documentId"),
             save: line::save,
             remove: line::remove,
+            calculate: tax::show_code,
             ..Set::PLAIN
         }
     };
@@ -418,4 +494,8 @@ pub static PURCHASE_ORDER_LINES: Set = lines! {
 pub static PURCHASE_INVOICE_LINES: Set = lines! {
     41, purchaseInvoice: PURCHASE_INVOICES, fields! { unitCost: Decimal, quantity: Decimal },
     ALLOCATION, fields! { expectedReceiptDate: Date }
+};
+pub static PURCHASE_CREDIT_MEMO_LINES: Set = lines! {
+    141, purchaseCreditMemo: PURCHASE_CREDIT_MEMOS, &[],
+    fields! { unitCost: Decimal, quantity: Decimal }, ALLOCATION, &[]
 };

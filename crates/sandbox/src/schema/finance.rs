@@ -2,10 +2,11 @@
 
 use super::documents::{
     CREDIT_MEMO_LINES, CREDIT_MEMOS, INVOICE_LINES, INVOICES, ORDER_LINES, ORDERS,
-    PURCHASE_INVOICE_LINES, PURCHASE_INVOICES, PURCHASE_ORDER_LINES, PURCHASE_ORDERS, QUOTE_LINES,
-    QUOTES,
+    PURCHASE_CREDIT_MEMO_LINES, PURCHASE_CREDIT_MEMOS, PURCHASE_INVOICE_LINES, PURCHASE_INVOICES,
+    PURCHASE_ORDER_LINES, PURCHASE_ORDERS, QUOTE_LINES, QUOTES,
 };
 use super::master::{CUSTOMERS, VENDORS};
+use super::trade::{RECEIPT_LINES, RECEIPTS};
 use super::{Access, Choice, Index, MODIFIED, Set, Source, Spec, actions, fields, links};
 use crate::business::{dimension, journal, ledger, media, views};
 
@@ -47,7 +48,7 @@ const DIMENSION_PARENT: Choice = Choice {
               Sales Shipment|Sales Shipment Line|Purchase Receipt|Purchase Receipt Line|\
               Purchase Order|Purchase Order Line|Purchase Credit Memo|Purchase Credit Memo Line",
 };
-const ATTACHMENT_PARENT: Choice = Choice {
+pub const ATTACHMENT_PARENT: Choice = Choice {
     name: "attachmentEntityBufferDocumentType",
     members: " |Journal|Sales Order|Sales Quote|Sales Credit Memo|Sales Invoice|Purchase Invoice|\
               Purchase Order|Employee=9|Job|Item|Customer|Vendor|Purchase Credit Memo|\
@@ -257,8 +258,12 @@ pub static DIMENSION_SET_LINES: Set = Set {
         salesCreditMemoLine: one CREDIT_MEMO_LINES(parentId = id),
         purchaseInvoice: one PURCHASE_INVOICES(parentId = id),
         purchaseInvoiceLine: one PURCHASE_INVOICE_LINES(parentId = id),
+        purchaseReceipt: one RECEIPTS(parentId = id),
+        purchaseReceiptLine: one RECEIPT_LINES(parentId = id),
         purchaseOrder: one PURCHASE_ORDERS(parentId = id),
         purchaseOrderLine: one PURCHASE_ORDER_LINES(parentId = id),
+        purchaseCreditMemo: one PURCHASE_CREDIT_MEMOS(parentId = id),
+        purchaseCreditMemoLine: one PURCHASE_CREDIT_MEMO_LINES(parentId = id),
     },
     access: Access::Full,
     index: Index::Parent("parentId"),
@@ -288,6 +293,7 @@ pub static ATTACHMENTS: Set = Set {
         salesCreditMemo: one CREDIT_MEMOS(parentId = id),
         purchaseInvoice: one PURCHASE_INVOICES(parentId = id),
         purchaseOrder: one PURCHASE_ORDERS(parentId = id),
+        purchaseCreditMemo: one PURCHASE_CREDIT_MEMOS(parentId = id),
     },
     access: Access::Full,
     index: Index::Parent("parentId"),
@@ -309,6 +315,7 @@ pub static PDF_DOCUMENTS: Set = Set {
         salesQuote: one QUOTES(parentId = id),
         salesCreditMemo: one CREDIT_MEMOS(parentId = id),
         purchaseInvoice: one PURCHASE_INVOICES(parentId = id),
+        purchaseCreditMemo: one PURCHASE_CREDIT_MEMOS(parentId = id),
     },
     source: Source::View(media::printouts),
     index: Index::Parent("parentId"),

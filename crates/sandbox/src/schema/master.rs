@@ -1,6 +1,7 @@
 //! The company, whom it trades with, what it trades, and its setup.
 
 use super::finance::{AGED_PAYABLES, AGED_RECEIVABLES, FINANCIAL_DETAILS};
+use super::trade::DOCUMENT_ATTACHMENTS;
 use super::{Access, Choice, ID, Index, MODIFIED, Set, Spec, fields, links};
 use crate::business::master;
 
@@ -82,6 +83,7 @@ pub static CUSTOMERS: Set = Set {
         paymentTerm: one PAYMENT_TERMS(paymentTermsId = id),
         customerFinancialDetail: one FINANCIAL_DETAILS(id = id),
         agedAccountsReceivable: one AGED_RECEIVABLES(id = customerId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     access: Access::Full,
     index: Index::Unique("number"),
@@ -110,6 +112,7 @@ pub static VENDORS: Set = Set {
         currency: one CURRENCIES(currencyId = id),
         paymentTerm: one PAYMENT_TERMS(paymentTermsId = id),
         agedAccountsPayable: one AGED_PAYABLES(id = vendorId),
+        documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId),
     },
     access: Access::Full,
     index: Index::Unique("number"),
@@ -135,6 +138,7 @@ pub static ITEMS: Set = Set {
         },
         MODIFIED,
     ],
+    links: links! { documentAttachments: many DOCUMENT_ATTACHMENTS(id = parentId) },
     access: Access::Full,
     index: Index::Unique("number"),
     save: master::save_item,

@@ -9,6 +9,7 @@ pub mod routes;
 pub mod services;
 mod spec;
 pub mod tables;
+pub mod trade;
 
 use std::sync::OnceLock;
 
@@ -22,7 +23,7 @@ use crate::data::{Company, Row};
 use crate::fault::Outcome;
 
 /// One more than the highest [`Set::number`].
-pub const SET_NUMBERS: usize = 80;
+pub const SET_NUMBERS: usize = 160;
 
 /// An entity set, or a table that only the business rules see.
 pub struct Set {

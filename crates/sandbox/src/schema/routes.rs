@@ -1,7 +1,7 @@
 //! Which sets each service root serves.
 
 use super::{
-    Procedure, Set, Source, documents, extension, fields, finance, master, services, tables,
+    Procedure, Set, Source, documents, extension, fields, finance, master, services, tables, trade,
 };
 use crate::business::views::Ask;
 use crate::companion;
@@ -66,6 +66,13 @@ pub static ROUTES: [Route; 3] = [
             &documents::PURCHASE_ORDER_LINES,
             &documents::PURCHASE_INVOICES,
             &documents::PURCHASE_INVOICE_LINES,
+            &documents::PURCHASE_CREDIT_MEMOS,
+            &documents::PURCHASE_CREDIT_MEMO_LINES,
+            &trade::RECEIPTS,
+            &trade::RECEIPT_LINES,
+            &trade::DOCUMENT_ATTACHMENTS,
+            &trade::DISPUTE_STATUSES,
+            &trade::TAX_GROUPS,
             &finance::ACCOUNTS,
             &finance::JOURNALS,
             &finance::JOURNAL_LINES,
@@ -103,6 +110,8 @@ static UNSERVED: &[&Set] = &[
     &master::NUMBER_SERIES,
     &finance::CUSTOMER_ENTRIES,
     &finance::VENDOR_ENTRIES,
+    &trade::PRICES,
+    &trade::PURCHASE_SETUP,
     &tables::REASON_CODES,
     &tables::AGENT_TASKS,
 ];

@@ -9,6 +9,7 @@ use super::master::{CUSTOMER_BLOCKED, CUSTOMERS, ITEM_TYPE, ITEMS, VENDOR_BLOCKE
 use super::services::{
     LINE_TYPE_NAMES, SALES_DOCUMENT_TYPE, SALES_LINE_TYPE, SALES_STATUS, STATUS_NAMES,
 };
+use super::trade::PURCHASE_SETUP;
 use super::{Access, Index, Set, Source, Spec, fields};
 
 pub struct Table {
@@ -55,7 +56,7 @@ const SYSTEM_FIELDS: &[Spec] = fields! {
     SystemModifiedAt: Timestamp.read_only.shows("lastModifiedDateTime"),
 };
 
-pub static TABLES: [Table; 7] = [
+pub static TABLES: [Table; 8] = [
     table! {
         18, 51, "Customer", ["No"], Full, [&CUSTOMERS];
         1 "No." No: Code(20).shows("number"),
@@ -144,6 +145,11 @@ pub static TABLES: [Table; 7] = [
         231, 57, "Reason Code", ["Code"], Full, [&REASON_CODES];
         1 "Code" Code: Code(10).shows("code"),
         2 "Description" Description: Text(100).shows("description"),
+    },
+    table! {
+        312, 149, "Purchases & Payables Setup", ["Primary_Key"], Modify, [&PURCHASE_SETUP];
+        1 "Primary Key" Primary_Key: Code(10).shows("code"),
+        11320 "Check Doc. Total Amounts" Check_Doc_Total_Amounts: Boolean.shows("checksTotals"),
     },
 ];
 

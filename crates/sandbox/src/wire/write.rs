@@ -17,7 +17,6 @@ use crate::business::views::{linking, present};
 use crate::business::{self, line, media, page};
 use crate::data::{Company, Row, Values};
 use crate::fault::{Fault, Outcome};
-use crate::schema::finance::ATTACHMENTS;
 use crate::schema::{Access, Action, Link, Procedure, Set, Source, Spec};
 
 type Object<'a> = BTreeMap<String, &'a RawValue>;
@@ -171,7 +170,7 @@ pub fn change(company: &mut Company, call: &Call<'_>, row: &Row) -> Outcome<Repl
 }
 
 pub fn upload(company: &mut Company, call: &Call<'_>, row: &Row) -> Outcome<Reply> {
-    if *row.set != ATTACHMENTS {
+    if row.set.stream() != Some("attachmentContent") {
         return Err(call.not_allowed());
     }
     check_etag(call, row)?;

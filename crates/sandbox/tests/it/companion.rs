@@ -29,7 +29,7 @@ async fn every_listed_table_can_be_described_and_read() {
     let client = Client::new().await;
     assert_eq!(call(&client, "Version", json!({})).await, Ok(json!({"contract": 1})));
     let tables = call(&client, "ListObjects", json!({"kind": "table"})).await.unwrap();
-    assert_eq!(each(&tables["objects"], "id"), ["18", "21", "23", "27", "36", "37", "231"]);
+    assert_eq!(each(&tables["objects"], "id"), ["18", "21", "23", "27", "36", "37", "231", "312"]);
     for name in each(&tables["objects"], "name") {
         let table = call(&client, "DescribeTable", json!({"table": name})).await.unwrap();
         let page =

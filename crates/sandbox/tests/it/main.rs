@@ -4,6 +4,7 @@ mod books;
 mod client;
 mod companion;
 mod corpus;
+mod documents;
 mod reading;
 mod restart;
 mod services;
