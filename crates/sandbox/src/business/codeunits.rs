@@ -3,10 +3,9 @@
 use countersign_table::Value;
 
 use super::master::calculate_balance;
-use super::{existing, journal, modify};
+use super::{existing, modify, payment};
 use crate::data::{Company, values};
 use crate::fault::Outcome;
-use crate::schema::finance::PAYMENT_JOURNALS;
 use crate::schema::master::CUSTOMERS;
 
 /// The credit limit less the balance, in local currency.
@@ -21,8 +20,10 @@ pub fn set_credit_limit(company: &mut Company, arguments: &[Value]) -> Outcome<V
     modify(company, &customer, values! { creditLimit: arguments[1].clone() }).map(|_| Value::Null)
 }
 
-/// Gives the number of payments posted.
 pub fn post_cash_receipts(company: &mut Company, arguments: &[Value]) -> Outcome<Value> {
-    let batch = existing(company, &PAYMENT_JOURNALS, &arguments[0].to_string())?;
-    journal::post_payments(company, &batch).map(|count| (count as i64).into())
+    payment::RECEIVED.post(company, &arguments[0].to_string()).map(Value::from)
+}
+
+pub fn post_vendor_payments(company: &mut Company, arguments: &[Value]) -> Outcome<Value> {
+    payment::MADE.post(company, &arguments[0].to_string()).map(Value::from)
 }

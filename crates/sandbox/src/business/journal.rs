@@ -1,4 +1,4 @@
-//! General and cash receipt journals.
+//! General journals, and what the lines of every journal share.
 
 use std::collections::BTreeMap;
 
@@ -10,26 +10,29 @@ use super::{Edit, Series, existing, remove_with_children, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::Set;
-use crate::schema::documents::INVOICES;
-use crate::schema::finance::{ACCOUNTS, JOURNAL_LINES, JOURNALS, PAYMENT_JOURNALS, PAYMENTS};
-use crate::schema::master::{BANK_ACCOUNTS, CUSTOMERS};
+use crate::schema::finance::{ACCOUNTS, JOURNAL_LINES, JOURNALS};
+use crate::schema::master::BANK_ACCOUNTS;
 
+pub const TEMPLATE: &str = "templateDisplayName";
+/// `journals` lists only this template's batches, unless the filter names another or an id.
+pub const FIRST_TEMPLATE: &str = "GENERAL";
+pub(super) const NOTHING_TO_POST: &str = "There is nothing to post.";
 const BALANCING: [&str; 2] = ["balancingAccountId", "balancingAccountNumber"];
-const NOTHING_TO_POST: &str = "There is nothing to post.";
 
 pub fn save_batch(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     keep_used_number(company, &edit)?;
     if *edit.row.set == JOURNALS {
-        edit.fill("templateDisplayName", "GENERAL");
+        edit.fill(TEMPLATE, FIRST_TEMPLATE);
     }
     if let Some(account) = edit.relate(company, BALANCING, &ACCOUNTS)? {
         check_direct_posting(&account)?;
+        edit.row.set("balanceAccountType", "G/L Account");
     }
     Ok(company.put(edit.row))
 }
 
-/// What both kinds of line take from their batch, which it gives.
-fn start_line(company: &mut Company, edit: &mut Edit, batches: &Set) -> Outcome<Row> {
+/// What every kind of line takes from its batch, which it gives.
+pub(super) fn start_line(company: &mut Company, edit: &mut Edit, batches: &Set) -> Outcome<Row> {
     if edit.row.guid("journalId").is_nil() && edit.sent("journalDisplayName") {
         let batch = existing(company, batches, edit.row.text("journalDisplayName"))?;
         edit.row.set("journalId", batch.id);
@@ -44,25 +47,49 @@ fn start_line(company: &mut Company, edit: &mut Edit, batches: &Set) -> Outcome<
 
 pub fn save_line(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     let batch = start_line(company, &mut edit, &JOURNALS)?;
-    if edit.is_new() && !BALANCING.iter().chain(&["balanceAccountType"]).any(|it| edit.sent(it)) {
-        BALANCING.iter().for_each(|field| edit.row.set(field, batch.get(field).clone()));
-    }
     if let Some(account) =
         relate_account(company, &mut edit, "accountType", ["accountId", "accountNumber"])?
     {
         edit.suggest("description", account.text("displayName"));
+        edit.suggest("taxCode", vat_group(&batch, &account));
     }
     relate_account(company, &mut edit, "balanceAccountType", BALANCING)?;
-    if edit.is_new() && edit.row.text("documentNumber").is_empty() {
-        // A line joins the document before it until that balances.
-        let lines = company.children(&JOURNAL_LINES, batch.id);
-        let number = match (lines.last(), lines.iter().map(imbalance).sum::<Decimal>()) {
-            (Some(last), open) if !open.is_zero() => last.text("documentNumber").to_owned(),
-            _ => Series("G", 10_001, 1).next(company, &JOURNALS),
-        };
-        edit.row.set("documentNumber", number);
+    if edit.is_new() {
+        inherit_balancing_account(company, &batch, &mut edit.row)?;
+        if edit.row.text("documentNumber").is_empty() {
+            let number = document_number(company, &batch, &edit.row)?;
+            edit.row.set("documentNumber", number);
+        }
     }
     Ok(company.put(edit.row))
+}
+
+/// Business Central copies the batch's account and then applies the request's type, which is
+/// G/L Account unless one is sent. Another type clears the account, and a blank number does not.
+fn inherit_balancing_account(company: &Company, batch: &Row, line: &mut Row) -> Outcome {
+    let is_same_type = line.get("balanceAccountType") == batch.get("balanceAccountType");
+    if is_same_type
+        && line.text("balancingAccountNumber").is_empty()
+        && let Some(account) = balancing_account(company, batch)?
+    {
+        line.set("balancingAccountId", account.id);
+        line.set("balancingAccountNumber", account.text("number"));
+    }
+    Ok(())
+}
+
+/// A line joins the document before it while the batch is out of balance, but only if both have
+/// the same external document number.
+fn document_number(company: &mut Company, batch: &Row, line: &Row) -> Outcome<String> {
+    let lines = company.children(&JOURNAL_LINES, batch.id);
+    let open: Decimal = lines.iter().map(|it| imbalance(company, it)).sum::<Outcome<_>>()?;
+    let continues = |last: &&Row| {
+        !open.is_zero() && last.get("externalDocumentNumber") == line.get("externalDocumentNumber")
+    };
+    Ok(match lines.last().filter(continues) {
+        Some(last) => last.text("documentNumber").to_owned(),
+        None => Series("G", 10_001, 1).next(company, &JOURNALS),
+    })
 }
 
 fn account_set(kind: &str) -> Outcome<&'static Set> {
@@ -91,7 +118,7 @@ fn relate_account(
     Ok(account)
 }
 
-fn check_usable(account: &Row) -> Outcome {
+pub(super) fn check_usable(account: &Row) -> Outcome {
     if *account.set == ACCOUNTS {
         return check_direct_posting(account);
     }
@@ -104,13 +131,60 @@ fn check_usable(account: &Row) -> Outcome {
     Ok(())
 }
 
-/// What a line leaves for other lines to balance.
-fn imbalance(line: &Row) -> Decimal {
-    let has = |field| Decimal::from(u8::from(!line.text(field).is_empty()));
-    line.decimal("amount") * (has("accountNumber") - has("balancingAccountNumber"))
+fn account(company: &Company, row: &Row, kind: &str, number: &str) -> Outcome<Option<Row>> {
+    let named = Some(row.text(number)).filter(|number| !number.is_empty());
+    named.map(|number| existing(company, account_set(row.text(kind))?, number)).transpose()
 }
 
-/// Posts the whole batch, with the lines that the API does not show. Amounts are local.
+/// Of a line or a batch.
+pub(super) fn balancing_account(company: &Company, row: &Row) -> Outcome<Option<Row>> {
+    account(company, row, "balanceAccountType", "balancingAccountNumber")
+}
+
+/// The account that a positive amount debits, and the one that it credits.
+fn accounts(company: &Company, line: &Row) -> Outcome<[Option<Row>; 2]> {
+    Ok([account(company, line, "accountType", "accountNumber")?, balancing_account(company, line)?])
+}
+
+/// A line's amount, in the currency that no API page shows.
+pub(super) struct Money {
+    currency: String,
+    amount: Decimal,
+    pub local: Decimal,
+}
+
+impl Money {
+    /// The currency is that of a foreign bank account, or else the customer's or the vendor's.
+    pub fn of<'a>(
+        company: &Company,
+        line: &Row,
+        accounts: impl IntoIterator<Item = &'a Row>,
+    ) -> Outcome<Self> {
+        let is_foreign = |it: &&Row| *it.set != ACCOUNTS && !it.guid("currencyId").is_nil();
+        let foreign = accounts.into_iter().filter(is_foreign);
+        let source = foreign.max_by_key(|account| *account.set == BANK_ACCOUNTS).cloned();
+        let currency =
+            source.unwrap_or_else(|| company.information()).text("currencyCode").to_owned();
+        let amount = line.decimal("amount");
+        let local = times(amount, exchange_rate(company, &currency, line.date("postingDate"))?)?;
+        Ok(Self { currency, amount, local })
+    }
+
+    pub fn negated(&self) -> Self {
+        Self { currency: self.currency.clone(), amount: -self.amount, local: -self.local }
+    }
+}
+
+/// What a line leaves for other lines to balance, in local currency.
+fn imbalance(company: &Company, line: &Row) -> Outcome<Decimal> {
+    Ok(match accounts(company, line)? {
+        [Some(account), None] => Money::of(company, line, [&account])?.local,
+        [None, Some(account)] => -Money::of(company, line, [&account])?.local,
+        _ => Decimal::ZERO,
+    })
+}
+
+/// Posts the whole batch, with the lines that the API does not show.
 pub fn post(company: &mut Company, batch: &Row) -> Outcome {
     let lines = company.children(&JOURNAL_LINES, batch.id);
     require!(!lines.is_empty(), "{NOTHING_TO_POST}");
@@ -120,7 +194,7 @@ pub fn post(company: &mut Company, batch: &Row) -> Outcome {
             check_filled(line, field)?;
         }
         let document = (line.date("postingDate"), line.text("documentNumber"));
-        *balances.entry(document).or_default() += imbalance(line);
+        *balances.entry(document).or_default() += imbalance(company, line)?;
     }
     for ((date, number), balance) in balances {
         require!(
@@ -131,22 +205,45 @@ pub fn post(company: &mut Company, batch: &Row) -> Outcome {
     }
     for line in &lines {
         let voucher = voucher(line, line.text("documentType"));
-        let amount = line.decimal("amount");
-        for (kind, number, amount) in [
-            ("accountType", "accountNumber", amount),
-            ("balanceAccountType", "balancingAccountNumber", -amount),
-        ] {
-            if !line.text(number).is_empty() {
-                let account = existing(company, account_set(line.text(kind))?, line.text(number))?;
-                post_to(company, &voucher, line, &account, amount)?;
+        let accounts = accounts(company, line)?;
+        let money = Money::of(company, line, accounts.iter().flatten())?;
+        let opposite = money.negated();
+        for (account, mut money) in accounts.iter().zip([money, opposite]) {
+            let Some(account) = account else { continue };
+            if !vat_group(batch, account).is_empty() {
+                money.local -= post_vat(company, &voucher, account, money.local)?;
             }
+            post_to(company, &voucher, line, account, &money)?;
         }
         remove_with_children(company, line)?;
     }
     Ok(())
 }
 
-fn check_filled(line: &Row, field: &str) -> Outcome {
+/// The account's VAT set-up, unless the batch has Copy VAT Setup to Jnl. Lines off.
+fn vat_group<'a>(batch: &Row, account: &'a Row) -> &'a str {
+    if *account.set == ACCOUNTS && !batch.flag("withoutVat") {
+        account.text("vatGroup")
+    } else {
+        ""
+    }
+}
+
+/// Posts the VAT that `gross` includes, and gives it.
+fn post_vat(
+    company: &mut Company,
+    voucher: &Voucher,
+    account: &Row,
+    gross: Decimal,
+) -> Outcome<Decimal> {
+    let percent = company.profile().decimal("taxPercent");
+    let vat = times(gross, percent / (Decimal::ONE_HUNDRED + percent))?;
+    let side = if account.text("category") == "Income" { &SALES } else { &PURCHASES };
+    voucher.entry(company, side.tax_account, vat, &[])?;
+    Ok(vat)
+}
+
+pub(super) fn check_filled(line: &Row, field: &str) -> Outcome {
     require!(
         !line.get(field).is_blank() && line.get(field).as_decimal() != Some(Decimal::ZERO),
         "\"{field}\" must have a value in line {}. It cannot be zero or empty.",
@@ -155,7 +252,7 @@ fn check_filled(line: &Row, field: &str) -> Outcome {
     Ok(())
 }
 
-fn voucher(line: &Row, kind: &str) -> Voucher {
+pub(super) fn voucher(line: &Row, kind: &str) -> Voucher {
     Voucher::new(
         line.date("postingDate"),
         kind,
@@ -164,70 +261,25 @@ fn voucher(line: &Row, kind: &str) -> Voucher {
     )
 }
 
-fn post_to(
+/// Gives the entry that it makes on a customer's or a vendor's account.
+pub(super) fn post_to(
     company: &mut Company,
     voucher: &Voucher,
     line: &Row,
     account: &Row,
-    amount: Decimal,
-) -> Outcome {
+    money: &Money,
+) -> Outcome<Option<Row>> {
     check_usable(account)?;
-    if *account.set == ACCOUNTS {
-        return voucher.entry(company, account.text("number"), amount, &[line]);
-    }
-    if *account.set == BANK_ACCOUNTS {
-        return voucher.entry(company, account.text("ledgerAccount"), amount, &[line]);
+    if *account.set == ACCOUNTS || *account.set == BANK_ACCOUNTS {
+        let number =
+            account.text(if *account.set == ACCOUNTS { "number" } else { "ledgerAccount" });
+        return voucher.entry(company, number, money.local, &[line]).map(|()| None);
     }
     let details = values! {
-        currencyCode: company.information().text("currencyCode"),
+        currencyCode: money.currency.as_str(),
         externalDocumentNumber: line.text("externalDocumentNumber"),
     };
-    voucher.party_entry(company, account, [amount, amount], details).map(drop)
-}
-
-pub fn save_payment(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
-    start_line(company, &mut edit, &PAYMENT_JOURNALS)?;
-    if let Some(customer) = edit.relate(company, ["customerId", "customerNumber"], &CUSTOMERS)? {
-        check_usable(&customer)?;
-        edit.suggest("description", customer.text("displayName"));
-    }
-    edit.relate(company, ["appliesToInvoiceId", "appliesToInvoiceNumber"], &INVOICES)?;
-    if let Some(invoice) = company.get(edit.row.guid("appliesToInvoiceId")) {
-        let number = invoice.text("number");
-        require!(invoice.text("status") != "Draft", "Invoice {number} has not been posted.");
-        edit.fill("customerId", invoice.guid("billToCustomerId"));
-        edit.fill("customerNumber", invoice.text("billToCustomerNumber"));
-        require!(
-            invoice.get("billToCustomerId") == edit.row.get("customerId"),
-            "Invoice {number} belongs to another customer."
-        );
-        if edit.is_new() {
-            edit.suggest("amount", -invoice.decimal("remainingAmount"));
-        }
-    }
-    if edit.is_new() && edit.row.text("documentNumber").is_empty() {
-        edit.row.set("documentNumber", Series("CR", 10_001, 1).next(company, &JOURNALS));
-    }
-    Ok(company.put(edit.row))
-}
-
-/// Posts a batch of customer payments, and gives their count.
-pub fn post_payments(company: &mut Company, batch: &Row) -> Outcome<usize> {
-    let lines = company.children(&PAYMENTS, batch.id);
-    require!(!lines.is_empty(), "{NOTHING_TO_POST}");
-    let bank = batch.text("balancingAccountNumber");
-    require!(!bank.is_empty(), "The journal is out of balance: it has no balancing account.");
-    for line in &lines {
-        for field in ["customerNumber", "documentNumber", "amount"] {
-            check_filled(line, field)?;
-        }
-        let customer = existing(company, &CUSTOMERS, line.text("customerNumber"))?;
-        check_usable(&customer)?;
-        let invoice = SALES.entry_of(company, line.guid("appliesToInvoiceId"));
-        pay(company, &voucher(line, "Payment"), &customer, bank, line.decimal("amount"), invoice)?;
-        remove_with_children(company, line)?;
-    }
-    Ok(lines.len())
+    voucher.party_entry(company, account, [money.amount, money.local], details).map(Some)
 }
 
 /// Posts a payment, negative when it is received, in the currency of the invoice that it applies

@@ -1,6 +1,7 @@
 //! Business Central's application: what a write is checked against, and what it sets off.
 //! Nothing here undoes a refused write; the caller drops the transaction.
 
+pub mod application;
 pub mod codeunits;
 pub mod dimension;
 pub mod document;
@@ -12,6 +13,7 @@ pub mod line;
 pub mod master;
 pub mod media;
 pub mod page;
+pub mod payment;
 mod posting;
 mod price;
 pub mod receipt;
@@ -44,7 +46,9 @@ pub fn modify(company: &mut Company, row: &Row, values: Values) -> Outcome<Row> 
     if let Source::Page(_) = row.set.source {
         return page::modify(company, row, values);
     }
-    let edit = Edit::new(company, stored(company, row)?, values)?;
+    let current =
+        if let Source::View(_) = row.set.source { row.clone() } else { stored(company, row)? };
+    let edit = Edit::new(company, current, values)?;
     (row.set.save)(company, edit)
 }
 

@@ -64,7 +64,8 @@ pub fn matching(company: &Company, set: &'static Set, wanted: &[(&str, Value)]) 
         (Source::Stored, Some((field, value))) if set.index.field() == Some(field) => {
             company.indexed(set, value).cloned().filter_map(shown).collect()
         }
-        (_, Some((_, Value::Guid(id)))) => {
+        // A path names its parent last.
+        _ if let Some((_, Value::Guid(id))) = wanted.last() => {
             list(company, set, &Ask { parent: *id, ..Ask::default() })
         }
         _ => list(company, set, &Ask::default()),

@@ -6,9 +6,10 @@ use super::documents::{
     PURCHASE_ORDER_LINES, PURCHASE_ORDERS, QUOTE_LINES, QUOTES,
 };
 use super::master::{CUSTOMERS, VENDORS};
+use super::payments::VENDOR_PAYMENTS;
 use super::trade::{RECEIPT_LINES, RECEIPTS};
 use super::{Access, Choice, Index, MODIFIED, Set, Source, Spec, actions, fields, links};
-use crate::business::{dimension, journal, ledger, media, views};
+use crate::business::{dimension, journal, ledger, media, payment, views};
 
 const ACCOUNT_CATEGORY: Choice = Choice {
     name: "glAccountCategory",
@@ -55,12 +56,17 @@ pub const ATTACHMENT_PARENT: Choice = Choice {
               Customer Statement",
 };
 
-const BATCH: &[Spec] = fields! { id: Id, code: Code(10).required, displayName: Text(100) };
+pub const BATCH: &[Spec] = fields! { id: Id, code: Code(10).required, displayName: Text(100) };
 const BALANCING: &[Spec] = fields! { balancingAccountId: Guid, balancingAccountNumber: Code(20) };
-const POSTING: &[Spec] = fields! {
+/// The id is a G/L account's, and so zero where the batch balances to a bank account.
+pub const BATCH_BALANCING: &[Spec] = fields! {
+    balancingAccountId: Guid, balancingAccountNumber: Code(20),
+    balanceAccountType: Choice(&JOURNAL_ACCOUNT_TYPE).internal,
+};
+pub const POSTING: &[Spec] = fields! {
     postingDate: Date, documentNumber: Code(20), externalDocumentNumber: Code(35), amount: Decimal,
 };
-const REMARKS: &[Spec] = fields! { description: Text(100), comment: Text(250) };
+pub const REMARKS: &[Spec] = fields! { description: Text(100), comment: Text(250) };
 const AGED: &[Spec] = fields! {
     name: Text(100), currencyCode: Code(10), balanceDue: Decimal, currentAmount: Decimal,
 };
@@ -86,6 +92,7 @@ pub static ACCOUNTS: Set = Set {
             accountType: Choice(&ACCOUNT_TYPE), directPosting: Boolean, netChange: Decimal,
             consolidationTranslationMethod: Memo, consolidationDebitAccount: Code(20),
             consolidationCreditAccount: Code(20), excludeFromConsolidation: Boolean,
+            vatGroup: Code(20).internal,
         },
         MODIFIED,
     ],
@@ -99,7 +106,12 @@ pub static JOURNALS: Set = Set {
     number: 14,
     name: "journals",
     type_name: "journal",
-    specs: &[BATCH, fields! { templateDisplayName: Code(10).required }, MODIFIED, BALANCING],
+    specs: &[
+        BATCH,
+        fields! { templateDisplayName: Code(10).required, withoutVat: Boolean.internal },
+        MODIFIED,
+        BATCH_BALANCING,
+    ],
     links: links! { journalLines: many JOURNAL_LINES(id = journalId) },
     actions: actions! { post: journal::post },
     access: Access::Full,
@@ -144,7 +156,7 @@ pub static PAYMENT_JOURNALS: Set = Set {
     number: 16,
     name: "customerPaymentJournals",
     type_name: "customerPaymentJournal",
-    specs: &[BATCH, MODIFIED, BALANCING],
+    specs: &[BATCH, MODIFIED, BATCH_BALANCING],
     links: links! { customerPayments: many PAYMENTS(id = journalId) },
     access: Access::Full,
     index: Index::Unique("code"),
@@ -162,7 +174,10 @@ pub static PAYMENTS: Set = Set {
             customerId: Guid, customerNumber: Code(20),
         },
         POSTING,
-        fields! { appliesToInvoiceId: Guid, appliesToInvoiceNumber: Variable },
+        fields! {
+            appliesToInvoiceId: Guid, appliesToInvoiceNumber: Variable,
+            withoutAppliesToType: Boolean.internal,
+        },
         REMARKS,
         MODIFIED,
     ],
@@ -173,7 +188,8 @@ pub static PAYMENTS: Set = Set {
     },
     access: Access::Full,
     index: Index::Parent("journalId"),
-    save: journal::save_payment,
+    save: payment::save,
+    shows: |line| !line.flag("withoutAppliesToType"),
     ..Set::PLAIN
 };
 
@@ -258,6 +274,7 @@ pub static DIMENSION_SET_LINES: Set = Set {
         salesCreditMemoLine: one CREDIT_MEMO_LINES(parentId = id),
         purchaseInvoice: one PURCHASE_INVOICES(parentId = id),
         purchaseInvoiceLine: one PURCHASE_INVOICE_LINES(parentId = id),
+        vendorPayment: one VENDOR_PAYMENTS(parentId = id),
         purchaseReceipt: one RECEIPTS(parentId = id),
         purchaseReceiptLine: one RECEIPT_LINES(parentId = id),
         purchaseOrder: one PURCHASE_ORDERS(parentId = id),

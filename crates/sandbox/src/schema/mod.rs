@@ -5,6 +5,7 @@ pub mod documents;
 pub mod extension;
 pub mod finance;
 pub mod master;
+pub mod payments;
 pub mod routes;
 pub mod services;
 mod spec;

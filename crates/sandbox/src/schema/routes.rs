@@ -1,7 +1,8 @@
 //! Which sets each service root serves.
 
 use super::{
-    Procedure, Set, Source, documents, extension, fields, finance, master, services, tables, trade,
+    Procedure, Set, Source, documents, extension, fields, finance, master, payments, services,
+    tables, trade,
 };
 use crate::business::views::Ask;
 use crate::companion;
@@ -78,6 +79,9 @@ pub static ROUTES: [Route; 3] = [
             &finance::JOURNAL_LINES,
             &finance::PAYMENT_JOURNALS,
             &finance::PAYMENTS,
+            &payments::VENDOR_PAYMENT_JOURNALS,
+            &payments::VENDOR_PAYMENTS,
+            &payments::APPLY_VENDOR_ENTRIES,
             &finance::LEDGER_ENTRIES,
             &finance::ITEM_ENTRIES,
             &finance::DIMENSION_SET_LINES,

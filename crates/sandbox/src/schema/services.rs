@@ -134,4 +134,10 @@ pub static PROCEDURES: &[Procedure] = &[
         returns: Some(Type::Integer),
         run: codeunits::post_cash_receipts,
     },
+    Procedure {
+        name: "VendorPayments_Post",
+        parameters: fields! { journalCode: Memo },
+        returns: Some(Type::Integer),
+        run: codeunits::post_vendor_payments,
+    },
 ];

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod history;
+mod journals;
 mod paperwork;
 
 use std::sync::Mutex;
@@ -81,6 +82,7 @@ fn company(number: u8, profile: &Profile, today: Date) -> Outcome<Company> {
     items(&mut company)?;
     history::play(&mut company, profile, first_day)?;
     paperwork::add(&mut company)?;
+    journals::set_up(&mut company)?;
     Ok(company)
 }
 

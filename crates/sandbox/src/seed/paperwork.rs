@@ -28,7 +28,7 @@ pub(super) fn add(company: &mut Company) -> Outcome {
     Ok(())
 }
 
-fn has_vat(company: &Company) -> bool {
+pub(super) fn has_vat(company: &Company) -> bool {
     company.information().text("country") != "US"
 }
 

@@ -89,7 +89,8 @@ fn property(spec: &Spec, route: &Route) -> String {
 fn navigation(link: &Link, route: &Route) -> String {
     let target = format!("{}.{}", route.namespace(), link.target.type_name);
     let target = if link.many { format!("Collection({target})") } else { target };
-    let constraints = each(link.pairs, |(here, there)| {
+    let served = link.pairs.iter().filter(|(_, there)| link.target.served(there).is_some());
+    let constraints = each(served, |(here, there)| {
         format!(r#"<ReferentialConstraint Property="{here}" ReferencedProperty="{there}"/>"#)
     });
     format!(

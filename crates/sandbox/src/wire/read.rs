@@ -10,10 +10,11 @@ use super::path::{List, Target};
 use super::query::Query;
 use super::{Call, Reply};
 use crate::Quirk;
+use crate::business::journal::{FIRST_TEMPLATE, TEMPLATE};
 use crate::business::views::{self, Ask, matching, present};
 use crate::data::{Company, Row};
 use crate::fault::{Fault, Outcome, require};
-use crate::schema::finance::LEDGER_ENTRIES;
+use crate::schema::finance::{JOURNALS, LEDGER_ENTRIES};
 use crate::schema::{Set, Source};
 
 const LARGEST_PAGE: usize = 20_000;
@@ -79,6 +80,10 @@ impl<'a> Rows<'a> {
             let index = set.index.field().filter(|_| *set != LEDGER_ENTRIES);
             let pinned = |field| Some((field, query.filter.pinned(set.served(field)?)?.clone()));
             within.extend(index.into_iter().chain(["id"]).find_map(pinned));
+        }
+        if *set == JOURNALS && within.iter().all(|(field, _)| *field != "id") {
+            let template = set.served(TEMPLATE).and_then(|at| query.filter.pinned(at));
+            within.push((TEMPLATE, template.cloned().unwrap_or(FIRST_TEMPLATE.into())));
         }
         if let Some(parent) = set.parent_field() {
             require!(

@@ -140,6 +140,7 @@ fn reply_with(company: &Company, call: &Call<'_>, row: &Row, query: &Query) -> O
     let stored = business::stored(company, row)?;
     let shown = match row.set.source {
         Source::Page(_) => page::show(company, row.set, &stored),
+        Source::View(_) => row.clone(),
         _ => present(company, stored.clone()).unwrap_or(stored),
     };
     Ok(read::record(company, call, &shown, query))

@@ -5,6 +5,7 @@ mod client;
 mod companion;
 mod corpus;
 mod documents;
+mod journals;
 mod reading;
 mod restart;
 mod services;

@@ -32,7 +32,7 @@ async fn web_services_declare_composite_keys_and_fields_that_cannot_be_edited() 
     let fixed: Vec<_> = lines.fields.iter().filter(|it| !it.editable).map(|it| &it.name).collect();
     assert_eq!((&*metadata.namespace, &lines.key), ("NAV", &vec![0, 1, 2]));
     assert_eq!(fixed, ["Line_Amount", "Quantity_Shipped"]);
-    assert_eq!((lines.fields[0].choices.is_none(), metadata.unbound_actions.len()), (true, 11));
+    assert_eq!((lines.fields[0].choices.is_none(), metadata.unbound_actions.len()), (true, 12));
 }
 
 #[tokio::test]
