@@ -12,7 +12,7 @@ mod fault;
 mod hold;
 mod native;
 mod nesting;
-
+mod optional;
 mod quirk;
 mod schema;
 mod seed;
@@ -34,6 +34,7 @@ use fault::Fault;
 use hold::Held;
 pub use hold::Hold;
 use jiff::Timestamp;
+pub use optional::{Optional, UnknownOptional};
 pub use quirk::{Quirk, UnknownQuirk};
 pub use seed::{COMPANY, SECOND_COMPANY};
 pub use server::Server;
@@ -51,6 +52,8 @@ pub struct Options {
     /// The first company has at least this many general ledger entries. It never shrinks.
     pub scale: usize,
     pub quirks: Vec<Quirk>,
+    /// What the tenant lacks.
+    pub without: Vec<Optional>,
     /// Requires basic authentication or a bearer token from the token endpoint.
     pub sign_in: Option<Credentials>,
 }
@@ -104,6 +107,7 @@ struct Shared {
 struct Store {
     books: Books,
     disk: Option<Disk>,
+    without: Vec<Optional>,
 }
 
 /// What a request meets before the books.
@@ -133,7 +137,7 @@ impl Sandbox {
             return Err(SandboxError::Scale(options.scale));
         }
         let (disk, books) = options.folder.as_deref().map(Disk::open).transpose()?.unzip();
-        let mut store = Store { books: books.unwrap_or_default(), disk };
+        let mut store = Store { books: books.unwrap_or_default(), disk, without: options.without };
         let mut books = store.begin();
         if books.companies.is_empty() {
             let today = jiff::tz::Offset::UTC.to_datetime(Timestamp::now()).date();
@@ -169,6 +173,11 @@ impl Sandbox {
     pub fn set_quirks(&self, quirks: &[Quirk]) {
         let mut door = lock(&self.0.door);
         (door.quirks, door.since_quirks) = (quirks.to_vec(), 0);
+    }
+
+    /// Switches these parts off, and every other on.
+    pub fn set_without(&self, parts: &[Optional]) {
+        lock(&self.0.store).without = parts.to_vec();
     }
 
     /// The latest requests, oldest first.
@@ -217,7 +226,10 @@ impl Store {
     fn begin(&self) -> Books {
         let (mut books, now) = (self.books.clone(), Timestamp::now());
         let now = Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now);
-        books.companies.iter_mut().for_each(|company| company.now = now);
+        for company in &mut books.companies {
+            company.now = now;
+            company.lacks.clone_from(&self.without);
+        }
         books
     }
 

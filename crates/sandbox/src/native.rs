@@ -1,6 +1,7 @@
 //! The filters that Business Central's tables understand.
 
-use countersign_odata::Field;
+use std::cmp::Ordering;
+
 use countersign_odata::filter::Comparison;
 use countersign_table::Value;
 
@@ -21,8 +22,7 @@ pub enum Test {
 
 impl Native {
     pub fn matches(&self, row: &Row) -> bool {
-        let fields = &row.set.layout().fields;
-        self.0.iter().all(|(at, test)| test.holds(&fields[*at], &row.values()[*at]))
+        self.0.iter().all(|(at, test)| test.holds(row, *at))
     }
 
     /// The one value that a field must have.
@@ -40,18 +40,22 @@ impl Test {
         Self::Like(pattern.split('*').map(String::from).collect(), any_case)
     }
 
-    fn holds(&self, field: &Field, value: &Value) -> bool {
+    fn holds(&self, row: &Row, at: usize) -> bool {
+        let (field, value) = (&row.set.layout().fields[at], &row.values()[at]);
         let text = || value.as_text().unwrap_or_default();
         match self {
             Self::Compare(how, other) if field.choices.is_some() => {
                 how.holds(field.ordinal(value).cmp(&field.ordinal(other)))
             }
+            Self::Compare(how, day @ Value::Date(_)) if value == day && row.is_closing() => {
+                how.holds(Ordering::Greater)
+            }
             Self::Compare(how, other) => value.compare(other).is_some_and(|it| how.holds(it)),
             Self::Like(pieces, true) => fits(&text().to_lowercase(), pieces).is_some(),
             Self::Like(pieces, false) => fits(text(), pieces).is_some(),
-            Self::Not(test) => !test.holds(field, value),
-            Self::Any(tests) => tests.iter().any(|test| test.holds(field, value)),
-            Self::All(tests) => tests.iter().all(|test| test.holds(field, value)),
+            Self::Not(test) => !test.holds(row, at),
+            Self::Any(tests) => tests.iter().any(|test| test.holds(row, at)),
+            Self::All(tests) => tests.iter().all(|test| test.holds(row, at)),
         }
     }
 }

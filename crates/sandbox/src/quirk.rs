@@ -14,10 +14,11 @@ pub enum Quirk {
     LostReply,
     RevokedTokens,
     Slow,
+    AnalyticsDates,
 }
 
 impl Quirk {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Throttling,
         Self::IgnoredFilters,
         Self::SmallPages,
@@ -25,6 +26,7 @@ impl Quirk {
         Self::LostReply,
         Self::RevokedTokens,
         Self::Slow,
+        Self::AnalyticsDates,
     ];
 
     pub fn name(self) -> &'static str {
@@ -36,6 +38,7 @@ impl Quirk {
             Self::LostReply => "lost-reply",
             Self::RevokedTokens => "revoked-tokens",
             Self::Slow => "slow",
+            Self::AnalyticsDates => "analytics-dates",
         }
     }
 
@@ -47,6 +50,7 @@ impl Quirk {
             Self::FieldReset => "A price or cost sent with a line's item comes back as the item's",
             Self::LostReply => "Every write is committed, then its connection is dropped",
             Self::RevokedTokens => "An access token is refused after three requests",
+            Self::AnalyticsDates => "The analytics route leaves out entries over 365 days old",
             Self::Slow => {
                 "A model of a busy tenant: 150 ms a request, 5,000 rows a second, 5 at once"
             }

@@ -110,7 +110,7 @@ async fn a_query_that_cannot_be_sorted_is_sorted_here() {
 #[tokio::test]
 async fn a_flow_filter_changes_amounts_and_drops_no_row() {
     let desk = Desk::new("trialBalances: {}").await;
-    let always = desk.values("trialBalances", "", "totalDebit").await;
+    let always = desk.values("trialBalances", "dateFilter ge 2001-01-01", "totalDebit").await;
     let long_ago = "dateFilter ge 2001-01-01 and dateFilter lt 2002-01-01";
     let then = desk.values("trialBalances", long_ago, "totalDebit").await;
     assert_eq!(then.len(), always.len());

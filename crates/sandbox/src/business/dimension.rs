@@ -6,10 +6,12 @@ use super::{Edit, existing};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::finance::{DIMENSION_SET_LINES, LEDGER_ENTRIES};
+use crate::schema::ledgers::DIMENSION_SETS;
 use crate::schema::master::{DIMENSION_VALUES, DIMENSIONS};
 
+pub const GLOBAL: [&str; 2] = ["DEPARTMENT", "AREA"];
 const SHORTCUTS: [(&str, &str); 2] =
-    [("shortcutDimension1Code", "DEPARTMENT"), ("shortcutDimension2Code", "AREA")];
+    [("shortcutDimension1Code", GLOBAL[0]), ("shortcutDimension2Code", GLOBAL[1])];
 
 pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
     let parent = edit.parent(company)?;
@@ -73,6 +75,54 @@ pub fn copy(company: &mut Company, source: &Row, target: &Row) {
     }
 }
 
+/// The dimension values of a document, a line or a general ledger entry.
+pub fn values_of(company: &Company, row: &Row) -> Vec<Row> {
+    let lines = company.indexed(&DIMENSION_SET_LINES, &row.id.into());
+    lines.filter_map(|line| company.get(line.guid("valueId"))).collect()
+}
+
+/// The value in each global dimension, or a blank one.
+pub fn global_values(company: &Company, values: &[Row]) -> [Row; 2] {
+    GLOBAL.map(|code| {
+        let dimension = company.find(&DIMENSIONS, code).map(|it| it.id);
+        let value = values.iter().find(|value| Some(value.guid("dimensionId")) == dimension);
+        value.cloned().unwrap_or_else(|| Row::blank(&DIMENSION_VALUES))
+    })
+}
+
+/// Gives an entry the set of these values. Of two in one dimension, the first counts.
+pub fn stamp(company: &mut Company, entry: Row, values: &[Row]) -> Row {
+    let mut values = values.to_vec();
+    values.sort_by_key(|value| value.guid("dimensionId"));
+    values.dedup_by_key(|value| value.guid("dimensionId"));
+    if values.is_empty() {
+        return entry;
+    }
+    if *entry.set == LEDGER_ENTRIES {
+        values.iter().for_each(|value| drop(put_line(company, &entry, value)));
+    }
+    let [first, second] = global_values(company, &values);
+    entry.with(values! {
+        dimensionSetID: set_id(company, &values),
+        globalDimension1Code: first.text("code"),
+        globalDimension2Code: second.text("code"),
+    })
+}
+
+/// Makes the set if no entry has had it yet.
+fn set_id(company: &mut Company, values: &[Row]) -> i64 {
+    let members = values.iter().map(|value| value.text("code")).collect::<Vec<_>>().join(",");
+    if let Some(member) = company.find(&DIMENSION_SETS, &members) {
+        return member.integer("setId");
+    }
+    let id = company.rows(&DIMENSION_SETS).last().map_or(0, |it| it.integer("setId")) + 1;
+    for value in values {
+        let member = values! { setId: id, members: members.as_str(), valueId: value.id };
+        company.put(company.new_row(&DIMENSION_SETS).with(member));
+    }
+    id
+}
+
 fn line_of(company: &Company, parent: &Row, code: &str) -> Option<Row> {
     let mut lines = company.indexed(&DIMENSION_SET_LINES, &parent.id.into());
     lines.find(|line| line.text("code") == code).cloned()
@@ -84,16 +134,22 @@ fn assign(company: &mut Company, parent: &Row, code: &str, value: &str) -> Outco
     let found = found
         .filter(|it| it.guid("dimensionId") == dimension.id)
         .ok_or_else(|| Fault::no_relation(format!("Dimension {code} has no value \"{value}\".")))?;
-    let line =
-        line_of(company, parent, code).unwrap_or_else(|| company.new_row(&DIMENSION_SET_LINES));
-    Ok(company.put(under(parent, line).with(values! {
+    Ok(put_line(company, parent, &found))
+}
+
+fn put_line(company: &mut Company, parent: &Row, value: &Row) -> Row {
+    let dimension =
+        company.get(value.guid("dimensionId")).unwrap_or_else(|| Row::blank(&DIMENSIONS));
+    let line = line_of(company, parent, dimension.text("code"));
+    let line = line.unwrap_or_else(|| company.new_row(&DIMENSION_SET_LINES));
+    company.put(under(parent, line).with(values! {
         id: dimension.id,
-        code: code,
+        code: dimension.text("code"),
         displayName: dimension.text("displayName"),
-        valueId: found.id,
-        valueCode: found.text("code"),
-        valueDisplayName: found.text("displayName"),
-    })))
+        valueId: value.id,
+        valueCode: value.text("code"),
+        valueDisplayName: value.text("displayName"),
+    }))
 }
 
 fn under(parent: &Row, line: Row) -> Row {

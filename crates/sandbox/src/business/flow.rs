@@ -3,8 +3,8 @@
 use rust_decimal::Decimal;
 
 use super::document::{Document, INVOICE, ORDER};
-use super::ledger::{self, Voucher};
-use super::{dimension, line, posting, remove_with_children, stored, times};
+use super::ledger::Voucher;
+use super::{detail, dimension, line, posting, remove_with_children, stored, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 
@@ -123,26 +123,12 @@ pub fn cancel_credit_memo(company: &mut Company, memo: &Row) -> Outcome {
     let entry_of = |company: &Company, document| {
         side.entry_of(company, document).ok_or_else(|| Fault::rule("The document has no entry."))
     };
-    let mut reopen = |document| {
-        let entry = entry_of(company, document)?;
-        let amounts = [entry.decimal("amount"), entry.decimal("amountLocal")];
-        Ok(ledger::set_remaining(company, entry, amounts))
-    };
-    let (first, credit): (Row, Row) = (reopen(memo.guid("invoiceId"))?, reopen(memo.id)?);
+    detail::unapply(company, &entry_of(company, memo.id)?)?;
     let invoice = draft_from(company, memo, target, "quantity")?;
     let invoice = posting::post(company, target, invoice)?;
-    let voucher = Voucher::new(company.today(), "Invoice", invoice.text("number"), "Cancellation");
-    // The exchange difference of the first application goes back with it.
-    let difference = first.decimal("amountLocal") + credit.decimal("amountLocal");
-    ledger::transfer(
-        company,
-        &voucher,
-        side.control_account,
-        ledger::accounts::EXCHANGE,
-        difference,
-    )?;
-    let debit = entry_of(company, invoice.id)?;
-    ledger::apply(company, side, &voucher, [credit, debit])?;
+    let entries = [entry_of(company, memo.id)?, entry_of(company, invoice.id)?];
+    let voucher = Voucher::of_entry(&entries[1], "Cancellation").from(side.source);
+    detail::apply(company, side, &voucher, entries)?;
     mark(company, memo, &invoice)
 }
 

@@ -4,35 +4,58 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use uuid::Uuid;
 
-use super::{Series, dimension, existing, times};
-use crate::data::{Company, Row, Values, values};
+use super::detail::Detail;
+pub use super::detail::apply;
+use super::{Series, calendar, dimension, existing};
+use crate::data::{Company, Period, Row, Values, values};
 use crate::fault::{Fault, Outcome};
 use crate::schema::Set;
+use crate::schema::documents::{INVOICES, PURCHASE_INVOICES};
 use crate::schema::finance::{
     ACCOUNTS, CUSTOMER_ENTRIES, ITEM_ENTRIES, LEDGER_ENTRIES, VENDOR_ENTRIES,
 };
+use crate::schema::ledgers::{CUSTOMER_DETAILS, VENDOR_DETAILS};
 use crate::schema::master::{CUSTOMERS, EXCHANGE_RATES, VENDORS};
 
 /// The posting setup.
 pub mod accounts {
+    use crate::data::Row;
+
     pub const CHECKING: &str = "1010";
     pub const RECEIVABLES: &str = "1200";
     pub const INVENTORY: &str = "1300";
     pub const PURCHASE_TAX: &str = "1400";
     pub const PAYABLES: &str = "2000";
     pub const SALES_TAX: &str = "2200";
+    pub const RETAINED_EARNINGS: &str = "3100";
     pub const PRODUCT_SALES: &str = "4000";
     pub const SERVICE_SALES: &str = "4100";
     pub const COST_OF_GOODS: &str = "5000";
     pub const DIRECT_COSTS: &str = "5100";
     pub const ADJUSTMENTS: &str = "5200";
     pub const EXCHANGE: &str = "7000";
+
+    /// The chart puts the income statement after the balance sheet, from this heading on.
+    pub const INCOME_STATEMENT: &str = "3994";
+
+    pub fn is_income_statement(account: &Row) -> bool {
+        account.text("number") >= INCOME_STATEMENT
+    }
+}
+
+/// The source code setup, as a new company has it.
+pub mod sources {
+    pub const GENERAL_JOURNAL: &str = "GENJNL";
+    pub const INVENTORY_COST: &str = "INVTPCOST";
+    pub const CLOSING: &str = "CLSINCOME";
 }
 
 /// What differs between selling and buying.
 pub struct Side {
     pub party: &'static Set,
     pub entries: &'static Set,
+    pub details: &'static Set,
+    pub invoices: &'static Set,
     pub name: &'static str,
     pub series: Series,
     pub balance: &'static str,
@@ -40,33 +63,48 @@ pub struct Side {
     pub sign: Decimal,
     pub control_account: &'static str,
     pub tax_account: &'static str,
+    /// The source codes of its documents, of its payments, and of applications taken back.
+    pub source: &'static str,
+    pub payment_source: &'static str,
+    pub unapplication: &'static str,
 }
 
 pub static SALES: Side = Side {
     party: &CUSTOMERS,
     entries: &CUSTOMER_ENTRIES,
+    details: &CUSTOMER_DETAILS,
+    invoices: &INVOICES,
     name: "Customer",
     series: Series("C", 10_000, 10),
     balance: "balanceDue",
     sign: Decimal::ONE,
     control_account: accounts::RECEIVABLES,
     tax_account: accounts::SALES_TAX,
+    source: "SALES",
+    payment_source: "CASHRECJNL",
+    unapplication: "UNAPPSALES",
 };
 
 pub static PURCHASES: Side = Side {
     party: &VENDORS,
     entries: &VENDOR_ENTRIES,
+    details: &VENDOR_DETAILS,
+    invoices: &PURCHASE_INVOICES,
     name: "Vendor",
     series: Series("V", 10_000, 10),
     balance: "balance",
     sign: Decimal::NEGATIVE_ONE,
     control_account: accounts::PAYABLES,
     tax_account: accounts::PURCHASE_TAX,
+    source: "PURCHASES",
+    payment_source: "PAYMENTJNL",
+    unapplication: "UNAPPPURCH",
 };
 
 impl Side {
+    /// The side of a party, an entry or a detailed entry.
     pub fn of_party(set: &Set) -> &'static Self {
-        if *set == CUSTOMERS { &SALES } else { &PURCHASES }
+        if [SALES.party, SALES.entries, SALES.details].contains(&set) { &SALES } else { &PURCHASES }
     }
 
     /// The entry that posting a document made.
@@ -77,17 +115,59 @@ impl Side {
 }
 
 /// What the entries of one posting share.
+#[derive(Clone)]
 pub struct Voucher {
     pub date: Date,
+    /// The date is a closing date.
+    pub closing: bool,
     pub kind: String,
     pub number: String,
     pub description: String,
+    pub source: &'static str,
+    /// The customer or vendor whose document it is.
+    pub party: Option<Row>,
+    /// The other party's number for it.
+    pub external_number: String,
+    /// Dimension values, for entries that have none of their own in that dimension.
+    pub dimensions: Vec<Row>,
 }
 
 impl Voucher {
     pub fn new(date: Date, kind: &str, number: impl Into<String>, description: &str) -> Self {
-        let description = description.chars().take(100).collect();
-        Self { date, kind: kind.to_owned(), number: number.into(), description }
+        Self {
+            date,
+            closing: false,
+            kind: kind.to_owned(),
+            number: number.into(),
+            description: description.chars().take(100).collect(),
+            source: sources::GENERAL_JOURNAL,
+            party: None,
+            external_number: String::new(),
+            dimensions: Vec::new(),
+        }
+    }
+
+    /// With the date, type and number of an entry.
+    pub fn of_entry(entry: &Row, description: &str) -> Self {
+        let (kind, number) = (entry.text("documentType"), entry.text("documentNumber"));
+        Self::new(entry.date("postingDate"), kind, number, description)
+    }
+
+    #[must_use]
+    pub fn from(self, source: &'static str) -> Self {
+        Self { source, ..self }
+    }
+
+    /// For posting a document to its party.
+    #[must_use]
+    pub fn of_document(self, company: &Company, header: &Row, party: &Row, theirs: &str) -> Self {
+        Self {
+            source: Side::of_party(party.set).source,
+            party: Some(party.clone()),
+            external_number: theirs.to_owned(),
+            dimensions: dimension::values_of(company, header),
+            ..self
+        }
     }
 
     fn start(&self, company: &Company, set: &'static Set) -> Row {
@@ -106,18 +186,40 @@ impl Voucher {
         amount: Decimal,
         dimensions_of: &[&Row],
     ) -> Outcome {
+        self.taxed_entry(company, account, [amount, Decimal::ZERO], dimensions_of)
+    }
+
+    /// An entry that notes the tax on its amount. The caller posts that tax.
+    pub fn taxed_entry(
+        &self,
+        company: &mut Company,
+        account: &str,
+        [amount, tax]: [Decimal; 2],
+        dimensions_of: &[&Row],
+    ) -> Outcome {
+        calendar::check_posting_date(company, self.date)?;
         if amount.is_zero() {
             return Ok(());
         }
         let mut entry = self.start(company, &LEDGER_ENTRIES).with(values! {
+            closing: self.closing,
             documentType: self.kind.as_str(),
+            externalDocumentNumber: self.external_number.as_str(),
+            sourceCode: self.source,
             accountId: existing(company, &ACCOUNTS, account)?.id,
             accountNumber: account,
+            debitAmount: amount.max(Decimal::ZERO),
+            creditAmount: -amount.min(Decimal::ZERO),
+            vatAmount: tax,
         });
-        entry
-            .set(if amount > Decimal::ZERO { "debitAmount" } else { "creditAmount" }, amount.abs());
-        let entry = company.put(entry);
-        dimensions_of.iter().for_each(|source| dimension::copy(company, source, &entry));
+        if let Some(party) = &self.party {
+            entry.set("sourceType", Side::of_party(party.set).name);
+            entry.set("sourceNumber", party.text("number"));
+        }
+        let own = dimensions_of.iter().flat_map(|source| dimension::values_of(company, source));
+        let values: Vec<_> = own.chain(self.dimensions.iter().cloned()).collect();
+        let entry = dimension::stamp(company, entry, &values);
+        company.put(entry);
         Ok(())
     }
 
@@ -136,16 +238,20 @@ impl Voucher {
         details: Values,
     ) -> Outcome<Row> {
         let side = Side::of_party(party.set);
-        self.entry(company, side.control_account, local, &[])?;
+        let voucher = Self { party: Some(party.clone()), ..self.clone() };
+        voucher.entry(company, side.control_account, local, &[])?;
         let entry = self.start(company, side.entries).with(values! {
             partyNumber: party.text("number"),
             documentType: self.kind.as_str(),
+            externalDocumentNumber: self.external_number.as_str(),
+            documentDate: self.date,
             dueDate: self.date,
             currencyCode: party.text("currencyCode"),
-            amount: amount,
-            amountLocal: local,
         });
-        Ok(set_remaining(company, entry.with(details), [amount, local]))
+        let entry = dimension::stamp(company, entry.with(details), &self.dimensions);
+        let amounts = [amount, local];
+        Ok(Detail { voucher: self, kind: "Initial Entry", amounts, applying: 0 }
+            .add_to(company, entry))
     }
 }
 
@@ -160,41 +266,6 @@ pub fn transfer(
     voucher.entry(company, credit, -amount, &[])
 }
 
-/// Stores what is left of an entry, and shows it on the document that made the entry.
-pub fn set_remaining(company: &mut Company, entry: Row, [amount, local]: [Decimal; 2]) -> Row {
-    let open = !amount.is_zero();
-    if let Some(mut document) = company.get(entry.guid("documentId")) {
-        document.offer("remainingAmount", amount);
-        document.set("status", if open { "Open" } else { "Paid" });
-        company.put(document);
-    }
-    company.put(entry.with(values! { remaining: amount, remainingLocal: local, open: open }))
-}
-
-/// Sets two entries of a party against each other as far as they go. What the exchange rate has
-/// done between them is a gain or a loss.
-pub fn apply(company: &mut Company, side: &Side, voucher: &Voucher, entries: [Row; 2]) -> Outcome {
-    let [a, b] = entries.each_ref().map(|entry| entry.decimal("remaining"));
-    let applied = a.abs().min(b.abs());
-    let same = |field| entries[0].get(field) == entries[1].get(field);
-    if applied.is_zero() || a.is_sign_negative() == b.is_sign_negative() {
-        return Ok(());
-    }
-    if !same("currencyCode") || !same("partyNumber") {
-        return Err(Fault::rule("Entries can be applied only within one account and currency."));
-    }
-    let mut difference = Decimal::ZERO;
-    for entry in entries {
-        let (remaining, local) = (entry.decimal("remaining"), entry.decimal("remainingLocal"));
-        let used = times(local, applied / remaining.abs())?;
-        let left =
-            if remaining.is_sign_negative() { remaining + applied } else { remaining - applied };
-        set_remaining(company, entry, [left, local - used]);
-        difference += used;
-    }
-    transfer(company, voucher, accounts::EXCHANGE, side.control_account, difference)
-}
-
 /// What one unit of a currency is worth in local currency on a date.
 pub fn exchange_rate(company: &Company, currency: &str, date: Date) -> Outcome<Decimal> {
     if currency == company.information().text("currencyCode") {
@@ -207,18 +278,29 @@ pub fn exchange_rate(company: &Company, currency: &str, date: Date) -> Outcome<D
     Ok(rate.decimal("relationalExchangeRateAmount") / rate.decimal("exchangeRateAmount"))
 }
 
-/// An account's debits less its credits on the days that count.
-pub fn net_change(company: &Company, account: &Row, counts: impl Fn(Date) -> bool) -> Decimal {
-    let entries = company.indexed(&LEDGER_ENTRIES, account.get("number"));
-    let posted: Decimal = entries
-        .filter(|entry| counts(entry.date("postingDate")))
-        .map(|entry| entry.decimal("debitAmount") - entry.decimal("creditAmount"))
-        .sum();
-    posted + company.filler.net_change(account.text("number"), counts)
+/// An account's debits and its credits. A total has those of the accounts in its range.
+pub fn turnover(company: &Company, account: &Row, period: Period) -> [Decimal; 2] {
+    let number = account.text("number");
+    let (first, last) = account.text("totaling").split_once("..").unwrap_or((number, number));
+    let mut sums = [Decimal::ZERO; 2];
+    let mut add = |[debit, credit]: [Decimal; 2]| sums = [sums[0] + debit, sums[1] + credit];
+    for member in company.rows(&ACCOUNTS).filter(|it| (first..=last).contains(&it.text("number"))) {
+        add(company.filler.turnover(member.text("number"), period));
+        let entries = company.indexed(&LEDGER_ENTRIES, member.get("number"));
+        for entry in entries.filter(|it| period == Period::ALWAYS || period.covers(it.moment())) {
+            add([entry.decimal("debitAmount"), entry.decimal("creditAmount")]);
+        }
+    }
+    sums
+}
+
+pub fn net_change(company: &Company, account: &Row, period: Period) -> Decimal {
+    let [debit, credit] = turnover(company, account, period);
+    debit - credit
 }
 
 pub fn calculate_net_change(company: &Company, account: &mut Row) {
-    account.set("netChange", net_change(company, account, |_| true));
+    account.set("netChange", net_change(company, account, Period::ALWAYS));
 }
 
 /// Refuses an account that only Business Central's own posting may use.

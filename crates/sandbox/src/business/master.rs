@@ -70,7 +70,8 @@ fn adjust_stock(company: &mut Company, item: &Row, quantity: Decimal) -> Outcome
     );
     let cost = times(quantity, item.decimal("unitCost"))?;
     let number = Series("IA", 1001, 1).next(company, &ITEM_ENTRIES);
-    let voucher = Voucher::new(company.today(), "", number, "Inventory adjustment");
+    let voucher = Voucher::new(company.today(), "", number, "Inventory adjustment")
+        .from(ledger::sources::INVENTORY_COST);
     let kind = if quantity.is_sign_positive() { "Positive Adjmt." } else { "Negative Adjmt." };
     let details = values! { entryType: kind, quantity: quantity, costAmountActual: cost };
     voucher.item_entry(company, item, details);

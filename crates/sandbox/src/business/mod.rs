@@ -2,7 +2,9 @@
 //! Nothing here undoes a refused write; the caller drops the transaction.
 
 pub mod application;
+pub mod calendar;
 pub mod codeunits;
+pub mod detail;
 pub mod dimension;
 pub mod document;
 mod edit;
@@ -16,6 +18,7 @@ pub mod page;
 pub mod payment;
 mod posting;
 mod price;
+pub mod queries;
 pub mod receipt;
 pub mod rental;
 pub mod tax;

@@ -29,7 +29,8 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
 
     let number = series.next(company, document.header);
     let description = format!("{} {number}, {}", document.kind, party.text("displayName"));
-    let voucher = Voucher::new(header.date("postingDate"), document.kind, number, &description);
+    let voucher = Voucher::new(header.date("postingDate"), document.kind, number, &description)
+        .of_document(company, &header, &party, &reference);
     let credit = document.kind == "Credit Memo";
     let mut posting = Posting {
         sign: if credit { -document.side.sign } else { document.side.sign },
@@ -44,10 +45,9 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
         net += posting.line(company, &party, &line)?;
         company.put(line.with(values! { documentNumber: voucher.number.as_str() }));
     }
-    let tax = times(header.decimal("totalTaxAmount"), posting.rate)? * posting.sign;
-    for (account, amount, line) in &posting.amounts {
-        let sources: Vec<&Row> = line.iter().chain([&header]).collect();
-        voucher.entry(company, account, *amount, &sources)?;
+    let tax: Decimal = -posting.amounts.iter().map(|(_, [_, tax], _)| tax).sum::<Decimal>();
+    for (account, amounts, line) in &posting.amounts {
+        voucher.taxed_entry(company, account, *amounts, line.as_ref().as_slice())?;
     }
     voucher.entry(company, document.side.tax_account, -tax, &[])?;
 
@@ -58,7 +58,7 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
         documentId: header.id,
         dueDate: header.date("dueDate"),
         currencyCode: header.text("currencyCode"),
-        externalDocumentNumber: reference,
+        documentDate: header.date(document.date),
         netLocal: net,
     };
     let entry = voucher.party_entry(company, &party, [total * posting.sign, net + tax], details)?;
@@ -119,8 +119,8 @@ struct Posting<'a> {
     rate: Decimal,
     /// A receipt has brought the goods into stock. Any other purchase invoice does so itself.
     is_received: bool,
-    /// Debits by account. A line that has dimensions of its own is kept apart.
-    amounts: Vec<(String, Decimal, Option<Row>)>,
+    /// Debits and their tax, by account. A line that has dimensions of its own is kept apart.
+    amounts: Vec<(String, [Decimal; 2], Option<Row>)>,
 }
 
 impl Posting<'_> {
@@ -130,6 +130,7 @@ impl Posting<'_> {
             return Ok(Decimal::ZERO);
         }
         let net = times(line.decimal("netAmount"), self.rate)? * self.sign;
+        let tax = times(line.decimal("netTaxAmount"), self.rate)? * self.sign;
         let has_own = company.indexed(&DIMENSION_SET_LINES, &line.id.into()).next().is_some();
         let apart = has_own.then_some(line);
         let is_item = line.text("lineType") == "Item";
@@ -139,7 +140,7 @@ impl Posting<'_> {
         })?;
         if !is_item {
             check_direct_posting(&object)?;
-            self.debit(object.text("number"), -net, apart);
+            self.debit(object.text("number"), [-net, -tax], apart);
             return Ok(net);
         }
         line::check_item(&object)?;
@@ -150,12 +151,12 @@ impl Posting<'_> {
             (false, "Inventory") => accounts::INVENTORY,
             (false, _) => accounts::DIRECT_COSTS,
         };
-        self.debit(account, -net, apart);
+        self.debit(account, [-net, -tax], apart);
         let mut cost = if is_stocked(&object) { -net } else { Decimal::ZERO };
         if sale && is_stocked(&object) {
             cost = times(quantity, object.decimal("unitCost"))?;
-            self.debit(accounts::COST_OF_GOODS, -cost, apart);
-            self.debit(accounts::INVENTORY, cost, apart);
+            self.debit(accounts::COST_OF_GOODS, [-cost, Decimal::ZERO], apart);
+            self.debit(accounts::INVENTORY, [cost, Decimal::ZERO], apart);
         }
         let details = values! {
             entryType: if sale { "Sale" } else { "Purchase" },
@@ -170,11 +171,11 @@ impl Posting<'_> {
         Ok(net)
     }
 
-    fn debit(&mut self, account: &str, amount: Decimal, apart: Option<&Row>) {
+    fn debit(&mut self, account: &str, amounts: [Decimal; 2], apart: Option<&Row>) {
         let shared = self.amounts.iter_mut().find(|it| it.0 == account && it.2.is_none());
         match shared.filter(|_| apart.is_none()) {
-            Some((_, total, _)) => *total += amount,
-            None => self.amounts.push((account.to_owned(), amount, apart.cloned())),
+            Some((_, sums, _)) => *sums = [sums[0] + amounts[0], sums[1] + amounts[1]],
+            None => self.amounts.push((account.to_owned(), amounts, apart.cloned())),
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Reading: the rows of any set, and the sets that are computed from the ledgers.
 
 use countersign_table::Value;
-use jiff::civil::Date;
 use rust_decimal::Decimal;
 use uuid::Uuid;
 
-use super::ledger::{PURCHASES, SALES, Side, net_change};
-use super::page;
-use crate::data::{Company, Row, Values, values};
+use super::ledger::{PURCHASES, SALES, Side, net_change, turnover};
+use super::{page, queries};
+use crate::data::{Company, Period, Row, Values, values};
 use crate::schema::extension::ITEM_SALES;
 use crate::schema::finance::{
     ACCOUNTS, AGED_PAYABLES, AGED_RECEIVABLES, CUSTOMER_SALES, FINANCIAL_DETAILS, ITEM_ENTRIES,
@@ -19,20 +18,21 @@ use crate::schema::{Link, Set, Source, Type};
 /// What a request tells a view.
 #[derive(Clone, Copy)]
 pub struct Ask {
-    /// The first and last day that its FlowFilter lets count.
-    pub period: (Date, Date),
+    /// The days that its FlowFilter lets count.
+    pub period: Period,
     pub parent: Uuid,
 }
 
 impl Default for Ask {
     fn default() -> Self {
-        Self { period: (Date::MIN, Date::MAX), parent: Uuid::nil() }
+        Self { period: Period::ALWAYS, parent: Uuid::nil() }
     }
 }
 
 impl Ask {
-    fn covers(&self, date: Date) -> bool {
-        (self.period.0..=self.period.1).contains(&date)
+    /// A report that is given no date is of today alone.
+    fn period_or_today(&self, company: &Company) -> Period {
+        if self.period == Period::ALWAYS { Period::day(company.today()) } else { self.period }
     }
 }
 
@@ -42,10 +42,26 @@ pub fn present(company: &Company, mut row: Row) -> Option<Row> {
     (row.set.shows)(&row).then_some(row)
 }
 
-/// Every row of a set, but for filler entries.
+/// The row in a slot of a stored set or of a query over one, as callers see it.
+pub fn at(company: &Company, set: &'static Set, slot: usize) -> Option<Row> {
+    let stored = company.at(set.table(), slot)?;
+    let Source::Query(_, add) = set.source else { return present(company, stored) };
+    let mut row = queries::show(company, set, &stored, &add(company, &stored)?);
+    if !set.sortable {
+        // The rows of a query, unlike those of a page, have no ETag.
+        row.id = Uuid::nil();
+    }
+    Some(row)
+}
+
+fn scan(company: &Company, set: &'static Set) -> impl Iterator<Item = Row> {
+    company.slots(set.table(), 0).filter_map(move |slot| at(company, set, slot))
+}
+
+/// Every row of a set.
 pub fn list(company: &Company, set: &'static Set, ask: &Ask) -> Vec<Row> {
     match set.source {
-        Source::Stored => company.rows(set).filter_map(|it| present(company, it.clone())).collect(),
+        Source::Stored | Source::Query(..) => scan(company, set).collect(),
         Source::View(view) => view(company, ask),
         Source::Page(bases) => page::list(company, set, bases),
     }
@@ -57,7 +73,9 @@ pub fn matching(company: &Company, set: &'static Set, wanted: &[(&str, Value)]) 
         set.position(field).is_some_and(|at| matches!(set.layout().specs[at].kind, Type::Id))
     };
     let shown = |row: Row| Some(row).filter(|it| it.set == set).and_then(|it| present(company, it));
+    let fits = |row: &Row| wanted.iter().all(|(field, value)| row.get(field) == value);
     let mut rows = match (set.source, wanted.first()) {
+        (Source::Query(..), _) => scan(company, set).filter(fits).collect(),
         (Source::Stored, Some((field, Value::Guid(id)))) if is_id(field) => {
             company.get(*id).and_then(shown).into_iter().collect()
         }
@@ -70,7 +88,7 @@ pub fn matching(company: &Company, set: &'static Set, wanted: &[(&str, Value)]) 
         }
         _ => list(company, set, &Ask::default()),
     };
-    rows.retain(|row| wanted.iter().all(|(field, value)| row.get(field) == value));
+    rows.retain(fits);
     rows
 }
 
@@ -99,24 +117,28 @@ pub fn financial_details(company: &Company, _: &Ask) -> Vec<Row> {
     company.rows(SALES.party).map(details).collect()
 }
 
-pub fn aged_receivables(company: &Company, _: &Ask) -> Vec<Row> {
+pub fn aged_receivables(company: &Company, ask: &Ask) -> Vec<Row> {
     let labels = || {
         values! {
             period1Label: "1 - 30 days", period2Label: "31 - 60 days", period3Label: "Over 60 days",
         }
     };
-    aged(company, &SALES, &AGED_RECEIVABLES).into_iter().map(|row| row.with(labels())).collect()
+    aged(company, ask, &SALES, &AGED_RECEIVABLES)
+        .into_iter()
+        .map(|row| row.with(labels()))
+        .collect()
 }
 
-pub fn aged_payables(company: &Company, _: &Ask) -> Vec<Row> {
-    aged(company, &PURCHASES, &AGED_PAYABLES)
+pub fn aged_payables(company: &Company, ask: &Ask) -> Vec<Row> {
+    aged(company, ask, &PURCHASES, &AGED_PAYABLES)
 }
 
-/// A row for each party, by days overdue today, and a last one of totals. As in Business Central,
-/// the amounts are in local currency although `currencyCode` is the party's.
-fn aged(company: &Company, side: &'static Side, set: &'static Set) -> Vec<Row> {
-    let today = company.today();
-    let blank = Row::blank(set).with(values! { agedAsOfDate: today, periodLengthFilter: "30D" });
+/// A row for each party, by days overdue, and a last one of totals. As in Business Central, the
+/// amounts are in local currency although `currencyCode` is the party's, and they are what is open
+/// now: another `agedAsOfDate` only moves them between the periods.
+fn aged(company: &Company, ask: &Ask, side: &'static Side, set: &'static Set) -> Vec<Row> {
+    let day = ask.period_or_today(company).last.day;
+    let blank = Row::blank(set).with(values! { agedAsOfDate: day, periodLengthFilter: "30D" });
     let (mut rows, mut total) = (Vec::new(), blank.clone().with(values! { name: "Total" }));
     for party in company.rows(side.party) {
         let mut row = blank.clone().with(values! {
@@ -126,7 +148,7 @@ fn aged(company: &Company, side: &'static Side, set: &'static Set) -> Vec<Row> {
         row.set_at(0, party.id.into());
         row.set_at(1, party.get("number").clone());
         for entry in company.indexed(side.entries, party.get("number")) {
-            let period = match today.duration_since(entry.date("dueDate")).as_hours() / 24 {
+            let period = match day.duration_since(entry.date("dueDate")).as_hours() / 24 {
                 ..=0 => "currentAmount",
                 1..=30 => "period1Amount",
                 31..=60 => "period2Amount",
@@ -148,20 +170,26 @@ fn aged(company: &Company, side: &'static Side, set: &'static Set) -> Vec<Row> {
 }
 
 pub fn trial_balances(company: &Company, ask: &Ask) -> Vec<Row> {
-    let last = if ask.period.1 == Date::MAX { company.today() } else { ask.period.1 };
+    let period = ask.period_or_today(company);
+    let has_end = period.last != Period::ALWAYS.last;
     let balance = |account: &Row| {
-        let change = net_change(company, account, |date| date <= last && ask.covers(date));
-        let balance = net_change(company, account, |date| date <= last);
-        Row::blank(&TRIAL_BALANCES).with(values! {
+        let row = Row::blank(&TRIAL_BALANCES).with(values! {
             accountId: account.id,
             number: account.text("number"),
             accountType: account.text("accountType"),
             display: account.text("displayName"),
-            totalDebit: grouped(change),
-            totalCredit: grouped(-change),
+            dateFilter: if has_end { period.last.day } else { company.today() },
+        });
+        if ["Heading", "Begin-Total"].contains(&account.text("accountType")) {
+            return row;
+        }
+        let [debit, credit] = turnover(company, account, period);
+        let balance = net_change(company, account, Period::until(period.last));
+        row.with(values! {
+            totalDebit: grouped(debit),
+            totalCredit: grouped(credit),
             balanceAtDateDebit: grouped(balance),
             balanceAtDateCredit: grouped(-balance),
-            dateFilter: last,
         })
     };
     company.rows(&ACCOUNTS).map(balance).collect()
@@ -179,7 +207,7 @@ fn grouped(amount: Decimal) -> String {
 pub fn customer_sales(company: &Company, ask: &Ask) -> Vec<Row> {
     let sales = |customer: &Row| {
         let entries = company.indexed(SALES.entries, customer.get("number"));
-        let total = sum(entries.filter(|it| ask.covers(it.date("postingDate"))), "netLocal");
+        let total = sum(entries.filter(|it| ask.period.covers(it.moment())), "netLocal");
         (!total.is_zero()).then(|| {
             Row::blank(&CUSTOMER_SALES).with(values! {
                 customerId: customer.id,
@@ -193,7 +221,7 @@ pub fn customer_sales(company: &Company, ask: &Ask) -> Vec<Row> {
 }
 
 pub fn item_sales(company: &Company, ask: &Ask) -> Vec<Row> {
-    let counts = |it: &&Row| it.text("entryType") == "Sale" && ask.covers(it.date("postingDate"));
+    let counts = |it: &&Row| it.text("entryType") == "Sale" && ask.period.covers(it.moment());
     let sales = |item: &Row| {
         let entries = || company.indexed(&ITEM_ENTRIES, item.get("number")).filter(counts);
         entries().next()?;

@@ -9,7 +9,9 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use rust_decimal::Decimal;
 
-use super::{Company, Row};
+use super::{Company, Moment, Period, Row, values};
+use crate::business::calendar;
+use crate::business::ledger::{accounts, sources};
 use crate::schema::finance::{ACCOUNTS, LEDGER_ENTRIES};
 
 pub const MOST_ENTRIES: usize = 100_000_000;
@@ -34,6 +36,15 @@ pub struct Filler {
     days: Vec<(Date, Timestamp, [i64; KINDS.len()])>,
     /// The ids of each kind's two accounts.
     accounts: Vec<[Value; 2]>,
+    /// What takes the pairs out of the income statement of each closed year. These entries have
+    /// the slots just below the first pair's.
+    closings: Vec<Closing>,
+}
+
+struct Closing {
+    day: Date,
+    account: Row,
+    amount: Decimal,
 }
 
 /// The day, kind and cents of a pair, by the SplitMix64 mixer.
@@ -62,35 +73,87 @@ impl Filler {
         }
         let id = |number| company.find(&ACCOUNTS, number).map(|it| it.id).unwrap_or_default();
         let accounts = KINDS.map(|(debit, credit, ..)| [id(debit).into(), id(credit).into()]);
-        Self { entries, days, accounts: accounts.into() }
+        let mut filler = Self { entries, days, accounts: accounts.into(), closings: Vec::new() };
+        calendar::closed_year_ends(company).for_each(|day| filler.close_year(company, day));
+        filler
+    }
+
+    fn close_year(&mut self, company: &Company, day: Date) {
+        let mut result = Decimal::ZERO;
+        for account in company.rows(&ACCOUNTS).filter(|it| accounts::is_income_statement(it)) {
+            let period = Period::until(Moment::on(day));
+            let [debit, credit] = self.turnover(account.text("number"), period);
+            result += debit - credit;
+            self.closings.push(Closing { day, account: account.clone(), amount: credit - debit });
+        }
+        let retained = company.find(&ACCOUNTS, accounts::RETAINED_EARNINGS);
+        self.closings.extend(retained.map(|account| Closing { day, account, amount: result }));
+        self.closings.retain(|closing| !closing.amount.is_zero());
     }
 
     pub(super) fn slots(&self) -> Range<usize> {
-        FIRST_SLOT..FIRST_SLOT + self.entries
+        FIRST_SLOT - self.closings.len()..FIRST_SLOT + self.entries
     }
 
     pub(super) fn entry(&self, company: &Company, slot: usize) -> Option<Row> {
-        let number = slot.checked_sub(FIRST_SLOT).filter(|number| *number < self.entries)?;
-        let ((day, kind, cents), side) = (pair(number / 2), number % 2);
-        let (debit, credit, description, _) = KINDS[kind];
+        if !self.slots().contains(&slot) {
+            return None;
+        }
         let mut row = company.row_for(&LEDGER_ENTRIES, slot);
         row.version = 1;
         row.set("entryNumber", slot as i64 + 1);
+        Some(match slot.checked_sub(FIRST_SLOT) {
+            Some(number) => self.trade(row, number),
+            None => self.closings[slot - self.slots().start].fill(company, row),
+        })
+    }
+
+    fn trade(&self, mut row: Row, number: usize) -> Row {
+        let ((day, kind, cents), side) = (pair(number / 2), number % 2);
+        let (debit, credit, description, _) = KINDS[kind];
         row.set("postingDate", self.days[day].0);
         row.set("documentNumber", format!("R{}", 10_000_001 + number / 2));
         row.set("accountId", self.accounts[kind][side].clone());
         row.set("accountNumber", [debit, credit][side]);
         row.set("description", description);
+        row.set("sourceCode", sources::GENERAL_JOURNAL);
         row.set(["debitAmount", "creditAmount"][side], Decimal::new(cents, 2));
         row.set("lastModifiedDateTime", self.days[day].1);
-        Some(row)
+        row
     }
 
-    /// An account's debits less its credits on the days that count.
-    pub fn net_change(&self, account: &str, counts: impl Fn(Date) -> bool) -> Decimal {
-        let signs = KINDS.map(|it| i64::from(it.0 == account) - i64::from(it.1 == account));
-        let days = self.days.iter().filter(|(date, ..)| counts(*date));
-        let cents = days.flat_map(|(.., cents)| cents.iter().zip(signs).map(|(c, s)| c * s)).sum();
-        Decimal::new(cents, 2)
+    /// An account's debits and its credits.
+    pub fn turnover(&self, account: &str, period: Period) -> [Decimal; 2] {
+        let mut sums = [Decimal::ZERO; 2];
+        for (kind, (debit, credit, ..)) in KINDS.into_iter().enumerate() {
+            if let Some(side) = [debit, credit].into_iter().position(|it| it == account) {
+                let days = self.days.iter().filter(|(day, ..)| period.covers(Moment::on(*day)));
+                sums[side] += Decimal::new(days.map(|(.., cents)| cents[kind]).sum(), 2);
+            }
+        }
+        for Closing { day, account: closed, amount } in &self.closings {
+            if closed.text("number") == account && period.covers(Moment::closing(*day)) {
+                sums[usize::from(amount.is_sign_negative())] += amount.abs();
+            }
+        }
+        sums
+    }
+}
+
+impl Closing {
+    fn fill(&self, company: &Company, row: Row) -> Row {
+        let voucher = calendar::closing_voucher(self.day);
+        row.with(values! {
+            postingDate: self.day,
+            closing: true,
+            documentNumber: voucher.number,
+            description: voucher.description,
+            sourceCode: voucher.source,
+            accountId: self.account.id,
+            accountNumber: self.account.text("number"),
+            debitAmount: self.amount.max(Decimal::ZERO),
+            creditAmount: -self.amount.min(Decimal::ZERO),
+            lastModifiedDateTime: company.ledger_setup().get("lastModifiedDateTime").clone(),
+        })
     }
 }

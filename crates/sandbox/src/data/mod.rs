@@ -3,6 +3,7 @@
 
 pub mod disk;
 mod filler;
+mod period;
 mod row;
 
 use std::collections::HashMap;
@@ -14,11 +15,14 @@ pub use filler::MOST_ENTRIES;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
+pub use period::{Moment, Period};
 pub(crate) use row::values;
 pub use row::{Row, Values};
 use uuid::Uuid;
 
+use crate::Optional;
 use crate::schema::finance::LEDGER_ENTRIES;
+use crate::schema::ledgers::LEDGER_SETUP;
 use crate::schema::master::{COMPANIES, COMPANY_INFORMATION};
 use crate::schema::{SET_NUMBERS, Set, Type};
 
@@ -36,6 +40,8 @@ pub struct Company {
     pub filler: Arc<Filler>,
     /// The time of the transaction, which the seed sets to days long past.
     pub now: Timestamp,
+    /// What the tenant does not have at that time.
+    pub lacks: Vec<Optional>,
 }
 
 /// A row keeps its slot for life, and its id names that slot.
@@ -60,7 +66,8 @@ impl Company {
     pub fn new(number: u8) -> Self {
         let empty = Arc::<Table>::default();
         let tables = std::iter::repeat_n(empty, SET_NUMBERS).collect();
-        Self { number, tables, filler: Arc::default(), now: Timestamp::UNIX_EPOCH }
+        let now = Timestamp::UNIX_EPOCH;
+        Self { number, tables, filler: Arc::default(), now, lacks: Vec::new() }
     }
 
     pub fn today(&self) -> Date {
@@ -74,6 +81,10 @@ impl Company {
 
     pub fn information(&self) -> Row {
         self.only(&COMPANY_INFORMATION)
+    }
+
+    pub fn ledger_setup(&self) -> Row {
+        self.only(&LEDGER_SETUP)
     }
 
     fn only(&self, set: &'static Set) -> Row {
@@ -103,6 +114,10 @@ impl Company {
     /// A ledger entry with the next entry number.
     pub fn new_entry(&self, set: &'static Set) -> Row {
         self.new_row(set).with(values! { entryNumber: self.table(set).slots.len() as i64 + 1 })
+    }
+
+    pub fn entry(&self, set: &Set, number: i64) -> Option<Row> {
+        self.at(set, usize::try_from(number - 1).ok()?)
     }
 
     pub fn at(&self, set: &Set, slot: usize) -> Option<Row> {

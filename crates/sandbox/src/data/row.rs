@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use rust_decimal::Decimal;
 use uuid::Uuid;
 
+use super::Moment;
 use crate::schema::{SET_NUMBERS, Set, Type};
 
 pub type Values = Vec<(&'static str, Value)>;
@@ -68,6 +69,27 @@ impl Row {
 
     pub fn date(&self, name: &str) -> Date {
         if let Value::Date(date) = self.get(name) { *date } else { Date::ZERO }
+    }
+
+    /// Where an entry's posting date falls.
+    pub fn moment(&self) -> Moment {
+        Moment { day: self.date("postingDate"), closing: self.is_closing() }
+    }
+
+    /// Whether this is an entry on a closing date. Such a row has no other date.
+    pub fn is_closing(&self) -> bool {
+        self.set.has("closing") && self.flag("closing")
+    }
+
+    /// The value by which a field sorts, which tells a closing date from its day.
+    pub fn sort_key(&self, position: usize) -> Value {
+        match &self.values[position] {
+            Value::Date(day) => {
+                let days = i64::from(day.year()) * 400 + i64::from(day.day_of_year());
+                Value::Integer(days * 2 + i64::from(self.is_closing()))
+            }
+            other => other.clone(),
+        }
     }
 
     pub fn guid(&self, name: &str) -> Uuid {

@@ -5,19 +5,20 @@ use super::documents::{
     PURCHASE_CREDIT_MEMO_LINES, PURCHASE_CREDIT_MEMOS, PURCHASE_INVOICE_LINES, PURCHASE_INVOICES,
     PURCHASE_ORDER_LINES, PURCHASE_ORDERS, QUOTE_LINES, QUOTES,
 };
+use super::ledgers::{DIMENSIONED, ENTRY_SOURCE};
 use super::master::{CUSTOMERS, VENDORS};
 use super::payments::VENDOR_PAYMENTS;
 use super::trade::{RECEIPT_LINES, RECEIPTS};
 use super::{Access, Choice, Index, MODIFIED, Set, Source, Spec, actions, fields, links};
 use crate::business::{dimension, journal, ledger, media, payment, views};
 
-const ACCOUNT_CATEGORY: Choice = Choice {
+pub const ACCOUNT_CATEGORY: Choice = Choice {
     name: "glAccountCategory",
     members: " |Assets|Liabilities|Equity|Income|Cost of Goods Sold|Expense",
 };
-const ACCOUNT_TYPE: Choice =
+pub const ACCOUNT_TYPE: Choice =
     Choice { name: "glAccountType", members: "Posting|Heading|Total|Begin-Total|End-Total" };
-const JOURNAL_ACCOUNT_TYPE: Choice = Choice {
+pub const JOURNAL_ACCOUNT_TYPE: Choice = Choice {
     name: "genJournalAccountType",
     members: "G/L Account|Customer|Vendor|Bank Account|Fixed Asset|IC Partner|Employee|\
               Allocation Account=10",
@@ -70,7 +71,7 @@ pub const REMARKS: &[Spec] = fields! { description: Text(100), comment: Text(250
 const AGED: &[Spec] = fields! {
     name: Text(100), currencyCode: Code(10), balanceDue: Decimal, currentAmount: Decimal,
 };
-const AGED_AS_OF: &[Spec] = fields! { agedAsOfDate: Date, periodLengthFilter: Text(10) };
+const AGED_AS_OF: &[Spec] = fields! { agedAsOfDate: Date.one_day, periodLengthFilter: Text(10) };
 
 /// Debits are positive, so a vendor's invoice is negative. `Local` amounts are in local currency.
 const PARTY_ENTRY: &[Spec] = fields! {
@@ -78,7 +79,8 @@ const PARTY_ENTRY: &[Spec] = fields! {
     documentType: Choice(&DOCUMENT_TYPE), documentNumber: Code(20), documentId: Guid,
     externalDocumentNumber: Code(35), description: Text(100), currencyCode: Code(10),
     amount: Decimal, amountLocal: Decimal, remaining: Decimal, remainingLocal: Decimal,
-    netLocal: Decimal, open: Boolean,
+    netLocal: Decimal, open: Boolean, closedAt: Date, documentDate: Date,
+    balancingAccountType: Choice(&JOURNAL_ACCOUNT_TYPE), balancingAccountNumber: Code(20),
 };
 
 pub static ACCOUNTS: Set = Set {
@@ -93,6 +95,7 @@ pub static ACCOUNTS: Set = Set {
             consolidationTranslationMethod: Memo, consolidationDebitAccount: Code(20),
             consolidationCreditAccount: Code(20), excludeFromConsolidation: Boolean,
             vatGroup: Code(20).internal,
+            totaling: Text(250).internal, indentation: Integer.internal,
         },
         MODIFIED,
     ],
@@ -205,6 +208,8 @@ pub static LEDGER_ENTRIES: Set = Set {
             additionalCurrencyDebitAmount: Decimal, additionalCurrencyCreditAmount: Decimal,
         },
         MODIFIED,
+        ENTRY_SOURCE,
+        DIMENSIONED,
     ],
     links: links! {
         account: one ACCOUNTS(accountId = id),
@@ -236,7 +241,7 @@ pub static ITEM_ENTRIES: Set = Set {
 pub static CUSTOMER_ENTRIES: Set = Set {
     number: 20,
     name: "customerLedgerEntries",
-    specs: &[PARTY_ENTRY],
+    specs: &[PARTY_ENTRY, DIMENSIONED, MODIFIED],
     index: Index::Shared("partyNumber"),
     ..Set::PLAIN
 };
@@ -244,7 +249,7 @@ pub static CUSTOMER_ENTRIES: Set = Set {
 pub static VENDOR_ENTRIES: Set = Set {
     number: 21,
     name: "vendorLedgerEntries",
-    specs: &[PARTY_ENTRY],
+    specs: &[PARTY_ENTRY, DIMENSIONED, MODIFIED],
     index: Index::Shared("partyNumber"),
     ..Set::PLAIN
 };

@@ -5,7 +5,7 @@ use super::trade::DOCUMENT_ATTACHMENTS;
 use super::{Access, Choice, ID, Index, MODIFIED, Set, Spec, fields, links};
 use crate::business::master;
 
-const CONTACT_TYPE: Choice = Choice { name: "contactType", members: "Company|Person" };
+pub const CONTACT_TYPE: Choice = Choice { name: "contactType", members: "Company|Person" };
 pub const CUSTOMER_BLOCKED: Choice =
     Choice { name: "customerBlocked", members: " |Ship|Invoice|All" };
 pub const VENDOR_BLOCKED: Choice = Choice { name: "vendorBlocked", members: " |Payment|All" };

@@ -1,11 +1,14 @@
 //! What the sandbox holds and serves, declared once. Storage, `$metadata` and the wire all
 //! follow from these declarations.
 
+pub mod analytics;
 pub mod documents;
 pub mod extension;
 pub mod finance;
+pub mod ledgers;
 pub mod master;
 pub mod payments;
+pub mod reports_finance;
 pub mod routes;
 pub mod services;
 mod spec;
@@ -20,11 +23,11 @@ pub use spec::{Choice, Spec, Type};
 
 use crate::business::views::Ask;
 use crate::business::{self, Edit};
-use crate::data::{Company, Row};
+use crate::data::{Company, Row, Values};
 use crate::fault::Outcome;
 
 /// One more than the highest [`Set::number`].
-pub const SET_NUMBERS: usize = 160;
+pub const SET_NUMBERS: usize = 200;
 
 /// An entity set, or a table that only the business rules see.
 pub struct Set {
@@ -66,6 +69,9 @@ pub enum Source {
     View(fn(&Company, &Ask) -> Vec<Row>),
     /// The rows of stored sets, under other field names.
     Page(&'static [&'static Set]),
+    /// A row for each of a stored set, filler included, made as it is read. The function gives
+    /// what the stored row lacks, or `None` to leave it out.
+    Query(&'static Set, fn(&Company, &Row) -> Option<Values>),
 }
 
 /// The field by which rows are looked up.
@@ -139,6 +145,14 @@ impl Set {
         shows: |_| true,
         content: |_, _| (Vec::new(), "application/octet-stream"),
     };
+
+    /// What a declaration of an API query leaves unsaid.
+    pub const QUERY: Self = Self { sortable: false, ..Self::PLAIN };
+
+    /// The set whose slots hold this one's rows.
+    pub fn table(&self) -> &Self {
+        if let Source::Query(table, _) = self.source { table } else { self }
+    }
 
     pub fn all_specs(&self) -> impl Iterator<Item = &'static Spec> + use<> {
         self.specs.iter().copied().flatten()

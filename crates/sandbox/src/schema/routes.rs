@@ -1,8 +1,8 @@
 //! Which sets each service root serves.
 
 use super::{
-    Procedure, Set, Source, documents, extension, fields, finance, master, payments, services,
-    tables, trade,
+    Procedure, Set, Source, analytics, documents, extension, fields, finance, ledgers, master,
+    payments, reports_finance, services, tables, trade,
 };
 use crate::business::views::Ask;
 use crate::companion;
@@ -40,7 +40,7 @@ impl Route {
     }
 }
 
-pub static ROUTES: [Route; 3] = [
+pub static ROUTES: [Route; 5] = [
     Route {
         path: "api/v2.0",
         companies: &master::COMPANIES,
@@ -74,6 +74,8 @@ pub static ROUTES: [Route; 3] = [
             &trade::DOCUMENT_ATTACHMENTS,
             &trade::DISPUTE_STATUSES,
             &trade::TAX_GROUPS,
+            &ledgers::ACCOUNTING_PERIODS,
+            &ledgers::LEDGER_SETUP,
             &finance::ACCOUNTS,
             &finance::JOURNALS,
             &finance::JOURNAL_LINES,
@@ -95,6 +97,8 @@ pub static ROUTES: [Route; 3] = [
         ],
         codeunits: &[],
     },
+    reports_finance::ROUTE,
+    analytics::ROUTE,
     Route {
         path: "api/larkspur/rentals/v1.0",
         companies: &master::COMPANIES,
@@ -109,11 +113,21 @@ pub static ROUTES: [Route; 3] = [
     },
 ];
 
+/// The routes that the tenant has.
+pub fn published(company: &Company) -> impl Iterator<Item = &'static Route> {
+    ROUTES.iter().filter(|route| company.lacks.iter().all(|it| it.route() != Some(route.path)))
+}
+
 /// Tables that no route serves under their own name.
 static UNSERVED: &[&Set] = &[
     &master::NUMBER_SERIES,
     &finance::CUSTOMER_ENTRIES,
     &finance::VENDOR_ENTRIES,
+    &ledgers::CUSTOMER_DETAILS,
+    &ledgers::VENDOR_DETAILS,
+    &ledgers::DIMENSION_SETS,
+    &ledgers::BUDGETS,
+    &ledgers::BUDGET_ENTRIES,
     &trade::PRICES,
     &trade::PURCHASE_SETUP,
     &tables::REASON_CODES,
@@ -139,14 +153,14 @@ static API_ROUTES: Set = Set {
     ..Set::PLAIN
 };
 
-fn api_routes(_: &Company, _: &Ask) -> Vec<Row> {
+fn api_routes(company: &Company, _: &Ask) -> Vec<Row> {
     let describe = |route: &str| {
         let mut parts = route.rsplit('/');
         let mut next = || parts.next().unwrap_or_default();
         let values = values! { route: route, version: next(), group: next(), publisher: next() };
         Row::blank(&API_ROUTES).with(values)
     };
-    ROUTES.iter().filter_map(|route| route.path.strip_prefix("api/")).map(describe).collect()
+    published(company).filter_map(|route| route.path.strip_prefix("api/")).map(describe).collect()
 }
 
 /// The scalar part of `entityDefinitions`, which is what a filter can name.

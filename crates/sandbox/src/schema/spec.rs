@@ -53,6 +53,10 @@ pub struct Spec {
     pub internal: bool,
     /// A filter on it changes computed values and selects no rows.
     pub flow_filter: bool,
+    /// A FlowFilter that takes one date, and no range.
+    pub one_day: bool,
+    /// The field that a start date in the Power BI setup filters.
+    pub report_date: bool,
     /// On a page, the stored field that this one shows.
     pub source: &'static str,
     /// On a page, stored texts and what it shows for them.
@@ -69,6 +73,8 @@ impl Spec {
             read_only: is_id,
             internal: false,
             flow_filter: false,
+            one_day: false,
+            report_date: false,
             source: name,
             renames: &[],
         }
@@ -88,6 +94,14 @@ impl Spec {
 
     pub const fn flow_filter(self) -> Self {
         Self { flow_filter: true, ..self }
+    }
+
+    pub const fn one_day(self) -> Self {
+        Self { flow_filter: true, one_day: true, ..self }
+    }
+
+    pub const fn report_date(self) -> Self {
+        Self { report_date: true, ..self }
     }
 
     pub const fn shows(self, source: &'static str) -> Self {

@@ -308,7 +308,8 @@ impl History<'_> {
         let prefix = if document.is_sale() { "CR" } else { "VP" };
         let number = Series(prefix, 10_001, 1).next(self.company, &JOURNALS);
         let text = format!("Payment of {}, {}", invoice.text("number"), party.text("displayName"));
-        let voucher = Voucher::new(self.company.today(), "Payment", number, &text);
+        let voucher = Voucher::new(self.company.today(), "Payment", number, &text)
+            .from(document.side.payment_source);
         journal::pay(self.company, &voucher, &party, accounts::CHECKING, amount, entry)
     }
 }

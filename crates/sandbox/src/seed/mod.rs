@@ -4,6 +4,7 @@ mod catalogue;
 mod history;
 mod journals;
 mod paperwork;
+mod years;
 
 use std::sync::Mutex;
 
@@ -34,6 +35,8 @@ struct Profile {
     address: &'static str,
     currency: &'static str,
     tax_percent: i64,
+    /// The month in which its fiscal year starts.
+    first_month: i8,
     customers: usize,
     /// The chance of a sale on any day, in percent.
     busy: u32,
@@ -45,6 +48,7 @@ const PROFILES: [Profile; 2] = [
         address: "Larkspur Office Supply|Columbus|OH|US|43215",
         currency: "USD",
         tax_percent: 6,
+        first_month: 1,
         customers: 48,
         busy: 32,
     },
@@ -53,6 +57,7 @@ const PROFILES: [Profile; 2] = [
         address: "Nordlicht Büromöbel GmbH|Hamburg||DE|20457",
         currency: "EUR",
         tax_percent: 19,
+        first_month: 7,
         customers: 26,
         busy: 10,
     },
@@ -74,7 +79,7 @@ fn company(number: u8, profile: &Profile, today: Date) -> Outcome<Company> {
     let mut company = Company::new(number);
     let first_day = add_days(today, -HISTORY_DAYS);
     set_clock(&mut company, first_day);
-    identity(&mut company, profile, today);
+    identity(&mut company, profile);
     chart_of_accounts(&mut company);
     currencies(&mut company, profile, first_day)?;
     setup(&mut company)?;
@@ -83,6 +88,7 @@ fn company(number: u8, profile: &Profile, today: Date) -> Outcome<Company> {
     history::play(&mut company, profile, first_day)?;
     paperwork::add(&mut company)?;
     journals::set_up(&mut company)?;
+    years::finish(&mut company, profile, first_day)?;
     Ok(company)
 }
 
@@ -91,7 +97,7 @@ fn set_clock(company: &mut Company, day: Date) {
     company.now = Offset::UTC.to_timestamp(day.into()).unwrap_or(company.now);
 }
 
-fn identity(company: &mut Company, profile: &Profile, today: Date) {
+fn identity(company: &mut Company, profile: &Profile) {
     company.put(company.new_row(&COMPANIES).with(values! {
         systemVersion: "26.0.0.0",
         name: profile.name,
@@ -103,7 +109,6 @@ fn identity(company: &mut Company, profile: &Profile, today: Date) {
     let information = company.new_row(&COMPANY_INFORMATION).with(contact(profile.address, 0));
     company.put(information.with(values! {
         currencyCode: profile.currency,
-        currentFiscalYearStartDate: today.first_of_year(),
         industry: "Office furniture",
         experience: "Essential",
     }));

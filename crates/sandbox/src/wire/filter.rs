@@ -7,10 +7,12 @@ use countersign_odata::filter::Comparison;
 use countersign_odata::filter::syntax::{self, Syntax};
 use countersign_odata::unescape;
 use countersign_table::{Kind, Value};
-use jiff::civil::Date;
+use jiff::Timestamp;
+use jiff::tz::Offset;
 
 use super::query::position;
 use crate::business::add_days;
+use crate::data::{Moment, Period};
 use crate::fault::{Fault, Outcome};
 use crate::native::{Native, Test};
 use crate::nesting::structure;
@@ -202,18 +204,35 @@ pub fn typed(set: &Set, at: usize, literal: &Value) -> Outcome<Value> {
 }
 
 /// Takes the conditions on FlowFilters out, and gives the days that they let count.
-pub fn take_period(set: &Set, native: &mut Native) -> Outcome<(Date, Date)> {
-    let (mut first, mut last) = (Date::MIN, Date::MAX);
-    for (_, test) in native.0.extract_if(.., |(at, _)| set.layout().specs[*at].flow_filter) {
-        let (from, to) = match test {
-            Test::Compare(Comparison::Eq, Value::Date(date)) => (date, date),
-            Test::Compare(Comparison::Ge, Value::Date(date)) => (date, last),
-            Test::Compare(Comparison::Gt, Value::Date(date)) => (add_days(date, 1), last),
-            Test::Compare(Comparison::Le, Value::Date(date)) => (first, date),
-            Test::Compare(Comparison::Lt, Value::Date(date)) => (first, add_days(date, -1)),
-            _ => return Err(unsupported("a date filter must be one range")),
+pub fn take_period(set: &Set, native: &mut Native) -> Outcome<Period> {
+    let (specs, mut period) = (&set.layout().specs, Period::ALWAYS);
+    for (at, test) in native.0.extract_if(.., |(at, _)| specs[*at].flow_filter) {
+        let Test::Compare(how, Value::Date(day)) = test else {
+            return Err(unsupported("a date filter must be one range"));
         };
-        (first, last) = (first.max(from), last.min(to));
+        period = period.within(match how {
+            Comparison::Eq => Period::day(day),
+            _ if specs[at].one_day => {
+                return Err(Fault::rule(format!(
+                    "The filter on {} is not a date.",
+                    specs[at].name
+                )));
+            }
+            Comparison::Ge => Period::from(Moment::on(day)),
+            Comparison::Gt => Period::from(Moment::closing(day)),
+            Comparison::Le => Period::until(Moment::on(day)),
+            Comparison::Lt => Period::until(Moment::closing(add_days(day, -1))),
+            Comparison::Ne => return Err(unsupported("a date filter must be one range")),
+        });
     }
-    Ok((first, last))
+    Ok(period)
+}
+
+/// What a start date in the Power BI setup does: the query sets its own filter on a field, in
+/// place of the caller's.
+pub fn impose_start_date(set: &Set, native: &mut Native) {
+    let Some(at) = set.layout().specs.iter().position(|spec| spec.report_date) else { return };
+    let start = add_days(Offset::UTC.to_datetime(Timestamp::now()).date(), -365);
+    native.0.retain(|(other, _)| *other != at);
+    native.0.push((at, Test::Compare(Comparison::Ge, start.into())));
 }

@@ -18,7 +18,7 @@ pub use read::SortCache;
 use crate::Quirk;
 use crate::data::Books;
 use crate::fault::{Fault, Outcome};
-use crate::schema::routes::{ROUTES, Route};
+use crate::schema::routes::{Route, published};
 
 /// The name of the server instance, which is the path of the root.
 pub const INSTANCE: &str = "BC";
@@ -56,7 +56,7 @@ pub fn answer(books: &mut Books, request: &Request, setting: &Setting<'_>) -> Re
         Ok(below) => below,
         Err(reply) => return *reply,
     };
-    let found = ROUTES.iter().find_map(|route| {
+    let found = published(&books.companies[0]).find_map(|route| {
         let path = below.strip_prefix(route.path)?;
         (path.is_empty() || path.starts_with('/')).then_some((route, path))
     });

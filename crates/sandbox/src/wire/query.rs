@@ -1,10 +1,10 @@
 //! Query options. Those that Business Central does not know are ignored, as it ignores them.
 
 use countersign_odata::Order;
-use jiff::civil::Date;
 
 use super::{Call, filter};
 use crate::Quirk;
+use crate::data::Period;
 use crate::fault::{Fault, Outcome};
 use crate::native::Native;
 use crate::nesting::split;
@@ -14,7 +14,7 @@ const DEEPEST_EXPAND: usize = 4;
 
 pub struct Query {
     pub filter: Native,
-    pub period: (Date, Date),
+    pub period: Period,
     pub order: Order,
     /// The positions of the fields to show, each with its JSON name and colon.
     pub select: Vec<(usize, String)>,
@@ -55,6 +55,9 @@ impl Query {
             Some(text) => filter::parse(set, text, allows_in)?,
             None => Native::default(),
         };
+        if call.has(Quirk::AnalyticsDates) {
+            filter::impose_start_date(set, &mut filter);
+        }
         let (select, shows_stream) = selection(set, option("$select")?.unwrap_or("*"))?;
         let expanded = option("$expand")?.map(|text| split(text, ',')).unwrap_or_default();
         Ok(Self {

@@ -11,7 +11,7 @@ use super::query::Query;
 use super::{Call, Reply};
 use crate::Quirk;
 use crate::business::journal::{FIRST_TEMPLATE, TEMPLATE};
-use crate::business::views::{self, Ask, matching, present};
+use crate::business::views::{self, Ask, matching};
 use crate::data::{Company, Row};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::finance::{JOURNALS, LEDGER_ENTRIES};
@@ -95,7 +95,7 @@ impl<'a> Rows<'a> {
         Ok(match (rows, set.source) {
             (Some(rows), _) => Self::Listed(rows),
             _ if !within.is_empty() => Self::Listed(matching(company, set, &within)),
-            (_, Source::Stored) => Self::Table(company, set),
+            (_, Source::Stored | Source::Query(..)) => Self::Table(company, set),
             _ => Self::Listed(views::list(
                 company,
                 set,
@@ -106,7 +106,7 @@ impl<'a> Rows<'a> {
 
     fn at(&self, position: usize) -> Option<Row> {
         match self {
-            Self::Table(company, set) => present(company, company.at(set, position)?),
+            Self::Table(company, set) => views::at(company, set, position),
             Self::Listed(rows) => rows.get(position).cloned(),
         }
     }
@@ -114,7 +114,7 @@ impl<'a> Rows<'a> {
     /// The rows that pass the filter, from a position on.
     fn from(&self, first: usize, query: &Query) -> impl Iterator<Item = (usize, Row)> {
         let positions: Box<dyn Iterator<Item = usize>> = match self {
-            Self::Table(company, set) => Box::new(company.slots(set, first)),
+            Self::Table(company, set) => Box::new(company.slots(set.table(), first)),
             Self::Listed(rows) => Box::new(first..rows.len()),
         };
         positions.filter_map(|at| Some((at, self.at(at).filter(|row| query.filter.matches(row))?)))
@@ -126,7 +126,7 @@ impl<'a> Rows<'a> {
         let (mut positions, mut keys) = (Vec::new(), Vec::<Value>::new());
         for (position, row) in self.from(0, query) {
             positions.push(position);
-            keys.extend(terms.iter().map(|(at, _)| row.values()[*at].clone()));
+            keys.extend(terms.iter().map(|(at, _)| row.sort_key(*at)));
         }
         let fields: Vec<_> = terms.iter().map(|(at, _)| set.layout().fields[*at].clone()).collect();
         let order = Order(terms.iter().map(|term| term.1).enumerate().collect());

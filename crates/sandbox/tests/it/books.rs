@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use crate::client::{Answer, Client, amount, path, show, text, total};
+use crate::client::{Answer, Client, amount, days_ago, path, show, text, total};
 
 /// Debits equal credits, and each control account equals the ledger that it controls.
 pub async fn assert_balanced(client: &Client) {
@@ -244,7 +244,10 @@ async fn a_scaled_ledger_has_every_entry_once_and_balances() {
     assert!(sorted.is_sorted_by(|a, b| a["entryNumber"].as_i64() > b["entryNumber"].as_i64()));
     let retail = client.rows("generalLedgerEntries?$filter=accountNumber eq '4200'").await;
     let account = client.one("accounts", "number eq '4200'").await;
-    assert_eq!(total(&retail, "creditAmount"), -amount(&account["netChange"]));
+    assert_eq!(
+        total(&retail, "debitAmount") - total(&retail, "creditAmount"),
+        amount(&account["netChange"])
+    );
     assert_eq!(
         client.get(&path("generalLedgerEntries", &retail[9])).await.ok()["id"],
         retail[9]["id"]
@@ -305,7 +308,7 @@ async fn post_random(client: &Client, at: usize, document: &Random) {
         body["vendorInvoiceNumber"] = format!("R{at}").into();
     }
     if document.backdated {
-        body["postingDate"] = client.rows("currencyExchangeRates").await[4]["startingDate"].clone();
+        body["postingDate"] = days_ago(20).to_string().into();
     }
     let made = client.post(&format!("{kind}s"), body).await.ok();
     let record = path(&format!("{kind}s"), &made);

@@ -1,6 +1,9 @@
 //! A caller of the sandbox over real HTTP.
 
 use countersign_sandbox::{Options, Sandbox, Server};
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use jiff::{Timestamp, ToSpan};
 use reqwest::{Method, RequestBuilder};
 use rust_decimal::Decimal;
 use serde_json::Value;
@@ -70,6 +73,19 @@ impl Client {
         self.http.request(method, url)
     }
 
+    /// A path in the company, on the route of the finance reports.
+    pub fn finance(&self, path: &str) -> String {
+        format!("/api/microsoft/reportsFinance/beta/companies({})/{path}", self.company)
+    }
+
+    pub fn analytics(&self, path: &str) -> String {
+        format!("/api/microsoft/analytics/v1.0/companies({})/{path}", self.company)
+    }
+
+    pub async fn companies(&self) -> Vec<String> {
+        self.column("/api/v2.0/companies", "id").await
+    }
+
     pub async fn get(&self, path: &str) -> Answer {
         Answer::to(self.request(Method::GET, path)).await
     }
@@ -123,6 +139,14 @@ pub fn path(set: &str, record: &Value) -> String {
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
+
+pub fn date(value: &Value) -> Date {
+    text(value).parse().unwrap()
+}
+
+pub fn days_ago(days: i64) -> Date {
+    Offset::UTC.to_datetime(Timestamp::now()).date() - days.days()
 }
 
 /// Exact up to 15 digits, which no amount in these tests passes.

@@ -23,7 +23,7 @@ async fn both_documents() -> (String, String) {
 async fn every_set_is_the_real_one_less_navigations_to_sets_not_served() {
     let (ours, real) = both_documents().await;
     let (ours, real) = (Metadata::parse(&ours).unwrap(), Metadata::parse(&real).unwrap());
-    assert_eq!((&ours.namespace, ours.sets.len()), (&real.namespace, 50));
+    assert_eq!((&ours.namespace, ours.sets.len()), (&real.namespace, 52));
     for (name, set) in &ours.sets {
         let (mut set, mut expected) = (EntitySet::clone(set), EntitySet::clone(&real.sets[name]));
         expected.navigations.retain(|it| ours.sets.contains_key(&it.target));

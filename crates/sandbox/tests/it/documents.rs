@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, amount, path, show, text};
+use crate::client::{Client, amount, days_ago, path, show, text};
 
 async fn second_company() -> Client {
     let mut client = Client::new().await;
@@ -39,6 +39,7 @@ async fn a_released_invoice_is_open_before_it_is_posted() {
     assert_eq!(client.act(&invoice, "cancel").await.status, 400);
     assert_eq!(client.patch(&invoice, json!({"disputeStatus": "PRICE"})).await.status, 400);
 
+    client.patch(&invoice, json!({"postingDate": days_ago(0).to_string()})).await.ok();
     client.act(&invoice, "post").await.ok();
     assert_ne!(postings(&client, &invoice).await.len(), 0);
     assert_eq!(client.patch(&invoice, json!({"disputeStatus": "WHIM"})).await.status, 400);

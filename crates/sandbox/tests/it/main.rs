@@ -6,6 +6,7 @@ mod companion;
 mod corpus;
 mod documents;
 mod journals;
+mod ledgers;
 mod reading;
 mod restart;
 mod services;

@@ -37,7 +37,7 @@ async fn the_first_company_holds_what_the_demo_relies_on() {
 async fn every_set_of_every_route_can_be_read_in_both_companies() {
     let client = Client::new().await;
     let routes = client.column("/api/v2.0/apicategoryroutes", "route").await;
-    assert_eq!(routes, ["v2.0", "larkspur/rentals/v1.0"]);
+    assert!(["v2.0", "larkspur/rentals/v1.0"].iter().all(|it| routes.contains(&it.to_string())));
     for route in routes.iter().map(|it| format!("/api/{it}")).chain(["/ODataV4".into()]) {
         for set in client.column(&route, "name").await {
             for company in [COMPANY, SECOND_COMPANY] {

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use countersign::sandbox::{self, Credentials, Quirk};
+use countersign::sandbox::{self, Credentials, Optional, Quirk};
 
 use crate::cli::Global;
 use crate::screen::say;
@@ -21,6 +21,9 @@ pub struct Sandbox {
     /// Misbehave as real servers have; may be given several times
     #[arg(long = "quirk", value_name = "NAME", long_help = quirks())]
     quirks: Vec<Quirk>,
+    /// Lack an optional part of Business Central; may be given several times
+    #[arg(long, value_name = "PART", long_help = parts())]
+    without: Vec<Optional>,
     /// Demand sign-in, with `sandbox` as both user or client id and secret
     #[arg(long)]
     sign_in: bool,
@@ -31,13 +34,18 @@ fn quirks() -> String {
     format!("Misbehave as real servers have; may be given several times:{}", quirks.concat())
 }
 
+fn parts() -> String {
+    let parts = Optional::ALL.map(Optional::name).join(", ");
+    format!("Lack an optional part of Business Central; may be given several times: {parts}")
+}
+
 pub async fn serve(
     global: &Global,
-    Sandbox { listen, scale, quirks, sign_in }: Sandbox,
+    Sandbox { listen, scale, quirks, without, sign_in }: Sandbox,
 ) -> Result<()> {
     let sign_in = sign_in.then(|| Credentials { id: "sandbox".into(), secret: "sandbox".into() });
-    let options =
-        sandbox::Options { folder: Some(global.folder()?.join("sandbox")), scale, quirks, sign_in };
+    let folder = Some(global.folder()?.join("sandbox"));
+    let options = sandbox::Options { folder, scale, quirks, without, sign_in };
     let server = sandbox::Sandbox::open(options)?
         .serve(listen)
         .await
