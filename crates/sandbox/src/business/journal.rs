@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
-use super::ledger::{self, PURCHASES, SALES, Side, Voucher, check_direct_posting, exchange_rate};
+use super::ledger::{PURCHASES, SALES, Voucher, check_direct_posting, exchange_rate};
 use super::master::keep_used_number;
-use super::{Edit, Series, existing, remove_with_children, times};
+use super::{Edit, Series, dimension, existing, remove_with_children, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
 use crate::schema::Set;
@@ -151,6 +151,8 @@ pub(super) struct Money {
     currency: String,
     amount: Decimal,
     pub local: Decimal,
+    /// The part of `local` that is VAT.
+    vat: Decimal,
 }
 
 impl Money {
@@ -167,11 +169,12 @@ impl Money {
             source.unwrap_or_else(|| company.information()).text("currencyCode").to_owned();
         let amount = line.decimal("amount");
         let local = times(amount, exchange_rate(company, &currency, line.date("postingDate"))?)?;
-        Ok(Self { currency, amount, local })
+        Ok(Self { currency, amount, local, vat: Decimal::ZERO })
     }
 
     pub fn negated(&self) -> Self {
-        Self { currency: self.currency.clone(), amount: -self.amount, local: -self.local }
+        let currency = self.currency.clone();
+        Self { currency, amount: -self.amount, local: -self.local, vat: -self.vat }
     }
 }
 
@@ -204,16 +207,17 @@ pub fn post(company: &mut Company, batch: &Row) -> Outcome {
         );
     }
     for line in &lines {
-        let voucher = voucher(line, line.text("documentType"));
+        let mut voucher = voucher(company, line, line.text("documentType"));
         let accounts = accounts(company, line)?;
         let money = Money::of(company, line, accounts.iter().flatten())?;
         let opposite = money.negated();
-        for (account, mut money) in accounts.iter().zip([money, opposite]) {
-            let Some(account) = account else { continue };
+        for (at, mut money) in [money, opposite].into_iter().enumerate() {
+            let Some(account) = &accounts[at] else { continue };
+            voucher.balancing.clone_from(&accounts[1 - at]);
             if !vat_group(batch, account).is_empty() {
-                money.local -= post_vat(company, &voucher, account, money.local)?;
+                money.vat = post_vat(company, &voucher, account, money.local)?;
             }
-            post_to(company, &voucher, line, account, &money)?;
+            post_to(company, &voucher, account, &money)?;
         }
         remove_with_children(company, line)?;
     }
@@ -252,52 +256,33 @@ pub(super) fn check_filled(line: &Row, field: &str) -> Outcome {
     Ok(())
 }
 
-pub(super) fn voucher(line: &Row, kind: &str) -> Voucher {
-    Voucher::new(
-        line.date("postingDate"),
-        kind,
-        line.text("documentNumber"),
-        line.text("description"),
-    )
+pub(super) fn voucher(company: &Company, line: &Row, kind: &str) -> Voucher {
+    let (date, number) = (line.date("postingDate"), line.text("documentNumber"));
+    Voucher {
+        external_number: line.text("externalDocumentNumber").to_owned(),
+        dimensions: dimension::values_of(company, line),
+        ..Voucher::new(date, kind, number, line.text("description"))
+    }
 }
 
 /// Gives the entry that it makes on a customer's or a vendor's account.
 pub(super) fn post_to(
     company: &mut Company,
     voucher: &Voucher,
-    line: &Row,
     account: &Row,
     money: &Money,
 ) -> Outcome<Option<Row>> {
     check_usable(account)?;
-    if *account.set == ACCOUNTS || *account.set == BANK_ACCOUNTS {
-        let number =
-            account.text(if *account.set == ACCOUNTS { "number" } else { "ledgerAccount" });
-        return voucher.entry(company, number, money.local, &[line]).map(|()| None);
+    if *account.set == ACCOUNTS {
+        let amounts = [money.local - money.vat, money.vat];
+        return voucher.taxed_entry(company, account.text("number"), amounts, &[]).map(|()| None);
     }
-    let details = values! {
-        currencyCode: money.currency.as_str(),
-        externalDocumentNumber: line.text("externalDocumentNumber"),
-    };
+    if *account.set == BANK_ACCOUNTS {
+        let voucher = Voucher { party: Some(account.clone()), ..voucher.clone() };
+        return voucher
+            .entry(company, account.text("ledgerAccount"), money.local, &[])
+            .map(|()| None);
+    }
+    let details = values! { currencyCode: money.currency.as_str() };
     voucher.party_entry(company, account, [money.amount, money.local], details).map(Some)
-}
-
-/// Posts a payment, negative when it is received, in the currency of the invoice that it applies
-/// to, or else of the party.
-pub fn pay(
-    company: &mut Company,
-    voucher: &Voucher,
-    party: &Row,
-    bank: &str,
-    amount: Decimal,
-    invoice: Option<Row>,
-) -> Outcome {
-    let currency = invoice.as_ref().unwrap_or(party).text("currencyCode");
-    let local = times(amount, exchange_rate(company, currency, voucher.date)?)?;
-    voucher.entry(company, bank, -local, &[])?;
-    let details = values! { currencyCode: currency };
-    let payment = voucher.party_entry(company, party, [amount, local], details)?;
-    invoice.map_or(Ok(()), |invoice| {
-        ledger::apply(company, Side::of_party(party.set), voucher, [invoice, payment])
-    })
 }

@@ -15,7 +15,7 @@ use crate::schema::finance::{
     ACCOUNTS, CUSTOMER_ENTRIES, ITEM_ENTRIES, LEDGER_ENTRIES, VENDOR_ENTRIES,
 };
 use crate::schema::ledgers::{CUSTOMER_DETAILS, VENDOR_DETAILS};
-use crate::schema::master::{CUSTOMERS, EXCHANGE_RATES, VENDORS};
+use crate::schema::master::{BANK_ACCOUNTS, CUSTOMERS, EXCHANGE_RATES, VENDORS};
 
 /// The posting setup.
 pub mod accounts {
@@ -124,8 +124,10 @@ pub struct Voucher {
     pub number: String,
     pub description: String,
     pub source: &'static str,
-    /// The customer or vendor whose document it is.
+    /// The customer, vendor or bank account that its entries name as their source.
     pub party: Option<Row>,
+    /// The account on the other side of a journal line.
+    pub balancing: Option<Row>,
     /// The other party's number for it.
     pub external_number: String,
     /// Dimension values, for entries that have none of their own in that dimension.
@@ -142,6 +144,7 @@ impl Voucher {
             description: description.chars().take(100).collect(),
             source: sources::GENERAL_JOURNAL,
             party: None,
+            balancing: None,
             external_number: String::new(),
             dimensions: Vec::new(),
         }
@@ -213,7 +216,7 @@ impl Voucher {
             vatAmount: tax,
         });
         if let Some(party) = &self.party {
-            entry.set("sourceType", Side::of_party(party.set).name);
+            entry.set("sourceType", account_type(party));
             entry.set("sourceNumber", party.text("number"));
         }
         let own = dimensions_of.iter().flat_map(|source| dimension::values_of(company, source));
@@ -240,7 +243,7 @@ impl Voucher {
         let side = Side::of_party(party.set);
         let voucher = Self { party: Some(party.clone()), ..self.clone() };
         voucher.entry(company, side.control_account, local, &[])?;
-        let entry = self.start(company, side.entries).with(values! {
+        let mut entry = self.start(company, side.entries).with(values! {
             partyNumber: party.text("number"),
             documentType: self.kind.as_str(),
             externalDocumentNumber: self.external_number.as_str(),
@@ -248,10 +251,22 @@ impl Voucher {
             dueDate: self.date,
             currencyCode: party.text("currencyCode"),
         });
+        if let Some(account) = &self.balancing {
+            entry.set("balancingAccountType", account_type(account));
+            entry.set("balancingAccountNumber", account.text("number"));
+        }
         let entry = dimension::stamp(company, entry.with(details), &self.dimensions);
         let amounts = [amount, local];
         Ok(Detail { voucher: self, kind: "Initial Entry", amounts, applying: 0 }
             .add_to(company, entry))
+    }
+}
+
+fn account_type(account: &Row) -> &'static str {
+    match account.set {
+        set if *set == ACCOUNTS => "G/L Account",
+        set if *set == BANK_ACCOUNTS => "Bank Account",
+        set => Side::of_party(set).name,
     }
 }
 

@@ -111,10 +111,11 @@ impl Payments {
             }
             let party = existing(company, self.side.party, line.text(self.party[1]))?;
             let entries = self.entries_paid(company, line, &party)?;
-            let voucher = voucher(line, "Payment");
+            let mut voucher = voucher(company, line, "Payment").from(self.side.payment_source);
+            voucher.balancing = Some(bank.clone());
             let money = Money::of(company, line, [&party, &bank])?;
-            post_to(company, &voucher, line, &bank, &money.negated())?;
-            let payment = post_to(company, &voucher, line, &party, &money)?;
+            post_to(company, &voucher, &bank, &money.negated())?;
+            let payment = post_to(company, &voucher, &party, &money)?;
             for entry in entries {
                 // Each application leaves less of the payment for the next.
                 if let Some(payment) = payment.as_ref().and_then(|it| company.get(it.id)) {

@@ -28,7 +28,12 @@ pub fn post(company: &mut Company, document: &Document, mut header: Row) -> Outc
     let reference = external_number(company, document, &header, &party)?;
 
     let number = series.next(company, document.header);
-    let description = format!("{} {number}, {}", document.kind, party.text("displayName"));
+    // Business Central describes entries by the number of what was posted, and names nobody.
+    let description = if is_from_order(&header) {
+        format!("Order {}", header.text("orderNumber"))
+    } else {
+        format!("{} {}", document.kind, header.text("number"))
+    };
     let voucher = Voucher::new(header.date("postingDate"), document.kind, number, &description)
         .of_document(company, &header, &party, &reference);
     let credit = document.kind == "Credit Memo";

@@ -225,3 +225,23 @@ pub const ACCOUNTS: [(&str, &[Account]); 6] = [
         ],
     ),
 ];
+
+/// The accounts that give the chart its shape: a number, a name, a type, a category and a range.
+pub const OUTLINE: [(&str, &str, &str, &str, &str); 16] = [
+    ("0900", "Balance Sheet", "Heading", "", ""),
+    ("0990", "Assets", "Begin-Total", "Assets", ""),
+    ("1990", "Total Assets", "End-Total", "Assets", "0990..1990"),
+    ("1995", "Liabilities", "Begin-Total", "Liabilities", ""),
+    ("2990", "Total Liabilities", "End-Total", "Liabilities", "1995..2990"),
+    ("2995", "Equity", "Begin-Total", "Equity", ""),
+    ("3990", "Total Equity", "End-Total", "Equity", "2995..3990"),
+    ("3994", "Income Statement", "Heading", "", ""),
+    ("3995", "Income", "Begin-Total", "Income", ""),
+    ("4990", "Total Income", "End-Total", "Income", "3995..4990"),
+    ("4995", "Cost of Sales", "Begin-Total", "Cost of Goods Sold", ""),
+    ("5990", "Total Cost of Sales", "End-Total", "Cost of Goods Sold", "4995..5990"),
+    ("5992", "Gross Profit", "Total", "", "3995..5990"),
+    ("5995", "Expenses", "Begin-Total", "Expense", ""),
+    ("7990", "Total Expenses", "End-Total", "Expense", "5995..7990"),
+    ("8990", "Net Income", "Total", "", "3995..7990"),
+];

@@ -7,18 +7,18 @@ use fastrand::Rng;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::{HISTORY_DAYS, Profile, catalogue, set_clock};
+use super::{HISTORY_DAYS, Profile, bookkeeping, catalogue, set_clock};
 use crate::business::document::{
     CREDIT_MEMO, Document, INVOICE, ORDER, PURCHASE_INVOICE, PURCHASE_ORDER, QUOTE,
 };
 use crate::business::ledger::{self, Voucher, accounts};
 use crate::business::master::{calculate_balance, is_stocked};
-use crate::business::{Series, add_days, flow, insert, journal, modify, stored, times};
+use crate::business::{add_days, flow, insert, modify, stored, times};
 use crate::data::{Company, Row, Values, values};
 use crate::fault::Outcome;
 use crate::schema::Set;
 use crate::schema::extension::{CONTRACT_LINES, CONTRACTS};
-use crate::schema::finance::{JOURNAL_LINES, JOURNALS};
+use crate::schema::finance::JOURNAL_LINES;
 use crate::schema::master::{CUSTOMERS, ITEMS, VENDORS};
 
 /// Customers by position.
@@ -44,6 +44,7 @@ pub(super) fn play(company: &mut Company, profile: &Profile, first_day: Date) ->
     for day in 0..=HISTORY_DAYS {
         set_clock(history.company, add_days(first_day, day));
         history.days_left = HISTORY_DAYS - day;
+        bookkeeping::post_day(history.company, history.days_left, profile.busy.into())?;
         history.trade(profile.busy)?;
         history.incidents()?;
     }
@@ -65,12 +66,6 @@ struct History<'a> {
 }
 
 impl History<'_> {
-    fn book(&mut self, text: &str, debit: &str, credit: &str, amount: Decimal) -> Outcome {
-        let number = Series("G", 10_001, 1).next(self.company, &JOURNALS);
-        let voucher = Voucher::new(self.company.today(), "", number, text);
-        ledger::transfer(self.company, &voucher, debit, credit, amount)
-    }
-
     fn open_books(&mut self) -> Outcome {
         let voucher = Voucher::new(self.company.today(), "", "OPENING", "Opening stock");
         let mut worth = Decimal::ZERO;
@@ -83,9 +78,7 @@ impl History<'_> {
             voucher.item_entry(self.company, item, details);
             worth += cost;
         }
-        ledger::transfer(self.company, &voucher, accounts::INVENTORY, "3000", worth)?;
-        self.book("Opening balance", accounts::CHECKING, "3000", 150_000.into())?;
-        self.book("Opening balance", "1500", "2500", 48_000.into())
+        ledger::transfer(self.company, &voucher, accounts::INVENTORY, "3000", worth)
     }
 
     fn trade(&mut self, busy: u32) -> Outcome {
@@ -108,14 +101,26 @@ impl History<'_> {
         if self.days_left % 30 == 12 && !self.sold.is_empty() {
             self.restock()?;
         }
-        if self.company.today().day() == 1 {
-            let size = Decimal::from(busy);
-            self.book("Rent", "6200", accounts::CHECKING, size * Decimal::from(75))?;
-            self.book("Salaries", "6000", accounts::CHECKING, size * Decimal::from(290))?;
-            self.book("Depreciation", "6950", "1510", 800.into())?;
-        }
         let due = self.payments.remove(&self.days_left).unwrap_or_default();
-        due.iter().try_for_each(|invoice| self.pay(invoice, Decimal::ONE))
+        for invoice in due {
+            let invoices = self.paid_with(invoice);
+            self.pay(&invoices, Decimal::ONE)?;
+        }
+        Ok(())
+    }
+
+    /// On some days a customer settles with one payment what they would have paid later too.
+    fn paid_with(&mut self, invoice: Row) -> Vec<Row> {
+        let mut invoices = vec![invoice.clone()];
+        if self.days_left % 3 == 0 && invoice.set == INVOICE.header {
+            let is_theirs = |it: &mut Row| {
+                it.set == invoice.set && it.get("customerId") == invoice.get("customerId")
+            };
+            for later in self.payments.range_mut(0..).map(|(_, later)| later) {
+                invoices.extend(later.extract_if(.., is_theirs));
+            }
+        }
+        invoices
     }
 
     fn incidents(&mut self) -> Outcome {
@@ -136,7 +141,7 @@ impl History<'_> {
             44 => {
                 let invoice = self.sale(&INVOICE, 3)?;
                 let invoice = self.post(&invoice, None)?;
-                self.pay(&invoice, Decimal::new(5, 1))
+                self.pay(&[invoice], Decimal::new(5, 1))
             }
             // One bill, entered twice: its number was typed differently the second time.
             26 | 19 => {
@@ -241,8 +246,16 @@ impl History<'_> {
 
     fn sale(&mut self, document: &Document, customer: usize) -> Outcome<Row> {
         let reference = format!("PO-{}", self.random.u32(1_000..10_000));
-        let header =
-            self.header(document, customer, values! { externalDocumentNumber: reference })?;
+        let mut details = values! { externalDocumentNumber: reference };
+        // Now and then somebody forgets the dimensions.
+        if document.header == INVOICE.header && self.days_left % 11 != 0 {
+            let information = self.company.information();
+            let is_home = self.customers[customer].get("country") == information.get("country");
+            let area = if is_home { ["WEST", "EAST"][customer % 2] } else { "EXPORT" };
+            details
+                .extend(values! { shortcutDimension1Code: "SALES", shortcutDimension2Code: area });
+        }
+        let header = self.header(document, customer, details)?;
         for _ in 0..self.random.u32(1..=3) {
             // Most sales are of the first two product lines; a few add a service.
             let range = match self.random.u32(..10) {
@@ -298,18 +311,14 @@ impl History<'_> {
         Ok(posted)
     }
 
-    fn pay(&mut self, invoice: &Row, share: Decimal) -> Outcome {
-        let document = Document::of(invoice)?;
-        let party = document.payer(self.company, invoice)?;
+    /// Pays a share of each of one party's invoices.
+    fn pay(&mut self, invoices: &[Row], share: Decimal) -> Outcome {
+        let document = Document::of(&invoices[0])?;
+        let party = document.payer(self.company, &invoices[0])?;
+        let is_paid = |entry: &&Row| invoices.iter().any(|it| it.id == entry.guid("documentId"));
         let entries = self.company.indexed(document.side.entries, party.get("number"));
-        let entry = entries.filter(|entry| entry.guid("documentId") == invoice.id).last().cloned();
-        let amount =
-            times(invoice.decimal("totalAmountIncludingTax"), -share * document.side.sign)?;
-        let prefix = if document.is_sale() { "CR" } else { "VP" };
-        let number = Series(prefix, 10_001, 1).next(self.company, &JOURNALS);
-        let text = format!("Payment of {}, {}", invoice.text("number"), party.text("displayName"));
-        let voucher = Voucher::new(self.company.today(), "Payment", number, &text)
-            .from(document.side.payment_source);
-        journal::pay(self.company, &voucher, &party, accounts::CHECKING, amount, entry)
+        let entries: Vec<_> = entries.filter(is_paid).cloned().collect();
+        let total = invoices.iter().map(|it| it.decimal("totalAmountIncludingTax")).sum();
+        bookkeeping::pay(self.company, &party, times(total, share)?, &entries)
     }
 }

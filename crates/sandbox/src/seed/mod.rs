@@ -1,11 +1,13 @@
 //! The two fictional companies. Their records go through the same rules as a caller's.
 
+mod bookkeeping;
 mod catalogue;
 mod history;
 mod journals;
 mod paperwork;
 mod years;
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use jiff::civil::Date;
@@ -135,17 +137,25 @@ fn contact(address: &str, at: usize) -> Values {
 
 fn chart_of_accounts(company: &mut Company) {
     let controlled = [accounts::RECEIVABLES, accounts::INVENTORY, accounts::PAYABLES];
+    let mut chart = BTreeMap::new();
     for (category, members) in catalogue::ACCOUNTS {
         for &(number, name, subcategory) in members {
-            company.put(company.new_row(&ACCOUNTS).with(values! {
-                number: number,
-                displayName: name,
-                category: category,
-                subCategory: subcategory,
+            let values = values! {
+                displayName: name, category: category, subCategory: subcategory, indentation: 1,
                 directPosting: !controlled.contains(&number),
-                consolidationTranslationMethod: "Average Rate (Manual)",
-            }));
+            };
+            chart.insert(number, values);
         }
+    }
+    for (number, name, kind, category, range) in catalogue::OUTLINE {
+        let values =
+            values! { displayName: name, accountType: kind, category: category, totaling: range };
+        chart.insert(number, values);
+    }
+    for (number, values) in chart {
+        let shared =
+            values! { number: number, consolidationTranslationMethod: "Average Rate (Manual)" };
+        company.put(company.new_row(&ACCOUNTS).with(shared).with(values));
     }
 }
 
@@ -289,19 +299,67 @@ fn items(company: &mut Company) -> Outcome {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashMap;
+
     use jiff::civil::date;
 
-    use super::books;
-    use crate::schema::documents::INVOICES;
+    use super::*;
+    use crate::business::calendar;
+    use crate::business::ledger::{PURCHASES, SALES};
+    use crate::data::{Moment, Row};
+    use crate::schema::finance::LEDGER_ENTRIES;
+
+    fn signed(entry: &Row) -> Decimal {
+        entry.decimal("debitAmount") - entry.decimal("creditAmount")
+    }
+
+    fn assert_right(company: &Company, today: Date) {
+        let entries = || company.rows(&LEDGER_ENTRIES);
+        assert!(entries().all(|entry| entry.date("postingDate") <= today));
+        for day in [add_days(today, -28), today, add_days(today, 365)] {
+            calendar::check_posting_date(company, day).unwrap();
+        }
+
+        let ends: Vec<_> = calendar::closed_year_ends(company).collect();
+        assert!((1..=366).contains(&(today - ends[ends.len() - 1]).get_days()));
+        for end in ends {
+            let mut left = HashMap::<_, Decimal>::new();
+            for entry in entries().filter(|entry| entry.moment() <= Moment::closing(end)) {
+                *left.entry(entry.text("accountNumber")).or_default() += signed(entry);
+            }
+            assert_eq!(left.values().sum::<Decimal>(), Decimal::ZERO);
+            assert!(left.iter().all(|(account, sum)| *account < "4000" || sum.is_zero()));
+        }
+
+        for side in [&SALES, &PURCHASES] {
+            let mut gaps = HashMap::<_, Decimal>::new();
+            for entry in company.indexed(&LEDGER_ENTRIES, &side.control_account.into()) {
+                *gaps.entry(entry.date("postingDate")).or_default() += signed(entry);
+            }
+            for row in company.rows(side.details) {
+                *gaps.entry(row.date("postingDate")).or_default() -= row.decimal("amountLocal");
+            }
+            assert!(gaps.values().all(Decimal::is_zero));
+        }
+    }
 
     #[test]
-    fn invoices_are_the_same_whichever_day_the_books_are_made() {
+    fn the_books_are_right_and_their_invoices_the_same_whichever_day_they_are_made() {
         let invoices = |today| {
             let books = books(today).unwrap();
-            let rows = books.companies.iter().flat_map(|company| company.rows(&INVOICES));
-            let fields = ["number", "status", "totalAmountIncludingTax", "remainingAmount"];
-            rows.map(|row| fields.map(|field| row.get(field).clone())).collect::<Vec<_>>()
+            books.companies.iter().for_each(|company| assert_right(company, today));
+            let rows = books.companies.iter().flat_map(|company| {
+                company.rows(SALES.invoices).chain(company.rows(PURCHASES.invoices))
+            });
+            let fields = ["number", "status", "totalAmountIncludingTax"];
+            let shown = rows.map(|row| fields.map(|field| row.get(field).clone()));
+            let entries = books.companies.iter().flat_map(|company| company.rows(SALES.entries));
+            let remaining = entries.map(|entry| entry.decimal("remainingLocal"));
+            (shown.collect::<Vec<_>>(), remaining.collect::<Vec<_>>())
         };
-        assert_eq!(invoices(date(2027, 1, 2)), invoices(date(2028, 2, 29)));
+        let first = invoices(date(2027, 1, 1));
+        for day in [(2028, 2, 29), (2027, 3, 1), (2027, 6, 30), (2027, 7, 1), (2028, 12, 31)] {
+            assert!(invoices(date(day.0, day.1, day.2)) == first, "{day:?}");
+        }
     }
 }

@@ -1,18 +1,16 @@
 //! Posting, and the books that follow from it.
 
 use countersign_sandbox::Options;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 
-use crate::client::{Answer, Client, amount, days_ago, path, show, text, total};
+use crate::client::{Answer, Client, amount, path, show, text, total};
 
 /// Debits equal credits, and each control account equals the ledger that it controls.
 pub async fn assert_balanced(client: &Client) {
     let entries = client.rows("generalLedgerEntries?$select=debitAmount,creditAmount").await;
     assert_eq!(total(&entries, "debitAmount"), total(&entries, "creditAmount"));
-    let accounts = client.rows("accounts").await;
+    let accounts = client.rows("accounts?$filter=accountType eq 'Posting'").await;
     assert_eq!(total(&accounts, "netChange"), Decimal::ZERO);
     let net =
         |number| amount(&accounts.iter().find(|it| it["number"] == number).unwrap()["netChange"]);
@@ -252,100 +250,4 @@ async fn a_scaled_ledger_has_every_entry_once_and_balances() {
         client.get(&path("generalLedgerEntries", &retail[9])).await.ok()["id"],
         retail[9]["id"]
     );
-}
-
-/// A document, the field of its price and the action that posts it.
-const KINDS: [(&str, &str, &str); 5] = [
-    ("salesInvoice", "unitPrice", "post"),
-    ("salesCreditMemo", "unitPrice", "post"),
-    ("salesOrder", "unitPrice", "shipAndInvoice"),
-    ("purchaseInvoice", "unitCost", "post"),
-    ("purchaseOrder", "directUnitCost", "receiveAndInvoice"),
-];
-
-#[derive(Debug)]
-struct Random {
-    kind: usize,
-    party: usize,
-    /// The item or account, the quantity in quarters, the price in thousandths, and the discount.
-    lines: Vec<(&'static str, i64, i64, u8)>,
-    discount_cents: i64,
-    backdated: bool,
-    afterwards: u8,
-}
-
-fn random() -> impl Strategy<Value = Random> {
-    let object = prop::sample::select(&["1000", "1012", "1018", "1240", "4900", "6100"][..]);
-    let lines = prop::collection::vec((object, 1..40_i64, 5_000..900_000_i64, 0..30_u8), 1..5);
-    (0..KINDS.len(), 0..8_usize, lines, 0..80_i64, any::<bool>(), 0..4_u8).prop_map(
-        |(kind, party, lines, discount_cents, backdated, afterwards)| Random {
-            kind,
-            party,
-            lines,
-            discount_cents,
-            backdated,
-            afterwards,
-        },
-    )
-}
-
-async fn post_random(client: &Client, at: usize, document: &Random) {
-    let number = |digits, scale| Decimal::new(digits, scale).to_string().parse::<Value>().unwrap();
-    let (kind, price, action) = KINDS[document.kind];
-    let lines = document.lines.iter().map(|&(object, quarters, thousandths, percent)| {
-        json!({"lineType": if object < "2000" { "Item" } else { "Account" },
-               "lineObjectNumber": object, "quantity": number(quarters * 25, 2),
-               price: number(thousandths, 3), "discountPercent": percent})
-    });
-    let (role, prefix) =
-        if kind.starts_with("sales") { ("customer", 'C') } else { ("vendor", 'V') };
-    let mut body = json!({
-        format!("{role}Number"): format!("{prefix}100{}0", document.party),
-        format!("{kind}Lines"): lines.collect::<Value>(),
-        "discountAmount": number(document.discount_cents, 2),
-    });
-    if kind == "purchaseInvoice" {
-        body["vendorInvoiceNumber"] = format!("R{at}").into();
-    }
-    if document.backdated {
-        body["postingDate"] = days_ago(20).to_string().into();
-    }
-    let made = client.post(&format!("{kind}s"), body).await.ok();
-    let record = path(&format!("{kind}s"), &made);
-    client.act(&record, action).await.ok();
-    if kind != "salesInvoice" {
-        return;
-    }
-    if document.afterwards == 0 {
-        let payment = json!({"journalDisplayName": "GENERAL", "appliesToInvoiceId": made["id"],
-                             "amount": -33.33});
-        client.post("customerPayments", payment).await.ok();
-        post_receipts(client).await.ok();
-    }
-    if document.afterwards >= 2 {
-        client.act(&record, "cancel").await.ok();
-    }
-    if document.afterwards == 3 {
-        let memo =
-            client.one("salesCreditMemos", &format!("invoiceId eq {}", text(&made["id"]))).await;
-        client.act(&path("salesCreditMemos", &memo), "cancel").await.ok();
-    }
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 8, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 40,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn the_books_balance_after_any_documents(documents in prop::collection::vec(random(), 20..40)) {
-        tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let client = Client::new().await;
-            for (at, document) in documents.iter().enumerate() {
-                post_random(&client, at, document).await;
-            }
-            assert_balanced(&client).await;
-        });
-    }
 }

@@ -1,5 +1,7 @@
 //! Fiscal years, and the ledgers as the finance routes show them.
 
+use std::collections::BTreeSet;
+
 use countersign_sandbox::{Optional, Options, Quirk};
 use jiff::ToSpan;
 use jiff::civil::Date;
@@ -212,4 +214,59 @@ async fn a_past_aging_date_moves_the_periods_but_keeps_later_postings() {
     assert!(not_due > amount(&now["currentAmount"]));
     let range = format!("agedAccountsPayables?$filter=agedAsOfDate le {day}");
     assert_eq!(client.get(&range).await.status, 400);
+}
+
+#[tokio::test]
+async fn total_accounts_repeat_their_ranges_and_take_no_postings() {
+    let client = Client::with(Options { scale: 100, ..Options::default() }).await;
+    let net = async |filter| {
+        total(&client.rows(&format!("accounts?$filter={filter}")).await, "netChange")
+    };
+    let assets = net("category eq 'Assets' and accountType eq 'Posting'").await;
+    assert_eq!(net("accountType eq 'End_x002D_Total' and number eq '1990'").await, assets);
+    assert_eq!(net("category eq 'Assets'").await, assets + assets);
+    let result = net("number ge '4000' and accountType eq 'Posting'").await;
+    assert_eq!(net("displayName eq 'Net Income'").await, result);
+    assert_eq!(client.one("trialBalances", "number eq '0900'").await["totalDebit"], "");
+    let rent =
+        client.one(&client.finance("generalLedgerAccounts"), "accountNumber eq '6200'").await;
+    assert_eq!(show(&rent, "parentAccountNumber incomeBalance"), "5995|Income_x0020_Statement");
+    let line = json!({"journalDisplayName": "AGENT", "accountNumber": "7990", "amount": 1});
+    let refusal = client.post("journalLines", line).await;
+    assert!(refusal.message().starts_with("Account Type must be equal to 'Posting'"));
+}
+
+#[tokio::test]
+async fn the_ledgers_of_both_companies_are_untidy() {
+    let mut client = Client::new().await;
+    for company in client.companies().await {
+        client.company = company;
+        let open = client.rows(&client.finance("customerLedgerEntries?$filter=open eq true")).await;
+        let open: Vec<_> =
+            open.iter().map(|it| show(it, "customerNumber documentType amount")).collect();
+        for entry in ["C10190|Invoice|2340", "C10220|Payment|-500"] {
+            assert!(open.contains(&entry.into()), "{entry}");
+        }
+        assert_eq!(client.rows("salesInvoices?$filter=number eq 'OB*'").await.len(), 0);
+
+        let details = client.rows(&client.analytics("customerLedgerEntries")).await;
+        let settled = details.iter().filter(|it| {
+            it["dcleEntryType"] == "Application"
+                && it["cleEntryNo"] != it["dcleAppliedCustLedgerEntryNo"]
+        });
+        let payments: Vec<_> = settled.map(|it| &it["dcleDocumentNo"]).collect();
+        assert!(payments.windows(2).any(|pair| pair[0] == pair[1]), "no payment across invoices");
+        for kind in ["Realized_x0020_Gain", "Realized_x0020_Loss"] {
+            assert!(details.iter().any(|it| it["dcleEntryType"] == kind));
+        }
+
+        let entries = client.rows(&client.finance("generalLedgerEntries")).await;
+        let names = client.column("customers", "displayName").await;
+        let texts = || entries.iter().map(|it| it["description"].as_str().unwrap());
+        assert!(!texts().any(|text| names.iter().any(|name| text.contains(name))));
+        assert!(texts().any(|text| text == "Tax return"));
+        let sales = entries.iter().filter(|it| it["accountNumber"] == "4000");
+        let areas: BTreeSet<_> = sales.map(|it| show(it, "globalDimension2Code")).collect();
+        assert!(areas.len() > 2 && areas.contains(""), "{areas:?}");
+    }
 }

@@ -11,4 +11,5 @@ mod reading;
 mod restart;
 mod services;
 mod sign_in;
+mod ties;
 mod writing;
