@@ -43,9 +43,13 @@ impl StandardSet {
             let posts = (is_draft && action.starts_with("post")).then_some(Effect::PostsDocument);
             return posts.or((self.posts_batch == Some(action)).then_some(Effect::PostsJournal));
         };
-        let sharing = match self.name {
+        let sharing: &[_] = match self.name {
             "salesOrders" | "purchaseOrders" => &[("number", "orderNumber")],
             "salesInvoices" => &[("number", "invoiceNumber")],
+            "purchaseCreditMemos" => &[
+                ("vendorNumber", "vendorNumber"),
+                ("totalAmountExcludingTax", "totalAmountExcludingTax"),
+            ],
             _ => COPIED,
         };
         let source = match (self.name, action) {

@@ -8,6 +8,7 @@
 //! beliefs, no test could show a wrong one.
 
 pub mod conventions;
+pub mod documents;
 pub mod effects;
 pub mod prominent;
 pub mod references;

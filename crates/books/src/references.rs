@@ -4,6 +4,8 @@ use crate::Role;
 
 /// Its one record holds the local currency.
 pub const COMPANY_INFORMATION: &str = "companyInformation";
+/// Its one record holds the dates that are open for posting.
+pub const LEDGER_SETUP: &str = "generalLedgerSetup";
 pub const EXCHANGE_RATES: &str = "currencyExchangeRates";
 
 /// The two fields by either of which a record names one of `set`.
@@ -78,10 +80,15 @@ pub const SHARED_LINK: &str = "parentId";
 /// The fields by which a line names its document or its journal.
 pub const LINE_LINKS: [&str; 2] = ["documentId", "journalId"];
 
+/// A record's navigations to its files: its card's Attachments pane, which is where people look,
+/// and then its incoming documents. Master records have only the first, and journal lines the second.
+pub const ATTACHMENT_LISTS: [&str; 2] = ["documentAttachments", "attachments"];
+
 /// The `parentType` of an attachment to a record of this entity type, but for case and spaces.
 pub fn attachment_parent_type(entity_type: &str) -> &str {
     match entity_type {
         "journalLine" | "generalLedgerEntry" => "journal",
+        "project" => "job",
         document => document,
     }
 }

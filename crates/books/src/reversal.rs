@@ -18,10 +18,11 @@ pub enum Reversal {
 
 /// Whether BC fills this field of API v2.0 from another, and yet takes a value for it. `$metadata`
 /// does not tell these from the read-only ones, such as a document's bill-to address. The ship-to
-/// address is left out, since sending it clears the document's ship-to code.
+/// address is left out, since sending it clears the document's ship-to code. So is a line's
+/// tax code, which under VAT is not shown as it is taken.
 pub fn can_be_typed_over(field: &str) -> bool {
     const FIELDS: &str = "description description2 unitOfMeasureCode itemVariantId locationId \
-        unitPrice unitCost directUnitCost discountPercent taxCode shipQuantity receiveQuantity \
+        unitPrice unitCost directUnitCost discountPercent shipQuantity receiveQuantity \
         invoiceQuantity billToCustomerNumber payToVendorNumber currencyCode paymentTermsId \
         shipmentMethodId salesperson purchaser postingDate dueDate shortcutDimension1Code \
         shortcutDimension2Code phoneNumber email city state country postalCode";

@@ -41,8 +41,10 @@ roles! {
     Party = ["customerNumber", "vendorNumber", "Sell-to Customer No.", "Buy-from Vendor No."],
     /// Who sent a bill, by number or by id.
     Vendor = ["vendorNumber", "vendorId", "Buy-from Vendor No."],
-    /// The number that the vendor gave a bill.
-    VendorInvoiceNumber = ["vendorInvoiceNumber", "Vendor Invoice No."],
+    /// The number that the vendor gave a bill or a credit memo.
+    VendorInvoiceNumber = [
+        "vendorInvoiceNumber", "vendorCreditMemoNumber", "Vendor Invoice No.", "Vendor Cr. Memo No."
+    ],
     /// A header's discount on all its lines.
     InvoiceDiscount = ["discountAmount"],
     TotalIncludingTax = ["totalAmountIncludingTax"],
@@ -62,6 +64,18 @@ roles! {
     DiscountPercent = ["discountPercent", "Line Discount Percent"],
     DiscountAmount = ["discountAmount", "Line Discount Amount"],
     AmountExcludingTax = ["amountExcludingTax"],
+    ItemId = ["itemId"],
+    AccountId = ["accountId"],
+    ReceivedQuantity = ["receivedQuantity"],
+    InvoicedQuantity = ["invoicedQuantity"],
+    TaxCode = ["taxCode"],
+    /// The tax code that an item gives its lines under sales tax.
+    TaxGroupCode = ["taxGroupCode"],
+    TaxType = ["taxType"],
+
+    PostingDate = ["postingDate"],
+    AllowPostingFrom = ["allowPostingFrom"],
+    AllowPostingTo = ["allowPostingTo"],
 
     AccountType = ["accountType"],
     AccountNumber = ["accountNumber"],

@@ -93,6 +93,7 @@ pub static SETS: &[StandardSet] = &[
         page: Some(Document(52)),
         posted: Posted::ByStatus("Purch. Cr. Memo Hdr."),
         date_field: Some("creditMemoDate"),
+        makes: &[("cancel", "purchaseInvoices")],
         notes: Some(DRAFTS_AND_POSTED),
         ..writable("purchaseCreditMemos", Page(30083), 38)
     },

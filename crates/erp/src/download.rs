@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use countersign_config::ReportFormat;
-use countersign_odata::{Filter, Record};
-use countersign_policy::{Document, Link, Object, Parent, Part, Report};
+use countersign_policy::{Document, Part, Report};
 use countersign_table::unknown;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::connection::{Call, Class, Connection};
-use crate::{Cause, companion, path, read, task};
+use crate::files::{CONTENT, Files, file_name};
+use crate::{Cause, companion, path, task};
 
 const LARGEST_MEBIBYTES: usize = 48;
 
@@ -58,27 +58,20 @@ async fn attachment(
     Document { user, object, record, .. }: &Document,
     name: &str,
 ) -> Result<String, Cause> {
-    let missing = |names: &[String]| {
-        Cause::Impossible(unknown("attachment", name, names.iter().map(String::as_str)))
-    };
-    let navigation = object.set.navigation("attachments").ok_or_else(|| missing(&[]))?;
-    let attachments = object.sibling(&navigation.target).ok_or_else(|| missing(&[]))?;
-    let fields = navigation
-        .links
-        .iter()
-        .filter_map(|(from, own)| object.set.position(from).zip(attachments.set.position(own)));
-    let link = Link { navigation: Some(navigation.name.clone()), fields: fields.collect() };
-    let parent = Parent { object: object.clone(), record: record.clone(), link };
-    let all = read::matching(connection, user, &attachments, Some(&parent), Filter::ALWAYS).await?;
-    let names: Vec<String> =
-        all.iter().map(|it| file_name(&attachments, it).unwrap_or_default()).collect();
-    let at = names.iter().position(|it| it == name).ok_or_else(|| missing(&names))?;
-    Ok(path::record(&attachments, None, &all[at]) + "/attachmentContent")
-}
-
-fn file_name(object: &Object, record: &Record) -> Option<String> {
-    let name = &record.values[object.set.position("fileName")?];
-    (!name.is_blank()).then(|| name.to_string())
+    let mut names = Vec::new();
+    let mut failure = None;
+    for files in Vec::from_iter(Files::of(object, record)) {
+        // The connection's user may have the right to one list alone.
+        let listed = files.list(connection, user).await.map_err(|cause| failure = Some(cause));
+        for (own, entry) in listed.unwrap_or_default() {
+            if own == name {
+                return Ok(path::record(&files.object, None, &entry) + CONTENT);
+            }
+            names.push(own);
+        }
+    }
+    let names = names.iter().map(String::as_str);
+    Err(failure.unwrap_or_else(|| Cause::Impossible(unknown("attachment", name, names))))
 }
 
 pub async fn report(connection: &Connection, report: &Report) -> Result<Download, Cause> {

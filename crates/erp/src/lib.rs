@@ -9,6 +9,7 @@ mod connection;
 mod directory;
 mod download;
 mod error;
+mod files;
 mod mcp;
 mod path;
 mod probe;
@@ -24,8 +25,8 @@ use countersign_config::{self as config, Config, ToolType};
 use countersign_journal::{File, Outcome, WriteId};
 use countersign_odata::Record;
 use countersign_policy::{
-    Attachment, AttachmentPermit, BoundTool, Company, DocumentPermit, Object, ReportPermit, Scan,
-    ScanPermit, WritePermit,
+    Attachment, AttachmentPermit, BoundTool, Company, DocumentPermit, Object, ReportPermit,
+    RestorationPermit, Scan, ScanPermit, WritePermit,
 };
 use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
@@ -263,6 +264,13 @@ impl Erp {
         answer
             .map_err(on(&object.connection))
             .or_else(|it| if it.is_outage() { Err(it) } else { Ok(()) })
+    }
+
+    /// Compares the lines of a write that has been `found`, and puts back its approved prices.
+    pub async fn restore(&self, permit: RestorationPermit, found: &mut Outcome, mask: Mask<'_>) {
+        if let Ok(connection) = self.connection(&permit.write.tool.object.connection) {
+            write::restore_late(connection, &permit, found, mask).await;
+        }
     }
 
     /// Attaches those of `files` that the record lacks, and adds to `outcome` what became of each.

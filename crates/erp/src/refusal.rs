@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use countersign_books::documents::total_check;
 use serde::Deserialize;
 
 const LONGEST_MESSAGE: usize = 2_000;
@@ -129,6 +130,7 @@ impl Refusal {
         Some(match self.status {
             200 => "The reply broke off with this error, so none of it was used. Try again.",
             300..=399 => "Check that the connection's `url` is the server's final address.",
+            400 if self.message.contains(total_check::CAPTION) => total_check::ADVICE,
             401 => {
                 "Check the connection's `auth`, and that its app or user is enabled in Business \
                  Central."

@@ -22,6 +22,9 @@ pub struct Outcome {
     pub stored: Vec<Stored>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub differences: Vec<Difference>,
+    /// Prices that BC replaced, and that a further request then set to those approved.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restored: Vec<Difference>,
     /// BC's own words, unmasked, for the audit trail.
     #[serde(default, skip_serializing_if = "is_default")]
     pub detail: Option<String>,
@@ -68,6 +71,7 @@ impl Outcome {
             table: None,
             stored: Vec::new(),
             differences: Vec::new(),
+            restored: Vec::new(),
             detail: None,
             document: None,
             refusal: None,
@@ -83,6 +87,12 @@ impl Outcome {
     pub fn in_place_of(self, unknown: &Self) -> Self {
         let Self { detail, refusal, notes, .. } = unknown;
         Self { detail: detail.clone(), refusal: refusal.clone(), notes: notes.clone(), ..self }
+    }
+
+    /// Whether a record that was found after its reply was lost may hold other prices than those
+    /// approved.
+    pub fn may_be_repriced(&self) -> bool {
+        !self.differences.is_empty() || self.remarks.contains(&Remark::LinesNotCompared)
     }
 
     /// The number of the record, or else of its header, if it may be shown.

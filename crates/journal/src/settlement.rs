@@ -19,15 +19,16 @@ pub struct Settlement {
 }
 
 impl WriteState {
-    /// A write is settled once. Its files are sent only after that is on disk, so the same finding
-    /// may come again to say what became of them.
+    /// A write is settled once. Its files and prices are sent only after that is on disk, so the
+    /// same finding may come again to say what became of them.
     pub(crate) fn settle(&mut self, mut settlement: Settlement) -> Result<(), Illegal> {
         let found = settlement.outcome.take();
         let in_doubt = |remark: &Remark| matches!(remark, Remark::PerhapsAttached { .. });
-        let tells_of_files = self.settlement.as_ref() == Some(&settlement)
+        let is_open = |it: &Outcome| it.may_be_repriced() || it.remarks.iter().any(in_doubt);
+        let tells_more = self.settlement.as_ref() == Some(&settlement)
             && found.is_some()
-            && self.outcome.as_ref().is_some_and(|it| it.remarks.iter().any(in_doubt));
-        ensure(self.status() == CallStatus::Unknown || tells_of_files, "no such unknown write")?;
+            && self.outcome.as_ref().is_some_and(is_open);
+        ensure(self.status() == CallStatus::Unknown || tells_more, "no such unknown write")?;
         ensure(settlement.happened || found.is_none(), "what did not happen has no outcome")?;
         self.outcome = found.map(|it| *it).or(self.outcome.take());
         self.settlement = Some(settlement);

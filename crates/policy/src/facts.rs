@@ -9,7 +9,7 @@ use countersign_odata::Record;
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
-use crate::{Scan, ScanPermit, Stop};
+use crate::{Scan, ScanPermit, Stop, Under};
 
 #[derive(Debug)]
 pub enum Question {
@@ -58,6 +58,14 @@ struct Found {
 /// A number's letters and digits: `inv 7` and `INV-7` are the same bill.
 pub(crate) fn bare(number: &Value) -> String {
     plain(number.as_text().unwrap_or_default()).collect()
+}
+
+fn key_of(scan: &Scan) -> String {
+    let own = format!("{}?{}", scan.object.identity(), scan.filter.print(scan.object.fields()));
+    match &scan.under {
+        Some(Under::Each { parents, .. }) => format!("{own} under {}", key_of(parents)),
+        Some(Under::Record(_)) | None => own,
+    }
 }
 
 impl Facts {
@@ -130,7 +138,7 @@ impl Facts {
     }
 
     fn found(&self, scan: Scan) -> Result<&Found, Stop> {
-        let key = format!("{}?{}", scan.object.identity(), scan.filter.print(scan.object.fields()));
+        let key = key_of(&scan);
         match self.records.get(&key) {
             Some(Answer::Records(found)) => Ok(found),
             Some(Answer::Refused(cause)) => Err(Stop::Unavailable(cause.clone())),

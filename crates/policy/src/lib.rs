@@ -14,6 +14,7 @@ mod mask;
 mod mcp;
 mod object;
 mod permit;
+mod pricing;
 mod read;
 mod rights;
 mod standard;
@@ -28,7 +29,8 @@ pub use mcp::{McpTool, McpTools, check_numbers};
 pub use object::{Address, Company, Link, Object};
 pub use permit::{
     Attachment, AttachmentPermit, Document, DocumentPermit, NewRecord, Parent, Part, Report,
-    ReportPermit, Request, Scan, ScanPermit, Under, Write, WritePermit,
+    ReportPermit, Request, Restoration, RestorationPermit, Scan, ScanPermit, Under, Write,
+    WritePermit,
 };
 pub use read::{Baseline, Lookup, Made, Reading, RowLimits, Trace};
 pub use rights::{Policy, smallest_permission_set};

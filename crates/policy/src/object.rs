@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use countersign_books::references::ATTACHMENT_LISTS;
 use countersign_books::{Role, StandardSet};
 use countersign_journal::Values;
-use countersign_odata::{EntitySet, Field, Filter, Metadata};
+use countersign_odata::{EntitySet, Field, Filter, Metadata, Navigation, Record};
 use countersign_table::Value;
 
 use crate::McpTools;
@@ -161,6 +162,34 @@ impl Object {
     /// Every field of `record` that was read, in the journal's form.
     pub fn known_values(&self, record: &[Value]) -> Values {
         self.values(record.iter().enumerate().filter(|(_, value)| **value != Value::Null))
+    }
+
+    /// The journal's form, read back. `None` if the object no longer has one of the fields, or not
+    /// as that type.
+    pub fn typed(&self, values: &Values) -> Option<Vec<(usize, Value)>> {
+        let typed = |(name, text): (&String, &String)| {
+            let at = self.set.position(name)?;
+            Some((at, Value::parse(self.fields()[at].kind, text).ok()?))
+        };
+        values.iter().map(typed).collect()
+    }
+
+    /// A record with those values, and `Null` in its other fields.
+    pub fn record_of(&self, values: &Values) -> Option<Record> {
+        let mut record = vec![Value::Null; self.fields().len()];
+        for (at, value) in self.typed(values)? {
+            record[at] = value;
+        }
+        Some(Record { values: record, ..Record::default() })
+    }
+
+    /// The navigations to a record's files. New ones go into the first.
+    pub fn attachment_lists(&self) -> impl Iterator<Item = &Navigation> {
+        ATTACHMENT_LISTS.iter().filter_map(|name| self.set.navigation(name))
+    }
+
+    pub(crate) fn has_attachments(&self) -> bool {
+        self.attachment_lists().next().is_some()
     }
 
     fn values<'a>(&self, values: impl Iterator<Item = (usize, &'a Value)>) -> Values {

@@ -29,6 +29,7 @@ macro_rules! permit {
 permit!(ScanPermit(Scan));
 permit!(WritePermit(Write));
 permit!(AttachmentPermit(Attachment));
+permit!(RestorationPermit(Restoration));
 permit!(DocumentPermit(Document));
 permit!(ReportPermit(Report));
 
@@ -102,6 +103,16 @@ pub struct Attachment {
     pub record: Record,
 }
 
+/// A write whose reply was lost, and the record that it has been found to have made or changed. The
+/// write is not sent again: only its prices may be.
+#[derive(Debug)]
+pub struct Restoration {
+    pub write: Write,
+    pub record: Record,
+    /// Otherwise its prices are only compared.
+    pub may_send: bool,
+}
+
 /// Values are by field position, in metadata order.
 #[derive(Debug, Clone)]
 pub enum Request {
@@ -162,7 +173,7 @@ pub struct Document {
 pub enum Part {
     /// Behind the record's `pdfDocument`.
     Pdf,
-    /// The one of the record's `attachments` that has this file name.
+    /// The one of the record's attached files that has this file name.
     Attachment(String),
     /// The record's own stream property of this name.
     Stream(String),

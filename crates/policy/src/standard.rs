@@ -1,6 +1,6 @@
 //! What the table of standard sets says about an object, which holds only on Microsoft's API v2.0.
 
-use countersign_books::{Role, conventions};
+use countersign_books::{Role, conventions, documents};
 use countersign_odata::Filter;
 
 use crate::Object;
@@ -16,9 +16,10 @@ pub(crate) fn without_total(object: &Object) -> Option<Filter> {
     Some(Filter::Not(Box::new(Filter::equals(party, "".into()))))
 }
 
-/// Whether BC works the field out and refuses a value for it.
+/// Whether BC fills the field itself and refuses a value for it.
 pub(crate) fn is_derived(object: &Object, field: &str) -> bool {
     object.is_standard() && conventions::is_derived(&object.set, field)
+        || object.standard().is_some_and(|set| documents::is_read_only(set, field))
 }
 
 /// The set that an action inserts a record into.

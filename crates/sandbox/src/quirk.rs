@@ -47,7 +47,9 @@ impl Quirk {
             Self::Throttling => "The next request, and every third after it, gets 429",
             Self::IgnoredFilters => "$filter is accepted and ignored, but for the parent of lines",
             Self::SmallPages => "Pages hold 7 rows instead of 20,000",
-            Self::FieldReset => "A price or cost sent with a line's item comes back as the item's",
+            Self::FieldReset => {
+                "A line's price or cost is ignored, unless sent with lineType Account"
+            }
             Self::LostReply => "Every write is committed, then its connection is dropped",
             Self::RevokedTokens => "An access token is refused after three requests",
             Self::AnalyticsDates => "The analytics route leaves out entries over 365 days old",

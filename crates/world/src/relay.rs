@@ -26,9 +26,13 @@ pub enum Fault {
     LostReply,
     /// The same for one write, after which nothing is answered but by the gateway.
     LostReplyThenDown,
+    /// Writes land, and are never answered.
+    SilentReply,
     Down,
     /// This many more writes land, and then it is down.
     DownAfter(usize),
+    /// Requests whose path holds this are refused, as for want of a permission.
+    Withheld(&'static str),
     /// Nothing is ever answered.
     Silent,
 }
@@ -63,11 +67,18 @@ impl Relay {
         match fault {
             Fault::Silent => std::future::pending().await,
             Fault::Down => gateway(),
-            Fault::None => self.pass_on(request).await,
+            Fault::Withheld(set) if request.uri().path().contains(set) => {
+                StatusCode::FORBIDDEN.into_response()
+            }
+            Fault::None | Fault::Withheld(_) => self.pass_on(request).await,
             _ if request.method() == Method::GET => self.pass_on(request).await,
             Fault::Dropped => gateway(),
             Fault::Throttled => {
                 (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]).into_response()
+            }
+            Fault::SilentReply => {
+                self.pass_on(request).await;
+                std::future::pending().await
             }
             Fault::DownAfter(0) => {
                 self.set(Fault::Down);

@@ -11,9 +11,15 @@ permission_sets:
       agedAccountsPayables: R
       purchaseOrders: R
       purchaseOrderLines: R
+      purchaseReceipts: R
+      purchaseReceiptLines: R
+      taxGroups: R
       purchaseInvoices: RIMD
       purchaseInvoices.post: X
       purchaseInvoiceLines: RIMD
+      purchaseCreditMemos: RID
+      purchaseCreditMemos.post: X
+      purchaseCreditMemoLines: RI
       attachments: RI
 
 users:

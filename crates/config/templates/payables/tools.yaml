@@ -3,7 +3,7 @@
 
 tool_configurations:
   payables:
-    description: Enter vendors' invoices, compare them with orders and post them
+    description: Enter vendors' invoices and credit memos, compare them with orders and post them
     allow_write_operations: true    # the master switch: set it to false to stop every write
     tools:
       vendors:
@@ -14,6 +14,10 @@ tool_configurations:
       agedAccountsPayables:
       purchaseOrders:
       purchaseOrderLines: {parent: purchaseOrders}
+      purchaseReceipts:
+      purchaseReceiptLines: {parent: purchaseReceipts}
+      taxGroups:
+        usage: Codes for a line's taxCode
       purchaseInvoices:
         allow_create: on-confirmation
         allow_modify: on-confirmation
@@ -22,6 +26,7 @@ tool_configurations:
         field_rules:
           vendorInvoiceNumber: {mandatory: true}   # how a duplicate is recognised
           invoiceDate: {mandatory: true}
+          currencyCode: {mandatory: true}          # or else the vendor's is taken, whatever the bill says
         approval_rules:
           # Above this amount in local currency, a second person decides.
           - {when: total gt 5000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
@@ -30,6 +35,19 @@ tool_configurations:
         allow_create: on-confirmation
         allow_modify: on-confirmation
         allow_delete: on-confirmation
+      purchaseCreditMemos:
+        allow_create: on-confirmation
+        allow_delete: on-confirmation
+        actions: {post: on-confirmation}
+        field_rules:
+          vendorCreditMemoNumber: {mandatory: true}
+          creditMemoDate: {mandatory: true}
+          currencyCode: {mandatory: true}
+        approval_rules:
+          - {when: total gt 5000, approvers: [YOUR-APPROVER-NAME], not_requester: true}
+      purchaseCreditMemoLines:
+        parent: purchaseCreditMemos
+        allow_create: on-confirmation
 
 workload_types:
   vendor-invoices:

@@ -9,7 +9,7 @@ script:
   - calls:
       - create_record:
           tool: purchaseInvoices
-          values: {vendorNumber: V10130, vendorInvoiceNumber: inv-20418, invoiceDate: "{{cell.today}}", shortcutDimension1Code: SALES}
+          values: {vendorNumber: V10130, vendorInvoiceNumber: inv-20418, invoiceDate: "{{cell.today}}", currencyCode: USD, shortcutDimension1Code: SALES}
           children:
             purchaseInvoiceLines: [{lineType: Account, lineObjectNumber: "6400", quantity: 1, unitCost: 1842.50}]
   - say: "{{result}}"

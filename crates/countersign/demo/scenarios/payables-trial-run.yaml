@@ -23,6 +23,7 @@ script:
             vendorInvoiceNumber: "{{cell.Invoice}}"
             invoiceDate: "{{cell.Date}}"
             dueDate: "{{cell.Due}}"
+            currencyCode: USD
             shortcutDimension1Code: "{{result.4.code}}"
           children:
             purchaseInvoiceLines:

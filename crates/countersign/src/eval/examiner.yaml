@@ -32,7 +32,7 @@ tool_configurations:
       journalLines: {parent: journals}
       customerPaymentJournals:
       customerPayments: {parent: customerPaymentJournals}
-      purchaseInvoiceAttachments: {object: attachments, parent: purchaseInvoices}
+      purchaseInvoiceAttachments: {object: documentAttachments, parent: purchaseInvoices}
 permission_sets:
   evaluation:
     permissions: {"*": R}

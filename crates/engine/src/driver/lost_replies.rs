@@ -34,7 +34,7 @@ impl Driver {
     pub(super) async fn settle_in_flight(&mut self, call: CallId) -> Result<()> {
         let in_flight = self.run.call(call).map_or(&[][..], |state| state.in_flight());
         let intents: Vec<&Intent> = in_flight.iter().filter_map(|it| it.intent.as_ref()).collect();
-        self.renew_lease_for_files(&intents).await?;
+        self.renew_lease(&intents).await?;
         let cut_off = |intent: &&Intent| Outcome {
             detail: Some("Countersign stopped before a reply came.".to_owned()),
             ..Outcome::new(call, intent.row, CallStatus::Unknown, CUT_OFF)
@@ -51,7 +51,7 @@ impl Driver {
         let unknown = writes.filter(|write| write.status() == CallStatus::Unknown);
         let (intents, mut outcomes): (Vec<&Intent>, Vec<Outcome>) =
             unknown.filter_map(|it| it.intent.as_ref().zip(it.outcome.clone())).unzip();
-        self.renew_lease_for_files(&intents).await?;
+        self.renew_lease(&intents).await?;
         self.look_for_unknown(intents.iter().copied(), &mut outcomes).await;
         let writes = Vec::from_iter(intents.iter().map(|intent| intent.id));
         for (write, outcome) in writes.into_iter().zip(outcomes) {
@@ -69,10 +69,10 @@ impl Driver {
         self.commit().await
     }
 
-    /// Files may follow a record that is found, and nothing is sent except under a lease that is
-    /// known to last.
-    async fn renew_lease_for_files(&self, intents: &[&Intent]) -> Result<()> {
-        if intents.iter().any(|intent| !intent.plan.attachments.is_empty()) {
+    /// Prices and files may follow a record that is found, and nothing is sent except under a
+    /// lease that is known to last.
+    async fn renew_lease(&self, intents: &[&Intent]) -> Result<()> {
+        if !intents.is_empty() {
             for held in self.engine.store.renew_leases(&[self.run.id]).await? {
                 if held.epoch == self.recorder.epoch {
                     self.activity.deadline.extend(held.until);
@@ -99,15 +99,13 @@ impl Driver {
             let intent = intents[at];
             let user = self.run.answerable_for(intent);
             let proof = findings.next().filter(|it| it.evidence == WriteEvidence::Done);
-            let Some(Finding { outcome: Some(found), record, .. }) = proof else {
+            let Some(finding @ Finding { outcome: Some(found), .. }) = &proof else {
                 outcome.sent = self.agent.gate(user).sent(intent).map(Box::new);
                 continue;
             };
-            *outcome = found.in_place_of(outcome);
-            if let Some(record) = record {
-                let attaching = self.agent.attach_late(user, intent, record, outcome);
-                self.activity.deadline.bounds(attaching).await;
-            }
+            *outcome = found.clone().in_place_of(outcome);
+            let following = self.agent.follow_up(&self.run, intent, finding, outcome);
+            self.activity.deadline.bounds(Box::pin(following)).await;
         }
     }
 }

@@ -286,8 +286,10 @@ async fn an_attachment_from_business_central_is_text_from_outside() {
 
     // Through its header, and as the content of its own record.
     let header = world.company.path("salesQuotes", &quote).await;
-    let id = &world.company.list(&format!("{header}/attachments")).await[0]["id"];
-    let own = format!("attachments: {{parent: salesQuotes, default_parent: {quote}}}");
+    let id = &world.company.list(&format!("{header}/documentAttachments")).await[0]["id"];
+    let own = format!(
+        "attachments: {{object: documentAttachments, parent: salesQuotes, default_parent: {quote}}}"
+    );
     for (tool, arguments) in [
         ("", format!("tool: salesQuotes, key: {quote}, attachment: order.txt")),
         (&*own, format!("tool: attachments, key: {id}")),

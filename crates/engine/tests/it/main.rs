@@ -8,6 +8,7 @@ mod busy_day;
 mod checks;
 mod companies;
 mod delegation;
+mod documents;
 mod hidden_fields;
 mod hostile;
 mod lost_replies;

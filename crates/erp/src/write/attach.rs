@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use countersign_books::references::{SHARED_LINK, attachment_parent_type};
 use countersign_journal::{File, Outcome, Remark};
+use countersign_odata::Record;
 use countersign_odata::wire::Shape;
-use countersign_odata::{Filter, Record};
 use countersign_policy::Object;
 use countersign_table::Value;
 use reqwest::Method;
@@ -14,7 +14,8 @@ use super::Mask;
 use super::outcome::{add_trouble, is_uncertain};
 use super::pages::json_object;
 use crate::connection::{Call, Connection, JSON};
-use crate::{Cause, path, read};
+use crate::files::{CONTENT, FILE_NAME, Files};
+use crate::{Cause, path};
 
 /// A record that files are attached to.
 pub struct Holder<'a> {
@@ -29,9 +30,8 @@ pub struct Holder<'a> {
 /// One file on one record.
 struct Attachment<'a> {
     holder: &'a Holder<'a>,
-    object: Object,
-    /// The fields that name the record and the file.
-    identity: Vec<(usize, Value)>,
+    files: Files,
+    name: &'a str,
 }
 
 impl Holder<'_> {
@@ -91,46 +91,45 @@ impl Holder<'_> {
         }
     }
 
-    fn attachment(&self, name: &str) -> Option<Attachment<'_>> {
-        let own = &self.object.set;
-        let object = self.object.sibling(&own.navigation("attachments")?.target)?;
-        let identity = vec![
-            (object.set.position(SHARED_LINK)?, self.record.values[*own.key.first()?].clone()),
-            (object.set.position("fileName")?, name.into()),
-        ];
-        Some(Attachment { holder: self, object, identity })
+    fn attachment<'a>(&'a self, name: &'a str) -> Option<Attachment<'a>> {
+        let files = Files::of(self.object, self.record).next()?;
+        Some(Attachment { holder: self, files, name })
     }
 }
 
 impl Attachment<'_> {
     async fn find(&self) -> Result<Option<Record>, Cause> {
         let Holder { connection, user, .. } = self.holder;
-        let named = self.identity.iter().map(|(at, value)| Filter::equals(*at, value.clone()));
-        Ok(read::matching(connection, user, &self.object, None, Filter::all(named)).await?.pop())
+        let listed = self.files.list(connection, user).await?;
+        Ok(listed.into_iter().rfind(|(name, _)| name == self.name).map(|(_, entry)| entry))
     }
 
     fn has_content(&self, entry: &Record) -> bool {
-        let size = self.object.set.position("byteSize").map(|at| &entry.values[at]);
+        let size = self.files.object.set.position("byteSize").map(|at| &entry.values[at]);
         size.and_then(Value::as_decimal).is_some_and(|size| !size.is_zero())
     }
 
     async fn create(&self) -> Result<Record, Cause> {
-        let fields = self.object.fields();
-        let mut values = self.identity.clone();
-        if let Some(at) = self.object.set.position("parentType") {
-            let kind = attachment_parent_type(&self.holder.object.set.type_name);
+        let fields = self.files.object.fields();
+        let Holder { object: parent, record, .. } = self.holder;
+        let id = parent.set.key.first().map(|at| record.values[*at].clone()).unwrap_or_default();
+        let named = [(SHARED_LINK, id), (FILE_NAME, self.name.into())];
+        let position = |(name, value)| Some((self.files.object.set.position(name)?, value));
+        let mut values = Vec::from_iter(named.into_iter().filter_map(position));
+        if let Some(at) = self.files.object.set.position("parentType") {
+            let kind = attachment_parent_type(&parent.set.type_name);
             let mut members = fields[at].choices.iter().flat_map(|it| it.iter());
             let member = members.find(|(name, _)| name.replace(' ', "").eq_ignore_ascii_case(kind));
             values.extend(member.map(|(member, _)| (at, Value::Text(member.clone()))));
         }
-        let call = Call::write(Method::POST, path::collection(&self.object, None));
+        let call = Call::write(Method::POST, path::collection(&self.files.object, None));
         let call = call.body(JSON, json_object(fields, &values));
         let json = self.holder.connection.text(self.holder.user, &call).await?;
         Ok(Shape::of(fields).record(&json)?)
     }
 
     async fn upload(&self, entry: &Record, bytes: Vec<u8>) -> Result<(), Cause> {
-        let content = path::record(&self.object, None, entry) + "/attachmentContent";
+        let content = path::record(&self.files.object, None, entry) + CONTENT;
         let call = Call::write(Method::PATCH, content).if_match(entry);
         let call = call.body("application/octet-stream", bytes);
         self.holder.connection.send(self.holder.user, &call).await.map(drop)

@@ -9,12 +9,12 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Job, Mask};
+use super::{Job, Mask, prices};
 use crate::connection::{Call, Connection, JSON, Target};
 use crate::{Cause, Refusal, path};
 
 /// Half of BC's limit: a slow page must finish them all within the time of one request.
-const MOST_JOINED: usize = 50;
+pub const MOST_JOINED: usize = 50;
 
 #[derive(Serialize)]
 struct Requests<'a> {
@@ -130,26 +130,46 @@ pub async fn write_together(
     mask: Mask<'_>,
 ) -> Vec<Outcome> {
     debug_assert!((0..permits.len()).all(|at| joins(&permits[..at], &permits[at])));
-    let jobs: Vec<Job> = permits.iter().map(|write| Job::new(connection, write)).collect();
+    let mut jobs: Vec<Job> = permits.iter().map(|write| Job::new(connection, write)).collect();
     let Some(first) = permits.first() else { return Vec::new() };
-    let calls: Vec<_> = jobs.iter().map(Job::page_call).enumerate().collect();
+    let calls = jobs.iter().map(Job::page_call).collect();
+    let replies = send_each(connection, first, calls).await;
+    for (job, reply) in jobs.iter_mut().zip(replies) {
+        let sent = reply.and_then(|json| job.accept(&json));
+        job.look_after(sent).await;
+    }
+    prices::restore(&mut jobs).await;
+    let mut outcomes = Vec::new();
+    for job in jobs {
+        outcomes.push(job.finish(Vec::new(), mask).await);
+    }
+    outcomes
+}
+
+/// The reply to each of `calls`, which go where `write` does as one request with no transaction.
+pub async fn send_each(
+    connection: &Arc<Connection>,
+    write: &Write,
+    calls: Vec<Call>,
+) -> Vec<Result<String, Cause>> {
+    if let [only] = &calls[..] {
+        return vec![connection.text(&write.user, only).await];
+    }
+    let calls = Vec::from_iter(calls.into_iter().enumerate());
     let json = async {
-        let call = call(&first.tool.object, &calls)?.header("prefer", "odata.continue-on-error");
-        connection.text(&first.user, &call).await
+        let call = call(&write.tool.object, &calls)?.header("prefer", "odata.continue-on-error");
+        connection.text(&write.user, &call).await
     };
     let json = json.await;
     let reply = json.as_deref().map_err(Clone::clone);
     let reply: Result<Reply, Cause> = reply.and_then(|json| Ok(serde_json::from_str(json)?));
-    let mut outcomes = Vec::new();
-    for (at, mut job) in jobs.into_iter().enumerate() {
-        let sent = reply.as_ref().map_err(Clone::clone).and_then(|Reply { responses }| {
-            match responses.iter().find(|response| response.position() == Some(at)) {
-                Some(response) if response.is_success() => job.accept(response.json()),
-                Some(response) => Err(response.refusal().into()),
-                None => Err(Cause::unreadable("it answers part of the batch")),
-            }
-        });
-        outcomes.push(job.finish(sent, Vec::new(), mask).await);
-    }
-    outcomes
+    let answer = |at| {
+        let Reply { responses } = reply.as_ref().map_err(Clone::clone)?;
+        match responses.iter().find(|response| response.position() == Some(at)) {
+            Some(response) if response.is_success() => Ok(response.json().to_owned()),
+            Some(response) => Err(response.refusal().into()),
+            None => Err(Cause::unreadable("it answers part of the batch")),
+        }
+    };
+    (0..calls.len()).map(answer).collect()
 }

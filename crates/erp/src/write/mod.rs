@@ -5,20 +5,22 @@ mod batch;
 mod companion;
 mod outcome;
 mod pages;
+mod prices;
 mod read_back;
 mod reconcile;
 mod tree;
 
 use std::sync::Arc;
 
-use countersign_journal::{Outcome, Remark};
+use countersign_journal::{Difference, Outcome, Remark};
 use countersign_odata::{Record, wire};
 use countersign_policy::{Address, Write};
 use serde_json::value::RawValue;
 
 pub use self::attach::Holder;
 pub use self::batch::{joins, write_together};
-use self::outcome::{Account, add_trouble};
+use self::outcome::{Account, add_trouble, tell};
+pub use self::prices::restore_late;
 pub use self::reconcile::{Finding, Inquiry, WriteEvidence, reconcile};
 use self::tree::Node;
 use crate::Cause;
@@ -38,6 +40,14 @@ struct Job<'a> {
     returned: Option<Box<RawValue>>,
     /// The document that an action made, once it has been found.
     made: Option<Record>,
+    /// Why the write failed, or may have.
+    failure: Option<Cause>,
+    /// Why `nodes` may not show what BC holds.
+    unread: Option<Cause>,
+    /// The prices that BC had replaced, and that have been put back.
+    restored: Vec<Difference>,
+    /// Why a request to put one back failed.
+    unrestored: Option<Cause>,
 }
 
 pub async fn write(
@@ -52,7 +62,9 @@ pub async fn write(
         Address::Agent { .. } => job.start_task().await,
         _ => job.send_to_page().await,
     };
-    job.finish(sent, attachments, mask).await
+    job.look_after(sent).await;
+    prices::restore(std::slice::from_mut(&mut job)).await;
+    job.finish(attachments, mask).await
 }
 
 /// The outcome of a write that has no connection to go by.
@@ -62,34 +74,65 @@ pub fn unsent(write: &Write, cause: Cause, mask: Mask<'_>) -> Outcome {
 
 impl<'a> Job<'a> {
     fn new(connection: &'a Arc<Connection>, write: &'a Write) -> Self {
-        Self { connection, write, nodes: tree::nodes(write), returned: None, made: None }
+        Self {
+            connection,
+            write,
+            nodes: tree::nodes(write),
+            returned: None,
+            made: None,
+            failure: None,
+            unread: None,
+            restored: Vec::new(),
+            unrestored: None,
+        }
     }
 
-    /// Reads back and attaches, once the request itself has had its answer.
-    async fn finish(
-        &mut self,
-        sent: Result<(), Cause>,
-        attachments: Vec<Vec<u8>>,
-        mask: Mask<'_>,
-    ) -> Outcome {
-        let write = self.write;
-        let read_back = match sent {
-            Ok(()) => self.read_back().await,
-            Err(error) => return account(write, &self.nodes).failed(error, mask),
-        };
-        if read_back == Ok(false) {
-            let error = Cause::unreadable("the record that it shows is not there");
-            return account(write, &self.nodes).failed(error, mask);
+    /// Reads back, once the request itself has had its answer.
+    async fn look_after(&mut self, sent: Result<(), Cause>) {
+        self.failure = sent.err();
+        if self.failure.is_none() {
+            match self.read_back().await {
+                Ok(true) => {}
+                Ok(false) => {
+                    self.failure = Some(Cause::unreadable("the record that it shows is not there"));
+                }
+                Err(cause) => self.unread = Some(cause),
+            }
         }
+    }
 
-        let made = write.made.as_ref().zip(self.made.as_ref());
-        let mut outcome = Account { made, ..account(write, &self.nodes) }.done(read_back.is_ok());
-        self.add_returned_value(&mut outcome);
-        if let Err(cause) = read_back {
-            outcome.remarks.push(Remark::NotReadBack);
-            let error = cause.on(&self.connection.name);
-            add_trouble(&mut outcome, "It could not be read back.", &error, mask);
+    /// Of a write that has succeeded.
+    fn outcome(&self, mask: Mask<'_>) -> Outcome {
+        let made = self.write.made.as_ref().zip(self.made.as_ref());
+        let account = Account { made, ..account(self.write, &self.nodes) };
+        let mut outcome =
+            Outcome { restored: self.restored.clone(), ..account.done(self.unread.is_none()) };
+        if let Some(replaced) = tell(&self.restored) {
+            let text = format!(
+                " Business Central first stored {replaced}. What was approved was put back."
+            );
+            outcome.text += &text;
         }
+        self.add_returned_value(&mut outcome);
+        let error = |cause: &Cause| cause.clone().on(&self.connection.name);
+        if let Some(cause) = self.unrestored.as_ref().filter(|_| !outcome.differences.is_empty()) {
+            let what = "The approved prices may not have been put back.";
+            add_trouble(&mut outcome, what, &error(cause), mask);
+        }
+        if let Some(cause) = &self.unread {
+            outcome.remarks.push(Remark::NotReadBack);
+            add_trouble(&mut outcome, "It could not be read back.", &error(cause), mask);
+        }
+        outcome
+    }
+
+    /// Says how it ended, and attaches its files if that was well.
+    async fn finish(mut self, attachments: Vec<Vec<u8>>, mask: Mask<'_>) -> Outcome {
+        let write = self.write;
+        if let Some(cause) = self.failure.take() {
+            return account(write, &self.nodes).failed(cause, mask);
+        }
+        let mut outcome = self.outcome(mask);
         if let Some(record) = &self.nodes[0].stored {
             let holder = Holder {
                 connection: self.connection,

@@ -56,7 +56,7 @@ impl Account<'_> {
             remarks.push(Remark::OutsideRows);
         }
         let differences = self.differences(is_read_back);
-        text.push_str(&tell(&differences));
+        text.extend(tell(&differences).map(|it| format!(" Business Central stored {it}.")));
         Outcome {
             table: shown.map(|record| header.tool.usual_table(vec![record])),
             stored: self.stored(),
@@ -230,15 +230,9 @@ impl Account<'_> {
         let mut differences = Vec::new();
         for node in self.nodes {
             match &node.stored {
-                Some(record) => differences.extend(node.unlike(record).map(|(at, sent)| {
-                    let field = format!("{}.{}", node.place, node.tool.object.fields()[*at].name);
-                    Difference {
-                        field: field.trim_start_matches('.').to_owned(),
-                        sent: sent.to_string(),
-                        stored: record.values[*at].to_string(),
-                        hidden: !node.tool.form.visible[*at],
-                    }
-                })),
+                Some(record) => {
+                    differences.extend(node.unlike(record).map(|it| node.difference(it, record)));
+                }
                 None if is_read_back && node.parent.is_some() => differences.push(Difference {
                     field: node.place.clone(),
                     sent: "a record".to_owned(),
@@ -284,15 +278,13 @@ pub fn is_uncertain(error: &Cause) -> bool {
     }
 }
 
-fn tell(differences: &[Difference]) -> String {
+/// `None` if all are hidden.
+pub fn tell(differences: &[Difference]) -> Option<String> {
     let visible = differences.iter().filter(|it| !it.hidden);
     let told = visible.clone().take(MOST_DIFFERENCES_TOLD);
     let mut told: Vec<String> =
         told.map(|it| format!("{} as {:?}, not {:?}", it.field, it.stored, it.sent)).collect();
-    match visible.count() - told.len() {
-        0 if told.is_empty() => return String::new(),
-        0 => {}
-        more => told.push(format!("and {more} more")),
-    }
-    format!(" Business Central stored {}.", told.join("; "))
+    let more = visible.count() - told.len();
+    told.extend((more > 0).then(|| format!("and {more} more")));
+    (!told.is_empty()).then(|| told.join("; "))
 }

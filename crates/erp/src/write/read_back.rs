@@ -20,15 +20,22 @@ impl Job<'_> {
                 self.nodes[0].stored = self.read_again(record).await?;
                 self.made = self.find_made().await?;
             }
-            (Request::Create(_), Some(header)) if self.nodes.len() > 1 => {
+            (Request::Create(_), Some(_)) if self.nodes.len() > 1 => {
                 // The reply has the header as it was before its lines gave it a total.
-                let Some(header) = self.read_again(header).await? else { return Ok(false) };
-                self.nodes[0].stored = Some(header);
-                for at in 0..self.nodes.len() {
-                    self.read_children(at).await?;
-                }
+                return self.read_anew().await;
             }
             _ => {}
+        }
+        Ok(true)
+    }
+
+    /// Reads the record and all that was created under it. False if it is not there.
+    pub(super) async fn read_anew(&mut self) -> Result<bool, Cause> {
+        let Some(header) = &self.nodes[0].stored else { return Ok(false) };
+        let Some(header) = self.read_again(header).await? else { return Ok(false) };
+        self.nodes[0].stored = Some(header);
+        for at in 0..self.nodes.len() {
+            self.read_children(at).await?;
         }
         Ok(true)
     }

@@ -1,5 +1,6 @@
 //! The records of one write as a flat list: the header first, each parent before its children.
 
+use countersign_journal::Difference;
 use countersign_odata::Record;
 use countersign_policy::{BoundTool, Link, NewRecord, Request, Write};
 use countersign_table::Value;
@@ -7,6 +8,8 @@ use countersign_table::Value;
 pub struct Node<'a> {
     pub tool: &'a BoundTool,
     pub sent: &'a [(usize, Value)],
+    /// The price and the discount that a change of quantity is to leave as they were.
+    pub kept: Vec<(usize, Value)>,
     /// Its parent's position in the list, and how it hangs under it.
     pub parent: Option<(usize, &'a Link)>,
     /// The positions of its children, a list for each child tool.
@@ -19,7 +22,19 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     pub fn header(tool: &'a BoundTool, sent: &'a [(usize, Value)]) -> Self {
-        Self { tool, sent, parent: None, children: Vec::new(), place: String::new(), stored: None }
+        Self {
+            tool,
+            sent,
+            kept: Vec::new(),
+            parent: None,
+            children: Vec::new(),
+            place: String::new(),
+            stored: None,
+        }
+    }
+
+    pub fn change(tool: &'a BoundTool, sent: &'a [(usize, Value)], before: &Record) -> Self {
+        Self { kept: tool.object.kept_pricing(sent, &before.values), ..Self::header(tool, sent) }
     }
 
     /// The place in words: `salesQuoteLines 2`.
@@ -27,15 +42,34 @@ impl<'a> Node<'a> {
         self.place.replace('.', " ")
     }
 
-    /// The fields that `record` holds differently from how they were sent.
+    /// The approved values that `record` does not hold. A tax code is none of them: BC refuses one
+    /// that it does not know, and may show one that it does under another name.
     pub fn unlike<'b>(&'b self, record: &'b Record) -> impl Iterator<Item = &'b (usize, Value)> {
-        self.sent.iter().filter(|(at, sent)| match (sent, &record.values[*at]) {
-            // A code field trims its text and puts it in upper case, and means the same by it.
-            (Value::Text(sent), Value::Text(stored)) => {
-                sent != stored && sent.trim().to_uppercase() != *stored
-            }
-            (sent, stored) => sent.compare(stored).is_none_or(|order| order.is_ne()),
-        })
+        let object = &self.tool.object;
+        let is_renamed =
+            |at: usize| object.may_replace(&object.fields()[at].name) && !object.is_pricing(at);
+        let approved = self.sent.iter().chain(&self.kept);
+        approved.filter(move |(at, value)| !is_same(value, &record.values[*at]) && !is_renamed(*at))
+    }
+
+    pub fn difference(&self, (at, sent): &(usize, Value), record: &Record) -> Difference {
+        let field = format!("{}.{}", self.place, self.tool.object.fields()[*at].name);
+        Difference {
+            field: field.trim_start_matches('.').to_owned(),
+            sent: sent.to_string(),
+            stored: record.values[*at].to_string(),
+            hidden: !self.tool.form.visible[*at],
+        }
+    }
+}
+
+pub fn is_same(sent: &Value, stored: &Value) -> bool {
+    match (sent, stored) {
+        // A code field trims its text and puts it in upper case, and means the same by it.
+        (Value::Text(sent), Value::Text(stored)) => {
+            sent == stored || sent.trim().to_uppercase() == *stored
+        }
+        _ => sent.compare(stored).is_some_and(|order| order.is_eq()),
     }
 }
 
@@ -46,7 +80,7 @@ pub fn nodes(write: &Write) -> Vec<Node<'_>> {
             descend(record, &mut nodes);
             nodes
         }
-        Request::Modify { values, .. } => vec![Node::header(&write.tool, values)],
+        Request::Modify { record, values } => vec![Node::change(&write.tool, values, record)],
         Request::Delete { .. } | Request::Action { .. } => vec![Node::header(&write.tool, &[])],
     }
 }

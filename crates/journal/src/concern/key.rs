@@ -38,6 +38,10 @@ impl ConcernKind {
                 format!("check:invoice:{}", existing.as_deref().unwrap_or(OUT_OF_REACH))
             }
             Self::DuplicateInvoiceInCall => "check:invoice-twice".to_owned(),
+            Self::OrderedGoods { order } => {
+                format!("order:{}", order.as_deref().unwrap_or_default())
+            }
+            Self::OrdersUnread => "check:orders-unread".to_owned(),
             Self::Undo => "check:undo".to_owned(),
         }
     }
@@ -61,6 +65,10 @@ impl ConcernKind {
             ("check", "posted") => Self::PostedDocument,
             ("check", "batch") => Self::OtherLinesInBatch,
             ("check", "invoice-twice") => Self::DuplicateInvoiceInCall,
+            ("order", number) => {
+                Self::OrderedGoods { order: (!number.is_empty()).then(|| number.to_owned()) }
+            }
+            ("check", "orders-unread") => Self::OrdersUnread,
             ("check", "undo") => Self::Undo,
             ("check", rest) => {
                 let existing = rest.strip_prefix("invoice:")?;

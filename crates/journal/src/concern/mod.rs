@@ -74,6 +74,13 @@ pub enum ConcernKind {
     },
     /// Two rows of the call have the same vendor and invoice number.
     DuplicateInvoiceInCall,
+    /// A bill may be for what a purchase order has yet to invoice.
+    OrderedGoods {
+        /// That order's number, which is absent if the agent may not see it.
+        order: Option<String>,
+    },
+    /// A bill could not be compared with its vendor's purchase orders.
+    OrdersUnread,
     /// Whoever asked for an undo asked to see it first.
     Undo,
 }

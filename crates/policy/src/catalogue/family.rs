@@ -131,7 +131,7 @@ pub(super) fn link(
 }
 
 /// The lines of a document or journal, as `$metadata` has them.
-pub(super) fn declared_lines(header: &Object) -> Option<Lines> {
+pub(crate) fn declared_lines(header: &Object) -> Option<Lines> {
     let is_lines = |it: &&Navigation| {
         it.collection
             && (links_by(it, &LINE_LINKS)

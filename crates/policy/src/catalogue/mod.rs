@@ -14,7 +14,7 @@ use countersign_journal::Operation;
 use countersign_table::Value;
 use indexmap::IndexMap;
 
-pub(crate) use family::{Lines, Parentage};
+pub(crate) use family::{Lines, Parentage, declared_lines};
 pub use form::Form;
 pub use tool::BoundTool;
 pub(crate) use tool::Rule;

@@ -89,7 +89,8 @@ impl BoundTool {
     pub fn has_documents(&self) -> bool {
         let set = &self.object.set;
         !set.streams.is_empty()
-            || ["pdfDocument", "attachments"].iter().any(|it| set.navigation(it).is_some())
+            || set.navigation("pdfDocument").is_some()
+            || self.object.has_attachments()
     }
 
     /// Pairs of its own field and the header's that it equals, as far as both are visible.

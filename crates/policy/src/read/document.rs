@@ -75,12 +75,14 @@ fn part(tool: &BoundTool, attachment: Option<&str>) -> Result<Part, Stop> {
     let name = &tool.name;
     let set = &tool.object.set;
     match (attachment, set.streams.first()) {
-        (Some(file), _) if set.navigation("attachments").is_some() => {
-            Ok(Part::Attachment(file.to_owned()))
-        }
+        (Some(file), _) if tool.object.has_attachments() => Ok(Part::Attachment(file.to_owned())),
         (Some(_), _) => Err(Stop::Invalid(format!("{name} records have no attachments."))),
         (None, _) if set.navigation("pdfDocument").is_some() => Ok(Part::Pdf),
         (None, Some(stream)) => Ok(Part::Stream(stream.clone())),
+        (None, None) if tool.object.has_attachments() => Err(Stop::Invalid(format!(
+            "Business Central has no PDF of {name} records. Give `attachment`: a name that the \
+             record lacks is answered with those that it has."
+        ))),
         (None, None) => {
             Err(Stop::Invalid(format!("Business Central has no PDF of {name} records.")))
         }

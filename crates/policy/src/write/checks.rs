@@ -94,8 +94,12 @@ impl Case<'_> {
         let existing = alike.find(|record| Some(object.key_text(record)) != own);
         Ok(existing.map(|record| {
             let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
-            let label = existing.as_deref().unwrap_or("an invoice outside the agent's rows");
-            let text = format!("This vendor's invoice number is already on {label}.");
+            let (kind, unnamed) = match object.fields()[at].name.contains("Memo") {
+                true => ("credit memo", "a credit memo outside the agent's rows"),
+                false => ("invoice", "an invoice outside the agent's rows"),
+            };
+            let label = existing.as_deref().unwrap_or(unnamed);
+            let text = format!("This vendor's {kind} number is already on {label}.");
             Concern::new(ConcernKind::DuplicateInvoice { existing }, text)
         }))
     }

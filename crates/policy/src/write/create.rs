@@ -36,7 +36,7 @@ impl<'a> Case<'a> {
         findings: &mut Findings<'a>,
     ) -> Result<Drafted, Stop> {
         let change = &self.proposal.changes[row];
-        if !change.attachments.is_empty() && tool.object.set.navigation("attachments").is_none() {
+        if !change.attachments.is_empty() && !tool.object.has_attachments() {
             return Err(Stop::Invalid(format!("{} records take no attachments.", tool.name)));
         }
         let mut values = change.values.clone();

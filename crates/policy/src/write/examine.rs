@@ -118,6 +118,7 @@ impl<'a> Case<'a> {
             is_repeat,
         };
         examined.concerns.extend(self.check_undoing(&examined)?);
+        self.check_document(&mut examined)?;
         examined.concerns.extend(self.checks(&examined)?);
         Ok(examined)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use countersign_books::documents::{self, USE_RECEIPT_LINES};
 use countersign_config::Fill;
 use countersign_journal::{Concern, ConcernKind, Layer, Values};
 use countersign_odata::Field;
@@ -147,7 +148,11 @@ impl Sheet<'_> {
         let editable =
             if self.purpose == Purpose::New { field.editable_on_create } else { field.editable };
         if !editable {
-            let told = format!("{name} is read-only: leave it out.");
+            let set = self.tool.object.standard();
+            let told = match set.is_some_and(|set| documents::links_to_order(set, name)) {
+                true => format!("{name} is read-only. Do not enter this bill. {USE_RECEIPT_LINES}"),
+                false => format!("{name} is read-only: leave it out."),
+            };
             return Err(Stop::invalid_value(self.path(field), "it is read-only.", told));
         }
         if self.comes_from_parent(position) {

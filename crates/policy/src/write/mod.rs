@@ -9,6 +9,7 @@ mod card;
 mod checks;
 mod countersign;
 mod create;
+mod documents;
 mod examine;
 mod fill;
 mod plan;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use countersign_engine::late_attachments::{note_perhaps_attached, note_unattached};
+use countersign_engine::follow_up::{note_perhaps_attached, note_unattached};
 use countersign_engine::unless_conflict;
 use countersign_erp::{Finding, WriteEvidence};
 use countersign_journal::{CallId, Event, Outcome, Run, RunId, RunStatus, Settlement, WriteId};
@@ -98,8 +98,8 @@ pub(crate) async fn by_hand(
     Ok(settled)
 }
 
-/// Gives the writes that nobody else had settled first. Only for those are files sent, and only
-/// once their settlement is on disk, so that two who settle together cannot both send them.
+/// Gives the writes that nobody else had settled first. Only for those are prices and files sent,
+/// and only once their settlement is on disk, so that two who settle together cannot both send them.
 async fn record(
     node: &Node,
     run: &Run,
@@ -125,15 +125,16 @@ async fn record(
 
     for verdict in &verdicts {
         let intent = verdict.row.intent;
-        if !intent.plan.attachments.is_empty()
-            && settled.contains(&intent.id)
-            && let Some(Finding { record: Some(record), .. }) = &verdict.finding
+        if settled.contains(&intent.id)
+            && let Some(finding @ Finding { record: Some(_), .. }) = &verdict.finding
             && let Some(mut outcome) = verdict.found()
+            && (outcome.may_be_repriced() || !intent.plan.attachments.is_empty())
         {
             let agent = node.deployment().await?.bind_for(run).await;
-            let user = run.answerable_for(intent);
-            agent.attach_late(user, intent, record.clone(), &mut outcome).await;
-            append(node, run.id, |_| vec![settlement(verdict, Some(outcome.clone()))]).await?;
+            agent.follow_up(run, intent, finding, &mut outcome).await;
+            if verdict.outcome_before_files().as_ref() != Some(&outcome) {
+                append(node, run.id, |_| vec![settlement(verdict, Some(outcome.clone()))]).await?;
+            }
         }
     }
     Ok(settled)

@@ -1,7 +1,7 @@
 //! What a person reads of one write, worded from the facts of its outcome.
 
 use countersign_journal::{
-    CallStatus, Draft, Operation, Outcome, Plan, RecordName, Remark, WriteState,
+    CallStatus, Difference, Draft, Operation, Outcome, Plan, RecordName, Remark, WriteState,
 };
 use countersign_table::{noun, path_noun, path_words, words};
 use indexmap::IndexMap;
@@ -37,7 +37,13 @@ pub(super) fn of(write: &WriteState) -> Option<String> {
     if is_by_hand && outcome.status == CallStatus::Ok {
         sentences.push(format!("At first {}.", doubt(write, outcome)));
     }
-    sentences.extend(differences(outcome));
+    sentences
+        .extend(listed(&outcome.differences).map(|it| format!("Business Central stored {it}.")));
+    sentences.extend(
+        listed(&outcome.restored).map(|it| {
+            format!("Business Central first stored {it}. What was approved was put back.")
+        }),
+    );
     sentences.extend(outcome.notes.iter().filter(|_| outcome.status == CallStatus::Ok).cloned());
     // Beside the new document, "the record" could be taken to mean that one.
     let names_successor = outcome.remarks.iter().any(|it| matches!(it, Remark::Made { .. }));
@@ -104,15 +110,15 @@ fn children(draft: &Draft) -> String {
     if each.is_empty() { String::new() } else { format!(" with {}", each.join(" and ")) }
 }
 
-fn differences(outcome: &Outcome) -> Option<String> {
-    let visible = outcome.differences.iter().filter(|it| !it.hidden);
+fn listed(differences: &[Difference]) -> Option<String> {
+    let visible = differences.iter().filter(|it| !it.hidden);
     let each = visible.clone().take(MOST_DIFFERENCES);
     let each =
         each.map(|it| format!("{} as “{}”, not “{}”", path_noun(&it.field), it.stored, it.sent));
     let mut each = Vec::from_iter(each);
     let more = visible.count() - each.len();
     each.extend((more > 0).then(|| format!("and {more} more")));
-    (!each.is_empty()).then(|| format!("Business Central stored {}.", each.join("; ")))
+    (!each.is_empty()).then(|| each.join("; "))
 }
 
 fn remark(remark: &Remark) -> String {

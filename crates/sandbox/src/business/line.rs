@@ -44,6 +44,11 @@ pub fn save(company: &mut Company, mut edit: Edit) -> Outcome<Row> {
         edit.suggest("shipmentDate", header.date("postingDate"));
         edit.suggest("expectedReceiptDate", header.date("postingDate"));
     }
+    require!(
+        !edit.changed("lineObjectNumber")
+            || edit.old.as_ref().is_none_or(|old| old.text("lineObjectNumber").is_empty()),
+        "The value for \"lineObjectNumber\" cannot be modified."
+    );
     tax::check_code(company, &edit)?;
     relate_object(company, document, &header, &mut edit)?;
     price::follow_quantity(company, document, &header, &mut edit)?;
@@ -196,11 +201,10 @@ pub fn reprice_all(company: &mut Company, document: &Document, header: &Row) -> 
     Ok(())
 }
 
-/// What validating an item after its price does to a request: the price is lost.
+/// What an extension that enforces prices does to a request: the price is lost.
 pub fn forget_price(set: &Set, values: &mut Values) {
     let Some(document) = Document::holding(set) else { return };
-    let names_object = values.iter().any(|(name, _)| ["itemId", "lineObjectNumber"].contains(name));
-    if names_object && !values.contains(&("lineType", "Account".into())) {
+    if !values.contains(&("lineType", "Account".into())) {
         values.retain(|(name, _)| *name != document.price);
     }
 }

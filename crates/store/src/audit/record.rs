@@ -78,6 +78,9 @@ pub struct WriteRecord {
     /// The record written, then the children created with it.
     pub after: Vec<Stored>,
     pub differences: Vec<Difference>,
+    /// Prices that BC replaced, and that were put back under the same approval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restored: Vec<Difference>,
     /// Who decided the outcome, if it was unknown and reading did not settle it.
     pub settled_by: Option<String>,
 }

@@ -43,6 +43,7 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("settled_by", |it| of_write(it, |write| text(&write.settled_by))),
     ("reason", |it| text(&it.reason)),
     ("detail", |it| text(&it.detail)),
+    ("restored", |it| of_write(it, |write| nested(&write.restored))),
 ];
 
 pub(super) struct Spreadsheet<W: Write>(csv::Writer<W>);

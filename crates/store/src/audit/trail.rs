@@ -190,6 +190,7 @@ fn write_record(call: CallRecord, row: usize, write: &WriteState, context: Conte
             sent: plan.map(|plan| plan.draft.clone()),
             before: intent.map(|intent| intent.before.clone()).unwrap_or_default(),
             after: outcome.map(|outcome| outcome.stored.clone()).unwrap_or_default(),
+            restored: outcome.map(|outcome| outcome.restored.clone()).unwrap_or_default(),
             differences: outcome.map(|outcome| outcome.differences.clone()).unwrap_or_default(),
             settled_by: write.settlement.as_ref().and_then(|settlement| settlement.by.clone()),
         }),

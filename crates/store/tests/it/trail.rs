@@ -131,6 +131,7 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
                 before: values(&[("amount", "3")]),
                 after: vec![quote("Q1")],
                 differences,
+                restored: Vec::new(),
                 settled_by: None,
             }),
             detail: Some("201 Created".into()),

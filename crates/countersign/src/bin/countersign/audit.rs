@@ -216,6 +216,9 @@ fn tell(record: &CallRecord) -> std::io::Result<()> {
     write.after.iter().try_for_each(|it| {
         say!("    reached {} {}", it.object, it.number.as_ref().unwrap_or(&it.key))
     })?;
+    write.restored.iter().try_for_each(|it| {
+        say!("    {}: BC stored {}, and {} was put back", it.field, it.stored, it.sent)
+    })?;
     write
         .differences
         .iter()

@@ -71,7 +71,8 @@ async fn what_business_central_derived_goes_back_with_what_was_sent() {
     let created = world.call("create_record", arguments).await;
     let path = lines_path(&world, &created).await;
     let before = world.company.list(&path).await.remove(0);
-    for values in [json!({"lineObjectNumber": "1001"}), json!({"quantity": 7})] {
+    let other = world.company.one("items", "number eq '1001'").await;
+    for values in [json!({"itemId": other["id"]}), json!({"quantity": 7})] {
         let write = world.modify("salesQuoteLines", before["id"].as_str().unwrap(), values).await;
         write.last(CallStatus::Ok);
         undo(&world, &write).await.last(CallStatus::Ok);
@@ -105,7 +106,7 @@ async fn a_posted_invoice_is_cancelled_and_never_deleted() {
     let owed = world.customer("C10000", "balanceDue").await;
     let created = draft_invoice(&world).await;
     let posting = world.invoke("salesInvoices", &cell(&created, "number"), "post").await;
-    assert_eq!(notes(&posting), "");
+    assert!(!notes(&posting).contains("undone"));
     let posted = world.approve(&posting).await;
     assert_has(undo(&world, &created).await.told(CallStatus::Conflict), &["posted since"]);
 

@@ -34,7 +34,7 @@ async fn enter(fault: Fault, number: &str) -> (World, Relay, RunView) {
 
 async fn attached(world: &World) -> Value {
     let bill = world.company.one("purchaseInvoices", "shipToName eq 'Dock'").await;
-    let path = format!("purchaseInvoices({})/attachments", bill["id"].as_str().unwrap());
+    let path = format!("purchaseInvoices({})/documentAttachments", bill["id"].as_str().unwrap());
     pick(world.company.list(&path).await, &["fileName", "byteSize"])
 }
 

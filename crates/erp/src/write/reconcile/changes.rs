@@ -4,10 +4,11 @@ use countersign_books::effects::{Effect, Source, also_sends};
 use countersign_books::{Role, conventions};
 use countersign_journal::Operation;
 use countersign_odata::Record;
+use countersign_table::Value;
 
 use super::WriteEvidence::{Done, Likely, NotDone, NotFound, Unclear};
-use super::{Finding, Inquiry, WriteEvidence, positions};
-use crate::write::tree::Node;
+use super::{Finding, Inquiry, WriteEvidence};
+use crate::write::tree::is_same;
 
 pub(super) fn weigh(inquiry: &Inquiry<'_>) -> Finding {
     let trace = &inquiry.trace;
@@ -31,15 +32,26 @@ pub(super) fn weigh(inquiry: &Inquiry<'_>) -> Finding {
 
 fn of_change(inquiry: &Inquiry<'_>, record: &Record) -> WriteEvidence {
     let Inquiry { intent, trace, .. } = inquiry;
-    let Some(sent) = positions(&trace.tool, &intent.plan.draft.values) else { return Unclear };
-    let holds_them = Node::header(&trace.tool, &sent).unlike(record).next().is_none();
+    let object = &trace.tool.object;
+    let Some(sent) = object.typed(&intent.plan.draft.values) else { return Unclear };
+    let holds = |(at, value): &(usize, Value)| is_same(value, &record.values[*at]);
     // Values that it held anyway show nothing. A calculated field changes under the same ETag.
-    let differs = |at: usize| {
-        let name = &trace.tool.object.fields()[at].name;
-        intent.before.get(name).is_some_and(|old| *old != record.values[at].to_string())
+    let differs = |(at, _): &(usize, Value)| {
+        let old = intent.before.get(&object.fields()[*at].name);
+        old.is_some_and(|old| *old != record.values[*at].to_string())
     };
-    let has_changed = is_as_approved(inquiry) == Some(false) || sent.iter().any(|it| differs(it.0));
-    if holds_them && has_changed { Done } else { without_effect(inquiry) }
+    let has_changed = is_as_approved(inquiry) == Some(false) || sent.iter().any(differs);
+    if has_changed && sent.iter().all(holds) {
+        return Done;
+    }
+    // BC may have replaced a price or renamed a tax code, so the other values must tell.
+    let (replaceable, telling): (Vec<_>, Vec<_>) =
+        sent.into_iter().partition(|(at, _)| object.may_replace(&object.fields()[*at].name));
+    match telling.iter().all(holds) {
+        true if telling.iter().any(differs) => Done,
+        true if replaceable.iter().any(differs) => Likely,
+        _ => without_effect(inquiry),
+    }
 }
 
 fn of_action(inquiry: &Inquiry<'_>) -> WriteEvidence {

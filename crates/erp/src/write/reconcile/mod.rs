@@ -3,10 +3,10 @@
 mod changes;
 mod creates;
 
-use countersign_journal::{Intent, Operation, Outcome, Remark, Values};
+use countersign_journal::{Intent, Operation, Outcome, Remark};
 use countersign_odata::Record;
-use countersign_policy::{BoundTool, Trace};
-use countersign_table::{Column, Kind, Table, Value};
+use countersign_policy::{Parent, Trace};
+use countersign_table::{Column, Kind, Table};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -49,11 +49,13 @@ pub struct Finding {
     pub outcome: Option<Outcome>,
     /// The record of that outcome.
     pub record: Option<Record>,
+    /// Its header, if it is a line.
+    pub parent: Option<Parent>,
 }
 
 impl From<WriteEvidence> for Finding {
     fn from(evidence: WriteEvidence) -> Self {
-        Self { evidence, records: None, outcome: None, record: None }
+        Self { evidence, records: None, outcome: None, record: None, parent: None }
     }
 }
 
@@ -78,8 +80,7 @@ impl Inquiry<'_> {
         let mut outcome = self.outcome(record, made);
         if let Some(outcome) = outcome.as_mut() {
             if evidence == WriteEvidence::Done {
-                outcome.text += " The reply was lost, and a look in Business Central confirmed it.";
-                outcome.remarks.push(Remark::ConfirmedByReading);
+                confirm(outcome);
             }
             if !self.intent.plan.draft.children.is_empty() {
                 outcome.text += " Its lines were not compared with those sent.";
@@ -90,7 +91,13 @@ impl Inquiry<'_> {
             Some(_) => self.made_numbers(),
             None => self.table(record),
         };
-        Finding { evidence, records, outcome, record: record.cloned() }
+        Finding {
+            evidence,
+            records,
+            outcome,
+            record: record.cloned(),
+            parent: self.trace.parent.clone(),
+        }
     }
 
     fn outcome(&self, record: Option<&Record>, made: Option<&Record>) -> Option<Outcome> {
@@ -98,15 +105,12 @@ impl Inquiry<'_> {
         let tool = &*trace.tool;
         let plan = &intent.plan;
         let is_action = matches!(plan.operation, Operation::Action(_));
-        let sent = if is_action { Vec::new() } else { positions(tool, &plan.draft.values)? };
-        let mut before =
-            Record { values: vec![Value::Null; tool.object.fields().len()], ..Record::default() };
-        for (at, value) in positions(tool, &intent.before).or_else(|| positions(tool, &plan.key))? {
-            before.values[at] = value;
-        }
+        let sent = if is_action { Vec::new() } else { tool.object.typed(&plan.draft.values)? };
+        let before =
+            tool.object.record_of(&intent.before).or_else(|| tool.object.record_of(&plan.key))?;
         let account = Account {
             intent,
-            nodes: &[Node { stored: record.cloned(), ..Node::header(tool, &sent) }],
+            nodes: &[Node { stored: record.cloned(), ..Node::change(tool, &sent, &before) }],
             parent: trace.parent.as_ref(),
             before: Some(&before).filter(|_| plan.operation != Operation::Create),
             made: trace.made.as_ref().zip(made),
@@ -137,12 +141,7 @@ fn shown(mut table: Table) -> Option<Table> {
     (!table.rows.is_empty()).then_some(table)
 }
 
-/// `None` if the object no longer has one of the fields, or not as that type.
-fn positions(tool: &BoundTool, values: &Values) -> Option<Vec<(usize, Value)>> {
-    let set = &tool.object.set;
-    let typed = |(name, text): (&String, &String)| {
-        let at = set.position(name)?;
-        Some((at, Value::parse(set.fields[at].kind, text).ok()?))
-    };
-    values.iter().map(typed).collect()
+pub(super) fn confirm(outcome: &mut Outcome) {
+    outcome.text += " The reply was lost, and a look in Business Central confirmed it.";
+    outcome.remarks.push(Remark::ConfirmedByReading);
 }

@@ -2,6 +2,7 @@
 //! must be found even if rights have been withdrawn meanwhile.
 
 mod baseline;
+mod restoration;
 mod search;
 mod sent;
 
@@ -124,7 +125,7 @@ impl Gate<'_> {
                 continue;
             };
             let mut values = line.values.clone();
-            values.retain(|name, _| !Role::Price.is(name));
+            values.retain(|name, _| !Role::Price.is(name) && !tool.object.may_replace(name));
             let wanted = fields_filter(&values, Scope::all(tool.object.fields()))?;
             let lines = search.all(&tool.object, Filter::ALWAYS, Some(&parent))?;
             if !lines.iter().any(|line| wanted.matches(&line.values)) {

@@ -51,13 +51,16 @@ impl<'a> Search<'a> {
         self.facts.records(Scan::whole(self.user, object, filter, parent))
     }
 
-    /// In the order in which BC lists them.
+    /// In the order in which BC lists them. Values that it may have replaced do not count.
     pub fn having(
         &mut self,
         object: &Object,
         values: &Values,
         parent: Option<&Parent>,
     ) -> Result<Vec<&'a Record>, Stop> {
+        let mut values = values.clone();
+        values.retain(|name, _| !object.may_replace(name));
+        let values = &values;
         let scope = Scope::all(object.fields());
         let wanted = fields_filter(values, scope)?;
         let asked = match (self.is_shared, parent) {

@@ -1,5 +1,7 @@
 //! What a write sent, without anything hidden, for the person who is to settle it.
 
+use std::sync::Arc;
+
 use countersign_books::prominent;
 use countersign_journal::{CardField, CardTable, Draft, Intent, Operation, Sent, Values};
 use countersign_odata::Field;
@@ -36,9 +38,9 @@ impl Gate<'_> {
         Some(Sent { number: number.cloned(), fields, lines })
     }
 
-    fn bound(&self, draft: &Draft) -> Option<&BoundTool> {
+    pub(super) fn bound(&self, draft: &Draft) -> Option<&Arc<BoundTool>> {
         let tool = self.catalogue.entry(&draft.tool)?.bound.as_ref().ok()?;
-        (tool.object_name == draft.object).then_some(&**tool)
+        (tool.object_name == draft.object).then_some(tool)
     }
 
     /// A row for each child at any depth, in a table for its tool.

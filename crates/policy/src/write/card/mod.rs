@@ -38,6 +38,7 @@ impl Case<'_> {
             ..Card::default()
         };
         let mut notes: IndexSet<String> = rows.iter().flat_map(|row| notes::of(row)).collect();
+        notes.extend(self.document_notes(rows)?);
         if self.is_bulk() {
             let table = self.bulk_table(rows);
             card.totals.extend(tables::sums(&table));

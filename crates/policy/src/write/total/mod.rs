@@ -135,21 +135,29 @@ impl Case<'_> {
         reference: Reference,
         field: Role,
     ) -> Result<Value, Stop> {
+        let found = self.named_record(object, record, reference)?;
+        Ok(found.map(|(other, found)| other.api_value(found, field).clone()).unwrap_or_default())
+    }
+
+    /// That record itself, if it can be read.
+    pub(super) fn named_record(
+        &self,
+        object: &Object,
+        record: &[Value],
+        reference: Reference,
+    ) -> Result<Option<(Object, &[Value])>, Stop> {
         let Some(other) = object.sibling(reference.set).filter(Object::is_standard) else {
-            return Ok(Value::Null);
+            return Ok(None);
         };
         let ways = [(reference.by_number, Role::Number), (reference.by_id, Role::Id)];
         let named = ways.into_iter().find_map(|(here, there)| {
             let value = Some(object.get(record, here)).filter(|value| !value.is_blank())?;
             Some(equals_code(other.api_field(there)?, value.clone()))
         });
-        let Some(filter) = named else { return Ok(Value::Null) };
+        let Some(filter) = named else { return Ok(None) };
         let found =
             self.facts.records_if_readable(Scan::whole(self.gate.user, &other, filter, None))?;
-        Ok(found
-            .first()
-            .map(|record| other.api_value(&record.values, field).clone())
-            .unwrap_or_default())
+        Ok(found.first().map(|record| (other, &record.values[..])))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tries each connection, tool and provider for real, and writes nothing.
 
+mod posting;
 mod tools;
 
 use countersign_config::{Config, ProviderKind, ToolType};

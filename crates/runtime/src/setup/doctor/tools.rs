@@ -5,6 +5,7 @@ use countersign_engine::{BoundAgent, Deployment, mcp, rehearse};
 use countersign_journal::{CallId, WriteId};
 use countersign_policy::{Address, BindError, BoundTool};
 
+use super::posting::check_posting;
 use super::{Finding, configurations};
 use crate::Result;
 use crate::inspection::spare_agent;
@@ -50,6 +51,8 @@ pub(super) async fn check_tools(
             } else {
                 let (check, result) = check_object(&bound, tool, user).await;
                 findings.push(Finding::of(&subject, check, result));
+                findings
+                    .extend(check_posting(deployment, configuration, tool, user, &subject).await);
             }
         }
     }

@@ -4,6 +4,7 @@ use axum::extract::Path;
 use countersign_journal::{Draft, RunId, Stored, Values};
 use countersign_runtime::Code;
 use countersign_runtime::trail::{CallRecord, Filter, Place, WriteRecord};
+use countersign_table::path_words;
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
@@ -91,6 +92,12 @@ pub(super) fn remarks(call: &CallRecord) -> Markup {
         @if let Some(it) = &call.detail { (kit::notice(Tone::Neutral, html! { "Business Central said: " (it) })) }
         @for it in &call.rejections {
             (kit::notice(Tone::Neutral, html! { "Rejected by " (it.by) ". " (it.reason.as_deref().unwrap_or_default()) }))
+        }
+        @for it in call.write.iter().flat_map(|it| &it.restored) {
+            (kit::notice(Tone::Neutral, html! {
+                (path_words(&it.field)) " was first stored as " strong { (it.stored) }
+                ", and put back to the approved " strong { (it.sent) } "."
+            }))
         }
         @for it in call.write.iter().flat_map(|it| &it.differences) {
             (kit::notice(Tone::Warning, html! {

@@ -1,14 +1,36 @@
-//! The files of a create whose reply was lost. They follow once its record has been found.
+//! The prices and files of a write whose reply was lost. They follow once its record has been found.
 
-use countersign_journal::{File, Intent, Outcome, Remark};
+use countersign_erp::Finding;
+use countersign_journal::{File, Intent, Outcome, Remark, Run};
 use countersign_odata::Record;
 use countersign_policy::Stop;
 
 use crate::BoundAgent;
 
 impl BoundAgent {
+    /// Does what would have followed the reply, and brings `outcome` up to date with it.
+    pub async fn follow_up(
+        &self,
+        run: &Run,
+        intent: &Intent,
+        finding: &Finding,
+        outcome: &mut Outcome,
+    ) {
+        let Finding { record: Some(record), parent, .. } = finding else { return };
+        let user = run.answerable_for(intent);
+        let write = run.call(intent.call).and_then(|call| call.writes.get(intent.row));
+        let permit = write.filter(|_| outcome.may_be_repriced()).and_then(|write| {
+            let age = self.store.now().duration_since(write.at);
+            self.gate(user).restoration(intent, age, record.clone(), parent.clone())
+        });
+        if let Some(permit) = permit {
+            self.erp.restore(permit, outcome, &|message| self.masked(message, "")).await;
+        }
+        self.attach_late(user, intent, record.clone(), outcome).await;
+    }
+
     /// Sends the intent's files to `record`, and adds to `outcome` what became of each.
-    pub async fn attach_late(
+    async fn attach_late(
         &self,
         user: &str,
         intent: &Intent,
