@@ -19,6 +19,7 @@ mod seed;
 mod server;
 mod sign_in;
 mod slow;
+mod upgrade;
 mod wire;
 
 use std::collections::VecDeque;
@@ -81,6 +82,8 @@ pub enum SandboxError {
     Scale(usize),
     #[error("Cannot make the fictional companies: {0} Check the computer's date.")]
     Seed(String),
+    #[error("Cannot upgrade the stored books: {0} Move them away to start with new companies.")]
+    Upgrade(String),
 }
 
 /// A request that reached the sandbox. A batch is one.
@@ -142,6 +145,9 @@ impl Sandbox {
         if books.companies.is_empty() {
             let today = jiff::tz::Offset::UTC.to_datetime(Timestamp::now()).date();
             books = seed::books(today).map_err(|fault| SandboxError::Seed(fault.message))?;
+        }
+        for company in &mut books.companies {
+            upgrade::company(company).map_err(|fault| SandboxError::Upgrade(fault.message))?;
         }
         books.companies[0].fill_ledger(options.scale);
         if let Some(disk) = &mut store.disk {

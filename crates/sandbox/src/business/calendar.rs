@@ -15,15 +15,17 @@ pub fn year_start(day: Date, month: i8) -> Date {
 }
 
 /// Makes the general ledger setup, with no limit on posting, and monthly periods from `first` to
-/// the start of the year after today's. Business Central's Create Year ends with that period too.
-pub fn set_up(company: &mut Company, first: Date, symbol: &str) {
+/// the start of the year after that of `last`. Business Central's Create Year ends likewise.
+pub fn set_up(company: &mut Company, first: Date, last: Date) {
+    let information = company.information();
+    let currency = information.text("currencyCode");
     company.put(company.new_row(&LEDGER_SETUP).with(values! {
-        localCurrencyCode: company.information().text("currencyCode"),
-        localCurrencySymbol: symbol,
+        localCurrencyCode: currency,
+        localCurrencySymbol: if currency == "EUR" { "€" } else { "$" },
         shortcutDimension1Code: dimension::GLOBAL[0],
         shortcutDimension2Code: dimension::GLOBAL[1],
     }));
-    let last = year_start(company.today(), first.month()).saturating_add(1.year());
+    let last = year_start(last, first.month()).saturating_add(1.year());
     for start in first.series(1.month()).take_while(|start| *start <= last) {
         company.put(company.new_row(&ACCOUNTING_PERIODS).with(values! {
             startingDate: start,

@@ -107,14 +107,19 @@ pub fn settle(
 /// Takes back what applying this entry did, on the dates on which it was done.
 pub fn unapply(company: &mut Company, entry: &Row) -> Outcome {
     let side = Side::of_party(entry.set);
-    for (voucher, gain) in unsettle(company, entry) {
+    for (voucher, gain) in unsettle(company, entry, None) {
         ledger::transfer(company, &voucher, accounts::EXCHANGE, side.control_account, gain)?;
     }
     Ok(())
 }
 
 /// Makes the details of [`unapply`], and gives the exchange gains for the caller to take back.
-pub fn unsettle(company: &mut Company, entry: &Row) -> Vec<(Voucher, Decimal)> {
+/// With a `later` voucher, they have its date.
+pub fn unsettle(
+    company: &mut Company,
+    entry: &Row,
+    later: Option<&Voucher>,
+) -> Vec<(Voucher, Decimal)> {
     let side = Side::of_party(entry.set);
     let caused = |it: &&Row| it.get("applyingEntry") == entry.get("entryNumber");
     let details: Vec<_> = company.rows(side.details).filter(caused).cloned().collect();
@@ -125,6 +130,7 @@ pub fn unsettle(company: &mut Company, entry: &Row) -> Vec<(Voucher, Decimal)> {
         };
         let voucher =
             Voucher::of_entry(&detail, entry.text("description")).from(side.unapplication);
+        let voucher = later.cloned().unwrap_or(voucher);
         let (kind, local) = (detail.text("entryType"), detail.decimal("amountLocal"));
         let amounts = [-detail.decimal("amount"), -local];
         let applying = entry.integer("entryNumber");

@@ -90,16 +90,25 @@ pub fn global_values(company: &Company, values: &[Row]) -> [Row; 2] {
     })
 }
 
-/// Gives an entry the set of these values. Of two in one dimension, the first counts.
+/// Gives a general ledger entry these values, both as lines and as a set.
 pub fn stamp(company: &mut Company, entry: Row, values: &[Row]) -> Row {
+    distinct(values).iter().for_each(|value| drop(put_line(company, &entry, value)));
+    in_set(company, entry, values)
+}
+
+/// Of two values in one dimension, the first counts.
+fn distinct(values: &[Row]) -> Vec<Row> {
     let mut values = values.to_vec();
     values.sort_by_key(|value| value.guid("dimensionId"));
     values.dedup_by_key(|value| value.guid("dimensionId"));
+    values
+}
+
+/// Gives an entry of any ledger the set of these values.
+pub fn in_set(company: &mut Company, entry: Row, values: &[Row]) -> Row {
+    let values = distinct(values);
     if values.is_empty() {
         return entry;
-    }
-    if *entry.set == LEDGER_ENTRIES {
-        values.iter().for_each(|value| drop(put_line(company, &entry, value)));
     }
     let [first, second] = global_values(company, &values);
     entry.with(values! {

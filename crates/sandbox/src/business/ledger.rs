@@ -255,7 +255,7 @@ impl Voucher {
             entry.set("balancingAccountType", account_type(account));
             entry.set("balancingAccountNumber", account.text("number"));
         }
-        let entry = dimension::stamp(company, entry.with(details), &self.dimensions);
+        let entry = dimension::in_set(company, entry.with(details), &self.dimensions);
         let amounts = [amount, local];
         Ok(Detail { voucher: self, kind: "Initial Entry", amounts, applying: 0 }
             .add_to(company, entry))

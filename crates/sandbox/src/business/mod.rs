@@ -16,7 +16,7 @@ pub mod master;
 pub mod media;
 pub mod page;
 pub mod payment;
-mod posting;
+pub mod posting;
 mod price;
 pub mod queries;
 pub mod receipt;

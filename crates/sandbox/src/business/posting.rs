@@ -8,7 +8,7 @@ use super::master::is_stocked;
 use super::{line, stored, times};
 use crate::data::{Company, Row, values};
 use crate::fault::{Fault, Outcome, require};
-use crate::schema::finance::DIMENSION_SET_LINES;
+use crate::schema::finance::{ACCOUNTS, DIMENSION_SET_LINES};
 use crate::schema::trade::PURCHASE_SETUP;
 
 /// Posts a draft under its new number. It keeps its id.
@@ -116,6 +116,24 @@ fn check_totals(company: &Company, document: &Document, header: &Row) -> Outcome
     Ok(())
 }
 
+/// The item or the account on a line.
+pub fn object_of(company: &Company, line: &Row) -> Option<Row> {
+    company.get(line.guid(if line.text("lineType") == "Item" { "itemId" } else { "accountId" }))
+}
+
+/// The account that takes the amount of a line for this item or account.
+pub fn account_of<'a>(document: &Document, object: &'a Row) -> &'a str {
+    if *object.set == ACCOUNTS {
+        return object.text("number");
+    }
+    match (document.is_sale(), object.text("type")) {
+        (true, "Service") => accounts::SERVICE_SALES,
+        (true, _) => accounts::PRODUCT_SALES,
+        (false, "Inventory") => accounts::INVENTORY,
+        (false, _) => accounts::DIRECT_COSTS,
+    }
+}
+
 struct Posting<'a> {
     document: &'a Document,
     voucher: &'a Voucher,
@@ -138,25 +156,16 @@ impl Posting<'_> {
         let tax = times(line.decimal("netTaxAmount"), self.rate)? * self.sign;
         let has_own = company.indexed(&DIMENSION_SET_LINES, &line.id.into()).next().is_some();
         let apart = has_own.then_some(line);
-        let is_item = line.text("lineType") == "Item";
-        let object = company.get(line.guid(if is_item { "itemId" } else { "accountId" }));
-        let object = object.ok_or_else(|| {
+        let object = object_of(company, line).ok_or_else(|| {
             Fault::rule(format!("No. must have a value in line {}.", line.integer("sequence")))
         })?;
-        if !is_item {
+        self.debit(account_of(self.document, &object), [-net, -tax], apart);
+        if *object.set == ACCOUNTS {
             check_direct_posting(&object)?;
-            self.debit(object.text("number"), [-net, -tax], apart);
             return Ok(net);
         }
         line::check_item(&object)?;
         let (sale, quantity) = (self.document.is_sale(), line.decimal("quantity") * -self.sign);
-        let account = match (sale, object.text("type")) {
-            (true, "Service") => accounts::SERVICE_SALES,
-            (true, _) => accounts::PRODUCT_SALES,
-            (false, "Inventory") => accounts::INVENTORY,
-            (false, _) => accounts::DIRECT_COSTS,
-        };
-        self.debit(account, [-net, -tax], apart);
         let mut cost = if is_stocked(&object) { -net } else { Decimal::ZERO };
         if sale && is_stocked(&object) {
             cost = times(quantity, object.decimal("unitCost"))?;

@@ -1,12 +1,13 @@
 //! The books on disk: a header line, then a line of JSON for each transaction.
 //!
 //! Sets and fields are stored by name and blanks are left out, so a release that adds either
-//! reads older files as they are. Any other change takes a new [`FORMAT`].
+//! reads older files as they are. It takes a new [`FORMAT`], so that older releases refuse its
+//! files as newer and not as damaged.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use countersign_table::Value;
@@ -17,7 +18,7 @@ use crate::SandboxError;
 use crate::schema::Set;
 use crate::schema::routes::stored_sets;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const FILE: &str = "books.jsonl";
 
 #[derive(Serialize, Deserialize)]
@@ -48,8 +49,13 @@ impl Disk {
         let path = folder.join(FILE);
         let failed = |source| SandboxError::Io { path: path.clone(), source };
         fs::create_dir_all(folder).map_err(failed)?;
-        let mut file =
-            File::options().read(true).append(true).create(true).open(&path).map_err(failed)?;
+        let mut file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&path)
+            .map_err(failed)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => SandboxError::InUse { path: path.clone() },
             TryLockError::Error(source) => failed(source),
@@ -58,14 +64,26 @@ impl Disk {
         file.read_to_end(&mut bytes).map_err(failed)?;
         // A line without its end was cut by a crash, and nobody was told that it was written.
         bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1));
-        let books = replay(&bytes, &path)?;
+        let (format, books) = replay(&bytes, &path)?;
         let mut disk = Self { file, length: bytes.len() as u64 };
         if bytes.is_empty() {
             disk.append(&Header { format: FORMAT }).map_err(failed)?;
             #[cfg(unix)]
             File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
+        } else if format < FORMAT {
+            let room = bytes.iter().take_while(|byte| **byte != b'\n').count();
+            disk.raise_format(room).map_err(failed)?;
         }
         Ok((disk, books))
+    }
+
+    /// Overwrites the header in place, before anything of the new format follows it.
+    fn raise_format(&mut self, room: usize) -> io::Result<()> {
+        let mut header = serde_json::to_vec(&Header { format: FORMAT })?;
+        header.resize(room, b' ');
+        self.file.rewind()?;
+        self.file.write_all(&header)?;
+        self.file.sync_data()
     }
 
     /// Returns once the changes would survive a power cut.
@@ -82,6 +100,7 @@ impl Disk {
         if self.file.metadata()?.len() != self.length {
             self.file.set_len(self.length)?;
         }
+        self.file.seek(SeekFrom::Start(self.length))?;
         self.file.write_all(&line)?;
         self.file.sync_data()?;
         self.length += line.len() as u64;
@@ -99,14 +118,14 @@ fn stored<'a>(&Change { company, row, kept }: &Change<'a>) -> Stored<'a> {
     Stored { company, set: row.set.name, slot: locate(row.id).1, version: row.version, values }
 }
 
-fn replay(bytes: &[u8], path: &Path) -> Result<Books, SandboxError> {
+fn replay(bytes: &[u8], path: &Path) -> Result<(u32, Books), SandboxError> {
     let sets: HashMap<&str, &'static Set> = stored_sets().map(|set| (set.name, set)).collect();
-    let mut books = Books::default();
+    let (mut format, mut books) = (FORMAT, Books::default());
     for (number, line) in bytes.split_inclusive(|byte| *byte == b'\n').enumerate() {
         let damaged = |cause| SandboxError::Damaged { path: path.into(), line: number + 1, cause };
         let unreadable = |error: serde_json::Error| damaged(error.to_string());
         if number == 0 {
-            let Header { format } = serde_json::from_slice(line).map_err(unreadable)?;
+            Header { format } = serde_json::from_slice(line).map_err(unreadable)?;
             if format > FORMAT {
                 return Err(SandboxError::NewerFormat { path: path.into(), format });
             }
@@ -117,7 +136,7 @@ fn replay(bytes: &[u8], path: &Path) -> Result<Books, SandboxError> {
             set.and_then(|set| restore(&mut books, set, change)).map_err(damaged)?;
         }
     }
-    Ok(books)
+    Ok((format, books))
 }
 
 fn restore(books: &mut Books, set: &'static Set, change: Stored<'_>) -> Result<(), String> {

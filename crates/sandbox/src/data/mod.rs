@@ -170,6 +170,11 @@ impl Company {
         row
     }
 
+    /// Stores fields that a row lacked, with its ETag and its time of change as they were.
+    pub fn amend(&mut self, row: Row) {
+        self.store(row.set, locate(row.id).1, Some(row));
+    }
+
     pub fn erase(&mut self, row: &Row) {
         self.store(row.set, locate(row.id).1, None);
     }

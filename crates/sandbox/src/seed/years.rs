@@ -5,7 +5,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use rust_decimal::Decimal;
 
-use super::{Profile, catalogue};
+use super::Profile;
 use crate::business::ledger::{accounts, net_change};
 use crate::business::{add_days, calendar, dimension};
 use crate::data::{Company, Moment, Period, values};
@@ -30,9 +30,11 @@ const BUDGET: [(&str, &[&str], i64); 11] = [
 ];
 
 pub(super) fn finish(company: &mut Company, profile: &Profile, first_day: Date) -> Outcome {
-    let currency = catalogue::CURRENCIES.into_iter().find(|it| it.0 == profile.currency);
-    let symbol = currency.map_or("", |(_, _, symbol, _)| symbol);
-    calendar::set_up(company, calendar::year_start(first_day, profile.first_month), symbol);
+    calendar::set_up(
+        company,
+        calendar::year_start(first_day, profile.first_month),
+        company.today(),
+    );
     let this_year = calendar::year_start(company.today(), profile.first_month);
     let next_year = this_year.saturating_add(1.year());
     for start in [this_year.saturating_sub(1.year()), this_year] {
@@ -63,7 +65,7 @@ fn budget(company: &mut Company, profile: &Profile, start: Date) {
             });
             let values: Vec<_> =
                 codes.iter().filter_map(|code| company.find(&DIMENSION_VALUES, code)).collect();
-            let entry = dimension::stamp(company, entry, &values);
+            let entry = dimension::in_set(company, entry, &values);
             company.put(entry);
         }
     }

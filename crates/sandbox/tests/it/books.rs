@@ -36,7 +36,7 @@ pub async fn postings(client: &Client, document: &Value) -> Vec<String> {
         .collect()
 }
 
-async fn post_receipts(client: &Client) -> Answer {
+pub async fn post_receipts(client: &Client) -> Answer {
     let procedure = format!("/ODataV4/CashReceipts_Post?company={}", client.company);
     client.post(&procedure, json!({"journalCode": "GENERAL"})).await
 }

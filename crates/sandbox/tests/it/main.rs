@@ -8,6 +8,7 @@ mod documents;
 mod journals;
 mod ledgers;
 mod reading;
+mod released;
 mod restart;
 mod services;
 mod sign_in;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, show};
 
-fn kept_in(folder: &Path) -> Options {
+pub fn kept_in(folder: &Path) -> Options {
     Options { folder: Some(folder.into()), ..Options::default() }
 }
 
@@ -97,7 +97,8 @@ fn a_folder_that_cannot_be_used_is_named_and_left_alone() {
         assert_eq!(fs::read_to_string(&file).unwrap(), content);
         error
     };
-    assert!(matches!(open("{\"format\":2}\n"), SandboxError::NewerFormat { format: 2, .. }));
+    let newer = open("{\"format\":3}\n[{\"set\":\"unheardOf\"}]\n").to_string();
+    assert!(newer.contains("format 3, from a later release. Upgrade Countersign"), "{newer}");
     assert!(matches!(
         open("{\"format\":1}\nnonsense\n[]\n"),
         SandboxError::Damaged { line: 2, .. }
