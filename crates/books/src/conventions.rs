@@ -6,7 +6,7 @@ use crate::{Posted, Role, SETS, plain};
 
 /// The status of a document that an API page has just created.
 pub const DRAFT: &str = "Draft";
-const POSTED_STATUSES: [&str; 4] = ["Open", "Paid", "Canceled", "Corrective"];
+pub const POSTED_STATUSES: [&str; 4] = ["Open", "Paid", "Canceled", "Corrective"];
 
 /// Whether a record is a posted document, on an API page, a published page or in its table.
 /// `status` is the value under [`Role::Status`]'s API name.

@@ -10,12 +10,15 @@
 pub mod conventions;
 pub mod documents;
 pub mod effects;
+pub mod journals;
 pub mod prominent;
 pub mod references;
 pub mod reversal;
 mod role;
 mod set;
+pub mod sources;
 mod table;
+pub mod traps;
 
 pub use role::{Role, plain};
 pub use set::{ClientPage, ObjectId, Posted, StandardSet};

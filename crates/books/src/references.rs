@@ -20,14 +20,13 @@ pub const CUSTOMER: Reference =
     Reference { set: "customers", by_number: "customerNumber", by_id: "customerId" };
 pub const VENDOR: Reference =
     Reference { set: "vendors", by_number: "vendorNumber", by_id: "vendorId" };
+pub const BILL_TO: Reference =
+    Reference { set: "customers", by_number: "billToCustomerNumber", by_id: "billToCustomerId" };
+pub const PAY_TO: Reference =
+    Reference { set: "vendors", by_number: "payToVendorNumber", by_id: "payToVendorId" };
 
 /// A new document takes the currency of the first of these that it names.
-pub const PARTIES: [Reference; 4] = [
-    Reference { set: "customers", by_number: "billToCustomerNumber", by_id: "billToCustomerId" },
-    CUSTOMER,
-    Reference { set: "vendors", by_number: "payToVendorNumber", by_id: "payToVendorId" },
-    VENDOR,
-];
+pub const PARTIES: [Reference; 4] = [BILL_TO, CUSTOMER, PAY_TO, VENDOR];
 
 pub const LINE_ITEM: Reference =
     Reference { set: "items", by_number: Role::LineObjectNumber.api_name(), by_id: "itemId" };

@@ -5,9 +5,6 @@
 
 use crate::{Role, StandardSet, conventions};
 
-/// The status of a posted document that is neither paid nor cancelled.
-pub const OPEN: &str = "Open";
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reversal {
     /// Another action on the same record. `caveat` says what that leaves behind.

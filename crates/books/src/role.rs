@@ -77,12 +77,25 @@ roles! {
     AllowPostingFrom = ["allowPostingFrom"],
     AllowPostingTo = ["allowPostingTo"],
 
+    EntryNumber = ["entryNumber"],
     AccountType = ["accountType"],
     AccountNumber = ["accountNumber"],
     /// A journal line's amount, which is positive for a debit.
     Amount = ["amount"],
     BalancingAccount = ["balancingAccountNumber", "balancingAccountId", "Bal. Account No."],
     BalancingAccountId = ["balancingAccountId"],
+    BalancingAccountType = ["balanceAccountType"],
+    /// The journal template that a batch belongs to.
+    JournalTemplate = ["templateDisplayName"],
+    AppliesToNumber = ["appliesToInvoiceNumber"],
+    AppliesToId = ["appliesToInvoiceId"],
+    /// Whether an open entry is marked to be settled by a payment.
+    Applied = ["applied"],
+    /// The document number of the payment that an open entry is marked for.
+    AppliedBy = ["appliesToId"],
+    Comment = ["comment"],
+    ExternalDocumentNumber = ["externalDocumentNumber"],
+    DocumentNumber = ["documentNumber"],
 
     CurrencyCode = ["currencyCode"],
     CurrencyId = ["currencyId"],

@@ -1,6 +1,7 @@
 //! The shape of an entry in the table of standard sets.
 
 use crate::SETS;
+use crate::journals::JournalLines;
 
 /// Something in BC that a permission can name. The id 0 is every object of its type.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,7 +25,11 @@ impl ObjectId {
 /// A page of the base application, by what it shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ClientPage {
-    Journal(u32),
+    /// The list of batches, for this value of Gen. Journal Template Type. A journal's own page needs
+    /// the name of the template, which only `journals` tells.
+    Batches {
+        template_type: u8,
+    },
     Master(u32),
     /// A document leaves this page's table when it is posted or turned into another.
     Document(u32),
@@ -32,15 +37,20 @@ pub enum ClientPage {
 
 impl ClientPage {
     pub fn id(self) -> u32 {
-        let (Self::Journal(id) | Self::Master(id) | Self::Document(id)) = self;
-        id
+        match self {
+            Self::Batches { .. } => 251,
+            Self::Master(id) | Self::Document(id) => id,
+        }
     }
 
-    /// The field of the page's table that holds a record's number, or a journal's code.
-    pub fn number_field(self) -> &'static str {
+    /// The fields of the page's table and their values, for a record's number or a journal's code.
+    pub fn filter(self, number: &str) -> Vec<(&'static str, String)> {
         match self {
-            Self::Journal(_) => "Journal Batch Name",
-            Self::Master(_) | Self::Document(_) => "No.",
+            // Most templates have a batch named DEFAULT. A number holds in any language.
+            Self::Batches { template_type } => {
+                vec![("Name", number.to_owned()), ("Template Type", template_type.to_string())]
+            }
+            Self::Master(_) | Self::Document(_) => vec![("No.", number.to_owned())],
         }
     }
 }
@@ -69,6 +79,8 @@ pub struct StandardSet {
     pub header: Option<&'static str>,
     /// Where the web client shows its records. Lines are shown on their header's page.
     pub page: Option<ClientPage>,
+    /// Where it shows them once they are posted.
+    pub posted_page: Option<ClientPage>,
     pub posted: Posted,
     /// The date that BC fills with the day of sending, which may be long after an approval.
     pub date_field: Option<&'static str>,
@@ -78,10 +90,7 @@ pub struct StandardSet {
     pub posts_batch: Option<&'static str>,
     /// A field whose change posts a stock adjustment.
     pub adjusts_stock: Option<&'static str>,
-    /// A new line that names no balancing account takes its journal's.
-    pub inherits_balancing_account: bool,
-    /// It is an aging report, whose amounts are in local currency and whose last row is a total.
-    pub is_aging: bool,
+    pub journal_lines: Option<JournalLines>,
     /// Its traps, in words for the model.
     pub notes: Option<&'static str>,
 }

@@ -2,8 +2,9 @@
 //! publishes it, and the table that it shows. Every id was checked against the AL source of
 //! Business Central.
 
-use crate::ClientPage::{Document, Journal, Master};
+use crate::ClientPage::{Batches, Document, Master};
 use crate::ObjectId::{self, Page, Query};
+use crate::journals::{APPLY_VENDOR_ENTRIES, CUSTOMER_PAYMENTS, JournalLines, VENDOR_PAYMENTS};
 use crate::{Posted, StandardSet};
 
 pub static SETS: &[StandardSet] = &[
@@ -13,15 +14,18 @@ pub static SETS: &[StandardSet] = &[
     },
     StandardSet {
         second_table: Some((25, "R")),
-        is_aging: true,
         notes: Some(AGING),
         ..read_only("agedAccountsPayables", Page(30032), 23)
     },
     StandardSet {
         second_table: Some((21, "R")),
-        is_aging: true,
         notes: Some(AGING),
         ..read_only("agedAccountsReceivables", Page(30031), 18)
+    },
+    StandardSet {
+        offers: "RM",
+        header: Some("vendorPayments"),
+        ..writable(APPLY_VENDOR_ENTRIES, Page(30073), 25)
     },
     writable("bankAccounts", Page(30051), 270),
     StandardSet { offers: "RM", ..writable("companyInformation", Page(30011), 79) },
@@ -33,13 +37,16 @@ pub static SETS: &[StandardSet] = &[
         ..read_only("customerFinancialDetails", Page(30048), 18)
     },
     StandardSet {
-        page: Some(Journal(255)),
+        page: Some(Batches { template_type: 3 }),
         ..writable("customerPaymentJournals", Page(30013), 232)
     },
     StandardSet {
         header: Some("customerPaymentJournals"),
         date_field: Some("postingDate"),
-        notes: Some("A receipt is negative. Lines are not posted."),
+        journal_lines: Some(JournalLines::Payments(&CUSTOMER_PAYMENTS)),
+        notes: Some(
+            "A receipt is negative. Lines are not posted. Those entered by hand on account are not shown.",
+        ),
         ..writable("customerPayments", Page(30055), 81)
     },
     StandardSet {
@@ -68,14 +75,16 @@ pub static SETS: &[StandardSet] = &[
     StandardSet {
         header: Some("journals"),
         date_field: Some("postingDate"),
-        inherits_balancing_account: true,
+        journal_lines: Some(JournalLines::General),
         notes: Some("A positive amount debits, a negative one credits. Lines are not posted."),
         ..writable("journalLines", Page(30049), 81)
     },
     StandardSet {
-        page: Some(Journal(39)),
+        page: Some(Batches { template_type: 0 }),
         posts_batch: Some("post"),
-        notes: Some("post posts the whole batch, with lines that journalLines may not show."),
+        notes: Some(
+            "post posts the whole batch, with lines that journalLines may not show. Only the first template's batches are listed, unless you filter on templateDisplayName.",
+        ),
         ..writable("journals", Page(30016), 232)
     },
     writable("locations", Page(30076), 14),
@@ -91,6 +100,7 @@ pub static SETS: &[StandardSet] = &[
     StandardSet {
         second_table: Some((124, "RMD")),
         page: Some(Document(52)),
+        posted_page: Some(Document(140)),
         posted: Posted::ByStatus("Purch. Cr. Memo Hdr."),
         date_field: Some("creditMemoDate"),
         makes: &[("cancel", "purchaseInvoices")],
@@ -105,6 +115,7 @@ pub static SETS: &[StandardSet] = &[
     StandardSet {
         second_table: Some((122, "RMD")),
         page: Some(Document(51)),
+        posted_page: Some(Document(138)),
         posted: Posted::ByStatus("Purch. Inv. Header"),
         date_field: Some("invoiceDate"),
         notes: Some(
@@ -140,6 +151,7 @@ pub static SETS: &[StandardSet] = &[
     StandardSet {
         second_table: Some((114, "RMD")),
         page: Some(Document(44)),
+        posted_page: Some(Document(134)),
         posted: Posted::ByStatus("Sales Cr.Memo Header"),
         date_field: Some("creditMemoDate"),
         makes: &[("cancel", "salesInvoices"), ("cancelAndSend", "salesInvoices")],
@@ -154,6 +166,7 @@ pub static SETS: &[StandardSet] = &[
     StandardSet {
         second_table: Some((112, "RMD")),
         page: Some(Document(43)),
+        posted_page: Some(Document(132)),
         posted: Posted::ByStatus("Sales Invoice Header"),
         date_field: Some("invoiceDate"),
         makes: &[
@@ -192,26 +205,36 @@ pub static SETS: &[StandardSet] = &[
     writable("shipmentMethods", Page(30024), 10),
     StandardSet {
         second_table: Some((17, "R")),
-        notes: Some("Amounts are formatted text."),
+        notes: Some("Amounts are text: cast them to numeric. dateFilter sets the period."),
         ..read_only("trialBalances", Page(30034), 15)
     },
     writable("unitsOfMeasure", Page(30030), 204),
-    StandardSet { page: Some(Journal(256)), ..writable("vendorPaymentJournals", Page(30061), 232) },
+    StandardSet {
+        page: Some(Batches { template_type: 4 }),
+        ..writable("vendorPaymentJournals", Page(30061), 232)
+    },
     StandardSet {
         header: Some("vendorPaymentJournals"),
         date_field: Some("postingDate"),
+        journal_lines: Some(JournalLines::Payments(&VENDOR_PAYMENTS)),
+        notes: Some(
+            "A payment is positive. Lines are not posted. appliesToInvoiceNumber is the posted invoice's number, not the vendor's.",
+        ),
         ..writable("vendorPayments", Page(30060), 81)
     },
     StandardSet { second_table: Some((25, "R")), ..read_only("vendorPurchases", Query(30001), 23) },
-    StandardSet { page: Some(Master(26)), ..writable("vendors", Page(30010), 23) },
+    StandardSet {
+        page: Some(Master(26)),
+        notes: Some("balance is in local currency."),
+        ..writable("vendors", Page(30010), 23)
+    },
 ];
 
 /// This page has published the automation API's user group permissions as well as salespeople, so
 /// its id alone could mean either.
 pub const AMBIGUOUS_PUBLISHER: ObjectId = Page(30075);
 
-const AGING: &str =
-    "Amounts are in local currency, whatever currencyCode says. Periods 1 to 3 are overdue.";
+const AGING: &str = "Amounts are in local currency, whatever currencyCode says. Periods 1 to 3 are overdue. As of today only.";
 const DRAFTS_AND_POSTED: &str =
     "Holds drafts, posted and canceled documents: filter on status. Amounts are in currencyCode.";
 const IN_CURRENCY: &str = "Amounts are in currencyCode.";
@@ -229,13 +252,13 @@ const fn read_only(name: &'static str, publisher: ObjectId, table: u32) -> Stand
         second_table: None,
         header: None,
         page: None,
+        posted_page: None,
         posted: Posted::Never,
         date_field: None,
         makes: &[],
         posts_batch: None,
         adjusts_stock: None,
-        inherits_balancing_account: false,
-        is_aging: false,
+        journal_lines: None,
         notes: None,
     }
 }

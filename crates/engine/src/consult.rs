@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
+use countersign_erp::Caveat;
 use countersign_journal::{CallId, Proposal};
 use countersign_policy::{Facts, Gate, Question, Stop};
 use countersign_store::{Stamp, StoreError};
@@ -17,7 +18,7 @@ const FRESH_FOR: Duration = Duration::from_secs(1);
 
 /// What has been read to judge one proposal.
 pub struct Grounds {
-    facts: Facts,
+    pub(crate) facts: Facts,
     /// From before the first read.
     pub(crate) stamp: Stamp,
     call: CallId,
@@ -77,7 +78,7 @@ impl BoundAgent {
         verdict
     }
 
-    async fn inquire<T>(
+    pub(crate) async fn inquire<T>(
         &self,
         user: &str,
         call: CallId,
@@ -108,6 +109,12 @@ impl BoundAgent {
                     keys.push(key);
                     permits.push(*permit);
                 }
+                Question::Gap { key, permit } => {
+                    match self.erp.coverage(&permit.object, &permit.user).await {
+                        Ok(coverage) => facts.learn_gap(key, coverage.has_gap()),
+                        Err(error) => facts.learn_outage(key, self.explain(&error)),
+                    }
+                }
                 Question::Similar { target, effect } => {
                     let found = self.store.similar_writes(&target, &effect, call).await?;
                     facts.learn_similar(effect, found);
@@ -122,7 +129,12 @@ impl BoundAgent {
         }
         for (key, rows) in keys.into_iter().zip(self.erp.select_all(permits).await) {
             match rows {
-                Ok(rows) => facts.learn_records(key, Ok(rows.records)),
+                Ok(rows) => {
+                    if rows.caveats.iter().any(Caveat::is_doubt) {
+                        facts.learn_doubt(key.clone());
+                    }
+                    facts.learn_records(key, Ok(rows.records));
+                }
                 Err(error) if error.is_outage() => facts.learn_outage(key, self.explain(&error)),
                 Err(error) => facts.learn_records(key, Err(self.explain(&error))),
             }

@@ -21,9 +21,9 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use countersign_books::sources::Source;
 use countersign_config::{self as config, Config, ToolType};
 use countersign_journal::{File, Outcome, WriteId};
-use countersign_odata::Record;
 use countersign_policy::{
     Attachment, AttachmentPermit, BoundTool, Company, DocumentPermit, Object, ReportPermit,
     RestorationPermit, Scan, ScanPermit, WritePermit,
@@ -37,12 +37,12 @@ use tokio::sync::watch;
 
 pub use self::companion::AgentTask;
 use self::connection::{Connection, Connections};
-pub use self::connection::{Deadline, Share};
+pub use self::connection::{Deadline, Share, is_online};
 pub use self::directory::Discovered;
 pub use self::download::Download;
 pub use self::error::{Cause, ErpError, McpError};
-pub use self::read::{Rows, is_flow_filter};
-pub use self::refusal::Refusal;
+pub use self::read::{Caveat, Caveats, Coverage, Page, Rows, is_flow_filter};
+pub use self::refusal::{MissingRight, Refusal};
 use self::write::Mask;
 pub use self::write::{Finding, Inquiry, WriteEvidence, joins, reconcile};
 
@@ -193,8 +193,24 @@ impl Erp {
         self.connection(connection)?.companion_version(&company, user).await.map_err(on(connection))
     }
 
+    /// Whether `object`, if it is a standard set of invoices, lists those that are posted.
+    pub async fn coverage(&self, object: &Object, user: &str) -> Result<Coverage, ErpError> {
+        let name = &object.connection;
+        read::coverage(self.connection(name)?, object, user).await.map_err(on(name))
+    }
+
+    /// The ledger that tells which of the object's Open documents are posted, if one can be read.
+    pub async fn ledger_for(
+        &self,
+        object: &Object,
+        user: &str,
+    ) -> Result<Option<Source>, ErpError> {
+        let name = &object.connection;
+        read::ledger_for(self.connection(name)?, object, user).await.map_err(on(name))
+    }
+
     /// Every matching row, a page at a time, whatever the permit's order and limit.
-    pub fn scan(&self, permit: ScanPermit) -> BoxStream<'static, Result<Vec<Record>, ErpError>> {
+    pub fn scan(&self, permit: ScanPermit) -> BoxStream<'static, Result<Page, ErpError>> {
         match self.connection(&permit.object.connection) {
             Ok(connection) => {
                 let pages = read::scan(connection.clone(), permit.clone());

@@ -20,6 +20,15 @@ pub struct Refusal {
     pub(crate) operation: Option<usize>,
 }
 
+/// A permission on a table's data that the connection's app or user lacks.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MissingRight {
+    pub table: u32,
+    pub name: String,
+    /// Such as `Read` or `IndirectInsert`.
+    pub right: String,
+}
+
 #[derive(Deserialize)]
 struct Body {
     error: Words,
@@ -82,12 +91,31 @@ impl Refusal {
     /// the reply had begun.
     pub(crate) fn is_failure(&self) -> bool {
         matches!(self.status, 200 | 408 | 500 | 502..=599) && !self.is_unsupported()
+            || self.is_deadlock()
+    }
+
+    /// The database gave way to another user's work, on a read as well as a write. The message is
+    /// in the connection's language, so it is known by its code.
+    fn is_deadlock(&self) -> bool {
+        self.status == 409 && self.code == "Internal_ServerError"
+    }
+
+    /// The sign-in holds and the server works, so the same request would be refused again.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.status != 401 && !self.is_throttling() && !self.is_failure()
+    }
+
+    /// What a message such as `… (TableData 17 G/L Entry Read: Base Application)` says is lacking.
+    pub fn missing_right(&self) -> Option<MissingRight> {
+        let (_, named) = self.message.split_once("(TableData ")?;
+        let (id, rest) = named.split_once(' ')?;
+        let (name, right) = rest.split_once(':')?.0.rsplit_once(' ')?;
+        Some(MissingRight { table: id.parse().ok()?, name: name.into(), right: right.into() })
     }
 
     pub(crate) fn is_stale(&self) -> bool {
-        // A duplicate key is a 409 on some versions, and reading again would not help with it.
-        matches!(self.status, 409 | 412) && self.code != "Internal_EntityWithSameKeyExists"
-            || self.code == "Countersign.Stale"
+        // A deadlock is a 409 too, and so on some versions is a duplicate key.
+        self.status == 412 || matches!(&*self.code, "Request_EntityChanged" | "Countersign.Stale")
     }
 
     /// Whether the message holds `text` as whole words, in any case.
@@ -138,6 +166,10 @@ impl Refusal {
             403 => "Check the permission sets of the connection's app or user in Business Central.",
             404 if !self.is_absence() => "Check the connection's `url` and `company`.",
             405 => "Check that the server has its API and OData services switched on.",
+            409 if self.is_deadlock() => {
+                "Another user's work had locked the same data. Read the record before trying \
+                 again, since posting commits as it goes."
+            }
             429 => "Try again later, or lower the connection's `limits`.",
             408 | 502..=504 => "Check that the environment is running, and try again later.",
             _ => return None,

@@ -1,6 +1,6 @@
 //! What the gate has asked of the world during one call, and the answers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use countersign_books::plain;
@@ -9,6 +9,7 @@ use countersign_odata::Record;
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
+use crate::locate::as_code;
 use crate::{Scan, ScanPermit, Stop, Under};
 
 #[derive(Debug)]
@@ -16,6 +17,9 @@ pub enum Question {
     /// Answer with [`Facts::learn_records`] or [`Facts::learn_outage`]. The rows are for the gate,
     /// never for the model.
     Records { key: String, permit: Box<ScanPermit> },
+    /// Whether a set of invoices lacks some that are posted. Answer with [`Facts::learn_gap`] or
+    /// [`Facts::learn_outage`].
+    Gap { key: String, permit: Box<ScanPermit> },
     /// Answer from the store, with [`Facts::learn_similar`].
     Similar { target: String, effect: String },
     /// Answer from the store, with [`Facts::learn_growth_in_doubt`].
@@ -26,7 +30,7 @@ impl Question {
     /// Equal for questions that have the same answer.
     pub fn key(&self) -> &str {
         match self {
-            Self::Records { key, .. } => key,
+            Self::Records { key, .. } | Self::Gap { key, .. } => key,
             Self::Similar { effect, .. } => effect,
             Self::GrowthInDoubt { document } => document,
         }
@@ -36,6 +40,9 @@ impl Question {
 #[derive(Debug, Default)]
 pub struct Facts {
     records: HashMap<String, Answer>,
+    /// The keys of records that may be wrong.
+    doubted: HashSet<String>,
+    gaps: HashMap<String, bool>,
     similar: HashMap<String, SimilarWrites>,
     growth_in_doubt: HashMap<String, Option<Decimal>>,
     size: usize,
@@ -51,8 +58,8 @@ enum Answer {
 #[derive(Debug)]
 struct Found {
     records: Vec<Record>,
-    /// Positions by the vendor's invoice number, made once for all the rows of a bulk write.
-    by_invoice_number: OnceLock<HashMap<String, Vec<usize>>>,
+    /// Positions by the one number that they are searched by, made once for all the rows of a bulk write.
+    by_number: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 /// A number's letters and digits: `inv 7` and `INV-7` are the same bill.
@@ -72,14 +79,22 @@ impl Facts {
     /// An error is in words that the model may read.
     pub fn learn_records(&mut self, key: String, records: Result<Vec<Record>, String>) {
         self.size += records.as_ref().map_or(0, Vec::len);
-        let found =
-            |records| Answer::Records(Found { records, by_invoice_number: OnceLock::new() });
+        let found = |records| Answer::Records(Found { records, by_number: OnceLock::new() });
         self.records.insert(key, records.map_or_else(Answer::Refused, found));
     }
 
     /// The records could not be read, for a cause that may pass.
     pub fn learn_outage(&mut self, key: String, cause: String) {
         self.records.insert(key, Answer::Outage(cause));
+    }
+
+    /// The records may be wrong, since what would put them right could not be read.
+    pub fn learn_doubt(&mut self, key: String) {
+        self.doubted.insert(key);
+    }
+
+    pub fn learn_gap(&mut self, key: String, has_gap: bool) {
+        self.gaps.insert(key, has_gap);
     }
 
     pub fn learn_similar(&mut self, effect: String, similar: SimilarWrites) {
@@ -108,15 +123,26 @@ impl Facts {
         }
     }
 
-    /// Those of the scan's records that hold `number` in `field`, their vendor's invoice number.
-    pub(crate) fn invoices_numbered(
+    /// The one of the scan's records that holds exactly this code in `field`.
+    pub(crate) fn with_code(
+        &self,
+        scan: Scan,
+        field: usize,
+        code: &Value,
+    ) -> Result<Option<&Record>, Stop> {
+        let code = as_code(code);
+        Ok(self.numbered(scan, field, &code)?.find(|record| record.values[field] == code))
+    }
+
+    /// Those of the scan's records that hold `number` in `field`, but for case and punctuation.
+    pub(crate) fn numbered(
         &self,
         scan: Scan,
         field: usize,
         number: &Value,
     ) -> Result<impl Iterator<Item = &Record> + use<'_>, Stop> {
-        let Found { records, by_invoice_number } = self.found(scan)?;
-        let index = by_invoice_number.get_or_init(|| {
+        let Found { records, by_number } = self.found(scan)?;
+        let index = by_number.get_or_init(|| {
             let mut index: HashMap<_, Vec<_>> = HashMap::new();
             for (at, record) in records.iter().enumerate() {
                 index.entry(bare(&record.values[field])).or_default().push(at);
@@ -124,6 +150,20 @@ impl Facts {
             index
         });
         Ok(index.get(&bare(number)).into_iter().flatten().map(|at| &records[*at]))
+    }
+
+    pub(crate) fn is_doubted(&self, scan: &Scan) -> bool {
+        self.doubted.contains(&key_of(scan))
+    }
+
+    /// Whether the ledgers show posted invoices that the scan's set does not list.
+    pub(crate) fn has_gap(&self, scan: Scan) -> Result<bool, Stop> {
+        let key = scan.object.identity();
+        match (self.gaps.get(&key), self.records.get(&key)) {
+            (Some(has_gap), _) => Ok(*has_gap),
+            (_, Some(Answer::Outage(cause))) => Err(Stop::Outage(cause.clone())),
+            _ => Err(Stop::Need(vec![Question::Gap { key, permit: Box::new(ScanPermit(scan)) }])),
+        }
     }
 
     pub(crate) fn similar(&self, target: &str, effect: &str) -> Result<SimilarWrites, Stop> {

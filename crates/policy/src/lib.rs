@@ -6,6 +6,7 @@
 //! clock, and any error denies.
 
 mod catalogue;
+mod caution;
 mod delegation;
 mod facts;
 mod gate;
@@ -22,6 +23,7 @@ mod stop;
 mod write;
 
 pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
+pub use caution::Caution;
 pub use facts::{Facts, Question};
 pub use gate::{Access, Gate};
 pub use mask::mask;
@@ -34,7 +36,6 @@ pub use permit::{
 };
 pub use read::{Baseline, Lookup, Made, Reading, RowLimits, Trace};
 pub use rights::{Policy, smallest_permission_set};
-pub use standard::is_aging;
 pub use stop::Stop;
 pub use write::{
     Attempted, Confirmation, Judgement, MOST_ROWS, PriorWork, Reach, Undoable, reversal,

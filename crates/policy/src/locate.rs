@@ -1,11 +1,15 @@
 //! From a key to exactly one record within the tool's bounds.
 
+use countersign_books::Role;
 use countersign_journal::{Key, Layer, Values};
 use countersign_odata::filter::Scope;
 use countersign_odata::{Filter, Record};
 use countersign_table::{Kind, Value, Worded, words};
 
 use crate::{BoundTool, Facts, Gate, Parent, Scan, Stop};
+
+const OTHER_TEMPLATE: &str = " Business Central lists only the first journal template's batches. For \
+    one of another, give the journals tool the `row_filter` \"templateDisplayName eq 'NAME'\".";
 
 /// A record, and its header if it is a line.
 pub(crate) struct Located {
@@ -86,8 +90,10 @@ impl Gate<'_> {
             Ok(Some(found)) => Ok(Some(found.record)),
             Ok(None) | Err(Stop::Invalid(_)) => Err(Stop::Unavailable(format!(
                 "{} cannot be used: its `default_parent` is no {} record that it may reach. An \
-                 administrator must correct it.",
-                tool.name, header.name
+                 administrator must correct it.{}",
+                tool.name,
+                header.name,
+                template_field(header).map_or("", |_| OTHER_TEMPLATE)
             ))),
             Err(stop) => Err(stop),
         }
@@ -106,7 +112,8 @@ impl Gate<'_> {
             let header = &parentage.tool.name;
             return Err(Stop::Invalid(format!("Give `parent`: the key of the {header} record.")));
         }
-        let scan = Scan::whole(self.user, &tool.object, filter.clone(), parent.as_ref());
+        let sought = Filter::all(template_of(tool).into_iter().chain([filter.clone()]));
+        let scan = Scan::whole(self.user, &tool.object, sought, parent.as_ref());
         // To BC, `*` in a key is a wildcard.
         let is_meant =
             |it: &&Record| filter.matches(&it.values) && tool.row_filter.matches(&it.values);
@@ -124,6 +131,16 @@ impl Gate<'_> {
         let found = self.find(header, parentage.link.parent_of(&record.values), above, facts)?;
         Ok(found.map(|found| Located { record, parent: Some(parentage.at(found.record)) }))
     }
+}
+
+fn template_field(tool: &BoundTool) -> Option<usize> {
+    tool.object.api_field(Role::JournalTemplate).filter(|_| tool.object.is_standard())
+}
+
+/// The row filter's condition on the journal template, without which BC looks only in the first.
+fn template_of(tool: &BoundTool) -> Option<Filter> {
+    let field = template_field(tool)?;
+    tool.row_filter.conjuncts().iter().find(|it| it.fields() == [field]).cloned()
 }
 
 fn absent(tool: &BoundTool, key: &Key) -> Stop {

@@ -9,7 +9,7 @@ use countersign_journal::Intent;
 use countersign_odata::{Action, Filter, Order, Record};
 use countersign_table::{Value, Worded};
 
-use crate::{BoundTool, Form, Link, Made, Object};
+use crate::{BoundTool, Caution, Form, Link, Made, Object};
 
 macro_rules! permit {
     ($name:ident($request:ty)) => {
@@ -45,6 +45,17 @@ pub struct Scan {
     pub order: Order,
     pub limit: Option<usize>,
     pub under: Option<Under>,
+    /// Its rows may be added up, so those that repeat or cancel others are left out: totals, and
+    /// a year's closing entries.
+    pub is_for_sums: bool,
+}
+
+impl ScanPermit {
+    /// For a reader that knows of totals and closing entries. No right or rule withholds those.
+    #[must_use]
+    pub fn with_totals_and_closing_entries(self) -> Self {
+        Self(Scan { is_for_sums: false, ..self.0 })
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -74,6 +85,7 @@ impl Scan {
             order: Order::default(),
             limit: None,
             under: parent.cloned().map(Under::Record),
+            is_for_sums: false,
         }
     }
 }
@@ -89,6 +101,7 @@ pub struct Write {
     pub intent: Intent,
     /// What the model should know of how its request was changed.
     pub notes: Vec<Worded>,
+    pub cautions: Vec<Caution>,
     /// It may be sent only during a turn for these names. See [`crate::Reach`].
     pub turns: Vec<String>,
     /// Where to find the document that it makes. It comes with the write's baseline.

@@ -57,6 +57,8 @@ pub struct Options {
     pub without: Vec<Optional>,
     /// Requires basic authentication or a bearer token from the token endpoint.
     pub sign_in: Option<Credentials>,
+    /// The ids of tables on which callers have no permission.
+    pub denied_tables: Vec<u32>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -80,10 +82,16 @@ pub enum SandboxError {
     NewerFormat { path: PathBuf, format: u32 },
     #[error("A scale of {0} is too large: the limit is {MOST_ENTRIES}.")]
     Scale(usize),
+    #[error("Table {0} cannot be denied. These can: {known}.", known = deniable_tables())]
+    Table(u32),
     #[error("Cannot make the fictional companies: {0} Check the computer's date.")]
     Seed(String),
     #[error("Cannot upgrade the stored books: {0} Move them away to start with new companies.")]
     Upgrade(String),
+}
+
+fn deniable_tables() -> String {
+    Vec::from_iter(wire::TABLES.iter().map(|it| format!("{} {}", it.id, it.name))).join(", ")
 }
 
 /// A request that reached the sandbox. A batch is one.
@@ -103,6 +111,9 @@ struct Shared {
     store: Mutex<Store>,
     door: Mutex<Door>,
     sorted: SortCache,
+    denied_tables: Vec<u32>,
+    /// The books as they were when the sandbox was opened.
+    first_books: Books,
     /// For the requests that a slow sandbox works on.
     places: Arc<Semaphore>,
 }
@@ -118,6 +129,8 @@ struct Door {
     sign_in: SignIn,
     quirks: Vec<Quirk>,
     since_quirks: usize,
+    /// Those of them that could deadlock.
+    company_requests: usize,
     seen: VecDeque<Seen>,
     held: Option<Held>,
 }
@@ -138,6 +151,10 @@ impl Sandbox {
     pub fn open(options: Options) -> Result<Self, SandboxError> {
         if options.scale > MOST_ENTRIES {
             return Err(SandboxError::Scale(options.scale));
+        }
+        let is_known = |id: &&u32| wire::TABLES.iter().any(|table| table.id == **id);
+        if let Some(id) = options.denied_tables.iter().find(|id| !is_known(id)) {
+            return Err(SandboxError::Table(*id));
         }
         let (disk, books) = options.folder.as_deref().map(Disk::open).transpose()?.unzip();
         let mut store = Store { books: books.unwrap_or_default(), disk, without: options.without };
@@ -160,10 +177,13 @@ impl Sandbox {
             sign_in: SignIn::new(options.sign_in),
             quirks: options.quirks,
             since_quirks: 0,
+            company_requests: 0,
             seen: VecDeque::new(),
             held: None,
         };
         Ok(Self(Arc::new(Shared {
+            first_books: store.books.clone(),
+            denied_tables: options.denied_tables,
             store: store.into(),
             door: door.into(),
             sorted: SortCache::default(),
@@ -178,7 +198,7 @@ impl Sandbox {
 
     pub fn set_quirks(&self, quirks: &[Quirk]) {
         let mut door = lock(&self.0.door);
-        (door.quirks, door.since_quirks) = (quirks.to_vec(), 0);
+        (door.quirks, door.since_quirks, door.company_requests) = (quirks.to_vec(), 0, 0);
     }
 
     /// Switches these parts off, and every other on.
@@ -209,14 +229,20 @@ impl Sandbox {
             Ok(quirks) => quirks,
             Err(reply) => return plain(*reply),
         };
+        let setting = Setting {
+            quirks: &quirks,
+            denied_tables: &self.0.denied_tables,
+            before_apis: quirks.contains(&Quirk::NoApiSetup).then_some(&self.0.first_books),
+            sorted: None,
+        };
         if request.method == Method::GET {
             let mut snapshot = lock(&self.0.store).begin();
-            let setting = Setting { quirks: &quirks, sorted: Some(&self.0.sorted) };
+            let setting = Setting { sorted: Some(&self.0.sorted), ..setting };
             return plain(wire::answer(&mut snapshot, request, &setting));
         }
         let mut store = lock(&self.0.store);
         let mut books = store.begin();
-        let reply = wire::answer(&mut books, request, &Setting { quirks: &quirks, sorted: None });
+        let reply = wire::answer(&mut books, request, &setting);
         match store.commit(books) {
             Ok(true) => {
                 let held = lock(&self.0.door).held.clone();
@@ -266,12 +292,20 @@ impl Door {
             return Err(self.sign_in.grant(request).into());
         }
         let refuse = |fault: Fault| Err(Box::new(fault.into()));
-        if refused {
+        if refused || self.quirks.contains(&Quirk::WindowsSignIn) {
             return refuse(Fault::credentials("The server has rejected the client credentials."));
         }
         self.since_quirks += 1;
         if self.quirks.contains(&Quirk::Throttling) && self.since_quirks % 3 == 1 {
             return refuse(Fault::throttled("Too many requests reached. Try again later."));
+        }
+        if self.quirks.contains(&Quirk::Deadlocks) && request.is_for_company() {
+            self.company_requests += 1;
+            if self.company_requests % 3 == 1 {
+                return refuse(Fault::deadlock(
+                    "The activity was deadlocked with another user. Please retry the activity.",
+                ));
+            }
         }
         Ok(self.quirks.clone())
     }

@@ -15,10 +15,14 @@ pub enum Quirk {
     RevokedTokens,
     Slow,
     AnalyticsDates,
+    Deadlocks,
+    ApisOff,
+    NoApiSetup,
+    WindowsSignIn,
 }
 
 impl Quirk {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 12] = [
         Self::Throttling,
         Self::IgnoredFilters,
         Self::SmallPages,
@@ -27,6 +31,10 @@ impl Quirk {
         Self::RevokedTokens,
         Self::Slow,
         Self::AnalyticsDates,
+        Self::Deadlocks,
+        Self::ApisOff,
+        Self::NoApiSetup,
+        Self::WindowsSignIn,
     ];
 
     pub fn name(self) -> &'static str {
@@ -39,6 +47,10 @@ impl Quirk {
             Self::RevokedTokens => "revoked-tokens",
             Self::Slow => "slow",
             Self::AnalyticsDates => "analytics-dates",
+            Self::Deadlocks => "deadlocks",
+            Self::ApisOff => "apis-off",
+            Self::NoApiSetup => "no-api-setup",
+            Self::WindowsSignIn => "windows-sign-in",
         }
     }
 
@@ -56,6 +68,10 @@ impl Quirk {
             Self::Slow => {
                 "A model of a busy tenant: 150 ms a request, 5,000 rows a second, 5 at once"
             }
+            Self::Deadlocks => "The next request for a company's data, and every third, gets 409",
+            Self::ApisOff => "Every API route answers 405, as on a new server on premises",
+            Self::NoApiSetup => "The API lists only documents that were written since the start",
+            Self::WindowsSignIn => "Every key and token gets 401",
         }
     }
 }

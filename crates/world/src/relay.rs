@@ -20,6 +20,8 @@ pub enum Fault {
     Dropped,
     /// The same, but they are answered with 500 and this message.
     Error(&'static str),
+    /// The same, with the 409 that a database gives to the loser of a deadlock.
+    Deadlock,
     /// Writes are turned away with 429.
     Throttled,
     /// Writes land, and a gateway answers for them.
@@ -68,7 +70,9 @@ impl Relay {
             Fault::Silent => std::future::pending().await,
             Fault::Down => gateway(),
             Fault::Withheld(set) if request.uri().path().contains(set) => {
-                StatusCode::FORBIDDEN.into_response()
+                let message = "Sorry, the current permissions prevented the action.";
+                let body = json!({"error": {"code": "Internal_ServerError", "message": message}});
+                (StatusCode::FORBIDDEN, body.to_string()).into_response()
             }
             Fault::None | Fault::Withheld(_) => self.pass_on(request).await,
             _ if request.method() == Method::GET => self.pass_on(request).await,
@@ -91,6 +95,11 @@ impl Relay {
             Fault::Error(message) => {
                 let body = json!({"error": {"code": "Internal_ServerError", "message": message}});
                 (StatusCode::INTERNAL_SERVER_ERROR, body.to_string()).into_response()
+            }
+            Fault::Deadlock => {
+                let message = "The activity was deadlocked with another user.";
+                let body = json!({"error": {"code": "Internal_ServerError", "message": message}});
+                (StatusCode::CONFLICT, body.to_string()).into_response()
             }
             Fault::LostReply | Fault::LostReplyThenDown => {
                 self.pass_on(request).await;

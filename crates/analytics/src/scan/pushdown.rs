@@ -2,7 +2,7 @@
 //! through than the condition does, and never fewer.
 
 use countersign_odata::Filter;
-use countersign_odata::filter::{Comparison, Operand, TextTest};
+use countersign_odata::filter::{Comparison, Function, Operand, TextTest};
 use countersign_table::{Kind, Value};
 use datafusion::common::ScalarValue;
 use datafusion::logical_expr::{BinaryExpr, Expr, Like, Operator};
@@ -132,17 +132,26 @@ impl Translator<'_> {
     fn like(&self, like: &Like) -> Option<Filter> {
         let (at, Kind::Text) = self.column(&like.expr)? else { return None };
         let pattern = like.pattern.as_literal()?.try_as_str()??;
-        if like.case_insensitive || pattern.contains(like.escape_char.unwrap_or('\\')) {
+        if pattern.contains(like.escape_char.unwrap_or('\\')) {
             return None;
         }
-        let pieces: Vec<&str> = pattern.split(['%', '_']).collect();
+        // Business Central may fold the case of other letters differently.
+        let is_open = |it: char| matches!(it, '%' | '_') || like.case_insensitive && !it.is_ascii();
+        let pieces: Vec<&str> = pattern.split(is_open).collect();
         let (position, piece) = pieces.iter().enumerate().find(|(_, it)| !it.is_empty())?;
         let how = match position {
             0 => TextTest::StartsWith,
             last if last + 1 == pieces.len() => TextTest::EndsWith,
             _ => TextTest::Contains,
         };
-        Some(Filter::Text(how, Operand::Field(at), Operand::Literal((*piece).into())))
+        if !like.case_insensitive {
+            return Some(Filter::Text(how, Operand::Field(at), Operand::Literal((*piece).into())));
+        }
+        // Through both cases, since a few other letters fold into ASCII by one and not the other.
+        let upper = Operand::Call(Function::ToUpper, Box::new(Operand::Field(at)));
+        let folded = Operand::Call(Function::ToLower, Box::new(upper));
+        let literal = Operand::Literal(piece.to_lowercase().into());
+        Some(Filter::Text(how, folded, literal))
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use countersign_books::journals::JournalLines;
 use countersign_books::references::{COMPANY_INFORMATION, EXCHANGE_RATES, LINE_ITEM, PARTIES};
+use countersign_books::sources::{AGED_AS_OF, Ledger, OVERDUE_PERIODS};
+use countersign_books::traps::Trap;
 use countersign_books::{Posted, Role, SETS, StandardSet, plain, prominent};
 use countersign_odata::Metadata;
 
@@ -19,7 +22,17 @@ fn every_set_has_the_fields_actions_and_header_that_its_entry_names() {
     for entry in SETS {
         let name = entry.name;
         let set = api.sets.get(name).expect(name);
-        let balancing = entry.inherits_balancing_account.then(|| Role::BalancingAccount.api_name());
+        let balancing = entry.journal_lines.map(|lines| match lines {
+            JournalLines::General => Role::BalancingAccountType.api_name(),
+            JournalLines::Payments(payments) => {
+                assert!(
+                    api.sets[payments.invoices]
+                        .position(payments.invoiced_party.by_number)
+                        .is_some()
+                );
+                payments.party.by_number
+            }
+        });
         let status = matches!(entry.posted, Posted::ByStatus(_)).then(|| Role::Status.api_name());
         let fields = [entry.date_field, entry.adjusts_stock, balancing, status];
         for field in fields.into_iter().flatten() {
@@ -32,7 +45,21 @@ fn every_set_has_the_fields_actions_and_header_that_its_entry_names() {
             let navigations = &api.sets[header].navigations;
             assert!(navigations.iter().any(|it| it.collection && it.target == name), "{name}");
         }
-        assert!(!entry.is_aging || Role::AgedParty.positions(set).count() == 1, "{name}");
+        for trap in entry.traps() {
+            let fields = match *trap {
+                Trap::ReleasedDrafts { .. } => vec!["number", "status", Ledger::POSTING_DATE],
+                Trap::ClosingEntries => vec![Role::EntryNumber.api_name(), Ledger::POSTING_DATE],
+                Trap::TotalAccounts { amounts } => [amounts, &["accountType"]].concat(),
+                Trap::TotalRow => {
+                    vec![&*set.fields[Role::AgedParty.positions(set).next().unwrap()].name]
+                }
+                Trap::AgedToday => [&OVERDUE_PERIODS[..], &[AGED_AS_OF]].concat(),
+                Trap::LocalAmount(field) => vec![field, "currencyId"],
+                Trap::ClosingDates(field) => vec![field],
+                Trap::FormattedAmounts(fields) => fields.to_vec(),
+            };
+            assert_eq!(fields.iter().find(|it| set.position(it).is_none()), None, "{name}");
+        }
     }
 }
 

@@ -27,7 +27,7 @@ fn each_set_stands_once_and_names_only_sets_of_the_table() {
 fn lines_are_shown_on_the_page_of_their_header() {
     let page = |name| StandardSet::named(name).unwrap().client_page();
     assert_eq!(page("salesQuoteLines"), Some(ClientPage::Document(41)));
-    assert_eq!(page("vendorPayments"), Some(ClientPage::Journal(256)));
+    assert_eq!(page("vendorPayments"), Some(ClientPage::Batches { template_type: 4 }));
     assert_eq!(page("salesShipmentLines"), None);
 }
 

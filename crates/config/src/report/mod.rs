@@ -13,6 +13,7 @@ use indexmap::IndexMap;
 use jiff::civil::Date;
 
 use self::request_page::RequestPage;
+pub use self::standard::FromEntries;
 pub use self::types::{FieldType, ReportField, SqlReport, StandardReport};
 use crate::{ToolSettings, ToolType};
 

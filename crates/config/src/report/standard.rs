@@ -2,15 +2,30 @@
 
 use super::{FieldType, Report, ReportField, SqlReport, StandardReport};
 
+/// A way to the same figures that adds up the ledger's entries, closing entries included.
+#[derive(Debug, Clone, Copy)]
+pub struct FromEntries {
+    pub reads: &'static [&'static str],
+    pub sql: &'static str,
+}
+
 impl StandardReport {
     /// The sets that its SQL names. Any tool on one will do, whatever its service name.
     pub fn reads(self) -> &'static [&'static str] {
         match self {
             Self::AgedReceivables => &["agedAccountsReceivables"],
-            Self::TrialBalance => &["generalLedgerEntries", "accounts"],
+            Self::TrialBalance => &["trialBalances"],
             Self::CustomerStatement => &["customers", "salesInvoices"],
             Self::SalesByCustomer => &["customerSales"],
         }
+    }
+
+    /// For an agent that lacks a set of [`Self::reads`].
+    pub fn by_entries(self) -> Option<FromEntries> {
+        (self == Self::TrialBalance).then_some(FromEntries {
+            reads: &["generalLedgerEntries", "accounts"],
+            sql: include_str!("standard/trial_balance_from_entries.sql"),
+        })
     }
 
     pub(super) fn report(self) -> Report {

@@ -65,11 +65,16 @@ fn sources_of_standard(config: &Config, service: &str, tool: &ToolSettings, plac
         if !tools().any(|it| it == (service, tool)) {
             continue;
         }
-        for set in standard.reads() {
-            let reads = |(name, it): (&str, &ToolSettings)| {
+        let has = |set: &&str| {
+            tools().any(|(name, it)| {
                 (it.kind, it.route(), it.object(name)) == (ToolType::ApiPage, "v2.0", *set)
-            };
-            if !tools().any(reads) {
+            })
+        };
+        if standard.by_entries().is_some_and(|other| other.reads.iter().all(has)) {
+            continue;
+        }
+        for set in standard.reads() {
+            if !has(set) {
                 place.at("standard_report").warn(
                     Code::Unusable,
                     format!(

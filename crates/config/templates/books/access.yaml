@@ -14,6 +14,7 @@ permission_sets:
       agedAccountsPayables: R
       accounts: R
       generalLedgerEntries: R
+      trialBalances: R
       journals: R
       journalLines: RIMD
       agedReceivables: X

@@ -19,12 +19,13 @@ tool_configurations:
       accounts:
         usage: The chart of accounts
       generalLedgerEntries:
+      trialBalances:
       journals:
       journalLines:
         usage: The journal's balancing account takes the other side, so one line is a whole entry
         parent: journals
         default_parent: YOUR-JOURNAL-CODE      # a batch for the agent alone, with a balancing account
-        marker_field: externalDocumentNumber   # lets a lost reply be settled without a person
+        marker_field: comment                  # lets a lost reply be settled without a person
         allow_create: on-confirmation
         allow_modify: on-confirmation
         allow_delete: on-confirmation

@@ -70,7 +70,7 @@ async fn each_row_of_a_bulk_write_is_worded_for_a_person() {
 }
 
 #[tokio::test]
-async fn a_receipt_says_that_the_lines_of_a_create_found_by_reading_were_not_compared() {
+async fn a_receipt_says_that_a_create_was_found_by_reading() {
     let tools = "{salesQuotes: {allow_create: allowed, marker_field: externalDocumentNumber},
         salesQuoteLines: {allow_create: allowed}}";
     let world = World::with(&format!("tool_configurations: {{books: {{tools: {tools}}}}}")).await;
@@ -82,8 +82,8 @@ async fn a_receipt_says_that_the_lines_of_a_create_found_by_reading_were_not_com
     assert_eq!(
         run.changes[0].summary,
         format!(
-            "Created sales quotes {number}. The reply was lost, and a look in Business Central \
-             confirmed it. Its lines were not compared with those sent."
+            "Created sales quotes {number} with 1 sales quote lines. The reply was lost, and a look \
+             in Business Central confirmed it."
         )
     );
 }

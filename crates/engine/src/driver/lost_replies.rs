@@ -5,7 +5,7 @@ use countersign_journal::{CallId, CallStatus, Event, Intent, Outcome, Settlement
 use countersign_policy::{Stop, Write, WritePermit};
 
 use super::Driver;
-use crate::Result;
+use crate::{Grounds, Result};
 
 const CUT_OFF: &str = "It is not known whether this was written: no reply was recorded. \
     Do not try it again: it will be checked and settled.";
@@ -13,12 +13,19 @@ const CUT_OFF: &str = "It is not known whether this was written: no reply was re
 impl Driver {
     /// Notes in each permit what already looks like its effect, so that the write can be found if
     /// its reply is lost. One that gets no such note is sent all the same, though in no batch.
-    pub(super) async fn take_baselines(&self, verdicts: &mut [Result<WritePermit, Stop>]) {
+    pub(super) async fn take_baselines(
+        &self,
+        verdicts: &mut [Result<WritePermit, Stop>],
+        grounds: Grounds,
+    ) {
         let writes: Vec<&Write> = verdicts.iter().flatten().map(|permit| &**permit).collect();
         let Some(Write { user, intent, .. }) = writes.first() else { return };
-        let reading = self.agent.try_consult(user, intent.call, writes.len(), |gate, facts| {
-            gate.baselines(&writes, facts)
-        });
+        // A list that the gate has just read is not read again.
+        let mut facts = grounds.facts;
+        let reading =
+            self.agent.inquire(user, intent.call, writes.len(), &mut facts, |gate, facts| {
+                gate.baselines(&writes, facts)
+            });
         let baselines = tokio::select! {
             baselines = reading => baselines.ok().and_then(Result::ok).unwrap_or_default(),
             () = self.halted() => return,

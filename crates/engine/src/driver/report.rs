@@ -41,8 +41,11 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
 /// Counts by status, then the rows that need attention, then a few of the others.
 fn summarise(outcomes: &[&Outcome], text: &mut String) {
     text.push_str(&CallStatus::tally(outcomes.iter().map(|outcome| outcome.status)));
-    let is_plain =
-        |it: &Outcome| it.status == CallStatus::Ok && it.differences.iter().all(|it| it.hidden);
+    let is_plain = |it: &Outcome| {
+        it.status == CallStatus::Ok
+            && it.notes.is_empty()
+            && it.differences.iter().all(|it| it.hidden)
+    };
     let (plain, notable): (Vec<&Outcome>, Vec<&Outcome>) =
         outcomes.iter().partition(|it| is_plain(it));
     // An outage gives many rows in a row the same words, which would crowd out all others.

@@ -21,7 +21,7 @@ impl Driver {
         &mut self,
         proposal: &mut Proposal,
         approved: Option<&[Plan]>,
-    ) -> Result<Option<Judged>> {
+    ) -> Result<Option<(Judged, Grounds)>> {
         let call = proposal.call;
         let mut at_hand = self.grounds.take().filter(|it| it.still_serve(&self.agent, call));
         let mut held = BTreeSet::new();
@@ -36,7 +36,7 @@ impl Driver {
             };
             let needed = self.turns_for(&judged, approved.is_some());
             if needed.is_subset(&held) {
-                return Ok(Some(judged));
+                return Ok(Some((judged, grounds)));
             }
             held.extend(needed);
             self.commit().await?;
@@ -47,7 +47,7 @@ impl Driver {
                 () = self.halted() => return Ok(None),
             };
             if is_undisturbed {
-                return Ok(Some(judged));
+                return Ok(Some((judged, grounds)));
             }
         }
     }

@@ -58,7 +58,9 @@ impl Driver {
         if self.has_met_outage(call) {
             self.look_again(call).await?;
         }
-        let Some(judged) = self.judge_in_turn(&mut proposal, approved.as_deref()).await? else {
+        let Some((judged, grounds)) =
+            self.judge_in_turn(&mut proposal, approved.as_deref()).await?
+        else {
             return Ok(());
         };
         if lacks_an_answer(&judged) {
@@ -68,7 +70,7 @@ impl Driver {
         }
         let rows = proposal.changes.len();
         let read = proposal.read.clone();
-        let verdicts = match judged {
+        let mut verdicts = match judged {
             Ok(Judgement::Repeats(_)) => {
                 return self.answer_unsent(CallResult::new(call, CallStatus::Ok, REPEATED), &read);
             }
@@ -90,6 +92,7 @@ impl Driver {
             let stage = Stage::Frozen(Box::new(proposal));
             self.record(Event::Reached(Progress { call, stage }))?;
         }
+        self.take_baselines(&mut verdicts, grounds).await;
         self.send_all(call, rows, verdicts, &read).await
     }
 
@@ -103,10 +106,9 @@ impl Driver {
         &mut self,
         call: CallId,
         rows: usize,
-        mut verdicts: Vec<Result<WritePermit, Stop>>,
+        verdicts: Vec<Result<WritePermit, Stop>>,
         read: &[Use],
     ) -> Result<()> {
-        self.take_baselines(&mut verdicts).await;
         let version = self.agent.version;
         let mut verdicts = verdicts.into_iter().peekable();
         while let Some(verdict) = verdicts.next() {
@@ -180,8 +182,10 @@ impl Driver {
 
     /// Sends one write, or a batch of rows as one request.
     async fn send(&mut self, permits: Vec<WritePermit>, is_bulk: bool) -> Result<Vec<Outcome>> {
-        let sent: Vec<_> =
-            permits.iter().map(|it| (self.intent_of(it), it.notes.clone())).collect();
+        let sent: Vec<_> = permits
+            .iter()
+            .map(|it| (self.intent_of(it), (it.notes.clone(), it.cautions.clone())))
+            .collect();
         let mut attachments = Vec::new();
         for file in sent.iter().flat_map(|(intent, _)| &intent.plan.attachments) {
             let stored = self.engine.store.file(file.id).await?;
@@ -203,7 +207,10 @@ impl Driver {
         let mut outcomes = self.activity.deadline.bounds(sending).await;
         self.engine.metrics.sends.observe(began.elapsed());
         self.look_for_unknown(sent.iter().map(|(intent, _)| intent), &mut outcomes).await;
-        for (outcome, (intent, notes)) in outcomes.iter_mut().zip(sent) {
+        for (outcome, (intent, (mut notes, cautions))) in outcomes.iter_mut().zip(sent) {
+            if let Some(stored) = outcome.stored.first() {
+                notes.extend(cautions.into_iter().filter_map(|it| it.note_on(&stored.values)));
+            }
             outcome.text.extend(notes.iter().flat_map(|note| [" ", &note.for_model]));
             outcome.notes = notes.into_iter().map(|note| note.for_people).collect();
             // A change that changes nothing must not be a way to read.

@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{Names, RecordKey};
+use super::open_items::{self, Asked};
 use super::search::Search;
-use super::{Context, Effect, Failure, Given, Offer, Output, Verb};
+use super::{Context, Effect, Failure, Given, Offer, Output, Verb, caveats};
 
 pub(super) struct LookupData;
 
@@ -57,10 +58,10 @@ impl Verb for LookupData {
             view: given(&arguments.view),
             searching: search.is_some(),
         };
-        let Reading { permit, tool, mut columns } =
+        let Reading { permit, tool, mut columns, filter } =
             context.consult(|gate, facts| gate.read(&lookup, facts)).await?;
         let limits = context.gate().row_limits(Some(&tool));
-        let uses = tool.read_uses();
+        let mut uses = tool.read_uses();
         let erp = &context.agent.erp;
         let most = limits.results.min(lookup.top.unwrap_or(usize::MAX));
         let rows = match &search {
@@ -69,7 +70,7 @@ impl Verb for LookupData {
             }
             None => erp.select(permit).await.map(|rows| (rows, false)),
         };
-        let (Rows { records, truncated }, loosely) =
+        let (Rows { records, truncated, caveats }, loosely) =
             rows.map_err(|error| context.failure(&error, &uses))?;
         if lookup.select.is_empty() && !records.is_empty() {
             columns.retain(|at| records.iter().any(|record| !record.values[*at].is_blank()));
@@ -91,11 +92,15 @@ impl Verb for LookupData {
             text.push('\n');
             table.write_text(&mut text);
         }
-        let mut notes = Vec::new();
+        let mut notes = caveats::notes(&tool, &caveats);
         if loosely && count > 0 {
-            notes.push("None has all of the words; these have some.".to_owned());
+            notes.push("None has all of the words; these have some.".into());
         }
-        text.extend(notes.iter().flat_map(|note| ["\n", note]));
+        let columns = if lookup.select.is_empty() { Vec::new() } else { columns };
+        notes
+            .extend(open_items::note(context, &[Asked { tool, filter, columns }], &mut uses).await);
+        text.extend(notes.iter().flat_map(|note| ["\n", &note.for_model]));
+        let notes = notes.into_iter().map(|note| note.for_people).collect();
         table.cut(limits.preview);
         Ok(Output { text, table: Some(table), notes, uses, ..Output::default() }.into())
     }

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 mod ask_user;
+mod caveats;
 mod context;
 mod create_file;
 mod create_record;
@@ -17,6 +18,7 @@ mod invoke_action;
 mod lookup_data;
 mod modify_record;
 mod offer;
+mod open_items;
 mod own_tool;
 mod query_data;
 mod read_file;

@@ -8,7 +8,7 @@ use countersign_table::Table;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Effect, Failure, Given, Offer, Output, Verb, sql};
+use super::{Context, Effect, Failure, Given, Offer, Output, Verb, open_items, sql};
 
 pub(super) struct QueryData;
 
@@ -39,9 +39,11 @@ impl Verb for QueryData {
 
     async fn call(&self, context: Context<'_>, arguments: Arguments) -> Result<Effect, Failure> {
         let most_rows = Limits::default().result_rows;
-        let sql::Found { answer, uses, limits } =
+        let sql::Found { answer, mut uses, limits, mended, doubts, asked } =
             sql::run(context, &Query::parse(&arguments.sql)?, most_rows).await?;
         let mut notes = sql::notes(&answer);
+        let mut caveats = [mended, doubts].concat();
+        caveats.extend(open_items::note(context, &asked, &mut uses).await);
         let mut files = Vec::new();
         let mut table = answer.table;
         let count = table.rows.len();
@@ -84,11 +86,12 @@ impl Verb for QueryData {
         if !answer.mixed.is_empty() {
             text.push_str(" Group or filter by what is mixed, or tell the person.");
         }
+        text.extend(caveats.iter().flat_map(|note| [" ", &note.for_model]));
         for file in &files {
             let _ = write!(text, " The person has {}.", file.name);
         }
         table.cut(limits.preview);
-        let notes = notes.into_iter().map(|note| note.for_people).collect();
+        let notes = notes.into_iter().chain(caveats).map(|note| note.for_people).collect();
         Ok(Output { text, table: Some(table), files, notes, uses, ..Output::default() }.into())
     }
 }

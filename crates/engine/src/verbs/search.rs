@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use countersign_erp::{Erp, ErpError, Rows};
+use countersign_erp::{Caveats, Erp, ErpError, Rows};
 use countersign_odata::Record;
 use countersign_policy::ScanPermit;
 use countersign_table::Value;
@@ -59,9 +59,11 @@ impl Search {
         let order = permit.order.clone();
         let set = permit.object.set.clone();
         let mut best: Vec<(Score, Record)> = Vec::new();
+        let mut caveats = Caveats::new();
         let mut pages = erp.scan(permit);
         while let Some(page) = pages.try_next().await? {
-            best.extend(page.into_iter().filter_map(|record| {
+            caveats.extend(page.caveats);
+            best.extend(page.records.into_iter().filter_map(|record| {
                 Some((self.score(record.values.iter().filter_map(Value::as_text))?, record))
             }));
             let most_found = best.iter().map(|(score, _)| score.words_found).max();
@@ -77,6 +79,7 @@ impl Search {
             Rows {
                 records: best.into_iter().take(most).map(|(_, record)| record).collect(),
                 truncated,
+                caveats,
             },
             whole,
         ))

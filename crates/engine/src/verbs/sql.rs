@@ -1,12 +1,13 @@
 //! Runs a SELECT over what the gate lets the user read, and the conversation's uploads.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
 use async_stream::try_stream;
 use countersign_analytics::{Allowance, Answer, Limits, Query, QueryError, Rows, Source};
-use countersign_erp::is_flow_filter;
+use countersign_erp::{Caveats, is_flow_filter};
 use countersign_journal::{CallId, Use};
 use countersign_odata::filter::Operand;
 use countersign_odata::{Field, Filter, Record};
@@ -14,12 +15,13 @@ use countersign_policy::{BoundTool, CatalogueEntry, Gate, RowLimits};
 use countersign_table::{Value, Worded};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::open_items::Asked;
 use super::uploads::Uploads;
-use super::{Context, Failure};
-use crate::Error;
+use super::{Context, Failure, caveats};
 use crate::agent::BoundAgent;
 use crate::files::Footprint;
 use crate::node::{MIB, Share, Waiter};
+use crate::{Error, lock};
 
 const FIRST_SHARE: usize = 4 * MIB;
 
@@ -28,6 +30,27 @@ pub(super) struct Found {
     pub uses: Vec<Use>,
     /// The strictest among the tools that it read.
     pub limits: RowLimits,
+    /// What was put right or left out on the way.
+    pub mended: Vec<Worded>,
+    /// What may be wrong with the rows.
+    pub doubts: Vec<Worded>,
+    pub asked: Vec<Asked>,
+}
+
+/// A tool under the name that a query gives it.
+pub(super) struct Input<'a> {
+    pub name: String,
+    pub tool: &'a Arc<BoundTool>,
+    /// The query knows of the set's totals and closing entries, and needs them.
+    pub is_whole: bool,
+}
+
+/// What the scans of one query have noted.
+#[derive(Default)]
+struct Log {
+    asked: Vec<Asked>,
+    /// By service name.
+    caveats: BTreeMap<String, Caveats>,
 }
 
 pub(super) async fn run(
@@ -40,7 +63,9 @@ pub(super) async fn run(
     let mut others = Vec::new();
     for name in query.tables() {
         match entry(gate, &name) {
-            Some(entry) => tools.push((name, gate.readable(&entry.name)?)),
+            Some(entry) => {
+                tools.push(Input { name, tool: gate.readable(&entry.name)?, is_whole: false });
+            }
             None => others.push(name),
         }
     }
@@ -58,25 +83,32 @@ pub(super) fn entry<'a>(gate: Gate<'a>, table: &str) -> Option<&'a CatalogueEntr
 pub(super) async fn run_on(
     context: Context<'_>,
     query: &Query,
-    tools: &[(String, &Arc<BoundTool>)],
+    tools: &[Input<'_>],
     uploads: &Uploads<'_>,
     result_rows: usize,
 ) -> Result<Found, Failure> {
     let gate = context.gate();
     let limits = Limits { result_rows, ..Limits::default() };
-    let mut answer = answer_in_turn(context, query, tools, uploads, limits).await?;
-    let is_local = |table: &str| {
-        tools.iter().any(|(name, tool)| name == table && countersign_policy::is_aging(&tool.object))
-    };
-    answer.mixed.retain(|(table, _)| !is_local(table));
-    let limits =
-        tools.iter().map(|(_, tool)| gate.row_limits(Some(tool))).reduce(|a, b| RowLimits {
-            results: a.results.min(b.results),
-            preview: a.preview.min(b.preview),
-            download: a.download.min(b.download),
-        });
-    let uses = tools.iter().flat_map(|(_, tool)| tool.read_uses()).collect();
-    Ok(Found { answer, uses, limits: limits.unwrap_or_else(|| gate.row_limits(None)) })
+    let log = Arc::default();
+    let mut answer = answer_in_turn(context, query, tools, uploads, limits, &log).await?;
+    let Log { asked, mut caveats } = std::mem::take(&mut *lock(&log));
+    let (mut mended, mut doubts) = (Vec::new(), Vec::new());
+    for Input { name, tool, .. } in tools {
+        let adds_up =
+            |column: &str| tool.object.standard().is_some_and(|it| it.adds_up_across(column));
+        answer.mixed.retain(|(table, column)| table != name || !adds_up(column));
+        let own = caveats.remove(&tool.name).unwrap_or_default();
+        mended.extend(caveats::notes(tool, own.iter().filter(|it| !it.is_doubt())));
+        doubts.extend(caveats::notes(tool, own.iter().filter(|it| it.is_doubt())));
+    }
+    let limits = tools.iter().map(|it| gate.row_limits(Some(it.tool))).reduce(|a, b| RowLimits {
+        results: a.results.min(b.results),
+        preview: a.preview.min(b.preview),
+        download: a.download.min(b.download),
+    });
+    let uses = tools.iter().flat_map(|it| it.tool.read_uses()).collect();
+    let limits = limits.unwrap_or_else(|| gate.row_limits(None));
+    Ok(Found { answer, uses, limits, mended, doubts, asked })
 }
 
 /// Most queries need little memory, so one begins with a small share. If it cannot grow because
@@ -84,9 +116,10 @@ pub(super) async fn run_on(
 async fn answer_in_turn(
     context: Context<'_>,
     query: &Query,
-    tools: &[(String, &Arc<BoundTool>)],
+    tools: &[Input<'_>],
     uploads: &Uploads<'_>,
     limits: Limits,
+    log: &Arc<Mutex<Log>>,
 ) -> Result<Answer, Failure> {
     let memory = &context.files.memory;
     let Footprint { held, passing } = uploads.footprint();
@@ -96,8 +129,8 @@ async fn answer_in_turn(
     loop {
         let share = Arc::new(memory.take(room, Waiter::Call).await?);
         let mut sources = uploads.load(context.files, &share).await?;
-        for (name, tool) in tools {
-            sources.push((name.clone(), Arc::new(Gated::new(context, tool))));
+        for input in tools {
+            sources.push((input.name.clone(), Arc::new(Gated::new(context, input, log))));
         }
         let live = context.live.clone();
         let call = context.call;
@@ -163,15 +196,27 @@ struct Gated {
     tool: Arc<BoundTool>,
     positions: Vec<usize>,
     columns: Vec<Field>,
+    is_whole: bool,
+    log: Arc<Mutex<Log>>,
 }
 
 impl Gated {
-    fn new(context: Context<'_>, tool: &Arc<BoundTool>) -> Self {
+    fn new(context: Context<'_>, input: &Input<'_>, log: &Arc<Mutex<Log>>) -> Self {
+        let Input { tool, is_whole, .. } = *input;
         let (positions, columns) =
             tool.form.scope().iter().map(|(at, field)| (at, field.clone())).unzip();
         let agent = context.agent.clone();
         let user = context.user.to_owned();
-        Self { agent, user, call: context.call, tool: tool.clone(), positions, columns }
+        Self {
+            agent,
+            user,
+            call: context.call,
+            tool: tool.clone(),
+            positions,
+            columns,
+            is_whole,
+            log: log.clone(),
+        }
     }
 }
 
@@ -204,13 +249,21 @@ impl Source for Gated {
         let user = self.user.clone();
         let call = self.call;
         let tool = self.tool.clone();
+        let is_whole = self.is_whole;
+        let log = self.log.clone();
+        // `*` asks for no column by name.
+        let named = if read.len() < self.columns.len() { read.clone() } else { Vec::new() };
+        lock(&log).asked.push(Asked { tool: tool.clone(), filter: filter.clone(), columns: named });
         let pages = try_stream! {
             let permit = agent.consult(&user, call, |gate, facts| {
                 gate.read_all(&tool.name, &read, &filter, facts)
             });
-            let mut pages = agent.erp.scan(permit.await.map_err(|stop| stop.to_string())?);
+            let permit = permit.await.map_err(|stop| stop.to_string())?;
+            let permit = if is_whole { permit.with_totals_and_closing_entries() } else { permit };
+            let mut pages = agent.erp.scan(permit);
             while let Some(page) = pages.try_next().await.map_err(|error| agent.explain(&error))? {
-                yield rows(page, &cells);
+                lock(&log).caveats.entry(tool.name.clone()).or_default().extend(page.caveats);
+                yield rows(page.records, &cells);
             }
         };
         pages.boxed()

@@ -114,11 +114,13 @@ async fn the_trial_balance_balances_and_agrees_with_business_centrals_own() {
     );
     assert_eq!(totals["Debit"], totals["Credit"]);
 
-    let own = format!("trialBalances?$filter=dateFilter ge {first} and dateFilter le {last}");
+    let period = format!("dateFilter ge {first} and dateFilter le {last}");
+    let own = format!("trialBalances?$filter=accountType eq 'Posting' and {period}");
     let rows = printed(&world, &report, "row").await;
     for account in world.company.list(&own).await {
-        let figure =
-            |field: &str| amount(&json!(account[field].as_str().unwrap().replace(',', "")));
+        let figure = |field: &str| {
+            amount(&json!(format!("0{}", account[field].as_str().unwrap().replace(',', ""))))
+        };
         let row = || rows.iter().filter(|row| row["Account"] == account["number"]);
         assert_eq!(
             [total(row(), "Debit") - total(row(), "Credit"), total(row(), "Closing Balance")],
@@ -137,7 +139,8 @@ async fn sales_by_customer_agree_with_the_sales_accounts() {
     let accounts = "(accountNumber eq '4000' or accountNumber eq '4100')";
     for (period, since) in [("-1Y..", today() - 1.year()), ("", Date::constant(1900, 1, 1))] {
         let report = run(&world, "sales", json!({"period": period})).await;
-        let sold = -posted(&world, &format!("{accounts} and postingDate ge {since}")).await;
+        let filter = format!("{accounts} and postingDate ge {since} and documentType ne ' '");
+        let sold = -posted(&world, &filter).await;
         assert_has(report.told(CallStatus::Ok), &[&format!("Totals: Sales {sold:.2}.")]);
     }
 }
@@ -222,7 +225,8 @@ async fn a_sql_report_keeps_to_row_filters_and_hidden_fields() {
 #[tokio::test]
 async fn a_call_overrides_saved_filters_one_by_one_and_no_total_mixes_currencies() {
     let world = World::with_tools(OPEN_INVOICES).await;
-    let invoices = world.company.list("salesInvoices?$filter=status eq 'Open'").await;
+    let posted = "status eq 'Open' and startswith(number,'PSI')";
+    let invoices = world.company.list(&format!("salesInvoices?$filter={posted}")).await;
     let open = |is_counted: &dyn Fn(&&Value) -> bool| {
         total(invoices.iter().filter(is_counted), "remainingAmount")
     };

@@ -128,13 +128,16 @@ async fn only_the_columns_and_rows_in_use_are_fetched() {
     let sql = "select sum(debitAmount) from generalLedgerEntries \
                where accountNumber in ('6200', '6000') and postingDate >= '2020-01-01'";
     query(&world, sql).await.last(CallStatus::Ok);
-    let [read] = &reads(&world, "generalLedgerEntries")[..] else { panic!("not one request") };
+    // The other requests ask for the closing entries of a year.
+    let mut reads = reads(&world, "generalLedgerEntries");
+    reads.retain(|read| !read.contains("-12-31 and postingDate lt"));
+    let [read] = &reads[..] else { panic!("not one request") };
     assert_has(
         read,
         &[
             "accountNumber eq '6200' or accountNumber eq '6000'",
             "postingDate ge 2020-01-01",
-            "$select=postingDate,accountNumber,debitAmount",
+            "$select=entryNumber,postingDate,accountNumber,debitAmount",
         ],
     );
 }

@@ -26,6 +26,8 @@ pub struct Call {
     pub target: Target,
     pub accept: &'static str,
     pub headers: Vec<(&'static str, String)>,
+    /// In place of the connection's.
+    pub language: Option<&'static str>,
     pub body: Option<Bytes>,
     /// It changes nothing, so it may be sent again whatever became of it.
     pub repeatable: bool,
@@ -50,6 +52,7 @@ impl Call {
             target: Target::Path(path),
             accept: JSON,
             headers: Vec::new(),
+            language: None,
             body: None,
             repeatable: false,
             class: Class::Write,

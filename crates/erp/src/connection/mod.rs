@@ -117,8 +117,12 @@ fn root(settings: &config::Connection) -> Option<Url> {
 }
 
 fn limits(settings: &config::Connection) -> Option<Limits> {
-    let online = || root(settings)?.domain()?.ends_with(ONLINE_DOMAIN).then(Limits::default);
-    settings.limits.or_else(online)
+    settings.limits.or_else(|| is_online(settings).then(Limits::default))
+}
+
+/// Whether Microsoft runs the server, as against its customer.
+pub fn is_online(settings: &config::Connection) -> bool {
+    root(settings).is_some_and(|root| root.domain().is_some_and(|it| it.ends_with(ONLINE_DOMAIN)))
 }
 
 /// Equal for connections that the server counts against the same limits.

@@ -103,7 +103,7 @@ impl Connection {
         for (name, value) in &call.headers {
             request = request.header(*name, value);
         }
-        if let Some(language) = &self.settings.language {
+        if let Some(language) = call.language.or(self.settings.language.as_deref()) {
             request = request.header(ACCEPT_LANGUAGE, language);
         }
         match &call.body {

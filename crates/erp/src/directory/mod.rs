@@ -5,10 +5,12 @@ mod cache;
 
 use std::sync::Arc;
 
+use countersign_books::sources::{STANDARD, Source};
 use countersign_config::{ToolSettings, ToolType};
 use countersign_odata::{Action, EntitySet, Field, Metadata};
 use countersign_policy::{Address, Company, Object};
 use countersign_table::Kind;
+use jiff::civil::Date;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -18,7 +20,7 @@ pub use self::browse::Discovered;
 use self::cache::Cache;
 use crate::companion::{self, Listed, Listing, TableDescription};
 use crate::connection::{Call, Connection, XML};
-use crate::{Cause, path, task};
+use crate::{Cause, Coverage, path, task};
 
 /// Sets that are in no company, and so are no business data.
 const OUTSIDE_COMPANIES: [&str; 5] =
@@ -34,6 +36,11 @@ pub struct Directory {
     /// This and the next, by company and name.
     tables: Cache<TableDescription>,
     listings: Cache<Vec<Listed>>,
+    /// By route. That a tenant lacks one is remembered too.
+    optional_routes: Cache<Option<Arc<Metadata>>>,
+    /// This and the next, by company and identity.
+    pub year_ends: Cache<Vec<Date>>,
+    pub coverage: Cache<Coverage>,
 }
 
 impl Directory {
@@ -43,12 +50,24 @@ impl Directory {
     }
 
     pub fn clear(&self) {
-        let Self { companies, metadata, definitions, tables, listings } = self;
+        let Self {
+            companies,
+            metadata,
+            definitions,
+            tables,
+            listings,
+            optional_routes,
+            year_ends,
+            coverage,
+        } = self;
         companies.clear();
         metadata.clear();
         definitions.clear();
         tables.clear();
         listings.clear();
+        optional_routes.clear();
+        year_ends.clear();
+        coverage.clear();
     }
 }
 
@@ -152,6 +171,29 @@ impl Connection {
             ToolType::Agent | ToolType::Mcp => return Err(not_in_business_central()),
         };
         Ok(Object { connection: self.name.clone(), company, address, set, metadata })
+    }
+
+    /// `source` in the company of `beside`, which is a standard set, if the tenant has it.
+    pub async fn source(
+        self: &Arc<Self>,
+        beside: &Object,
+        Source { route, set }: Source,
+        user: &str,
+    ) -> Result<Option<Object>, Cause> {
+        if route == STANDARD {
+            return Ok(beside.sibling(set));
+        }
+        let load = |connection: Arc<Self>, user: String| async move {
+            match connection.api_metadata(route, &user).await {
+                Err(Cause::NoRoute(_)) => Ok(None),
+                metadata => metadata.map(Some),
+            }
+        };
+        let metadata = self.directory.optional_routes.get(route, self, user, load).await?;
+        Ok(Option::clone(&metadata).and_then(|metadata| {
+            let address = Address::Api { route: route.to_owned() };
+            Object { address, metadata, ..beside.clone() }.sibling(set)
+        }))
     }
 
     async fn api_metadata(

@@ -12,7 +12,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::query::Expansion;
 use super::sieve::Sieve;
-use super::{Batch, Batches, batches, class, pages, whole};
+use super::{Batch, Batches, batches, class, traps, whole};
 use crate::connection::{Call, Class, Connection};
 use crate::{Cause, path, task};
 
@@ -89,7 +89,7 @@ pub fn under_each(
     let mut headers = match link.navigation.as_ref().filter(|_| is_listed) {
         Some(navigation) => {
             let expansion = Expansion::new(navigation, Sieve::new(&children, scan.filter.clone()));
-            pages::list(connection.clone(), parents.clone(), None, Some(expansion), class)
+            traps::list(connection.clone(), parents.clone(), None, Some(expansion), class)
         }
         None => batches(connection.clone(), parents.clone(), None, class),
     };

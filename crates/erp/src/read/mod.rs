@@ -1,6 +1,7 @@
 //! Reading: BC evaluates what it can, and every row is checked here against the whole filter.
 
 mod class;
+mod coverage;
 mod flow_filter;
 mod lines;
 mod pages;
@@ -8,7 +9,9 @@ mod query;
 mod select;
 mod siblings;
 mod sieve;
+mod sources;
 mod together;
+mod traps;
 
 use std::sync::Arc;
 
@@ -19,9 +22,11 @@ use countersign_table::Value;
 use futures::stream::BoxStream;
 use futures::{TryStreamExt, stream};
 
+pub use self::coverage::{Coverage, coverage};
 pub use self::flow_filter::is_one as is_flow_filter;
 pub use self::select::{Rows, select};
 pub use self::together::{groups, select_together};
+pub use self::traps::{Caveat, Caveats, ledger_for};
 use crate::connection::{Class, Connection};
 use crate::{Cause, task};
 
@@ -35,6 +40,14 @@ struct Batch {
     capped: bool,
     /// Each record holds all of its children that match.
     expanded: bool,
+    caveats: Caveats,
+}
+
+/// Some of a scan's rows.
+#[derive(Debug, Default)]
+pub struct Page {
+    pub records: Vec<Record>,
+    pub caveats: Caveats,
 }
 
 impl From<Vec<Record>> for Batch {
@@ -46,25 +59,23 @@ impl From<Vec<Record>> for Batch {
 type Batches = BoxStream<'static, Result<Batch, Cause>>;
 
 /// Reads a page ahead of the consumer, and no further.
-pub fn scan(
-    connection: Arc<Connection>,
-    scan: Scan,
-) -> BoxStream<'static, Result<Vec<Record>, Cause>> {
+pub fn scan(connection: Arc<Connection>, scan: Scan) -> BoxStream<'static, Result<Page, Cause>> {
     let scan = Arc::new(Scan { order: Order::default(), limit: None, ..scan });
     Box::pin(try_stream! {
         let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
         let reading = task::start(async move {
             let mut batches = batches(connection, scan.clone(), None, Class::Lookup);
-            while let Some(Batch { mut records, .. }) = batches.try_next().await? {
+            while let Some(Batch { mut records, caveats, .. }) = batches.try_next().await? {
                 redact(&scan, &mut records);
-                if !records.is_empty() && sender.send(records).await.is_err() {
+                let is_empty = records.is_empty() && caveats.is_empty();
+                if !is_empty && sender.send(Page { records, caveats }).await.is_err() {
                     break;
                 }
             }
             Ok(())
         });
-        while let Some(records) = receiver.recv().await {
-            yield records;
+        while let Some(page) = receiver.recv().await {
+            yield page;
         }
         reading.await?;
     })
@@ -108,7 +119,7 @@ fn batches(
         Some(Under::Each { parents, link }) => {
             lines::under_each(connection, &scan, parents, link, class)
         }
-        _ => pages::list(connection, scan, top, None, class),
+        _ => traps::list(connection, scan, top, None, class),
     }
 }
 

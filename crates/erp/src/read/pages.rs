@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_stream::try_stream;
+use countersign_books::sources::reads_replica;
 use countersign_odata::Filter;
 use countersign_odata::wire::Shape;
 use countersign_policy::{Address, Parent, Scan};
@@ -11,7 +12,7 @@ use serde_json::json;
 
 use super::query::{self, Expansion, Query};
 use super::sieve::Sieve;
-use super::{Batch, Batches, class, flow_filter, parent_of};
+use super::{Batch, Batches, class, flow_filter, parent_of, traps};
 use crate::connection::whole::{NEXT_LINK, last_text};
 use crate::connection::{Call, Class, Connection};
 use crate::{Cause, companion, path, task};
@@ -56,25 +57,23 @@ pub fn list(
             let query = Query { filter: part.clone(), top, expansion };
             let (connection, scan) = (connection.clone(), scan.clone());
             let list = List { connection, scan, sieve, query, class };
-            let Some((list, mut json)) = list.open().await? else { break };
-            let next_name = if list.is_table() { "\"next\"" } else { NEXT_LINK };
-            let mut previous = None;
-            loop {
-                let ahead = peek(&json, next_name).map(|next| {
-                    (next.clone(), task::start(list.clone().fetch_after(next)))
-                });
-                let decoder = list.clone();
-                let (batch, next) = task::decode(json, move |json| decoder.decode(json)).await?;
-                yield batch;
-                let Some(next) = next else { break };
-                if previous.replace(next.clone()).as_ref() == Some(&next) {
-                    Err(Cause::unreadable("a page links to itself"))?;
-                }
-                json = match ahead {
-                    Some((guess, fetching)) if guess == next => fetching.await?,
-                    _ => list.clone().fetch_after(next).await?,
-                };
+            let Some((list, json)) = list.open().await? else { break };
+            for await batch in list.pages(json) {
+                yield batch?;
             }
+        }
+    })
+}
+
+/// What BC gives for a filter that it reads otherwise than we would, so that the caller must judge
+/// whether it was applied.
+pub fn unchecked(connection: Arc<Connection>, scan: Arc<Scan>, class: Class) -> Batches {
+    let query = Query { filter: scan.filter.clone(), top: None, expansion: None };
+    let list = List { connection, sieve: Sieve::new(&scan, Filter::ALWAYS), scan, query, class };
+    Box::pin(try_stream! {
+        let json = list.fetch(None).await?;
+        for await batch in Arc::new(list).pages(json) {
+            yield batch?;
         }
     })
 }
@@ -102,6 +101,30 @@ fn through(scan: &Scan) -> Option<&Parent> {
 }
 
 impl List {
+    /// The page that is in `json`, and those that follow it.
+    fn pages(self: Arc<Self>, mut json: String) -> Batches {
+        Box::pin(try_stream! {
+            let next_name = if self.is_table() { "\"next\"" } else { NEXT_LINK };
+            let mut previous = None;
+            loop {
+                let ahead = peek(&json, next_name).map(|next| {
+                    (next.clone(), task::start(self.clone().fetch_after(next)))
+                });
+                let decoder = self.clone();
+                let (batch, next) = task::decode(json, move |json| decoder.decode(json)).await?;
+                yield batch;
+                let Some(next) = next else { break };
+                if previous.replace(next.clone()).as_ref() == Some(&next) {
+                    Err(Cause::unreadable("a page links to itself"))?;
+                }
+                json = match ahead {
+                    Some((guess, fetching)) if guess == next => fetching.await?,
+                    _ => self.clone().fetch_after(next).await?,
+                };
+            }
+        })
+    }
+
     /// Fetches the first page, asking less of BC each time that it cannot evaluate the query.
     /// `None` if the parent is gone.
     async fn open(mut self) -> Result<Option<(Arc<Self>, String)>, Cause> {
@@ -158,7 +181,14 @@ impl List {
                 path::collection(object, parent_of(&self.scan)) + &self.query.print(&self.sieve),
             ),
         };
-        let call = Call { class, ..call }.header("prefer", format!("odata.maxpagesize={size}"));
+        let mut call = Call { class, language: traps::language(object), ..call }
+            .header("prefer", format!("odata.maxpagesize={size}"));
+        // On a replica, a document that was posted a moment ago would have no entries.
+        if !self.scan.is_for_sums
+            && matches!(&object.address, Address::Api { route } if reads_replica(route))
+        {
+            call = call.header("data-access-intent", "ReadWrite");
+        }
         self.connection.text(user, &call).await
     }
 
@@ -206,7 +236,8 @@ impl List {
             false => page.next_link,
         };
         let capped = self.query.top.is_some() && !self.is_table();
-        Ok((Batch { records, received, capped, expanded: expansion.is_some() }, next))
+        let expanded = expansion.is_some();
+        Ok((Batch { records, received, capped, expanded, ..Batch::default() }, next))
     }
 }
 

@@ -7,7 +7,7 @@ use countersign_policy::Scan;
 use countersign_table::Kind;
 use futures::TryStreamExt;
 
-use super::{batches, class, redact};
+use super::{Caveats, batches, class, redact};
 use crate::Cause;
 use crate::connection::Connection;
 
@@ -16,6 +16,7 @@ pub struct Rows {
     pub records: Vec<Record>,
     /// More rows match than the limit lets through.
     pub truncated: bool,
+    pub caveats: Caveats,
 }
 
 pub async fn select(connection: &Arc<Connection>, scan: Scan) -> Result<Rows, Cause> {
@@ -30,13 +31,14 @@ pub async fn select(connection: &Arc<Connection>, scan: Scan) -> Result<Rows, Ca
     let truncated = records.len() > limit;
     records.truncate(limit);
     redact(&scan, &mut records);
-    Ok(Rows { records, truncated })
+    Ok(Rows { records, truncated, caveats: best.caveats })
 }
 
 struct Best {
     records: Vec<Record>,
     /// BC cut the list, and what it kept shows that it cut the wrong one.
     is_doubtful: bool,
+    caveats: Caveats,
 }
 
 impl Best {
@@ -55,9 +57,11 @@ impl Best {
             records.truncate(wanted);
         };
         let (mut records, mut received, mut capped) = (Vec::new(), 0, false);
+        let mut caveats = Caveats::new();
         let mut batches = batches(connection.clone(), scan.clone(), top, class::of_selection(scan));
         while let Some(mut batch) = batches.try_next().await? {
             (received, capped) = (received + batch.received, batch.capped);
+            caveats.append(&mut batch.caveats);
             match records.is_empty() {
                 true => records = batch.records,
                 false => records.append(&mut batch.records),
@@ -74,7 +78,7 @@ impl Best {
             && received == wanted
             && (records.len() < received || !is_in_order(&records, order, fields));
         keep_best(&mut records);
-        Ok(Self { records, is_doubtful })
+        Ok(Self { records, is_doubtful, caveats })
     }
 }
 

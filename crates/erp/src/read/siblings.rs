@@ -64,7 +64,7 @@ pub async fn select_lines(
         .iter()
         .zip(found)
         .map(async |(scan, records)| match records {
-            Some(records) => Ok(Rows { records, truncated: false }),
+            Some(records) => Ok(Rows { records, ..Rows::default() }),
             None => select(connection, (*scan).clone()).await,
         })
         .collect();

@@ -93,7 +93,8 @@ pub async fn select_together(
             Ok(all) => {
                 let own = |test: &Filter| {
                     let records = all.records.iter().filter(|it| test.matches(&it.values));
-                    Ok(Rows { records: records.cloned().collect(), truncated: false })
+                    let caveats = all.caveats.clone();
+                    Ok(Rows { records: records.cloned().collect(), truncated: false, caveats })
                 };
                 return sought().map(own).collect();
             }

@@ -161,9 +161,11 @@ impl Desk {
             for question in questions {
                 match question {
                     Question::Records { key, permit } => {
-                        let records = self.erp.scan(*permit).try_concat().await;
+                        let records =
+                            self.erp.scan(*permit).map_ok(|it| it.records).try_concat().await;
                         facts.learn_records(key, records.map_err(|error| error.to_string()));
                     }
+                    Question::Gap { key, .. } => facts.learn_gap(key, false),
                     Question::GrowthInDoubt { document } => {
                         facts.learn_growth_in_doubt(document, Some(0.into()))
                     }
@@ -184,7 +186,7 @@ impl Desk {
     }
 
     pub async fn scan(&self, lookup: Lookup<'_>) -> Vec<Record> {
-        self.erp.scan(self.permit(lookup).await).try_concat().await.unwrap()
+        self.erp.scan(self.permit(lookup).await).map_ok(|it| it.records).try_concat().await.unwrap()
     }
 
     /// One field of every row that matches.

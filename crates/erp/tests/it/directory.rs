@@ -98,7 +98,8 @@ async fn discovery_covers_every_route_and_the_web_services() {
             "SalesOrderSalesLines",
             "Cust_LedgerEntries",
             "CashReceipts",
-            "CreditControl"
+            "CreditControl",
+            "VendorPayments"
         ]
     );
 }

@@ -196,7 +196,8 @@ async fn a_large_scan_comes_in_pages_each_fetched_once() {
     let (select, before) = (["entryNumber".to_owned()], desk.site.sandbox.requests().len());
     let permit =
         desk.permit(Lookup { select: &select, ..lookup("generalLedgerEntries", "") }).await;
-    let pages: Vec<_> = desk.erp.scan(permit).try_collect().await.unwrap();
+    let permit = permit.with_totals_and_closing_entries();
+    let pages: Vec<_> = desk.erp.scan(permit).map_ok(|it| it.records).try_collect().await.unwrap();
     assert_eq!((pages.len(), desk.site.sandbox.requests().len() - before), (6, 6));
     let at = desk.tool("generalLedgerEntries").object.set.position("entryNumber").unwrap();
     let numbers: Vec<Value> = pages.concat().into_iter().map(|it| it.values[at].clone()).collect();
@@ -211,7 +212,7 @@ async fn a_failure_after_the_first_page_ends_the_scan_in_an_error() {
     let fail = || Answer::error(500, "Internal_ServerError", "Failed.");
     desk.site.relay.intercept(move |asked| asked.target.contains("skiptoken").then(fail));
     let pages = desk.erp.scan(desk.permit(lookup("customers", "")).await);
-    let pages = pages.map(|page| page.map(|it| it.len()).map_err(|it| it.to_string()));
+    let pages = pages.map(|page| page.map(|it| it.records.len()).map_err(|it| it.to_string()));
     assert_eq!(
         pages.collect::<Vec<_>>().await,
         [

@@ -110,7 +110,7 @@ async fn lasting(damage: Damage) -> (String, ErpError) {
     let desk = Desk::new(TOOLS).await;
     desk.site.relay.handle(move |asked| async move { damage(asked.pass_on().await) });
     let pages = desk.erp.scan(desk.permit(lookup("customers", "")).await);
-    (desk.site.relay.origin.clone(), pages.try_concat().await.unwrap_err())
+    (desk.site.relay.origin.clone(), pages.try_collect::<Vec<_>>().await.unwrap_err())
 }
 
 #[tokio::test]

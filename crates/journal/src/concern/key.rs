@@ -42,6 +42,10 @@ impl ConcernKind {
                 format!("order:{}", order.as_deref().unwrap_or_default())
             }
             Self::OrdersUnread => "check:orders-unread".to_owned(),
+            Self::UnknownInvoice { number } => format!("check:applies-to:{number}"),
+            Self::PaymentCurrency { invoice } => format!("check:currency:{invoice}"),
+            Self::PaymentUnchecked => "check:payment-unchecked".to_owned(),
+            Self::DuplicatesNotChecked => "check:invoices-unlisted".to_owned(),
             Self::Undo => "check:undo".to_owned(),
         }
     }
@@ -69,7 +73,15 @@ impl ConcernKind {
                 Self::OrderedGoods { order: (!number.is_empty()).then(|| number.to_owned()) }
             }
             ("check", "orders-unread") => Self::OrdersUnread,
+            ("check", "invoices-unlisted") => Self::DuplicatesNotChecked,
             ("check", "undo") => Self::Undo,
+            ("check", "payment-unchecked") => Self::PaymentUnchecked,
+            ("check", rest) if let Some(number) = rest.strip_prefix("applies-to:") => {
+                Self::UnknownInvoice { number: number.to_owned() }
+            }
+            ("check", rest) if let Some(invoice) = rest.strip_prefix("currency:") => {
+                Self::PaymentCurrency { invoice: invoice.to_owned() }
+            }
             ("check", rest) => {
                 let existing = rest.strip_prefix("invoice:")?;
                 let existing = (existing != OUT_OF_REACH).then(|| existing.to_owned());

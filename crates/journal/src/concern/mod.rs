@@ -81,6 +81,14 @@ pub enum ConcernKind {
     },
     /// A bill could not be compared with its vendor's purchase orders.
     OrdersUnread,
+    /// A payment applies to a number that no invoice of the API has.
+    UnknownInvoice { number: String },
+    /// A payment is booked in another currency than that of the invoice with this number.
+    PaymentCurrency { invoice: String },
+    /// What a payment had to be checked against could not be read.
+    PaymentUnchecked,
+    /// Business Central does not list all posted bills, so a duplicate could go unseen.
+    DuplicatesNotChecked,
     /// Whoever asked for an undo asked to see it first.
     Undo,
 }

@@ -45,10 +45,14 @@ fn every_kind_keeps_its_stored_spelling() {
         ("check:inventory", StockAdjustment),
         ("check:posted", PostedDocument),
         ("check:undo", Undo),
+        ("check:applies-to:P:1", UnknownInvoice { number: "P:1".into() }),
+        ("check:currency:P:1", PaymentCurrency { invoice: "P:1".into() }),
+        ("check:payment-unchecked", PaymentUnchecked),
         ("check:batch", OtherLinesInBatch),
         ("check:invoice:P:1", DuplicateInvoice { existing: Some("P:1".into()) }),
         ("check:invoice:an invoice outside the agent's rows", DuplicateInvoice { existing: None }),
         ("check:invoice-twice", DuplicateInvoiceInCall),
+        ("check:invoices-unlisted", DuplicatesNotChecked),
     ];
     for (key, kind) in spellings {
         assert_eq!(kind.key(), key);

@@ -12,6 +12,14 @@ impl Filter {
         self.evaluate(row) == Some(true)
     }
 
+    /// Whether a row with `value` in that field could match, whatever its other fields hold.
+    pub fn admits(&self, field: usize, value: Value) -> bool {
+        let last = self.fields().into_iter().fold(field, usize::max);
+        let mut row = vec![Value::Null; last + 1];
+        row[field] = value;
+        self.evaluate(&row) != Some(false)
+    }
+
     /// `None` when the answer depends on a value that is [`Value::Null`], or on an overflow.
     pub fn evaluate(&self, row: &[Value]) -> Option<bool> {
         match self {

@@ -168,7 +168,7 @@ impl<'a> Binder<'a> {
         children.find_map(|child| {
             let object = child.object.clone().ok().filter(|it| !family::is_shared(it))?;
             let link = family::link(header, &object, &child.settings.parent_links).ok()?;
-            Some(Lines { object, link })
+            (!link.fields.is_empty()).then_some(Lines { object, link })
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use countersign_books::journals::APPLY_VENDOR_ENTRIES;
 use countersign_books::references::{LINE_LINKS, SHARED_LINK};
 use countersign_odata::filter::Scope;
 use countersign_odata::{EntitySet, Metadata, Navigation, Record};
@@ -58,7 +59,7 @@ impl Parentage {
         let by = |names: &[&str]| {
             link.fields.iter().any(|(_, at)| names.contains(&&*child.fields()[*at].name))
         };
-        let shared = by(&[SHARED_LINK]);
+        let shared = by(&[SHARED_LINK]) || link.fields.is_empty();
         Ok(Self { required: configured || shared || by(&LINE_LINKS), shared, link, tool })
     }
 
@@ -103,7 +104,12 @@ pub(super) fn link(
     if !same_service || parent.company != child.company {
         return Err(fault("A tool and its parent must be of the same type and route.".to_owned()));
     }
-    let navigation = collections(&parent.set).find(|it| it.target == child.set.name);
+    // Entries to apply have no field that names their payment, and are reached only through it.
+    let is_unlinked = child.standard().is_some_and(|set| set.name == APPLY_VENDOR_ENTRIES);
+    let navigation = match is_unlinked {
+        true => parent.set.navigation(&child.set.name),
+        false => collections(&parent.set).find(|it| it.target == child.set.name),
+    };
     let names: Vec<(&String, &String)> = match navigation {
         _ if !links.is_empty() => links.iter().collect(),
         Some(navigation) => navigation.links.iter().map(|(from, to)| (from, to)).collect(),

@@ -36,6 +36,8 @@ pub struct Reading {
     pub tool: Arc<BoundTool>,
     /// Those asked for, or else the usual ones.
     pub columns: Vec<usize>,
+    /// The lookup's own conditions, without the tool's view and row filter.
+    pub filter: Filter,
 }
 
 impl<'a> Gate<'a> {
@@ -58,10 +60,15 @@ impl<'a> Gate<'a> {
         } else {
             limit = Some(self.row_limits(Some(tool)).results.min(lookup.top.unwrap_or(usize::MAX)));
         }
-        let filter = Filter::all(filter.into_iter().chain(view.cloned()));
-        let scan = self.bounded(tool, filter, lookup.parent, facts)?;
+        let viewed = Filter::all(filter.iter().chain(view).cloned());
+        let scan = self.bounded(tool, viewed, lookup.parent, facts)?;
         let permit = ScanPermit(Scan { columns: read, order, limit, ..scan });
-        Ok(Reading { permit, tool: tool.clone(), columns })
+        Ok(Reading {
+            permit,
+            tool: tool.clone(),
+            columns,
+            filter: filter.unwrap_or(Filter::ALWAYS),
+        })
     }
 
     /// Every row that `filter` selects, for a total that no row limit may cut.
@@ -83,6 +90,9 @@ impl<'a> Gate<'a> {
 
     /// Tries whether a tool can be read. It takes no right, since no field leaves the ERP layer.
     pub fn probe(&self, tool: &BoundTool, facts: &Facts) -> Result<ScanPermit, Stop> {
+        // Records that are listed only under a named parent cannot be tried without one.
+        let unlinked = tool.parent.as_ref().filter(|it| it.link.fields.is_empty());
+        let tool = unlinked.map_or(tool, |parentage| &parentage.tool);
         let scan = self.bounded(tool, Filter::ALWAYS, None, facts)?;
         Ok(ScanPermit(Scan { columns: Vec::new(), limit: Some(1), ..scan }))
     }
@@ -105,17 +115,18 @@ impl<'a> Gate<'a> {
         facts: &Facts,
     ) -> Result<Scan, Stop> {
         let parent = self.named_parent(tool, parent, facts)?;
-        let filter = Filter::all(
-            [tool.row_filter.clone(), filter]
-                .into_iter()
-                .chain(crate::standard::without_total(&tool.object)),
-        );
-        let mut scan = Scan::whole(self.user, &tool.object, filter, parent.as_ref());
+        let filter = Filter::all([tool.row_filter.clone(), filter]);
+        let whole = Scan::whole(self.user, &tool.object, filter, parent.as_ref());
+        let mut scan = Scan { is_for_sums: true, ..whole };
         if let Some(parentage) =
             tool.parent.as_ref().filter(|it| parent.is_none() && it.must_be_found())
         {
             let header = &parentage.tool;
             let link = parentage.link.clone();
+            if link.fields.is_empty() {
+                let name = &header.name;
+                return Err(Stop::Invalid(format!("Give `parent`: the key of the {name} record.")));
+            }
             let mut parents = self.bounded(header, link.on_parent(&scan.filter), None, facts)?;
             let linked = link.fields.iter().map(|(from, _)| *from);
             parents.columns = header.object.set.key.iter().copied().chain(linked).collect();

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use countersign_books::{Role, conventions};
-use countersign_journal::{Concern, ConcernKind, Layer, Operation, Plan};
+use countersign_journal::{Concern, ConcernKind, Operation, Plan};
 use countersign_table::Value;
-use rust_decimal::Decimal;
 
 use super::Case;
 use super::examine::Examined;
@@ -29,7 +28,7 @@ impl Case<'_> {
                 concerns
                     .push(Concern::new(ConcernKind::PostedDocument, "This document is posted."));
             }
-            Request::Action { .. } if row.posts_journal() => concerns.extend(self.posting(row)?),
+            Request::Action { .. } if row.posts_journal() => concerns.extend(self.other_lines(row)),
             Request::Delete { .. } | Request::Action { .. } => {}
         }
         concerns.extend(self.duplicate_invoice(row)?);
@@ -58,26 +57,18 @@ impl Case<'_> {
         Ok(shown.map(|(_, kind, text)| Concern::new(kind, text)).chain(misled).collect())
     }
 
-    fn posting(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
-        let Some(Lines { object, .. }) = &row.tool.lines else { return Ok(None) };
-        let lines = || row.lines.iter().map(|line| &line.values);
-        let balance = lines()
-            .filter(|line| object.api_value(line, Role::BalancingAccount).is_blank())
-            .filter_map(|line| object.api_value(line, Role::Amount).as_decimal())
-            .fold(Decimal::ZERO, Decimal::saturating_add);
-        if !balance.is_zero() {
-            let reason = "The journal is out of balance: its debits and credits differ.";
-            return Err(Stop::denied(Layer::Check, reason));
-        }
-        let others = lines().filter(|line| !self.prior.created.contains(&object.key_text(line)));
+    fn other_lines(&self, row: &Examined<'_>) -> Option<Concern> {
+        let Lines { object, .. } = row.tool.lines.as_ref()?;
+        let lines = row.lines.iter().map(|line| &line.values);
+        let others = lines.filter(|line| !self.prior.created.contains(&object.key_text(line)));
         let text = match others.count() {
             0 if row.lines.is_empty() => {
                 "The batch shows no lines, so it would post only lines that cannot be seen here."
             }
-            0 => return Ok(None),
+            0 => return None,
             count => &format!("The batch holds {count} line(s) that this run did not write."),
         };
-        Ok(Some(Concern::new(ConcernKind::OtherLinesInBatch, text)))
+        Some(Concern::new(ConcernKind::OtherLinesInBatch, text))
     }
 
     fn duplicate_invoice(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
@@ -89,9 +80,14 @@ impl Case<'_> {
         let (by, value) = vendor.unwrap_or((at, number));
         let scan = Scan::whole(self.gate.user, object, equals_code(by, value.clone()), None);
         let own = row.request.record().map(|record| object.key_text(&record.values));
-        let mut alike =
-            self.facts.invoices_numbered(scan, at, number)?.map(|record| &record.values);
+        let mut alike = self.facts.numbered(scan.clone(), at, number)?.map(|record| &record.values);
         let existing = alike.find(|record| Some(object.key_text(record)) != own);
+        if existing.is_none() && object.is_standard() && self.facts.has_gap(scan)? {
+            let text = "This bill could not be checked for a duplicate: Business Central's API \
+                does not list the bills that were posted earlier. An administrator can see why \
+                with `countersign doctor`.";
+            return Ok(Some(Concern::new(ConcernKind::DuplicatesNotChecked, text)));
+        }
         Ok(existing.map(|record| {
             let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
             let (kind, unnamed) = match object.fields()[at].name.contains("Memo") {
@@ -107,7 +103,7 @@ impl Case<'_> {
 
 /// The concern about `rows`, which another call has created within the last day.
 pub(super) fn repeated(rows: &[usize], is_bulk: bool) -> Option<Concern> {
-    let listed = countersign_table::row_ranges(rows, MOST_RANGES_LISTED);
+    let listed = list_rows(rows);
     let text = match (rows.len(), is_bulk) {
         (0, _) => return None,
         (_, false) => "The same record was created within the last day.".to_owned(),
@@ -117,6 +113,11 @@ pub(super) fn repeated(rows: &[usize], is_bulk: bool) -> Option<Concern> {
         ),
     };
     Some(Concern::new(ConcernKind::RepeatedCreate, text))
+}
+
+/// Rising positions as people count rows, such as `1–3, 7`.
+pub(super) fn list_rows(rows: &[usize]) -> String {
+    countersign_table::row_ranges(rows, MOST_RANGES_LISTED)
 }
 
 /// BC cannot be asked about a duplicate that is still in the same call.

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::examine::{Drafted, Findings};
 use super::fill::{Filled, Purpose, Sheet};
+use super::journal::{Batch, Line};
 use super::{Case, prospect};
 use crate::{Address, BoundTool, Link, NewRecord, Parent, Request, Stop};
 
@@ -48,7 +49,11 @@ impl<'a> Case<'a> {
             path: self.path_of(row),
         };
         let (mut record, proposed) = self.new_record(tool, &wish, findings)?;
-        if let Some(position) = tool.marker.filter(|at| proposed[*at] == Value::Null) {
+        let batch =
+            parent.as_ref().map(|it| Batch { object: &it.object, values: &it.record.values });
+        let line = batch.and_then(|batch| Line::new(&tool.object, &proposed, batch));
+        let spare = tool.spare_marker().filter(|_| line.is_some_and(|line| line.is_one_sided()));
+        if let Some(position) = spare.or(tool.marker).filter(|at| proposed[*at] == Value::Null) {
             record.values.push((position, self.marker(row).into()));
             record.values.sort_by_key(|(position, _)| *position);
         }
@@ -102,10 +107,15 @@ impl<'a> Case<'a> {
             prefix: &wish.path,
         };
         let mut values = sheet.fill(wish.values, &mut findings.filling)?;
+        let mut inherited = None;
         if let Some((link, parent)) = wish.above {
             copy_link(tool, link, parent, &mut values)?;
+            inherited = self.keep_balancing_account(tool, parent, &wish.path, &mut values)?;
         }
-        let proposed = prospect::created(tool, &values, wish.above);
+        let mut proposed = prospect::created(tool, &values, wish.above);
+        if let Some((position, account)) = inherited {
+            proposed[position] = account;
+        }
         prospect::check_stays(tool, &proposed, &[], &findings.filling)?;
 
         let mut children = Vec::new();

@@ -8,6 +8,7 @@ use countersign_odata::{Filter, Record};
 use countersign_table::{Value, Worded};
 
 use super::fill::Filling;
+use super::journal::Booking;
 use super::{Case, prospect};
 use crate::gate::rights;
 use crate::rights::Right;
@@ -32,6 +33,7 @@ pub(super) struct Examined<'a> {
     pub movement: Option<Movement>,
     /// Another call created the same record within the last day.
     pub is_repeat: bool,
+    pub booking: Booking,
 }
 
 impl<'a> Examined<'a> {
@@ -116,9 +118,11 @@ impl<'a> Case<'a> {
             plan,
             movement: None,
             is_repeat,
+            booking: Booking::default(),
         };
         examined.concerns.extend(self.check_undoing(&examined)?);
         self.check_document(&mut examined)?;
+        self.examine_journal(&mut examined)?;
         examined.concerns.extend(self.checks(&examined)?);
         Ok(examined)
     }

@@ -12,6 +12,7 @@ mod create;
 mod documents;
 mod examine;
 mod fill;
+mod journal;
 mod plan;
 mod prior_work;
 mod prospect;
@@ -220,10 +221,15 @@ impl<'a> Case<'a> {
             let message = format!("One call writes 1 to {MOST_ROWS} records, not {records}.");
             return Err(Stop::Invalid(message));
         }
-        gather((first..changes.len()).map(|row| match self.examine(row) {
+        let mut rows = gather((first..changes.len()).map(|row| match self.examine(row) {
             Err(stop) if self.is_bulk() => Err(stop.at("Row", row + 1)),
             examined => examined,
-        }))
+        }))?;
+        // Once a call has begun to write, stopping it would leave half an entry.
+        if first == 0 && rows.iter().all(Result::is_ok) {
+            self.check_documents(&mut rows)?;
+        }
+        Ok(rows)
     }
 
     fn is_signed(&self, approvers: &Approvers) -> bool {
@@ -261,7 +267,13 @@ impl<'a> Case<'a> {
                 uses: [row.uses, self.proposal.read.clone()].concat(),
                 undoes: self.proposal.changes[row.row].undoes.as_ref().map(|it| it.write),
             },
-            notes: row.filling.notes,
+            notes: row
+                .filling
+                .notes
+                .into_iter()
+                .chain(row.booking.currency.note().map(Worded::from))
+                .collect(),
+            cautions: row.booking.cautions,
             made: None,
         })
     }

@@ -72,14 +72,17 @@ impl Case<'_> {
         let vendor = Role::Vendor.positions(&object.set).find_map(sent);
         let invoice = object.find(Role::VendorInvoiceNumber).and_then(sent);
         let whole_key: Option<Vec<_>> = object.set.key.iter().map(|at| sent(*at)).collect();
+        let marker = self.marker(row);
+        let is_marker = |(_, value): &&(usize, Value)| value.as_text() == Some(&marker);
+        let spare = tool.spare_marker().and_then(sent).filter(is_marker);
         let candidates = [
-            tool.marker.and_then(sent).map(|marker| vec![marker]),
+            spare.or(tool.marker.and_then(sent)).map(|marker| vec![marker]),
             whole_key.filter(|key| !key.is_empty()),
             object.number_field().and_then(sent).map(|number| vec![number]),
             invoice.zip(vendor).map(|(invoice, vendor)| vec![invoice, vendor]),
         ];
         for candidate in candidates.into_iter().flatten() {
-            let is_ours = candidate[0].1.as_text() == Some(&self.marker(row));
+            let is_ours = is_marker(&candidate[0]);
             let filter =
                 Filter::all(candidate.iter().map(|(at, value)| equals_code(*at, value.clone())));
             let scan = Scan::whole(self.gate.user, object, filter, parent);

@@ -79,6 +79,7 @@ fn only_a_balanced_batch_of_the_runs_own_lines_posts_unasked() {
     world.add("journalLines", "id=53 journalId=42 amount=0.01");
     assert_eq!(
         post(&world, "PAYROLL"),
-        "Denied (check): The journal is out of balance: its debits and credits differ."
+        "Denied (check): The journal is out of balance: the debits and credits of one document \
+         number and date differ."
     );
 }

@@ -43,6 +43,7 @@ const SETS: &[[&str; 4]] = &[
         "",
         "",
     ],
+    ["taxGroups", "!id:g code taxType", "", ""],
     ["dimensionSetLines", "!id:g parentId:g code valueCode", "", ""],
     ["companyInformation", "!id:g currencyCode", "", ""],
     [

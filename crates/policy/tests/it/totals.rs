@@ -83,7 +83,7 @@ fn a_headers_rule_judges_later_lines_and_actions() {
 #[test]
 fn another_unit_or_item_leaves_the_price_unknown() {
     check(&sales(), modify("salesQuoteLines", "#22", "unitOfMeasureCode=PALLET"), Some("~unknown"));
-    check(&sales(), modify("salesQuoteLines", "#22", "itemId=6"), Some("~850.00"));
+    check(&sales(), modify("salesQuoteLines", "#22", "itemId=#6"), Some("~850.00"));
 }
 
 #[test]

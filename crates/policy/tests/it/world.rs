@@ -130,6 +130,7 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
                         facts.learn_records(key, Ok(self.scan(&permit)))
                     }
                     Question::Similar { effect, .. } => facts.learn_similar(effect, self.similar),
+                    Question::Gap { key, .. } => facts.learn_gap(key, false),
                     Question::GrowthInDoubt { document } => {
                         facts.learn_growth_in_doubt(document, Some(0.into()))
                     }

@@ -78,6 +78,7 @@ impl ApprovalView {
             _ => Default::default(),
         };
         let number = approval.card.document.as_deref();
+        let record = links::Shown::on_card(&approval.card, number);
         let writes = run.call(approval.proposal.call).into_iter().flat_map(|call| &call.writes);
         Self {
             id: approval.id,
@@ -99,8 +100,8 @@ impl ApprovalView {
                 .map(|it| FileView::new(it, Some(run.id)))
                 .collect(),
             link: approval.plans.first().and_then(|plan| match status {
-                ApprovalStatus::Approved => links::after(config, plan, number),
-                _ => links::before(config, plan, number),
+                ApprovalStatus::Approved => links::after(config, plan, record),
+                _ => links::before(config, plan, record),
             }),
             changes: writes.filter_map(|it| ChangeView::linked(config, it)).collect(),
             status,

@@ -65,8 +65,9 @@ fn unattached(remark: &Remark) -> Option<String> {
 impl ChangeView {
     pub(super) fn linked(config: &Config, write: &WriteState) -> Option<Self> {
         let view = Self::new(write)?;
-        let plan = &write.intent.as_ref()?.plan;
-        Some(Self { link: links::after(config, plan, view.document.as_deref()), ..view })
+        let intent = write.intent.as_ref()?;
+        let record = links::Shown::in_intent(intent, view.document.as_deref());
+        Some(Self { link: links::after(config, &intent.plan, record), ..view })
     }
 
     pub(crate) fn new(write: &WriteState) -> Option<Self> {

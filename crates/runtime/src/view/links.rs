@@ -1,31 +1,57 @@
 //! Links to records in Business Central's web client, in the form that Microsoft documents:
 //! `/?company=NAME&page=ID&filter='FIELD' IS 'VALUE'`.
 
-use countersign_books::{ClientPage, Posted, StandardSet};
+use countersign_books::{ClientPage, Role, StandardSet, conventions};
 use countersign_config::{Config, Connection};
-use countersign_journal::{Operation, Plan};
+use countersign_journal::{Card, Intent, Operation, Plan};
 use url::Url;
 
 const ONLINE_API: &str = "https://api.businesscentral.dynamics.com/v2.0/";
 const ONLINE_CLIENT: &str = "https://businesscentral.dynamics.com/";
 
-/// To the record that `plan` is yet to change. `number` is its own, or its header's. A posted
-/// document gets no link, since it is no longer on the page of its drafts.
-pub(crate) fn before(config: &Config, plan: &Plan, number: Option<&str>) -> Option<String> {
-    let set = StandardSet::named(&plan.draft.object)?;
-    match &plan.operation {
-        Operation::Action(action) if set.may_act_on_posted(action) => None,
-        Operation::Delete if set.posted != Posted::Never => None,
-        _ => link(config, plan, set.client_page()?, number?),
+/// The record that a plan is about, as far as it is shown.
+#[derive(Clone, Copy)]
+pub(crate) struct Shown<'a> {
+    /// Its own, or its header's.
+    pub number: Option<&'a str>,
+    /// Before the change.
+    pub status: Option<&'a str>,
+}
+
+impl<'a> Shown<'a> {
+    pub fn on_card(card: &'a Card, number: Option<&'a str>) -> Self {
+        let status = card.fields.iter().find(|field| field.name == Role::Status.api_name());
+        Self { number, status: status.and_then(|field| field.old.as_deref()) }
+    }
+
+    pub fn in_intent(intent: &'a Intent, number: Option<&'a str>) -> Self {
+        Self { number, status: intent.before.get(Role::Status.api_name()).map(String::as_str) }
     }
 }
 
+/// To the record that `plan` is yet to change.
+pub(crate) fn before(config: &Config, plan: &Plan, record: Shown<'_>) -> Option<String> {
+    link(config, plan, page(plan, record.status)?, record.number?)
+}
+
 /// To the record that `plan` has changed, if it is sure to be where it was.
-pub(crate) fn after(config: &Config, plan: &Plan, number: Option<&str>) -> Option<String> {
-    match (&plan.operation, StandardSet::named(&plan.draft.object)?.client_page()?) {
+pub(crate) fn after(config: &Config, plan: &Plan, record: Shown<'_>) -> Option<String> {
+    match (&plan.operation, page(plan, record.status)?) {
         (Operation::Delete, _) | (Operation::Action(_), ClientPage::Document(_)) => None,
-        (_, page) => link(config, plan, page, number?),
+        (_, page) => link(config, plan, page, record.number?),
     }
+}
+
+/// A posted document is on another page than its draft was, and only its status tells which it is.
+fn page(plan: &Plan, status: Option<&str>) -> Option<ClientPage> {
+    let set = StandardSet::named(&plan.draft.object)?;
+    let is_draft = match &plan.operation {
+        _ if set.posted_page.is_none() => true,
+        Operation::Create => true,
+        Operation::Action(action) if !set.may_act_on_posted(action) => true,
+        _ => !conventions::is_posted(set.name, Some(status?)),
+    };
+    if is_draft { set.client_page() } else { set.posted_page }
 }
 
 fn client(connection: &Connection) -> Option<Url> {
@@ -37,8 +63,9 @@ fn client(connection: &Connection) -> Option<Url> {
 
 fn link(config: &Config, plan: &Plan, page: ClientPage, number: &str) -> Option<String> {
     let mut url = client(config.connections.get(&plan.connection)?)?;
-    let field = page.number_field();
-    let filter = format!("'{field}' IS '{}'", number.replace('\'', "''"));
+    let condition =
+        |(field, value): (_, String)| format!("'{field}' IS '{}'", value.replace('\'', "''"));
+    let filter = Vec::from_iter(page.filter(number).into_iter().map(condition)).join(" AND ");
     url.query_pairs_mut().extend_pairs([
         ("company", &plan.company),
         ("page", &page.id().to_string()),

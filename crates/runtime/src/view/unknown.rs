@@ -163,7 +163,11 @@ impl UnknownWrite {
         };
         let is_absent = matches!(evidence, Some(WriteEvidence::NotDone | WriteEvidence::NotFound));
         Self {
-            link: links::before(config, plan, document.as_deref()),
+            link: links::before(
+                config,
+                plan,
+                links::Shown::in_intent(row.intent, document.as_deref()),
+            ),
             refusal: outcome.and_then(|it| it.refusal.clone()),
             finding: finding.to_owned(),
             matches: sighting.and_then(|it| it.records.clone()).or(is_absent.then(Table::default)),

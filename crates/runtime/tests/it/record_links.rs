@@ -6,7 +6,13 @@ use serde_json::{Value, json};
 
 const CONFIGURATION: &str = "
     connections: {erp: {web_client_url: 'https://erp.example.com/BC'}}
-    tool_configurations: {books: {tools: {salesQuotes: {allow_bound_actions: on-confirmation}}}}";
+    tool_configurations:
+      books:
+        tools:
+          salesQuotes: {allow_bound_actions: on-confirmation}
+          salesInvoices: {allow_modify: on-confirmation}";
+
+const GENERAL: &str = "%20AND%20%27Template%20Type%27%20IS%20%270%27";
 
 fn link(page: u32, field: &str, number: &str) -> Option<String> {
     Some(format!(
@@ -28,7 +34,7 @@ async fn a_record_and_a_journal_are_linked_before_and_after_a_change() {
     let line = json!({"tool": "journalLines", "values": {"accountNumber": "6100", "amount": 7}});
     for (verb, arguments, expected) in [
         ("modify_record", change, link(21, "No.", "C10000")),
-        ("create_record", line, link(39, "Journal%20Batch%20Name", "AGENT")),
+        ("create_record", line, link(251, "Name", "AGENT").map(|it| it + GENERAL)),
     ] {
         let (before, run) = approved(&world, verb, arguments).await;
         assert_eq!([&before, &run.changes[0].link], [&expected; 2]);
@@ -55,4 +61,18 @@ async fn a_document_is_linked_only_while_it_exists() {
         [&before, &run.changes[0].link, &decided.link],
         [&link(41, "No.", number), &None, &None]
     );
+}
+
+#[tokio::test]
+async fn a_posted_invoice_is_linked_on_the_page_of_posted_invoices() {
+    let world = World::with(CONFIGURATION).await;
+    for (status, page) in [("Draft", 43), ("Paid", 132)] {
+        let invoices =
+            world.company.list(&format!("salesInvoices?$filter=status eq '{status}'")).await;
+        let number = invoices[0]["number"].as_str().unwrap();
+        let change =
+            json!({"tool": "salesInvoices", "key": number, "values": {"dueDate": "2040-01-31"}});
+        let (before, run) = approved(&world, "modify_record", change).await;
+        assert_eq!([&before, &run.changes[0].link], [&link(page, "No.", number); 2]);
+    }
 }

@@ -34,7 +34,9 @@ pub fn calculate_balance(company: &Company, party: &mut Row) {
     let entries = || company.indexed(side.entries, party.get("number")).filter(|e| e.flag("open"));
     let total = |field| entries().map(|entry| entry.decimal(field)).sum::<Decimal>() * side.sign;
     let (balance, local) = (total("remaining"), total("remainingLocal"));
-    party.set(side.balance, balance);
+    // The API gives a customer's balance in their own currency, and a vendor's in the local one.
+    party.set(side.balance, if *party.set == CUSTOMERS { balance } else { local });
+    party.offer("balanceInCurrency", balance);
     party.offer("balanceLocal", local);
 }
 

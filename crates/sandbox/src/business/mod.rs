@@ -21,6 +21,7 @@ mod price;
 pub mod queries;
 pub mod receipt;
 pub mod rental;
+pub mod security;
 pub mod tax;
 pub mod views;
 

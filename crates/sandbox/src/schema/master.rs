@@ -105,6 +105,7 @@ pub static VENDORS: Set = Set {
             taxRegistrationNumber: Variable, currencyId: Guid, currencyCode: Variable,
             irs1099Code: Variable, paymentTermsId: Guid, paymentMethodId: Guid, taxLiable: Boolean,
             blocked: Choice(&VENDOR_BLOCKED), balance: Decimal.read_only,
+            balanceInCurrency: Decimal.internal,
         },
         MODIFIED,
     ],

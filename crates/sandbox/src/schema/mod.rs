@@ -10,6 +10,7 @@ pub mod master;
 pub mod payments;
 pub mod reports_finance;
 pub mod routes;
+pub mod security;
 pub mod services;
 mod spec;
 pub mod tables;

@@ -2,7 +2,7 @@
 
 use super::{
     Procedure, Set, Source, analytics, documents, extension, fields, finance, ledgers, master,
-    payments, reports_finance, services, tables, trade,
+    payments, reports_finance, security, services, tables, trade,
 };
 use crate::business::views::Ask;
 use crate::companion;
@@ -40,7 +40,7 @@ impl Route {
     }
 }
 
-pub static ROUTES: [Route; 5] = [
+pub static ROUTES: [Route; 6] = [
     Route {
         path: "api/v2.0",
         companies: &master::COMPANIES,
@@ -94,11 +94,13 @@ pub static ROUTES: [Route; 5] = [
             &finance::AGED_PAYABLES,
             &finance::TRIAL_BALANCES,
             &finance::CUSTOMER_SALES,
+            &security::APPROVAL_LIMITS,
         ],
         codeunits: &[],
     },
     reports_finance::ROUTE,
     analytics::ROUTE,
+    security::ROUTE,
     Route {
         path: "api/larkspur/rentals/v1.0",
         companies: &master::COMPANIES,

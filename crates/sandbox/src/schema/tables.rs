@@ -96,7 +96,7 @@ pub static TABLES: [Table; 8] = [
         7 "City" City: Text(30).shows("city"),
         35 "Country/Region Code" Country_Region_Code: Code(10).shows("country"),
         39 "Blocked" Blocked: Choice(&VENDOR_BLOCKED).shows("blocked"),
-        58 "Balance" Balance: Decimal.read_only.shows("balance"),
+        58 "Balance" Balance: Decimal.read_only.shows("balanceInCurrency"),
     },
     table! {
         27, 54, "Item", ["No"], Full, [&ITEMS];

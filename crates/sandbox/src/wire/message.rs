@@ -25,6 +25,13 @@ pub fn decode(text: &str) -> Cow<'_, str> {
 }
 
 impl Request {
+    pub fn is_for_company(&self) -> bool {
+        let path = decode(self.url.path());
+        path.contains("/companies(")
+            || path.contains("/Company(")
+            || self.option("company").is_some()
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }

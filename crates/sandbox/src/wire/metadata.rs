@@ -18,10 +18,11 @@ fn each<T>(items: impl IntoIterator<Item = T>, write: impl FnMut(T) -> String) -
     items.into_iter().map(write).collect()
 }
 
-pub fn document(route: &'static Route) -> Reply {
+pub fn document(call: &Call<'_>) -> Reply {
+    let route = call.route;
     let namespace = route.namespace();
-    let sets = || route.all_sets().chain(route.is_api().then_some(&DEFINITIONS));
-    let types = each(sets(), |set| entity_type(set, route));
+    let sets = || call.all_sets().chain(route.is_api().then_some(&DEFINITIONS));
+    let types = each(sets(), |set| entity_type(set, call));
     let enums = if route.is_api() { enum_types(route) } else { String::new() };
     let bound = each(sets(), |set| bound_actions(set, namespace));
     let unbound = each(route.procedures(), |procedure| unbound_action(procedure, route));
@@ -58,10 +59,11 @@ pub fn type_name(kind: Type, route: &Route) -> String {
     format!("Edm.{primitive}")
 }
 
-fn entity_type(set: &'static Set, route: &Route) -> String {
+fn entity_type(set: &'static Set, call: &Call<'_>) -> String {
+    let route = call.route;
     let key = each(set.key, |name| format!(r#"<PropertyRef Name="{name}"/>"#));
     let properties = each(set.all_specs().filter(|it| !it.internal), |it| property(it, route));
-    let inside = route.sets.iter().filter(|_| set == route.companies);
+    let inside = call.sets().filter(|_| *set == *route.companies);
     let inside = each(inside, |target| {
         navigation(&Link { name: target.name, target, many: true, pairs: &[] }, route)
     });
@@ -161,13 +163,13 @@ fn collection(call: &Call<'_>, fragment: &str, value: &[serde_json::Value]) -> R
 
 pub fn service_document(call: &Call<'_>) -> Reply {
     let entry = |set: &Set| json!({"name": set.name, "kind": "EntitySet", "url": set.name});
-    collection(call, "", &call.route.all_sets().map(entry).collect::<Vec<_>>())
+    collection(call, "", &call.all_sets().map(entry).collect::<Vec<_>>())
 }
 
 pub fn definitions(call: &Call<'_>) -> Outcome<Reply> {
     let captions = |name| json!([{"languageCode": ENGLISH, "caption": caption(name)}]);
     let named = |name| json!({"name": name, "captions": captions(name)});
-    let definition = |set: &&Set| {
+    let definition = |set: &Set| {
         let fields = set.all_specs().filter(|spec| !spec.internal).map(|spec| spec.name);
         let properties = fields.chain(set.links.iter().map(|link| link.name));
         json!({
@@ -181,7 +183,7 @@ pub fn definitions(call: &Call<'_>) -> Outcome<Reply> {
         })
     };
     let filter = Query::of(call, &DEFINITIONS)?.filter;
-    let wanted = call.route.sets.iter().filter(|set| {
+    let wanted = call.sets().filter(|set| {
         let names = values! { entityName: set.type_name, entitySetName: set.name };
         filter.matches(&Row::blank(&DEFINITIONS).with(names))
     });

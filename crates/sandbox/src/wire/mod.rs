@@ -1,5 +1,6 @@
 //! Business Central's OData, as a function from a request and the books to a reply.
 
+mod access;
 mod batch;
 mod filter;
 mod json;
@@ -10,15 +11,17 @@ mod query;
 mod read;
 mod write;
 
+pub use access::TABLES;
 use axum::http::Method;
 pub use message::{Reply, Request};
 use path::Target;
 pub use read::SortCache;
 
-use crate::Quirk;
 use crate::data::Books;
 use crate::fault::{Fault, Outcome};
+use crate::schema::Set;
 use crate::schema::routes::{Route, published};
+use crate::{Optional, Quirk};
 
 /// The name of the server instance, which is the path of the root.
 pub const INSTANCE: &str = "BC";
@@ -28,6 +31,9 @@ const LONGEST_QUERY: usize = 8_099;
 /// What a request is answered under.
 pub struct Setting<'a> {
     pub quirks: &'a [Quirk],
+    pub denied_tables: &'a [u32],
+    /// The books when the APIs were switched on, unless API Setup has caught up with them.
+    pub before_apis: Option<&'a Books>,
     /// `None` inside a transaction, whose books have no revision yet.
     pub sorted: Option<&'a SortCache>,
 }
@@ -42,9 +48,19 @@ struct Call<'a> {
     /// The path below it, as it was sent.
     path: &'a str,
     revision: u64,
+    lacks: Vec<Optional>,
 }
 
 impl Call<'_> {
+    /// The route's sets that this tenant has inside a company.
+    fn sets(&self) -> impl Iterator<Item = &'static Set> {
+        self.route.sets.iter().copied().filter(|set| !self.lacks.iter().any(|it| it.holds(set)))
+    }
+
+    fn all_sets(&self) -> impl Iterator<Item = &'static Set> {
+        self.route.global_sets().chain(self.sets())
+    }
+
     fn has(&self, quirk: Quirk) -> bool {
         self.setting.quirks.contains(&quirk)
     }
@@ -66,7 +82,8 @@ pub fn answer(books: &mut Books, request: &Request, setting: &Setting<'_>) -> Re
     let address = &request.url[..url::Position::AfterPath];
     let base = &address[..address.len() - path.len()];
     let path = path.trim_matches('/');
-    let call = Call { request, setting, route, base, path, revision: books.revision };
+    let lacks = books.companies[0].lacks.clone();
+    let call = Call { request, setting, route, base, path, revision: books.revision, lacks };
     let before = (request.method != Method::GET).then(|| books.clone());
     dispatch(books, &call).unwrap_or_else(|fault| {
         if let Some(before) = before {
@@ -100,14 +117,22 @@ fn dispatch(books: &mut Books, call: &Call<'_>) -> Outcome<Reply> {
     if request.url.query().is_some_and(|query| query.len() > LONGEST_QUERY) {
         return Err(Fault::long_query("The request URL is too long."));
     }
+    if call.route.is_api() && call.has(Quirk::ApisOff) {
+        return Err(Fault::not_allowed("API services are not enabled on this server."));
+    }
     match (method, message::decode(call.path).as_ref()) {
         ("GET", "") => return Ok(metadata::service_document(call)),
-        ("GET", "$metadata") => return Ok(metadata::document(call.route)),
+        ("GET", "$metadata") => return Ok(metadata::document(call)),
         ("GET", "entityDefinitions") if call.route.is_api() => return metadata::definitions(call),
         ("POST", "$batch") => return batch::run(books, call),
         _ => {}
     }
+    // A read inside a batch works on the transaction's own books, which must stay whole.
+    if method == "GET" && call.setting.sorted.is_some() {
+        call.hide_documents(books);
+    }
     let (at, target) = path::resolve(books, call)?;
+    target.set().map(|set| call.require_permission(set)).transpose()?;
     if method == "GET" {
         return read::get(&books.companies[at], call, target);
     }

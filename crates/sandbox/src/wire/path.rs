@@ -21,6 +21,16 @@ pub enum Target {
     Nothing,
 }
 
+impl Target {
+    pub fn set(&self) -> Option<&'static Set> {
+        match self {
+            Self::List(list) | Self::Count(list) => Some(list.set),
+            Self::Record(row) | Self::Stream(row) | Self::Action(row, _) => Some(row.set),
+            Self::Procedure(_) | Self::Nothing => None,
+        }
+    }
+}
+
 pub struct List {
     pub set: &'static Set,
     /// What the path fixes: the values that link the rows to their parent.
@@ -66,7 +76,7 @@ pub fn resolve(books: &Books, call: &Call<'_>) -> Outcome<(usize, Target)> {
     if let Some(procedure) = route.procedures().find(|it| it.name == first.text) {
         return Ok((inside()?, Target::Procedure(procedure)));
     }
-    let set = route.all_sets().find(|set| set.name == first.name).ok_or_else(|| first.unknown())?;
+    let set = call.all_sets().find(|set| set.name == first.name).ok_or_else(|| first.unknown())?;
     let at = if route.global_sets().any(|global| global == set) { 0 } else { inside()? };
     let company = &books.companies[at];
     let target = first.pick(company, List { set, within: Vec::new(), rows: None })?;

@@ -14,7 +14,7 @@ use crate::business::journal::{FIRST_TEMPLATE, TEMPLATE};
 use crate::business::views::{self, Ask, matching};
 use crate::data::{Company, Row};
 use crate::fault::{Fault, Outcome, require};
-use crate::schema::finance::{JOURNALS, LEDGER_ENTRIES};
+use crate::schema::finance::{JOURNALS, LEDGER_ENTRIES, TRIAL_BALANCES};
 use crate::schema::{Set, Source};
 
 const LARGEST_PAGE: usize = 20_000;
@@ -169,7 +169,7 @@ fn page(company: &Company, call: &Call<'_>, list: List) -> Outcome<Reply> {
     let (size, top, mut last) = (page_size(call), query.top.unwrap_or(usize::MAX), 0);
     let shown = found.skip(query.skip).take(size.min(top)).map(|(position, row)| {
         last = position;
-        row
+        regional(row, call)
     });
     writer.name("value");
     if writer.list(shown, &query) == size && top > size {
@@ -177,6 +177,19 @@ fn page(company: &Company, call: &Call<'_>, list: List) -> Outcome<Reply> {
         writer.text(&next_link(call, last + 1, query.top.map(|top| top - size)));
     }
     Ok(Reply::json(writer.finish()))
+}
+
+/// The trial balance's amounts are text in the caller's regional format, of which German is known.
+fn regional(mut row: Row, call: &Call<'_>) -> Row {
+    let is_german =
+        || call.request.header("accept-language").is_some_and(|it| it.starts_with("de"));
+    if *row.set == TRIAL_BALANCES && is_german() {
+        for field in ["totalDebit", "totalCredit", "balanceAtDateDebit", "balanceAtDateCredit"] {
+            let parts: Vec<_> = row.text(field).split('.').map(|it| it.replace(',', ".")).collect();
+            row.set(field, parts.join(","));
+        }
+    }
+    row
 }
 
 fn page_size(call: &Call<'_>) -> usize {

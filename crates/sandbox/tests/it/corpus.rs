@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use countersign_odata::{EntitySet, Metadata};
+use countersign_sandbox::{Optional, Options};
 use roxmltree::{Document, Node};
 use serde_json::Value;
 
@@ -14,7 +15,9 @@ fn real(path: &str) -> String {
 }
 
 async fn both_documents() -> (String, String) {
-    let ours = Client::new().await.get("/api/v2.0/$metadata").await.ok();
+    // The recorded document is from before version 28.
+    let older = Options { without: vec![Optional::ApprovalLimits], ..Options::default() };
+    let ours = Client::with(older).await.get("/api/v2.0/$metadata").await.ok();
     (text(&ours).to_owned(), real("metadata/api-v2.0.xml"))
 }
 

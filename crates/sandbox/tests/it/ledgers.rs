@@ -188,7 +188,7 @@ async fn an_optional_route_can_be_switched_off() {
     for (part, route) in Optional::ALL.into_iter().filter_map(|it| Some((it, it.route()?))) {
         let is_listed = async || {
             let routes = client.column("/api/v2.0/apicategoryroutes", "route").await;
-            routes.iter().any(|it| route.ends_with(it))
+            routes.iter().any(|it| route == format!("api/{it}"))
         };
         let metadata = format!("/{route}/$metadata");
         assert_eq!(client.get(&metadata).await.status, 200);

@@ -10,6 +10,7 @@ mod ledgers;
 mod reading;
 mod released;
 mod restart;
+mod security;
 mod services;
 mod sign_in;
 mod ties;

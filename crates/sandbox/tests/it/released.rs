@@ -123,7 +123,9 @@ async fn they_take_new_documents_and_payments() {
     let invoice = path("salesInvoices", &client.post("salesInvoices", body).await.ok());
     client.act(&invoice, "post").await.ok();
     let number = client.get(&invoice).await.ok()["number"].clone();
-    assert!(postings(&client, &number).await.contains(&"2200|0|25.2".into()));
+    // Those books price the item at 19.90, and their tax is 6%.
+    let posted = postings(&client, &number).await;
+    assert!(posted.contains(&"2200|0|1.19".into()), "{posted:?}");
 
     let open =
         client.rows("salesInvoices?$filter=status eq 'Open' and customerNumber eq 'C10050'").await;

@@ -1,15 +1,13 @@
--- From the entries, since trialBalances gives its amounts as text in the reader's regional format.
+-- The opening balance is worked back from the closing one. The balance on the day before the period
+-- would lack the entries that closed the year on that day.
 with moves as (
-  select accountNumber,
-    sum(case when postingDate < $period_start then debitAmount - creditAmount else 0 end) as opening,
-    sum(case when postingDate >= $period_start then debitAmount else 0 end) as debits,
-    sum(case when postingDate >= $period_start then creditAmount else 0 end) as credits
-  from generalLedgerEntries
-  where postingDate <= $period_end
-  group by accountNumber
+  select number, display, totalDebit::numeric as debits, totalCredit::numeric as credits,
+    balanceAtDateDebit::numeric - balanceAtDateCredit::numeric as closing
+  from trialBalances
+  where dateFilter between $period_start and $period_end
 )
-select m.accountNumber as "Account", a.displayName as "Name", opening as "Opening Balance",
-  debits as "Debit", credits as "Credit", opening + debits - credits as "Closing Balance"
-from moves m left join accounts a on a.number = m.accountNumber
-where opening <> 0 or debits <> 0 or credits <> 0
-order by m.accountNumber
+select number as "Account", display as "Name", round(closing - debits + credits, 2) as "Opening Balance",
+  round(debits, 2) as "Debit", round(credits, 2) as "Credit", round(closing, 2) as "Closing Balance"
+from moves
+where abs(closing) + debits + credits > 0
+order by number

@@ -27,6 +27,9 @@ pub struct Sandbox {
     /// Demand sign-in, with `sandbox` as both user or client id and secret
     #[arg(long)]
     sign_in: bool,
+    /// Withhold permission on the table with this id; may be given several times
+    #[arg(long = "deny-table", value_name = "ID")]
+    denied_tables: Vec<u32>,
 }
 
 fn quirks() -> String {
@@ -41,11 +44,11 @@ fn parts() -> String {
 
 pub async fn serve(
     global: &Global,
-    Sandbox { listen, scale, quirks, without, sign_in }: Sandbox,
+    Sandbox { listen, scale, quirks, without, sign_in, denied_tables }: Sandbox,
 ) -> Result<()> {
     let sign_in = sign_in.then(|| Credentials { id: "sandbox".into(), secret: "sandbox".into() });
     let folder = Some(global.folder()?.join("sandbox"));
-    let options = sandbox::Options { folder, scale, quirks, without, sign_in };
+    let options = sandbox::Options { folder, scale, quirks, without, sign_in, denied_tables };
     let server = sandbox::Sandbox::open(options)?
         .serve(listen)
         .await

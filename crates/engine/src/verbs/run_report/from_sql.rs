@@ -6,7 +6,7 @@ use std::sync::Arc;
 use countersign_analytics::{InMemory, Limits, Query, Source};
 use countersign_books::prominent::CURRENCY_COLUMNS;
 use countersign_config::ReportFormat;
-use countersign_config::report::{Choices, SqlReport};
+use countersign_config::report::{Choices, FromEntries, SqlReport, StandardReport};
 use countersign_documents::{Format, Report};
 use countersign_journal::CallStatus;
 use countersign_policy::{BoundTool, CatalogueEntry, Gate};
@@ -15,6 +15,7 @@ use indexmap::{IndexMap, IndexSet};
 use jiff::civil::Date;
 
 use super::{handed_over, sentence, unused_name};
+use crate::verbs::sql::Input;
 use crate::verbs::uploads::Uploads;
 use crate::verbs::{Context, Failure, Output, sql};
 
@@ -30,15 +31,16 @@ pub(super) struct Job<'a> {
 
 impl Job<'_> {
     pub async fn run(&self, format: ReportFormat) -> Result<Output, Failure> {
-        let query = Query::parse(&self.definition.sql)?.bind(&self.choices.parameters());
-        let source = |name: String| self.source(&name).map(|tool| (name, tool));
-        let tools: Vec<_> = query.tables().into_iter().map(source).collect::<Result<_, _>>()?;
+        let (sql, is_whole) = statement(self.context.gate(), self.tool, self.definition);
+        let query = Query::parse(sql)?.bind(&self.choices.parameters());
+        let input = |name: String| self.source(&name).map(|tool| Input { name, tool, is_whole });
+        let tools: Vec<_> = query.tables().into_iter().map(input).collect::<Result<_, _>>()?;
         let most_rows = Limits::default().result_rows;
         let found = sql::run_on(self.context, &query, &tools, &Uploads::default(), most_rows).await;
-        let sql::Found { answer, uses, .. } =
+        let sql::Found { answer, uses, mended, doubts, .. } =
             found.map_err(|failure| self.blame(failure, &tools))?;
 
-        let companies = tools.iter().map(|(_, tool)| tool.object.company.name.as_str());
+        let companies = tools.iter().map(|it| it.tool.object.company.name.as_str());
         let companies = Vec::from_iter(companies.collect::<IndexSet<_>>());
         let report = lay_out(self.definition, &self.choices, self.today, answer.table);
         let mut report = report.map_err(|why| self.misfit(&why))?;
@@ -56,9 +58,8 @@ impl Job<'_> {
             notes.extend(sentence(&format!("Totals{currency}"), &totals));
         }
         // What a row filter leaves out is missing from the totals, which a reader must know.
-        let is_bounded =
-            |(_, tool): &&(String, &Arc<BoundTool>)| tool.settings.row_filter.is_some();
-        let bounded = tools.iter().filter(is_bounded).map(|(_, tool)| {
+        let is_bounded = |input: &&Input<'_>| input.tool.settings.row_filter.is_some();
+        let bounded = tools.iter().filter(is_bounded).map(|Input { tool, .. }| {
             Worded::naming(|name| {
                 format!("It covers only the {} that the agent may read.", name(&tool.name))
             })
@@ -69,10 +70,12 @@ impl Job<'_> {
             })
         });
         let note = Some(self.definition.note.clone()).filter(|note| !note.is_empty());
-        for note in note.map(Worded::from).into_iter().chain(bounded).chain(mixed) {
+        for note in note.map(Worded::from).into_iter().chain(bounded).chain(mixed).chain(doubts) {
             report.details.push(("Note".to_owned(), note.for_people.clone()));
             notes.push(note);
         }
+        // These are not printed: the file may go to a customer, who has no use for our drafts.
+        notes.extend(mended);
 
         let format = match format {
             ReportFormat::Pdf => Format::Pdf,
@@ -98,12 +101,12 @@ impl Job<'_> {
     }
 
     /// A fault in the SQL is not the model's to repair, and its message may name a hidden field.
-    fn blame(&self, failure: Failure, tools: &[(String, &Arc<BoundTool>)]) -> Failure {
+    fn blame(&self, failure: Failure, tools: &[Input<'_>]) -> Failure {
         failure.with(|result| {
             if result.status != CallStatus::Invalid {
                 return;
             }
-            let why = match tools.iter().any(|(_, tool)| tool.form.hides_fields()) {
+            let why = match tools.iter().any(|it| it.tool.form.hides_fields()) {
                 true => {
                     "It may need a field that this agent cannot see; the audit trail says more."
                 }
@@ -118,6 +121,20 @@ impl Job<'_> {
 
     fn misfit(&self, why: &str) -> Failure {
         Failure::new(format!("An administrator must correct the report {}. {why}", self.tool.name))
+    }
+}
+
+/// The SQL to run, and whether it reads the ledger whole. That slower way is taken only where the
+/// user has it, and lacks the usual one.
+fn statement<'a>(gate: Gate<'_>, report: &BoundTool, definition: &'a SqlReport) -> (&'a str, bool) {
+    let can_read = |sets: &[&str]| {
+        sets.iter()
+            .all(|set| source(gate, report, set).is_ok_and(|it| gate.readable(&it.name).is_ok()))
+    };
+    let standard = report.settings.standard_report.filter(|it| !can_read(it.reads()));
+    match standard.and_then(StandardReport::by_entries) {
+        Some(FromEntries { reads, sql }) if can_read(reads) => (sql, true),
+        _ => (&definition.sql, false),
     }
 }
 
@@ -159,7 +176,7 @@ pub async fn rehearse(
     report.fields.values_mut().for_each(|field| field.mandatory = false);
     let Some(definition) = &report.sql else { return Ok(()) };
     let choices = report.choose(&IndexMap::new(), today)?;
-    let query = Query::parse(&definition.sql)?.bind(&choices.parameters());
+    let query = Query::parse(statement(gate, tool, definition).0)?.bind(&choices.parameters());
     let mut sources: Vec<(String, Arc<dyn Source>)> = Vec::new();
     for name in query.tables() {
         let tool = source(gate, tool, &name)?.tool()?;

@@ -74,7 +74,7 @@ impl Gate<'_> {
         let Some(tool) = tool.filter(|tool| holds_records_of(tool, plan)) else {
             return Err(Stop::Absent("There are no records to look in.".to_owned()));
         };
-        let marker = tool.marker.map(|at| &tool.form.fields[at].name);
+        let mut markers = tool.marker.into_iter().chain(tool.spare_marker());
         let mut trace = Trace {
             tool: tool.clone(),
             parent: parent(search, tool, plan)?,
@@ -83,7 +83,8 @@ impl Gate<'_> {
             lines: Vec::new(),
             made: self.made(tool, intent)?,
             candidates: Vec::new(),
-            is_marked: marker.is_some_and(|name| plan.unique_values.contains_key(name)),
+            is_marked: markers
+                .any(|at| plan.unique_values.contains_key(&tool.form.fields[at].name)),
         };
         let parent = trace.parent.as_ref();
         let found = if plan.operation == Operation::Create {

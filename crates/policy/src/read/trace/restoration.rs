@@ -43,6 +43,7 @@ impl Gate<'_> {
             request,
             intent: intent.clone(),
             notes: Vec::new(),
+            cautions: Vec::new(),
             turns: Vec::new(),
             made: None,
         };

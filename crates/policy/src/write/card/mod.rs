@@ -39,9 +39,12 @@ impl Case<'_> {
         };
         let mut notes: IndexSet<String> = rows.iter().flat_map(|row| notes::of(row)).collect();
         notes.extend(self.document_notes(rows)?);
+        notes.extend(notes::on_currencies(rows, self.is_bulk()));
         if self.is_bulk() {
             let table = self.bulk_table(rows);
-            card.totals.extend(tables::sums(&table));
+            if rows.iter().all(|row| row.booking.currency == first.booking.currency) {
+                card.totals.extend(tables::sums(&table));
+            }
             card.tables.push(CardTable { title: first.tool.name.clone(), table });
         } else {
             card.fields = fields::of(first);

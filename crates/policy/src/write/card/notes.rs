@@ -1,13 +1,20 @@
 //! What a person should know that the values on a card do not say.
 
+use countersign_books::journals::JournalLines;
 use countersign_books::{Role, conventions};
-use countersign_table::Value;
+use indexmap::IndexMap;
 
+use crate::write::checks::list_rows;
 use crate::write::examine::Examined;
+use crate::write::journal::Currency;
 
 const WHOLE_BATCH: &str = "The whole batch is posted, and Business Central may hold lines in it \
     that it does not show here.";
 const NOT_POSTED: &str = "Not posted: the line waits in its journal until someone posts it.";
+const MAY_INCLUDE_VAT: &str = "If an account is set up for VAT, the amount includes VAT and the \
+    account gets less, unless the journal has Copy VAT Setup to Jnl. Lines off. The API shows neither.";
+const HIDDEN_PAYMENTS: &str = "Business Central does not show receipts that were entered by hand on \
+    account, so any in this journal are not counted here.";
 
 pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
     let mut notes = Vec::from_iter(row.filling.notes.iter().map(|note| note.for_people.clone()));
@@ -21,6 +28,12 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<String> {
         notes.push(WHOLE_BATCH.to_owned());
     }
     notes.extend(on_balancing_account(row));
+    if row.booking.may_include_vat {
+        notes.push(MAY_INCLUDE_VAT.to_owned());
+    }
+    if row.journal_line().is_some_and(|line| line.hides_siblings()) {
+        notes.push(HIDDEN_PAYMENTS.to_owned());
+    }
     if row.header().is_some_and(|(it, _)| conventions::holds_journals(&it.object.set.name)) {
         notes.push(NOT_POSTED.to_owned());
     }
@@ -37,22 +50,33 @@ pub(super) fn on_unlisted(lines: usize) -> Option<String> {
     (lines > 0).then(|| format!("The record has {lines} more line(s), outside the agent's rows."))
 }
 
+/// Which rows are not in local currency.
+pub(super) fn on_currencies(rows: &[&Examined<'_>], is_bulk: bool) -> Vec<String> {
+    let mut by_currency: IndexMap<&Currency, Vec<usize>> = IndexMap::new();
+    for row in rows {
+        by_currency.entry(&row.booking.currency).or_default().push(row.row);
+    }
+    let note = |(currency, rows): (&Currency, Vec<usize>)| match currency {
+        Currency::Foreign(code) if is_bulk => {
+            let noun = if rows.len() == 1 { "row" } else { "rows" };
+            Some(format!("In {code}: {noun} {}.", list_rows(&rows)))
+        }
+        _ => currency.note(),
+    };
+    by_currency.into_iter().filter_map(note).collect()
+}
+
 fn on_balancing_account(row: &Examined<'_>) -> Option<String> {
     let object = &row.tool.object;
-    let inherits = object.standard()?.inherits_balancing_account;
-    let (journal, header) = row.header().filter(|_| inherits)?;
+    let JournalLines::General = object.standard()?.journal_lines? else { return None };
     let own = [Role::BalancingAccount, Role::BalancingAccountId]
         .map(|it| object.api_value(&row.proposed, it));
-    let own = own.into_iter().find(|account| **account != Value::Null);
-    let account = own.unwrap_or_else(|| journal.object.api_value(header, Role::BalancingAccount));
     let field = object.api_field(Role::BalancingAccount);
     let is_hidden =
         field.is_some_and(|at| !row.tool.form.visible[at] && !row.tool.layout.contains(&at));
-    Some(if account.is_blank() {
-        "No balancing account: other lines must balance this one.".to_owned()
-    } else if is_hidden {
-        "It has a balancing account, which this tool hides.".to_owned()
-    } else {
-        format!("Balancing account: {account}.")
+    Some(match own.into_iter().find(|account| !account.is_blank()) {
+        None => "No balancing account: other lines must balance this one.".to_owned(),
+        Some(_) if is_hidden => "It has a balancing account, which this tool hides.".to_owned(),
+        Some(account) => format!("Balancing account: {account}."),
     })
 }

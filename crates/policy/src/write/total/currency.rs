@@ -10,6 +10,7 @@ use rust_decimal::Decimal;
 use super::Figure;
 use crate::locate::{as_code, equals_code};
 use crate::write::Case;
+use crate::write::journal::{Currency, Line};
 use crate::{BoundTool, Object, Scan, Stop};
 
 /// The codes of a foreign document's currency, and of the company's if that could be read.
@@ -40,6 +41,18 @@ impl Case<'_> {
         let rate = self.rate(&tool.object, code, &local, self.proposal.date(&tool.zone))?;
         let local = local.as_text().filter(|code| !code.is_empty()).map(str::to_owned);
         Ok((Figure::of(rate), Some(Currencies { foreign, local })))
+    }
+
+    /// The same for a line of the journals that `tool` reaches.
+    pub(super) fn rate_of_line(&self, tool: &BoundTool, line: Line<'_>) -> Result<Figure, Stop> {
+        Ok(Figure::of(match self.currency_of_line(line)? {
+            Currency::Local => Some(Decimal::ONE),
+            Currency::Unknown => None,
+            Currency::Foreign(code) => {
+                let local = self.local_currency(&tool.object)?;
+                self.rate(&tool.object, code.into(), &local, self.proposal.date(&tool.zone))?
+            }
+        }))
     }
 
     /// Blank for local currency, and `Null` where it cannot be told.

@@ -18,6 +18,7 @@ pub(super) use self::figure::{Figure, Sides};
 pub(super) use self::ledger::{Count, Ledger};
 pub(super) use self::line::LineKind;
 use super::examine::Examined;
+use super::journal::{Batch, Line};
 use super::{Case, gather_all};
 use crate::locate::{as_code, equals_code};
 use crate::{BoundTool, Object, Request, Scan, Stop};
@@ -62,6 +63,11 @@ impl Case<'_> {
             let sum = |lines: &mut dyn Iterator<Item = &[Value]>, balanced_by_journal| {
                 let figures = gather_all(lines.map(|line| match kind {
                     LineKind::Journal => {
+                        let batch = Batch { object: &tool.object, values: header };
+                        let rate = match Line::new(document.lines, line, batch) {
+                            Some(line) => self.rate_of_line(tool, line)?,
+                            None => rate,
+                        };
                         Ok(line::debit(document.lines, line, balanced_by_journal).times(rate))
                     }
                     LineKind::Document => self.line_amount(document.lines, line, rate),
@@ -79,8 +85,10 @@ impl Case<'_> {
             {
                 before.positive = before.positive.minus(Figure::of(Some(discount)).times(rate));
             }
-            // Only a new line takes over its journal's balancing account.
+            // Only a new line takes over its journal's balancing account. On a standard line, that
+            // has been foreseen.
             let inherits = removed.is_none()
+                && !document.lines.is_standard()
                 && !tool.object.api_value(header, Role::BalancingAccount).is_blank();
             let change = sum(&mut added.iter().copied(), inherits)?
                 .minus(sum(&mut removed.iter().copied(), false)?);

@@ -1,6 +1,7 @@
 //! The change that takes one write back.
 
-use countersign_books::reversal::{OPEN, Reversal, can_be_typed_over};
+use countersign_books::reversal::{Reversal, can_be_typed_over};
+use countersign_books::traps::OPEN;
 use countersign_books::{Role, conventions};
 use countersign_config::Fill;
 use countersign_journal::{Change, Intent, Key, Operation, Outcome, Remark, Undoing, Values};

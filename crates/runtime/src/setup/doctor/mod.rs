@@ -1,5 +1,7 @@
 //! Tries each connection, tool and provider for real, and writes nothing.
 
+mod books;
+mod causes;
 mod posting;
 mod tools;
 
@@ -12,6 +14,7 @@ use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use self::causes::explain;
 use self::tools::{check_servers, check_tools};
 use super::Setup;
 use crate::inspection::with_spare_agents;
@@ -171,7 +174,8 @@ async fn check_connection(
 ) -> bool {
     let erp = &deployment.erp;
     let subject = format!("connection {name}");
-    let companies = erp.companies(name, user).await;
+    let explained = |error| explain(&error, &deployment.config().connections[name], None);
+    let companies = erp.companies(name, user).await.map_err(explained);
     let signed_in = companies.is_ok();
     findings.push(Finding::of(
         &subject,
@@ -193,7 +197,7 @@ async fn check_connection(
         ));
     }
     let company = companies.first().copied().flatten();
-    let pages = erp.discover(name, company, ToolType::ApiPage, user).await;
+    let pages = erp.discover(name, company, ToolType::ApiPage, user).await.map_err(explained);
     findings.push(Finding::of(
         &subject,
         "metadata",

@@ -1,13 +1,16 @@
 //! Tries each tool as far as that changes nothing.
 
+use std::collections::HashSet;
+
 use countersign_config::ToolType;
 use countersign_engine::{BoundAgent, Deployment, mcp, rehearse};
 use countersign_journal::{CallId, WriteId};
 use countersign_policy::{Address, BindError, BoundTool};
 
+use super::books::Books;
+use super::causes::explain;
 use super::posting::check_posting;
 use super::{Finding, configurations};
-use crate::Result;
 use crate::inspection::spare_agent;
 
 /// Lists each MCP server's tools, and calls none.
@@ -35,6 +38,10 @@ pub(super) async fn check_tools(
     user: &str,
     findings: &mut Vec<Finding>,
 ) {
+    let settings = &deployment.config().connections[connection];
+    let mut books =
+        Books { erp: &deployment.erp, connection: settings, user, seen: HashSet::new() };
+    let mut of_books = Vec::new();
     for (configuration, _) in configurations(deployment.config(), connection) {
         let bound = deployment.bind(&spare_agent(configuration), user).await;
         for entry in bound.catalogue.entries().filter(|it| it.settings.kind != ToolType::Mcp) {
@@ -50,12 +57,16 @@ pub(super) async fn check_tools(
                 findings.extend(check_sql(deployment, configuration, tool, user, &subject).await);
             } else {
                 let (check, result) = check_object(&bound, tool, user).await;
+                if result.is_ok() {
+                    of_books.extend(books.check(&tool.object).await);
+                }
                 findings.push(Finding::of(&subject, check, result));
                 findings
                     .extend(check_posting(deployment, configuration, tool, user, &subject).await);
             }
         }
     }
+    findings.append(&mut of_books);
 }
 
 /// A report and a procedure can each change something, so neither is run.
@@ -63,7 +74,7 @@ async fn check_object(
     bound: &BoundAgent,
     tool: &BoundTool,
     user: &str,
-) -> (&'static str, Result<String>) {
+) -> (&'static str, Result<String, String>) {
     match &tool.object.address {
         Address::Report { id } => ("listing", Ok(format!("It is report {id}. It was not run."))),
         Address::Codeunit => {
@@ -75,16 +86,18 @@ async fn check_object(
             (
                 "tasks",
                 task.map(|_| "Its tasks can be read. None was started.".to_owned())
-                    .map_err(Into::into),
+                    .map_err(|error| error.to_string()),
             )
         }
         _ => ("read", read(bound, tool, user).await),
     }
 }
 
-async fn read(bound: &BoundAgent, tool: &BoundTool, user: &str) -> Result<String> {
+async fn read(bound: &BoundAgent, tool: &BoundTool, user: &str) -> Result<String, String> {
     let permit = bound.consult(user, CallId::fresh(), |gate, facts| gate.probe(tool, facts));
-    let rows = bound.erp.select(permit.await?).await?;
+    let rows = bound.erp.select(permit.await.map_err(|stop| stop.to_string())?).await;
+    let connection = &bound.policy.config.connections[&tool.object.connection];
+    let rows = rows.map_err(|error| explain(&error, connection, tool.object.standard()))?;
     Ok(if rows.records.is_empty() { "It has no rows." } else { "It gave a row." }.to_owned())
 }
 
