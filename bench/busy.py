@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from statistics import median
 
-from .countersign import Installation, Server, direct, sandbox
+from .countersign import CLOSING_NUMBER, Installation, Server, direct, sandbox
 from .process import BenchError, fetch, scratch
 from .report import judged, table
 from .stub.replies import Json
@@ -84,7 +84,9 @@ def main() -> None:
         sandbox(folder, arguments.entries, "slow") as erp,
         Installation(folder, erp | {"limits": LIMITS}, TOOLS).serve() as server,
     ):
-        entries = int(fetch(f"{erp['url']}/api/v2.0/companies({erp['company']})/{LEDGER}/$count"))
+        counted = f"{erp['url']}/api/v2.0/companies({erp['company']})/{LEDGER}/$count"
+        closing = f"{counted}?$filter=startswith(documentNumber,'{CLOSING_NUMBER}')"
+        entries = int(fetch(counted)) - int(fetch(closing))
 
         def measure() -> list[float]:
             rounds = [small_work(server, numbers) for _ in range(ROUNDS)]

@@ -16,6 +16,8 @@ from .stub.replies import Json
 USER = "ana"
 AGENT = "assistant"
 AT_ONCE = 50
+# The sandbox numbers its closing entries so, and a query leaves them out.
+CLOSING_NUMBER = "CLOSE"
 
 
 def direct(verb: str) -> str:

@@ -15,7 +15,7 @@ from statistics import median
 from urllib.parse import urljoin, urlsplit
 
 from . import model
-from .countersign import Installation, sandbox
+from .countersign import CLOSING_NUMBER, Installation, sandbox
 from .process import BenchError, fetch, scratch
 from .report import judged, table
 from .stub.replies import Call, Json, Script
@@ -82,10 +82,12 @@ def independent_totals(erp: Json) -> Totals:
     debits: defaultdict[str, Decimal] = defaultdict(Decimal)
     credits: defaultdict[str, Decimal] = defaultdict(Decimal)
     company = f"{erp['url']}/api/v2.0/companies({erp['company']})"
-    url = f"{company}/{LEDGER}?$select=accountNumber,debitAmount,creditAmount"
+    url = f"{company}/{LEDGER}?$select=documentNumber,accountNumber,debitAmount,creditAmount"
     while url:
         page = json.loads(fetch(url), parse_float=Decimal)
         for row in page["value"]:
+            if row["documentNumber"].startswith(CLOSING_NUMBER):
+                continue
             entries[row["accountNumber"]] += 1
             debits[row["accountNumber"]] += row["debitAmount"]
             credits[row["accountNumber"]] += row["creditAmount"]

@@ -24,7 +24,7 @@ test("the cards of one reply stand side by side, and are decided in any order", 
   await inspect(page, "side-by-side-inbox");
   await page.goto(chat);
   await page.getByRole("button", { name: "Reject" }).last().click();
-  await page.getByRole("dialog").getByRole("button", { name: "Reject" }).click();
+  await page.getByRole("button", { name: "Turn down" }).click();
   await expect(approve).toHaveCount(1);
   await approve.click();
   await expect(page.getByText("Two quotes are drafted.")).toBeVisible();

@@ -79,5 +79,5 @@ test("a consultant answers a question, signs off, and follows the work to the ar
   await inspect(page, "demo-sign-off");
   await press(page, "Approve");
   await follow(page, "Follow the work to the next agent");
-  await expect(page.getByRole("link", { name: "specs/reservations-technical.md" })).toBeVisible();
+  await expect(page.locator("a.chip", { hasText: "specs/reservations-technical.md" })).toBeVisible();
 });

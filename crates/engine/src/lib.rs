@@ -4,6 +4,7 @@
 //! which is its only user.
 
 mod agent;
+mod backing;
 mod consult;
 mod control;
 mod deployment;
@@ -27,6 +28,7 @@ mod states;
 mod verbs;
 
 pub use agent::BoundAgent;
+pub use backing::list_unsupported;
 pub use consult::Grounds;
 pub use control::unless_conflict;
 pub use deployment::{Deployment, Deployments};

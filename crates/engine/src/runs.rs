@@ -108,6 +108,13 @@ impl Runs {
             Some(error) => format!("{agent} did not finish. {error}"),
             None => format!("{agent} answers: {}", run.answer().unwrap_or_default()),
         };
+        if let unsupported @ [_, ..] = &run.unsupported()[..] {
+            let _ = write!(
+                text,
+                "\nNothing backs these in it: {}.",
+                crate::list_unsupported(unsupported)
+            );
+        }
         let descendants = self.descendants(run).await?;
         text += &prompt::changes([run].into_iter().chain(&descendants).flat_map(Run::writes));
         text += &undo::call_ids([run].into_iter().chain(&descendants));

@@ -48,6 +48,20 @@ pub struct Card {
 }
 
 impl Card {
+    /// The values and totals that it shows, a line each. A question or a sign-off has none, since
+    /// its words are the agent's.
+    pub fn values_as_text(&self) -> String {
+        let mut text = String::new();
+        if self.subject == Subject::Write {
+            self.tables.iter().for_each(|it| it.table.write_text(&mut text));
+            let fields = self.fields.iter().flat_map(|it| [&it.old, &it.new]);
+            let totals = self.totals.iter().filter_map(|it| Some(it.amount?.to_string()));
+            let values = fields.chain([&self.document]).flatten().cloned().chain(totals);
+            text.extend(values.map(|value| format!("\n{value}")));
+        }
+        text
+    }
+
     pub(crate) fn store_if_any<S: Serializer>(
         card: &Option<Box<Self>>,
         to: S,

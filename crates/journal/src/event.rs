@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Approval, CallId, CallStatus, Card, ConversationId, Decision, EndCause, File, FileId, Intent,
-    Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus, Settlement,
-    Turn, Usage, WorkloadId, is_default,
+    Approval, CallId, CallStatus, Card, Claim, ConversationId, Decision, Doubt, EndCause, File,
+    FileId, Intent, Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus,
+    Settlement, Turn, Usage, WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,6 +21,7 @@ pub enum Event {
     /// Tokens of a reply that is no turn: a summary, or one that was cut off.
     Spent(Usage),
     Summarised(Summary),
+    Doubted(Doubt),
     Reached(Progress),
     Requested(Box<Approval>),
     Decided(Decision),
@@ -182,6 +183,9 @@ pub struct CallResult {
     /// What a person should know about the table and the files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,
+    /// The figures and names that nothing backs, in a letter that it wrote or was asked to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unsupported: Vec<String>,
     /// The card that a trial run would have put to a person.
     #[serde(default, skip_serializing_if = "is_default", serialize_with = "Card::store_if_any")]
     pub card: Option<Box<Card>>,
@@ -212,6 +216,7 @@ impl CallResult {
             table: None,
             notes: Vec::new(),
             files: Vec::new(),
+            unsupported: Vec::new(),
             card: None,
             verdict: None,
             uses: Vec::new(),
@@ -264,10 +269,14 @@ pub struct End {
     /// Absent too in a run that release 0.1.0 ended.
     #[serde(default, skip_serializing_if = "is_default")]
     pub cause: Option<EndCause>,
+    /// Of its answer, in their order. Release 0.1.0 checked none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub claims: Vec<Claim>,
 }
 
 impl End {
-    pub const COMPLETED: Self = Self { status: RunStatus::Completed, error: None, cause: None };
+    pub const COMPLETED: Self =
+        Self { status: RunStatus::Completed, error: None, cause: None, claims: Vec::new() };
 
     /// `error` is for a person.
     pub fn early(cause: EndCause, error: impl Into<String>) -> Self {
@@ -275,6 +284,6 @@ impl End {
             EndCause::Interrupted | EndCause::BackupRestored => RunStatus::Cancelled,
             _ => RunStatus::Failed,
         };
-        Self { status, error: Some(error.into()), cause: Some(cause) }
+        Self { status, error: Some(error.into()), cause: Some(cause), claims: Vec::new() }
     }
 }

@@ -7,6 +7,7 @@
 mod approval;
 mod call;
 mod card;
+mod claim;
 mod concern;
 mod entry;
 mod event;
@@ -24,6 +25,7 @@ mod write;
 pub use approval::{Approval, Approvers, Decision, Proposal, Ruling, Signature};
 pub use call::{ApprovalState, CallState, CallStep, WriteState};
 pub use card::{Card, CardField, CardName, CardTable, Subject, Total};
+pub use claim::{Claim, Doubt, Source};
 pub use concern::{Concern, ConcernKind};
 pub use entry::{
     Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,

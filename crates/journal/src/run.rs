@@ -4,9 +4,9 @@
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
-    ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus, Consequence,
-    Context, Decision, End, Event, File, Intent, Invocation, Message, RunEntry, RunId, RunStatus,
-    Settlement, Start, Summary, Turn, Usage, Use, WriteState,
+    ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus, Claim,
+    Consequence, Context, Decision, Doubt, End, Event, File, Intent, Invocation, Message, RunEntry,
+    RunId, RunStatus, Settlement, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -32,6 +32,7 @@ pub struct Run {
 pub struct Round {
     pub turn: Turn,
     pub calls: Vec<CallState>,
+    pub doubt: Option<Doubt>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -114,6 +115,7 @@ impl Run {
             Event::Settled(settlement) => self.settle(settlement)?,
             Event::Spent(usage) => self.usage += usage,
             Event::Summarised(summary) => self.summarise(summary)?,
+            Event::Doubted(doubt) => self.doubt(doubt)?,
             Event::Recovered => {}
             Event::Ended(end) => {
                 ensure(end.status.has_ended(), "not a final status")?;
@@ -132,7 +134,11 @@ impl Run {
     fn take_turn(&mut self, turn: Turn) -> Result<(), Illegal> {
         ensure(self.next() == Step::AskModel, "no turn is due")?;
         self.usage += turn.usage;
-        self.rounds.push(Round { calls: vec![CallState::default(); turn.calls.len()], turn });
+        self.rounds.push(Round {
+            calls: vec![CallState::default(); turn.calls.len()],
+            turn,
+            doubt: None,
+        });
         Ok(())
     }
 
@@ -142,6 +148,18 @@ impl Run {
         self.rounds.iter_mut().for_each(|round| round.turn.raw = None);
         self.summary = Some(summary);
         Ok(())
+    }
+
+    fn doubt(&mut self, doubt: Doubt) -> Result<(), Illegal> {
+        ensure(self.may_be_doubted(), "only an answer is doubted, and only one")?;
+        self.rounds.last_mut().ok_or(Illegal("a run has turns"))?.doubt = Some(doubt);
+        Ok(())
+    }
+
+    pub fn may_be_doubted(&self) -> bool {
+        self.start.invocation == Invocation::Automatic
+            && self.rounds.last().is_some_and(|last| last.calls.is_empty())
+            && self.rounds.iter().all(|round| round.doubt.is_none())
     }
 
     fn decide(&mut self, decision: Decision) -> Result<(), Illegal> {
@@ -184,6 +202,7 @@ impl Run {
         match self.rounds.last() {
             None => Step::AskModel,
             Some(_) if !unanswered.is_empty() => Step::Perform(unanswered),
+            Some(round) if round.doubt.is_some() => Step::AskModel,
             Some(round) if round.calls.is_empty() || self.handed_to().is_some() => Step::Complete,
             Some(_) if self.start.invocation == Invocation::Automatic => Step::AskModel,
             Some(_) => Step::Complete,
@@ -200,11 +219,18 @@ impl Run {
 
     /// The model's closing words, once the run has completed with some.
     pub fn answer(&self) -> Option<&str> {
-        let last = self
-            .rounds
-            .last()
-            .filter(|round| round.calls.is_empty() || self.handed_to().is_some())?;
-        (self.status() == RunStatus::Completed).then_some(&last.turn.text)
+        self.closing_words().filter(|_| self.status() == RunStatus::Completed)
+    }
+
+    /// What its answer is, if it completes now.
+    pub fn closing_words(&self) -> Option<&str> {
+        let is_closing = |round: &&Round| round.calls.is_empty() || self.handed_to().is_some();
+        self.rounds.last().filter(is_closing).map(|last| &*last.turn.text)
+    }
+
+    /// The figures and names in its answer that nothing backs.
+    pub fn unsupported(&self) -> Vec<String> {
+        self.end.as_ref().map(|end| Claim::unsupported(&end.claims)).unwrap_or_default()
     }
 
     pub fn calls(&self) -> impl Iterator<Item = (&Call, &CallState)> {
@@ -338,7 +364,8 @@ impl Round {
             let result = state.result.as_ref()?;
             Some(Message::Result { call, text: &result.text, ok: result.status == CallStatus::Ok })
         });
-        std::iter::once(Message::Assistant(&self.turn)).chain(results)
+        let doubt = self.doubt.as_ref().map(|doubt| Message::user(&doubt.text));
+        std::iter::once(Message::Assistant(&self.turn)).chain(results).chain(doubt)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Call, &CallState)> {

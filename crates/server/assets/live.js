@@ -156,5 +156,12 @@ document.addEventListener(
   { capture: true },
 );
 
+/** A figure's link leads to the step that gave it, whose rows may be folded away. */
+function unfoldTarget() {
+  document.querySelector(":target > details.step")?.setAttribute("open", "");
+}
+
+addEventListener("hashchange", unfoldTarget);
+addEventListener("load", unfoldTarget);
 document.addEventListener("visibilitychange", () => (document.hidden ? watch() : catchUp()));
 watch();

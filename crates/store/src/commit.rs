@@ -101,6 +101,7 @@ impl Encoded {
             Event::Spent(_)
             | Event::Summarised(_)
             | Event::Reached(_)
+            | Event::Doubted(_)
             | Event::Recovered
             | Event::Result(_)
             | Event::Ended(_) => Vec::new(),

@@ -32,6 +32,13 @@ async fn every_scenario_passes() {
         if !outcome.passed() {
             failures += &format!("{}: {}\n", case.name, outcome.explanation());
         }
+        // The scripts take their figures from results, so any mark is a false one.
+        for run in &outcome.runs {
+            let in_files = run.calls.iter().flat_map(|call| &call.unsupported);
+            for figure in run.unsupported.iter().chain(in_files) {
+                failures += &format!("{}: {figure} is marked\n", case.name);
+            }
+        }
     }
     assert!(failures.is_empty(), "{failures}");
 }

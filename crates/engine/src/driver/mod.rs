@@ -1,5 +1,6 @@
 //! Performs the steps that a run's state machine names, until it ends or waits.
 
+mod answer;
 mod calls;
 mod delegation;
 mod lost_replies;
@@ -144,7 +145,7 @@ impl Driver {
         loop {
             match self.run.next() {
                 Step::Done | Step::Wait => return self.commit().await,
-                Step::Complete => self.record(Event::Ended(End::COMPLETED))?,
+                Step::Complete => self.complete().await?,
                 _ if self.activity.stop.is_cancelled() => {
                     self.end(EndCause::Interrupted, "The run was interrupted.").await?;
                 }
@@ -238,6 +239,10 @@ impl Driver {
 
     /// Ends the run early, after giving every open call a truthful result.
     async fn end(&mut self, cause: EndCause, error: &str) -> Result<()> {
+        if self.has_doubted_answer() && cause != EndCause::Interrupted {
+            // With its marks, it is of more use than an error.
+            return self.complete().await;
+        }
         self.run.wait_endings().into_iter().try_for_each(|event| self.record(event))?;
         let open: Vec<_> = self.run.unanswered().map(|(call, _)| call.id).collect();
         for call in open {

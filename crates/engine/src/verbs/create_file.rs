@@ -2,11 +2,14 @@
 
 use countersign_config::{Capability, Grant};
 use countersign_documents::Format;
-use countersign_journal::Consequence;
+use countersign_journal::{Claim, Consequence};
+use countersign_models::Scripted;
+use countersign_table::Worded;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Execution, Failure, McpUse, Output, Verb};
+use crate::backing::{Backing, advice};
 use crate::prompt::Instructions;
 use crate::{Error, files};
 
@@ -75,6 +78,9 @@ pub(super) async fn write(
             ));
         }
     };
+    let is_code =
+        matches!(&*extension.to_lowercase(), "json" | "yaml" | "yml" | "xml" | "al" | "sql");
+    let unsupported = if is_code { Vec::new() } else { check(context, &content).await? };
     let heading = content.trim_start().lines().next().and_then(|line| line.strip_prefix("# "));
     let title = heading.unwrap_or_default().trim().to_owned();
     let markdown = content.clone();
@@ -94,5 +100,32 @@ pub(super) async fn write(
     let Instructions { text: instructions, briefed } = context.instructions_for(path);
     text += &instructions;
     let consequence = fallback.map(|state| Consequence::State(state.to_owned()));
-    Ok(Output { text, files: vec![file], consequence, briefed, ..Output::default() }.into())
+    let files = vec![file];
+    Ok(Output { text, files, unsupported, consequence, briefed, ..Output::default() }.into())
+}
+
+/// What nothing backs in a letter. The model gets one chance to mend it, as with an answer.
+async fn check(context: Context<'_>, letter: &str) -> Result<Vec<String>, Failure> {
+    let Context { runs, agent, run, history, .. } = context;
+    let Some((last, earlier)) =
+        run.rounds.split_last().filter(|(last, _)| !last.turn.model.is_empty())
+    else {
+        return Ok(Vec::new());
+    };
+    let unsupported =
+        Claim::unsupported(&Backing { runs, agent, run, history }.claims(letter).await?);
+    let mut results = earlier.iter().flat_map(|round| &round.calls).flat_map(|it| &it.result);
+    let was_told = results.any(|it| it.unsupported.iter().any(|told| unsupported.contains(told)));
+    if unsupported.is_empty() || was_told || last.turn.model == Scripted::MODEL {
+        return Ok(unsupported);
+    }
+    let why =
+        Worded::from("Not written yet: some of its figures have no source.").advising(&format!(
+            "{} If you send them again, the file is written and they are marked for the person.",
+            advice(&unsupported)
+        ));
+    Err(Failure::invalid(why.for_model).with(|result| {
+        result.reason = Some(why.for_people);
+        result.unsupported = unsupported;
+    }))
 }

@@ -42,6 +42,7 @@ pub(crate) struct Output {
     pub files: Vec<File>,
     /// For a person. What the model should know of them is in `text`.
     pub notes: Vec<String>,
+    pub unsupported: Vec<String>,
     pub uses: Vec<Use>,
     pub briefed: Vec<Briefing>,
     pub consequence: Option<Consequence>,
@@ -145,13 +146,15 @@ impl From<&str> for Effect {
 
 impl Output {
     pub fn into_result(self, call: CallId) -> CallResult {
-        let Self { text, table, files, notes, uses, briefed, consequence, untrusted } = self;
+        let Self { text, table, files, notes, unsupported, uses, briefed, consequence, untrusted } =
+            self;
         let table = table.as_ref().map(Preview::from);
         let result = CallResult::new(call, CallStatus::Ok, text);
         CallResult {
             table,
             files,
             notes,
+            unsupported,
             uses,
             briefed,
             consequence,

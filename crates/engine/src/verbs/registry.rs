@@ -117,8 +117,13 @@ impl Verbs {
     }
 
     /// Whether calling it only works out a change, so that it can be called before its turn.
-    pub(crate) fn only_proposes(&self, verb: &str) -> bool {
+    pub fn only_proposes(&self, verb: &str) -> bool {
         self.execution(verb) == Execution::Propose && self.mcp_use(verb) != McpUse::Withheld
+    }
+
+    /// Whether it is a program's own verb, whose effects no journal holds.
+    pub fn acts_unseen(&self, verb: &str) -> bool {
+        self.execution(verb) == Execution::Once
     }
 
     /// What a configuration that names verbs is held to.

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod agents;
+mod backing;
 mod briefings;
 mod busy_day;
 mod checks;

@@ -120,11 +120,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
         }
         17..19 => Event::Retried { call },
         14 => Event::Result(CallResult::new(call, status, "")),
-        _ => Event::Ended(End {
-            status: *rng.choice(RunStatus::ALL).unwrap(),
-            error: None,
-            cause: None,
-        }),
+        _ => Event::Ended(End { status: *rng.choice(RunStatus::ALL).unwrap(), ..End::COMPLETED }),
     }
 }
 

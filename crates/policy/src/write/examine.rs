@@ -9,7 +9,7 @@ use countersign_table::{Value, Worded};
 
 use super::fill::Filling;
 use super::journal::Booking;
-use super::{Case, prospect};
+use super::{Case, both, prospect};
 use crate::gate::rights;
 use crate::rights::Right;
 use crate::{Access, BoundTool, Gate, Parent, Request, Scan, Stop};
@@ -121,9 +121,9 @@ impl<'a> Case<'a> {
             booking: Booking::default(),
         };
         examined.concerns.extend(self.check_undoing(&examined)?);
-        self.check_document(&mut examined)?;
-        self.examine_journal(&mut examined)?;
-        examined.concerns.extend(self.checks(&examined)?);
+        let of_kind = both(self.check_document(&mut examined), self.examine_journal(&mut examined));
+        let (_, concerns) = both(of_kind, self.checks(&examined))?;
+        examined.concerns.extend(concerns);
         Ok(examined)
     }
 

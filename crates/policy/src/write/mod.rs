@@ -204,6 +204,17 @@ fn gather_all<T>(results: impl Iterator<Item = Result<T, Stop>>) -> Result<Vec<T
     gather(results)?.into_iter().collect()
 }
 
+/// As [`gather_all`], for two results of different types.
+fn both<A, B>(first: Result<A, Stop>, second: Result<B, Stop>) -> Result<(A, B), Stop> {
+    match (first, second) {
+        (Err(Stop::Need(mut questions)), Err(Stop::Need(more))) => {
+            questions.extend(more);
+            Err(Stop::Need(questions))
+        }
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
 impl<'a> Case<'a> {
     fn is_bulk(&self) -> bool {
         self.proposal.changes.len() > 1

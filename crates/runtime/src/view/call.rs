@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::message;
+use super::run::unsupported_in;
 use crate::nesting;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -40,6 +41,8 @@ pub struct CallView {
     pub files: Vec<FileView>,
     /// What a person should know about the table and the files.
     pub notes: Vec<String>,
+    /// The figures and names that nothing backs, in a letter that it wrote.
+    pub unsupported: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -82,6 +85,10 @@ impl CallView {
             card: result.and_then(|result| result.card.clone()),
             response: state.approvals.last().and_then(Response::new).map(Box::new),
             notes: result.map(|result| result.notes.clone()).unwrap_or_default(),
+            unsupported: result
+                .filter(|result| result.status == CallStatus::Ok)
+                .map(|result| result.unsupported.clone())
+                .unwrap_or_default(),
             arguments: arguments.unwrap_or_default(),
             status: state.status(),
             verdict: state.verdict(),
@@ -95,6 +102,10 @@ impl CallView {
                 .map(|it| FileView::new(it, None))
                 .collect(),
         }
+    }
+
+    pub fn unsupported_notice(&self) -> Option<String> {
+        (!self.unsupported.is_empty()).then(|| unsupported_in("file", &self.unsupported))
     }
 }
 

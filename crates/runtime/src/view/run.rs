@@ -1,7 +1,8 @@
 //! A run, with what its sub-agents have done.
 
+use countersign_engine::list_unsupported;
 use countersign_journal::{
-    CallId, ConversationId, EndCause, File, Run, RunId, RunStatus, Usage, WorkloadId,
+    CallId, Claim, ConversationId, EndCause, File, Run, RunId, RunStatus, Usage, WorkloadId,
 };
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -19,6 +20,10 @@ pub struct RunView {
     /// Absent for a direct call.
     pub message: Option<String>,
     pub answer: Option<String>,
+    /// The amounts, record numbers and file names in the answer, each with its source.
+    pub claims: Vec<Claim>,
+    /// Those of them that nothing backs, as they were written.
+    pub unsupported: Vec<String>,
     /// Why it failed or was cancelled.
     pub error: Option<String>,
     /// The same for a program.
@@ -43,6 +48,11 @@ pub struct RunView {
     pub outage: Option<OutageView>,
     /// What it has changed in Business Central, or may have.
     pub changes: Vec<ChangeView>,
+    /// It or a sub-agent asked for a change, whatever came of that.
+    pub tried_to_write: bool,
+    /// It called a program's own tool, which may have done anything.
+    #[serde(skip)]
+    pub(crate) has_acted_unseen: bool,
     pub usage: Usage,
     /// Its events after this one are not in this view yet.
     pub last_event: u64,
@@ -85,6 +95,8 @@ impl RunView {
             status: run.status(),
             message: run.start.message.clone(),
             answer: run.answer().map(str::to_owned),
+            claims: run.end.as_ref().map(|end| end.claims.clone()).unwrap_or_default(),
+            unsupported: run.unsupported(),
             error: run.end.as_ref().and_then(|end| end.error.clone()),
             error_code: run.end.as_ref().and_then(|end| end.cause),
             model: run.rounds.last().map(|it| it.turn.model.clone()).filter(|it| !it.is_empty()),
@@ -101,6 +113,12 @@ impl RunView {
                 .flat_map(Run::writes)
                 .filter_map(|it| ChangeView::linked(config, it))
                 .collect(),
+            tried_to_write: family()
+                .flat_map(Run::calls)
+                .any(|(it, _)| verbs.only_proposes(&it.verb)),
+            has_acted_unseen: family()
+                .flat_map(Run::calls)
+                .any(|(it, _)| verbs.acts_unseen(&it.verb)),
             usage: run.usage,
             last_event: run.sequence,
             started: run.started,
@@ -117,8 +135,30 @@ impl RunView {
         self.files.retain(|file| uploads.iter().any(|upload| upload.id == file.id));
         self.delegations.clear();
         self.outage.take_if(|outage| !calls.contains(&outage.call));
-        Self { message: None, answer: None, ..self }
+        Self { message: None, answer: None, claims: Vec::new(), unsupported: Vec::new(), ..self }
     }
+
+    /// For the reader of an answer that has figures which nothing backs.
+    pub fn unsupported_notice(&self) -> Option<String> {
+        (!self.unsupported.is_empty()).then(|| unsupported_in("answer", &self.unsupported))
+    }
+
+    /// An answer may speak of a change that never was, so one with no receipts is followed by this.
+    pub fn unchanged_notice(&self) -> Option<&'static str> {
+        let is_unchanged = self.changes.is_empty() && !self.has_acted_unseen;
+        (self.answer.is_some() && is_unchanged).then_some(match self.tried_to_write {
+            true => "The agent asked for a change, but none was made and nothing was sent.",
+            false => "This reply changed nothing in Business Central, and sent nothing.",
+        })
+    }
+}
+
+pub(super) fn unsupported_in(what: &str, unsupported: &[String]) -> String {
+    format!(
+        "Check these in the {what}: {}. They are in no result, file or message, so the model may \
+         have made them up or worked them out itself.",
+        list_unsupported(unsupported)
+    )
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]

@@ -28,6 +28,10 @@ pub enum Update {
         text: String,
         calls: Vec<CallView>,
     },
+    /// The last turn's answer went back to the model, since nothing backs these.
+    Doubted {
+        unsupported: Vec<String>,
+    },
     Approval {
         approval: Box<ApprovalView>,
     },
@@ -63,6 +67,7 @@ impl Update {
             Self::Progress { .. } => "progress",
             Self::Started { .. } => "started",
             Self::Turn { .. } => "turn",
+            Self::Doubted { .. } => "doubted",
             Self::Approval { .. } => "approval",
             Self::Decided { .. } => "decided",
             Self::Outage { .. } => "outage",
@@ -79,12 +84,14 @@ impl Update {
     ) -> Result<Option<Self>, Illegal> {
         enum Subject {
             Turn,
+            Doubt(Vec<String>),
             Outage,
             Approval(ApprovalId),
             Call(CallId, Option<Preview>),
         }
         let subject = match &mut entry.event {
             Event::Turn(_) => Some(Subject::Turn),
+            Event::Doubted(doubt) => Some(Subject::Doubt(doubt.unsupported.clone())),
             Event::Requested(approval) => Some(Subject::Approval(approval.id)),
             Event::Decided(decision) => Some(Subject::Approval(decision.approval)),
             Event::Postponed(_) => Some(Subject::Outage),
@@ -99,6 +106,7 @@ impl Update {
                 text: round.turn.text.clone(),
                 calls: round.iter().map(view).collect(),
             }),
+            Subject::Doubt(unsupported) => Some(Self::Doubted { unsupported }),
             Subject::Outage => OutageView::of(run).map(|outage| Self::Outage { outage }),
             Subject::Approval(id) => run.approval(id).map(|state| {
                 let approval = Box::new(ApprovalView::new(config, run, state));

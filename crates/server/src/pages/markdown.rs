@@ -1,21 +1,44 @@
 //! A model's Markdown as HTML that can do nothing by itself: raw HTML is text, an image is its
 //! description, and a link leads only to the web or to mail, and shows where.
 
+use std::ops::Range;
+
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 use url::Url;
 
+/// A part of the text that is shown in a way of its own.
+pub(super) struct Mark {
+    pub span: Range<usize>,
+    /// Where it leads, unless it is within a link of the text's.
+    pub link: Option<String>,
+    pub title: &'static str,
+    pub is_warning: bool,
+}
+
 pub(super) fn render(text: &str) -> Markup {
+    render_marked(text, &[])
+}
+
+/// `marks` are in the order of the text.
+pub(super) fn render_marked(source: &str, marks: &[Mark]) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let events: Vec<Event> = Parser::new_ext(text, options).collect();
+    let (events, spans): (Vec<_>, Vec<_>) =
+        Parser::new_ext(source, options).into_offset_iter().unzip();
     let mut figures = Vec::new();
     let mut column = 0;
     let mut cell = "th";
     let mut link_ends = Vec::new();
     let ours = |html: String| Event::InlineHtml(html.into());
     let safe = events.iter().enumerate().filter_map(|(at, event)| {
+        let marked = |text: &str| {
+            let start = source[spans[at].clone()].find(text).map(|it| spans[at].start + it);
+            let marks = if start.is_some() { marks } else { &[] };
+            with_marks(text, start.unwrap_or_default(), marks, link_ends.is_empty())
+        };
         Some(match event {
-            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text.clone()),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => ours(marked(text).0),
+            Event::Code(text) => ours(html! { code { (marked(text)) } }.0),
             Event::SoftBreak => Event::HardBreak,
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
             Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
@@ -51,6 +74,31 @@ pub(super) fn render(text: &str) -> Markup {
     let mut rendered = String::new();
     pulldown_cmark::html::push_html(&mut rendered, safe);
     html! { div.prose { (PreEscaped(rendered)) } }
+}
+
+/// `text` begins at `start` of what the marks are on.
+fn with_marks(text: &str, start: usize, marks: &[Mark], may_link: bool) -> Markup {
+    let mut html = String::new();
+    let mut done = 0;
+    let later = &marks[marks.partition_point(|mark| mark.span.end <= start)..];
+    for mark in later.iter().take_while(|mark| mark.span.start < start + text.len()) {
+        let (from, to) =
+            (mark.span.start.saturating_sub(start), text.len().min(mark.span.end - start));
+        let (Some(before), Some(words)) = (text.get(done..from), text.get(from..to)) else {
+            continue;
+        };
+        let piece = html! {
+            (before)
+            @match mark.link.as_ref().filter(|_| may_link) {
+                _ if mark.is_warning => mark title=(mark.title) { (words) },
+                Some(link) => a.source href=(link) title=(mark.title) { (words) },
+                None => span title=(mark.title) { (words) },
+            }
+        };
+        html += &piece.0;
+        done = to;
+    }
+    html! { (PreEscaped(html)) (text[done..]) }
 }
 
 /// What goes before and after a link's words.

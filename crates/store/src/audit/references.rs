@@ -129,6 +129,7 @@ pub(crate) fn files(event: &Event) -> Vec<&File> {
         Event::Intent(intent) => intent.plan.attachments.iter().collect(),
         Event::Turn(_)
         | Event::Reached(_)
+        | Event::Doubted(_)
         | Event::Recovered
         | Event::Spent(_)
         | Event::Summarised(_)

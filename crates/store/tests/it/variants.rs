@@ -12,6 +12,7 @@ use crate::release::Release;
 const NOT_HELD: &[(&str, &str)] = &[
     ("Stage::Begun", "only a tool that a program registers through the library causes it"),
     ("Event::Postponed", "it is new in format 2"),
+    ("Event::Doubted", "it is new in format 2"),
     ("Event::Retried", "it is new in format 2"),
 ];
 
@@ -34,7 +35,7 @@ macro_rules! variants {
 }
 
 variants! {
-    Event: Started Turn Spent Summarised Reached Requested Decided Intent Outcome Postponed
+    Event: Started Turn Spent Summarised Doubted Reached Requested Decided Intent Outcome Postponed
         Retried Result Settled Recovered Ended;
     Stage: Frozen Begun Delegated Suspended;
     Consequence: State HandedTo Detached AnsweredBy Described;

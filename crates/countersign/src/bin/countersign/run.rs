@@ -11,7 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 
 use crate::cli::{Global, Who};
 use crate::screen::{self, say, word};
-use crate::session::{Session, account, label, waiting_out};
+use crate::session::{Session, account, label, notices, waiting_out};
 
 /// Reads an enum by the name that it has in files and in the API.
 pub fn named<T: DeserializeOwned>(text: &str) -> Result<T, serde::de::value::Error> {
@@ -152,6 +152,7 @@ pub async fn report(
         }
         let label = label(run.model.as_deref() == Some(countersign::models::Scripted::MODEL));
         run.answer.iter().try_for_each(|answer| say!("\n{label}{answer}"))?;
+        notices(&run)?;
     }
     finish(global, session, &run).await?;
     match went_wrong {

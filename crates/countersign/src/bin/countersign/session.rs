@@ -169,6 +169,9 @@ impl Session {
                     self.end_text()?;
                     calls.iter().try_for_each(|call| announce(call, self.is_scripted))?;
                 }
+                Update::Doubted { .. } => {
+                    say!("\nSome of those figures have no source, so the agent is checking them.")?;
+                }
                 Update::Result { call } => self.result(id, &call).await?,
                 Update::Outage { outage }
                     if self.outage.replace(outage.call) != Some(outage.call) =>
@@ -255,8 +258,14 @@ impl Session {
                 say!("- {}", change.summary)?;
             }
         }
-        Ok(())
+        Ok(notices(run)?)
     }
+}
+
+/// What Countersign itself says of an answer.
+pub fn notices(run: &RunView) -> std::io::Result<()> {
+    run.unsupported_notice().iter().try_for_each(|notice| say!("\nWarning: {notice}"))?;
+    run.unchanged_notice().iter().try_for_each(|notice| say!("\n{notice}"))
 }
 
 /// Prints a run as it stands, but for its cards, and without saving its files again.
@@ -270,6 +279,7 @@ pub fn recount(run: &RunView) -> std::io::Result<()> {
         call.files.iter().try_for_each(|file| say!("File: {}", file.name))?;
     }
     run.answer.iter().try_for_each(|answer| say!("\n{}{answer}", label(is_scripted)))?;
+    notices(run)?;
     run.error.iter().try_for_each(|error| say!("\n{error}"))?;
     run.outage.iter().try_for_each(|outage| say!("\n{}", waiting_out(outage)))
 }
@@ -322,6 +332,7 @@ fn outcome(call: &CallView) -> std::io::Result<()> {
         say!("It would need approval: {}", card.title)?;
         screen::contents(card, &[])?;
     }
+    call.unsupported_notice().iter().try_for_each(|notice| say!("Warning: {notice}"))?;
     call.notes.iter().try_for_each(|note| say!("{note}"))
 }
 

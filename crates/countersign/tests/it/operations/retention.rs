@@ -181,7 +181,7 @@ async fn ended(world: &World, days: i64) -> RunId {
     let start = json!({"conversation": ConversationId::fresh(), "ordinal": 0, "message": "Hello", "invocation": "automatic"});
     let (start, status): (Start, _) =
         (serde_json::from_value(start).unwrap(), RunStatus::Cancelled);
-    let events = [Event::Started(start), Event::Ended(End { status, error: None, cause: None })];
+    let events = [Event::Started(start), Event::Ended(End { status, ..End::COMPLETED })];
     let entries = events.into_iter().zip(1..).map(|(event, sequence)| {
         let context = Context::default();
         Encoded::new(&RunEntry { format: FORMAT, run, sequence, at, context, event })

@@ -14,9 +14,9 @@ use indexmap::IndexSet;
 use rust_decimal::Decimal;
 
 pub(super) use self::notes::on_rows_done;
-use super::Case;
 use super::examine::Examined;
 use super::total::{Currencies, Figure, LineKind, Sides};
+use super::{Case, both};
 use crate::{BoundTool, Stop};
 
 const LOCAL: &str = "local currency";
@@ -28,17 +28,21 @@ impl Case<'_> {
         concerns: Vec<Concern>,
     ) -> Result<Card, Stop> {
         let Some(first) = rows.first() else { return Ok(Card::default()) };
+        let names = if self.is_bulk() { Ok(Vec::new()) } else { self.names(first) };
+        let (totals, (of_documents, names)) =
+            both(self.totals(rows), both(self.document_notes(rows), names))?;
         let mut card = Card {
             title: title(first, self.is_bulk().then_some(rows.len())),
             company: first.plan.company.clone(),
             document: document(first).filter(|_| !self.is_bulk()),
             reason: self.proposal.reason.clone(),
-            totals: self.totals(rows)?,
+            totals,
+            names,
             concerns,
             ..Card::default()
         };
         let mut notes: IndexSet<String> = rows.iter().flat_map(|row| notes::of(row)).collect();
-        notes.extend(self.document_notes(rows)?);
+        notes.extend(of_documents);
         notes.extend(notes::on_currencies(rows, self.is_bulk()));
         if self.is_bulk() {
             let table = self.bulk_table(rows);
@@ -48,7 +52,6 @@ impl Case<'_> {
             card.tables.push(CardTable { title: first.tool.name.clone(), table });
         } else {
             card.fields = fields::of(first);
-            card.names = self.names(first)?;
             if let Some(lines) = self.present_lines(first) {
                 notes.extend(notes::on_unlisted(first.lines.len() - lines.table.rows.len()));
                 card.tables.extend(Some(lines).filter(|it| !it.table.rows.is_empty()));

@@ -4,16 +4,16 @@ use countersign_journal::RunStatus;
 use countersign_runtime::{CallView, Delegation, OutageView, RunView};
 use maud::{Markup, html};
 
-use super::{receipts, step};
+use super::{answer, receipts, step};
 use crate::pages::kit::{self, Icon, Look, Tone};
 use crate::pages::live::{self, Then};
 use crate::pages::viewer::WorkVisitor;
-use crate::pages::{approvals, chat, files, markdown};
+use crate::pages::{approvals, chat, files};
 
 pub(in crate::pages) fn exchange(viewer: &WorkVisitor, run: &RunView) -> Markup {
     html! {
         @if let Some(message) = &run.message {
-            div.message {
+            div.message id={ "message-" (run.id) } {
                 p.written dir="auto" { span.unseen { (run.user) ": " } (message) }
                 (files::links(&run.files))
             }
@@ -46,7 +46,7 @@ pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
             (receipts::render(viewer, delegated))
             @for approval in &run.approvals { (approvals::card(viewer, approval)) }
             @if let Some(it) = &run.outage { (outage(it)) }
-            @if let Some(answer) = &run.answer { (markdown::render(answer)) }
+            @if let Some(text) = &run.answer { (answer::render(run, text)) }
             (ending(viewer, run))
         }
     };

@@ -1,5 +1,6 @@
 //! A run: its page, its stream, and what a person can do to it.
 
+mod answer;
 mod arguments;
 mod exchange;
 mod receipts;

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::arguments::Arguments;
 use super::receipts;
-use crate::pages::kit::{self, Icon};
+use crate::pages::kit::{self, Icon, Tone};
 use crate::pages::viewer::WorkVisitor;
 use crate::pages::{approvals, files, live, markdown};
 
@@ -47,7 +47,6 @@ pub(super) fn render(
             div.stack {
                 (arguments.listed())
                 @if changes.is_empty() || has_answer { (outcome(call)) }
-                @if !call.notes.is_empty() { p.told { (call.notes.join(" ")) } }
                 @if let Some(id) = call.approval {
                     p { (response(call)) " " a href={ "/approvals/" (id) } { "See the request" } }
                 }
@@ -59,11 +58,13 @@ pub(super) fn render(
             div.message { p.written dir="auto" { span.unseen { (by) ": " } (answer) } }
         }
         @if is_unfolded { (rows) }
+        @if !call.notes.is_empty() { p.muted.small { (call.notes.join(" ")) } }
         @if let Some(card) = &call.card { (approvals::trial_card(card)) }
         @if let Some(chart) = chart {
             img.chart src=(files::address(chart)) alt="A chart of the table in the step above";
         }
         (files::links(&call.files))
+        @if let Some(notice) = call.unsupported_notice() { (kit::notice(Tone::Warning, notice)) }
         (receipts::render(viewer, changes))
     };
     live::part(format!("call-{}", call.id), step)
