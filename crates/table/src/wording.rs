@@ -90,6 +90,17 @@ pub fn with_thousands(number: impl ToString) -> String {
     text
 }
 
+/// Such as "1–20, 25", for positions from 0 in order. Past `most` ranges it says "and more".
+pub fn row_ranges(rows: &[usize], most: usize) -> String {
+    let spell = |range: &[usize]| match range {
+        [first, .., last] => format!("{}–{}", first + 1, last + 1),
+        _ => range.iter().map(|row| (row + 1).to_string()).collect(),
+    };
+    let mut ranges = rows.chunk_by(|row, next| row + 1 == *next).map(spell);
+    let listed = Vec::from_iter(ranges.by_ref().take(most)).join(", ");
+    if ranges.next().is_some() { listed + " and more" } else { listed }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -125,15 +136,4 @@ mod tests {
             ["0", "-100.5", "1,000", "-123,456.00", "79,228,162,514,264,337,593.543950335"];
         assert_eq!(numbers.map(with_thousands), expected);
     }
-}
-
-/// Such as "1–20, 25", for positions from 0 in order. Past `most` ranges it says "and more".
-pub fn row_ranges(rows: &[usize], most: usize) -> String {
-    let spell = |range: &[usize]| match range {
-        [first, .., last] => format!("{}–{}", first + 1, last + 1),
-        _ => range.iter().map(|row| (row + 1).to_string()).collect(),
-    };
-    let mut ranges = rows.chunk_by(|row, next| row + 1 == *next).map(spell);
-    let listed = Vec::from_iter(ranges.by_ref().take(most)).join(", ");
-    if ranges.next().is_some() { listed + " and more" } else { listed }
 }
