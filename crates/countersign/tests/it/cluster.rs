@@ -193,14 +193,14 @@ async fn progress_reaches_a_follower_on_another_node() {
     let cluster = Cluster::new("").await;
     let ((_a, driver), (_b, other)) = (cluster.node("5").await, cluster.node("5").await);
     let hold = cluster.world.sandbox.hold_writes();
-    let rows = json!([{"displayName": "New 1"}, {"displayName": "New 2"}]);
+    let rows = Vec::from_iter((0..51).map(|row| json!({"displayName": format!("New {row}")})));
     let many = json!({"tool": "customers", "operation": "create", "rows": rows});
     let run = driver.post("agents/assistant/tools/write_many", many).await.ok();
     soon(hold.reached()).await;
-    // The run stays at its second row.
+    // The run stays at its second batch.
     let second = cluster.world.sandbox.hold_writes();
     drop(hold);
-    assert_eq!(Follower::of(&other, &run).await.next("progress").await["rows"], 1);
+    assert_eq!(Follower::of(&other, &run).await.next("progress").await["rows"], 50);
     drop(second);
 }
 
@@ -255,15 +255,14 @@ async fn a_dead_nodes_run_is_taken_over_without_anyone_asking() {
 #[tokio::test]
 #[ignore = "needs PostgreSQL: run it under .ci/postgres"]
 async fn a_paused_node_that_wakes_appends_nothing_and_sends_no_late_write() {
-    let limits = "
-        connections: {erp: {limits: {concurrent: 1, per_five_minutes: 6000}}}
-        tool_configurations: {books: {tools: {vendors: {marker_field: null}}}}";
+    let limits = "connections: {erp: {limits: {concurrent: 1, per_five_minutes: 6000}}}";
     let cluster = Cluster::new(limits).await;
     let ((a, sleeper), (_b, other)) = (cluster.node("2").await, cluster.node("2").await);
     for tool in ["customers", "vendors"] {
         rested(&sleeper, &create(&sleeper, tool, "Warm").await).await;
     }
-    // The first write holds the only turn, so the second waits with its intent on record.
+    // The first write holds the only turn, so the second waits with its intent on record. It has a
+    // marker, and so reads nothing first.
     let hold = cluster.world.sandbox.hold_writes();
     let sent = create(&sleeper, "customers", "New").await;
     soon(hold.reached()).await;
