@@ -73,7 +73,7 @@ test("a dropped file is queried, charted and downloaded", async ({ page, counter
   await expect(page.getByRole("img", { name: /chart/ })).not.toHaveJSProperty("naturalWidth", 0);
   await page.getByText("Query the data").click();
   await expect(page.getByText(sql)).toBeVisible();
-  await expect(page.locator(".told")).toHaveText("Rows read: 2 of sales.");
+  await expect(page.getByText("Rows read: 2 of sales.")).toBeVisible();
   await inspect(page, "chart");
   const href = await page.getByRole("article").getByRole("link", { name: /\.csv/ }).getAttribute("href");
   expect(await (await page.request.get(`${countersign.url}${href}`)).text()).toContain("North,12500.5");

@@ -59,7 +59,7 @@ test("a write whose reply was lost shows what was sent, and is settled once conf
   await page.getByRole("button", { name: "It happened" }).click();
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
   await page.goto(chat);
-  await expect(page.getByRole("log")).toContainText(`Created sales quotes ${number}.`);
+  await expect(page.getByRole("log")).toContainText(`Created sales quotes ${number} with 1`);
   await expect(page.getByRole("log")).toContainText("the reply was lost, and ana found that it happened.");
 
   await page.goto(new URL(`/audit/document?number=${number}`, chat).href);

@@ -128,8 +128,7 @@ test("a report in SQL is written on a blank card, and run with its default filte
   await page.goto(countersign.url);
   model.plays(call("run_report", { tool: "limits" }), "Here it is.");
   await say(page, "Run the limits report");
-  await page.getByText("Run the report limits").click();
-  await expect(page.locator(".told")).toHaveText("Rows: 1. Filters: Customer C10000.", { ignoreCase: true });
+  await expect(page.getByText("Rows: 1. Filters: Customer C10000.")).toBeVisible();
   expect(await readFile(await download(page, "Credit Limits.html"), "utf8")).toContain("Alder Creek Dental");
 });
 

@@ -102,6 +102,9 @@ fn every_other_spelling_is_on_some_page() {
     let fields = || services.iter().flat_map(|it| it.sets.values()).flat_map(|set| &set.fields);
     let spellings = Role::ALL.iter().flat_map(|role| role.spellings()).copied();
     let unseen = spellings.filter(|it| !fields().any(|field| plain(&field.name).eq(plain(it))));
-    // This is field 2 of the table Purchase Header, which no page of the corpus shows by that name.
-    assert_eq!(unseen.collect::<Vec<_>>(), ["Buy-from Vendor No."]);
+    // Field 2 of Sales Header and of Purchase Header, which no page of the corpus shows by name.
+    assert_eq!(
+        std::collections::BTreeSet::from_iter(unseen),
+        ["Buy-from Vendor No.", "Sell-to Customer No."].into()
+    );
 }

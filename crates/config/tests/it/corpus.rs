@@ -46,7 +46,7 @@ fn every_mapped_set_is_in_the_real_metadata() {
     let (metadata, imported) =
         (metadata(), crate::importing::import(&xml(&[("A", &[table(0, "R")])])));
     let mapped = &imported.config.permission_sets["A"].permissions;
-    assert_eq!(mapped.len(), 53);
+    assert_eq!(mapped.len(), 54);
     assert_eq!(
         Vec::from_iter(mapped.keys().filter(|name| !metadata.sets.contains_key(*name))),
         [""; 0]
