@@ -37,8 +37,22 @@ impl Ledger {
     pub const POSTING_DATE: &str = "postingDate";
 }
 
-const GENERAL_LEDGER: Ledger =
-    Ledger { source: source(STANDARD, "generalLedgerEntries"), open: None };
+pub const GENERAL_LEDGER_ENTRIES: Source = source(STANDARD, "generalLedgerEntries");
+pub const ENTRY_ACCOUNT: &str = "accountNumber";
+const GENERAL_LEDGER: Ledger = Ledger { source: GENERAL_LEDGER_ENTRIES, open: None };
+
+/// A trial balance's `total` adds up the `amount` of an account's entries in [`Self::PERIOD`].
+#[derive(Debug, Clone, Copy)]
+pub struct Turnover {
+    pub total: &'static str,
+    pub amount: &'static str,
+}
+
+impl Turnover {
+    pub const DEBITS: Self = Self { total: "totalDebit", amount: "debitAmount" };
+    pub const CREDITS: Self = Self { total: "totalCredit", amount: "creditAmount" };
+    pub const PERIOD: &str = "dateFilter";
+}
 
 /// Entries that only a posted document of one kind makes: those with `value` in `field`. A journal
 /// can make an entry of the type Invoice too, so the general ledger's type would not do.

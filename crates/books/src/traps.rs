@@ -1,6 +1,6 @@
 //! Where the obvious reading of a standard set gives a wrong figure.
 
-use crate::sources::{PURCHASES, SALES, Side};
+use crate::sources::{PURCHASES, SALES, Side, Turnover};
 use crate::{Role, StandardSet};
 
 #[derive(Debug, Clone, Copy)]
@@ -28,6 +28,9 @@ pub enum Trap {
     LocalAmount(&'static str),
     /// These amounts are text, in the regional format of the request.
     FormattedAmounts(&'static [&'static str]),
+    /// It is shown without its sign, which corrections make negative: they are negative debits and
+    /// negative credits. It must follow [`Self::FormattedAmounts`].
+    Unsigned(Turnover),
 }
 
 /// The [`Role::AccountType`] of an account that has entries of its own.
@@ -38,7 +41,7 @@ pub const PAID: &str = "Paid";
 pub const IN_REVIEW: &str = "In Review";
 
 const TRIAL_BALANCE: &[&str] =
-    &["totalDebit", "totalCredit", "balanceAtDateDebit", "balanceAtDateCredit"];
+    &[Turnover::DEBITS.total, Turnover::CREDITS.total, "balanceAtDateDebit", "balanceAtDateCredit"];
 
 impl StandardSet {
     pub fn traps(&self) -> &'static [Trap] {
@@ -60,7 +63,9 @@ impl StandardSet {
             "trialBalances" => &[
                 TotalAccounts { amounts: TRIAL_BALANCE },
                 FormattedAmounts(TRIAL_BALANCE),
-                ClosingDates("dateFilter"),
+                Unsigned(Turnover::DEBITS),
+                Unsigned(Turnover::CREDITS),
+                ClosingDates(Turnover::PERIOD),
             ],
             "vendors" => &[LocalAmount("balance")],
             _ => &[],

@@ -57,6 +57,7 @@ fn every_set_has_the_fields_actions_and_header_that_its_entry_names() {
                 Trap::LocalAmount(field) => vec![field, "currencyId"],
                 Trap::ClosingDates(field) => vec![field],
                 Trap::FormattedAmounts(fields) => fields.to_vec(),
+                Trap::Unsigned(turnover) => vec![turnover.total, "number", "dateFilter"],
             };
             assert_eq!(fields.iter().find(|it| set.position(it).is_none()), None, "{name}");
         }

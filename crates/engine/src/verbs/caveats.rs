@@ -67,6 +67,11 @@ fn note(tool: &BoundTool, alike: &[&Caveat]) -> Option<Worded> {
             listed(Ledger::POSTING_DATE)
         ))
         .advising("Tell the person."),
+        Caveat::SignsUnknown => Worded::from(
+            "Debits or credits that corrections have made negative would show as positive: the \
+             general ledger's entries could not be read to tell.",
+        )
+        .advising("Tell the person."),
         Caveat::TotalAccounts => {
             "Heading and total accounts are left out, since they only repeat posting accounts."
                 .into()

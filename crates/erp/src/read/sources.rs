@@ -33,22 +33,26 @@ impl<'a> Witness<'a> {
         Ok(object.map(|object| Self { connection, user, object, class }))
     }
 
+    pub fn position(&self, field: &str) -> Option<usize> {
+        self.object.set.position(field)
+    }
+
     /// `None` if it has no such field.
     pub fn is_any(&self, field: &str, values: impl IntoIterator<Item = Value>) -> Option<Filter> {
-        let at = self.object.set.position(field)?;
+        let at = self.position(field)?;
         Some(Filter::any(values.into_iter().map(|value| Filter::equals(at, value))))
     }
 
     /// `None` unless the field declares `member` among its choices.
     pub fn is_member(&self, field: &str, member: &str) -> Option<Filter> {
-        let at = self.object.set.position(field)?;
+        let at = self.position(field)?;
         self.object.fields()[at].choices.as_ref()?;
         self.equals(field, member)
     }
 
     /// `None` if it has no such field, or the field cannot hold `text`.
     pub fn equals(&self, field: &str, text: &str) -> Option<Filter> {
-        let at = self.object.set.position(field)?;
+        let at = self.position(field)?;
         Some(Filter::equals(at, self.object.fields()[at].parse(text).ok()?))
     }
 
@@ -59,7 +63,7 @@ impl<'a> Witness<'a> {
         columns: &[&str],
         most: Option<usize>,
     ) -> Result<Option<Vec<Vec<Value>>>, Cause> {
-        let positions = columns.iter().map(|name| self.object.set.position(name));
+        let positions = columns.iter().map(|name| self.position(name));
         let Some(columns) = positions.collect::<Option<Vec<usize>>>() else { return Ok(None) };
         let scan = Arc::new(Scan { columns, ..Scan::whole(self.user, &self.object, filter, None) });
         let reading = async {

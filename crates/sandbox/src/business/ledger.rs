@@ -120,6 +120,8 @@ pub struct Voucher {
     pub date: Date,
     /// The date is a closing date.
     pub closing: bool,
+    /// It posts a credit as a negative debit, and a debit as a negative credit.
+    pub correction: bool,
     pub kind: String,
     pub number: String,
     pub description: String,
@@ -139,6 +141,7 @@ impl Voucher {
         Self {
             date,
             closing: false,
+            correction: false,
             kind: kind.to_owned(),
             number: number.into(),
             description: description.chars().take(100).collect(),
@@ -204,6 +207,7 @@ impl Voucher {
         if amount.is_zero() {
             return Ok(());
         }
+        let is_debit = amount.is_sign_positive() != self.correction;
         let mut entry = self.start(company, &LEDGER_ENTRIES).with(values! {
             closing: self.closing,
             documentType: self.kind.as_str(),
@@ -211,8 +215,8 @@ impl Voucher {
             sourceCode: self.source,
             accountId: existing(company, &ACCOUNTS, account)?.id,
             accountNumber: account,
-            debitAmount: amount.max(Decimal::ZERO),
-            creditAmount: -amount.min(Decimal::ZERO),
+            debitAmount: if is_debit { amount } else { Decimal::ZERO },
+            creditAmount: if is_debit { Decimal::ZERO } else { -amount },
             vatAmount: tax,
         });
         if let Some(party) = &self.party {

@@ -186,8 +186,8 @@ pub fn trial_balances(company: &Company, ask: &Ask) -> Vec<Row> {
         let [debit, credit] = turnover(company, account, period);
         let balance = net_change(company, account, Period::until(period.last));
         row.with(values! {
-            totalDebit: grouped(debit),
-            totalCredit: grouped(credit),
+            totalDebit: grouped(debit.abs()),
+            totalCredit: grouped(credit.abs()),
             balanceAtDateDebit: grouped(balance),
             balanceAtDateCredit: grouped(-balance),
         })

@@ -9,5 +9,5 @@ with moves as (
 select number as "Account", display as "Name", round(closing - debits + credits, 2) as "Opening Balance",
   round(debits, 2) as "Debit", round(credits, 2) as "Credit", round(closing, 2) as "Closing Balance"
 from moves
-where abs(closing) + debits + credits > 0
+where closing <> 0 or debits <> 0 or credits <> 0
 order by number

@@ -103,16 +103,46 @@ async fn aging_is_given_for_today_and_refused_for_another_day() {
     assert_has(run.told(CallStatus::Failed), &["of no other day"]);
 }
 
+/// The day of the correction in the fictional books.
+async fn corrected_on(world: &World) -> String {
+    entries(world, "debitAmount lt 0").await[0]["postingDate"].as_str().unwrap().to_owned()
+}
+
 #[tokio::test]
-async fn the_trial_balance_reads_no_entries_and_equals_the_one_that_does() {
+async fn debits_and_credits_that_corrections_made_negative_keep_their_sign() {
+    let world = world().await;
+    let day: jiff::civil::Date = corrected_on(&world).await.parse().unwrap();
+    // The correction alone, with less than itself, and with more than itself.
+    for (days_before, is_negative) in [(0, true), (29, true), (200, false)] {
+        let first = day - jiff::Span::new().days(days_before);
+        for (account, field, amount) in
+            [("6950", "totalDebit", "debitAmount"), ("1510", "totalCredit", "creditAmount")]
+        {
+            let filter = format!(
+                "accountNumber eq '{account}' and postingDate ge {first} and postingDate le {day}"
+            );
+            let expected = total(&entries(&world, &filter).await, amount);
+            assert_eq!(expected.is_sign_negative(), is_negative, "{filter}");
+            let sql = format!(
+                "select {field}::numeric from trialBalances \
+                 where number = '{account}' and dateFilter between '{first}' and '{day}'"
+            );
+            assert_eq!(figure(&query(&world, &sql).await), expected, "{sql}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_trial_balance_asks_only_for_corrections_and_equals_the_sum_of_all_entries() {
     let world = world().await;
     world.configure("connections: {erp: {language: de-DE}}").await;
-    let year = last_year();
+    let (year, corrected) = (last_year(), corrected_on(&world).await);
     let periods = [
         format!("{year}-01-01..{year}-12-31"),
         format!("{}-01-01..", year + 1),
         format!("{year}-07-01.."),
         String::new(),
+        format!("{corrected}..{corrected}"),
     ];
     let print = async || {
         let mut printed = Vec::new();
@@ -125,7 +155,8 @@ async fn the_trial_balance_reads_no_entries_and_equals_the_one_that_does() {
     };
     let mut quick = Vec::new();
     let printing = async { quick = print().await };
-    assert_eq!(requests(&world, "generalLedgerEntries", printing).await, 0);
+    // Two for each period, and two for the accounts that the last one's correction turns negative.
+    assert!(requests(&world, "generalLedgerEntries", printing).await <= 2 * periods.len() + 2);
     world.configure(&tools("trialBalances: null")).await;
     assert_eq!(print().await, quick);
     let retained = total(

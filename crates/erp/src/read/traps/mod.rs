@@ -2,6 +2,7 @@
 //! lookups, SQL, reports and the gate's facts all see the same rows.
 
 mod closing;
+mod corrections;
 mod drafts;
 mod formatted;
 
@@ -18,6 +19,7 @@ use futures::TryStreamExt;
 use jiff::civil::Date;
 
 use self::closing::Closing;
+use self::corrections::Corrections;
 use self::drafts::Drafts;
 pub use self::drafts::ledger_for;
 use super::query::Expansion;
@@ -36,6 +38,8 @@ pub enum Caveat {
     ClosingEntries { year_end: Date },
     /// The entries of this day may include some that close a year.
     ClosingUnknown { year_end: Date },
+    /// The ledger cannot be read, so debits or credits that corrections made negative lack their sign.
+    SignsUnknown,
     /// Accounts that head or total others were left out.
     TotalAccounts,
     /// The field is in local currency, and a record has another currency.
@@ -45,7 +49,7 @@ pub enum Caveat {
 impl Caveat {
     /// The rows may be wrong, as against having been put right.
     pub fn is_doubt(&self) -> bool {
-        matches!(self, Self::PostingUnknown | Self::ClosingUnknown { .. })
+        matches!(self, Self::PostingUnknown | Self::ClosingUnknown { .. } | Self::SignsUnknown)
     }
 }
 
@@ -55,6 +59,7 @@ pub type Caveats = BTreeSet<Caveat>;
 enum Remedy {
     Drafts(Drafts),
     Closing(Closing),
+    Corrections(Corrections),
     WholeDays { date_filter: usize },
     TotalAccounts { account_type: usize, is_told: bool },
     TotalRow { party: usize },
@@ -151,6 +156,10 @@ impl Remedy {
             Trap::FormattedAmounts(names) => {
                 Some(Self::Formatted(names.iter().filter_map(|name| if_used(name)).collect()))
             }
+            Trap::Unsigned(turnover) => {
+                if_used(turnover.total)?;
+                Corrections::new(set, turnover).map(Self::Corrections)
+            }
             Trap::ClosingEntries
             | Trap::TotalAccounts { .. }
             | Trap::TotalRow
@@ -163,6 +172,7 @@ impl Remedy {
         match self {
             Self::Drafts(drafts) => drafts.fields(),
             Self::Closing(closing) => closing.fields(),
+            Self::Corrections(corrections) => corrections.fields(),
             Self::TotalAccounts { account_type: at, .. }
             | Self::TotalRow { party: at }
             | Self::AgedToday { as_of: at }
@@ -197,6 +207,9 @@ impl Remedy {
         match self {
             Self::Drafts(drafts) => drafts.mend(reading, records, caveats).await?,
             Self::Closing(closing) => closing.leave_out(reading, records, caveats).await?,
+            Self::Corrections(corrections) => {
+                corrections.restore_signs(reading, records, caveats).await?;
+            }
             Self::TotalAccounts { account_type, is_told } => {
                 let count = records.len();
                 records.retain(|it| it.values[*account_type].as_text() == Some(POSTING_ACCOUNT));
