@@ -23,8 +23,8 @@ const BROUGHT_IN: [(&str, &str, i64, Option<i64>); 4] = [
 /// Payments that name no invoice: the party, the amount, and the days left in the history.
 const ON_ACCOUNT: [(&str, i64, i64); 2] = [("C10220", 500, 17), ("V10150", 300, 9)];
 
-/// The days left in the history when a wrong depreciation is posted, and when it is corrected.
-const MISTAKE: [i64; 2] = [100, 70];
+/// A wrong depreciation and its correction: the amount, and the days left in the history.
+const CORRECTED: [(i64, i64); 2] = [(1_150, 100), (-1_150, 70)];
 
 pub(super) fn post_day(company: &mut Company, days_left: i64, size: Decimal) -> Outcome {
     let day = HISTORY_DAYS - days_left;
@@ -51,10 +51,10 @@ pub(super) fn post_day(company: &mut Company, days_left: i64, size: Decimal) -> 
         book(company, "Salaries", ["6000", accounts::CHECKING], size * Decimal::from(290), "ADM")?;
         book(company, "Depreciation", ["6950", "1510"], 800.into(), "")?;
     }
-    if let Some(step) = MISTAKE.into_iter().position(|it| it == days_left) {
-        let (correction, amount) = (step == 1, Decimal::from([1_150, -1_150][step]));
+    for (amount, _) in CORRECTED.into_iter().filter(|it| it.1 == days_left) {
+        let correction = amount < 0;
         let voucher = Voucher { correction, ..Voucher::new(today, "", "DEP-VAN", "Depreciation") };
-        ledger::transfer(company, &voucher, "6950", "1510", amount)?;
+        ledger::transfer(company, &voucher, "6950", "1510", amount.into())?;
     }
     if today.day() == 20 && today.month() % 3 == 1 {
         settle_tax(company)?;

@@ -112,8 +112,8 @@ async fn corrected_on(world: &World) -> String {
 async fn debits_and_credits_that_corrections_made_negative_keep_their_sign() {
     let world = world().await;
     let day: jiff::civil::Date = corrected_on(&world).await.parse().unwrap();
-    // The correction alone, with less than itself, and with more than itself.
-    for (days_before, is_negative) in [(0, true), (29, true), (200, false)] {
+    // The correction alone, with at most one month's depreciation, and with many.
+    for (days_before, is_negative) in [(0, true), (27, true), (200, false)] {
         let first = day - jiff::Span::new().days(days_before);
         for (account, field, amount) in
             [("6950", "totalDebit", "debitAmount"), ("1510", "totalCredit", "creditAmount")]
