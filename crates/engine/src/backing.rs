@@ -1,6 +1,6 @@
 //! Looks for a text's figures and names in what its writer was given by someone other than a model.
 
-use countersign_figures::{Holdings, Mention, mentions};
+use countersign_figures::{Currencies, Holdings, Mention, mentions};
 use countersign_journal::{Call, CallState, CallStatus, Claim, Run, Source};
 
 use crate::{BoundAgent, Result, Runs, prompt};
@@ -18,7 +18,7 @@ pub(crate) struct Backing<'a> {
 impl Backing<'_> {
     /// Each goes to the latest source that has it. Nothing is read once all are found.
     pub async fn claims(&self, text: &str) -> Result<Vec<Claim>> {
-        let mut search = Search::new(text);
+        let mut search = Search::new(text, &self.run.start.context);
         if !search.is_done() {
             let others = self.others().await?;
             let own = self.history.iter().chain([self.run]).rev();
@@ -63,19 +63,37 @@ fn marked(run: &Run) -> impl Iterator<Item = String> {
     results.flat_map(|result| result.unsupported.clone()).chain(run.unsupported())
 }
 
+#[derive(Default)]
 struct Search {
     found: Vec<(Mention, Option<Source>)>,
     /// What a model has made up before. Reading it back from its own file or note is no backing.
     marked: Holdings,
+    /// Those that the sources have named so far. A result's amounts seldom have theirs beside them.
+    currencies: Currencies,
 }
 
 impl Search {
-    fn new(text: &str) -> Self {
-        Self { found: mentions(text).map(|it| (it, None)).collect(), marked: Holdings::default() }
+    /// `context` names the local currency, which spares most searches a look for it.
+    fn new(text: &str, context: &str) -> Self {
+        let found = Vec::from_iter(mentions(text).map(|it| (it, None)));
+        let mut search = Self { found, ..Self::default() };
+        search.note_currencies(context);
+        search
     }
 
     fn is_done(&self) -> bool {
-        self.found.iter().all(|(_, source)| source.is_some())
+        self.found.iter().all(|(_, source)| source.is_some()) && !self.lacks_a_currency()
+    }
+
+    fn lacks_a_currency(&self) -> bool {
+        let mut used = self.found.iter().map(|(it, _)| it.currencies()).filter(|it| !it.is_empty());
+        used.any(|it| self.currencies.is_empty() || self.currencies.contradicts(it))
+    }
+
+    fn note_currencies(&mut self, text: &str) {
+        if self.lacks_a_currency() {
+            self.currencies = self.currencies | Currencies::named_in(text);
+        }
     }
 
     fn look_through(&mut self, run: &Run) {
@@ -120,6 +138,7 @@ impl Search {
         if self.is_done() {
             return;
         }
+        self.note_currencies(text);
         let holdings = Holdings::of(text);
         for (mention, found) in self.found.iter_mut().filter(|(_, found)| found.is_none()) {
             *found = (holdings.has(mention) && counts(mention, &self.marked)).then_some(source);
@@ -127,10 +146,10 @@ impl Search {
     }
 
     fn into_claims(self, text: &str) -> Vec<Claim> {
-        let claim = |(Mention { span, .. }, source)| Claim {
-            at: span.start,
-            text: text[span].to_owned(),
-            source,
+        let claim = |(mention, source): (Mention, Option<Source>)| Claim {
+            at: mention.span.start,
+            source: source.filter(|_| !self.currencies.contradicts(mention.currencies())),
+            text: text[mention.span].to_owned(),
         };
         self.found.into_iter().map(claim).collect()
     }
@@ -147,8 +166,8 @@ pub fn list_unsupported(unsupported: &[String]) -> String {
 /// What a model is told of them.
 pub(crate) fn advice(unsupported: &[String]) -> String {
     format!(
-        "These are in no result, file or message of this conversation: {}. Get each from a tool, \
-         with query_data for any arithmetic, or leave it out.",
+        "These are in no result, file or message of this conversation, or in another currency: {}. \
+         Get each from a tool, with query_data for any arithmetic, or leave it out.",
         list_unsupported(unsupported)
     )
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use rust_decimal::Decimal;
 
+use crate::Currencies;
 use crate::mention::{Mention, Sought, parts};
 use crate::number::Number;
 use crate::word::{Word, is_space, leading_digits, words};
@@ -15,9 +16,9 @@ const MOST_PARTS: usize = 6;
 #[derive(Debug, Default)]
 pub struct Holdings {
     /// In order, and without their signs: a credit of -500 is spoken of as 500.
-    numbers: Vec<Decimal>,
+    numbers: Vec<(Decimal, Currencies)>,
     /// Those that can be a share in per cent, in order.
-    shares: Vec<Decimal>,
+    shares: Vec<(Decimal, Currencies)>,
     names: HashSet<String>,
 }
 
@@ -38,9 +39,16 @@ impl Holdings {
     }
 
     pub fn has(&self, mention: &Mention) -> bool {
+        let any_within = |sorted: &[(Decimal, Currencies)], ranges: &[RangeInclusive<Decimal>]| {
+            ranges.iter().any(|range| {
+                let first = sorted.partition_point(|(it, _)| it < range.start());
+                let mut within = sorted[first..].iter().take_while(|(it, _)| it <= range.end());
+                within.any(|(_, own)| !own.contradicts(mention.currencies()))
+            })
+        };
         match &mention.sought {
             Sought::Name(name) => self.names.contains(name),
-            Sought::Amount(ranges) => any_within(&self.numbers, ranges),
+            Sought::Amount(ranges, _) => any_within(&self.numbers, ranges),
             Sought::Percent(ranges) => any_within(&self.shares, ranges),
             Sought::Bare(digits, ranges) => {
                 self.names.contains(digits) || any_within(&self.numbers, ranges)
@@ -60,12 +68,14 @@ impl Holdings {
 
     fn add_number(&mut self, word: Word<'_>) -> bool {
         let Some(number) = Number::of(word) else { return false };
+        let held = |value| (value, number.currencies);
         for value in number.readings {
-            self.numbers.push(value);
-            self.numbers.extend(value.checked_mul(number.scale).filter(|it| *it != value));
-            self.shares.push(value);
+            self.numbers.push(held(value));
+            self.numbers
+                .extend(value.checked_mul(number.scale).filter(|it| *it != value).map(held));
+            self.shares.push(held(value));
             if !number.is_percent && value.scale() > 0 && value < Decimal::TEN {
-                self.shares.push(value * Decimal::ONE_HUNDRED);
+                self.shares.push(held(value * Decimal::ONE_HUNDRED));
             }
         }
         // "100K" or "EUR100" can be a record's number too.
@@ -87,14 +97,6 @@ impl Holdings {
             self.names.extend(ends.map(|end| name[start..end].to_owned()));
         }
     }
-}
-
-fn any_within(sorted: &[Decimal], ranges: &[RangeInclusive<Decimal>]) -> bool {
-    ranges.iter().any(|range| {
-        sorted
-            .get(sorted.partition_point(|it| it < range.start()))
-            .is_some_and(|it| it <= range.end())
-    })
 }
 
 /// Whether its commas may part the cells of a CSV file.

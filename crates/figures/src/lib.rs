@@ -10,11 +10,13 @@
 //! assert_eq!(Vec::from_iter(missing.map(|it| &answer[it.span])), ["9,000"]);
 //! ```
 
+mod currency;
 mod holdings;
 mod mention;
 mod number;
 mod vocabulary;
 mod word;
 
+pub use currency::Currencies;
 pub use holdings::Holdings;
 pub use mention::{Mention, mentions};

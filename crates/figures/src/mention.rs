@@ -4,10 +4,9 @@ use std::ops::{Range, RangeInclusive};
 
 use rust_decimal::Decimal;
 
+use crate::Currencies;
 use crate::number::Number;
-use crate::vocabulary::{
-    ABOUT, ABOVE, BELOW, CURRENCIES, DATED, FILLERS, NUMBERED, PERIODS, is_among,
-};
+use crate::vocabulary::{ABOUT, ABOVE, BELOW, DATED, FILLERS, NUMBERED, PERIODS, is_among};
 use crate::word::{Word, leading_digits, words};
 
 const YEARS: RangeInclusive<u32> = 1990..=2050;
@@ -27,7 +26,7 @@ pub(crate) enum Sought {
     /// A record's number or a file's name, in lower case.
     Name(String),
     /// Anything in one of these ranges rounds to it.
-    Amount(Vec<RangeInclusive<Decimal>>),
+    Amount(Vec<RangeInclusive<Decimal>>, Currencies),
     Percent(Vec<RangeInclusive<Decimal>>),
     /// Digits alone, which may be an amount or part of a record's number.
     Bare(String, Vec<RangeInclusive<Decimal>>),
@@ -36,7 +35,15 @@ pub(crate) enum Sought {
 impl Mention {
     /// Whether it is written as an amount or a share, which no record's number is.
     pub fn is_figure(&self) -> bool {
-        matches!(self.sought, Sought::Amount(_) | Sought::Percent(_))
+        matches!(self.sought, Sought::Amount(..) | Sought::Percent(_))
+    }
+
+    /// Those that it may be in, by how it is written.
+    pub fn currencies(&self) -> Currencies {
+        match self.sought {
+            Sought::Amount(_, currencies) => currencies,
+            _ => Currencies::default(),
+        }
     }
 }
 
@@ -101,7 +108,7 @@ fn sought(word: Word<'_>) -> Option<Sought> {
     } else if number.is_bare {
         (!is_everyday(word)).then(|| Sought::Bare(word.text.to_owned(), ranges))
     } else {
-        (!is_day_and_month(word)).then_some(Sought::Amount(ranges))
+        (!is_day_and_month(word)).then_some(Sought::Amount(ranges, number.currencies))
     }
 }
 
@@ -151,7 +158,8 @@ fn digits(text: &str) -> usize {
 /// What rounds to `value`. Without a word such as "about" it must be right to three digits, since
 /// otherwise some cell of a large table would back any round figure.
 fn range(value: Decimal, number: &Number, word: Word<'_>) -> Option<RangeInclusive<Decimal>> {
-    let is_between = |it: &&str| is_among(it, CURRENCIES) || is_among(it, FILLERS) || *it == "'";
+    let is_between =
+        |it: &&str| !Currencies::called(it).is_empty() || is_among(it, FILLERS) || *it == "'";
     let hedge = word.previous().take(4).find(|it| !is_between(it)).unwrap_or_default();
     let place = Decimal::new(1, value.scale());
     let mut round_place = place;

@@ -2,7 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use crate::vocabulary::{CURRENCIES, PERCENT, SCALES, is_among};
+use crate::Currencies;
+use crate::vocabulary::{PERCENT, SCALES, is_among};
 use crate::word::{Word, is_space};
 
 pub struct Number {
@@ -10,6 +11,8 @@ pub struct Number {
     pub readings: Vec<Decimal>,
     /// What "k" or "million" multiplies it by.
     pub scale: Decimal,
+    /// What stands on either side of it.
+    pub currencies: Currencies,
     pub is_percent: bool,
     /// Only digits, with no currency, scale or per cent sign: it may be a count, a year or a code.
     pub is_bare: bool,
@@ -26,21 +29,22 @@ impl Number {
         // A lone "m" or "b" after a space is too often something else.
         let can_scale = !suffix.is_empty() || !matches!(unit, "m" | "b" | "B");
         let scale = SCALES.iter().find(|(_, names)| can_scale && is_among(unit, names));
-        let is_currency = |text| is_among(text, CURRENCIES);
+        let is_currency = |text| !Currencies::called(text).is_empty();
         let is_known = (prefix.is_empty() || is_currency(prefix))
             && (suffix.is_empty() || scale.is_some() || is_currency(suffix));
         if readings.is_empty() || !is_known {
             return None;
         }
         let is_percent = is_among(unit, PERCENT);
-        let has_unit = is_percent || scale.is_some() || is_currency(unit);
+        let before = if prefix.is_empty() { word.previous().next() } else { Some(prefix) };
+        let currencies = Currencies::called(before.unwrap_or_default()) | Currencies::called(unit);
+        let has_unit = is_percent || scale.is_some() || !currencies.is_empty();
         Some(Self {
             readings,
             scale: 10u32.pow(scale.map_or(0, |(power, _)| *power)).into(),
+            currencies,
             is_percent,
-            is_bare: word.text.bytes().all(|byte| byte.is_ascii_digit())
-                && !has_unit
-                && !word.previous().next().is_some_and(is_currency),
+            is_bare: word.text.bytes().all(|byte| byte.is_ascii_digit()) && !has_unit,
         })
     }
 }

@@ -4,8 +4,28 @@
 pub const FILE_ENDINGS: &str =
     "pdf xlsx xls csv docx html md txt xml json eml png jpg jpeg svg zip";
 
-pub const CURRENCIES: &str = "$ € £ ¥ usd eur gbp cad aud nzd chf dkk sek nok isk pln czk jpy kr \
-    dollar dollars euro euros pound pounds kroner";
+/// What each is called.
+pub const CURRENCIES: [&str; 19] = [
+    "usd $ dollar dollars",
+    "cad $ dollar dollars",
+    "aud $ dollar dollars",
+    "nzd $ dollar dollars",
+    "sgd $ dollar dollars",
+    "hkd $ dollar dollars",
+    "mxn $",
+    "brl $",
+    "eur € euro euros",
+    "gbp £ pound pounds",
+    "dkk kr kroner",
+    "nok kr kroner",
+    "sek kr kronor",
+    "isk kr",
+    "jpy ¥",
+    "cny ¥",
+    "chf",
+    "pln",
+    "czk",
+];
 
 pub const PERCENT: &str = "% percent pct prozent procent";
 

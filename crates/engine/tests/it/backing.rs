@@ -66,6 +66,22 @@ async fn a_wrong_figure_goes_back_once_and_is_marked_if_it_stays() {
 }
 
 #[tokio::test]
+async fn an_amount_is_marked_in_a_currency_that_its_source_does_not_give_it() {
+    let world = World::new().await;
+    let owed = owed(&world).await;
+    for (request, answer, marked) in [
+        ("Split the $1,845 bill in EUR", "I split €1,845.", vec!["1,845"]),
+        ("Split the €1,845 bill", "I split 1,845 euros.", vec![]),
+        ("What is owed?", "It is €OWED.", vec![&*owed]),
+        ("What is owed?", "It is OWED USD.", vec![]),
+    ] {
+        let answer = || says(&answer.replace("OWED", &owed));
+        plays(&world, [balance_of_one(), answer(), answer()]);
+        assert_eq!(world.ask(request).await.unsupported, marked, "{request}");
+    }
+}
+
+#[tokio::test]
 async fn an_answer_is_kept_with_its_marks_if_the_provider_then_fails() {
     let world = World::new().await;
     plays(&world, [says("It is 77,123.45.")]);

@@ -64,6 +64,17 @@ fn a_figure_that_is_a_little_off_is_missing() {
 }
 
 #[test]
+fn a_figure_is_missing_in_another_currency_than_its_source_gives_it() {
+    let source = "Split the $1,845 bill, 720.50 DKK and EUR300.25. Fee\t77.25";
+    for written in ["1,845", "USD 1,845", "1,845 dollars", "kr. 720,50", "300.25 €", "£77.25"] {
+        assert_eq!(missing(written, source), [""; 0], "{written}");
+    }
+    for written in ["€1,845", "1,845 euros", "GBP1,845", "SEK 720.50", "$300.25", "-$300.25"] {
+        assert_eq!(missing(written, source).len(), 1, "{written}");
+    }
+}
+
+#[test]
 fn dates_counts_and_code_need_no_source() {
     let text = "1. On 31 March 2026 (2026-03-31, 31.03.2026, 3/31/2026, bis 31.03., 15-Mar-2026) at 10:30, \
         in Q1 of FY2025/26, 4 of the 12 B2B customers were 120 days late: a 180-day wait, 91-120 or 120+, for \

@@ -155,8 +155,8 @@ impl RunView {
 
 pub(super) fn unsupported_in(what: &str, unsupported: &[String]) -> String {
     format!(
-        "Check these in the {what}: {}. They are in no result, file or message, so the model may \
-         have made them up or worked them out itself.",
+        "Check these in the {what}: {}. They are in no result, file or message, or in another \
+         currency, so the model may have made them up or worked them out itself.",
         list_unsupported(unsupported)
     )
 }

@@ -30,7 +30,7 @@ fn mark(shown: &RunView, Claim { text, at, source }: &Claim) -> Mark {
             (Some(format!("{}#message-{run}", page(run))), "Show the message that has this")
         }
         Some(Source::Instructions) => (None, "From the agent's instructions"),
-        None => (None, "In no result, file or message"),
+        None => (None, "In no result, file or message, or in another currency"),
     };
     Mark { span: *at..at + text.len(), link, title, is_warning: source.is_none() }
 }
