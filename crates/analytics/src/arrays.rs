@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 use datafusion::arrow::array::{
-    ArrayRef, AsArray, BooleanArray, Date32Array, Decimal256Array, Int64Array,
-    IntervalMonthDayNanoArray, StringArray, TimestampMicrosecondArray,
+    Array, ArrayRef, ArrowPrimitiveType, AsArray, BooleanArray, NullBufferBuilder, PrimitiveArray,
+    StringArray,
 };
 use datafusion::arrow::datatypes::{
     DataType, Date32Type, Decimal256Type, Int64Type, IntervalMonthDayNano,
     IntervalMonthDayNanoType, IntervalUnit, TimeUnit, TimestampMicrosecondType,
 };
+use datafusion::arrow::error::ArrowError;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 
@@ -25,9 +26,13 @@ pub(crate) trait Scalar: Sized + 'static {
     const TYPE: DataType;
 
     /// `array` must be of [`Self::TYPE`].
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>>;
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>>;
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef;
+    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
+        (0..array.len()).map(Self::reader(array)).collect()
+    }
+
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef;
 
     fn text_bytes(&self) -> usize {
         0
@@ -49,40 +54,71 @@ pub(crate) fn type_name(data_type: &DataType) -> &'static str {
     }
 }
 
+/// What their rows take, without the rest of any buffer that they are cut from.
+pub(crate) fn bytes_of(arrays: &[ArrayRef]) -> Result<usize, ArrowError> {
+    arrays.iter().map(|array| array.to_data().get_slice_memory_size()).sum()
+}
+
+fn primitives<T: ArrowPrimitiveType, S>(
+    array: &ArrayRef,
+    convert: impl Fn(T::Native) -> Result<S>,
+) -> impl Fn(usize) -> Result<Option<S>> {
+    let array = array.as_primitive::<T>();
+    move |row| array.is_valid(row).then(|| convert(array.value(row))).transpose()
+}
+
+/// Few values are NULL, so only those are noted on the way.
+fn of_primitives<T: ArrowPrimitiveType>(
+    values: impl IntoIterator<Item = Option<T::Native>>,
+    data_type: DataType,
+) -> ArrayRef {
+    let mut missing = Vec::new();
+    let natives = Vec::from_iter(values.into_iter().enumerate().map(|(row, value)| {
+        value.unwrap_or_else(|| {
+            missing.push(row);
+            Default::default()
+        })
+    }));
+    let mut nulls = NullBufferBuilder::new_with_len(natives.len());
+    missing.into_iter().for_each(|row| nulls.set_bit(row, false));
+    Arc::new(PrimitiveArray::<T>::new(natives.into(), nulls.finish()).with_data_type(data_type))
+}
+
 impl Scalar for bool {
     const TYPE: DataType = DataType::Boolean;
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        Ok(array.as_boolean().iter().collect())
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        let array = array.as_boolean();
+        move |row| Ok(array.is_valid(row).then(|| array.value(row)))
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
-        Arc::new(BooleanArray::from_iter(values))
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
+        Arc::new(BooleanArray::from(Vec::from_iter(values)))
     }
 }
 
 impl Scalar for i64 {
     const TYPE: DataType = DataType::Int64;
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        Ok(array.as_primitive::<Int64Type>().iter().collect())
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        primitives::<Int64Type, _>(array, Ok)
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
-        Arc::new(Int64Array::from_iter(values))
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
+        of_primitives::<Int64Type>(values, Self::TYPE)
     }
 }
 
 impl Scalar for Number {
     const TYPE: DataType = DataType::Decimal256(DIGITS, PLACES.cast_signed());
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        Ok(array.as_primitive::<Decimal256Type>().iter().map(|units| units.map(Self)).collect())
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        primitives::<Decimal256Type, _>(array, |units| Ok(Self(units)))
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
         let units = values.into_iter().map(|number| Some(number?.0));
-        Arc::new(Decimal256Array::from_iter(units).with_data_type(Self::TYPE))
+        of_primitives::<Decimal256Type>(units, Self::TYPE)
     }
 }
 
@@ -101,11 +137,12 @@ pub(crate) fn check_text_length(bytes: usize) -> Result<()> {
 impl Scalar for Text {
     const TYPE: DataType = DataType::Utf8;
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        Ok(array.as_string::<i32>().iter().map(|text| text.map(Self::from)).collect())
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        let array = array.as_string::<i32>();
+        move |row| Ok(array.is_valid(row).then(|| array.value(row).into()))
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
         Arc::new(StringArray::from_iter(values))
     }
 
@@ -131,14 +168,14 @@ pub(crate) fn bad_date(error: jiff::Error) -> QueryError {
 impl Scalar for Date {
     const TYPE: DataType = DataType::Date32;
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        array.as_primitive::<Date32Type>().iter().map(|it| it.map(date_of).transpose()).collect()
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        primitives::<Date32Type, _>(array, date_of)
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
         // Years end at 9999, far inside 32 bits of days.
         let days = values.into_iter().map(|date| Some(days_between(EPOCH, date?) as i32));
-        Arc::new(Date32Array::from_iter(days))
+        of_primitives::<Date32Type>(days, Self::TYPE)
     }
 }
 
@@ -146,25 +183,26 @@ impl Scalar for Date {
 impl Scalar for Timestamp {
     const TYPE: DataType = DataType::Timestamp(TimeUnit::Microsecond, None);
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        let counts = array.as_primitive::<TimestampMicrosecondType>().iter();
-        counts.map(|it| it.map(Self::from_microsecond).transpose().map_err(bad_date)).collect()
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        primitives::<TimestampMicrosecondType, _>(array, |it| {
+            Self::from_microsecond(it).map_err(bad_date)
+        })
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
         let counts = values.into_iter().map(|time| time.map(Self::as_microsecond));
-        Arc::new(TimestampMicrosecondArray::from_iter(counts))
+        of_primitives::<TimestampMicrosecondType>(counts, Self::TYPE)
     }
 }
 
 impl Scalar for Interval {
     const TYPE: DataType = DataType::Interval(IntervalUnit::MonthDayNano);
 
-    fn read(array: &ArrayRef) -> Result<Vec<Option<Self>>> {
-        Ok(array.as_primitive::<IntervalMonthDayNanoType>().iter().collect())
+    fn reader(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<Self>> {
+        primitives::<IntervalMonthDayNanoType, _>(array, Ok)
     }
 
-    fn array(values: Vec<Option<Self>>) -> ArrayRef {
-        Arc::new(IntervalMonthDayNanoArray::from_iter(values))
+    fn array(values: impl IntoIterator<Item = Option<Self>>) -> ArrayRef {
+        of_primitives::<IntervalMonthDayNanoType>(values, Self::TYPE)
     }
 }

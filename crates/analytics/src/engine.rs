@@ -22,13 +22,14 @@ use datafusion::sql::sqlparser::ast::Statement;
 use futures::TryStreamExt;
 use jiff::civil::Date;
 
+use crate::arrays::bytes_of;
 use crate::budget::Budget;
 use crate::error::{Carry, explain};
 use crate::functions::Functions;
 use crate::output::Output;
 use crate::plan::{
-    Catalogue, MeterSortedRows, add_guards, batch_rows, check_parameters, check_subqueries,
-    make_exact, prepare_subqueries, trace,
+    Catalogue, MeterSortedRows, StreamSummaries, add_guards, batch_rows, check_parameters,
+    check_subqueries, make_exact, part_windows, prepare_subqueries, trace,
 };
 use crate::scan::{HoldSmallSide, SourceTable, read_ahead};
 use crate::syntax::{Spellings, prepare};
@@ -68,6 +69,7 @@ impl Engine {
         let plan = SqlToRel::new(&catalogue).sql_statement_to_plan(Statement::Query(tree))?;
         let lineages = trace(&plan)?;
         let plan = prepare_subqueries(plan)?;
+        let plan = part_windows(plan, &functions)?;
         let plan = session.analyzer().execute_and_check(plan, options, |_, _| {})?;
         let schema = Arc::clone(plan.schema());
         let plan = make_exact(plan, &functions)?;
@@ -110,6 +112,7 @@ impl Engine {
         rules.retain(|rule| !rule.name().starts_with("FilterPushdown"));
         rules.insert(0, Arc::new(HoldSmallSide));
         rules.push(Arc::new(MeterSortedRows));
+        rules.push(Arc::new(StreamSummaries));
         let session = SessionStateBuilder::new()
             .with_config(config)
             .with_runtime_env(runtime)
@@ -134,10 +137,8 @@ impl Engine {
             if rows > self.budget.limits.result_rows {
                 return Err(self.budget.limits.too_many_rows()).carry();
             }
-            for column in batch.columns() {
-                let as_values = column.len() * size_of::<Value>();
-                held.grow(column.to_data().get_slice_memory_size()? + as_values).carry()?;
-            }
+            let as_values = batch.num_rows() * batch.num_columns() * size_of::<Value>();
+            held.grow(bytes_of(batch.columns())? + as_values).carry()?;
             batches.push(batch);
         }
         Ok(batches)

@@ -75,6 +75,19 @@ impl Toward {
     }
 }
 
+/// `factor` is positive, and the product fits. Most digits fit 64 bits, and then it takes four
+/// multiplications in place of ten.
+#[inline]
+fn scaled(digits: i128, factor: i256) -> i256 {
+    let Ok(size) = u64::try_from(digits.unsigned_abs()) else {
+        return i256::from_i128(digits).wrapping_mul(factor);
+    };
+    let size = i256::from_parts(size.into(), 0).wrapping_mul(factor);
+    // It does not branch, since an amount's sign is as good as random.
+    let sign = i256::from_i128(digits >> 127);
+    (size ^ sign).wrapping_sub(sign)
+}
+
 fn wide(units: i256) -> BigInt {
     BigInt::from_signed_bytes_le(&units.to_le_bytes())
 }
@@ -103,6 +116,7 @@ impl Number {
         (most.wrapping_neg() < units && units < most).then_some(Self(units))
     }
 
+    #[inline]
     fn bounded(units: Option<i256>) -> Result<Self> {
         units.and_then(Self::new).ok_or_else(overflow)
     }
@@ -115,6 +129,7 @@ impl Number {
     }
 
     /// In units of the 20th place, if that is exact and fits.
+    #[inline]
     fn short(self) -> Option<i128> {
         (self.0.as_i128().trailing_zeros() >= SHORT_PLACES.into()).then_some(())?;
         // Were it no multiple, a result this small could not multiply back to it.
@@ -134,18 +149,27 @@ impl Number {
         Self::new(self.0.wrapping_add(other.0))
     }
 
+    #[inline]
     pub fn plus(self, other: Self) -> Result<Self> {
         self.checked_add(other).ok_or_else(overflow)
     }
 
+    #[inline]
     pub fn minus(self, other: Self) -> Result<Self> {
-        Self::bounded(self.0.checked_sub(other.0))
+        self.plus(Self(other.0.wrapping_neg()))
     }
 
+    #[inline]
     pub fn times(self, other: Self, rounding: &Rounding) -> Result<Self> {
-        if let Some((a, b)) = self.short().zip(other.short()) {
-            return Self::bounded(Some(i256::from_i128(a).wrapping_mul(i256::from_i128(b))));
+        match self.short().zip(other.short()) {
+            Some((a, b)) => {
+                Self::bounded(Some(i256::from_i128(a).wrapping_mul(i256::from_i128(b))))
+            }
+            None => self.long_times(other, rounding),
         }
+    }
+
+    fn long_times(self, other: Self, rounding: &Rounding) -> Result<Self> {
         let product = wide(self.0) * wide(other.0);
         let (units, exact) = quotient(&product, &ten_to(PLACES), Toward::Nearest);
         if !exact && !rounding.happened() {
@@ -180,15 +204,12 @@ impl Number {
             return Ok(Self::default());
         };
         if let (Some(units), SHORT_PLACES..=PLACES) = (self.short(), dropped) {
-            let step = 10_i128.pow((dropped - SHORT_PLACES).into());
-            let (whole, rest) = (units / step, units % step);
+            let step = POWERS_OF_TEN[usize::from(dropped - SHORT_PLACES)].as_i128();
+            let whole = units / step;
+            let rest = units - whole * step;
             let is_away = toward.goes_away(units < 0, rest.abs() * 2 >= step);
-            let whole = i256::from_i128(whole).wrapping_add(i256::from_i128(if is_away {
-                rest.signum()
-            } else {
-                0
-            }));
-            return Ok(Self(whole.wrapping_mul(POWERS_OF_TEN[usize::from(dropped)])));
+            let whole = whole + rest.signum() * i128::from(is_away);
+            return Ok(Self(scaled(whole, POWERS_OF_TEN[usize::from(dropped)])));
         }
         let step = ten_to(dropped);
         Self::narrow(&(quotient(&wide(self.0), &step, toward).0 * step))
@@ -235,13 +256,14 @@ impl From<Decimal> for Number {
     fn from(decimal: Decimal) -> Self {
         // 29 digits and 28 places at most, so this can neither wrap nor go out of bounds.
         let factor = POWERS_OF_TEN[usize::from(PLACES) - decimal.scale() as usize];
-        Self(i256::from_i128(decimal.mantissa()).wrapping_mul(factor))
+        Self(scaled(decimal.mantissa(), factor))
     }
 }
 
 impl From<i64> for Number {
+    #[inline]
     fn from(integer: i64) -> Self {
-        Decimal::from(integer).into()
+        Self(scaled(integer.into(), POWERS_OF_TEN[usize::from(PLACES)]))
     }
 }
 

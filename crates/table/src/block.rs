@@ -102,8 +102,10 @@ impl Cells {
             return rows.for_each(|(is_kept, it)| *is_kept = *is_kept && test(it));
         };
         let passes = Vec::from_iter(self.values.iter().map(test));
-        if passes.contains(&false) {
-            kept.iter_mut().zip(codes).for_each(|(is_kept, at)| *is_kept &= passes[*at as usize]);
+        match count_kept(&passes) {
+            0 => kept.fill(false),
+            all if all == passes.len() => {}
+            _ => kept.iter_mut().zip(codes).for_each(|(it, at)| *it &= passes[*at as usize]),
         }
     }
 
@@ -179,7 +181,7 @@ impl Block {
     }
 
     pub fn retain(&mut self, kept: &[bool]) {
-        if kept.contains(&false) {
+        if count_kept(kept) < kept.len() {
             *self = self.only(kept);
         }
     }
@@ -200,11 +202,20 @@ impl Block {
 
 /// It does not branch, since which rows are kept is as good as random.
 pub fn only_kept(mut rows: Vec<usize>, kept: &[bool]) -> Vec<usize> {
-    let mut count = 0;
-    for (at, is_kept) in kept.iter().enumerate() {
-        rows[count] = rows[at];
-        count += usize::from(*is_kept);
+    let all = count_kept(kept);
+    if 0 < all && all < rows.len() {
+        let mut count = 0;
+        for (at, is_kept) in kept.iter().enumerate() {
+            rows[count] = rows[at];
+            count += usize::from(*is_kept);
+        }
     }
-    rows.truncate(count);
+    rows.truncate(all);
     rows
+}
+
+/// Many are added at a stroke, so this is quicker than a search for one that is not kept.
+fn count_kept(kept: &[bool]) -> usize {
+    let of = |part: &[bool]| part.iter().map(|it| u8::from(*it)).sum::<u8>();
+    kept.chunks(128).map(of).map(usize::from).sum()
 }

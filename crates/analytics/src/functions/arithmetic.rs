@@ -49,6 +49,17 @@ pub(super) fn define(all: &mut Overloads, rounding: &Arc<Rounding>) {
 
     all.add("to_char", |(x, pattern): (Number, Text)| super::number_format::format(x, &pattern));
 
+    all.add("::ntile", |(place, rows, tiles): (i64, i64, i64)| {
+        if tiles < 1 {
+            return invalid("ntile takes a whole number above 0.");
+        }
+        // The first tiles have one row more than the others.
+        let (size, larger) = (rows / tiles, rows % tiles);
+        Ok(match place - 1 - larger * (size + 1) {
+            ..0 => (place - 1) / (size + 1) + 1,
+            past => larger + past / size.max(1) + 1,
+        })
+    });
     all.add("::numeric", |(x,): (i64,)| Ok(Number::from(x)));
     all.add("::numeric", |(x,): (bool,)| Ok(Number::from(i64::from(x))));
     all.add("::numeric", |(text,): (Text,)| match Value::parse(Kind::Decimal, text.trim()) {

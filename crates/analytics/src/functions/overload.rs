@@ -27,8 +27,14 @@ pub(super) trait Arguments: Sized {
     /// The types that it wants for a call with `count` arguments.
     fn types(count: usize) -> Vec<DataType>;
 
-    /// `None` for a row whose result is NULL without a call.
-    fn rows(arrays: &[ArrayRef], count: usize) -> Result<impl Iterator<Item = Option<Self>>>;
+    /// It gives `None` for a row whose result is NULL without a call.
+    fn reader(arrays: &[ArrayRef]) -> impl Fn(usize) -> Result<Option<Self>>;
+}
+
+/// A constant comes as one value, which stands for every row.
+fn argument<T: Scalar>(array: &ArrayRef) -> impl Fn(usize) -> Result<Option<T>> {
+    let (read, last) = (T::reader(array), array.len().saturating_sub(1));
+    move |row| read(row.min(last))
 }
 
 impl Arguments for () {
@@ -36,8 +42,8 @@ impl Arguments for () {
         Vec::new()
     }
 
-    fn rows(_: &[ArrayRef], count: usize) -> Result<impl Iterator<Item = Option<Self>>> {
-        Ok((0..count).map(|_| Some(())))
+    fn reader(_: &[ArrayRef]) -> impl Fn(usize) -> Result<Option<Self>> {
+        |_| Ok(Some(()))
     }
 }
 
@@ -48,12 +54,14 @@ macro_rules! tuple_arguments {
                 vec![$($name::TYPE),+]
             }
 
-            fn rows(
-                arrays: &[ArrayRef],
-                count: usize,
-            ) -> Result<impl Iterator<Item = Option<Self>>> {
-                let mut columns = ($($name::read(&arrays[$at])?,)+);
-                Ok((0..count).map(move |row| Some(($(columns.$at[row].take()?,)+))))
+            fn reader(arrays: &[ArrayRef]) -> impl Fn(usize) -> Result<Option<Self>> {
+                let columns = ($(argument::<$name>(&arrays[$at]),)+);
+                move |row| {
+                    Ok(Some(($(match columns.$at(row)? {
+                        Some(value) => value,
+                        None => return Ok(None),
+                    },)+)))
+                }
             }
         }
     };
@@ -69,11 +77,9 @@ impl Arguments for Vec<Option<Text>> {
         vec![Text::TYPE; count.max(1)]
     }
 
-    fn rows(arrays: &[ArrayRef], count: usize) -> Result<impl Iterator<Item = Option<Self>>> {
-        let cell = |array: &ArrayRef, row| {
-            array.is_valid(row).then(|| array.as_string::<i32>().value(row).into())
-        };
-        Ok((0..count).map(move |row| Some(arrays.iter().map(|it| cell(it, row)).collect())))
+    fn reader(arrays: &[ArrayRef]) -> impl Fn(usize) -> Result<Option<Self>> {
+        let columns = Vec::from_iter(arrays.iter().map(argument::<Text>));
+        move |row| columns.iter().map(|read| read(row)).collect::<Result<_>>().map(Some)
     }
 }
 
@@ -106,19 +112,25 @@ impl Overloads {
         apply: impl Fn(A) -> Result<Option<R>> + Send + Sync + 'static,
     ) {
         let kernel = move |arrays: &[ArrayRef], count, claim: &Claim| {
-            let (mut results, mut unclaimed) = (Vec::with_capacity(count), 0);
-            for row in A::rows(arrays, count)? {
-                let value = row.map_or(Ok(None), &apply)?;
+            let (read, mut unclaimed) = (A::reader(arrays), 0);
+            let mut result = |row| {
+                let value = read(row)?.map_or(Ok(None), &apply)?;
                 let bytes = value.as_ref().map_or(0, R::text_bytes);
                 check_text_length(bytes)?;
                 unclaimed += bytes;
-                if unclaimed > MOST_UNCLAIMED {
+                if bytes > 0 && unclaimed > MOST_UNCLAIMED {
                     claim.grow(std::mem::take(&mut unclaimed))?;
                 }
-                results.push(value);
-            }
-            claim.grow(unclaimed)?;
-            Ok(R::array(results))
+                Ok(value)
+            };
+            // The rows after a failure are left NULL, so that the loop keeps its known length.
+            let mut failure = None;
+            let results = R::array((0..count).map(|row| match failure {
+                None => result(row).map_err(|error| failure = Some(error)).unwrap_or_default(),
+                Some(_) => None,
+            }));
+            failure.map_or_else(|| claim.grow(unclaimed), Err)?;
+            Ok(results)
         };
         let overload = Overload { takes: A::types, gives: R::TYPE, kernel: Box::new(kernel) };
         self.0.entry(name).or_default().push(overload);
@@ -245,7 +257,7 @@ impl ScalarUDFImpl for Function {
         });
         let count = count.unwrap_or(1);
         let arrays = arguments.into_iter().zip((overload.takes)(given.len()));
-        let arrays = arrays.map(|(value, wanted)| Ok(cast(&value.into_array(count)?, &wanted)?));
+        let arrays = arrays.map(|(value, wanted)| Ok(cast(&value.into_array(1)?, &wanted)?));
         let arrays = arrays.collect::<Result<Vec<_>, DataFusionError>>()?;
         let claim = self.budget.claim();
         let mut result = (overload.kernel)(&arrays, count, &claim).carry()?;

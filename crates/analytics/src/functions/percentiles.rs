@@ -1,11 +1,13 @@
 //! Exact `median`, `percentile_cont` and `percentile_disc`. The last two are planned with three
 //! arguments: the value, the fraction, and whether the order is descending.
 
-use std::cmp::Ordering;
+use std::slice;
 use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, AsArray};
-use datafusion::arrow::datatypes::{DataType, Field, FieldRef};
+use datafusion::arrow::array::{ArrayRef, AsArray, make_comparator, new_empty_array};
+use datafusion::arrow::compute::{SortOptions, concat, filter, is_not_null};
+use datafusion::arrow::datatypes::{DataType, Decimal256Type, Field, FieldRef};
+use datafusion::common::utils::SingleRowListArrayBuilder;
 use datafusion::common::{Result, ScalarValue};
 use datafusion::logical_expr::function::{AccumulatorArgs, StateFieldsArgs};
 use datafusion::logical_expr::{
@@ -13,12 +15,14 @@ use datafusion::logical_expr::{
 };
 
 use crate::QueryError;
-use crate::arrays::{Scalar, type_name};
+use crate::arrays::{Scalar, bytes_of, type_name};
 use crate::budget::Budget;
 use crate::error::{Carry, invalid};
 use crate::number::{DIGITS, Number, PLACES, Rounding, Toward};
 
 const DISCRETE: &str = "percentile_disc";
+/// What an array takes beside its values.
+const PART_BYTES: usize = 128;
 
 #[derive(Debug, Clone)]
 pub(super) struct Percentile {
@@ -96,7 +100,7 @@ impl AggregateUDFImpl for Percentile {
         Ok(Box::new(Sample {
             function: self.clone(),
             kind: call.return_type().clone(),
-            values: Vec::new(),
+            parts: Vec::new(),
             bytes: 0,
             fraction: (self.name == "median").then_some(half),
             is_descending: false,
@@ -108,32 +112,42 @@ impl AggregateUDFImpl for Percentile {
 struct Sample {
     function: Percentile,
     kind: DataType,
-    values: Vec<ScalarValue>,
+    /// The values in the order of their coming, without NULLs.
+    parts: Vec<ArrayRef>,
     bytes: usize,
     fraction: Option<Number>,
     is_descending: bool,
 }
 
-fn present(values: &ArrayRef) -> impl Iterator<Item = Result<ScalarValue>> {
-    let all = (0..values.len()).map(|row| ScalarValue::try_from_array(values, row));
-    all.filter(|value| !value.as_ref().is_ok_and(ScalarValue::is_null))
-}
-
 impl Sample {
     fn add(&mut self, values: &ArrayRef) -> Result<()> {
-        for value in present(values) {
-            let value = value?;
-            self.bytes += value.size();
-            self.values.push(value);
-        }
+        let part = filter(values, &is_not_null(values)?)?;
+        self.bytes += bytes_of(slice::from_ref(&part))? + PART_BYTES;
+        self.parts.push(part);
+        Ok(())
+    }
+
+    /// Joins the parts into one.
+    fn values(&mut self) -> Result<ArrayRef> {
+        let all = match &self.parts[..] {
+            [] => new_empty_array(&self.kind),
+            parts => concat(&Vec::from_iter(parts.iter().map(AsRef::as_ref)))?,
+        };
+        self.keep(Arc::clone(&all))?;
+        Ok(all)
+    }
+
+    fn keep(&mut self, values: ArrayRef) -> Result<()> {
+        self.parts = vec![values];
+        self.bytes = bytes_of(&self.parts)?;
         Ok(())
     }
 
     fn settle(&mut self, settings: &[ArrayRef]) -> Result<(), QueryError> {
         let [fractions, orders] = settings else { return Ok(()) };
-        let mut fractions = Number::read(fractions)?;
-        fractions.dedup();
-        for fraction in fractions.into_iter().flatten() {
+        let fractions = fractions.as_primitive::<Decimal256Type>().iter().flatten().map(Number);
+        let known = self.fraction;
+        for fraction in fractions.filter(|it| Some(*it) != known) {
             if *self.fraction.get_or_insert(fraction) != fraction
                 || !(Number::default()..=1.into()).contains(&fraction)
             {
@@ -144,33 +158,27 @@ impl Sample {
         Ok(())
     }
 
-    /// There is at least one value.
-    fn at(&mut self, fraction: Number) -> Result<ScalarValue, QueryError> {
-        let Self { values, function, is_descending, .. } = self;
-        let (count, rounding) = (values.len() as i64, &function.rounding);
-        let mut value = |place: i64| {
-            let place = if *is_descending { count - 1 - place } else { place };
-            values.select_nth_unstable_by(place as usize, order).1.clone()
+    /// There is at least one of the `values`.
+    fn at(&self, values: &ArrayRef, fraction: Number) -> Result<ScalarValue> {
+        let (count, rounding) = (values.len() as i64, &self.function.rounding);
+        let options = SortOptions { descending: self.is_descending, nulls_first: false };
+        let order = make_comparator(values, values, options)?;
+        let mut rows = Vec::from_iter(0..values.len());
+        let mut row =
+            |place: i64| *rows.select_nth_unstable_by(place as usize, |a, b| order(*a, *b)).1;
+        let share = |count: i64, toward| {
+            let place = fraction.times(count.into(), rounding)?;
+            Ok((place, place.rounded(0, toward)?.to_integer()?))
         };
-        if function.name == DISCRETE {
-            let place = fraction.times(count.into(), rounding)?.rounded(0, Toward::Ceiling)?;
-            return Ok(value(place.to_integer()?.max(1) - 1));
+        if self.function.name == DISCRETE {
+            let (_, place) = share(count, Toward::Ceiling).carry()?;
+            return ScalarValue::try_from_array(values, row(place.max(1) - 1));
         }
-        let mut number = |place| match value(place) {
-            ScalarValue::Decimal256(Some(units), ..) => Number(units),
-            _ => Number::default(),
-        };
-        let place = fraction.times((count - 1).into(), rounding)?;
-        let below = place.rounded(0, Toward::Floor)?.to_integer()?;
-        let gap = number((below + 1).min(count - 1)).minus(number(below))?;
-        Ok(scalar(Some(number(below).plus(gap.times(place.minus(below.into())?, rounding)?)?)))
-    }
-}
-
-fn order(a: &ScalarValue, b: &ScalarValue) -> Ordering {
-    match (a, b) {
-        (ScalarValue::Decimal256(a, ..), ScalarValue::Decimal256(b, ..)) => a.cmp(b),
-        _ => a.partial_cmp(b).unwrap_or(Ordering::Equal),
+        let (place, below) = share(count - 1, Toward::Floor).carry()?;
+        let [low, high] = [below, (below + 1).min(count - 1)]
+            .map(|place| Number(values.as_primitive::<Decimal256Type>().value(row(place))));
+        let between = || low.plus(high.minus(low)?.times(place.minus(below.into())?, rounding)?);
+        Ok(scalar(Some(between().carry()?)))
     }
 }
 
@@ -184,14 +192,10 @@ impl Accumulator for Sample {
         self.add(&values[0])
     }
 
+    /// A window's frame loses its earliest rows.
     fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        for value in present(&values[0]) {
-            let value = value?;
-            if let Some(at) = self.values.iter().position(|it| *it == value) {
-                self.bytes -= self.values.remove(at).size();
-            }
-        }
-        Ok(())
+        let (all, gone) = (self.values()?, values[0].len() - values[0].logical_null_count());
+        self.keep(all.slice(gone, all.len() - gone))
     }
 
     fn supports_retract_batch(&self) -> bool {
@@ -206,14 +210,15 @@ impl Accumulator for Sample {
     fn evaluate(&mut self) -> Result<ScalarValue> {
         // A window asks again for each row, without yielding.
         self.function.budget.check_time().carry()?;
-        match self.fraction.filter(|_| !self.values.is_empty()) {
-            Some(fraction) => self.at(fraction).carry(),
+        let values = self.values()?;
+        match self.fraction.filter(|_| !values.is_empty()) {
+            Some(fraction) => self.at(&values, fraction),
             None => ScalarValue::try_from(&self.kind),
         }
     }
 
     fn state(&mut self) -> Result<Vec<ScalarValue>> {
-        let values = ScalarValue::List(ScalarValue::new_list_nullable(&self.values, &self.kind));
+        let values = SingleRowListArrayBuilder::new(self.values()?).build_list_scalar();
         Ok(vec![values, scalar(self.fraction), self.is_descending.into()])
     }
 

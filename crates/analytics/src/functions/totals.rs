@@ -138,7 +138,8 @@ impl Tally {
     }
 
     fn state(tallies: &[Self]) -> Vec<ArrayRef> {
-        let (sums, counts) = tallies.iter().map(|it| (Some(it.sum), Some(it.count))).unzip();
+        let sums = tallies.iter().map(|it| Some(it.sum));
+        let counts = tallies.iter().map(|it| Some(it.count));
         vec![Number::array(sums), i64::array(counts)]
     }
 
@@ -164,7 +165,7 @@ impl Finish {
             finish: impl Fn(&Tally) -> Result<T, QueryError>,
         ) -> Result<ArrayRef> {
             let values = tallies.iter().map(|it| (it.count > 0).then(|| finish(it)).transpose());
-            values.collect::<Result<_, _>>().map(T::array).carry()
+            values.collect::<Result<Vec<_>, _>>().map(T::array).carry()
         }
         match self {
             Self::Integer => each(tallies, |tally| tally.sum.to_integer()),

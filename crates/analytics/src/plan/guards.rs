@@ -19,7 +19,8 @@ use datafusion::physical_plan::filter::FilterExec;
 use datafusion::physical_plan::sorts::sort::SortExec;
 use datafusion::physical_plan::windows::BoundedWindowAggExec;
 
-use crate::arrays::{MOST_TEXT_BYTES, Scalar, Text};
+use super::windows::{calls, is_summary};
+use crate::arrays::{MOST_TEXT_BYTES, Scalar, Text, bytes_of};
 use crate::budget::{Budget, Claim};
 use crate::error::Carry;
 use crate::number::Number;
@@ -55,7 +56,9 @@ pub(crate) fn add_guards(plan: LogicalPlan, budget: &Arc<Budget>) -> Result<Logi
                 filtered(Arc::new(LogicalPlan::Join(join)), in_time(lit(true)))?
             }
             LogicalPlan::RecursiveQuery(_) => filtered(Arc::new(node), in_time(lit(true)))?,
-            LogicalPlan::Window(window) => metered(window, budget)?,
+            LogicalPlan::Window(window) if !calls(&window).all(|it| is_summary(&it)) => {
+                metered(window, budget)?
+            }
             other => return Ok(Transformed::no(other)),
         }))
     });
@@ -71,8 +74,7 @@ fn metered(window: Window, budget: &Arc<Budget>) -> Result<LogicalPlan> {
     let mut arguments = vec![lit(true)];
     arguments.extend(schema.columns().into_iter().map(Expr::Column));
     let mut rows_behind = 0_usize;
-    for result in &window.window_expr {
-        let Expr::WindowFunction(call) = result.clone().unalias_nested().data else { continue };
+    for call in calls(&window) {
         let is_text = |it: &Expr| it.get_type(schema).is_ok_and(|it| it.is_string());
         rows_behind = rows_behind.max(looks_back(&call));
         arguments.push(lit(true));
@@ -177,9 +179,7 @@ impl Meter {
 
     fn admit(&self, call: &ScalarFunctionArgs) -> Result<()> {
         let (columns, copies) = call.args[1..].split_at(self.columns);
-        let columns = ColumnarValue::values_to_arrays(columns)?;
-        let bytes: usize =
-            columns.iter().map(|it| it.to_data().get_slice_memory_size()).sum::<Result<_, _>>()?;
+        let bytes = bytes_of(&ColumnarValue::values_to_arrays(columns)?)?;
         let copied: usize = copies.iter().map(largest).sum::<Result<_>>()?;
         self.note(|seen| {
             seen.rows_in += call.number_rows;

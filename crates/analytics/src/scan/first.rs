@@ -8,13 +8,9 @@ use std::sync::Arc;
 use countersign_odata::Filter;
 use countersign_odata::filter::Comparison;
 use countersign_table::{Kind, Value};
-use datafusion::arrow::array::{AsArray, RecordBatch};
-use datafusion::arrow::compute::filter_record_batch;
-use datafusion::catalog::Session;
-use datafusion::common::tree_node::TreeNode;
+use datafusion::arrow::array::RecordBatch;
 use datafusion::common::{Column, Result, ScalarValue};
-use datafusion::execution::SessionState;
-use datafusion::logical_expr::{self as logical, Expr, LogicalPlan};
+use datafusion::logical_expr::{Expr, LogicalPlan};
 
 use super::pushdown::{test, up_to, value};
 use super::reading::Reading;
@@ -27,7 +23,6 @@ const SPARE_ROWS: usize = 20;
 
 pub(super) struct Wanted {
     reading: Arc<Reading>,
-    condition: Option<logical::Filter>,
     /// Its column is by its place in the scan.
     first: First,
     /// Rows that have no value are wanted, if there is room for them.
@@ -57,12 +52,12 @@ impl Wanted {
             }
             _ => return None,
         };
-        let (reading, column, condition) = origin(input, subject)?;
+        let (reading, column) = origin(input, subject)?;
         let first = First { rows, column, is_descending };
-        Some(Self { reading, condition, first, takes_blanks: matches!(node, LogicalPlan::Sort(_)) })
+        Some(Self { reading, first, takes_blanks: matches!(node, LogicalPlan::Sort(_)) })
     }
 
-    pub async fn read(self, session: &SessionState) -> Result<()> {
+    pub async fn read(self) -> Result<()> {
         let (mut scan, First { rows, column, is_descending }) = (self.reading.scan(), self.first);
         let at = scan.columns[column];
         let kind = scan.table.fields()[at].kind;
@@ -81,7 +76,7 @@ impl Wanted {
             let order = a.compare(b).unwrap_or(std::cmp::Ordering::Equal);
             if is_descending { order.reverse() } else { order }
         };
-        let mut passing = self.values(&self.passing(&sample, session)?)?;
+        let mut passing = self.values(&sample)?;
         passing.sort_by(order);
         let Some(worst) = passing.get(rows - 1).cloned() else { return Ok(()) };
         let blanks = (is_dated && self.takes_blanks).then(|| Filter::equals(at, kind.blank()));
@@ -92,15 +87,6 @@ impl Wanted {
         Ok(())
     }
 
-    fn passing(&self, sample: &RecordBatch, session: &SessionState) -> Result<RecordBatch> {
-        let Some(logical::Filter { predicate, input, .. }) = &self.condition else {
-            return Ok(sample.clone());
-        };
-        let holds = Session::create_physical_expr(session, predicate.clone(), input.schema())?
-            .evaluate(sample)?;
-        Ok(filter_record_batch(sample, holds.into_array(sample.num_rows())?.as_boolean())?)
-    }
-
     fn values(&self, batch: &RecordBatch) -> Result<Vec<Value>> {
         let array = batch.column(self.first.column);
         let each = (0..array.len()).map(|row| Ok(value(&ScalarValue::try_from_array(array, row)?)));
@@ -108,24 +94,12 @@ impl Wanted {
     }
 }
 
-/// The scan of which `plan` has each row that meets a condition, and the place of `column` in it.
-fn origin(
-    plan: &LogicalPlan,
-    column: &Expr,
-) -> Option<(Arc<Reading>, usize, Option<logical::Filter>)> {
+/// The scan of which `plan` has each row, and the place of `column` in it.
+fn origin(plan: &LogicalPlan, column: &Expr) -> Option<(Arc<Reading>, usize)> {
     let column = column.clone().unalias();
     let at = plan.schema().maybe_index_of_column(column.try_as_col()?)?;
     match plan {
-        LogicalPlan::TableScan(scan) if scan.fetch.is_none() => {
-            Some((Reading::of(scan)?, at, None))
-        }
-        LogicalPlan::Filter(filter) if let LogicalPlan::TableScan(scan) = &*filter.input => {
-            let is_apart = |it: &Expr| {
-                Ok(matches!(it, Expr::ScalarSubquery(_) | Expr::Exists(_) | Expr::InSubquery(_)))
-            };
-            (!filter.predicate.exists(is_apart).ok()?).then_some(())?;
-            Some((Reading::of(scan)?, at, Some(filter.clone())))
-        }
+        LogicalPlan::TableScan(scan) if scan.fetch.is_none() => Some((Reading::of(scan)?, at)),
         LogicalPlan::Projection(projection) => origin(&projection.input, &projection.expr[at]),
         LogicalPlan::SubqueryAlias(alias) => {
             origin(&alias.input, &Column::from(alias.input.schema().qualified_field(at)).into())

@@ -1,6 +1,7 @@
 //! A [`Source`] as a table of the engine, and what is noted about the rows that it gave.
 
 mod batches;
+mod conditions;
 mod first;
 mod keys;
 mod pushdown;
@@ -161,9 +162,13 @@ impl TableProvider for SourceTable {
         TableType::Base
     }
 
-    /// Inexact, so that the engine checks every row again.
+    /// A source's filter is only a hint, so every row is checked again, by the scan or after it.
     fn supports_filters_pushdown(&self, all: &[&Expr]) -> Result<Vec<TableProviderFilterPushDown>> {
-        Ok(vec![TableProviderFilterPushDown::Inexact; all.len()])
+        let how = |condition: &&Expr| match conditions::is_for_scan(condition, self) {
+            true => TableProviderFilterPushDown::Exact,
+            false => TableProviderFilterPushDown::Inexact,
+        };
+        Ok(all.iter().map(how).collect())
     }
 
     async fn scan(

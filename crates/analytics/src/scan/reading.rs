@@ -23,11 +23,12 @@ use futures::{StreamExt, TryStreamExt, stream};
 
 use super::batches::{Batches, Scan};
 use super::{SourceTable, first, keys};
+use crate::arrays::bytes_of;
 use crate::budget::{Budget, Claim};
 use crate::error::Carry;
 
 /// A page of Business Central's.
-const LARGE_ROWS: usize = 20_000;
+const LARGE_ROWS: u64 = 20_000;
 
 /// One scan of the plan, and how far it has got.
 pub(super) struct Reading {
@@ -61,7 +62,7 @@ pub(crate) async fn read_ahead(
         let Some(table) = SourceTable::behind(&scan.source) else {
             return Ok(Transformed::no(LogicalPlan::TableScan(scan)));
         };
-        let own = Scan::new(&table, scan.projection.as_deref(), &scan.filters)?;
+        let own = Scan::new(&table, &scan, session)?;
         let reading = Arc::new(Reading {
             schema: Arc::clone(&own.schema),
             state: Mutex::new(State { scan: own, progress: Progress::Unread }),
@@ -85,7 +86,7 @@ pub(crate) async fn read_ahead(
         Ok(TreeNodeRecursion::Continue)
     })?;
     for first in wanted {
-        first.read(session).await?;
+        first.read().await?;
     }
     while joins && let Some(at) = (0..readings.len()).min_by_key(|at| readings[*at].rank(&links)) {
         let reading = readings.remove(at);
@@ -130,11 +131,9 @@ impl Reading {
     }
 
     fn hold(&self, batches: Vec<RecordBatch>) -> Result<()> {
-        let bytes = batches
-            .iter()
-            .flat_map(RecordBatch::columns)
-            .map(|it| it.to_data().get_slice_memory_size());
-        self.held.grow(bytes.sum::<Result<_, _>>()?).carry()?;
+        for batch in &batches {
+            self.held.grow(bytes_of(batch.columns())?).carry()?;
+        }
         self.state().progress = Progress::Held(batches);
         Ok(())
     }
@@ -166,11 +165,12 @@ impl Reading {
         if self.held().is_some() {
             return Ok(());
         }
-        let (mut rest, mut batches, mut rows) = (self.scan().batches(batch_rows), Vec::new(), 0);
+        let scan = self.scan();
+        let (mut rest, mut batches) = (scan.batches(batch_rows), Vec::new());
+        let before = scan.table.rows_read();
         while let Some(batch) = rest.try_next().await? {
-            rows += batch.num_rows();
             batches.push(batch);
-            if rows >= LARGE_ROWS {
+            if scan.table.rows_read() - before >= LARGE_ROWS {
                 let all = stream::iter(batches.into_iter().map(Ok)).chain(rest);
                 self.state().progress = Progress::Begun(all.boxed());
                 return Ok(());

@@ -64,7 +64,7 @@ impl ScalarUDFImpl for Hidden {
             Job::Classify(division) => classes(division, &values)?,
             Job::Number(next) => {
                 let first = next.fetch_add(values.len() as i64, Relaxed);
-                i64::array((first..).take(values.len()).map(Some).collect())
+                i64::array((first..).take(values.len()).map(Some))
             }
             Job::Raise(warning, raised) => {
                 if values.null_count() < values.len() {
@@ -84,5 +84,5 @@ fn classes(division: &Division, values: &ArrayRef) -> Result<ArrayRef> {
         Division::Other(_) => hash(text),
     };
     let texts = cast(values, &Text::TYPE)?;
-    Ok(i64::array(texts.as_string::<i32>().iter().map(|text| text.map(class)).collect()))
+    Ok(i64::array(texts.as_string::<i32>().iter().map(|text| text.map(class))))
 }

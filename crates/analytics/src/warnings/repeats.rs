@@ -37,6 +37,7 @@ impl Repeats {
         let room = Arc::clone(&self.room);
         Box::new(Seen {
             times: HashMap::new(),
+            ascending: Vec::new(),
             greatest: 0,
             repeats: vec![0; groups],
             emitted: 0,
@@ -79,7 +80,9 @@ impl AggregateUDFImpl for Repeats {
 struct Seen {
     /// By group and row.
     times: HashMap<(usize, i64), usize>,
-    /// No row in `times` has a greater number.
+    /// Not yet in `times`. Most rows come in the order of their numbers, and then are surely new.
+    ascending: Vec<(usize, i64)>,
+    /// No row that it remembers has a greater number.
     greatest: i64,
     repeats: Vec<usize>,
     /// Groups are numbered anew once the first of them have been given out.
@@ -93,25 +96,42 @@ fn rows(values: &[ArrayRef]) -> impl Iterator<Item = Option<i64>> {
 
 impl Seen {
     fn add(&mut self, group: usize, row: i64) {
-        // Most rows come in the order of their numbers, and then are surely new.
-        if row > self.greatest && self.room.load(Relaxed) == 0 {
-            return;
-        }
-        self.greatest = self.greatest.max(row);
         let key = (self.emitted + group, row);
-        if let Some(times) = self.times.get_mut(&key) {
+        if row > self.greatest {
+            if self.take_room() {
+                self.greatest = row;
+                self.ascending.push(key);
+            }
+        } else if let Some(times) = self.times().get_mut(&key) {
             *times += 1;
             self.repeats[group] += 1;
-        } else if self.room.load(Relaxed) > 0 {
-            self.room.fetch_sub(1, Relaxed);
+        } else if self.take_room() {
             self.times.insert(key, 1);
         }
+    }
+
+    /// A query has one thread, so nothing comes between the two steps.
+    fn take_room(&self) -> bool {
+        let room = self.room.load(Relaxed);
+        self.room.store(room.saturating_sub(1), Relaxed);
+        room > 0
+    }
+
+    fn times(&mut self) -> &mut HashMap<(usize, i64), usize> {
+        if !self.ascending.is_empty() {
+            self.times.extend(self.ascending.drain(..).map(|key| (key, 1)));
+        }
+        &mut self.times
+    }
+
+    fn remembered(&self) -> usize {
+        self.times.len() + self.ascending.len()
     }
 }
 
 impl Drop for Seen {
     fn drop(&mut self) {
-        self.room.fetch_add(self.times.len(), Relaxed);
+        self.room.fetch_add(self.remembered(), Relaxed);
     }
 }
 
@@ -140,7 +160,11 @@ impl GroupsAccumulator for Seen {
     fn evaluate(&mut self, emit: EmitTo) -> Result<ArrayRef> {
         let repeats = emit.take_needed(&mut self.repeats);
         self.emitted += repeats.len();
-        Ok(i64::array(repeats.into_iter().map(|count| (count > 0).then_some(1)).collect()))
+        let before = self.remembered();
+        self.times.retain(|(group, _), _| *group >= self.emitted);
+        self.ascending.retain(|(group, _)| *group >= self.emitted);
+        self.room.fetch_add(before - self.remembered(), Relaxed);
+        Ok(i64::array(repeats.into_iter().map(|count| (count > 0).then_some(1))))
     }
 
     fn state(&mut self, emit: EmitTo) -> Result<Vec<ArrayRef>> {
@@ -168,7 +192,7 @@ impl Accumulator for Seen {
 
     fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
         for row in rows(values).flatten() {
-            if let Some(times) = self.times.get_mut(&(0, row)).filter(|times| **times > 1) {
+            if let Some(times) = self.times().get_mut(&(0, row)).filter(|times| **times > 1) {
                 *times -= 1;
                 self.repeats[0] -= 1;
             } else if self.times.remove(&(0, row)).is_some() {

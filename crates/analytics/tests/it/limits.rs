@@ -130,9 +130,10 @@ async fn whatever_holds_rows_is_held_to_the_memory_limit() {
         "select * from ledger order by amount desc",
         "select count(distinct amount), count(distinct n) from ledger",
         "select count(*) from ledger a join ledger b on a.amount = b.amount",
-        "select max(s) from (select amount / sum(amount) over () s from ledger) x",
+        "select max(s) from (select median(amount) over () s from ledger) x",
+        "select max(s) from (select sum(amount) over (rows between 1 preceding and unbounded following) s from ledger) x",
         "select max(repeat(account, 2000)) from ledger",
-        "select max(s) from (select first_value(repeat('a', 9000)) over () s from ledger where n < 999) x",
+        "select max(s) from (select nth_value(repeat('a', 9000), 2) over () s from ledger where n < 999) x",
     ] {
         assert_eq!(
             run(sql, ledger(20, None).0, limits).await.map(|answer| answer.rows_read),
@@ -146,7 +147,7 @@ async fn whatever_holds_rows_is_held_to_the_memory_limit() {
 }
 
 #[tokio::test]
-async fn sorts_groups_and_running_windows_go_past_the_memory_limit_by_way_of_the_disk() {
+async fn sorts_groups_and_windows_go_past_the_memory_limit_by_way_of_the_disk() {
     let limits = Limits { memory_bytes: 8 << 20, ..Limits::default() };
     for (sql, expected) in [
         ("select max(s) from (select sum(amount) s from ledger group by n) x", "2999.99"),
@@ -161,6 +162,23 @@ async fn sorts_groups_and_running_windows_go_past_the_memory_limit_by_way_of_the
         (
             "select max(s) from (select sum(n) over (order by amount rows 2 preceding) - lag(n) over (order by amount) s from ledger) x",
             "599996",
+        ),
+        (
+            "select count(*), sum(n), min(s), max(s) from (select n, amount + sum(amount) over () s from ledger) x",
+            "300000|44999850000|449998500.00|450001499.99",
+        ),
+        (
+            "select account, min(s), max(s), sum(n) from (select *, sum(amount) over (partition by account) s from ledger) x group by 1 order by 1",
+            "1000|224998500.00|224998500.00|22499850000; 2000|225000000.00|225000000.00|22500000000",
+        ),
+        (
+            "select count(*) from (select n, sum(n) over (partition by n - n % 3) s from ledger) x where s = 3 * (n - n % 3) + 3",
+            "300000",
+        ),
+        (
+            "select tile, min(n), max(last) from (select n, ntile(3) over w tile, last_value(n) over w last from ledger \
+             window w as (order by amount rows between unbounded preceding and unbounded following)) x group by 1 order by 1",
+            "1|0|299999; 2|100000|299999; 3|200000|299999",
         ),
     ] {
         let answer = run(sql, ledger(60, None).0, limits).await;

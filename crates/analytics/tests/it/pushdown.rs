@@ -52,7 +52,7 @@ async fn a_time_compared_with_a_date_reaches_the_source() {
 async fn only_the_columns_in_use_are_read() {
     for (sql, expected) in [
         ("select count(*) from t", vec![]),
-        ("select dueDate from (select * from t) x where number > 'S'", vec![0, 2]),
+        ("select dueDate from (select * from t) x where number > 'S'", vec![2, 0]),
         ("select sum(totalAmount) from t", vec![3, 4, 5]),
     ] {
         let source = Arc::new(invoices());

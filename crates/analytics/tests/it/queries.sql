@@ -32,6 +32,14 @@ select sum(amount) over w, round(avg(unitPrice) over w, 8), max(amount) over w f
 select sum(amount) over (order by dueDate range between interval '7 days' preceding and current row) from lines order by n;
 select rank() over (order by discountPercent), ntile(4) over (order by n), amount - lag(amount, 1, 0) over (order by n), row_number() over (order by n) * 1.5 from lines order by n;
 select item, round(100 * sum(unitPrice) / sum(sum(unitPrice)) over (), 8) from lines group by item order by item;
+select sum(amount) over w, count(dueDate) over w, min(dueDate) over w, max(item) over w, round(avg(unitPrice) filter (where quantity > 3) over w, 8) from lines window w as (partition by discountPercent, dueDate > '2026-06-01') order by n;
+select count(*) over (partition by dueDate), sum(quantity) over (partition by n), max(amount) over () from lines order by n;
+select ntile(7) over w, ntile(1) over w, ntile(1000) over w, rank() over w, sum(amount) over w from lines window w as (partition by item order by amount desc, n) order by n;
+select first_value(dueDate) over w, last_value(dueDate) over w, nth_value(n, 2) over w, lag(n) over w, sum(n) over w from lines window w as (partition by item order by n desc rows between unbounded preceding and unbounded following) order by n;
+select last_value(n) over (order by n rows between unbounded preceding and unbounded following), last_value(n) over (order by n desc rows between unbounded preceding and unbounded following) from lines order by n;
+select sum(amount) over (), ntile(2) over (order by n) from lines where n < 0;
+select item, n from (select item, n, ntile(10) over (partition by item order by n) tile from lines) x where tile = 10 and item > 'B' order by n;
+select count(*), sum(amount) from lines where quantity <> 0 and 10.0 / quantity > 2 and lower(item) like '%a%';
 select n from (select n, row_number() over (partition by item order by amount desc, n) r from lines) x where r <= 2 order by n;
 
 -- Joins, subqueries and set operations.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use countersign_analytics::{Answer, Divider, Division, Limits, Query, QueryError, Rows, Source};
 use countersign_odata::{Field, Filter};
-use countersign_table::{Block, Kind, Value};
+use countersign_table::{Block, Cells, Kind, Value};
 use futures::{StreamExt, stream};
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
@@ -57,12 +57,15 @@ impl Source for Fixture {
             kept.map(|row| columns.iter().map(|&at| row[at].clone()).collect()).collect();
         let width = columns.len();
         self.scans.lock().unwrap().push((columns, filter));
-        stream::iter(
-            rows.chunks(97)
-                .map(|page| Ok(Block::of_rows(width, page.to_vec())))
-                .collect::<Vec<_>>(),
-        )
-        .boxed()
+        // Every other page holds its repeated values once, as a ledger's copy does.
+        let block = |(at, page): (usize, &[Vec<Value>])| {
+            let mut block = Block::of_rows(width, page.to_vec());
+            for cells in block.columns.iter_mut().filter(|_| at % 2 == 0) {
+                *cells = Cells::coded(cells.values().to_vec());
+            }
+            Ok(block)
+        };
+        stream::iter(Vec::from_iter(rows.chunks(97).enumerate().map(block))).boxed()
     }
 }
 

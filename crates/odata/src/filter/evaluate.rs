@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
 use countersign_table::{Block, Value};
 
@@ -31,8 +30,12 @@ impl Filter {
                 block.columns[*at].sift(&mut kept, |value| is_kept(holds(value)));
                 continue;
             }
-            if let Some((at, texts)) = condition.choice_of_texts() {
-                let holds = |value: &Value| value.as_text().map(|text| texts.contains(text));
+            if let Some((at, members)) = condition.choice() {
+                let holds = |value: &Value| {
+                    let place =
+                        members.partition_point(|it| it.compare(value) == Some(Ordering::Less));
+                    Some(members[place.min(members.len() - 1)].compare(value)?.is_eq())
+                };
                 block.columns[at].sift(&mut kept, |value| is_kept(holds(value)));
                 continue;
             }
@@ -52,15 +55,18 @@ impl Filter {
         kept
     }
 
-    /// If it says only that one field is among some texts, that field and those.
-    fn choice_of_texts(&self) -> Option<(usize, HashSet<&str>)> {
+    /// If it says only that one field is among some values of one kind, that field and those in order.
+    fn choice(&self) -> Option<(usize, Vec<&Value>)> {
         let Self::Or(tests) = self else { return None };
         let [field] = self.fields()[..] else { return None };
-        let texts = tests.iter().map(|test| match test {
-            Self::Compare(Operand::Field(_), Comparison::Eq, Operand::Literal(it)) => it.as_text(),
+        let members = tests.iter().map(|test| match test {
+            Self::Compare(Operand::Field(_), Comparison::Eq, Operand::Literal(it)) => Some(it),
             _ => None,
         });
-        Some((field, texts.collect::<Option<_>>()?))
+        let mut members: Vec<&Value> = members.collect::<Option<_>>()?;
+        members.iter().all(|it| it.compare(members[0]).is_some()).then_some(())?;
+        members.sort_unstable_by(|a, b| a.compare(b).unwrap_or(Ordering::Equal));
+        Some((field, members))
     }
 
     /// `None` when the answer depends on a value that is [`Value::Null`], or on an overflow.

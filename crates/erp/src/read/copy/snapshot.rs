@@ -27,7 +27,7 @@ pub struct Snapshot {
 
 /// What one scan wants of each segment.
 struct Choice {
-    /// Those on amounts come last, when fewest rows are left to decode.
+    /// Each has all that is asked of some columns. Amounts come last, when fewest rows are left to decode.
     conditions: Vec<Filter>,
     /// What a closing entry must meet besides.
     of_closing: Filter,
@@ -62,7 +62,9 @@ impl Snapshot {
         columns.dedup();
         let mut conditions = scan.filter.conjuncts().to_vec();
         let is_number = |at: &usize| original.object.fields()[*at].kind.is_number();
-        conditions.sort_by_cached_key(|condition| condition.fields().iter().any(is_number));
+        conditions.sort_by_cached_key(|it| (it.fields().iter().any(is_number), it.fields()));
+        let conditions = conditions.chunk_by(|a, b| a.fields() == b.fields());
+        let conditions = conditions.map(|alike| Filter::all(alike.iter().cloned())).collect();
         let choice = Arc::new(Choice {
             conditions,
             of_closing: on_closing_date(&native, original.posting_date),
