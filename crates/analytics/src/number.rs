@@ -112,8 +112,15 @@ fn quotient(dividend: &BigInt, divisor: &BigInt, toward: Toward) -> (BigInt, boo
 impl Number {
     #[inline]
     fn new(units: i256) -> Option<Self> {
+        // The highest 64 bits tell it for all but the very largest.
+        let is_small = ((units.to_parts().1 >> 64) as i64).unsigned_abs() < 1 << 59;
+        (is_small || Self::is_within_bounds(units)).then_some(Self(units))
+    }
+
+    #[cold]
+    fn is_within_bounds(units: i256) -> bool {
         let most = POWERS_OF_TEN[usize::from(DIGITS)];
-        (most.wrapping_neg() < units && units < most).then_some(Self(units))
+        most.wrapping_neg() < units && units < most
     }
 
     #[inline]

@@ -155,7 +155,9 @@ impl Period {
 }
 
 fn singular(unit: &str) -> Text {
-    Text::from(unit.trim_end_matches(['s', 'S'])).to_ascii_lowercase()
+    let mut singular = Text::from(unit.trim_end_matches(['s', 'S']));
+    singular.make_ascii_lowercase();
+    singular
 }
 
 fn truncate(unit: &str, time: DateTime) -> Result<Timestamp> {

@@ -123,10 +123,14 @@ impl Tally {
             Some(whole) => {
                 whole.iter().enumerate().try_for_each(|(row, it)| give(row, it.map(Number::from)))
             }
-            None => {
-                let mut rows = values[0].as_primitive::<Decimal256Type>().iter().enumerate();
-                rows.try_for_each(|(row, it)| give(row, it.map(Number)))
-            }
+            None => match values[0].as_primitive::<Decimal256Type>() {
+                all if all.null_count() == 0 => all
+                    .values()
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(row, it)| give(row, Some(Number(*it)))),
+                some => some.iter().enumerate().try_for_each(|(row, it)| give(row, it.map(Number))),
+            },
         };
         Ok(added?)
     }

@@ -14,7 +14,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::segment::{Parts, Segment, write_parts};
+use super::parts::{self, Parts};
+use super::segment::Segment;
 use crate::connection::Connection;
 
 /// Part of each folder's name, so that a release never reads another's files.
@@ -68,7 +69,7 @@ impl Manifest {
 
     /// One that is missing or damaged is of no entries.
     fn read(folder: &Path) -> Self {
-        Parts::open(&folder.join(MANIFEST)).and_then(|mut it| it.part(0)).unwrap_or_default()
+        Parts::read(&folder.join(MANIFEST), &[0]).and_then(|it| it.get(0)).unwrap_or_default()
     }
 }
 
@@ -189,7 +190,7 @@ impl Writer {
         let manifest = self.manifest.clone();
         let save = move |path: &Path| {
             let draft = path.join("draft");
-            write_parts(&draft, [manifest].into_iter())?;
+            parts::write(&draft, [manifest].into_iter())?;
             fs::rename(draft, path.join(MANIFEST))
         };
         self.folder.with(save).await

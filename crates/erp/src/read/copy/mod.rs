@@ -5,6 +5,7 @@ mod column;
 mod folder;
 mod mend;
 mod original;
+mod parts;
 mod refresh;
 mod segment;
 mod snapshot;

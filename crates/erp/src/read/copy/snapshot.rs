@@ -1,23 +1,25 @@
 //! Answers a scan from a copy as it stands, a segment at a time.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
+use async_stream::try_stream;
 use countersign_odata::Filter;
 use countersign_odata::filter::{Comparison, Operand};
 use countersign_policy::Scan;
 use countersign_table::{Block, Cells, Value, only_kept};
-use futures::{StreamExt, stream};
 
-use super::segment::Segment;
+use super::column::Column;
+use super::parts::Parts;
+use super::segment::{NUMBERS_EACH, Segment};
 use super::{LedgerCopy, Trouble};
+use crate::Cause;
 use crate::read::{Chunk, Chunks};
-use crate::{Cause, task};
 
-const DECODED_AT_ONCE: usize = 2;
+/// To wake a thread for each file would take longer than to read it.
+const READ_AT_ONCE: usize = 8;
 
 pub struct Snapshot {
     copy: LedgerCopy,
@@ -65,37 +67,60 @@ impl Snapshot {
         conditions.sort_by_cached_key(|it| (it.fields().iter().any(is_number), it.fields()));
         let conditions = conditions.chunk_by(|a, b| a.fields() == b.fields());
         let conditions = conditions.map(|alike| Filter::all(alike.iter().cloned())).collect();
-        let choice = Arc::new(Choice {
+        let choice = Choice {
             conditions,
             of_closing: on_closing_date(&native, original.posting_date),
             entry_number: original.entry_number,
             closes: original.closes(),
             columns,
             given,
-        });
-        let numbers = Vec::from_iter(self.segments.keys().copied());
-        let snapshot = Arc::new(self);
-        let read = move |number| task::start(snapshot.clone().chunk(number, choice.clone()));
-        stream::iter(numbers).map(read).buffered(DECODED_AT_ONCE).boxed()
+        };
+        let could_match = |(number, segment): &(i64, Segment)| {
+            let numbers = [number * NUMBERS_EACH, (number + 1) * NUMBERS_EACH - 1];
+            could_hold(&scan.filter, original.entry_number, &numbers.map(Value::from))
+                && could_hold(&scan.filter, original.posting_date, &segment.days.map(Value::from))
+        };
+        let segments = Vec::from_iter(self.segments.clone().into_iter().filter(could_match));
+        Box::pin(try_stream! {
+            for group in segments.chunks(READ_AT_ONCE) {
+                let mut files = self.files(group, choice.parts()).await.into_iter();
+                for (number, segment) in group {
+                    let kept = files.next().flatten().and_then(|parts| {
+                        let read = |at, rows: &[usize]| Ok(parts.get::<Column<'_>>(at)?.cells(rows));
+                        choice.of(segment.rows, &read).ok()
+                    });
+                    let chunk = match kept {
+                        Some(chunk) => chunk,
+                        None => self.anew(*number, &choice).await?,
+                    };
+                    if chunk.block.rows + chunk.closing.rows > 0 {
+                        yield chunk;
+                    }
+                }
+            }
+        })
     }
 
-    async fn chunk(self: Arc<Self>, number: i64, choice: Arc<Choice>) -> Result<Chunk, Cause> {
-        let (segment, own) = (self.segments[&number], choice.clone());
+    async fn files(&self, group: &[(i64, Segment)], wanted: Vec<usize>) -> Vec<Option<Parts>> {
+        let group = group.to_vec();
         let read = move |path: &Path| {
-            // Without its file, the segment is read anew when the copy is next brought up to date.
-            let chunk = segment
-                .open(path)
-                .and_then(|mut parts| own.of(segment.rows, &mut |at, rows| parts.cells(at, rows)));
-            chunk.inspect_err(|_| drop(fs::remove_file(path.join(segment.file.to_string()))))
+            // Without its file, a segment is read anew when the copy is next brought up to date.
+            let parts = |(_, segment): &(i64, Segment)| {
+                let remove = |_: &_| drop(fs::remove_file(path.join(segment.file.to_string())));
+                segment.parts(path, &wanted).inspect_err(remove).ok()
+            };
+            Ok(group.iter().map(parts).collect())
         };
-        if let Ok(chunk) = self.copy.folder.with(read).await {
-            return Ok(chunk);
-        }
+        self.copy.folder.with(read).await.unwrap_or_default()
+    }
+
+    /// From Business Central, in place of a damaged file.
+    async fn anew(&self, number: i64, choice: &Choice) -> Result<Chunk, Cause> {
         let original = &self.copy.original;
         let anew = async {
             let rows = original.segment(number, &original.closing()).await?;
             let block = Block::of_rows(choice.closes + 1, rows);
-            Ok(choice.of(block.rows, &mut |at, rows| Ok(block.columns[at].take(rows)))?)
+            Ok(choice.of(block.rows, &|at, rows| Ok(block.columns[at].take(rows)))?)
         };
         anew.await.map_err(|trouble| match trouble {
             Trouble::Erp(cause) => cause,
@@ -104,10 +129,33 @@ impl Snapshot {
     }
 }
 
+/// Whether a row could match, if its value of `field` lies within `bounds`.
+fn could_hold(filter: &Filter, field: usize, bounds: &[Value; 2]) -> bool {
+    match filter {
+        Filter::And(parts) => parts.iter().all(|it| could_hold(it, field, bounds)),
+        Filter::Or(parts) => parts.iter().any(|it| could_hold(it, field, bounds)),
+        Filter::Compare(Operand::Field(at), how, Operand::Literal(value)) if *at == field => {
+            let [Some(first), Some(last)] = bounds.each_ref().map(|it| it.compare(value)) else {
+                return true;
+            };
+            how.holds(first) || how.holds(last) || first.is_lt() && last.is_gt()
+        }
+        _ => true,
+    }
+}
+
 /// Gives some rows of one column.
-type Read<'a> = &'a mut dyn FnMut(usize, &[usize]) -> io::Result<Cells>;
+type Read<'a> = &'a dyn Fn(usize, &[usize]) -> io::Result<Cells>;
 
 impl Choice {
+    /// Those of a segment that it may read.
+    fn parts(&self) -> Vec<usize> {
+        let tested = self.conditions.iter().flat_map(Filter::fields);
+        let numbers = (!self.given.is_empty()).then_some(self.entry_number);
+        let all = tested.chain(self.columns.iter().copied()).chain(numbers).chain([self.closes]);
+        BTreeSet::from_iter(all).into_iter().collect()
+    }
+
     /// Of a segment with so many rows.
     fn of(&self, rows: usize, read: Read<'_>) -> io::Result<Chunk> {
         let mut rows = Vec::from_iter(0..rows);
