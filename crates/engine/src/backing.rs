@@ -29,7 +29,10 @@ impl Backing<'_> {
         }
         if let Some(digest) = self.run.start.prefix.as_deref().filter(|_| !search.is_done()) {
             let prefix = prompt::stored(&self.agent.store, digest).await?;
-            search.look_in(Source::Instructions, &prefix.system, |_, _| true);
+            // The counts in a prompt's sentences, such as its 0, are no amounts.
+            let stated = Vec::from_iter(mentions(&prefix.system).map(|it| &prefix.system[it.span]));
+            let stated = Holdings::of(&stated.join("\n"));
+            search.look_in(Source::Instructions, &prefix.system, |mention, _| stated.has(mention));
         }
         Ok(search.into_claims(text))
     }

@@ -6,7 +6,9 @@ use rust_decimal::Decimal;
 
 use crate::Currencies;
 use crate::number::Number;
-use crate::vocabulary::{ABOUT, ABOVE, BELOW, DATED, FILLERS, NUMBERED, PERIODS, is_among};
+use crate::vocabulary::{
+    ABOUT, ABOVE, BELOW, DATED, FILLERS, NUMBERED, PERIODS, PRODUCTS, is_among,
+};
 use crate::word::{Word, leading_digits, words};
 
 const YEARS: RangeInclusive<u32> = 1990..=2050;
@@ -112,7 +114,7 @@ fn sought(word: Word<'_>) -> Option<Sought> {
     }
 }
 
-/// A count, a year, or an age in days.
+/// A count, a year, an age in days, or part of a product's name.
 fn is_everyday(word: Word<'_>) -> bool {
     let Ok(value) = word.text.parse::<u32>() else { return false };
     let is_numbered = word.previous().next().is_some_and(|it| is_among(it, NUMBERED));
@@ -120,6 +122,7 @@ fn is_everyday(word: Word<'_>) -> bool {
     value < SMALLEST_BARE && word.text.len() <= 2
         || YEARS.contains(&value) && !is_numbered
         || is_among(word.next(), PERIODS)
+        || value == 365 && word.previous().next().is_some_and(|it| is_among(it, PRODUCTS))
         || value <= LONGEST_AGE && is_open_ended
 }
 

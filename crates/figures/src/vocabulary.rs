@@ -48,6 +48,9 @@ pub const FILLERS: &str = "than to als end de d of";
 pub const PERIODS: &str = "day days week weeks month months tag tage tagen wochen monate monaten \
     dag dage dages uger måneder jour jours semaines mois";
 
+/// Each has 365 in its name.
+pub const PRODUCTS: &str = "dynamics microsoft office";
+
 /// What follows one of these is a record's number, even if it looks like a year.
 pub const NUMBERED: &str = "# account no nr number konto compte item invoice";
 

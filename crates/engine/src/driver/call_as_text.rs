@@ -13,6 +13,7 @@ const TAGS: [&str; 8] = [
     "<invokename=",
 ];
 
+const LABELS: [&str; 6] = ["tool", "tool_call", "call", "calling", "function", "action"];
 const FENCE: &str = "```";
 /// What may stand between an argument's name and its value.
 const SIGNS: [char; 2] = [':', '='];
@@ -40,7 +41,25 @@ impl Conversation<'_> {
     }
 
     fn holds_call(&self, text: &str) -> bool {
-        self.holds_call_in_lines(text) || self.holds_call_in_brackets(text)
+        self.holds_call_in_lines(text)
+            || self.holds_call_in_brackets(text)
+            || text.lines().any(|line| self.is_command(line))
+    }
+
+    /// A stage direction such as `[tool: anything]`, or a verb with its arguments as a shell has them.
+    fn is_command(&self, line: &str) -> bool {
+        let bare = line.trim_start_matches(|it: char| !it.is_alphanumeric());
+        let mut words = bare.split([' ', ':', ',', ']']).filter(|it| !it.is_empty());
+        let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let is_label = first == "tool" && bare.starts_with("tool:")
+            || LABELS.iter().any(|it| it.eq_ignore_ascii_case(first))
+                && self.verbs.contains(&second);
+        let is_direction = line.trim_start().starts_with('[') && !line.contains("](");
+        let is_argument = second.starts_with("--") && second.len() > 2
+            || second.starts_with(['"', '\''])
+            || after_key(second, &['=']).is_some();
+        is_direction && (is_label || self.verbs.contains(&first))
+            || self.verbs.contains(&first) && is_argument
     }
 
     /// A verb on a line of its own, perhaps after a label, and an argument on the next.
@@ -159,6 +178,11 @@ mod tests {
             "Action: lookup_data\nAction Input: customers",
             "Here it is:\n```\n`lookup_data {tool: \"customers\", top: 3}`\n\nThen I go on.\n```",
             "Here is the call:\n```\ntool = 'ledger'; filter = \"accountNumber = '6500'\";\n```",
+            "I will run it:\n```\nlookup_data --tool customers --top 3\n```",
+            "lookup_data tool=customers top=3",
+            "Now I will ask.\n\n[tool: journalLines]\nThe line has been created.",
+            "[Calling lookup_data with the filter]",
+            "[query_data, with these parameters:\n- sql: SELECT 1]",
         ] {
             assert!(is_call("Who owes most?", answer), "{answer}");
             assert!(is_call("Use lookup_data to show who owes most", answer), "{answer}");
@@ -172,6 +196,10 @@ mod tests {
             ("Who owes most?", "I used lookup_data (on customers), and you can undo (or keep) it."),
             ("Who owes most?", "I ran query_data(ARGS) and found three."),
             ("What can you do?", "**lookup_data**\nPurpose: it reads rows."),
+            (
+                "What can you do?",
+                "- lookup_data -- reads rows\n[undo](docs/undo.md)\n[Action required]",
+            ),
             ("Draft an agent", "```yaml\ntools:\n  - lookup_data\nmodel: main\n```"),
             ("Who owes most?", "Alder does, by query_data\nsource: the ledger"),
             ("Who owes most?", "Alder does, by query_data (source: the ledger)"),

@@ -82,6 +82,14 @@ async fn an_amount_is_marked_in_a_currency_that_its_source_does_not_give_it() {
 }
 
 #[tokio::test]
+async fn the_wording_of_the_prompt_backs_no_amount() {
+    let world = World::new().await;
+    let answer = || says("In Dynamics 365, it owes $365 and has paid 0.00.");
+    plays(&world, [answer(), answer()]);
+    assert_eq!(world.ask("What is owed?").await.unsupported, ["365", "0.00"]);
+}
+
+#[tokio::test]
 async fn an_answer_is_kept_with_its_marks_if_the_provider_then_fails() {
     let world = World::new().await;
     plays(&world, [says("It is 77,123.45.")]);
