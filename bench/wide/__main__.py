@@ -16,6 +16,7 @@ GROUPS = {
         features.tools,
         features.turns,
         features.rows,
+        features.formats,
         features.history,
         features.nodes,
     )

@@ -12,6 +12,7 @@ from ..countersign import AGENT, AT_ONCE, Installation, direct, sandbox
 from ..stub import metadata
 from ..stub.replies import Call, Script
 from .interfaces import Cost, Interfaces, Nodes
+from .uploads import FORMATS
 
 Sizes = Iterator[list[Cost]]
 
@@ -116,13 +117,24 @@ def rows(folder: Path) -> Sizes:
                 via.api("Download as Excel", query, excel, holds=saved),
                 via.api("Print as PDF", printed, {"tool": "all", "format": "pdf"}, holds=".pdf"),
                 via.api("Print as Word", printed, {"tool": "all", "format": "word"}, holds=".docx"),
-                via.api("Upload Excel", "files?name=ledger.xlsx", workbook, holds="ledger"),
-                via.api("Upload CSV", "files?name=bank.csv", statement.read_bytes(), holds="bank"),
+                via.upload("Upload Excel", "xlsx", workbook, holds='"tables":["file_'),
+                via.upload("Upload CSV", "csv", statement.read_bytes(), holds='"tables":["file_'),
                 via.command(
                     "Upload CSV and query it",
                     *("call", "query_data", counted, "--file", str(statement), "--json"),
                     holds=f"{count} of statement",
                 ),
+            ]
+
+
+def formats(folder: Path) -> Sizes:
+    """An upload of 300 and 3,000 entries or lines"""
+    with sandbox(folder) as erp:
+        via = Interfaces(Installation(folder, erp, {LEDGER: {}}))
+        for count in (300, 3000):
+            yield [
+                via.upload(name, ending, make(count), holds=holds)
+                for name, (make, ending, holds) in FORMATS.items()
             ]
 
 

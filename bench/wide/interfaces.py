@@ -44,6 +44,14 @@ class Interfaces:
     def api(self, feature: str, path: str, body: object = None, *, holds: str) -> Cost:
         return self.served(feature, "API", lambda nodes: next(nodes).send(path, body), holds)
 
+    def upload(self, feature: str, ending: str, content: bytes, *, holds: str) -> Cost:
+        """Under a new name each time, since a file that comes again is not stored again."""
+
+        def job(nodes: Nodes) -> bytes:
+            return next(nodes).send(f"files?name=file-{time.time_ns()}.{ending}", content)
+
+        return self.served(feature, "API", job, holds)
+
     def mcp(self, feature: str, method: str, parameters: Json, *, holds: str) -> Cost:
         headers = {
             "Authorization": f"Bearer {self.installation.run('token', USER, '--scope=mcp')}",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use countersign_books::measures::{is_currency, is_in_row_currency};
 use countersign_odata::{Field, Filter};
-use countersign_table::{Block, Table, Value};
+use countersign_table::{Block, Kind, Table, Value};
 use futures::future::{self, BoxFuture};
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt};
@@ -90,6 +90,8 @@ pub enum Division {
 pub struct InMemory {
     columns: Vec<Field>,
     rows: Arc<Vec<Vec<Value>>>,
+    /// Columns, each with why it cannot be read.
+    withheld: Vec<(usize, String)>,
 }
 
 impl InMemory {
@@ -97,7 +99,17 @@ impl InMemory {
 
     pub fn new(table: Table) -> Self {
         let columns = table.columns.into_iter().map(|column| Field::new(column.name, column.kind));
-        Self { columns: columns.collect(), rows: Arc::new(table.rows) }
+        Self { columns: columns.collect(), rows: Arc::new(table.rows), withheld: Vec::new() }
+    }
+
+    /// A query that needs one of these fails with `why`. It is planned as if they were of `kind`.
+    pub fn withhold(&mut self, columns: &[String], kind: Kind, why: &str) {
+        for (at, field) in
+            self.columns.iter_mut().enumerate().filter(|it| columns.contains(&it.1.name))
+        {
+            field.kind = kind;
+            self.withheld.push((at, why.to_owned()));
+        }
     }
 }
 
@@ -122,6 +134,9 @@ impl Source for InMemory {
     }
 
     fn scan(&self, columns: Vec<usize>, _hint: Filter) -> Rows {
+        if let Some((_, why)) = self.withheld.iter().find(|(at, _)| columns.contains(at)) {
+            return stream::iter([Err(why.clone())]).boxed();
+        }
         let rows = Arc::clone(&self.rows);
         let starts = (0..rows.len()).step_by(Self::BATCH_ROWS);
         let batches = starts.map(move |start| {

@@ -2,6 +2,8 @@
 
 pub(crate) const CSV: &str = "text/csv";
 pub(crate) const JPEG: &str = "image/jpeg";
+pub(crate) const MAIL: &str = "message/rfc822";
+pub(crate) const OUTLOOK: &str = "application/vnd.ms-outlook";
 pub(crate) const PDF: &str = "application/pdf";
 pub(crate) const PNG: &str = "image/png";
 pub(crate) const TEXT: &str = "text/plain";
@@ -10,6 +12,8 @@ pub(crate) const WORD: &str =
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 pub(crate) const XLS: &str = "application/vnd.ms-excel";
 pub(crate) const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+pub(crate) const XML: &str = "application/xml";
+pub(crate) const ZIP: &str = "application/zip";
 
 /// The media type for a file name's extension, or `application/octet-stream`.
 pub fn media_type(name: &str) -> &'static str {
@@ -17,18 +21,21 @@ pub fn media_type(name: &str) -> &'static str {
     match extension.to_ascii_lowercase().as_str() {
         "csv" => CSV,
         "docx" => WORD,
+        "eml" => MAIL,
         "htm" | "html" => "text/html",
         "jpeg" | "jpg" => JPEG,
         "json" => "application/json",
         "md" => "text/markdown",
+        "msg" => OUTLOOK,
         "pdf" => PDF,
         "png" => PNG,
         "svg" => "image/svg+xml",
         "tab" | "tsv" => TSV,
-        "al" | "eml" | "log" | "txt" | "yaml" | "yml" => TEXT,
+        "al" | "log" | "txt" | "yaml" | "yml" => TEXT,
         "xls" => XLS,
         "xlsm" | "xlsx" => XLSX,
-        "xml" => "application/xml",
+        "xml" => XML,
+        "zip" => ZIP,
         _ => "application/octet-stream",
     }
 }

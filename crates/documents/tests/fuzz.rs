@@ -1,22 +1,24 @@
 //! No upload brings down its reader.
 //!
-//! Workbooks and PDFs are read in a child process, and this program is that child too. So it has
+//! Most formats are read in a child process, and this program is that child too. So it has
 //! a `main` of its own, and stands apart from the other tests.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
-use std::io::{Cursor, Read, Write};
+#[path = "it/samples.rs"]
+mod samples;
+
+use std::io::{Cursor, Read};
 use std::panic::catch_unwind;
 use std::process::ExitCode;
 
 use countersign_documents::{
-    Format, ReadError, ReadOptions, export, letter, read, read_isolated, serve_isolated,
+    Format, ReadError, ReadOptions, Upload, export, letter, read, read_isolated, serve_isolated,
 };
 use countersign_mutate::{fuzz_bytes, inputs, pick, times};
 use fastrand::Rng;
 use libtest_mimic::{Arguments, Trial};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use zip::ZipArchive;
 
 fn main() -> ExitCode {
     if std::env::args().nth(1).as_deref() == Some("read-upload") {
@@ -33,7 +35,9 @@ fn main() -> ExitCode {
     let trials = trials![
         an_upload_is_refused_or_has_a_cell_for_each_column,
         a_workbook_is_refused_or_has_whole_typed_rows,
-        a_pdf_is_read_or_refused
+        a_pdf_is_read_or_refused,
+        our_own_parsers_never_panic,
+        a_damaged_container_or_picture_is_read_or_refused
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -69,6 +73,11 @@ fn is_read(name: &str, bytes: &[u8]) -> bool {
             return false;
         }
     };
+    assert_whole(&upload);
+    true
+}
+
+fn assert_whole(upload: &Upload) {
     for (_, table) in &upload.tables {
         for row in &table.rows {
             assert_eq!(row.len(), table.columns.len());
@@ -76,7 +85,45 @@ fn is_read(name: &str, bytes: &[u8]) -> bool {
             assert!(cells.all(|(cell, column)| cell.kind().is_none_or(|it| it == column.kind)));
         }
     }
-    true
+}
+
+fn our_own_parsers_never_panic() {
+    use samples::*;
+    let bank = "Date,Text,Amount,S/H,Out,In,Balance\n2027-03-01,Opening balance,,,,,5\n2027-03-14,A,1.50,S,1.50,,3.50\n\
+        2027-03-15,B,2.00 CR,H,,2,5.50\n2027-03-31,Closing balance,,,,,5.50\n\nA,B\n1,2\n";
+    let named = [
+        (CAMT, "a"),
+        (MT940, "a"),
+        (OFX, "a"),
+        (BAI2, "a"),
+        (UBL, "a"),
+        (CII, "a"),
+        (MAIL, "a.eml"),
+        (bank, "a.csv"),
+    ];
+    for (seed, name) in named {
+        fuzz_bytes(400, &[seed], |bytes| match read(name, bytes, &ReadOptions::default()) {
+            Ok(upload) => {
+                assert_whole(&upload);
+                true
+            }
+            // That is what a caught panic gives.
+            Err(error) => {
+                assert!(!error.to_string().contains("its structure is not valid"));
+                false
+            }
+        });
+    }
+}
+
+fn a_damaged_container_or_picture_is_read_or_refused() {
+    fuzz_parts(30, "a.docx", &[samples::WORD], |parts| {
+        samples::zip(&[("word/document.xml", parts[0])])
+    });
+    fuzz_in_place(30, "a.zip", &samples::zip(&[("a.csv", b"a,b\n1,2")]));
+    fuzz_in_place(60, "a.msg", &samples::outlook());
+    fuzz_in_place(20, "a.png", include_bytes!("files/photo.png"));
+    fuzz_in_place(20, "a.jpg", include_bytes!("files/photo.jpg"));
 }
 
 /// Damages one of `parts` at a time, and has `pack` put a sound container around them.
@@ -136,15 +183,7 @@ fn a_workbook_is_refused_or_has_whole_typed_rows() {
         40,
         "a.xlsx",
         &[&workbook, &relations, &styles, &package, strings, sheet],
-        |parts| {
-            let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-            let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-            for (name, part) in names.iter().zip(parts) {
-                archive.start_file(*name, stored).unwrap();
-                archive.write_all(part).unwrap();
-            }
-            archive.finish().unwrap().into_inner()
-        },
+        |parts| samples::zip(&Vec::from_iter(names.iter().copied().zip(parts.iter().copied()))),
     );
     fuzz_in_place(40, "a.xlsx", seed.into_inner().get_ref());
     fuzz_in_place(100, "a.xls", include_bytes!("files/old.xls"));
@@ -163,22 +202,6 @@ fn a_pdf_is_read_or_refused() {
         "|1 begincodespacerange <0000> <FFFF> endcodespacerange 1 beginbfrange <0001> <0009> <0041> endbfrange",
         "/Subtype/Form/BBox[0 0 9 9]|BT/A 9 Tf 0 1 -1 0 9 9 Tm(Paid)Tj ET",
     ];
-    fuzz_parts(25, "a.pdf", &objects, |objects| {
-        let mut file = b"%PDF-1.4\n".to_vec();
-        let mut offsets = String::new();
-        for (object, number) in objects.iter().zip(1..) {
-            offsets += &format!("{:010} 00000 n \n", file.len());
-            let object = String::from_utf8_lossy(object);
-            let object = object.split_once('|').map_or(object.to_string(), |(keys, data)| {
-                format!("<<{keys}/Length {}>>\nstream\n{data}\nendstream", data.len())
-            });
-            writeln!(file, "{number} 0 obj\n{object}\nendobj").unwrap();
-        }
-        let size = objects.len() + 1;
-        let start = file.len();
-        let trailer = format!("trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF");
-        writeln!(file, "xref\n0 {size}\n0000000000 65535 f \n{offsets}{trailer}").unwrap();
-        file
-    });
+    fuzz_parts(25, "a.pdf", &objects, |objects| samples::pdf(objects));
     fuzz_in_place(50, "a.pdf", &letter("Reminder", "Pay **1,250.00** €.", Format::Pdf).unwrap());
 }

@@ -37,7 +37,7 @@ pub use deployment::{Deployment, Deployments};
 pub use driver::{Driver, OnText};
 pub use engine::{Engine, Options};
 pub use error::Error;
-pub use files::{Files, Reading};
+pub use files::{Files, Intake, MOST_FILE_NAME_BYTES, Taken};
 pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Share, Tail, Waiter};
 pub use opening::{Opening, Task};
 pub use prior_work::{confirmers, prior_work};

@@ -22,6 +22,7 @@ pub enum Event {
     Spent(Usage),
     Summarised(Summary),
     Doubted(Doubt),
+    Refused(Refusal),
     Reached(Progress),
     Requested(Box<Approval>),
     Decided(Decision),
@@ -102,7 +103,7 @@ pub struct Assignment {
     pub model: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub tools: Option<Vec<String>>,
-    /// Those of its files that hold no text, and are shown to the model instead.
+    /// Those of its files that the model is shown.
     #[serde(skip_serializing_if = "is_default")]
     pub pictures: Vec<FileId>,
     /// It is a direct call by an outside model, such as an MCP client's.
@@ -120,6 +121,13 @@ pub struct Attempt {
     pub number: u32,
     /// Writes are proposed and never sent.
     pub trial: bool,
+}
+
+/// Pictures that a provider would not take. From here on the model is told only their names.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    pub files: Vec<File>,
+    pub cause: String,
 }
 
 /// Stands for all of the conversation before it, but for the run's message and its last rounds.
@@ -188,6 +196,9 @@ pub struct CallResult {
     pub table: Option<Preview>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<File>,
+    /// Those that the model is shown, after the results of its round.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pictures: Vec<File>,
     /// What a person should know about the table and the files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<String>,
@@ -222,6 +233,7 @@ impl CallResult {
             reason: None,
             company: None,
             briefed: Vec::new(),
+            pictures: Vec::new(),
             table: None,
             notes: Vec::new(),
             files: Vec::new(),

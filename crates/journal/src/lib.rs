@@ -32,8 +32,8 @@ pub use entry::{
     Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,
 };
 pub use event::{
-    Assignment, Attempt, Briefing, CallResult, Consequence, End, Event, Progress, Stage, Start,
-    Summary, Use, Verdict,
+    Assignment, Attempt, Briefing, CallResult, Consequence, End, Event, Progress, Refusal, Stage,
+    Start, Summary, Use, Verdict,
 };
 pub use ids::{ApprovalId, CallId, ConversationId, FileId, RunId, WorkloadId, WriteId};
 pub use message::{Call, File, Message, Picture, Prefix, RawTurn, Turn, Usage, VerbSchema};

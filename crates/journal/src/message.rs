@@ -32,7 +32,7 @@ pub enum Message<'a> {
         text: &'a str,
         context: &'a str,
     },
-    /// Follows the [`Message::User`] that it belongs to.
+    /// Follows the [`Message::User`] that it belongs to, or the last result of a turn.
     Picture(&'a Picture),
     Assistant(&'a Turn),
     Result {
@@ -48,7 +48,7 @@ impl<'a> Message<'a> {
     }
 }
 
-/// An upload that a model has to look at, since it holds no text: a photograph or a scan.
+/// An upload that a model has to look at: a photograph or a scan.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Picture {
     pub name: String,
@@ -58,6 +58,15 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// One of which the model is told only the name.
+    pub fn withheld(name: &str) -> Self {
+        Self { name: name.to_owned(), media_type: "", bytes: Vec::new() }
+    }
+
+    pub fn is_withheld(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
     pub fn is_pdf(&self) -> bool {
         self.media_type == "application/pdf"
     }

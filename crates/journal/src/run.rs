@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     ApprovalId, ApprovalState, Attempt, Briefing, Call, CallId, CallState, CallStatus, Claim,
-    Consequence, Context, Decision, Doubt, End, Event, File, Intent, Invocation, Message, RunEntry,
-    RunId, RunStatus, Settlement, Start, Summary, Turn, Usage, Use, WriteState,
+    Consequence, Context, Decision, Doubt, End, Event, File, Intent, Invocation, Message, Refusal,
+    RunEntry, RunId, RunStatus, Settlement, Start, Summary, Turn, Usage, Use, WriteState,
 };
 
 #[derive(Debug, Clone)]
@@ -23,6 +23,8 @@ pub struct Run {
     pub worked: SignedDuration,
     pub rounds: Vec<Round>,
     pub summary: Option<Summary>,
+    /// Each with the number of rounds before it.
+    pub refusals: Vec<(usize, Refusal)>,
     pub usage: Usage,
     pub end: Option<End>,
 }
@@ -69,6 +71,7 @@ impl Run {
             worked: SignedDuration::ZERO,
             rounds: Vec::new(),
             summary: None,
+            refusals: Vec::new(),
             usage: Usage::default(),
             end: None,
         })
@@ -116,6 +119,10 @@ impl Run {
             Event::Spent(usage) => self.usage += usage,
             Event::Summarised(summary) => self.summarise(summary)?,
             Event::Doubted(doubt) => self.doubt(doubt)?,
+            Event::Refused(refusal) => {
+                ensure(self.next() == Step::AskModel, "no turn is due")?;
+                self.refusals.push((self.rounds.len(), refusal));
+            }
             Event::Recovered => {}
             Event::Ended(end) => {
                 ensure(end.status.has_ended(), "not a final status")?;

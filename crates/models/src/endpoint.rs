@@ -86,6 +86,7 @@ impl Endpoint {
             Kind::RateLimit => ModelError::RateLimit { provider, detail },
             Kind::Unavailable => ModelError::Unavailable { provider, endpoint, detail },
             Kind::ContextOverflow => ModelError::ContextOverflow { provider, detail },
+            Kind::Picture => ModelError::Picture { provider, detail },
             Kind::Rejected => ModelError::Rejected { provider, endpoint, detail },
             Kind::Broken => ModelError::Broken { provider, endpoint, detail },
             Kind::Truncated => ModelError::Truncated { provider, usage },

@@ -47,6 +47,12 @@ pub enum ModelError {
     )]
     Rejected { provider: String, endpoint: String, detail: String },
 
+    #[error(
+        "The model provider `{provider}` refused a picture or a scan ({detail}). If the file is \
+         sound, choose a model that can see, or set the provider's `vision` to `pictures` or `none`."
+    )]
+    Picture { provider: String, detail: String },
+
     /// The reply was cut off or could not be read.
     #[error(
         "The reply of the model provider `{provider}` was broken ({detail}), so none of its calls \

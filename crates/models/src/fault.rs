@@ -27,6 +27,7 @@ pub enum Kind {
     Unavailable,
     ContextOverflow,
     Rejected,
+    Picture,
     Broken,
     Truncated,
     Filtered,
@@ -69,8 +70,6 @@ const PICTURE_WORDS: &[&str] = &[
     "content type",
     "invalid message format",
 ];
-const CANNOT_SEE: &str = "it refused a picture or a scan. If the file is sound, choose a model that \
-    can see, or set the provider's `vision` to `pictures` or `none`";
 
 /// Stands in for the status where an error arrives inside a 200.
 const CODES: &[(&str, Kind)] = &[
@@ -117,7 +116,7 @@ impl Fault {
         if matches!(self.kind, Kind::Rejected | Kind::Unavailable)
             && PICTURE_WORDS.iter().any(|words| said.contains(words))
         {
-            self.kind = Kind::Setup(CANNOT_SEE);
+            self.kind = Kind::Picture;
         }
         self
     }

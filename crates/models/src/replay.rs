@@ -136,6 +136,7 @@ fn add_picture<'a>(items: &mut Vec<Item<'a>>, picture: &'a Picture, vision: Visi
         add_user(items, "", "");
     }
     let shown = match vision {
+        _ if picture.is_withheld() => false,
         Vision::All => true,
         Vision::Pictures => !picture.is_pdf(),
         Vision::None => false,

@@ -61,7 +61,7 @@ pub use view::{
     HandoffView, OutageView, PromptView, Response, RunView, ShortfallView, UndoStatus, UnknownCall,
     UnknownCalls, UnknownWrite, Update, WorkView, WorkloadOutcome, WorkloadTypeView, WorkloadView,
 };
-pub use viewer::{Updates, Viewer};
+pub use viewer::{ReadingView, Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};
 
 use node::Node;

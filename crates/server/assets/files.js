@@ -9,27 +9,62 @@ const chooser = () => document.querySelector(".chooser input");
 /** @param {string} name @param {object} properties */
 const make = (name, properties) => Object.assign(document.createElement(name), properties);
 
-/** @param {File} file @param {HTMLFormElement} form @param {number} mostBytes */
-async function upload(file, form, mostBytes) {
+/** @typedef {{ meaning: string, options: Record<string, string> }} Reading */
+/** @typedef {{ written: string, columns: string[], readings: Reading[], chosen: number | null }} Choice */
+
+/** @param {Choice} choice @param {(options: Record<string, string>) => void} choose */
+function question({ written, columns, readings, chosen }, choose) {
+  const group = make("span", { className: "choice", role: "group", ariaLabel: `How to read ${columns[0]}` });
+  group.append(`${written} in ${columns[0]} is`);
+  for (const [at, { meaning, options }] of readings.entries()) {
+    const button = make("button", { type: "button", textContent: meaning, ariaPressed: String(at === chosen) });
+    button.addEventListener("click", () => choose(options));
+    group.append(button);
+  }
+  return group;
+}
+
+/**
+ * Says whether the file is ready to be sent. A choice uploads it again, in place of its `earlier` chip.
+ * @param {File} file @param {HTMLFormElement} form @param {Record<string, string>} options @param {Element} [earlier]
+ */
+async function upload(file, form, options, earlier) {
   const chip = make("span", { className: "chip", ariaBusy: "true" });
   const remove = make("button", { type: "button", textContent: "×", ariaLabel: `Remove ${file.name}` });
   remove.addEventListener("click", () => chip.remove());
   chip.append(make("span", { textContent: file.name }), remove);
-  form.querySelector("[data-tray]")?.append(chip);
+  if (earlier) earlier.replaceWith(chip);
+  else form.querySelector("[data-tray]")?.append(chip);
   try {
+    const mostBytes = Number(chooser()?.dataset.mostBytes);
     if (file.size > mostBytes) throw new Error(`${file.name} is over the limit of ${mostBytes >> 20} MiB.`);
-    const response = await ask(`/files?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
-    /** @type {{ id: string, notes: string[] }} */
-    const { id, notes } = await response.json();
+    const query = new URLSearchParams({ name: file.name, ...options });
+    const response = await ask(`/files?${query}`, { method: "POST", body: file });
+    /** @type {{ id: string, attachments: string[], notes: string[], choices: Choice[] }} */
+    const { id, attachments, notes, choices } = await response.json();
     chip.append(make("input", { type: "hidden", name: "files", value: id }));
-    remove.before(...notes.map((textContent) => make("small", { textContent })));
+    if (attachments.length > 0) chip.append(make("small", { className: "muted", textContent: `With ${attachments.join(", ")}` }));
+    chip.append(...notes.map((note) => make("small", { textContent: note.replaceAll("`", "") })));
+    /** @param {Record<string, string>} more */
+    const choose = async (more) => settle(form, [await upload(file, form, { ...options, ...more }, chip)]);
+    chip.append(...choices.map((it) => question(it, choose)));
+    if (earlier) /** @type {HTMLElement | null} */ (chip.querySelector("[aria-pressed=true]"))?.focus();
     chip.ariaBusy = null;
-    return true;
+    return choices.every((it) => it.chosen !== null);
   } catch (error) {
     chip.remove();
     complain(form, error);
     return false;
   }
+}
+
+/**
+ * After a refusal or a question the rest wait, so that it stays in sight.
+ * @param {HTMLFormElement} form @param {boolean[]} ready
+ */
+function settle(form, ready) {
+  const isAsked = form.querySelector(".choice:not(:has([aria-pressed=true]))");
+  if (ready.every(Boolean) && !isAsked && form.querySelector("[data-at-once]")) form.requestSubmit();
 }
 
 /** @param {FileList | null | undefined} list */
@@ -39,9 +74,7 @@ async function take(list) {
   if (!input || !form || files.length === 0) return;
   input.value = "";
   complain(form);
-  const taken = await Promise.all(files.map((it) => upload(it, form, Number(input.dataset.mostBytes))));
-  // After a refusal the rest wait for the next file, so that the reason stays in sight.
-  if (taken.every(Boolean) && form.querySelector("[data-at-once]")) form.requestSubmit();
+  settle(form, await Promise.all(files.map((it) => upload(it, form, {}))));
 }
 
 /** @param {DragEvent} event */

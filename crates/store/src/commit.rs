@@ -102,6 +102,7 @@ impl Encoded {
             | Event::Summarised(_)
             | Event::Reached(_)
             | Event::Doubted(_)
+            | Event::Refused(_)
             | Event::Recovered
             | Event::Result(_)
             | Event::Ended(_) => Vec::new(),

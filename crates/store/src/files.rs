@@ -7,6 +7,7 @@ use countersign_journal::{File, FileId, Prefix};
 
 use crate::chain::json;
 use crate::sql::{Row, sql};
+use crate::writer::Update;
 use crate::{Digest, Result, Store, StoreError};
 
 const REMEMBERED_PREFIXES: usize = 4096;
@@ -34,6 +35,34 @@ impl Store {
         );
         self.writer.execute(insert).await?;
         Ok(File { id, name: name.to_owned(), digest: digest.to_string() })
+    }
+
+    /// A file that its owner has handed in before, and that reads the same, is not stored again.
+    pub async fn save_upload(
+        &self,
+        owner: &str,
+        name: &str,
+        bytes: Vec<u8>,
+        reading: Vec<u8>,
+    ) -> Result<File> {
+        let alike = sql!(
+            "SELECT id, name, digest, user_name FROM files WHERE digest = $1 AND user_name = $2 AND name = $3",
+            Digest::of(&bytes),
+            owner,
+            name.as_bytes().to_vec()
+        );
+        for (file, _) in self.readers.all(alike, info).await? {
+            // Retention counts its age from now.
+            let renew = sql!("UPDATE files SET at = $1 WHERE id = $2", self.now(), file.id);
+            if self.reading(file.id).await?.as_ref() == Some(&reading)
+                && self.writer.apply(Update::guarded(renew)).await?
+            {
+                return Ok(file);
+            }
+        }
+        let file = self.save_file(owner, name, bytes).await?;
+        self.save_reading(file.id, reading).await?;
+        Ok(file)
     }
 
     pub async fn file(&self, id: FileId) -> Result<Option<StoredFile>> {

@@ -20,6 +20,7 @@ mod files;
 mod folder;
 mod hashing;
 mod keys;
+mod layouts;
 mod leases;
 mod lines;
 mod links;

@@ -7,8 +7,12 @@ use crate::{Result, StoreError};
 
 /// A released one is never changed. Each statement begins on a line of its own, and makes no
 /// object but tables and their indexes, so that [`Schema::tables`] knows all that there is.
-const MIGRATIONS: &[&str] =
-    &[include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema/1.sql"),
+    include_str!("schema/2.sql"),
+    include_str!("schema/3.sql"),
+    include_str!("schema/4.sql"),
+];
 
 /// A list of migrations. A database of version N has had the first N.
 #[derive(Clone)]

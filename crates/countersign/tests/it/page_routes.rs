@@ -102,6 +102,7 @@ impl Walk {
             ("/unknown-writes/{", write.to_string()),
             ("/calls/{", write.to_string()),
             ("/files/{", file.to_string()),
+            ("/readings/{", file.to_string()),
             ("/workloads/{", workload.to_string()),
             ("/account/tokens/{", runtime.account(ANA).tokens().await.unwrap().remove(0).id),
         ];

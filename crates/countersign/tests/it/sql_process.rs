@@ -91,11 +91,12 @@ async fn an_ambiguous_date_column_is_named_and_not_guessed() {
     let (csv, sql) = ("Booked,Amount\n01/02/2027,5\n", json!({"sql": "select booked from bank"}));
     let unsure = hand_in(&api, "bank.csv", csv).await.ok();
     assert_has(unsure["notes"].to_string(), &["booked", "01/02/2027", "date_order"]);
+    assert_eq!(unsure["choices"][0]["readings"][0]["options"], json!({"date_order": "day-first"}));
+    let refused = call_on(&api, &unsure, "query_data", sql.clone()).await;
+    assert_has(refused["text"].to_string(), &["a person must choose"]);
     let told = hand_in(&api, "bank.csv&date_order=day-first", csv).await.ok();
-    for (file, read) in [(unsure, "01/02/2027"), (told, "2027-02-01")] {
-        assert_eq!(
-            call_on(&api, &file, "query_data", sql.clone()).await["table"]["rows"],
-            json!([[read]])
-        );
-    }
+    assert_eq!(
+        call_on(&api, &told, "query_data", sql).await["table"]["rows"],
+        json!([["2027-02-01"]])
+    );
 }

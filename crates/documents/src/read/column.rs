@@ -7,11 +7,9 @@ use jiff::tz::Offset;
 use super::date::{self, Moment};
 use super::layout::Body;
 use super::number::{self, Amount, is_digits};
-use super::sheet::{Row, Shape, shape};
-use super::{DateOrder, DecimalMark, ReadOptions, excerpt};
+use super::sheet::{Row, Shape, is_placeholder, shape};
+use super::{Choice, DateOrder, DecimalMark, ReadOptions, Reading, bank, excerpt};
 
-/// Stand for "nothing" among numbers and dates.
-const PLACEHOLDERS: &[&str] = &["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"];
 #[rustfmt::skip]
 const CODE_NAMES: &[&str] = &[
     "account", "account_no", "account_number", "konto", "kontonummer", "iban", "card_number",
@@ -21,23 +19,33 @@ const DATE_NAMES: &[&str] = &["date", "datum", "dato", "fecha", "buchungstag", "
 /// No spreadsheet holds a longer number, so one that long is an account or a reference.
 const MOST_DIGITS: usize = 15;
 
-pub(super) fn table(body: Body, options: &ReadOptions, notes: &mut Vec<String>) -> Table {
-    let Body { names, mut rows } = body;
+/// The choices are yet to be given their table and layout.
+pub(super) fn table(
+    body: Body,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> (Table, Vec<Choice>) {
+    let Body { names, mut rows, balances, .. } = body;
     let contents: Vec<Content> = names
         .iter()
         .enumerate()
         .map(|(index, name)| Cells { name, index, rows: &rows }.content())
         .collect();
-    let order = shown(contents.iter().filter_map(|content| match content {
+    let of_columns = contents.iter().filter_map(|content| match content {
         Content::Dates(Fit::Only(order)) => Some(*order),
         _ => None,
-    }));
+    });
+    let of_balances = balances.iter().flat_map(Row::values).filter_map(|cell| {
+        let mut orders = DateOrder::BOTH.into_iter().filter(|it| it.read(cell, "").is_some());
+        orders.next().filter(|_| orders.next().is_none())
+    });
+    let order = shown(of_columns.chain(of_balances));
     let mark = shown(contents.iter().filter_map(|content| match content {
         Content::Numbers(Fit::Only(mark)) => Some(*mark),
         _ => None,
     }));
 
-    let mut columns = Vec::new();
+    let (mut columns, mut choices) = (Vec::new(), Vec::new());
     for (index, (name, content)) in names.into_iter().zip(contents).enumerate() {
         let cells = Cells { name: &name, index, rows: &rows };
         let typed = match content {
@@ -47,10 +55,10 @@ pub(super) fn table(body: Body, options: &ReadOptions, notes: &mut Vec<String>) 
                 cells.booleans()
             }
             Content::Dates(fit) => cells
-                .settle(fit, options.date_order, order, notes)
+                .settle(fit, options.date_order, order, &mut choices, notes)
                 .and_then(|order| cells.dates(order, notes)),
             Content::Numbers(fit) => cells
-                .settle(fit, options.decimal_mark, mark, notes)
+                .settle(fit, options.decimal_mark, mark, &mut choices, notes)
                 .and_then(|mark| cells.numbers(mark, notes)),
         };
         let kind = typed.as_ref().map_or(Kind::Text, |(kind, _)| *kind);
@@ -63,7 +71,10 @@ pub(super) fn table(body: Body, options: &ReadOptions, notes: &mut Vec<String>) 
         }
         columns.push(Column { name, kind });
     }
-    Table { columns, rows: rows.into_iter().map(|row| row.cells).collect(), truncated: false }
+    (
+        Table { columns, rows: rows.into_iter().map(|row| row.cells).collect(), truncated: false },
+        choices,
+    )
 }
 
 /// The convention of the columns that leave no doubt, if they agree.
@@ -86,15 +97,17 @@ enum Fit<C> {
     Either,
     /// Both, with results that first differ in this row.
     Ambiguous(usize),
+    /// Only one, but the figure in this row looks as if it were written by the other.
+    Mixed(usize),
 }
 
 /// One of two ways to write a kind of figure.
 trait Convention: Copy + PartialEq {
     type Figure: PartialEq;
     const BOTH: [Self; 2];
-    /// The option that chooses one, and its values.
     const OPTION: &str;
 
+    fn as_option(self) -> ReadOptions;
     fn read(self, cell: &Value, column: &str) -> Option<Self::Figure>;
     fn show(figure: Self::Figure) -> String;
 }
@@ -102,7 +115,11 @@ trait Convention: Copy + PartialEq {
 impl Convention for DecimalMark {
     type Figure = Amount;
     const BOTH: [Self; 2] = [Self::Point, Self::Comma];
-    const OPTION: &str = "`decimal_mark` set to `point` or `comma`";
+    const OPTION: &str = "decimal_mark";
+
+    fn as_option(self) -> ReadOptions {
+        ReadOptions { decimal_mark: Some(self), date_order: None }
+    }
 
     fn read(self, cell: &Value, _: &str) -> Option<Amount> {
         number::of_cell(cell, self)
@@ -116,7 +133,11 @@ impl Convention for DecimalMark {
 impl Convention for DateOrder {
     type Figure = Moment;
     const BOTH: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
-    const OPTION: &str = "`date_order` set to `day-first` or `month-first`";
+    const OPTION: &str = "date_order";
+
+    fn as_option(self) -> ReadOptions {
+        ReadOptions { date_order: Some(self), decimal_mark: None }
+    }
 
     fn read(self, cell: &Value, column: &str) -> Option<Moment> {
         let compact = || is_named_date(column).then(|| date::compact(&cell.to_string()))?;
@@ -135,10 +156,6 @@ impl Convention for DateOrder {
 
 fn is_named_date(column: &str) -> bool {
     DATE_NAMES.iter().any(|word| column.contains(word))
-}
-
-fn is_placeholder(cell: &Value) -> bool {
-    cell.as_text().is_some_and(|text| PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(text)))
 }
 
 type Typed = (Kind, Vec<Value>);
@@ -185,7 +202,10 @@ impl Cells<'_> {
         {
             return Content::Codes;
         }
-        let figures = self.fit().map(Content::Dates).or_else(|| self.fit().map(Content::Numbers));
+        let figures = self
+            .fit()
+            .map(Content::Dates)
+            .or_else(|| self.fit().map(|it| Content::Numbers(self.doubting(it))));
         figures.unwrap_or(Content::Words)
     }
 
@@ -203,36 +223,73 @@ impl Cells<'_> {
         })
     }
 
+    /// Among amounts such as `50.32`, `1.000` is likelier a thousand than one to three places.
+    fn doubting(&self, fit: Fit<DecimalMark>) -> Fit<DecimalMark> {
+        let Fit::Only(mark) = fit else { return fit };
+        let amounts = || {
+            self.filled()
+                .filter(|it| it.1.as_text().is_some())
+                .filter_map(|(place, cell)| Some((place, cell, mark.read(cell, self.name)?.value)))
+        };
+        let mut three_places = amounts().filter(|it| it.2.scale() > 2).peekable();
+        let Some(&(place, _, first)) = three_places.peek() else { return fit };
+        let is_suspect = bank::is_amount(self.name) || first.mantissa() % 10 == 0;
+        let has_two_readings =
+            |cell| DecimalMark::BOTH.iter().all(|it| it.read(cell, self.name).is_some());
+        let is_mixed = is_suspect
+            && three_places.all(|it| has_two_readings(it.1))
+            && amounts().any(|it| it.2.scale() == 2);
+        if is_mixed { Fit::Mixed(place) } else { fit }
+    }
+
     fn settle<C: Convention>(
         &self,
         fit: Fit<C>,
         chosen: Option<C>,
         shown: Option<C>,
+        choices: &mut Vec<Choice>,
         notes: &mut Vec<String>,
     ) -> Option<C> {
-        let place = match fit {
+        let (place, shown) = match fit {
             Fit::Only(convention) => return Some(convention),
             Fit::Either => return Some(C::BOTH[0]),
-            Fit::Ambiguous(_) if chosen.is_some() => return chosen,
-            Fit::Ambiguous(place) => place,
+            Fit::Ambiguous(place) => (place, shown.filter(|_| chosen.is_none())),
+            Fit::Mixed(place) => (place, None),
         };
-        let (name, quote) = (self.name, self.quote(place));
-        let reading = |convention: C| {
-            convention.read(self.rows[place].get(self.index), name).map(C::show).unwrap_or_default()
-        };
-        notes.push(match shown {
+        let (name, quote, cell) = (self.name, self.quote(place), self.rows[place].get(self.index));
+        let meaning = |convention: C| convention.read(cell, name).map(C::show).unwrap_or_default();
+        if let Some(convention) = shown {
+            notes.push(format!(
+                "Column `{name}` is read like the rest of the table, so {quote} is {}.",
+                meaning(convention)
+            ));
+            return shown;
+        }
+        notes.push(match chosen {
             Some(convention) => format!(
-                "Column `{name}` is read like the other columns, so {quote} is {}.",
-                reading(convention)
+                "Column `{name}` is read as was chosen, so {quote} is {}.",
+                meaning(convention)
             ),
             None => format!(
-                "Column `{name}` is ambiguous and left as text: {quote} may be {}. \
-                 Ask which, then read the file again with {}.",
-                C::BOTH.map(reading).join(" or "),
-                C::OPTION
+                "Column `{name}` is ambiguous, and cannot be used until a person chooses its `{}`: \
+                 {quote} may be {}.",
+                C::OPTION,
+                C::BOTH.map(meaning).join(" or "),
             ),
         });
-        shown
+        let readings = C::BOTH.map(|it| Reading { meaning: meaning(it), options: it.as_option() });
+        match choices.iter_mut().find(|it| it.readings[0].options == readings[0].options) {
+            Some(alike) => alike.columns.push(name.into()),
+            None => choices.push(Choice {
+                table: String::new(),
+                columns: vec![name.into()],
+                layout: String::new(),
+                written: excerpt(&cell.to_string(), 40),
+                chosen: C::BOTH.iter().position(|it| Some(*it) == chosen),
+                readings,
+            }),
+        }
+        chosen
     }
 
     fn figures<C: Convention>(
@@ -244,7 +301,9 @@ impl Cells<'_> {
             let (name, quote) = (self.name, self.quote(place));
             notes.push(format!("Column `{name}`: cells like {quote} are read as empty."));
         }
-        self.all().map(|cell| convention.read(cell, self.name)).collect()
+        // In a mixed column, the choice is only of the cells that have two readings.
+        let by_any = |cell| C::BOTH.iter().find_map(|it| it.read(cell, self.name));
+        self.all().map(|cell| convention.read(cell, self.name).or_else(|| by_any(cell))).collect()
     }
 
     fn numbers(&self, mark: DecimalMark, notes: &mut Vec<String>) -> Option<Typed> {
@@ -286,11 +345,24 @@ impl Cells<'_> {
                 |moment: &Option<Moment>| moment.map_or(Value::Null, |it| it.at.date().into());
             return Some((Kind::Date, moments.iter().map(day).collect()));
         }
-        if moments.iter().flatten().any(|moment| !moment.has_zone) {
+        let changes_day = |it: &Moment| {
+            it.instant.is_some_and(|own| Offset::UTC.to_datetime(own).date() != it.at.date())
+        };
+        // The day of a booking matters more than its instant.
+        let is_as_written = moments.iter().flatten().any(changes_day);
+        if is_as_written {
+            notes.push(format!(
+                "Column `{}` keeps its times as written, since in UTC some fall on another day.",
+                self.name
+            ));
+        } else if moments.iter().flatten().any(|moment| moment.instant.is_none()) {
             notes.push(format!("Column `{}` names no time zone, and is read as UTC.", self.name));
         }
         let instant = |moment: &Option<Moment>| match moment {
             None => Some(Value::Null),
+            Some(Moment { instant: Some(instant), .. }) if !is_as_written => {
+                Some((*instant).into())
+            }
             Some(moment) => Offset::UTC.to_timestamp(moment.at).ok().map(Value::Timestamp),
         };
         Some((Kind::Timestamp, moments.iter().map(instant).collect::<Option<_>>()?))

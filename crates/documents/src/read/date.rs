@@ -1,5 +1,7 @@
 //! Dates and times as banks and spreadsheets spell them.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
@@ -26,14 +28,15 @@ const LONGEST: usize = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Moment {
-    /// In UTC where the text has a zone.
+    /// As it is written.
     pub at: DateTime,
-    pub has_zone: bool,
+    /// Where the text has a zone.
+    pub instant: Option<Timestamp>,
 }
 
 impl Moment {
     pub fn local(at: impl Into<DateTime>) -> Self {
-        Self { at: at.into(), has_zone: false }
+        Self { at: at.into(), instant: None }
     }
 }
 
@@ -42,10 +45,20 @@ pub(super) fn parse(text: &str, order: DateOrder) -> Option<Moment> {
         return None;
     }
     let Some(colon) = text.find(':') else { return date(text, order).map(Moment::local) };
-    if let Ok(instant) =
-        text.strip_suffix(" UTC").map_or(text.parse(), |it| format!("{it}Z").parse::<Timestamp>())
-    {
-        return Some(Moment { at: Offset::UTC.to_datetime(instant), has_zone: true });
+    let zoned = match text.rsplit_once(' ') {
+        Some((local, "UTC")) => Cow::Owned(format!("{local}Z")),
+        Some((local, offset)) if offset.starts_with(['+', '-']) => {
+            Cow::Owned(format!("{local}{offset}"))
+        }
+        _ => text.into(),
+    };
+    if let Ok(instant) = zoned.parse::<Timestamp>() {
+        let at = zoned.parse().unwrap_or_else(|_| Offset::UTC.to_datetime(instant));
+        return Some(Moment { at, instant: Some(instant) });
+    }
+    // As OFX has it: `20270131120000[0:GMT]`.
+    if text.contains('[') {
+        return leading(text).map(Moment::local);
     }
     let (day, clock) = text.split_at(text[..colon].rfind([' ', 'T'])?);
     Some(Moment::local(date(day, order)?.to_datetime(time(&clock[1..])?)))
@@ -57,6 +70,11 @@ pub(super) fn compact(text: &str) -> Option<Moment> {
     is_compact
         .then(|| from_parts(&text[..4], text[4..6].parse().ok()?, &text[6..]))?
         .map(Moment::local)
+}
+
+/// Of a text that begins as `20270131` does.
+pub(super) fn leading(text: &str) -> Option<Date> {
+    compact(text.get(..8)?).map(|it| it.at.date())
 }
 
 fn date(text: &str, order: DateOrder) -> Option<Date> {

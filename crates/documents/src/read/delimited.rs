@@ -156,6 +156,8 @@ fn sniff(text: &str) -> Fit {
 
 fn fit(text: &str, separator: u8) -> Option<Fit> {
     let is_clean = |field: &&str| {
+        // Some banks pad with tabs, to keep Excel from reading a number.
+        let field = field.trim();
         let has_bare_comma = field.split(',').skip(1).any(|after| !after.starts_with(' '));
         !field.contains(['\t', ';', '|', '"'])
             && (!has_bare_comma || shape(&text_cell(field)) == Shape::Number)

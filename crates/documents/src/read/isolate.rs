@@ -1,4 +1,4 @@
-//! Reads PDFs and workbooks in a child process, whose crash, loop or greed ends only itself.
+//! Reads all but flat text in a child process, whose crash, loop or greed ends only itself.
 //!
 //! The child gets a line of JSON with the name and the options, then the file. It answers with
 //! the result as JSON.
@@ -10,8 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{MIB, MOST_BYTES, ReadError, ReadOptions, Upload, identify, read};
-use crate::media;
+use super::{Kind, MIB, MOST_BYTES, ReadError, ReadOptions, Upload, read};
 
 pub(super) const MOST_MEMORY: usize = 1024 * MIB;
 const LIMITS: Limits = Limits { time: Duration::from_secs(60), memory: MOST_MEMORY };
@@ -24,7 +23,7 @@ struct Limits {
     memory: usize,
 }
 
-/// Like [`read`], but a PDF or a workbook is read by `program read-upload`, which must call
+/// Like [`read`], but all that is not flat text is read by `program read-upload`, which must call
 /// [`serve_isolated`], in at most `memory` bytes.
 pub fn read_isolated(
     program: &Path,
@@ -33,7 +32,7 @@ pub fn read_isolated(
     options: &ReadOptions,
     memory: usize,
 ) -> Result<Upload, ReadError> {
-    if ![media::PDF, media::XLS, media::XLSX].contains(&identify(name, bytes)?) {
+    if Kind::of(name, bytes)?.is_flat() {
         return read(name, bytes, options);
     }
     let mut request = serde_json::to_vec(&(name, options)).map_err(failed)?;

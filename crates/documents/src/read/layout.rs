@@ -3,11 +3,11 @@
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
-use super::sheet::{Row, Shape, Sheet, shape};
-use super::{DecimalMark, excerpt, names, number};
+use super::sheet::{Row, Shape, Sheet, is_placeholder, shape};
+use super::{DecimalMark, bank, excerpt, names, number};
 
 /// How far down a header may be, and how far up a footer may start.
-const MARGIN_ROWS: usize = 40;
+pub(super) const MARGIN_ROWS: usize = 40;
 const SAMPLED_ROWS: usize = 500;
 const MOST_QUOTED: usize = 8;
 #[rustfmt::skip]
@@ -18,14 +18,25 @@ const TOTALS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const BALANCES: &[&str] = &[
-    "opening balance", "closing balance", "beginning balance", "ending balance",
-    "balance brought forward", "balance carried forward", "anfangssaldo", "endsaldo",
+    "opening balance", "closing balance", "beginning balance", "ending balance", "starting balance",
+    "previous balance", "balance brought forward", "balance carried forward", "brought forward",
+    "carried forward", "balance forward", "balance b/f", "balance c/f", "anfangssaldo", "endsaldo",
+    "schlusssaldo", "alter kontostand", "neuer kontostand", "alter saldo", "neuer saldo", "kontostand",
+    "beginsaldo", "eindsaldo", "solde initial", "solde final", "ancien solde", "nouveau solde",
+    "solde précédent", "saldo anterior", "saldo inicial", "saldo final", "saldo do dia", "s a l d o",
+    "saldo iniziale", "saldo finale", "primosaldo", "ultimosaldo", "startsaldo", "slutsaldo",
+    "ingående saldo", "utgående saldo", "期初余额", "期末余额",
 ];
+/// What may follow a balance's name, before its date.
+const AS_OF: [&str; 9] = ["", "as of", "as at", "at", "on", "per", "am", "vom", "au"];
 
 /// Named columns over rows of the same length.
 pub(super) struct Body {
     pub names: Vec<String>,
+    pub has_header: bool,
     pub rows: Vec<Row>,
+    /// The opening and closing balances that were set aside, in their order.
+    pub balances: Vec<Row>,
 }
 
 pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
@@ -46,7 +57,30 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
         report("Skipped as units", [&rows.remove(0)], notes);
     }
     let footer = rows.split_off(profile.footer_start(&rows, sheet.is_delimited));
-    let mut totals: Vec<Row> = rows.extract_if(.., |row| profile.is_total(row)).collect();
+    // In a journal, an opening balance is an entry like any other.
+    let names = names::columns(header.iter().flat_map(|it| &it.cells).map(Value::to_string));
+    let is_statement =
+        bank::may_be_statement(names.iter().map(|it| &**it), rows.iter().map(|it| &it.cells[..]));
+    let may_be_balance = |row: &Row| {
+        is_statement && row.values().filter_map(Value::as_text).any(bank::names_balance)
+    };
+    // However a bank words them, they stand at both ends.
+    let ends = match &rows[..] {
+        [first, _, .., last]
+            if may_be_balance(first)
+                && may_be_balance(last)
+                && rows.iter().any(|it| !may_be_balance(it)) =>
+        {
+            vec![first.line, last.line]
+        }
+        _ => Vec::new(),
+    };
+    let is_balance = |row: &Row| ends.contains(&row.line) || is_named_balance(row);
+    let is_aside = |row: &mut Row| {
+        profile.is_total(row)
+            || is_statement && is_balance(row) && (row.has_date() || !ends.is_empty())
+    };
+    let mut totals: Vec<Row> = rows.extract_if(.., is_aside).collect();
     let headings: Vec<Row> = rows.extract_if(.., |row| profile.is_heading(row)).collect();
     if ends_with_sum(&rows, &profile) {
         totals.extend(rows.pop());
@@ -54,8 +88,10 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
     report("Set aside as a total or balance", &totals, notes);
     report("Skipped as a heading between rows", &headings, notes);
     report("Skipped below the table", &footer, notes);
-    let is_suspect = |row: &&Row| total_label(row).is_some() && !has_date(row);
+    let is_suspect = |row: &&Row| total_label(row).is_some() && !row.has_date();
     report("Kept, but may be a total", rows.iter().filter(is_suspect), notes);
+    let outer = rows.first().into_iter().chain(rows.iter().skip(1).next_back());
+    report("Kept, but may be a balance", outer.filter(|row| may_be_balance(row)), notes);
     let is_lone = |row: &&Row| row.filled() == 1 && profile.gaps(row) > 2;
     report("Kept, but may be a heading", rows.iter().filter(is_lone), notes);
     if let Some(header) = header.as_ref().filter(|_| sheet.is_delimited) {
@@ -64,28 +100,30 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
         let long = rows.iter().filter(|row| row.extent() > header.cells.len());
         report("Kept, with more fields than the header", long, notes);
     }
-    without_empty_columns(header.as_ref(), rows)
+    let aside = titles.into_iter().chain(totals).chain(footer);
+    Body {
+        balances: aside.filter(is_balance).collect(),
+        ..without_empty_columns(header.as_ref(), rows)
+    }
 }
 
 /// How many rows stand above the header, or above the data where there is none.
 pub(super) fn titles(rows: &[Row]) -> usize {
     let top = &rows[..rows.len().min(MARGIN_ROWS)];
     let widest = top.iter().map(Row::filled).max().unwrap_or(0);
-    let has_figure = |row: &Row| row.values().any(|cell| shape(cell).is_figure());
-    let is_caption =
-        |row: &Row| row.label().is_some_and(|label| label.ends_with(':') || label.starts_with('#'));
     // Words above figures, with nothing as wide before them, are surely the header.
     let is_header = |index: &usize| {
         let (above, row) = (&top[..*index], &top[*index]);
         let is_lesser = |title: &Row| {
             title.extent() < row.extent()
                 || title.filled() * 2 <= row.filled()
-                || is_caption(title)
+                || title.is_caption()
+                || title.values().all(is_numbered)
                 || (row.follows_gap && title.filled() == 2 && *index * 2 < rows.len())
         };
         row.filled() * 2 > widest
-            && !has_figure(row)
-            && rows.get(index + 1).is_some_and(has_figure)
+            && !row.has_figure()
+            && rows.get(index + 1).is_some_and(Row::has_figure)
             && above.iter().all(is_lesser)
     };
     let is_wide = |row: &Row| row.filled() * 2 >= widest && row.extent() >= widest.min(2);
@@ -97,9 +135,14 @@ pub(super) fn titles(rows: &[Row]) -> usize {
             let above = &top[..*at];
             above.iter().all(|row| row.filled() == 1)
                 && above.iter().any(is_detail)
-                && !has_figure(&top[*at])
+                && !top[*at].has_figure()
         });
     found.max(after_gap).unwrap_or(0)
+}
+
+/// Power Query heads what it imports `Column1`, `Column2` and so on.
+fn is_numbered(cell: &Value) -> bool {
+    cell.as_text().and_then(|it| it.strip_prefix("Column")).is_some_and(number::is_digits)
 }
 
 /// A first row with a figure like the one below it is data, unless the figure is a year.
@@ -110,7 +153,9 @@ fn starts_with_header(rows: &[Row]) -> bool {
     let is_year =
         |cell: &Value| cell.to_string().parse().is_ok_and(|year: u16| (1990..2100).contains(&year));
     let pairs = || first.cells.iter().zip(&second.cells);
-    let names_figures = pairs().any(|(a, b)| shape(a) == Shape::Words && shape(b).is_figure());
+    let is_name = |cell| shape(cell) == Shape::Words && !is_placeholder(cell);
+    let names_figures = pairs().any(|(a, b)| is_name(a) && shape(b).is_figure())
+        && !pairs().any(|(a, b)| shape(a) == Shape::Date && shape(b) == Shape::Date);
     names_figures
         || !pairs().any(|(a, b)| shape(a).is_figure() && shape(a) == shape(b) && !is_year(a))
 }
@@ -150,15 +195,11 @@ impl Profile {
         let count = |wanted| row.values().filter(|cell| shape(cell) == wanted).count();
         let is_out_of_place = self.has_words_for_figure(row);
         let is_unlike_a_record = if is_whole_label {
-            let is_bare = count(Shape::Words) == 1 && !has_date(row);
-            // A balance has a date, as does a payment that lacks its reference.
-            let is_balance = row.label().is_some_and(|label| {
-                BALANCES.contains(&label.to_lowercase().trim_end_matches(':'))
-            });
-            is_out_of_place || is_bare || (self.gaps(row) > 0 && (is_balance || !has_date(row)))
+            let is_bare = count(Shape::Words) == 1 && !row.has_date();
+            is_out_of_place || is_bare || (self.gaps(row) > 0 && !row.has_date())
         } else {
             let lacks_key = self.usual.first().is_some_and(|(key, _)| row.get(*key).is_blank());
-            is_out_of_place || (!has_date(row) && (lacks_key || self.gaps(row) > 1))
+            is_out_of_place || (!row.has_date() && (lacks_key || self.gaps(row) > 1))
         };
         is_unlike_a_record && count(Shape::Number) > 0
     }
@@ -193,21 +234,33 @@ impl Profile {
     }
 }
 
-fn has_date(row: &Row) -> bool {
-    row.values().any(|cell| shape(cell) == Shape::Date)
+/// Whether a cell names a balance, and says no more than when.
+fn is_named_balance(row: &Row) -> bool {
+    let is_named = |text: &str| {
+        labelled(text, BALANCES).is_some_and(|rest| {
+            let words = rest.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
+            AS_OF.iter().any(|it| it.eq_ignore_ascii_case(words.trim_matches([' ', ':', '('])))
+        })
+    };
+    row.values().filter_map(Value::as_text).any(is_named)
+}
+
+/// What follows one of `words`, if the text begins with one.
+fn labelled<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
+    text.chars().next().filter(|first| first.is_alphabetic())?;
+    // Each of these words is as long in capitals, and lengths rule out most cells at once.
+    words.iter().find_map(|word| {
+        let (start, rest) = text.split_at_checked(word.len())?;
+        let is_word = (rest.is_empty() || rest.starts_with([' ', ':']))
+            && start.chars().flat_map(char::to_lowercase).eq(word.chars());
+        is_word.then_some(rest)
+    })
 }
 
 /// Whether a word for "total" is a whole cell, or else the start of one.
 fn total_label(row: &Row) -> Option<bool> {
     row.values().filter_map(Value::as_text).find_map(|text| {
-        text.chars().next().filter(|first| first.is_alphabetic())?;
-        // Each of these words is as long in capitals, and lengths rule out most cells at once.
-        let rest = TOTALS.iter().chain(BALANCES).find_map(|word| {
-            let (start, rest) = text.split_at_checked(word.len())?;
-            let is_word = (rest.is_empty() || rest.starts_with([' ', ':']))
-                && start.chars().flat_map(char::to_lowercase).eq(word.chars());
-            is_word.then_some(rest)
-        })?;
+        let rest = labelled(text, TOTALS).or_else(|| labelled(text, BALANCES))?;
         Some(rest.trim_matches([' ', ':']).is_empty())
     })
 }
@@ -217,7 +270,7 @@ fn ends_with_sum(rows: &[Row], profile: &Profile) -> bool {
     let [above @ .., last] = rows else { return false };
     let is_unlabelled = profile.gaps(last) > 0 && last.label().is_none();
     let is_odd = is_unlabelled || profile.has_words_for_figure(last);
-    if above.len() < 2 || has_date(last) || !(is_odd || total_label(last).is_some()) {
+    if above.len() < 2 || last.has_date() || !(is_odd || total_label(last).is_some()) {
         return false;
     }
     let adds_up = |column: usize, mark| {
@@ -244,7 +297,7 @@ fn without_empty_columns(header: Option<&Row>, mut rows: Vec<Row>) -> Body {
         let mut is_used = is_used.iter();
         row.cells.retain(|_| is_used.next() == Some(&true));
     }
-    Body { names, rows }
+    Body { names, has_header: header.is_some(), rows, balances: Vec::new() }
 }
 
 /// Quotes the rows, since a title or a footer may hold the account number or the closing balance.

@@ -4,8 +4,7 @@ use countersign_table::Value;
 
 use super::delimited::{SEPARATORS, Size};
 use super::sheet::Row;
-use super::{MIB, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, ReadError, identify, isolate};
-use crate::media;
+use super::{Kind, MIB, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, ReadError, isolate};
 
 /// The file is decoded, its line ends are made alike, and its cells are written out and stored.
 const COPIES: usize = 8;
@@ -15,6 +14,8 @@ const CELL_BYTES: usize = size_of::<Value>() + 16;
 const ROW_BYTES: usize = 2 * size_of::<Row>() + size_of::<Value>();
 /// What the parser keeps for each field of the row that it is at.
 const FIELD_BYTES: usize = 32;
+/// A statement's entry, as it is read and as a row.
+const ENTRY_BYTES: usize = 400 + 11 * CELL_BYTES;
 /// Enough for an invoice, or a workbook of some 100,000 cells.
 const USUAL_PACKED_BYTES: usize = 96 * MIB;
 
@@ -22,7 +23,7 @@ const USUAL_PACKED_BYTES: usize = 96 * MIB;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ReadingMemory {
     Known(usize),
-    /// A PDF or a workbook shows what it unpacks to only as it is read.
+    /// A file that is not flat text shows what it unpacks to only as it is read.
     Unknown {
         usual: usize,
         most: usize,
@@ -32,10 +33,12 @@ pub enum ReadingMemory {
 impl ReadingMemory {
     pub fn of(name: &str, bytes: &[u8]) -> Result<Self, ReadError> {
         let copies = COPIES * bytes.len();
-        Ok(match identify(name, bytes)? {
-            media::PNG | media::JPEG => Self::Known(copies / 2),
-            media::PDF | media::XLS | media::XLSX => {
+        Ok(match Kind::of(name, bytes)? {
+            kind if !kind.is_flat() => {
                 Self::Unknown { usual: USUAL_PACKED_BYTES + copies, most: isolate::MOST_MEMORY }
+            }
+            Kind::Statement(_) => {
+                Self::Known(copies + Size::of(bytes, &[]).lines.max(bytes.len() / 50) * ENTRY_BYTES)
             }
             _ => {
                 let Size { lines, fields } = Size::of(bytes, &SEPARATORS);

@@ -14,16 +14,21 @@ const RESERVED: &[&str] = &[
     "where", "window", "with",
 ];
 
-/// The file's name alone for a single sheet, and with each sheet's name for several.
-pub(super) fn tables<'a>(
-    file: &str,
-    sheets: impl ExactSizeIterator<Item = &'a str>,
-) -> Vec<String> {
+/// The file's name, each time with another ending, which may be empty.
+pub(super) fn tables<'a>(file: &str, endings: impl Iterator<Item = &'a str>) -> Vec<String> {
     let file = file.rsplit(['/', '\\']).next().unwrap_or(file);
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let several = sheets.len() > 1;
-    let names = sheets.map(|sheet| if several { format!("{stem} {sheet}") } else { stem.into() });
-    unique(names.map(|name| identifier(&name, "upload").unwrap_or_else(|| "upload".into())))
+    let name = |ending| identifier(&format!("{stem} {ending}"), "upload");
+    unique(endings.map(|ending| name(ending).unwrap_or_else(|| "upload".into())))
+}
+
+/// Each keeps its ending, however long the file's name is.
+pub(super) fn related<const N: usize>(file: &str, endings: [&str; N]) -> [String; N] {
+    let main = tables(file, [""].into_iter()).concat();
+    endings.map(|ending| match ending {
+        "" => main.clone(),
+        _ => format!("{}_{ending}", main.trim_end_matches('_')),
+    })
 }
 
 pub(super) fn columns(headings: impl Iterator<Item = String>) -> Vec<String> {

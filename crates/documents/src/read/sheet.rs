@@ -14,6 +14,7 @@ pub(super) struct Sheet {
     width: usize,
 }
 
+#[derive(Clone)]
 pub(super) struct Row {
     /// The line or row number that an editor shows.
     pub line: u64,
@@ -43,6 +44,11 @@ impl Sheet {
         if self.size() > MOST_CELLS { Err(ReadError::past(MOST_CELLS, "cells")) } else { Ok(()) }
     }
 
+    /// Takes the rows from this one on.
+    pub fn split_off(&mut self, start: usize) -> Self {
+        Self { name: self.name.clone(), rows: self.rows.split_off(start), ..*self }
+    }
+
     /// The cells of the rectangle that a table would fill.
     pub fn size(&self) -> usize {
         self.width * self.rows.len()
@@ -67,6 +73,18 @@ impl Row {
         self.cells.iter().rposition(|cell| !cell.is_blank()).map_or(0, |last| last + 1)
     }
 
+    pub fn has_figure(&self) -> bool {
+        self.values().any(|cell| shape(cell).is_figure())
+    }
+
+    pub fn has_date(&self) -> bool {
+        self.values().any(|cell| shape(cell) == Shape::Date)
+    }
+
+    pub fn is_caption(&self) -> bool {
+        self.label().is_some_and(|label| label.ends_with(':') || label.starts_with('#'))
+    }
+
     pub fn label(&self) -> Option<&str> {
         self.values().find(|cell| shape(cell) == Shape::Words)?.as_text()
     }
@@ -82,8 +100,17 @@ pub(super) fn text_cell(text: &str) -> Value {
         .filter(|rest| rest.starts_with(['=', '+', '-', '@']) || number::is_digits(rest));
     match in_formula.filter(|inner| !inner.contains('"')).or(behind_apostrophe).unwrap_or(text) {
         "" => Value::Null,
-        text => text.into(),
+        text if text.is_ascii() => text.into(),
+        // They look like spaces, and nobody could search for them.
+        text => text.replace(['\u{a0}', '\u{202f}'], " ").into(),
     }
+}
+
+/// Whether it stands for "nothing" among numbers and dates.
+pub(super) fn is_placeholder(cell: &Value) -> bool {
+    const PLACEHOLDERS: &[&str] =
+        &["-", "--", "–", "—", "n/a", "na", "#n/a", "null", "none", "nan"];
+    cell.as_text().is_some_and(|text| PLACEHOLDERS.iter().any(|it| it.eq_ignore_ascii_case(text)))
 }
 
 /// What a cell looks like, whichever way its column turns out to be read.

@@ -1,6 +1,6 @@
 //! Excel workbooks, with each cell as Excel shows it.
 
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
 use calamine::{
     Data, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xls, XlsError, Xlsx, XlsxError,
@@ -8,12 +8,9 @@ use calamine::{
 use countersign_table::{Value, parse_decimal};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
-use zip::ZipArchive;
 
 use super::sheet::{Row, Sheet, text_cell};
-use super::{
-    MIB, MOST_CELLS, MOST_COLUMNS, MOST_TEXT_BYTES, MOST_UNPACKED_BYTES, ReadError, excerpt,
-};
+use super::{MIB, MOST_CELLS, MOST_COLUMNS, MOST_TEXT_BYTES, ReadError, excerpt};
 
 const MOST_SHEETS: usize = 100;
 
@@ -21,9 +18,6 @@ type Source<'a> = Cursor<&'a [u8]>;
 
 /// The visible sheets, and notes.
 pub(super) fn read(bytes: &[u8]) -> Result<(Vec<Sheet>, Vec<String>), ReadError> {
-    if bytes.starts_with(b"PK") {
-        check_archive(bytes)?;
-    }
     // A protected `.xlsx` is wrapped in the container of an `.xls`, so it is tried first.
     match Xlsx::new(Cursor::new(bytes)) {
         Ok(workbook) => sheets(workbook, copy_xlsx),
@@ -35,26 +29,6 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Vec<Sheet>, Vec<String>), ReadError>
             Err(error) => Err(ReadError::damaged(error)),
         },
     }
-}
-
-/// Unpacks every part once, since the sizes that an archive declares may be false.
-fn check_archive(bytes: &[u8]) -> Result<(), ReadError> {
-    let too_large = || ReadError::past(MOST_UNPACKED_BYTES / MIB, "MiB once unpacked");
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(ReadError::damaged)?;
-    if archive.decompressed_size().is_some_and(|size| size > MOST_UNPACKED_BYTES as u128) {
-        return Err(too_large());
-    }
-    if archive.index_for_name("xl/workbook.xml").is_none() {
-        return Err(ReadError::Unsupported("an archive, but not an .xlsx workbook".into()));
-    }
-    let mut room = MOST_UNPACKED_BYTES as u64;
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(ReadError::damaged)?;
-        let size =
-            io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(ReadError::damaged)?;
-        room = room.checked_sub(size).ok_or_else(too_large)?;
-    }
-    Ok(())
 }
 
 fn sheets<'a, W: Reader<Source<'a>>>(
@@ -89,6 +63,7 @@ fn sheets<'a, W: Reader<Source<'a>>>(
 fn copy_xlsx(workbook: &mut Xlsx<Source>, name: &str, to: &mut Collector) -> Result<(), ReadError> {
     let mut cells = workbook.worksheet_cells_reader(name).map_err(ReadError::damaged)?;
     let widths: Vec<usize> = cells.styles().iter().map(padded_width).collect();
+    let marks: Vec<&str> = cells.styles().iter().map(mark).collect();
     let mut has_empty_cells = false;
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(ReadError::damaged)? {
         let data = Data::from(cell.get_value().clone());
@@ -98,6 +73,11 @@ fn copy_xlsx(workbook: &mut Xlsx<Source>, name: &str, to: &mut Collector) -> Res
                 if code.scale() == 0 && code.is_sign_positive() =>
             {
                 format!("{:0>width$}", code.to_string()).into()
+            }
+            (Value::Decimal(size), _)
+                if let Some(mark @ ("Dr" | "Cr")) = marks.get(style).copied() =>
+            {
+                format!("{:.1$} {mark}", size, (size.scale() as usize).max(2)).into()
             }
             (value, _) => value,
         };
@@ -138,6 +118,13 @@ fn copy_xls(workbook: &mut Xls<Source>, name: &str, to: &mut Collector) -> Resul
 fn padded_width(style: &Style) -> usize {
     let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
     if code.bytes().all(|byte| byte == b'0') { code.len().min(32) } else { 0 }
+}
+
+/// A format of `0.00" Dr"` is all that says which side an amount is on.
+fn mark(style: &Style) -> &'static str {
+    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
+    let ends_in = |mark: &&str| !code.contains(';') && code.trim_end_matches('"').ends_with(mark);
+    ["Dr", "Cr"].into_iter().find(ends_in).unwrap_or_default()
 }
 
 /// Gathers cells, which arrive row by row, within the limits.

@@ -119,11 +119,10 @@ fn an_ambiguous_column_is_named_and_an_option_settles_it() {
         csv,
         "date|amount\n01/02/2027|1.234\n03/04/2027|5",
         &[
-            "Column `date` is ambiguous and left as text: `01/02/2027` in row 2 may be \
-             1 February 2027 or 2 January 2027. Ask which, then read the file again with \
-             `date_order` set to `day-first` or `month-first`.",
-            "Column `amount` is ambiguous and left as text: `1.234` in row 2 may be 1.234 or 1234. \
-             Ask which, then read the file again with `decimal_mark` set to `point` or `comma`.",
+            "Column `date` is ambiguous, and cannot be used until a person chooses its `date_order`: \
+             `01/02/2027` in row 2 may be 1 February 2027 or 2 January 2027.",
+            "Column `amount` is ambiguous, and cannot be used until a person chooses its \
+             `decimal_mark`: `1.234` in row 2 may be 1.234 or 1234.",
         ],
     );
     let options = ReadOptions {
@@ -137,12 +136,26 @@ fn an_ambiguous_column_is_named_and_an_option_settles_it() {
 }
 
 #[test]
+fn a_thousand_among_cents_is_asked_about_and_a_rate_is_not() {
+    let csv = "date,amount\n2027-03-14,1.000\n2027-03-15,50.32";
+    let asked = upload("a.csv", csv).choices.remove(0);
+    assert_eq!(asked.question(), "Is `1.000` in column `amount` 1.000 or 1000?");
+    let chosen = read("a.csv", csv.as_bytes(), &asked.readings[1].options).unwrap();
+    assert_eq!(
+        chosen.tables[0].1,
+        table("date:date|amount:decimal\n2027-03-14|1000\n2027-03-15|50.32")
+    );
+    assert_eq!((chosen.choices[0].chosen, &chosen.choices[0].layout), (Some(1), &asked.layout));
+    assert_eq!(column(&["1.085", "1.09"]), table("x:decimal\n1.085\n1.09"));
+}
+
+#[test]
 fn a_column_that_leaves_no_doubt_settles_its_neighbour() {
     check(
         "posted,due\n01/02/2027,28/02/2027",
         "posted:date|due:date\n2027-02-01|2027-02-28",
         &[
-            "Column `posted` is read like the other columns, so `01/02/2027` in row 2 is 1 February 2027.",
+            "Column `posted` is read like the rest of the table, so `01/02/2027` in row 2 is 1 February 2027.",
         ],
     );
 }

@@ -1,12 +1,20 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod banks;
 mod charts;
+mod containers;
+mod corpus;
 mod delimited;
 mod downloads;
+mod invoices;
+mod pages;
 mod reports;
+mod samples;
+mod statements;
 mod uploads;
 
 use std::io::{Cursor, Read};
+use std::path::Path;
 
 use countersign_documents::{ReadOptions, Upload, read};
 use countersign_table::{Column, Kind, Table, Value};
@@ -27,6 +35,31 @@ fn table(text: &str) -> Table {
     };
     let rows = lines.map(|cells| cells.zip(&columns).map(value).collect()).collect();
     Table { columns, rows, truncated: false }
+}
+
+/// These of its columns, which have spaces between them.
+fn only(table: &Table, names: &str) -> Table {
+    let place = |name| {
+        table
+            .columns
+            .iter()
+            .position(|it| it.name == name)
+            .unwrap_or_else(|| panic!("no {name} in {table:?}"))
+    };
+    let places = Vec::from_iter(names.split(' ').map(place));
+    Table {
+        columns: places.iter().map(|at| table.columns[*at].clone()).collect(),
+        rows: table
+            .rows
+            .iter()
+            .map(|row| places.iter().map(|at| row[*at].clone()).collect())
+            .collect(),
+        truncated: false,
+    }
+}
+
+fn file(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)).unwrap()
 }
 
 fn upload(name: &str, bytes: impl AsRef<[u8]>) -> Upload {

@@ -21,8 +21,13 @@ fn report() -> Report {
     }
 }
 
+/// With a tab between cells, and no empty lines.
 fn pdf_text(pdf: Vec<u8>) -> String {
-    upload("a.pdf", pdf).text.unwrap()
+    let cells = |line: &str| {
+        Vec::from_iter(line.split("  ").map(str::trim).filter(|it| !it.is_empty())).join("\t")
+    };
+    let text = upload("a.pdf", pdf).text.unwrap();
+    text.lines().filter(|line| !line.is_empty()).map(|line| cells(line) + "\n").collect()
 }
 
 #[test]

@@ -9,11 +9,7 @@ use countersign_documents::{
 use rust_xlsxwriter::{Format as Style, Workbook};
 use zip::write::SimpleFileOptions;
 
-use crate::{refusal, table, upload};
-
-fn file(name: &str) -> Vec<u8> {
-    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)).unwrap()
-}
+use crate::{file, refusal, table, upload};
 
 #[test]
 fn cells_read_as_excel_shows_them() {

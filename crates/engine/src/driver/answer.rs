@@ -3,9 +3,9 @@
 use countersign_journal::{Claim, Doubt, End, EndCause, Event};
 use countersign_models::Scripted;
 
-use super::Driver;
 use super::call_as_text::Conversation;
 use super::model::current;
+use super::{Driver, pictures};
 use crate::Result;
 use crate::backing::{Backing, advice};
 
@@ -31,8 +31,7 @@ impl Driver {
         let claims = Backing { runs: &engine.runs, agent, run, history }.claims(answer).await?;
         let unsupported = Claim::unsupported(&claims);
         // What a model has read in a picture is in no text.
-        let has_pictures =
-            || current(history, run).iter().any(|it| !it.start.assignment.pictures.is_empty());
+        let has_pictures = || pictures::is_any_shown(&pictures::showings(&current(history, run)));
         if !unsupported.is_empty() && !has_pictures() {
             let text = format!(
                 "[An automatic check, which the person did not write. {} Then give your whole answer \

@@ -62,7 +62,7 @@ impl Conversation<'_> {
             || self.verbs.contains(&first) && is_argument
     }
 
-    /// A verb on a line of its own, perhaps after a label, and an argument on the next.
+    /// A verb on a line of its own, perhaps after a label, or the argument `tool`; and an argument on the next.
     fn holds_call_in_lines(&self, text: &str) -> bool {
         let lines = text.lines().map(|line| line.replace(['`', '*', '"', '\''], ""));
         let lines = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()));
@@ -73,7 +73,8 @@ impl Conversation<'_> {
             // A capital begins a sentence about the verb.
             let is_argument =
                 next.starts_with(char::is_lowercase) && after_key(next, &SIGNS).is_some();
-            self.verbs.contains(&name.trim()) && (is_argument || next.starts_with("Action Input:"))
+            let is_named = self.verbs.contains(&name.trim()) || line.starts_with("tool:");
+            is_named && (is_argument || next.starts_with("Action Input:"))
         })
     }
 
@@ -180,6 +181,7 @@ mod tests {
             "Here is the call:\n```\ntool = 'ledger'; filter = \"accountNumber = '6500'\";\n```",
             "I will run it:\n```\nlookup_data --tool customers --top 3\n```",
             "lookup_data tool=customers top=3",
+            "I'll run the query:\n```\ntool: \"ledger\"\nfilter: \"fiscalYear = 2027\"\n```",
             "Now I will ask.\n\n[tool: journalLines]\nThe line has been created.",
             "[Calling lookup_data with the filter]",
             "[query_data, with these parameters:\n- sql: SELECT 1]",

@@ -7,6 +7,7 @@ mod delegation;
 mod lost_replies;
 mod model;
 mod outage;
+mod pictures;
 mod report;
 mod requests;
 mod side_by_side;

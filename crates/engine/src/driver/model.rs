@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use countersign_config::Budget;
 use countersign_journal::{
-    CallId, CallResult, CallStatus, EndCause, Event, FileId, Message, Picture, Prefix, Run, Turn,
-    Usage,
+    CallId, CallResult, CallStatus, EndCause, Event, Message, Prefix, Refusal, Run, Turn, Usage,
 };
 use countersign_models::{ModelError, Request, Settings, ToolChoice};
 use countersign_table::Worded;
 use jiff::tz::Offset;
 
-use super::Driver;
+use super::{Driver, pictures};
 use crate::{Result, prompt};
 
 /// Why the model gave no turn.
@@ -20,6 +19,7 @@ pub(super) enum NoTurn {
     NoModel,
     /// The request does not fit its context.
     Overflow(String),
+    Picture(String),
     Failed {
         cause: String,
         usage: Usage,
@@ -44,15 +44,10 @@ impl Driver {
             return Ok(());
         }
         let prefix = self.prefix().await?;
-        let pictures = self.pictures().await?;
-        let mut history = Vec::new();
-        for run in current(&self.history, &self.run) {
-            let mut messages = run.messages();
-            history.extend(messages.by_ref().take(1 + usize::from(run.summary.is_some())));
-            let shown =
-                pictures.iter().filter(|(id, _)| run.start.assignment.pictures.contains(id));
-            history.extend(shown.map(|(_, picture)| Message::Picture(picture)).chain(messages));
-        }
+        let runs = current(&self.history, &self.run);
+        let showings = pictures::showings(&runs);
+        let pictures = self.pictures(&showings).await?;
+        let history = pictures::history(&runs, &showings, &pictures);
         let live = &self.activity.live;
         live.send_modify(|live| (live.text, live.turn) = (String::new(), self.run.sequence + 1));
         let mut listener = self.on_text.take();
@@ -65,8 +60,17 @@ impl Driver {
         match reply {
             Ok(turn) => self.take_turn(turn),
             Err(NoTurn::Overflow(_)) if self.summarise().await? => Ok(()),
-            Err(failure) => self.give_up(failure).await,
+            Err(failure) => match self.refusal(&failure) {
+                Some(refusal) => self.record(Event::Refused(refusal)),
+                None => self.give_up(failure).await,
+            },
         }
+    }
+
+    /// A picture that a provider will not take would otherwise fail every later message too.
+    fn refusal(&self, failure: &NoTurn) -> Option<Refusal> {
+        let (NoTurn::Picture(cause) | NoTurn::Overflow(cause)) = failure else { return None };
+        pictures::refusal(&pictures::showings(&current(&self.history, &self.run)), cause)
     }
 
     /// The calls past the agent's cap are answered in the turn's own commit, so that not even a
@@ -91,6 +95,7 @@ impl Driver {
                 self.end(EndCause::NoModel, advice).await
             }
             NoTurn::Overflow(cause) => self.end(EndCause::ContextOverflow, &cause).await,
+            NoTurn::Picture(cause) => self.end(EndCause::ProviderFailed, &cause).await,
             NoTurn::Failed { cause, usage } => {
                 if usage != Usage::default() {
                     self.record(Event::Spent(usage))?;
@@ -110,7 +115,7 @@ impl Driver {
     ) -> Result<Turn, NoTurn> {
         let preferred = self.run.start.assignment.model.as_deref();
         let mut causes = Vec::new();
-        let mut usage = Usage::default();
+        let (mut usage, mut is_picture_refused) = (Usage::default(), false);
         for (name, provider, model) in
             self.deployment.config().models_of(&self.agent.settings, preferred)
         {
@@ -135,13 +140,14 @@ impl Driver {
                 () = self.halted() => return Err(NoTurn::Halted),
             };
             causes.push(error.to_string());
+            is_picture_refused |= matches!(error, ModelError::Picture { .. });
             match error {
                 ModelError::ContextOverflow { .. } => {
                     return Err(NoTurn::Overflow(causes.join(" ")));
                 }
                 ModelError::Truncated { usage: spent, .. } => usage = spent,
                 // Another provider is no way round a content filter.
-                ModelError::Filtered { .. } => {}
+                ModelError::Filtered { .. } => is_picture_refused = false,
                 _ if !has_spoken => continue,
                 _ => {}
             }
@@ -150,7 +156,9 @@ impl Driver {
         if causes.is_empty() {
             return Err(NoTurn::NoModel);
         }
-        Err(NoTurn::Failed { cause: causes.join(" "), usage })
+        let cause = causes.join(" ");
+        let is_for_pictures = is_picture_refused && usage == Usage::default();
+        Err(if is_for_pictures { NoTurn::Picture(cause) } else { NoTurn::Failed { cause, usage } })
     }
 
     fn settings(&self) -> Settings {
@@ -233,20 +241,5 @@ impl Driver {
         let digest = self.run.start.prefix.as_deref().unwrap_or_default();
         let stored = prompt::stored(&self.engine.store, digest).await?;
         Ok(self.prefix.insert(stored).clone())
-    }
-
-    async fn pictures(&self) -> Result<Vec<(FileId, Picture)>> {
-        let mut pictures = Vec::new();
-        for run in current(&self.history, &self.run) {
-            for id in &run.start.assignment.pictures {
-                let Some(stored) = self.engine.store.file(*id).await? else { continue };
-                let media_type = self.engine.files.outline(&stored.file).await?.media_type;
-                pictures.push((
-                    *id,
-                    Picture { name: stored.file.name, media_type, bytes: stored.bytes },
-                ));
-            }
-        }
-        Ok(pictures)
     }
 }

@@ -1,16 +1,18 @@
 //! Stored files, and the text and tables that are read from them.
 
+mod intake;
 mod outline;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use countersign_documents::{ReadError, ReadOptions, ReadingMemory, Upload};
-use countersign_journal::{File, FileId, Run};
+use countersign_journal::{File, FileId, Picture, Run};
 use countersign_store::Store;
 use indexmap::IndexMap;
 use tokio::task::spawn_blocking;
 
+pub use intake::{Intake, MOST_FILE_NAME_BYTES, Taken};
 pub(crate) use outline::{Footprint, Outline};
 
 use crate::node::{Memory, Share, Waiter};
@@ -24,11 +26,11 @@ pub struct Files {
 }
 
 /// What was read from a file, and the file's bytes, which are given back so as not to be copied.
-pub struct Reading {
-    pub upload: Upload,
-    pub bytes: Vec<u8>,
+struct Reading {
+    upload: Upload,
+    bytes: Vec<u8>,
     /// To be kept for as long as the other two are.
-    pub share: Arc<Share>,
+    share: Arc<Share>,
     /// The size of that share.
     room: usize,
 }
@@ -43,13 +45,13 @@ impl Files {
     }
 
     /// Keeps what was read from a file, so that it is read only once.
-    pub async fn keep_reading(&self, file: FileId, reading: Upload) -> Result<()> {
+    pub(crate) async fn keep_reading(&self, file: FileId, reading: Upload) -> Result<()> {
         let json = spawn_blocking(move || serde_json::to_vec(&reading)).await??;
         Ok(self.store.save_reading(file, json).await?)
     }
 
     /// Reads a file once there is memory for it.
-    pub async fn read(
+    async fn read(
         &self,
         name: &str,
         bytes: Vec<u8>,
@@ -111,12 +113,12 @@ impl Files {
     }
 
     /// What another call has made is read for it, and may hold nothing, as a chart does.
-    pub(crate) async fn outline(&self, file: &File) -> Result<Outline> {
-        if let Some(outline) = self.kept_outline(file, Waiter::Call).await? {
+    pub(crate) async fn outline(&self, file: &File, waiter: Waiter) -> Result<Outline> {
+        if let Some(outline) = self.kept_outline(file, waiter).await? {
             return Ok(outline);
         }
         let bytes = self.bytes(file).await?;
-        match self.read(&file.name, bytes, ReadOptions::default(), Waiter::Call).await {
+        match self.read(&file.name, bytes, ReadOptions::default(), waiter).await {
             Ok(reading) => Ok(Outline::of_read(&reading.upload, reading.room)),
             Err(Error::UnreadableFile(_)) => Ok(Outline::of_read(&plain(None), 0)),
             Err(error) => Err(error),
@@ -138,20 +140,58 @@ impl Files {
         Ok(self.parse(&file.name, bytes, options, footprint.peak(), share).await?.0?)
     }
 
-    /// Works on a file's text, or else its tables as text, on another thread: it may be many
-    /// megabytes. `None` if it has neither.
+    /// Those of files that came together, in which no two tables have one name.
+    pub(crate) async fn outlines(&self, files: &[File], waiter: Waiter) -> Result<Vec<Outline>> {
+        let mut outlines = Vec::new();
+        for file in files {
+            outlines.push(self.outline(file, waiter).await?);
+        }
+        let names = outlines.iter().flat_map(|it| &it.tables).map(|(name, _)| name.clone());
+        let mut names = distinct_tables(names.collect()).into_iter();
+        outlines.iter_mut().for_each(|it| it.rename_tables(&mut names));
+        Ok(outlines)
+    }
+
+    /// The files that were within an upload, however deep.
+    pub async fn parts(&self, file: &File) -> Result<Vec<File>> {
+        Ok(self.kept_outline(file, Waiter::Request).await?.map(|it| it.parts).unwrap_or_default())
+    }
+
+    /// Works on what was read from a file, on another thread: it may be many megabytes.
+    pub async fn with_reading<T: Send + 'static>(
+        &self,
+        file: &File,
+        work: impl FnOnce(Upload) -> T + Send + 'static,
+    ) -> Result<T> {
+        let outline = self.outline(file, Waiter::Call).await?;
+        let share = Arc::new(self.memory.take(outline.footprint.peak(), Waiter::Call).await?);
+        let upload = match outline.holds_nothing() {
+            true => Upload::empty(outline.media_type),
+            false => self.load(file, outline.footprint, &share).await?,
+        };
+        on_a_thread(&share, move || work(upload)).await
+    }
+
+    /// The same on its text, or else its tables as text. `None` if it has neither.
     pub(crate) async fn with_text<T: Send + 'static>(
         &self,
         file: &File,
         work: impl FnOnce(&str) -> T + Send + 'static,
     ) -> Result<Option<T>> {
-        let outline = self.outline(file).await?;
-        if outline.is_blank() {
-            return Ok(None);
-        }
-        let share = Arc::new(self.memory.take(outline.footprint.peak(), Waiter::Call).await?);
-        let upload = self.load(file, outline.footprint, &share).await?;
-        on_a_thread(&share, move || text(upload).map(|text| work(&text))).await
+        self.with_reading(file, move |upload| text(upload).map(|text| work(&text))).await
+    }
+
+    /// As a model is shown it.
+    pub(crate) async fn picture(&self, file: &File) -> Result<Picture> {
+        let (media_type, scaled) = self.with_reading(file, |it| (it.media_type, it.scaled)).await?;
+        let (media_type, bytes) = match scaled {
+            Some(scaled) => ("image/jpeg", scaled.0),
+            // Retention may have erased it, and then it is withheld.
+            None => {
+                (media_type, self.store.file(file.id).await?.map(|it| it.bytes).unwrap_or_default())
+            }
+        };
+        Ok(Picture { name: file.name.clone(), media_type, bytes })
     }
 
     async fn bytes(&self, file: &File) -> Result<Vec<u8>> {
@@ -169,6 +209,18 @@ async fn on_a_thread<T: Send + 'static>(
     Ok(done.0)
 }
 
+/// Two mails may each have a `statement.csv`.
+fn distinct_tables(mut names: Vec<String>) -> Vec<String> {
+    for at in 0..names.len() {
+        let (earlier, own) = (&names[..at], &names[at]);
+        if earlier.contains(own) {
+            let free = (2..).map(|count| format!("{own}_{count}")).find(|it| !names.contains(it));
+            names[at] = free.unwrap_or_default();
+        }
+    }
+    names
+}
+
 /// The files of `runs`, the latest of each name.
 pub(crate) fn by_name<'a>(runs: impl Iterator<Item = &'a Run>) -> IndexMap<&'a str, &'a File> {
     runs.flat_map(Run::files).map(|file| (file.name.as_str(), file)).collect()
@@ -176,7 +228,7 @@ pub(crate) fn by_name<'a>(runs: impl Iterator<Item = &'a Run>) -> IndexMap<&'a s
 
 /// The reading of a file that holds that text, or none, whatever it is laid out as.
 pub(crate) fn plain(text: Option<String>) -> Upload {
-    Upload { media_type: "text/plain", tables: Vec::new(), text, notes: Vec::new() }
+    Upload { text, ..Upload::empty("text/plain") }
 }
 
 /// What `read_file` gives: the text, or else the tables as text.

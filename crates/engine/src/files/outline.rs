@@ -1,6 +1,7 @@
 //! What a file holds, without its rows and its text, and what loading those would take.
 
-use countersign_documents::{MediaType, Upload, known_media_type};
+use countersign_documents::{Choice, MediaType, Upload, known_media_type};
+use countersign_journal::File;
 use countersign_table::{Kind, Value};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -12,6 +13,12 @@ pub(crate) struct Outline {
     pub tables: Vec<(String, TableOutline)>,
     text: Option<IgnoredAny>,
     pub notes: Vec<String>,
+    #[serde(default)]
+    pub choices: Vec<Choice>,
+    #[serde(default)]
+    is_picture: bool,
+    #[serde(default)]
+    pub parts: Vec<File>,
     #[serde(skip)]
     pub footprint: Footprint,
 }
@@ -73,6 +80,9 @@ impl Outline {
             tables: tables.collect(),
             text: upload.text.as_ref().map(|_| IgnoredAny),
             notes: upload.notes.clone(),
+            choices: upload.choices.clone(),
+            is_picture: upload.is_picture,
+            parts: Vec::new(),
             footprint: Footprint { held: room, passing: 0 },
         }
     }
@@ -81,9 +91,31 @@ impl Outline {
         self.text.is_some()
     }
 
-    /// As a picture or a scan is.
-    pub fn is_blank(&self) -> bool {
-        !self.has_text() && self.tables.is_empty()
+    /// As a chart does.
+    pub fn holds_nothing(&self) -> bool {
+        !self.has_text() && self.tables.is_empty() && !self.is_picture
+    }
+
+    /// Whether a model must look at it. Release 0.1.0 told that only by reading nothing from it.
+    pub fn is_picture(&self) -> bool {
+        self.is_picture || self.holds_nothing() && self.media_type != "text/plain"
+    }
+
+    pub(super) fn rename_tables(&mut self, names: &mut impl Iterator<Item = String>) {
+        let renamed = Vec::from_iter(
+            self.tables
+                .iter_mut()
+                .zip(names)
+                .map(|((own, _), new)| (std::mem::replace(own, new.clone()), new)),
+        );
+        for choice in &mut self.choices {
+            let own = renamed.iter().find(|(old, _)| *old == choice.table);
+            own.into_iter().for_each(|(_, new)| choice.table.clone_from(new));
+        }
+        for (old, new) in renamed.iter().filter(|(old, new)| old != new) {
+            self.notes
+                .push(format!("Its table {old} is {new} here, since another file has that name."));
+        }
     }
 }
 

@@ -52,12 +52,10 @@ pub(crate) async fn add_context(
             start.briefed.push(Briefing::Report(id));
         }
     }
-    for file in &start.files {
-        let outline = engine.files.kept_outline(file, Waiter::Request).await?;
-        let contents = outline.as_ref().map(contents).unwrap_or_default();
-        lines.push(format!("File {:?}.{contents}", file.name));
-        let is_picture = outline.is_some_and(|it| it.is_blank());
-        start.assignment.pictures.extend(is_picture.then_some(file.id));
+    let outlines = engine.files.outlines(&start.files, Waiter::Request).await?;
+    for (file, outline) in start.files.iter().zip(outlines) {
+        lines.push(format!("File {:?}.{}", file.name, contents(&outline)));
+        start.assignment.pictures.extend(outline.is_picture().then_some(file.id));
     }
 
     // A prefix that was made while a tool was out of reach is put right as the tools come back.

@@ -49,6 +49,7 @@ pub(crate) struct Output {
     pub unsupported: Vec<String>,
     pub uses: Vec<Use>,
     pub briefed: Vec<Briefing>,
+    pub pictures: Vec<File>,
     pub consequence: Option<Consequence>,
     /// It holds text from outside.
     pub untrusted: bool,
@@ -171,8 +172,18 @@ impl From<&str> for Effect {
 
 impl Output {
     pub fn into_result(self, call: CallId) -> CallResult {
-        let Self { text, table, files, notes, unsupported, uses, briefed, consequence, untrusted } =
-            self;
+        let Self {
+            text,
+            table,
+            files,
+            notes,
+            unsupported,
+            uses,
+            briefed,
+            pictures,
+            consequence,
+            untrusted,
+        } = self;
         let table = table.as_ref().map(Preview::from);
         let result = CallResult::new(call, CallStatus::Ok, text);
         CallResult {
@@ -182,6 +193,7 @@ impl Output {
             unsupported,
             uses,
             briefed,
+            pictures,
             consequence,
             untrusted,
             verdict: Some(Verdict::Allowed),

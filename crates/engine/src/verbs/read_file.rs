@@ -1,10 +1,11 @@
-//! `read_file`: a file's text, a piece at a time.
+//! `read_file`: a file's text, a piece at a time, and a look at its pictures.
 
 use countersign_config::{Capability, Grant};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Context, Effect, Failure, McpUse, Output, Verb};
+use crate::node::Waiter;
 use crate::prompt::Instructions;
 
 pub(super) struct ReadFile;
@@ -32,11 +33,21 @@ impl Verb for ReadFile {
             let parts = parts(text);
             (parts.get(part.wrapping_sub(1)).map(|it| (*it).to_owned()), parts.len())
         };
-        let Some(found) = context.files.with_text(file, cut).await? else {
-            return Err(Failure::invalid(format!(
-                "{} holds no text: it is a picture or a scan.",
-                file.name
-            )));
+        let is_picture = context.files.outline(file, Waiter::Call).await?.is_picture();
+        let pictures = Vec::from_iter(
+            (is_picture && context.run.start.prefix.is_some()).then(|| file.clone()),
+        );
+        let found = match context.files.with_text(file, cut).await? {
+            Some(found) => found,
+            None if !pictures.is_empty() => {
+                (Some(format!("{} holds no text. Look at it.", file.name)), 1)
+            }
+            None => {
+                return Err(Failure::invalid(format!(
+                    "{} holds no text: it is a picture or a scan.",
+                    file.name
+                )));
+            }
         };
         let Instructions { text: instructions, briefed } = context.instructions_for(&file.name);
         let text = match found {
@@ -46,7 +57,7 @@ impl Verb for ReadFile {
                 return Err(Failure::invalid(format!("{} has parts 1 to {count}.", file.name)));
             }
         };
-        Ok(Output { text, briefed, ..Output::default() }.into())
+        Ok(Output { text, briefed, pictures, ..Output::default() }.into())
     }
 }
 

@@ -5,13 +5,14 @@ use std::mem;
 use std::sync::Arc;
 
 use countersign_analytics::{InMemory, Source};
+use countersign_documents::Choice;
 use countersign_journal::File;
 use countersign_policy::{Gate, Stop};
 use countersign_table::unknown;
 
 use super::{Context, Failure};
 use crate::files::{Files, Footprint, Outline};
-use crate::node::Share;
+use crate::node::{Share, Waiter};
 
 #[derive(Default)]
 pub(super) struct Uploads<'a>(Vec<Wanted<'a>>);
@@ -30,10 +31,13 @@ impl<'a> Uploads<'a> {
         let mut files = Vec::new();
         if !names.is_empty() {
             for run in context.history.iter().chain([context.run]) {
-                for file in &run.start.files {
-                    let outline = context.files.outline(file).await?;
-                    files.push(Wanted { file, outline, tables: Vec::new() });
-                }
+                let outlines = context.files.outlines(&run.start.files, Waiter::Call).await?;
+                let own = run.start.files.iter().zip(outlines);
+                files.extend(own.map(|(file, outline)| Wanted {
+                    file,
+                    outline,
+                    tables: Vec::new(),
+                }));
             }
         }
         for name in names {
@@ -63,7 +67,19 @@ impl<'a> Uploads<'a> {
             let mut upload = files.load(file, outline.footprint, share).await?;
             for (name, at) in tables {
                 let table = mem::take(&mut upload.tables[*at].1);
-                sources.push((name.clone(), Arc::new(InMemory::new(table))));
+                let mut source = InMemory::new(table);
+                let is_open =
+                    |it: &&Choice| it.chosen.is_none() && it.table == outline.tables[*at].0;
+                for choice in outline.choices.iter().filter(is_open) {
+                    let why = format!(
+                        "{} has two readings, and a person must choose. {} They attach the file again and \
+                         pick one, which is then remembered.",
+                        file.name,
+                        choice.question()
+                    );
+                    source.withhold(&choice.columns, choice.kind(), &why);
+                }
+                sources.push((name.clone(), Arc::new(source)));
             }
         }
         Ok(sources)

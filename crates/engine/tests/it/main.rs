@@ -34,5 +34,6 @@ mod trails;
 mod traps;
 mod undo;
 mod unknown_writes;
+mod uploads;
 mod views;
 mod writing;

@@ -130,18 +130,26 @@ fn result<'a>(message: &Message<'a>) -> Option<(&'a str, bool)> {
     }
 }
 
+/// A result has tabs between them, and a PDF's page has runs of spaces.
+fn cells(line: &str) -> Vec<&str> {
+    match line.contains('\t') || !line.contains("  ") {
+        true => line.split('\t').collect(),
+        false => line.split("  ").map(str::trim).filter(|it| !it.is_empty()).collect(),
+    }
+}
+
 /// `None` if no table in `text` has the column, and `Some(None)` if that table has no rows.
 fn first_row<'a>(text: &'a str, column: &str) -> Option<Option<&'a str>> {
-    let width = |line: &str| line.split('\t').count();
+    let width = |line: &str| cells(line).len();
     let mut lines = text.lines();
     let mut above = 1;
     while let Some(line) = lines.next() {
         // A line under another of the same width is a row, whatever it holds.
         let is_row = above > 1 && above == width(line);
         above = width(line);
-        if !is_row && let Some(position) = line.split('\t').position(|name| name == column) {
+        if !is_row && let Some(position) = cells(line).iter().position(|name| *name == column) {
             let row = lines.next().filter(|row| width(row) == width(line));
-            return Some(row.and_then(|row| row.split('\t').nth(position)));
+            return Some(row.and_then(|row| cells(row).get(position).copied()));
         }
     }
     None

@@ -48,9 +48,9 @@ async fn a_refused_picture_is_not_sent_again_and_the_setting_is_named() {
     conversation.picture("a.png", "image/png");
     assert_eq!(
         conversation.ask(&*server.model(Ollama)).await.unwrap_err().to_string(),
-        "The model provider `main` is not set up: it refused a picture or a scan. If the file is \
-         sound, choose a model that can see, or set the provider's `vision` to `pictures` or \
-         `none` (HTTP 500: image input is not supported)."
+        "The model provider `main` refused a picture or a scan (HTTP 500: image input is not \
+         supported). If the file is sound, choose a model that can see, or set the provider's \
+         `vision` to `pictures` or `none`."
     );
     assert_eq!(server.received().len(), 3 + 1);
 }

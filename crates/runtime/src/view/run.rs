@@ -32,6 +32,8 @@ pub struct RunView {
     pub model: Option<String>,
     /// What came with the message.
     pub files: Vec<FileView>,
+    /// The pictures that a provider refused, and that the model has therefore not seen.
+    pub unseen: Vec<String>,
     pub calls: Vec<CallView>,
     /// The runs of its sub-agents, and of theirs.
     pub delegations: Vec<Delegation>,
@@ -97,6 +99,12 @@ impl RunView {
             answer: run.answer().map(str::to_owned),
             claims: run.end.as_ref().map(|end| end.claims.clone()).unwrap_or_default(),
             unsupported: run.unsupported(),
+            unseen: run
+                .refusals
+                .iter()
+                .flat_map(|(_, it)| &it.files)
+                .map(|it| it.name.clone())
+                .collect(),
             error: run.end.as_ref().and_then(|end| end.error.clone()),
             error_code: run.end.as_ref().and_then(|end| end.cause),
             model: run.rounds.last().map(|it| it.turn.model.clone()).filter(|it| !it.is_empty()),
@@ -141,6 +149,13 @@ impl RunView {
     /// For the reader of an answer that has figures which nothing backs.
     pub fn unsupported_notice(&self) -> Option<String> {
         (!self.unsupported.is_empty()).then(|| unsupported_in("answer", &self.unsupported))
+    }
+
+    pub fn unseen_notice(&self) -> Option<String> {
+        let names = Some(self.unseen.join(", ")).filter(|it| !it.is_empty())?;
+        Some(format!(
+            "The model's provider refused {names}, so the agent went on without seeing what is pictured there."
+        ))
     }
 
     /// An answer may speak of a change that never was, so one with no receipts is followed by this.

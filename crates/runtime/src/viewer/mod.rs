@@ -1,6 +1,7 @@
 //! What one user may see: runs, requests, workloads and files.
 
 mod follow;
+mod reading;
 mod story;
 mod undone;
 mod visibility;
@@ -15,6 +16,7 @@ use jiff::Timestamp;
 
 pub(crate) use follow::Follower;
 pub use follow::Updates;
+pub use reading::ReadingView;
 pub(crate) use story::Stories;
 use visibility::Visibility;
 pub(crate) use visibility::{covers_plan, may_see_card};

@@ -1,7 +1,8 @@
 //! Files that people hand in.
 
-use countersign_documents::ReadOptions;
-use countersign_engine::{self as engine, Reading, Waiter};
+use countersign_documents::{Choice, ReadOptions};
+pub(crate) use countersign_engine::MOST_FILE_NAME_BYTES;
+use countersign_engine::{self as engine, Intake, Taken};
 use countersign_journal::{File, FileId};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,16 +11,19 @@ use super::Work;
 use crate::{Error, Result};
 
 pub(crate) const MOST_FILES: usize = 20;
-pub(crate) const MOST_FILE_NAME_BYTES: usize = 250;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Uploaded {
     pub id: FileId,
     pub name: String,
-    /// Its tables' names in SQL.
+    /// The files within it, which come along wherever it is handed in.
+    pub attachments: Vec<String>,
+    /// The names in SQL of its tables and of theirs. The main one is first.
     pub tables: Vec<String>,
-    /// What was skipped, or could be read in two ways.
+    /// What was skipped, and what does not add up.
     pub notes: Vec<String>,
+    /// To make or change one, upload the file again with the options of that reading.
+    pub choices: Vec<Choice>,
 }
 
 impl Work {
@@ -37,22 +41,12 @@ impl Work {
         if name.is_empty() || name.len() > MOST_FILE_NAME_BYTES || name.contains(char::is_control) {
             return Err(Error::FileName);
         }
-        let files = &self.node.engine.files;
-        let Reading { mut upload, bytes, share: _share, .. } =
-            files.read(name, bytes, options, Waiter::Request).await?;
         let configurations = deployment.config().tool_configurations.values();
-        let tools: Vec<&String> = configurations.flat_map(|it| it.tools.keys()).collect();
-        for (table, _) in &mut upload.tables {
-            // `customers.csv` must not be mistaken for the ERP's customers.
-            if tools.iter().any(|tool| tool.eq_ignore_ascii_case(table)) {
-                table.push_str("_file");
-            }
-        }
-        let file = files.save(user, name, bytes).await?;
-        let tables = upload.tables.iter().map(|(name, _)| name.clone()).collect();
-        let notes = upload.notes.clone();
-        files.keep_reading(file.id, upload).await?;
-        Ok(Uploaded { id: file.id, name: file.name, tables, notes })
+        let tools = configurations.flat_map(|it| it.tools.keys()).map(String::as_str).collect();
+        let intake = Intake { files: &self.node.engine.files, owner: user, options, tools };
+        let Taken { file, parts, tables, notes, choices } = intake.take(name, bytes).await?;
+        let attachments = parts.into_iter().map(|it| it.name).collect();
+        Ok(Uploaded { id: file.id, name: file.name, attachments, tables, notes, choices })
     }
 
     pub(super) async fn own_files(&self, ids: &[FileId]) -> Result<Vec<File>> {
@@ -67,6 +61,27 @@ impl Work {
                 return Err(Error::SameFileName(file.name));
             }
             files.push(file);
+        }
+        Ok(files)
+    }
+
+    /// With the files that are within them, under names that tell all apart.
+    pub(super) async fn with_parts(&self, uploads: &[File]) -> Result<Vec<File>> {
+        let mut files = Vec::new();
+        for upload in uploads {
+            files.push(upload.clone());
+            for part in self.node.engine.files.parts(upload).await? {
+                let known = || uploads.iter().chain(&files);
+                let (stem, ending) =
+                    part.name.split_at(part.name.rfind('.').unwrap_or(part.name.len()));
+                let numbered = (2..).map(|count| format!("{stem} ({count}){ending}"));
+                let free = [part.name.clone()]
+                    .into_iter()
+                    .chain(numbered)
+                    .find(|name| known().all(|it| it.name != *name));
+                let is_new = known().all(|it| it.id != part.id);
+                files.extend(free.filter(|_| is_new).map(|name| File { name, ..part }));
+            }
         }
         Ok(files)
     }

@@ -76,7 +76,7 @@ impl Work {
                 return Ok(handle);
             }
             let mut opening = addressed(&deployment, user, &new, history.last())?;
-            opening.hand_in(self.own_files(files).await?);
+            opening.hand_in(self.with_parts(&self.own_files(files).await?).await?);
             let _slot = engine.admission.admit(user)?;
             // Only a message that will be taken may interrupt.
             if let Some(last) = history.last().filter(|run| !run.status().has_ended()) {
@@ -118,7 +118,7 @@ impl Work {
         let (agent, _) = deployment.agent(agent.as_deref())?;
         let call = Call { id: CallId::fresh(), provider_id: String::new(), verb, arguments };
         let mut opening = Opening::new(RunId::fresh(), agent, self.user(), Task::Call(call));
-        opening.hand_in(self.own_files(&files).await?);
+        opening.hand_in(self.with_parts(&self.own_files(&files).await?).await?);
         self.begin(deployment, Opening { idempotency, assignment, ..opening }).await
     }
 

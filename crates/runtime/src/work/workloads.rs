@@ -49,7 +49,7 @@ impl Work {
         if new.description.len() > MOST_MESSAGE_BYTES {
             return Err(Error::DescriptionLength);
         }
-        let files = self.own_files(&new.files).await?;
+        let files = self.with_parts(&self.own_files(&new.files).await?).await?;
         // A program that feeds a mailbox in puts a stranger's words here.
         let untrusted = self.principal.is_token() && !new.description.trim().is_empty();
         let wanted = Workload {
@@ -79,11 +79,17 @@ impl Work {
     ) -> Result<WorkloadView> {
         let mut workload = self.own_workload(id).await?;
         let added = self.own_files(files).await?;
+        let mut parts = Vec::new();
+        for file in &workload.files {
+            parts.extend(self.node.engine.files.parts(file).await?.into_iter().map(|it| it.id));
+        }
+        workload.files.retain(|file| !parts.contains(&file.id));
         workload.files.retain(|file| added.iter().all(|new| new.name != file.name));
         workload.files.extend(added);
         if workload.files.len() > MOST_FILES {
             return Err(Error::TooManyFiles("workload"));
         }
+        workload.files = self.with_parts(&workload.files).await?;
         self.node.store.set_workload_files(&workload).await?;
         self.workload(id).await
     }

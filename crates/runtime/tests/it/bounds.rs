@@ -53,8 +53,8 @@ async fn query(node: &Runtime, file: FileId, sql: &str) -> RunView {
 }
 
 /// It holds 250,000 rows that cannot go to disk, which take more memory than a query begins with.
-const PAIRS: &str =
-    "select max(c) from (select count(a.n + b.n) over () as c from small a, small b) pairs";
+const PAIRS: &str = "select max(c) from (select count(a.n + b.n) over (rows between current row and unbounded following) as c \
+    from small a, small b) pairs";
 
 #[tokio::test]
 async fn uploads_and_queries_that_do_not_fit_together_take_turns() {

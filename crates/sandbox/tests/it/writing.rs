@@ -229,17 +229,19 @@ async fn a_document_prints_as_a_pdf_with_every_letter_of_its_customers_name() {
     let pdf = client.request(Method::GET, &content).send().await.unwrap().bytes().await.unwrap();
     let read = countersign_documents::read("a.pdf", &pdf, &Default::default()).unwrap();
     let title = format!("Sales Quote {}", text(&quote["number"]));
+    let page = read.text.unwrap();
+    let lines = page.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
     assert_eq!(
-        Vec::from_iter(read.text.unwrap().lines().take(8)),
+        Vec::from_iter(lines.filter(|line| !line.is_empty()).take(8)),
         [
             "Larkspur Office Supply (fictional)",
             &title,
-            "Customer\tŁąka Studio Sp. z o.o.",
-            "Date\t2027-01-02",
-            "No.\tDescription\tQuantity\tPrice\tAmount",
-            "1000\tAspen Desk, black\t2.00\t600.00\t1,200.00",
-            "Tax (EUR)\t0.00",
-            "Total (EUR)\t1,200.00",
+            "Customer Łąka Studio Sp. z o.o.",
+            "Date 2027-01-02",
+            "No. Description Quantity Price Amount",
+            "1000 Aspen Desk, black 2.00 600.00 1,200.00",
+            "Tax (EUR) 0.00",
+            "Total (EUR) 1,200.00",
         ]
     );
 }

@@ -19,6 +19,7 @@ pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/files", post(upload).layer(DefaultBodyLimit::max(MOST_BYTES)))
         .route("/files/{id}", get(download))
+        .route("/readings/{id}", get(super::reading::page))
 }
 
 #[derive(Deserialize)]
@@ -27,16 +28,17 @@ struct Name {
 }
 
 #[derive(Deserialize)]
-struct Through {
-    run: Option<RunId>,
+pub(super) struct Through {
+    pub run: Option<RunId>,
 }
 
 async fn upload(
     visitor: Visitor,
     Query(Name { name }): Query<Name>,
+    Query(options): Query<ReadOptions>,
     upload: Upload,
 ) -> Shown<Json<Uploaded>> {
-    Ok(Json(upload.hand_in(&visitor.work, &name, ReadOptions::default()).await?))
+    Ok(Json(upload.hand_in(&visitor.work, &name, options).await?))
 }
 
 async fn download(
@@ -52,12 +54,21 @@ pub(super) fn address(file: &FileView) -> &str {
     file.url.trim_start_matches("/api/v1")
 }
 
+/// Whether it is named as an electronic invoice, a statement or a mail is.
+fn needs_reading(name: &str) -> bool {
+    let ending = name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    "xml sta mt940 940 swi ofx qfx bai bai2 eml msg".split(' ').any(|it| it == ending)
+}
+
 pub(super) fn links(files: &[FileView]) -> Markup {
     html! {
         @if !files.is_empty() {
             div.row.files {
                 @for file in files {
                     a.chip href=(address(file)) { (Icon::Download) span { (file.name) } }
+                    @if needs_reading(&file.name) {
+                        a.small href=(address(file).replacen("/files/", "/readings/", 1)) aria-label={ "Read " (file.name) } { "Read" }
+                    }
                 }
             }
         }

@@ -43,6 +43,7 @@ pub(crate) mod kit;
 mod layout;
 mod live;
 mod markdown;
+mod reading;
 mod roles;
 mod runs;
 mod setup;

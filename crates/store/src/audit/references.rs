@@ -130,6 +130,7 @@ pub(crate) fn files(event: &Event) -> Vec<&File> {
         Event::Turn(_)
         | Event::Reached(_)
         | Event::Doubted(_)
+        | Event::Refused(_)
         | Event::Recovered
         | Event::Spent(_)
         | Event::Summarised(_)

@@ -13,6 +13,7 @@ const NOT_HELD: &[(&str, &str)] = &[
     ("Stage::Begun", "only a tool that a program registers through the library causes it"),
     ("Event::Postponed", "it is new in format 2"),
     ("Event::Doubted", "it is new in format 2"),
+    ("Event::Refused", "it is new in format 2"),
     ("Event::Retried", "it is new in format 2"),
 ];
 
@@ -35,7 +36,7 @@ macro_rules! variants {
 }
 
 variants! {
-    Event: Started Turn Spent Summarised Doubted Reached Requested Decided Intent Outcome Postponed
+    Event: Started Turn Spent Summarised Doubted Refused Reached Requested Decided Intent Outcome Postponed
         Retried Result Settled Recovered Ended;
     Stage: Frozen Begun Delegated Suspended;
     Consequence: State HandedTo Detached AnsweredBy Described;

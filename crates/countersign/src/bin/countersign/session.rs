@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use countersign::documents::ReadOptions;
+use countersign::documents::{DateOrder, DecimalMark, ReadOptions, Reading};
 use countersign::journal::{CallId, CallStatus, FileId, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
@@ -90,6 +90,25 @@ impl Session {
             .await
             .with_context(cannot)?;
         uploaded.notes.iter().for_each(|note| screen::warn(format!("{}: {note}", uploaded.name)));
+        for choice in uploaded.choices.iter().filter(|it| it.chosen.is_none()) {
+            let flag = |reading: &Reading| match reading.options {
+                ReadOptions { date_order: Some(DateOrder::DayFirst), .. } => {
+                    "--date-order day-first"
+                }
+                ReadOptions { date_order: Some(DateOrder::MonthFirst), .. } => {
+                    "--date-order month-first"
+                }
+                ReadOptions { decimal_mark: Some(DecimalMark::Comma), .. } => {
+                    "--decimal-mark comma"
+                }
+                ReadOptions { .. } => "--decimal-mark point",
+            };
+            let [one, other] = choice.readings.each_ref().map(flag);
+            screen::warn(format!(
+                "{} Hand the file in once with {one} or {other}.",
+                choice.question()
+            ));
+        }
         Ok(uploaded.id)
     }
 
@@ -269,6 +288,7 @@ impl Session {
 
 /// What Countersign itself says of an answer.
 pub fn notices(run: &RunView) -> std::io::Result<()> {
+    run.unseen_notice().iter().try_for_each(|notice| say!("\nWarning: {notice}"))?;
     run.unsupported_notice().iter().try_for_each(|notice| say!("\nWarning: {notice}"))?;
     run.unchanged_notice().iter().try_for_each(|notice| say!("\n{notice}"))
 }

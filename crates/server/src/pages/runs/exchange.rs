@@ -41,6 +41,7 @@ pub(in crate::pages) fn reply(viewer: &WorkVisitor, run: &RunView) -> Markup {
                     span.muted { (kit::time(run.started)) }
                 }
             }
+            @if let Some(it) = run.unseen_notice() { (kit::notice(Tone::Warning, it)) }
             @for call in &run.calls { (step::render(viewer, run, call, Some(call.id) == finding)) }
             @for it in &run.delegations { (delegation(viewer, it)) }
             (receipts::render(viewer, delegated))

@@ -1,0 +1,139 @@
+//! A bank's own tables: their signs, their balances and their habits.
+
+use countersign_table::Table;
+use rust_xlsxwriter::{Format, Workbook};
+
+use crate::{only, table, upload};
+
+fn column(csv: &str, name: &str) -> String {
+    let Table { rows, .. } = only(&upload("a.csv", csv).tables[0].1, name);
+    Vec::from_iter(rows.concat().iter().map(ToString::to_string)).join(" ")
+}
+
+#[test]
+fn money_out_is_negative_however_it_is_marked() {
+    for (csv, amount) in [
+        ("Tag;Name;Umsatz;S/H\n14.03.2027;A;1.200,00;H\n15.03.2027;B;900,00;S", "umsatz"),
+        ("Datum;Af Bij;Bedrag (EUR)\n20270314;Bij;1200,00\n20270315;Af;900,00", "bedrag_eur"),
+        ("Date,Amount,Type\n2027-03-14,1200.00,Credit\n2027-03-15,900.00,Debit", "amount"),
+        ("Date,Amount,\n2027-03-14,1200.00,CR\n2027-03-15,900.00,", "amount"),
+        ("Date,Amount\n2027-03-14,\"1,200.00 CR\"\n2027-03-15,900.00 DR", "amount"),
+        ("Date,Amount\n2027-03-14,1200.00Cr\n2027-03-15,900.00", "amount"),
+        ("Date,Paid out,Paid in\n2027-03-14,,1200.00\n2027-03-15,900.00,", "amount"),
+        ("Date,Debit,Credit\n2027-03-14,0.00,1200.00\n2027-03-15,-900.00,0.00", "amount"),
+        ("Date,Debit,Credit\n2027-03-14,,-1200.00\n2027-03-15,900.00,", "amount"),
+        ("2027-03-14,A,,1200.00,1300.00\n2027-03-15,B,900.00,,400.00", "amount"),
+        ("Date,Amount,Type\n2027-03-14,1200.00,Credit\n2027-03-15,-900.00,Debit", "amount"),
+    ] {
+        assert_eq!(column(csv, amount), "1200.00 -900.00", "{csv}");
+    }
+}
+
+#[test]
+fn what_is_no_statement_keeps_its_signs_and_its_rows() {
+    for csv in [
+        "Date,Account,Amount,D/C\n2027-03-14,6100,12.00,D\n2027-03-14,1010,9.00,C",
+        "Date,Account,Text,Amount\n2027-03-14,6100,Opening balance,12.00\n2027-03-14,1010,Opening balance,9.00",
+        "Date,Amount,Grade\n2027-03-14,12.00,D\n2027-03-15,9.00,C",
+        "Date,Amount,Flag\n2027-03-14,12.00,c\n2027-03-15,9.00,",
+        "Date,Payee,Amount\n2027-03-14,New Balance,12.00\n2027-03-15,Opening balance refund,9.00",
+        "Date,Account,Text,Amount\n2027-03-14,1200 Bank,Opening balance,12.00\n2027-03-14,3000 Equity,Opening balance,9.00",
+        "Date,Payment Type,Amount\n2027-03-14,Debit,12.00\n2027-03-15,Credit,9.00",
+        "Date,Gegenkonto,Amount,S/H\n2027-03-14,8400,12.00,S\n2027-03-15,8400,9.00,H",
+        "Name,Amount,Type\nA,12.00,Debit\nB,9.00,Credit",
+    ] {
+        assert_eq!(column(csv, "amount"), "12.00 9.00", "{csv}");
+    }
+}
+
+#[test]
+fn balances_are_no_transactions_and_are_checked() {
+    let csv = "Date,Details,Amount\n2027-03-01,Opening balance,9000.00\n2027-03-14,A,100.00\n\
+        2027-03-15,B,200.00\n2027-03-31,Closing balance as of 31 March,9300.00";
+    let last_note = |csv: &str| upload("a.csv", csv).notes.pop().unwrap_or_default();
+    assert_eq!(column(csv, "amount"), "100.00 200.00");
+    assert!(last_note(csv).starts_with("The entries lead"));
+    assert!(
+        last_note(&csv.replace("9300", "9400"))
+            .contains("come to 9300.00, but the closing balance is 9400.00")
+    );
+    let reworded = csv
+        .replace("Opening balance", "SOLDE CREDITEUR AU 1")
+        .replace("Closing balance", "Balance at end");
+    assert_eq!(column(&reworded, "amount"), "100.00 200.00");
+    let newest_first = "Date,Amount,Balance\n2027-03-15,-5.00,105.00\n2027-03-14,10.00,110.00";
+    assert_eq!(last_note(newest_first), "");
+    assert!(
+        last_note(&newest_first.replace("105", "104"))
+            .starts_with("Warning: the amounts do not lead")
+    );
+}
+
+#[test]
+fn signs_that_cannot_be_trusted_are_a_warning() {
+    for (csv, told) in [
+        (
+            "Date,Type,Amount\n2027-03-14,Deposit,5.00\n2027-03-15,Withdrawal,2.00\n2027-03-16,Fee,1.00",
+            "has no signs",
+        ),
+        ("Date,Amount,Balance\n2027-03-14,5.00,20.00\n2027-03-15,2.00,18.00", "lack its signs"),
+        (
+            "Date,Debit,Credit,Balance\n2027-03-14,,2.00,18.00\n2027-03-15,5.00,,23.00",
+            "wrong way round",
+        ),
+    ] {
+        assert!(upload("a.csv", csv).notes.concat().contains(told), "{csv}");
+    }
+}
+
+#[test]
+fn a_mark_in_a_cells_format_counts() {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["Date", "Amount"]).unwrap();
+    for (row, amount, mark) in [(1, 1200.5, "Cr"), (2, 900.0, "Dr")] {
+        let style = Format::new().set_num_format(format!("0.00\" {mark}\""));
+        sheet
+            .write(row, 0, "2027-03-14")
+            .unwrap()
+            .write_with_format(row, 1, amount, &style)
+            .unwrap();
+    }
+    let read = upload("a.xlsx", workbook.save_to_buffer().unwrap());
+    assert_eq!(only(&read.tables[0].1, "amount"), table("amount:decimal\n1200.5\n-900"));
+}
+
+#[test]
+fn dashes_padding_odd_spaces_and_zones_change_nothing() {
+    assert_eq!(
+        column("14/03/2027,A,-,500.00\n15/03/2027,B,900.00,-\n16/03/2027,C,-,70.00", "column_4"),
+        "500.00  70.00"
+    );
+    let padded = "Date,Text,Amount,Party\n".to_owned()
+        + &"2027-03-01 \t,\"Shop \t\",\"1,200.50 \t\",\" \t\",\n".repeat(3);
+    assert_eq!(column(&padded, "amount"), "1200.50 1200.50 1200.50");
+    assert_eq!(column("name,n\nAlder\u{a0}Creek,1", "name"), "Alder Creek");
+    assert_eq!(column("booked\n2027-04-01T00:00:00+02:00", "booked"), "2027-04-01");
+    assert_eq!(column("booked\n2027-04-01 12:30:00 +0000", "booked"), "2027-04-01T12:30:00Z");
+    assert_eq!(column("booked\n2027-04-01T00:30:00+02:00", "booked"), "2027-04-01T00:30:00Z");
+}
+
+#[test]
+fn a_second_table_below_the_first_is_one_of_its_own() {
+    let read = upload(
+        "a.csv",
+        "Item,Price\nA,1\nB,2\n\nRates\nCode,From,Rate\nEUR,X,1.1\n\nCode,From,Rate\nGBP,X,1.3",
+    );
+    assert_eq!(
+        read.tables,
+        [
+            ("a".into(), table("item|price:integer\nA|1\nB|2")),
+            ("a_2".into(), table("code|from_|rate:decimal\nEUR|X|1.1\nGBP|X|1.3")),
+        ]
+    );
+    let with_summary =
+        upload("a.csv", "Summary,Amount\nTotal credits,5\nFees,0\n\nDate,Amount\n2027-03-14,5");
+    assert_eq!(
+        with_summary.tables[0],
+        ("a".into(), table("date:date|amount:integer\n2027-03-14|5"))
+    );
+}
