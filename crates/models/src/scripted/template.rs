@@ -148,7 +148,10 @@ fn first_row<'a>(text: &'a str, column: &str) -> Option<Option<&'a str>> {
         let is_row = above > 1 && above == width(line);
         above = width(line);
         if !is_row && let Some(position) = cells(line).iter().position(|name| *name == column) {
-            let row = lines.next().filter(|row| width(row) == width(line));
+            // A page may leave room under its headings. In a result, an empty line ends the table.
+            let on_page = !line.contains('\t') && width(line) > 1;
+            let row = lines.find(|row| !(on_page && row.is_empty()));
+            let row = row.filter(|row| width(row) == width(line));
             return Some(row.and_then(|row| cells(row).get(position).copied()));
         }
     }

@@ -139,6 +139,13 @@ async fn a_cell_comes_from_the_latest_table_with_that_column() {
 }
 
 #[tokio::test]
+async fn a_cell_is_read_from_a_page_with_room_under_its_headings() {
+    let script = "  [calls: [a: {}], say: '{{cell.Due date}}']";
+    let page = "Invoice   Due date      Total\n\nPP-1      2027-02-01    15.50";
+    assert_eq!(play(script, &[&[Ok(page)]]).await.text, "2027-02-01");
+}
+
+#[tokio::test]
 async fn a_cell_without_a_row_stops_the_script() {
     let script = "[calls: [a: {}], calls: [b: {}], calls: [c: {key: '{{cell.number}}'}]]";
     let rounds: [&[_]; 2] = [&[Ok("number\tname\nC1\tOak")], &[Ok("number\tname\nNo rows.")]];

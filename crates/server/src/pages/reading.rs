@@ -21,7 +21,7 @@ pub(super) async fn page(
     let ReadingView { file, notes, tables, text } = visitor.work.reading(id, run).await?;
     let body = html! {
         @if !notes.is_empty() {
-            (kit::notice(Tone::Info, html! { @for note in &notes { p { (kit::prose(note)) } } }))
+            (kit::notice(Tone::Warning, html! { @for note in &notes { p { (kit::prose(note)) } } }))
         }
         @for (at, (name, table)) in tables.iter().enumerate() {
             @let title = name.strip_prefix(&format!("{}_", tables[0].0)).unwrap_or(name);
