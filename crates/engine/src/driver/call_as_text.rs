@@ -29,6 +29,9 @@ pub(super) struct Conversation<'a> {
 
 impl Conversation<'_> {
     pub fn is_call(&self, answer: &str) -> bool {
+        if self.lists_arguments(answer) && !self.asks_to_see_a_call() {
+            return true;
+        }
         if self.verbs.is_empty() || !self.holds_call(answer) {
             return false;
         }
@@ -44,6 +47,20 @@ impl Conversation<'_> {
         self.holds_call_in_lines(text)
             || self.holds_call_in_brackets(text)
             || text.lines().any(|line| self.is_command(line))
+    }
+
+    /// A plan that names a verb which was not called, and leads in to a list of arguments.
+    fn lists_arguments(&self, text: &str) -> bool {
+        // A verb of one word, such as `undo`, is plain English too.
+        let is_planned =
+            |verb: &&str| verb.contains('_') && text.contains(verb) && !self.called.contains(verb);
+        let lines = text.lines().map(|line| line.replace(['`', '*'], ""));
+        let lines = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()));
+        self.verbs.iter().any(is_planned)
+            && lines.array_windows().any(|[line, next]| {
+                ["parameters:", "arguments:", "filters:"].iter().any(|it| line.trim().ends_with(it))
+                    && after_key(next.trim_start_matches([' ', '-']), &SIGNS).is_some()
+            })
     }
 
     /// A stage direction such as `[tool: anything]`, or a verb with its arguments as a shell has them.
@@ -184,6 +201,7 @@ mod tests {
             "I'll run the query:\n```\ntool: \"ledger\"\nfilter: \"fiscalYear = 2027\"\n```",
             "Now I will ask.\n\n[tool: journalLines]\nThe line has been created.",
             "[Calling lookup_data with the filter]",
+            "1. Use the `lookup_data` tool with the following parameters:\n   - `tool`: customers",
             "[query_data, with these parameters:\n- sql: SELECT 1]",
         ] {
             assert!(is_call("Who owes most?", answer), "{answer}");
@@ -205,6 +223,9 @@ mod tests {
             ("Draft an agent", "```yaml\ntools:\n  - lookup_data\nmodel: main\n```"),
             ("Who owes most?", "Alder does, by query_data\nsource: the ledger"),
             ("Who owes most?", "Alder does, by query_data (source: the ledger)"),
+            ("Who owes most?", "Alder does. I ran `query_data` with these filters:\n- open: true"),
+            ("Explain lookup_data", "`lookup_data` has these parameters:\n- `tool`: what to read"),
+            ("Who owes most?", "Nothing to undo. I used these filters:\n- Period: March"),
             ("Wie geht das?", "Mit `lookup_data(ARGS)` liest man Kunden."),
             ("As JSON, please", "```json\n{\"name\": \"Alder\", \"parameters\": {\"a\": 1}}\n```"),
             ("Explain lookup_data", "It reads rows:\n```\nlookup_data(ARGS)\n```"),
