@@ -54,8 +54,7 @@ impl Conversation<'_> {
         // A verb of one word, such as `undo`, is plain English too.
         let is_planned =
             |verb: &&str| verb.contains('_') && text.contains(verb) && !self.called.contains(verb);
-        let lines = text.lines().map(|line| line.replace(['`', '*'], ""));
-        let lines = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()));
+        let lines = lines_without(text, &['`', '*']);
         self.verbs.iter().any(is_planned)
             && lines.array_windows().any(|[line, next]| {
                 ["parameters:", "arguments:", "filters:"].iter().any(|it| line.trim().ends_with(it))
@@ -81,8 +80,7 @@ impl Conversation<'_> {
 
     /// A verb on a line of its own, perhaps after a label, or the argument `tool`; and an argument on the next.
     fn holds_call_in_lines(&self, text: &str) -> bool {
-        let lines = text.lines().map(|line| line.replace(['`', '*', '"', '\''], ""));
-        let lines = Vec::from_iter(lines.filter(|line| !line.trim().is_empty()));
+        let lines = lines_without(text, &['`', '*', '"', '\'']);
         lines.array_windows().any(|[line, next]| {
             let line = line.trim().trim_end_matches(':');
             let name = after_key(line.trim_start_matches("- "), &SIGNS).unwrap_or(line);
@@ -144,6 +142,12 @@ impl Conversation<'_> {
             && (has(&explaining) || has(&["show", "quote", "write", "print", "what", "which"]))
             || has(&self.verbs) && has(&explaining)
     }
+}
+
+/// The lines that hold something besides `marks`, with those taken out.
+fn lines_without(text: &str, marks: &[char]) -> Vec<String> {
+    let lines = text.lines().map(|line| line.replace(marks, ""));
+    lines.filter(|line| !line.trim().is_empty()).collect()
 }
 
 /// Whether `text`, which follows a verb's name, is `({`, `(tool=`, `{"` or `{tool:`.
