@@ -10,14 +10,14 @@ const chooser = () => document.querySelector(".chooser input");
 const make = (name, properties) => Object.assign(document.createElement(name), properties);
 
 /** @typedef {{ meaning: string, options: Record<string, string> }} Reading */
-/** @typedef {{ written: string, columns: string[], readings: Reading[], chosen: number | null }} Choice */
+/** @typedef {{ written: string, columns: string[], readings: Reading[], chosen: number | null, usual?: number }} Choice */
 
 /** @param {Choice} choice @param {(options: Record<string, string>) => void} choose */
-function question({ written, columns, readings, chosen }, choose) {
+function question({ written, columns, readings, chosen, usual }, choose) {
   const group = make("span", { className: "choice", role: "group", ariaLabel: `How to read ${columns[0]}` });
   group.append(`${written} in ${columns[0]} is`);
   for (const [at, { meaning, options }] of readings.entries()) {
-    const button = make("button", { type: "button", textContent: meaning, ariaPressed: String(at === chosen) });
+    const button = make("button", { type: "button", textContent: meaning, ariaPressed: String(at === (chosen ?? usual)) });
     button.addEventListener("click", () => choose(options));
     group.append(button);
   }
@@ -50,7 +50,7 @@ async function upload(file, form, options, earlier) {
     chip.append(...choices.map((it) => question(it, choose)));
     if (earlier) /** @type {HTMLElement | null} */ (chip.querySelector("[aria-pressed=true]"))?.focus();
     chip.ariaBusy = null;
-    return choices.every((it) => it.chosen !== null);
+    return choices.every((it) => it.chosen !== null || it.usual !== undefined);
   } catch (error) {
     chip.remove();
     complain(form, error);

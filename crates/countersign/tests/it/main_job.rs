@@ -119,6 +119,23 @@ async fn chat_takes_rejections_edits_and_saved_conversations_from_a_pipe() {
 }
 
 #[tokio::test]
+async fn the_terminal_asks_whose_debits_a_file_has_and_remembers() {
+    let world = World::new().await;
+    let cli = world.cli().await;
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("bank.csv");
+    let csv = "Date,Document No.,Debit,Credit\n2027-03-14,G1,500.25,\n2027-03-15,G2,,100.00";
+    std::fs::write(&file, csv).unwrap();
+    let path = file.to_str().unwrap();
+    let sum = ["call", "query_data", r#"{"sql": "select sum(amount) from bank"}"#, "--file", path];
+    assert_has(cli.fails(&sum).await, &["--debits money-out or money-in", "a person must choose"]);
+    let chat = cli.pipe(&["chat"], &format!("/attach {path}\n2\n")).await;
+    assert_has(chat, &["Debit 500.25", "money in (your own ledger)"]);
+    let summed = cli.ok(&sum).await;
+    assert!(summed.contains("400.25") && !summed.contains("-400.25"), "{summed}");
+}
+
+#[tokio::test]
 async fn chat_decides_only_the_card_that_it_printed_last() {
     let world = World::new().await;
     let cli = world.cli().await;

@@ -105,7 +105,6 @@ enum Fit<C> {
 trait Convention: Copy + PartialEq {
     type Figure: PartialEq;
     const BOTH: [Self; 2];
-    const OPTION: &str;
 
     fn as_option(self) -> ReadOptions;
     fn read(self, cell: &Value, column: &str) -> Option<Self::Figure>;
@@ -115,10 +114,9 @@ trait Convention: Copy + PartialEq {
 impl Convention for DecimalMark {
     type Figure = Amount;
     const BOTH: [Self; 2] = [Self::Point, Self::Comma];
-    const OPTION: &str = "decimal_mark";
 
     fn as_option(self) -> ReadOptions {
-        ReadOptions { decimal_mark: Some(self), date_order: None }
+        ReadOptions { decimal_mark: Some(self), ..ReadOptions::default() }
     }
 
     fn read(self, cell: &Value, _: &str) -> Option<Amount> {
@@ -133,10 +131,9 @@ impl Convention for DecimalMark {
 impl Convention for DateOrder {
     type Figure = Moment;
     const BOTH: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
-    const OPTION: &str = "date_order";
 
     fn as_option(self) -> ReadOptions {
-        ReadOptions { date_order: Some(self), decimal_mark: None }
+        ReadOptions { date_order: Some(self), ..ReadOptions::default() }
     }
 
     fn read(self, cell: &Value, column: &str) -> Option<Moment> {
@@ -271,9 +268,7 @@ impl Cells<'_> {
                 meaning(convention)
             ),
             None => format!(
-                "Column `{name}` is ambiguous, and cannot be used until a person chooses its `{}`: \
-                 {quote} may be {}.",
-                C::OPTION,
+                "Column `{name}` cannot be used until a person chooses: {quote} may be {}.",
                 C::BOTH.map(meaning).join(" or "),
             ),
         });
@@ -286,6 +281,7 @@ impl Cells<'_> {
                 layout: String::new(),
                 written: excerpt(&cell.to_string(), 40),
                 chosen: C::BOTH.iter().position(|it| Some(*it) == chosen),
+                usual: None,
                 readings,
             }),
         }

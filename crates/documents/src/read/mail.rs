@@ -4,12 +4,10 @@ use std::fmt::Write;
 
 use mailparse::{DispositionType, MailHeaderMap, ParsedMail};
 
-use super::{Attachment, Bytes, MOST_ATTACHMENTS, MediaType, ReadError, Upload, decode};
+use super::{Attachment, Bytes, MOST_ATTACHMENTS, MediaType, ReadError, Upload, decode, picture};
 use crate::media;
 
 const HEADERS: [&str; 6] = ["From", "Reply-To", "To", "Cc", "Date", "Subject"];
-/// A smaller picture within the text is a logo.
-const LEAST_PHOTO_BYTES: usize = 20 << 10;
 /// So wide that no row of a table is folded.
 const WIDTH: usize = 400;
 
@@ -93,7 +91,7 @@ impl Mail {
     }
 
     pub fn attach(&mut self, name: String, bytes: Vec<u8>, is_within_text: bool) {
-        if is_within_text && bytes.len() < LEAST_PHOTO_BYTES {
+        if is_within_text && picture::is_logo(&bytes) {
             self.logos += 1;
         } else {
             self.attachments.push(Attachment { name, bytes: Bytes(bytes) });
@@ -117,8 +115,7 @@ impl Mail {
         }
         let names = Vec::from_iter(self.attachments.iter().map(|it| &*it.name)).join(", ");
         self.headers.push(("Attachments", names));
-        let logos = format!("Small pictures within the text are left out: {}.", self.logos);
-        self.notes.extend((self.logos > 0).then_some(logos));
+        self.notes.extend(picture::logos_left_out(self.logos));
         let text = Some(self.text());
         Ok(Upload {
             text,

@@ -37,8 +37,8 @@ pub use self::isolate::{read_isolated, serve_isolated};
 use self::kind::Kind;
 pub use self::memory::ReadingMemory;
 pub use self::upload::{
-    Attachment, Bytes, Choice, DateOrder, DecimalMark, MediaType, ReadOptions, Reading, Upload,
-    known_media_type,
+    Attachment, Bytes, Choice, DateOrder, Debits, DecimalMark, MediaType, ReadOptions, Reading,
+    Upload, known_media_type,
 };
 use crate::media;
 

@@ -13,6 +13,16 @@ const MOST_PIXELS_A_SIDE: u32 = 2_000;
 /// As base64 that is just under 5 MB, the least that a provider takes.
 const MOST_BYTES: usize = 7 * MIB / 2;
 const QUALITY: u8 = 85;
+const LEAST_PHOTO_BYTES: usize = 20 << 10;
+
+/// Of a picture within a text.
+pub(super) fn is_logo(bytes: &[u8]) -> bool {
+    bytes.len() < LEAST_PHOTO_BYTES
+}
+
+pub(super) fn logos_left_out(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("Small pictures within the text are left out: {count}."))
+}
 
 /// `None` if it can be sent as it is.
 pub(super) fn scaled(bytes: &[u8]) -> Result<Option<Bytes>, ReadError> {

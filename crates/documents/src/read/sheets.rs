@@ -24,9 +24,9 @@ pub(super) fn add_tables(
         let maker = file.chars().filter(|it| it.is_alphabetic() && !body.has_header);
         let layout = format!("{}{}", String::from_iter(maker), body.names.join(","));
         let balances = body.balances.clone();
-        bank::take_off_marks(&mut body, &mut notes);
-        let (mut table, choices) = column::table(body, options, &mut notes);
-        bank::sign(&mut table, &balances, &mut notes);
+        let marked = bank::take_off_marks(&mut body, &mut notes);
+        let (mut table, mut choices) = column::table(body, options, &mut notes);
+        choices.extend(bank::sign(&mut table, &balances, marked, options.debits, &mut notes));
         let place = if several { format!("{name}: ") } else { String::new() };
         upload.notes.extend(notes.iter().map(|note| format!("{place}{note}")));
         let own = |choice| Choice { table: name.clone(), layout: layout.clone(), ..choice };

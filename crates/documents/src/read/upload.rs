@@ -81,19 +81,22 @@ impl<'de> Deserialize<'de> for Bytes {
     }
 }
 
-/// Dates or numbers of a table that can be read in two ways, between which only a person can choose.
+/// Dates, numbers or debits of a table that can be read in two ways, between which only a person can choose.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Choice {
     pub table: String,
-    /// They are text until it is chosen.
+    /// They cannot be used while it is open.
     pub columns: Vec<String>,
     /// The same for other files with these headings.
     pub layout: String,
     /// A cell that shows the difference.
     pub written: String,
     pub readings: [Reading; 2],
-    /// The place of the reading that was taken, if one was.
+    /// The place of the reading that a person chose, if one did.
     pub chosen: Option<usize>,
+    /// The place of the reading that holds until then, if the file gives no cause to doubt it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usual: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -104,6 +107,19 @@ pub struct Reading {
 }
 
 impl Choice {
+    pub fn is_open(&self) -> bool {
+        self.chosen.or(self.usual).is_none()
+    }
+
+    /// The option that settles it.
+    pub fn option(&self) -> &'static str {
+        match self.readings[0].options {
+            ReadOptions { date_order: Some(_), .. } => "date_order",
+            ReadOptions { decimal_mark: Some(_), .. } => "decimal_mark",
+            ReadOptions { .. } => "debits",
+        }
+    }
+
     /// What its columns are, once it is chosen.
     pub fn kind(&self) -> Kind {
         if self.readings[0].options.date_order.is_some() { Kind::Date } else { Kind::Decimal }
@@ -122,6 +138,8 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decimal_mark: Option<DecimalMark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub debits: Option<Debits>,
 }
 
 impl ReadOptions {
@@ -131,6 +149,7 @@ impl ReadOptions {
         Self {
             date_order: self.date_order.or(other.date_order),
             decimal_mark: self.decimal_mark.or(other.decimal_mark),
+            debits: self.debits.or(other.debits),
         }
     }
 }
@@ -147,4 +166,13 @@ pub enum DateOrder {
 pub enum DecimalMark {
     Point,
     Comma,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Debits {
+    /// As on a bank's statement.
+    MoneyOut,
+    /// As in the company's own ledger.
+    MoneyIn,
 }

@@ -1,9 +1,9 @@
-//! The text of a Word document, with its changes accepted.
+//! The text of a Word document, with its changes accepted, and its pictures.
 
 use roxmltree::Node;
 
 use super::archive::Archive;
-use super::{ReadError, Upload, decode, xml};
+use super::{ReadError, Upload, decode, picture, xml};
 use crate::media;
 
 pub(super) const BODY: &str = "word/document.xml";
@@ -15,18 +15,18 @@ pub(super) fn read(archive: &mut Archive<'_>) -> Result<Upload, ReadError> {
     let mut parts = archive.parts(|path| place(path).is_some())?;
     parts.sort_by_key(|part| place(&part.name));
     let mut upload = Upload::empty(media::WORD);
-    let (mut texts, mut has_pictures) = (Vec::new(), false);
+    let mut texts = Vec::new();
     for part in &parts {
         let source = decode(&part.bytes.0)?;
         let (document, mut text) = (xml::parse(&source)?, String::new());
         write(document.root_element(), &mut text);
-        has_pictures |=
-            part.name == BODY && document.descendants().any(|it| it.has_tag_name("blip"));
         let text = text.trim().to_owned();
         texts.extend(Some(text).filter(|it| !it.is_empty() && !texts.contains(it)));
     }
-    let pictures = "Its pictures are not read. To show them, save it as a PDF.";
-    upload.notes.extend(has_pictures.then(|| pictures.into()));
+    // People paste their receipts into a document.
+    upload.attachments = archive.parts(|path| path.starts_with("word/media/"))?;
+    let logos = upload.attachments.extract_if(.., |it| picture::is_logo(&it.bytes.0)).count();
+    upload.notes.extend(picture::logos_left_out(logos));
     upload.text = Some(texts.join("\n\n"));
     Ok(upload)
 }

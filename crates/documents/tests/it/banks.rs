@@ -1,5 +1,6 @@
 //! A bank's own tables: their signs, their balances and their habits.
 
+use countersign_documents::read;
 use countersign_table::Table;
 use rust_xlsxwriter::{Format, Workbook};
 
@@ -78,12 +79,54 @@ fn signs_that_cannot_be_trusted_are_a_warning() {
         ),
         ("Date,Amount,Balance\n2027-03-14,5.00,20.00\n2027-03-15,2.00,18.00", "lack its signs"),
         (
-            "Date,Debit,Credit,Balance\n2027-03-14,,2.00,18.00\n2027-03-15,5.00,,23.00",
+            "Date,Paid out,Paid in,Balance\n2027-03-14,,2.00,18.00\n2027-03-15,5.00,,23.00",
             "wrong way round",
         ),
     ] {
         assert!(upload("a.csv", csv).notes.concat().contains(told), "{csv}");
     }
+}
+
+#[test]
+fn a_file_that_may_be_the_companys_own_ledger_waits_for_a_person() {
+    for csv in [
+        "Date,Debit,Credit,Balance\n2027-03-14,,2.00,18.00\n2027-03-15,5.00,,23.00",
+        "Posting Date,Document No.,Debit Amount,Credit Amount\n2027-03-14,G1,,2.00\n2027-03-15,G2,5.00,",
+        "Date,Vch No.,Amount,Balance\n2027-03-14,1,2.00 Cr,18.00 Dr\n2027-03-15,2,5.00 Dr,23.00 Dr",
+        "Date,Text,Amount,D/C\n2027-03-01,Opening balance,20.00,\n2027-03-14,A,2.00,C\n\
+         2027-03-15,B,5.00,D\n2027-03-31,Closing balance,23.00,",
+    ] {
+        let choice = upload("a.csv", csv).choices.remove(0);
+        assert!(choice.is_open(), "{csv}");
+        for (reading, amounts) in choice.readings.iter().zip(["2.00\n-5.00", "-2.00\n5.00"]) {
+            let chosen = read("a.csv", csv.as_bytes(), &reading.options).unwrap();
+            let expected = table(&format!("amount:decimal\n{amounts}"));
+            assert_eq!(only(&chosen.tables[0].1, "amount"), expected, "{csv}");
+            assert!(!chosen.choices[0].is_open() && !chosen.notes.concat().contains("Warning"));
+        }
+    }
+}
+
+#[test]
+fn a_banks_debits_need_no_choice() {
+    let choices =
+        |csv: &str| Vec::from_iter(upload("a.csv", csv).choices.iter().map(|it| it.usual));
+    assert_eq!(choices("Date,Debit,Credit\n2027-03-14,,2.00\n2027-03-15,5.00,"), [Some(0)]);
+    assert_eq!(
+        choices("Date,Voucher,Paid out,Paid in\n2027-03-14,A,,2.00\n2027-03-15,B,5.00,"),
+        []
+    );
+    let balanced =
+        "Date,Voucher,Debit,Credit,Balance\n2027-03-14,A,,2.00,18.00\n2027-03-15,B,5.00,,13.00";
+    assert_eq!(choices(balanced), []);
+}
+
+#[test]
+fn a_balance_with_marks_of_its_own_is_signed_too() {
+    let csv =
+        "Date,Amount,Dr/Cr,Balance,Dr/Cr\n2027-03-14,2.00,Cr,3.00,Cr\n2027-03-15,5.00,Dr,2.00,Dr";
+    assert_eq!(column(csv, "balance"), "3.00 -2.00");
+    assert!(!upload("a.csv", csv).notes.concat().contains("Warning"));
 }
 
 #[test]

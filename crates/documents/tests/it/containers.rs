@@ -55,6 +55,20 @@ fn an_archive_gives_its_files_up_to_a_limit() {
 }
 
 #[test]
+fn a_receipt_in_a_word_document_comes_along_and_its_logo_does_not() {
+    let read = upload(
+        "a.docx",
+        zip(&[
+            ("word/document.xml", WORD.as_bytes()),
+            ("word/media/image1.png", &[0; 100]),
+            ("word/media/image2.jpeg", &[0; 30_000]),
+        ]),
+    );
+    assert_eq!(Vec::from_iter(files(&read).iter().map(|it| it.0)), ["word/media/image2.jpeg"]);
+    assert_eq!(read.notes, ["Small pictures within the text are left out: 1."]);
+}
+
+#[test]
 fn a_word_document_gives_its_text_with_changes_accepted_and_its_footer() {
     let footer = b"<ftr><p><r><t>IBAN DK50</t></r></p></ftr>";
     let document = zip(&[("word/footer1.xml", footer), ("word/document.xml", WORD.as_bytes())]);

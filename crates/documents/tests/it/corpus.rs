@@ -81,7 +81,8 @@ fn no_real_file_is_silently_misread() {
     let mut is_right = |name: &str, truth: &Truth| {
         let bytes = fs::read(folder.path().join(name)).unwrap();
         let upload = read(name, &bytes, &ReadOptions::default()).unwrap();
-        match (&truth.number, truth.holds.as_deref(), upload.choices.first()) {
+        match (&truth.number, truth.holds.as_deref(), upload.choices.iter().find(|it| it.is_open()))
+        {
             (Some(number), ..) => is_right_invoice(&upload, truth, number),
             (_, Some(holds), _) => {
                 upload.text.unwrap().starts_with("From: ")

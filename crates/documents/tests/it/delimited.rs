@@ -119,15 +119,15 @@ fn an_ambiguous_column_is_named_and_an_option_settles_it() {
         csv,
         "date|amount\n01/02/2027|1.234\n03/04/2027|5",
         &[
-            "Column `date` is ambiguous, and cannot be used until a person chooses its `date_order`: \
+            "Column `date` cannot be used until a person chooses: \
              `01/02/2027` in row 2 may be 1 February 2027 or 2 January 2027.",
-            "Column `amount` is ambiguous, and cannot be used until a person chooses its \
-             `decimal_mark`: `1.234` in row 2 may be 1.234 or 1234.",
+            "Column `amount` cannot be used until a person chooses: `1.234` in row 2 may be 1.234 or 1234.",
         ],
     );
     let options = ReadOptions {
         date_order: Some(DateOrder::MonthFirst),
         decimal_mark: Some(DecimalMark::Comma),
+        debits: None,
     };
     assert_eq!(
         read("file.csv", csv.as_bytes(), &options).unwrap().tables[0].1,

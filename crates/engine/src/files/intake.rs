@@ -51,7 +51,7 @@ struct Unpacked {
 }
 
 fn layout(choice: &Choice) -> String {
-    format!("{} {}", choice.kind().name(), choice.layout)
+    format!("{} {}", choice.option(), choice.layout)
 }
 
 impl Intake<'_> {

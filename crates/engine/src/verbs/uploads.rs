@@ -68,8 +68,7 @@ impl<'a> Uploads<'a> {
             for (name, at) in tables {
                 let table = mem::take(&mut upload.tables[*at].1);
                 let mut source = InMemory::new(table);
-                let is_open =
-                    |it: &&Choice| it.chosen.is_none() && it.table == outline.tables[*at].0;
+                let is_open = |it: &&Choice| it.is_open() && it.table == outline.tables[*at].0;
                 for choice in outline.choices.iter().filter(is_open) {
                     let why = format!(
                         "{} has two readings, and a person must choose. {} They attach the file again and \

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use countersign::documents::ReadOptions;
 use countersign::journal::{ConversationId, FileId, RunId, Subject, Values};
 use countersign::{ApprovalView, Ask, Choice, Conversation, Decide, Handle, Paging, RunView};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines, Stdin};
@@ -168,9 +169,7 @@ impl Talk {
                 let last = self.last.context("There is no work to hand on yet.")?;
                 return Ok(Some(work.hand_off(last, rest).await?));
             }
-            "/attach" => {
-                self.files.push(self.session.upload(Path::new(rest), Default::default()).await?)
-            }
+            "/attach" => self.attach(Path::new(rest)).await?,
             "/conversations" => self.list_conversations(rest).await?,
             "/resume" if rest.is_empty() => self.list_conversations("").await?,
             "/resume" => {
@@ -193,6 +192,25 @@ impl Talk {
             }
         }
         Ok(None)
+    }
+
+    /// Asks how to read what has two readings.
+    async fn attach(&mut self, path: &Path) -> Result<()> {
+        let mut options = ReadOptions::default();
+        loop {
+            let uploaded = self.session.upload(path, options).await?;
+            let Some(choice) = uploaded.choices.iter().find(|it| it.is_open()) else {
+                self.files.push(uploaded.id);
+                return Ok(());
+            };
+            put(&format!("{} Type 1 for the first, or 2: ", choice.question()))?;
+            let reading = match self.keyboard.next_line().await?.as_deref().map(str::trim) {
+                Some("1") => &choice.readings[0],
+                Some("2") => &choice.readings[1],
+                _ => bail!("{} is not attached.", uploaded.name),
+            };
+            options = options.or(reading.options);
+        }
     }
 
     /// Shows the run until it rests, or until a line is typed, which is then returned.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use countersign::documents::{DateOrder, DecimalMark, ReadOptions};
+use countersign::documents::{DateOrder, Debits, DecimalMark, ReadOptions, Reading};
 use countersign::journal::{CallId, CallStatus, ConversationId, FileId, Invocation, RunStatus};
 use countersign::{DirectCall, Handle, RunView};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -29,6 +29,9 @@ pub struct Files {
     /// How to read numbers such as 1.234 in a file: point or comma
     #[arg(long, value_parser = named::<DecimalMark>, value_name = "MARK")]
     decimal_mark: Option<DecimalMark>,
+    /// What a debit in a file is: money-out, as on a bank's statement, or money-in, as in your ledger
+    #[arg(long, value_parser = named::<Debits>, value_name = "MEANING")]
+    debits: Option<Debits>,
     /// Where to save the files that the run makes
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
@@ -80,10 +83,19 @@ impl Common {
 impl Files {
     pub async fn upload(&self, session: &mut Session) -> Result<Vec<FileId>> {
         session.downloads.clone_from(&self.out);
-        let options = ReadOptions { date_order: self.date_order, decimal_mark: self.decimal_mark };
+        let Self { date_order, decimal_mark, debits, .. } = *self;
+        let options = ReadOptions { date_order, decimal_mark, debits };
         let mut files = Vec::new();
         for path in &self.files {
-            files.push(session.upload(path, options).await?);
+            let uploaded = session.upload(path, options).await?;
+            for choice in uploaded.choices.iter().filter(|it| it.is_open()) {
+                let option = choice.option();
+                let value = |it: &Reading| serde_json::json!(it.options)[option].to_string();
+                let values = choice.readings.each_ref().map(value).join(" or ").replace('"', "");
+                let (question, flag) = (choice.question(), option.replace('_', "-"));
+                screen::warn(format!("{question} Hand the file in once with --{flag} {values}."));
+            }
+            files.push(uploaded.id);
         }
         Ok(files)
     }

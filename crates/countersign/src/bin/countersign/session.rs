@@ -7,11 +7,12 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use countersign::documents::{DateOrder, DecimalMark, ReadOptions, Reading};
-use countersign::journal::{CallId, CallStatus, FileId, RunId, RunStatus, Subject};
+use countersign::documents::ReadOptions;
+use countersign::journal::{CallId, CallStatus, RunId, RunStatus, Subject};
 use countersign::models::Scripted;
 use countersign::{
-    ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView, Runtime, Update, Work,
+    ApprovalView, CallView, FileView, Handle, OutageView, Response, RunView, Runtime, Update,
+    Uploaded, Work,
 };
 use futures::TryStreamExt;
 use serde::de::IgnoredAny;
@@ -73,7 +74,7 @@ impl Session {
         self.runtime.work(&self.user)
     }
 
-    pub async fn upload(&self, path: &Path, options: ReadOptions) -> Result<FileId> {
+    pub async fn upload(&self, path: &Path, options: ReadOptions) -> Result<Uploaded> {
         let cannot = || format!("cannot read {}", path.display());
         let size = std::fs::metadata(path).with_context(cannot)?.len();
         let most = countersign::documents::MOST_BYTES;
@@ -90,26 +91,7 @@ impl Session {
             .await
             .with_context(cannot)?;
         uploaded.notes.iter().for_each(|note| screen::warn(format!("{}: {note}", uploaded.name)));
-        for choice in uploaded.choices.iter().filter(|it| it.chosen.is_none()) {
-            let flag = |reading: &Reading| match reading.options {
-                ReadOptions { date_order: Some(DateOrder::DayFirst), .. } => {
-                    "--date-order day-first"
-                }
-                ReadOptions { date_order: Some(DateOrder::MonthFirst), .. } => {
-                    "--date-order month-first"
-                }
-                ReadOptions { decimal_mark: Some(DecimalMark::Comma), .. } => {
-                    "--decimal-mark comma"
-                }
-                ReadOptions { .. } => "--decimal-mark point",
-            };
-            let [one, other] = choice.readings.each_ref().map(flag);
-            screen::warn(format!(
-                "{} Hand the file in once with {one} or {other}.",
-                choice.question()
-            ));
-        }
-        Ok(uploaded.id)
+        Ok(uploaded)
     }
 
     /// Prints what the run does until it ends or waits for a person, and then what the agents do

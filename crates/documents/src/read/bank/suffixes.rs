@@ -6,14 +6,15 @@ use super::words::{is_amount, may_be_statement};
 use crate::read::layout::Body;
 use crate::read::sheet::{Row, Shape, shape};
 
-/// `900.00 DR` becomes `-900.00`, before the column is typed.
-pub(in crate::read) fn take_off_marks(body: &mut Body, notes: &mut Vec<String>) {
+/// `900.00 DR` becomes `-900.00`, before the column is typed. Gives the columns that had marks.
+pub(in crate::read) fn take_off_marks(body: &mut Body, notes: &mut Vec<String>) -> Vec<usize> {
+    let mut signed = Vec::new();
     let Body { names, rows, .. } = body;
     let cells = || rows.iter().map(|row| &row.cells[..]);
     if !rows.first().is_some_and(Row::has_date)
         || !may_be_statement(names.iter().map(|it| &**it), cells())
     {
-        return;
+        return signed;
     }
     for (at, name) in names.iter().enumerate() {
         let filled = || rows.iter().map(|row| &row.cells[at]).filter(|cell| !cell.is_blank());
@@ -35,7 +36,9 @@ pub(in crate::read) fn take_off_marks(body: &mut Body, notes: &mut Vec<String>) 
             }
         }
         notes.push(format!("Column `{name}` is signed by its marks: a credit is positive."));
+        signed.push(at);
     }
+    signed
 }
 
 /// An amount with no sign, and whether its mark, if it has one, is a debit's.

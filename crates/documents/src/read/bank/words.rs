@@ -23,6 +23,12 @@ pub(super) const CREDITS: &str = "credit credits crédit crédito deposit deposi
     gutschrift eingang bij abono abonos kredit indsat innskudd inn entrate accrediti uznania příjem 收入";
 pub(super) const DEBITS: &str = "debit debits débit débito debet withdrawal withdrawals out outflow spent soll \
     belastung ausgang af cargo cargos hævet uttak ut uscite addebiti obciążenia výdaj 支出";
+/// Those of the marks and headings above that a ledger has too, for the other side.
+pub(super) const LEDGER_WORDS: &str = "c cr crdt credit credits crédit crédito credito d dr db dbit debit debits \
+    débit débito debito h haben s soll k kredit debet";
+/// A heading with one of these words is likelier a ledger's than a bank's.
+pub(super) const LEDGER_HEADINGS: &str = "document doc voucher vch split ledger batch beleg belegnr \
+    belegnummer bilag bilagsnr verifikation boekstuk pièce asiento";
 const AMOUNTS: &str = "amount value betrag umsatz buchungsbetrag bedrag montant importe importo valor \
     beløb beløp belopp kwota částka 金额";
 pub(super) const BALANCES: &str = "balance runningbalance saldo solde kontostand";
