@@ -1,34 +1,16 @@
 //! Finds the table in a sheet: below its titles, above its footer, without its totals.
 
 use countersign_table::Value;
-use rust_decimal::Decimal;
 
+use super::labels::{is_balance_name, is_turnover, mentions_total, total_label};
 use super::sheet::{Row, Shape, Sheet, is_placeholder, shape};
-use super::{DecimalMark, bank, excerpt, names, number};
+use super::totals::{self, Role};
+use super::{bank, excerpt, names, number};
 
 /// How far down a header may be, and how far up a footer may start.
 pub(super) const MARGIN_ROWS: usize = 40;
 const SAMPLED_ROWS: usize = 500;
 const MOST_QUOTED: usize = 8;
-#[rustfmt::skip]
-const TOTALS: &[&str] = &[
-    "total", "totals", "grand total", "subtotal", "sub-total", "sum", "summe", "gesamt",
-    "gesamtsumme", "zwischensumme", "totaal", "totale", "totalt", "i alt", "summa", "suma", "razem",
-    "итого", "合计", "合計",
-];
-#[rustfmt::skip]
-const BALANCES: &[&str] = &[
-    "opening balance", "closing balance", "beginning balance", "ending balance", "starting balance",
-    "previous balance", "balance brought forward", "balance carried forward", "brought forward",
-    "carried forward", "balance forward", "balance b/f", "balance c/f", "anfangssaldo", "endsaldo",
-    "schlusssaldo", "alter kontostand", "neuer kontostand", "alter saldo", "neuer saldo", "kontostand",
-    "beginsaldo", "eindsaldo", "solde initial", "solde final", "ancien solde", "nouveau solde",
-    "solde précédent", "saldo anterior", "saldo inicial", "saldo final", "saldo do dia", "s a l d o",
-    "saldo iniziale", "saldo finale", "primosaldo", "ultimosaldo", "startsaldo", "slutsaldo",
-    "ingående saldo", "utgående saldo", "期初余额", "期末余额",
-];
-/// What may follow a balance's name, before its date.
-const AS_OF: [&str; 9] = ["", "as of", "as at", "at", "on", "per", "am", "vom", "au"];
 
 /// Named columns over rows of the same length.
 pub(super) struct Body {
@@ -75,20 +57,32 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
         }
         _ => Vec::new(),
     };
-    let is_balance = |row: &Row| ends.contains(&row.line) || is_named_balance(row);
-    let is_aside = |row: &mut Row| {
-        profile.is_total(row)
-            || is_statement && is_balance(row) && (row.has_date() || !ends.is_empty())
+    let is_balance = |row: &Row| {
+        ends.contains(&row.line) || row.values().filter_map(Value::as_text).any(is_balance_name)
     };
-    let mut totals: Vec<Row> = rows.extract_if(.., is_aside).collect();
-    let headings: Vec<Row> = rows.extract_if(.., |row| profile.is_heading(row)).collect();
-    if ends_with_sum(&rows, &profile) {
-        totals.extend(rows.pop());
-    }
+    let above_closing = rows.split_last().filter(|(last, _)| is_balance(last)).map(|it| it.1);
+    let turnovers = above_closing.into_iter().flatten().rev().take_while(|row| is_turnover(row));
+    let turnovers = Vec::from_iter(turnovers.take(2).map(|row| row.line));
+    let is_named = |row: &Row| {
+        let is_summary = || is_balance(row) || turnovers.contains(&row.line);
+        profile.is_total(row)
+            || is_statement && is_summary() && (row.has_date() || !ends.is_empty())
+    };
+    let is_heading = |row: &mut Row| profile.is_heading(row) && !is_named(row);
+    let headings: Vec<Row> = rows.extract_if(.., is_heading).collect();
+    let roles = totals::roles(&rows, is_named);
+    let doubtful = rows.last().filter(|_| roles.last() == Some(&Role::Doubtful)).map(|it| it.line);
+    let mut roles = roles.into_iter();
+    let totals: Vec<Row> = rows.extract_if(.., |_| roles.next() == Some(Role::Total)).collect();
     report("Set aside as a total or balance", &totals, notes);
     report("Skipped as a heading between rows", &headings, notes);
     report("Skipped below the table", &footer, notes);
-    let is_suspect = |row: &&Row| total_label(row).is_some() && !row.has_date();
+    let widest = rows.iter().map(Row::filled).max().unwrap_or(0);
+    let is_suspect = |row: &&Row| {
+        // Without a gap, "Net total" may be one of a list of figures.
+        let is_worded = total_label(row).is_some() || row.filled() < widest && mentions_total(row);
+        is_worded && !row.has_date() || doubtful == Some(row.line)
+    };
     report("Kept, but may be a total", rows.iter().filter(is_suspect), notes);
     let outer = rows.first().into_iter().chain(rows.iter().skip(1).next_back());
     report("Kept, but may be a balance", outer.filter(|row| may_be_balance(row)), notes);
@@ -99,6 +93,8 @@ pub(super) fn find(sheet: Sheet, notes: &mut Vec<String>) -> Body {
         report("Kept, with fewer fields than the header", short, notes);
         let long = rows.iter().filter(|row| row.extent() > header.cells.len());
         report("Kept, with more fields than the header", long, notes);
+        let what = "Warning: an amount seems to be split at its comma, for lack of quotation marks";
+        report(what, split_amounts(&rows), notes);
     }
     let aside = titles.into_iter().chain(totals).chain(footer);
     Body {
@@ -234,53 +230,27 @@ impl Profile {
     }
 }
 
-/// Whether a cell names a balance, and says no more than when.
-fn is_named_balance(row: &Row) -> bool {
-    let is_named = |text: &str| {
-        labelled(text, BALANCES).is_some_and(|rest| {
-            let words = rest.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
-            AS_OF.iter().any(|it| it.eq_ignore_ascii_case(words.trim_matches([' ', ':', '('])))
+/// The rows in which `1,200.00` without quotation marks seems to have become `1` and `200.00`.
+fn split_amounts(rows: &[Row]) -> impl Iterator<Item = &Row> {
+    let is_digits = |text: &str, most| number::is_digits(text) && text.len() <= most;
+    let shortest = rows.iter().filter(|row| row.has_figure()).min_by_key(|row| row.cells.len());
+    rows.iter().filter(move |row| {
+        let Some(whole) = shortest.filter(|it| it.cells.len() < row.cells.len()) else {
+            return false;
+        };
+        (0..whole.cells.len()).any(|at| {
+            let [first, second] = [at, at + 1].map(|at| row.get(at).as_text().unwrap_or_default());
+            let first = first.trim_start_matches(['-', '$', '£', '€']);
+            let group = second.split('.').next().unwrap_or_default();
+            is_digits(first, 3)
+                && first != "0"
+                && is_digits(group, 3)
+                && group.len() == 3
+                && shape(whole.get(at)) == Shape::Number
+                && whole.get(at).to_string().contains('.')
+                && shape(whole.get(at + 1)) != Shape::Number
         })
-    };
-    row.values().filter_map(Value::as_text).any(is_named)
-}
-
-/// What follows one of `words`, if the text begins with one.
-fn labelled<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
-    text.chars().next().filter(|first| first.is_alphabetic())?;
-    // Each of these words is as long in capitals, and lengths rule out most cells at once.
-    words.iter().find_map(|word| {
-        let (start, rest) = text.split_at_checked(word.len())?;
-        let is_word = (rest.is_empty() || rest.starts_with([' ', ':']))
-            && start.chars().flat_map(char::to_lowercase).eq(word.chars());
-        is_word.then_some(rest)
     })
-}
-
-/// Whether a word for "total" is a whole cell, or else the start of one.
-fn total_label(row: &Row) -> Option<bool> {
-    row.values().filter_map(Value::as_text).find_map(|text| {
-        let rest = labelled(text, TOTALS).or_else(|| labelled(text, BALANCES))?;
-        Some(rest.trim_matches([' ', ':']).is_empty())
-    })
-}
-
-/// Whether the last row has no record's fields and holds the sum of a column above it.
-fn ends_with_sum(rows: &[Row], profile: &Profile) -> bool {
-    let [above @ .., last] = rows else { return false };
-    let is_unlabelled = profile.gaps(last) > 0 && last.label().is_none();
-    let is_odd = is_unlabelled || profile.has_words_for_figure(last);
-    if above.len() < 2 || last.has_date() || !(is_odd || total_label(last).is_some()) {
-        return false;
-    }
-    let adds_up = |column: usize, mark| {
-        let amount = |row: &Row| number::of_cell(row.get(column), mark).map(|it| it.value);
-        amount(last).is_some_and(|total| {
-            let sum = above.iter().filter_map(amount).try_fold(Decimal::ZERO, Decimal::checked_add);
-            !total.is_zero() && sum == Some(total)
-        })
-    };
-    (0..last.extent()).any(|it| adds_up(it, DecimalMark::Point) || adds_up(it, DecimalMark::Comma))
 }
 
 fn without_empty_columns(header: Option<&Row>, mut rows: Vec<Row>) -> Body {

@@ -32,7 +32,9 @@ impl Sheet {
     }
 
     pub fn push(&mut self, mut row: Row) -> Result<(), ReadError> {
-        if row.extent() == 0 {
+        let is_dashes =
+            |cell: &Value| cell.as_text().is_some_and(|it| it.chars().all(|it| "-–—".contains(it)));
+        if row.extent() == 0 || row.values().all(is_dashes) && row.filled() > 1 {
             return Ok(());
         }
         if self.rows.len() == MOST_ROWS {

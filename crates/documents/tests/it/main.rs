@@ -11,6 +11,7 @@ mod pages;
 mod reports;
 mod samples;
 mod statements;
+mod totals;
 mod uploads;
 
 use std::io::{Cursor, Read};
@@ -56,6 +57,12 @@ fn only(table: &Table, names: &str) -> Table {
             .collect(),
         truncated: false,
     }
+}
+
+/// The cells of one column of a CSV file, with spaces between them.
+fn cells(csv: &str, name: &str) -> String {
+    let Table { rows, .. } = only(&upload("a.csv", csv).tables[0].1, name);
+    Vec::from_iter(rows.concat().iter().map(ToString::to_string)).join(" ")
 }
 
 fn file(name: &str) -> Vec<u8> {
