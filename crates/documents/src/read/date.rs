@@ -107,6 +107,7 @@ fn date(text: &str, order: DateOrder) -> Option<Date> {
         _ if a.len() == 4 => from_parts(a, b.parse().ok()?, c),
         DateOrder::DayFirst => from_parts(c, b.parse().ok()?, a),
         DateOrder::MonthFirst => from_parts(c, a.parse().ok()?, b),
+        DateOrder::YearFirst => from_parts(a, b.parse().ok()?, c),
     }
 }
 

@@ -13,8 +13,11 @@ pub(super) const UNITS: &[&str] = &[
     "₩", "₺", "₪", "₴", "₫", "฿", "₦", "₱", "%", "kr.", "kr", "Fr.", "zł", "Kč", "Ft", "AED", "AUD",
     "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "HUF", "IDR", "ILS", "INR",
     "ISK", "JPY", "KRW", "MXN", "NOK", "NZD", "PLN", "RON", "RUB", "SAR", "SEK", "SGD", "THB",
-    "TRY", "UAH", "USD", "ZAR",
+    "TRY", "UAH", "USD", "ZAR", MISREAD_POUND,
 ];
+/// The byte of `£` in Windows-1252 is this letter in Windows-1250, and a file may hold nothing else
+/// that tells the two apart.
+pub(super) const MISREAD_POUND: &str = "Ł";
 const MINUS: [char; 3] = ['-', '−', '–'];
 /// Excel shortens a longer number to `1.23457E+11` in a CSV file, and its digits are gone.
 const SHORTENED_FROM: i64 = 100_000_000_000;

@@ -23,13 +23,17 @@ pub(super) fn add_tables(
         // Without headings, only its name tells one bank's file from another's.
         let maker = file.chars().filter(|it| it.is_alphabetic() && !body.has_header);
         let layout = format!("{}{}", String::from_iter(maker), body.names.join(","));
-        let balances = body.balances.clone();
+        let balances = bank::Balances::of(&body);
         let marked = bank::take_off_marks(&mut body, &mut notes);
         let (mut table, mut choices) = column::table(body, options, &mut notes);
         choices.extend(bank::sign(&mut table, &balances, marked, options.debits, &mut notes));
         let place = if several { format!("{name}: ") } else { String::new() };
         upload.notes.extend(notes.iter().map(|note| format!("{place}{note}")));
-        let own = |choice| Choice { table: name.clone(), layout: layout.clone(), ..choice };
+        let own = |choice: Choice| Choice {
+            table: name.clone(),
+            layout: format!("{layout}{}", choice.layout),
+            ..choice
+        };
         upload.choices.extend(choices.into_iter().map(own));
         upload.tables.push((name, table));
     }

@@ -159,6 +159,8 @@ impl ReadOptions {
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
+    /// As in `27-03-14`. A year of four digits needs no choice.
+    YearFirst,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

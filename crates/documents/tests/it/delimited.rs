@@ -286,3 +286,38 @@ fn a_code_page_is_found_however_far_down_its_first_letter_is() {
         "The file is damaged: it is not valid UTF-8. Export or save it again."
     );
 }
+
+#[test]
+fn a_short_year_that_may_come_first_is_asked_about() {
+    let csv = "date\n27-03-02\n27-03-14";
+    let asked = upload("a.csv", csv).choices.remove(0);
+    assert!(asked.is_open());
+    assert_eq!(asked.question(), "Is `27-03-02` in column `date` 27 March 2002 or 2 March 2027?");
+    let chosen = |csv: &str| read("a.csv", csv.as_bytes(), &asked.readings[1].options).unwrap();
+    assert_eq!(chosen(csv).tables[0].1, table("date:date\n2027-03-02\n2027-03-14"));
+    let of_months = chosen("date\n01/02/2027").choices.remove(0);
+    assert!(of_months.is_open() && of_months.layout != asked.layout);
+    assert_eq!(upload("a.csv", "date\n27-03-14").choices[0].usual, Some(0));
+    check("date\n02/03/27\n14/03/27", "date:date\n2027-03-02\n2027-03-14", &[]);
+    check("date\n14.03.27", "date:date\n2027-03-14", &[]);
+}
+
+#[test]
+fn pounds_are_amounts_whichever_code_page_is_guessed() {
+    let read = upload("a.csv", b"name,paid\n\"A\",\"\xA310.00\"\n\"B\",\"\xA35.50\"");
+    assert_eq!(read.tables[0].1, table("name|paid:decimal\nA|10\nB|5.5"));
+    assert!(read.notes.concat().contains('£'));
+}
+
+#[test]
+fn an_amount_that_spills_into_a_spare_column_is_a_warning() {
+    let notes = |rows: &str| upload("a.csv", format!("name,amount,note\n{rows}")).notes.concat();
+    assert!(notes("A,1,200.00\nB,9.00").contains("split at its comma"));
+    assert!(notes("A,1,200.00,\nB,9.00,\nC,5.00,").contains("split at its comma"));
+    assert!(!notes("A,1,200\nB,9").contains("Warning"));
+}
+
+#[test]
+fn a_row_of_dashes_is_an_empty_one() {
+    check("name,a,b\n,-,-\nA,1,2", "name|a:integer|b:integer\nA|1|2", &[]);
+}

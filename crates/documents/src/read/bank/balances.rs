@@ -1,13 +1,45 @@
 //! Holds a table's amounts to the balances that came with it.
 
+use std::ops::Range;
+
 use countersign_table::Value;
 use rust_decimal::Decimal;
 
 use super::Bank;
-use crate::read::sheet::Row;
+use crate::read::layout::Body;
+use crate::read::sheet::{Row, Shape, shape};
 use crate::read::statement::disagreement;
 use crate::read::tabulate::sum;
 use crate::read::{DecimalMark, number};
+
+/// The first and the last of the balances that were set aside.
+pub(in crate::read) struct Balances {
+    /// By each decimal mark that reads them.
+    ends: Vec<(Decimal, Decimal)>,
+    /// The entries between them. A day's closing balance has that day's entries above it.
+    between: Range<usize>,
+}
+
+impl Balances {
+    pub fn of(body: &Body) -> Self {
+        let all = 0..body.rows.len();
+        let [first, .., last] = &body.balances[..] else {
+            return Self { ends: Vec::new(), between: all };
+        };
+        let read = |mark| {
+            let figure = |row: &Row| {
+                number::of_cell(row.cells.iter().rfind(|it| shape(it) == Shape::Number)?, mark)
+            };
+            Some((figure(first)?.value, figure(last)?.value))
+        };
+        let [start, end] =
+            [first, last].map(|it| body.rows.partition_point(|row| row.line < it.line));
+        Self {
+            ends: [DecimalMark::Point, DecimalMark::Comma].into_iter().filter_map(read).collect(),
+            between: if start < end { start..end } else { all },
+        }
+    }
+}
 
 impl Bank<'_> {
     /// Whether the amounts lead from the first balance to the last, with the newest first or last.
@@ -26,17 +58,15 @@ impl Bank<'_> {
     }
 
     /// Whether the balance rises with the amounts or falls with them, if it does just one of the two.
-    pub(super) fn follows_amounts(&self, amount: usize, balances: &[Row]) -> Option<bool> {
+    pub(super) fn follows_amounts(&self, amount: usize, balances: &Balances) -> Option<bool> {
         let amounts = self.amounts(amount);
         let reversed = Vec::from_iter(amounts.iter().map(|it| -*it));
         let [rises, falls] = [amounts, reversed].map(|amounts| match self.running_balance() {
             Some(balance) => self.leads_to(&amounts, balance),
             None => {
-                let entries = sum(amounts).ok();
+                let entries = sum(amounts[balances.between.clone()].iter().copied()).ok();
                 self.is_oldest_first()
-                    && ends(balances)
-                        .iter()
-                        .any(|(first, last)| last.checked_sub(*first) == entries)
+                    && balances.ends.iter().any(|(first, last)| last.checked_sub(*first) == entries)
             }
         });
         (rises != falls).then_some(rises)
@@ -53,22 +83,22 @@ impl Bank<'_> {
     pub(super) fn check(
         &self,
         amount: usize,
-        balances: &[Row],
+        balances: &Balances,
         has_choice: bool,
     ) -> Option<String> {
         let amounts = self.amounts(amount);
-        let entries = sum(amounts.iter().copied()).ok()?;
-        if balances.len() > 1 {
-            let readings = ends(balances);
-            let agrees = |(a, b): &(Decimal, Decimal)| {
-                a.checked_sub(*b).is_some_and(|it| it.abs() == entries.abs())
+        if let Some(&(opening, closing)) = balances.ends.first() {
+            let agrees = |entries: Decimal| {
+                let mut moves = balances.ends.iter().filter_map(|(a, b)| a.checked_sub(*b));
+                moves.any(|it| it.abs() == entries.abs())
             };
-            let &(opening, closing) = readings.first()?;
-            return match readings.iter().any(agrees) {
-                true => {
-                    Some("The entries lead from the opening balance to the closing balance.".into())
-                }
-                false => disagreement(opening, entries, closing),
+            let between = sum(amounts[balances.between.clone()].iter().copied()).ok()?;
+            return if agrees(sum(amounts).ok()?) {
+                Some("The entries lead from the opening balance to the closing balance.".into())
+            } else if agrees(between) {
+                Some("The entries between the first and the last balance agree with them. The others cannot be checked.".into())
+            } else {
+                disagreement(opening, between, closing)
             };
         }
         let balance = self.running_balance()?;
@@ -91,14 +121,4 @@ impl Bank<'_> {
             ),
         })
     }
-}
-
-/// The first and the last balance, by each decimal mark that reads them.
-fn ends(balances: &[Row]) -> Vec<(Decimal, Decimal)> {
-    let [first, .., last] = balances else { return Vec::new() };
-    let read = |mark| {
-        let figure = |row: &Row| row.cells.iter().rev().find_map(|it| number::of_cell(it, mark));
-        Some((figure(first)?.value, figure(last)?.value))
-    };
-    [DecimalMark::Point, DecimalMark::Comma].into_iter().filter_map(read).collect()
 }

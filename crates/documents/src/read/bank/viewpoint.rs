@@ -2,9 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use super::Bank;
 use super::words::{LEDGER_HEADINGS, has_word};
-use crate::read::sheet::Row;
+use super::{Balances, Bank};
 use crate::read::tabulate::cell;
 use crate::read::{Choice, Debits, ReadOptions, Reading};
 
@@ -14,7 +13,7 @@ impl Bank<'_> {
     pub(super) fn viewpoint(
         &mut self,
         amount: usize,
-        balances: &[Row],
+        balances: &Balances,
         chosen: Option<Debits>,
         notes: &mut Vec<String>,
     ) -> Option<Choice> {
@@ -29,7 +28,14 @@ impl Bank<'_> {
         let is_headed = |words| self.table.columns.iter().any(|it| has_word(&it.name, words));
         let is_doubtful = is_headed(LEDGER_HEADINGS) || follows.is_some() && !is_headed("card");
         let name = self.name(amount).to_owned();
+        let has_named_sides = self.shown_balance.is_none();
         notes.extend(match chosen {
+            Some(Debits::MoneyIn) if !has_named_sides => {
+                Some(format!("Column `{name}` is then reversed, as was chosen."))
+            }
+            None if is_doubtful && !has_named_sides => Some(format!(
+                "Column `{name}` cannot be used until a person chooses: the balance may be what is owed on a card, or what an account holds."
+            )),
             Some(Debits::MoneyIn) => Some(format!(
                 "Column `{name}` is then reversed, as was chosen: in your own ledger, a debit is money in."
             )),
@@ -50,13 +56,20 @@ impl Bank<'_> {
             meaning: format!("money {} ({whose})", if is_out { "out" } else { "in" }),
             options: ReadOptions { debits: Some(debits), ..ReadOptions::default() },
         };
+        let (side, [one, other]) = match has_named_sides {
+            true => (
+                if is_debit { "Debit " } else { "Credit " },
+                ["a bank's statement", "your own ledger"],
+            ),
+            false => ("", ["the balance is what you owe", "the balance is what you have"]),
+        };
         let others = self.by_debits.iter().filter(|it| **it != amount);
         Some(Choice {
             columns: [name].into_iter().chain(others.map(|at| self.name(*at).into())).collect(),
-            written: format!("{} {}", if is_debit { "Debit" } else { "Credit" }, example.abs()),
+            written: format!("{side}{}", example.abs()),
             readings: [
-                reading(Debits::MoneyOut, is_debit, "a bank's statement"),
-                reading(Debits::MoneyIn, !is_debit, "your own ledger"),
+                reading(Debits::MoneyOut, is_debit, one),
+                reading(Debits::MoneyIn, !is_debit, other),
             ],
             chosen: chosen.map(|it| it as usize),
             usual: (!is_doubtful).then_some(0),

@@ -7,30 +7,37 @@ use countersign_table::Value;
 pub(super) const MARKS: [[&str; 3]; 9] = [
     ["c cr crdt credit crédit crédito credito deposit", "d dr db dbit debit débit débito debito withdrawal", ""],
     ["h haben", "s soll", ""],
-    ["gutschrift eingang", "belastung ausgang", ""],
-    ["k kredit", "d debet", ""],
+    ["gutschrift eingang", "belastung lastschrift ausgang", ""],
+    ["k kredit kreedit", "d debet deebet", ""],
     ["bij", "af", ""],
     ["in i", "out o", ""],
     ["+", "-", ""],
     ["abono", "cargo", ""],
     ["收入", "支出", "不计收支 /"],
 ];
+/// Under any heading but their own, these are likelier grades.
+pub(super) const HEADED_MARKS: [[&str; 3]; 1] = [["a alacak", "b borç", ""]];
 /// A column of marks has a heading with one of these words, or one of the marks, or none.
 pub(super) const MARK_HEADINGS: &str = "column type typ tipo art kind sign indicator ind flag direction side sens \
     kennzeichen details transaction cd dc crdr drcr sh cdtdbtind 收";
 /// A heading with one of these words holds money in, or out.
 pub(super) const CREDITS: &str = "credit credits crédit crédito deposit deposits in inflow received haben \
-    gutschrift eingang bij abono abonos kredit indsat innskudd inn entrate accrediti uznania příjem 收入";
+    gutschrift eingang bij abono abonos kredit indsat innskudd inn entrate accrediti uznania příjem 收入 \
+    kreedit alacak приход поступление";
 pub(super) const DEBITS: &str = "debit debits débit débito debet withdrawal withdrawals out outflow spent soll \
-    belastung ausgang af cargo cargos hævet uttak ut uscite addebiti obciążenia výdaj 支出";
+    belastung ausgang af cargo cargos hævet uttak ut uscite addebiti obciążenia výdaj 支出 \
+    lastschrift deebet borç расход списание";
 /// Those of the marks and headings above that a ledger has too, for the other side.
 pub(super) const LEDGER_WORDS: &str = "c cr crdt credit credits crédit crédito credito d dr db dbit debit debits \
-    débit débito debito h haben s soll k kredit debet";
+    débit débito debito h haben s soll k kredit debet kreedit deebet alacak borç a b";
 /// A heading with one of these words is likelier a ledger's than a bank's.
 pub(super) const LEDGER_HEADINGS: &str = "document doc voucher vch split ledger batch beleg belegnr \
     belegnummer bilag bilagsnr verifikation boekstuk pièce asiento";
 const AMOUNTS: &str = "amount value betrag umsatz buchungsbetrag bedrag montant importe importo valor \
-    beløb beløp belopp kwota částka 金额";
+    beløb beløp belopp kwota částka 金额 tutar";
+/// An amount with one of these words is a part of the payment, unless one of the next is there too.
+const PARTS: &str = "fee fees commission tax vat gebühr";
+const WHOLES: &str = "after before with incl including excl excluding net gross";
 pub(super) const BALANCES: &str = "balance runningbalance saldo solde kontostand";
 /// A table that has several of these is a journal, in which a debit is positive.
 const ACCOUNTS: &str = "account account_no account_number gl_account g_l_account g_l_account_no \
@@ -45,6 +52,10 @@ pub(super) fn has_word(heading: &str, words: &str) -> bool {
 
 pub(in crate::read) fn is_amount(heading: &str) -> bool {
     has_word(heading, AMOUNTS) && !has_word(heading, BALANCES) && !heading.contains("date")
+}
+
+pub(super) fn is_part(heading: &str) -> bool {
+    has_word(heading, PARTS) && !has_word(heading, WHOLES)
 }
 
 /// Whether a text speaks of a balance, and not of a payment that moves one.

@@ -1,5 +1,7 @@
 //! Decides what each column holds. A column takes a type only if every cell has one reading.
 
+mod days;
+
 use countersign_table::{Column, Kind, Table, Value};
 use jiff::civil::Time;
 use jiff::tz::Offset;
@@ -19,14 +21,14 @@ const DATE_NAMES: &[&str] = &["date", "datum", "dato", "fecha", "buchungstag", "
 /// No spreadsheet holds a longer number, so one that long is an account or a reference.
 const MOST_DIGITS: usize = 15;
 
-/// The choices are yet to be given their table and layout.
+/// The choices are yet to be given their table, and the start of their layout.
 pub(super) fn table(
     body: Body,
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> (Table, Vec<Choice>) {
     let Body { names, mut rows, balances, .. } = body;
-    let contents: Vec<Content> = names
+    let mut contents: Vec<Content> = names
         .iter()
         .enumerate()
         .map(|(index, name)| Cells { name, index, rows: &rows }.content())
@@ -44,6 +46,8 @@ pub(super) fn table(
         Content::Numbers(Fit::Only(mark)) => Some(*mark),
         _ => None,
     }));
+
+    days::doubt_years(&mut contents, &rows, options.date_order);
 
     let (mut columns, mut choices) = (Vec::new(), Vec::new());
     for (index, (name, content)) in names.into_iter().zip(contents).enumerate() {
@@ -99,6 +103,12 @@ enum Fit<C> {
     Ambiguous(usize),
     /// Only one, but the figure in this row looks as if it were written by the other.
     Mixed(usize),
+    /// Only one, and a third, with results that first differ in this row.
+    Rivalled {
+        place: usize,
+        both: [C; 2],
+        usual: Option<usize>,
+    },
 }
 
 /// One of two ways to write a kind of figure.
@@ -247,11 +257,16 @@ impl Cells<'_> {
         choices: &mut Vec<Choice>,
         notes: &mut Vec<String>,
     ) -> Option<C> {
+        let (both, usual) = match fit {
+            Fit::Rivalled { both, usual, .. } => (both, usual),
+            _ => (C::BOTH, None),
+        };
+        let chosen = chosen.filter(|it| both.contains(it));
         let (place, shown) = match fit {
             Fit::Only(convention) => return Some(convention),
             Fit::Either => return Some(C::BOTH[0]),
             Fit::Ambiguous(place) => (place, shown.filter(|_| chosen.is_none())),
-            Fit::Mixed(place) => (place, None),
+            Fit::Mixed(place) | Fit::Rivalled { place, .. } => (place, None),
         };
         let (name, quote, cell) = (self.name, self.quote(place), self.rows[place].get(self.index));
         let meaning = |convention: C| convention.read(cell, name).map(C::show).unwrap_or_default();
@@ -262,30 +277,35 @@ impl Cells<'_> {
             ));
             return shown;
         }
-        notes.push(match chosen {
-            Some(convention) => format!(
+        notes.push(match (chosen, usual) {
+            (Some(convention), _) => format!(
                 "Column `{name}` is read as was chosen, so {quote} is {}.",
                 meaning(convention)
             ),
-            None => format!(
+            (None, Some(usual)) => format!(
+                "Column `{name}` is read as is usual, so {quote} is {}.",
+                meaning(both[usual])
+            ),
+            (None, None) => format!(
                 "Column `{name}` cannot be used until a person chooses: {quote} may be {}.",
-                C::BOTH.map(meaning).join(" or "),
+                both.map(meaning).join(" or "),
             ),
         });
-        let readings = C::BOTH.map(|it| Reading { meaning: meaning(it), options: it.as_option() });
-        match choices.iter_mut().find(|it| it.readings[0].options == readings[0].options) {
+        let readings = both.map(|it| Reading { meaning: meaning(it), options: it.as_option() });
+        match choices.iter_mut().find(|it| it.readings[1].options == readings[1].options) {
             Some(alike) => alike.columns.push(name.into()),
             None => choices.push(Choice {
                 table: String::new(),
                 columns: vec![name.into()],
-                layout: String::new(),
+                // What is remembered is a place among the readings, so other readings need another layout.
+                layout: if both == C::BOTH { "" } else { ";year" }.into(),
                 written: excerpt(&cell.to_string(), 40),
-                chosen: C::BOTH.iter().position(|it| Some(*it) == chosen),
-                usual: None,
+                chosen: both.iter().position(|it| Some(*it) == chosen),
+                usual,
                 readings,
             }),
         }
-        chosen
+        chosen.or(usual.map(|at| both[at]))
     }
 
     fn figures<C: Convention>(
@@ -312,7 +332,13 @@ impl Cells<'_> {
                     .push(format!("Column `{name}` is left as text: it mixes {unit} and {other}."));
                 return None;
             }
-            notes.push(format!("Column `{name}` is in {unit}."));
+            notes.push(match unit {
+                number::MISREAD_POUND => format!(
+                    "Column `{name}` is in {unit}, which is likely £ in a code page that was guessed \
+                     wrongly. Other letters may be wrong too: save the file as UTF-8 to be sure."
+                ),
+                _ => format!("Column `{name}` is in {unit}."),
+            });
         }
         let whole = |amount: &Amount| {
             i64::try_from(amount.value).ok().filter(|_| amount.value.scale() == 0)
@@ -336,6 +362,7 @@ impl Cells<'_> {
 
     fn dates(&self, order: DateOrder, notes: &mut Vec<String>) -> Option<Typed> {
         let moments = self.figures(order, notes);
+        notes.extend(self.swapped_by_excel());
         if moments.iter().flatten().all(|moment| moment.at.time() == Time::midnight()) {
             let day =
                 |moment: &Option<Moment>| moment.map_or(Value::Null, |it| it.at.date().into());
