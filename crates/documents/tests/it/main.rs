@@ -13,6 +13,7 @@ mod samples;
 mod statements;
 mod totals;
 mod uploads;
+mod workbooks;
 
 use std::io::{Cursor, Read};
 use std::path::Path;

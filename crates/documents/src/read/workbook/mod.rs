@@ -1,15 +1,20 @@
 //! Excel workbooks, with each cell as Excel shows it.
 
+mod formats;
+
 use std::io::Cursor;
 
 use calamine::{
-    Data, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xls, XlsError, Xlsx, XlsxError,
+    Data, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xls, XlsError, Xlsx,
+    XlsxError,
 };
 use countersign_table::{Value, parse_decimal};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 
-use super::sheet::{Row, Sheet, text_cell};
+use self::formats::{Currencies, currency, mark, padded_width, spell_out};
+use super::number::is_digits;
+use super::sheet::{Row, Shape, Sheet, shape, text_cell};
 use super::{MIB, MOST_CELLS, MOST_COLUMNS, MOST_TEXT_BYTES, ReadError, excerpt};
 
 const MOST_SHEETS: usize = 100;
@@ -49,7 +54,6 @@ fn sheets<'a, W: Reader<Source<'a>>>(
         }
         collector.sheet = Sheet::named(&listed.name);
         copy(&mut workbook, &listed.name, &mut collector)?;
-        collector.end_row()?;
         sheets.push(std::mem::take(&mut collector.sheet));
         if sheets.iter().map(Sheet::size).sum::<usize>() > MOST_CELLS {
             return Err(ReadError::past(MOST_CELLS, "cells"));
@@ -64,6 +68,8 @@ fn copy_xlsx(workbook: &mut Xlsx<Source>, name: &str, to: &mut Collector) -> Res
     let mut cells = workbook.worksheet_cells_reader(name).map_err(ReadError::damaged)?;
     let widths: Vec<usize> = cells.styles().iter().map(padded_width).collect();
     let marks: Vec<&str> = cells.styles().iter().map(mark).collect();
+    let units: Vec<Option<String>> = cells.styles().iter().map(currency).collect();
+    let mut currencies = Currencies::new();
     let mut has_empty_cells = false;
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(ReadError::damaged)? {
         let data = Data::from(cell.get_value().clone());
@@ -81,9 +87,19 @@ fn copy_xlsx(workbook: &mut Xlsx<Source>, name: &str, to: &mut Collector) -> Res
             }
             (value, _) => value,
         };
-        to.put(cell.get_position(), value)?;
+        let (row, column) = cell.get_position();
+        if let (Value::Decimal(_), Some(Some(unit))) = (&value, units.get(style)) {
+            currencies.entry(column as usize).or_default().push((u64::from(row) + 1, unit));
+        }
+        to.put((row, column), value)?;
     }
     drop(cells);
+    to.end_row()?;
+    // Finding the merged cells takes another pass over the file.
+    if to.has_gap_below_value() {
+        to.fill_down(&workbook.merge_cells_by_sheet_name(name).map_err(ReadError::damaged)?)?;
+    }
+    spell_out(&currencies, &mut to.sheet.rows);
     if has_empty_cells {
         to.notes.extend(uncalculated(workbook, name).map_err(ReadError::damaged)?);
     }
@@ -111,20 +127,9 @@ fn copy_xls(workbook: &mut Xls<Source>, name: &str, to: &mut Collector) -> Resul
     let (top, left) = range.start().unwrap_or_default();
     range.used_cells().try_for_each(|(row, column, data)| {
         to.put((top + row as u32, left + column as u32), value(data))
-    })
-}
-
-/// A format of `00000` shows 42 as the code 00042.
-fn padded_width(style: &Style) -> usize {
-    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-    if code.bytes().all(|byte| byte == b'0') { code.len().min(32) } else { 0 }
-}
-
-/// A format of `0.00" Dr"` is all that says which side an amount is on.
-fn mark(style: &Style) -> &'static str {
-    let code = style.number_format.as_ref().map_or("", |format| &format.format_code);
-    let ends_in = |mark: &&str| !code.contains(';') && code.trim_end_matches('"').ends_with(mark);
-    ["Dr", "Cr"].into_iter().find(ends_in).unwrap_or_default()
+    })?;
+    to.end_row()?;
+    to.fill_down(&workbook.merge_cells_by_sheet_name(name).map_err(ReadError::damaged)?)
 }
 
 /// Gathers cells, which arrive row by row, within the limits.
@@ -145,11 +150,7 @@ impl Collector {
         if column >= MOST_COLUMNS {
             return Err(ReadError::past(MOST_COLUMNS, "columns"));
         }
-        // A long shared string is stored once, however many cells show it.
-        self.text_bytes += value.as_text().map_or(0, str::len);
-        if self.text_bytes > MOST_TEXT_BYTES {
-            return Err(ReadError::past(MOST_TEXT_BYTES / MIB, "MiB of text"));
-        }
+        self.count(&value)?;
         let previous = self.row.as_ref().map(|row| row.line);
         if previous != Some(line) {
             self.end_row()?;
@@ -158,6 +159,56 @@ impl Collector {
         let cells = &mut self.row.get_or_insert(Row { line, follows_gap, cells: Vec::new() }).cells;
         cells.resize(cells.len().max(column + 1), Value::Null);
         cells[column] = value;
+        Ok(())
+    }
+
+    /// A long shared string is stored once, however many cells show it.
+    fn count(&mut self, value: &Value) -> Result<(), ReadError> {
+        self.text_bytes += value.as_text().map_or(0, str::len);
+        if self.text_bytes > MOST_TEXT_BYTES {
+            return Err(ReadError::past(MOST_TEXT_BYTES / MIB, "MiB of text"));
+        }
+        Ok(())
+    }
+
+    fn has_gap_below_value(&self) -> bool {
+        self.sheet.rows.array_windows().any(|[above, row]| {
+            above.cells.iter().enumerate().any(|(at, it)| !it.is_blank() && row.get(at).is_blank())
+        })
+    }
+
+    /// A name or a date that is merged over several rows holds for each. An amount would count twice.
+    fn fill_down(&mut self, merged: &[Dimensions]) -> Result<(), ReadError> {
+        let mut first_number = None;
+        for Dimensions { start, end } in merged {
+            let [first, last] = [start, end].map(|it| u64::from(it.0) + 1);
+            let (rows, column) = (&self.sheet.rows, start.1 as usize);
+            let Ok(top) = rows.binary_search_by_key(&first, |row| row.line) else { continue };
+            let value = rows[top].get(column);
+            let is_covered = |row: &&Row| row.line <= last && row.get(column).is_blank();
+            if value.is_blank() || !rows.get(top + 1).iter().any(is_covered) {
+                continue;
+            }
+            if shape(value) == Shape::Number && !value.as_text().is_some_and(is_digits) {
+                first_number = first_number.or(Some(first));
+                continue;
+            }
+            let (value, count) =
+                (value.clone(), rows[top + 1..].iter().take_while(is_covered).count());
+            for at in top + 1..=top + count {
+                self.count(&value)?;
+                let cells = &mut self.sheet.rows[at].cells;
+                cells.resize(cells.len().max(column + 1), Value::Null);
+                cells[column] = value.clone();
+            }
+        }
+        self.notes.extend(first_number.map(|line| {
+            format!(
+                "Sheet `{}` has numbers that are merged over several rows, the first in row {line}. \
+                 Each is only in its first row, so that it is added once.",
+                excerpt(&self.sheet.name, 40)
+            )
+        }));
         Ok(())
     }
 
