@@ -77,3 +77,18 @@ fn a_word_document_gives_its_text_with_changes_accepted_and_its_footer() {
         "Total\t1,480.00\nOut\tIn\n\t500.00\n\nIBAN DK50"
     );
 }
+
+#[test]
+fn words_formatting_joins_nothing_to_an_amount() {
+    let run = |style: &str, text: &str| format!("<r><rPr>{style}</rPr><t>{text}</t></r>");
+    let runs = [
+        run("<strike/>", "500"),
+        run("<strike val='0'/>", "450"),
+        run("<vanish/>", "99"),
+        run("<vertAlign val='superscript'/>", "1"),
+    ];
+    let body = format!("<document><p>{}</p></document>", runs.concat());
+    let read = upload("a.docx", zip(&[("word/document.xml", body.as_bytes())]));
+    assert_eq!(read.text.unwrap(), "450¹");
+    assert_eq!(read.notes, ["Text that is struck out or hidden is left out."]);
+}

@@ -101,3 +101,14 @@ fn a_large_picture_is_scaled_for_models_on_white() {
         image::load_from_memory_with_format(&scaled.0, ImageFormat::Jpeg).unwrap().into_rgb8();
     assert_eq!((scaled.dimensions(), scaled.get_pixel(5, 5).0), ((2_000, 10), [255; 3]));
 }
+
+#[test]
+fn a_comment_comes_once_whether_or_not_it_is_drawn() {
+    let total = "BT/A 10 Tf 100 500 Td(Total)Tj ET";
+    let typed =
+        |more| format!("/Annots[<</Subtype/FreeText/Contents(right)/Rect[0 0 595 842]{more}>>]");
+    assert_eq!(lines(&page(total, &typed(""))), ["Total", "[A comment on this page: right]"]);
+    assert_eq!(lines(&page(total, &typed("/AP<</N 6 0 R>>"))), ["right", "Total"]);
+    assert_eq!(lines(&page(total, &typed("/F 2"))), ["Total"]);
+    assert_eq!(page("", &typed("")).notes[1], "A comment on page 1: `right`.");
+}

@@ -6,11 +6,14 @@ mod sheet;
 use std::fmt::Write;
 
 use hayro_interpret::InterpreterCache;
-use hayro_interpret::hayro_syntax::object::{Array, Dict, Object, Stream, String as Text};
+use hayro_interpret::hayro_syntax::object::{Array, Dict, Name, Object, Stream, String as Text};
+use hayro_interpret::hayro_syntax::page::Page;
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
-use self::sheet::Sheet;
-use super::{Attachment, Bytes, MIB, MOST_ATTACHMENTS, MOST_TEXT_BYTES, ReadError, Upload};
+use self::sheet::{HIDDEN, Sheet};
+use super::{
+    Attachment, Bytes, MIB, MOST_ATTACHMENTS, MOST_TEXT_BYTES, ReadError, Upload, excerpt,
+};
 use crate::media;
 
 const MOST_LISTED_PAGES: usize = 20;
@@ -33,6 +36,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Upload, ReadError> {
     }
     let (cache, mut text, mut has_text) = (InterpreterCache::new(), String::new(), false);
     let mut pictures = Vec::new();
+    let mut first_comments = Vec::new();
     for (page, number) in pdf.pages().iter().zip(1..) {
         let sheet = Sheet::of(page, &cache);
         pictures.extend(sheet.is_picture().then(|| format!("{number}")));
@@ -42,6 +46,13 @@ pub(super) fn read(bytes: &[u8]) -> Result<Upload, ReadError> {
             let _ = writeln!(text, "[Page {number}]");
         }
         text.push_str(&own);
+        for comment in comments(page) {
+            let _ = writeln!(text, "[A comment on this page: {comment}]");
+            if first_comments.len() < MOST_LISTED_PAGES {
+                first_comments
+                    .push(format!("A comment on page {number}: `{}`.", excerpt(&comment, 200)));
+            }
+        }
         if text.len() > MOST_TEXT_BYTES {
             return Err(ReadError::past(MOST_TEXT_BYTES / MIB, "MiB of text"));
         }
@@ -49,9 +60,26 @@ pub(super) fn read(bytes: &[u8]) -> Result<Upload, ReadError> {
     let mut upload = Upload::empty(media::PDF);
     upload.is_picture = !has_text || !pictures.is_empty();
     upload.notes.extend(upload.is_picture.then(|| note(has_text, pictures)));
+    // A scan has no text to hold them.
+    upload.notes.extend(first_comments.into_iter().filter(|_| !has_text));
     upload.text = has_text.then_some(text);
     upload.attachments = attachments(&pdf)?;
     Ok(upload)
+}
+
+/// What people have typed onto a page, where it is not drawn with it.
+fn comments(page: &Page<'_>) -> Vec<String> {
+    let comment = |annotation: &Dict<'_>| {
+        let is_undrawn = match &*annotation.get::<Name<'_>>("Subtype")? {
+            b"FreeText" => !annotation.contains_key("AP"),
+            other => other == b"Text" || other == b"Highlight",
+        };
+        (is_undrawn && annotation.get::<u32>("F").unwrap_or_default() & HIDDEN == 0)
+            .then_some(())?;
+        let text = decoded(&annotation.get::<Text<'_>>("Contents")?);
+        Some(Vec::from_iter(text.split_whitespace()).join(" ")).filter(|it| !it.is_empty())
+    };
+    dictionaries(page.raw(), "Annots").iter().filter_map(comment).collect()
 }
 
 fn note(has_text: bool, mut pages: Vec<String>) -> String {

@@ -24,7 +24,7 @@ const LEAST_PICTURE_SHARE: f64 = 0.4;
 /// With more shapes than this for each character, words have been turned into outlines.
 const MOST_CURVES_A_CHARACTER: usize = 100;
 const FIELD_SIZE: f64 = 9.0;
-const HIDDEN: u32 = 1 << 1 | 1 << 5;
+pub(super) const HIDDEN: u32 = 1 << 1 | 1 << 5;
 
 #[derive(Default)]
 pub(super) struct Sheet {
