@@ -150,3 +150,72 @@ fn bai2_passes_over_the_funds_and_joins_what_is_continued() {
     let in_yen = crate::upload("a.bai", BAI2.replace("EUR", "JPY"));
     assert_eq!(entries(&in_yen, "amount"), table("amount:decimal\n120050\n-90000"));
 }
+
+#[test]
+fn a_statement_that_is_repeated_or_missing_is_a_warning() {
+    let month = |month: u8, opening: u8| {
+        let closing = opening + 5;
+        format!(
+            ":20:1\n:25:7\n:28C:{month}\n:60F:C270{month}01EUR{opening},\n:61:270{month}14C5,NTRFNONREF\n:62F:C270{month}28EUR{closing},\n-\n"
+        )
+    };
+    let warnings = |months: [String; 2]| upload("a.sta", months.concat()).notes[1..].concat();
+    assert_eq!(warnings([month(4, 15), month(3, 10)]), "");
+    assert!(warnings([month(3, 10), month(3, 10)]).contains("3 of account 7 is in the file twice"));
+    assert!(
+        warnings([month(3, 10), month(5, 40)])
+            .contains("opens at 40, but the one before it closed at 15")
+    );
+}
+
+#[test]
+fn payments_that_miss_their_entry_are_a_warning() {
+    let warning = "Warning: the payments of line 2 come to -850.00, but its entry books -900.00.";
+    assert_eq!(upload("a.xml", CAMT.replace(">400.00", ">350.00")).notes[1], warning);
+    assert!(!upload("a.xml", CAMT).notes.concat().contains("Warning"));
+}
+
+#[test]
+fn further_parties_and_reasons_are_in_the_text() {
+    let cell = |text: String, column, row: usize| {
+        entries(&upload("a", text), column).rows[row][0].to_string()
+    };
+    let camt = CAMT
+        .replace("</DbtrAcct>", "</DbtrAcct><UltmtDbtr><Nm>Birch</Nm></UltmtDbtr>")
+        .replace("</RmtInf>", "</RmtInf><RtrInf><Rsn><Cd>AM04</Cd></Rsn></RtrInf>")
+        .replace("</NtryDtls></Ntry>", "</NtryDtls><AddtlNtryInf>Giro</AddtlNtryInf></Ntry>");
+    assert_eq!(cell(camt, "text", 0), "Invoice 7 [Ultimate debtor: Birch] [Returned: AM04] Giro");
+    assert!(
+        cell(MT940.replace("?31", "?23ABWA+Birch?31"), "text", 0)
+            .ends_with("März [Ultimate debtor: Birch]")
+    );
+    for name_and_city in ["Alder A/S/", "Alder A/S/Aarhus"] {
+        let text = MT940.replace("Alder Lettings/", name_and_city);
+        assert_eq!(cell(text, "counterparty", 1), "Alder A/S");
+    }
+}
+
+#[test]
+fn ofx_without_signs_is_signed_by_its_types_and_its_balances_are_no_entries() {
+    let typed = OFX
+        .replace("<FITID>B2", "<TRNTYPE>DEBIT<FITID>B2")
+        .replace("<FITID>B1", "<TRNTYPE>DEP<FITID>B1");
+    let balance =
+        "<BANKTRANLIST><STMTTRN><DTPOSTED>20270313<TRNAMT>1000<NAME>Saldo Anterior</STMTTRN>";
+    for (text, told) in [
+        (
+            typed.replace("-900", "900"),
+            "The amounts have no signs, so debits are made negative by their type.",
+        ),
+        (
+            typed.replace("<BANKTRANLIST>", balance),
+            "Set aside as a balance: `Saldo Anterior | 1000`.",
+        ),
+    ] {
+        let read = upload("a.ofx", text);
+        assert_eq!(entries(&read, "amount"), table("amount:decimal\n1200.5\n-900"));
+        assert_eq!(read.notes[1..], [told]);
+    }
+    let reversed = typed.replace("-900", "900").replace("+1200", "-1200");
+    assert!(upload("a.ofx", reversed).notes[1].contains("wrong way round"));
+}

@@ -85,8 +85,8 @@ fn entry(node: Node<'_, '_>) -> Result<Entry, ReadError> {
     let mut payments = details.iter().map(read).collect::<Result<Vec<_>, _>>()?;
     let mut whole = if payments.len() == 1 { payments.remove(0) } else { Payment::default() };
     whole.amount = Some(amount);
-    if whole.text.is_empty() {
-        whole.text = text(node, "AddtlNtryInf").unwrap_or_default();
+    if let Some(more) = text(node, "AddtlNtryInf").filter(|it| !whole.text.contains(it)) {
+        whole.text = format!("{} {more}", whole.text);
     }
     let value_date = day(node, "ValDt/Dt|DtTm")?;
     Ok(Entry {
@@ -116,7 +116,7 @@ fn payment(
         references.extend(text(node, "Refs/EndToEndId").filter(|it| it != "NOTPROVIDED"));
     }
     let own = |paths: &str| text(node, &paths.replace('*', other)).unwrap_or_default();
-    Ok(Payment {
+    let mut payment = Payment {
         amount: size.map(number_in).transpose()?.map(|it| signed(it.abs(), is_debit)),
         counterparty: own(
             "RltdPties/*/Nm;RltdPties/*/Pty/Nm;RltdPties/Ultmt*/Nm;RltdPties/Ultmt*/Pty/Nm",
@@ -124,5 +124,14 @@ fn payment(
         iban: own("RltdPties/*Acct/Id/IBAN;RltdPties/*Acct/Id/Othr/Id"),
         reference: references.join(" "),
         text: texts(node, "RmtInf/Ustrd;RmtInf/Strd/AddtlRmtInf;AddtlTxInf").join(" "),
-    })
+    };
+    for (label, party) in [("Ultimate debtor", "Dbtr"), ("Ultimate creditor", "Cdtr")] {
+        let name =
+            |party: &str| text(node, &"RltdPties/*/Nm;RltdPties/*/Pty/Nm".replace('*', party));
+        let ultimate = name(&format!("Ultmt{party}")).filter(|it| Some(it) != name(party).as_ref());
+        payment.remark(label, &ultimate.unwrap_or_default());
+    }
+    let reason = "RtrInf/Rsn|RtrRsn/Cd|Prtry;RtrInf/AddtlInf|AddtlRtrRsnInf";
+    payment.remark("Returned", &texts(node, reason).join(" "));
+    Ok(payment)
 }

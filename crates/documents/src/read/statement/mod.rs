@@ -2,6 +2,7 @@
 
 mod bai2;
 pub(super) mod camt;
+mod checks;
 mod mt940;
 mod narrative;
 mod ofx;
@@ -59,16 +60,17 @@ pub(super) struct Statement {
     entries: Vec<Entry>,
     /// How many entries the bank has not booked yet.
     pending: usize,
+    notes: Vec<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Balance {
     date: Option<Date>,
     amount: Decimal,
     currency: String,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq, Hash)]
 struct Entry {
     /// CAMT allows an entry to have none.
     date: Option<Date>,
@@ -82,7 +84,7 @@ struct Entry {
     payments: Vec<Payment>,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq, Hash)]
 struct Payment {
     /// Money in is positive. Only a payment within an entry may lack it.
     amount: Option<Decimal>,
@@ -93,6 +95,13 @@ struct Payment {
 }
 
 impl Payment {
+    /// Adds what has no column to its text.
+    fn remark(&mut self, label: &str, value: &str) {
+        if !value.is_empty() && value != self.counterparty {
+            self.text = format!("{} [{label}: {value}]", self.text);
+        }
+    }
+
     fn cells(&self, currency: &str) -> [Value; 6] {
         let texts = [currency, &self.counterparty, &self.iban, &self.reference, &self.text];
         let [currency, counterparty, iban, reference, words] = texts.map(text);
@@ -112,6 +121,10 @@ pub(super) fn disagreement(opening: Decimal, entries: Decimal, closing: Decimal)
 }
 
 impl Statement {
+    fn title(&self) -> String {
+        excerpt(&format!("statement {} of account {}", self.number, self.account), 100)
+    }
+
     fn currency_of<'a>(&'a self, entry: &'a Entry) -> &'a str {
         if entry.currency.is_empty() { &self.currency } else { &entry.currency }
     }
@@ -163,6 +176,12 @@ pub(super) fn add_tables(
     ];
     let [main, of_balances, of_payments] = names::related(file, ["", "balances", "payments"]);
     let balances = balances(statements, &mut upload.notes)?;
+    let own_notes = statements.iter().flat_map(|it| it.notes.clone()).collect();
+    for mut notes in [own_notes, checks::of_sequence(statements), checks::of_payments(statements)] {
+        let more = notes.split_off(notes.len().min(MOST_WARNINGS)).len();
+        upload.notes.extend(notes);
+        upload.notes.extend((more > 0).then(|| format!("There are {more} more like that.")));
+    }
     upload.tables.extend([(main, table(&columns, entries)), (of_balances, balances)]);
     if !payments.is_empty() {
         upload.notes.push(format!(
@@ -194,8 +213,7 @@ fn balances(statements: &[Statement], notes: &mut Vec<String>) -> Result<Table, 
             false => Some("Warning: its balances and entries are not all in one currency, and cannot be checked.".into()),
         });
         checked += usize::from(both.is_some());
-        let which = excerpt(&format!("statement {number} of account {account}"), 100);
-        warnings.extend(warning.map(|it| format!("{it} That is {which}.")));
+        warnings.extend(warning.map(|it| format!("{it} That is {}.", statement.title())));
         let difference = both
             .filter(|_| is_comparable)
             .map(|(opening, closing)| sum([closing, -opening, -entries]));

@@ -73,7 +73,14 @@ fn numbered(fields: &str, mark: char, payment: &mut Payment) -> String {
     if let Some(reference) = after("EREF+").filter(|it| *it != "NOTPROVIDED") {
         payment.reference = reference.into();
     }
-    after("SVWZ+").or(Some(text.trim()).filter(|it| !it.is_empty())).unwrap_or(kind).into()
+    let Some(purpose) = after("SVWZ+") else {
+        return Some(text.trim()).filter(|it| !it.is_empty()).unwrap_or(kind).into();
+    };
+    let counterparty = payment.counterparty.trim().into();
+    let mut told = Payment { text: purpose.into(), counterparty, ..Payment::default() };
+    told.remark("Ultimate debtor", after("ABWA+").unwrap_or_default());
+    told.remark("Ultimate creditor", after("ABWE+").unwrap_or_default());
+    told.text
 }
 
 /// Dutch banks and SWIFT's own advice: `/NAME/A. Smit/REMI/Invoice 7`. `None` if it has no such key.
@@ -90,8 +97,12 @@ fn slashed(text: &str, payment: &mut Payment) -> Option<String> {
     for (key, pieces) in &fields {
         let value = |pieces: &[&str]| pieces.join("/").trim_matches(['/', ' ']).to_owned();
         match (*key, &pieces[..]) {
-            ("CNTP", [iban, _, name, ..]) => {
-                (payment.iban, payment.counterparty) = ((*iban).into(), (*name).into())
+            ("CNTP", [iban, _, rest @ ..]) if !rest.is_empty() => {
+                // The name may have slashes of its own. The city follows it, though often empty.
+                let filled = rest.iter().take_while(|it| !it.is_empty()).count();
+                let has_city = filled > 1 && !rest[filled..].starts_with(&["", ""]);
+                payment.counterparty = value(&rest[..filled - usize::from(has_city)]);
+                payment.iban = (*iban).into();
             }
             ("NAME", _) if payment.counterparty.is_empty() => payment.counterparty = value(pieces),
             ("IBAN", _) => payment.iban = value(pieces),

@@ -6,7 +6,12 @@ use std::collections::HashMap;
 use rust_decimal::Decimal;
 
 use super::{Balance, Entry, Payment, Statement};
+use crate::read::labels::is_balance_name;
 use crate::read::{DecimalMark, ReadError, date, excerpt, number};
+
+/// The types of entry that are always money out, and those that are always money in.
+const DEBITS: [&str; 7] = ["DEBIT", "CHECK", "FEE", "SRVCHG", "CASH", "DIRECTDEBIT", "REPEATPMT"];
+const CREDITS: [&str; 5] = ["CREDIT", "DEP", "DIRECTDEP", "DIV", "INT"];
 
 /// Each tag's name, with the text that follows it.
 fn tags(mut text: &str) -> impl Iterator<Item = (String, String)> {
@@ -79,22 +84,64 @@ impl Values {
     }
 }
 
+/// Some banks list their balances as entries.
+fn balance_note(Payment { counterparty, text, amount, .. }: &Payment) -> Option<String> {
+    let name = if counterparty.is_empty() { text } else { counterparty };
+    let amount = amount.filter(|_| is_balance_name(name))?;
+    Some(format!("Set aside as a balance: `{} | {amount}`.", excerpt(name, 60)))
+}
+
+/// The format puts the sign in the amount, but some banks leave it to each entry's type.
+fn sign(statement: &mut Statement, types: &[String]) {
+    let is_negative = |it: &Entry| it.payment.amount.is_some_and(|it| it < Decimal::ZERO);
+    let is_debit = |kind: &String| DEBITS.contains(&&**kind);
+    let debits = || statement.entries.iter().zip(types).filter(|it| is_debit(it.1)).map(|it| it.0);
+    if debits().any(is_negative) || debits().all(|it| it.payment.amount == Some(Decimal::ZERO)) {
+        return;
+    }
+    if statement.entries.iter().any(is_negative) {
+        let note = "Warning: the debits are positive, and other entries negative. They are left as \
+            written, so money in and money out may be the wrong way round.";
+        return statement.notes.push(note.into());
+    }
+    for (entry, _) in statement.entries.iter_mut().zip(types).filter(|it| is_debit(it.1)) {
+        entry.payment.amount = entry.payment.amount.map(|it| Decimal::ZERO - it);
+    }
+    statement
+        .notes
+        .push("The amounts have no signs, so debits are made negative by their type.".into());
+    let unknown = types.iter().filter(|it| !is_debit(it) && !CREDITS.contains(&&***it)).count();
+    statement.notes.extend((unknown > 0).then(|| {
+        format!("Warning: entries whose type does not say which way they go are left positive: {unknown}.")
+    }));
+}
+
 pub(super) fn read(text: &str) -> Result<Vec<Statement>, ReadError> {
     let (mut statements, mut values) = (Vec::<Statement>::new(), Values::default());
     let (mut is_in_entry, mut is_foreign, mut is_whole) = (false, false, false);
+    let mut types: Vec<Vec<String>> = Vec::new();
     for (tag, value) in tags(text) {
         if ["STMTRS", "CCSTMTRS", "INVSTMTRS"].contains(&&*tag) {
             statements.push(Statement::default());
+            types.push(Vec::new());
         }
         is_whole = tag == "/OFX";
         if tag == "SECID" {
             return Err(ReadError::Unsupported("a statement of securities".into()));
         }
-        let Some(statement) = statements.last_mut() else { continue };
+        let Some((statement, types)) = statements.last_mut().zip(types.last_mut()) else {
+            continue;
+        };
         // Some banks leave an entry open until the next begins.
         if is_in_entry && ["/STMTTRN", "STMTTRN", "/BANKTRANLIST", "/INVBANKTRAN"].contains(&&*tag)
         {
-            statement.entries.push(values.entry(is_foreign)?);
+            let entry = values.entry(is_foreign)?;
+            if let Some(note) = balance_note(&entry.payment) {
+                statement.notes.push(note);
+            } else {
+                statement.entries.push(entry);
+                types.push(values.take("TRNTYPE").to_ascii_uppercase());
+            }
             is_in_entry = false;
         }
         match &*tag {
@@ -117,5 +164,6 @@ pub(super) fn read(text: &str) -> Result<Vec<Statement>, ReadError> {
     if !is_whole || is_in_entry {
         return Err(ReadError::damaged("it is cut short"));
     }
+    statements.iter_mut().zip(types).for_each(|(statement, types)| sign(statement, &types));
     Ok(statements)
 }
