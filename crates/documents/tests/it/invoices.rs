@@ -106,3 +106,36 @@ fn a_page_that_disagrees_with_the_xml_within_it_is_a_warning() {
         assert!(notes.contains("disagree") && notes.contains(&format!("XML's {told}.")), "{notes}");
     }
 }
+
+#[test]
+fn a_discounts_last_day_is_not_the_due_date() {
+    let with = |discount: &str| {
+        let term = format!(
+            "<SpecifiedTradePaymentTerms><Description>2% off</Description><DueDateDateTime><DateTimeString>20270324\
+             </DateTimeString></DueDateDateTime>{discount}</SpecifiedTradePaymentTerms><SpecifiedTradePaymentTerms>"
+        );
+        upload("a.xml", CII.replace("<SpecifiedTradePaymentTerms>", &term))
+    };
+    for (discount, notes) in [("<ApplicableTradePaymentDiscountTerms/>", 0), ("", 1)] {
+        let read = with(discount);
+        let expected = "due_date:date|terms\n2027-04-13|2% off (2027-03-24); (2027-04-13)";
+        assert_eq!(only(&read.tables[0].1, "due_date terms"), table(expected));
+        assert_eq!(read.notes.len(), notes);
+    }
+}
+
+#[test]
+fn every_account_is_kept_and_an_unusual_way_to_settle_is_told() {
+    let giro = "<PaymentMeans><PaymentMeansCode>59</PaymentMeansCode><PayeeFinancialAccount><ID>5050-1055</ID>\
+        </PayeeFinancialAccount></PaymentMeans><PaymentMeans>";
+    let read = upload("a.xml", UBL.replace("<PaymentMeans>", giro).replace(">380<", ">389<"));
+    assert_eq!(
+        only(&read.tables[0].1, "iban other_accounts is_direct_debit is_self_billed"),
+        table(
+            "iban|other_accounts|is_direct_debit:boolean|is_self_billed:boolean\nDK5000400440116243|5050-1055|true|true"
+        )
+    );
+    assert_eq!(read.notes.len(), 2);
+    let negative = upload("a.xml", UBL.replace(">380<", ">381<").replace(">1480", ">-1480"));
+    assert!(negative.notes.concat().contains("this credit note has a negative total"));
+}

@@ -1,6 +1,7 @@
 //! Electronic invoices and credit notes: Peppol and other UBL, XRechnung, CII, ZUGFeRD and Factur-X.
 
 mod checks;
+mod payment;
 mod syntax;
 
 use std::fmt::Write;
@@ -15,6 +16,12 @@ use self::syntax::*;
 use super::tabulate::{cell, sum, table};
 use super::{Attachment, Bytes, MOST_ATTACHMENTS, ReadError, Upload, names, xml};
 
+/// The columns that change what a reader must do with an invoice.
+const UNUSUAL: [(&str, &str); 2] = [
+    ("is_direct_debit", "The invoice is settled by direct debit, so a transfer may pay it twice."),
+    ("is_self_billed", "The invoice is self-billed: the buyer has written it for the seller."),
+];
+
 pub(super) struct Invoice {
     header: Records,
     lines: Records,
@@ -24,6 +31,7 @@ pub(super) struct Invoice {
     /// What only its text shows: addresses and remarks.
     remarks: Vec<(String, String)>,
     attachments: Vec<Attachment>,
+    notes: Vec<String>,
 }
 
 /// Rows whose cells are known by their fields' names.
@@ -106,7 +114,11 @@ impl Invoice {
             taxes: Records::new(TAX_RATE, syntax),
             remarks: Vec::new(),
             attachments: attachments(root, syntax)?,
+            notes: Vec::new(),
         };
+        invoice.add_kind(root, syntax)?;
+        invoice.notes.extend(payment::add_terms(&mut invoice.header, root, syntax)?);
+        payment::add_means(&mut invoice.header, root, syntax);
         for rate in xml::all(root, &syntax.path(TAXES)) {
             invoice.taxes.add(rate)?;
         }
@@ -127,11 +139,26 @@ impl Invoice {
         Ok(invoice)
     }
 
+    fn add_kind(&mut self, root: Node<'_, '_>, syntax: Syntax) -> Result<(), ReadError> {
+        let code = xml::text(root, &syntax.path(TYPE_CODE)).unwrap_or_default();
+        let is_credit_note = root.has_tag_name("CreditNote") || CREDIT_CODES.contains(&&*code);
+        let is_negative = self.header.total("total")? < Decimal::ZERO;
+        self.header.set("is_credit", (is_credit_note || is_negative).into());
+        self.header.set("is_self_billed", SELF_BILLED_CODES.contains(&&*code).into());
+        let doubt = "Warning: this credit note has a negative total. By the standard that is a charge, \
+            but some senders mean a credit. Ask the seller which it is.";
+        self.notes.extend((is_credit_note && is_negative).then(|| doubt.into()));
+        Ok(())
+    }
+
     /// A PDF's own text is compared with it, and kept.
     pub fn add_to(self, upload: &mut Upload, file: &str) -> Result<(), ReadError> {
         upload.notes.extend(checks::of_sums(&self)?);
         upload.notes.extend(upload.text.iter().flat_map(|page| checks::against_page(&self, page)));
-        let Self { header, lines, charges, taxes, remarks, attachments } = self;
+        let Self { header, lines, charges, taxes, remarks, attachments, notes } = self;
+        upload.notes.extend(notes);
+        let unusual = UNUSUAL.iter().filter(|it| *header.get(it.0) == Value::Boolean(true));
+        upload.notes.extend(unusual.map(|it| it.1.into()));
         let mut text = String::new();
         let facts = header.fields.iter().map(|it| (it.0.to_owned(), header.get(it.0).to_string()));
         for (name, value) in facts.chain(remarks).filter(|(_, value)| !value.is_empty()) {
@@ -170,9 +197,6 @@ fn header(root: Node<'_, '_>, syntax: Syntax) -> Result<Records, ReadError> {
     let mut own = own.into_iter().map(xml::number_in).collect::<Result<Vec<_>, _>>()?;
     own.dedup();
     header.set("tax", cell((!own.is_empty()).then(|| sum(own)).transpose()?));
-    let code = xml::text(root, &syntax.path(TYPE_CODE)).unwrap_or_default();
-    let is_credit_note = root.has_tag_name("CreditNote") || CREDIT_CODES.contains(&&*code);
-    header.set("is_credit", (is_credit_note || header.total("total")? < Decimal::ZERO).into());
     Ok(header)
 }
 

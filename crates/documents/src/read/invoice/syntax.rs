@@ -42,6 +42,21 @@ pub(super) const TYPE_CODE: [&str; 2] =
 /// Those of UNTDID 1001 that take back what was invoiced.
 pub(super) const CREDIT_CODES: [&str; 10] =
     ["81", "83", "261", "262", "296", "308", "381", "396", "420", "532"];
+/// Those by which the buyer has written it.
+pub(super) const SELF_BILLED_CODES: [&str; 3] = ["261", "389", "527"];
+pub(super) const MEANS_CODES: [&str; 2] =
+    ["PaymentMeans/PaymentMeansCode", "$settlement/SpecifiedTradeSettlementPaymentMeans/TypeCode"];
+/// Of UNTDID 4461.
+pub(super) const DIRECT_DEBIT_CODES: [&str; 2] = ["49", "59"];
+pub(super) const ACCOUNTS: [&str; 2] = [
+    "PaymentMeans/PayeeFinancialAccount/ID",
+    "$settlement/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount/IBANID|ProprietaryID",
+];
+pub(super) const TERMS: [&str; 2] = ["PaymentTerms", "$settlement/SpecifiedTradePaymentTerms"];
+pub(super) const TERM_TEXT: [&str; 2] = ["Note", "Description"];
+pub(super) const TERM_DATE: [&str; 2] = ["PaymentDueDate", "DueDateDateTime/DateTimeString"];
+pub(super) const TERM_DISCOUNT: [&str; 2] =
+    ["SettlementDiscountPercent|SettlementDiscountAmount", "ApplicableTradePaymentDiscountTerms"];
 pub(super) const NOTES: [&str; 2] = ["Note", "$document/IncludedNote/Content"];
 pub(super) const TAX: [&str; 2] = ["TaxTotal/TaxAmount", "$sums/TaxTotalAmount"];
 pub(super) const ATTACHMENTS: [&str; 2] = [
@@ -53,7 +68,7 @@ pub(super) const ATTACHMENTS: [&str; 2] = [
 pub(super) const HEADER: &[Field] = &[
     Field("number", Text, ["ID", "$document/ID"]),
     Field("date", Date, ["IssueDate", "$document/IssueDateTime/DateTimeString;$document/IssueDateTime"]),
-    Field("due_date", Date, ["DueDate;PaymentMeans|PaymentTerms/PaymentDueDate", "$settlement/SpecifiedTradePaymentTerms/DueDateDateTime/DateTimeString"]),
+    Field("due_date", Date, ["DueDate;PaymentMeans/PaymentDueDate", ""]),
     Field("currency", Text, ["DocumentCurrencyCode", "$settlement/InvoiceCurrencyCode"]),
     Field("net", Decimal, ["LegalMonetaryTotal/TaxExclusiveAmount", "$sums/TaxBasisTotalAmount"]),
     Field("tax", Decimal, ["", ""]),
@@ -66,13 +81,16 @@ pub(super) const HEADER: &[Field] = &[
     Field("prepaid", Decimal, ["LegalMonetaryTotal/PrepaidAmount", "$sums/TotalPrepaidAmount"]),
     Field("rounding", Decimal, ["LegalMonetaryTotal/PayableRoundingAmount", "$sums/RoundingAmount"]),
     Field("payable", Decimal, ["LegalMonetaryTotal/PayableAmount", "$sums/DuePayableAmount"]),
-    Field("iban", Text, ["PaymentMeans/PayeeFinancialAccount/ID", "$settlement/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount/IBANID|ProprietaryID"]),
+    Field("iban", Text, ["", ""]),
     Field("payee", Text, ["PayeeParty/PartyName/Name", "$settlement/PayeeTradeParty/Name"]),
     Field("payment_reference", Text, ["PaymentMeans/PaymentID", "$settlement/PaymentReference"]),
-    Field("terms", Text, ["PaymentTerms/Note", "$settlement/SpecifiedTradePaymentTerms/Description"]),
+    Field("terms", Text, ["", ""]),
     Field("order_number", Text, ["OrderReference/ID", "$agreement/BuyerOrderReferencedDocument/$id"]),
     Field("buyer_reference", Text, ["BuyerReference", "$agreement/BuyerReference"]),
     Field("corrects", Text, ["BillingReference/InvoiceDocumentReference/ID", "$settlement/InvoiceReferencedDocument/$id"]),
+    Field("other_accounts", Text, ["", ""]),
+    Field("is_direct_debit", Kind::Boolean, ["", ""]),
+    Field("is_self_billed", Kind::Boolean, ["", ""]),
 ];
 
 /// For each party: its column, the party, and within that its tax numbers and its address.
