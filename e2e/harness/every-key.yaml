@@ -105,12 +105,27 @@ workload_types:
 users:
   ana:
     roles: [auditor, admin]
+    name: Ana Lind
+    email: ana@example.com
+    groups: [finance]
+    substitute: maria
+    approver: otto
+    absences: [{from: 2020-07-01, to: 2020-07-31, substitute: otto}, {from: 2099-01-01, to: 2099-01-01}]
     identity: ana@example.com
     permission_sets: [desk, {name: staff, company: Larkspur Office Supply}]
     defaults: {salesperson: "0100", blank: ""}
     budget: {tokens: 9007199254740993}
   maria: {permission_sets: [desk]}
   otto: {roles: [auditor]}
+  leaver: {active: false}
+groups:
+  finance: {roles: [auditor], permission_sets: [{name: staff, company: Larkspur Office Supply}], identity: 0a1b2c3d-0000-4000-8000-000000000001}
+notifications:
+  remind_hours: 0
+  mail: {host: localhost, port: 1, tls: starttls, from: countersign@example.com, user: sender, password_env: MAIL_PASSWORD, values: true}
+  webhooks:
+    program: {kind: json, url_env: HOOK_URL, secret_env: HOOK_KEY, values: true}
+business_central_rights: {permissions: false, approval_setup: true}
 agents:
   sales-desk:
     name: Sales Desk

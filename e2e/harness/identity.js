@@ -14,7 +14,7 @@ const LOGIN = `<!doctype html><title>Identity provider</title><form method="post
 
 /**
  * Starts it for the Countersign at `app`. Its host is another site than that one, as Entra's is.
- * Any account signs in, and has the object id `oid-of-ACCOUNT`.
+ * Any account signs in, and has the object id `oid-of-ACCOUNT`. `nora+finance` is nora, in that group.
  * @param {string} app
  */
 export async function identityProvider(app) {
@@ -53,12 +53,16 @@ function configuration(app) {
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
     cookies: { keys: ["key-of-the-test"] },
     scopes: ["openid", "offline_access", "business-central"],
-    claims: { openid: ["sub"], profile: ["oid"] },
+    claims: { openid: ["sub"], profile: ["oid", "name", "preferred_username", "groups"] },
     conformIdTokenClaims: false,
     pkce: { required: () => true },
     rotateRefreshToken: true,
     features: { devInteractions: { enabled: false } },
-    findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, oid: `oid-of-${sub}` }) }),
+    findAccount: (_, sub) => {
+      const [account, ...groups] = sub.split("+");
+      const person = { oid: `oid-of-${account}`, name: account.toUpperCase(), preferred_username: `${account}@larkspur.example` };
+      return { accountId: sub, claims: () => ({ sub, ...person, groups: groups.map((it) => `id-of-${it}`) }) };
+    },
     renderError: (context, error) => void (context.body = error),
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, RefreshToken: 600, Session: 600 },
   };

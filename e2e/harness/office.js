@@ -86,12 +86,14 @@ What does \${input:customer} owe?`,
  * @param {import("./server.js").Countersign} fixtures.countersign
  * @param {import("./model.js").Model} fixtures.model
  * @param {import("./gateway.js").Gateway} [fixtures.gateway] stands between it and the sandbox
+ * @param {(yaml: string) => string} [fixtures.change] alters its `countersign.yaml`
  * @param {string[]} sandboxOptions
  * @returns what reads a path of the company from the sandbox itself
  */
-export async function openOffice({ page, countersign, model, gateway }, ...sandboxOptions) {
+export async function openOffice({ page, countersign, model, gateway, change = (it) => it }, ...sandboxOptions) {
   const erp = await countersign.sandbox(...sandboxOptions);
-  await countersign.apply(configuration((await gateway?.before(erp)) ?? erp, model.url));
+  const files = configuration((await gateway?.before(erp)) ?? erp, model.url);
+  await countersign.apply({ ...files, "countersign.yaml": change(files["countersign.yaml"]) });
   await countersign.serve();
   await countersign.signIn(page, "ana");
   /** @param {string} path @returns {Promise<any[]>} */

@@ -54,7 +54,7 @@ test("totals follow an edit, a slip is refused in place, and the corrected line 
   await press(page, "Edit");
   await quantity.fill("five");
   await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.locator(".request").getByRole("alert")).toHaveText(/^Sales quote lines 1\b.*“five”/);
+  await expect(page.locator(".request output")).toHaveText("Write a number like 1,234.50.");
   await expect(total).toHaveCSS("text-decoration-line", "line-through");
   await inspect(page, "edit");
   await expect(quantity).toHaveValue("five");

@@ -20,6 +20,7 @@ const test = base.extend(
         sign_in: { issuer: provider.url, ...app },
         connections: { erp: { url: sandbox, company: "Larkspur Office Supply", auth } },
         users: { ana: { roles: ["admin"], identity: "oid-of-ana" }, maria: {} },
+        groups: { audit: { roles: ["auditor"], identity: "id-of-audit" } },
       };
       await countersign.apply({ "countersign.yaml": JSON.stringify(configuration) });
       await use(provider.url);
@@ -149,4 +150,29 @@ test("a user connects their own Business Central account", async ({ page, counte
   await press(page, "Disconnect");
   await expect(page.getByText("Not connected")).toBeVisible();
   await expect(discover()).rejects.toThrow("not signed in to Business Central");
+});
+
+test("a member of an Entra group joins by signing in, and loses its role on leaving it", async ({ countersign, provider, browser }) => {
+  /** @param {string} account */
+  const signIn = async (account) => {
+    const page = await (await browser.newContext()).newPage();
+    await page.goto(`${countersign.url}/sign-in`);
+    await page.getByRole("link", { name: /^Sign in with/ }).click();
+    await expect(page).toHaveURL(new RegExp(`^${provider}`));
+    await chooseAccount(page, account);
+    return page;
+  };
+  await expect((await signIn("omar+sales")).getByText("oid-of-omar")).toBeVisible();
+
+  const nora = await signIn("nora+audit+sales");
+  await nora.getByRole("link", { name: "Audit" }).click();
+  await nora.getByRole("link", { name: "Sign-Ins and Keys" }).click();
+  await expect(nora.getByRole("row", { name: /Signed in by single sign-on/ })).toContainText("nora@larkspur.example");
+  await expect(nora.getByRole("row", { name: /Refused/ })).toContainText("oid-of-omar");
+  await inspect(nora, "audit-access");
+
+  const later = await signIn("nora+sales");
+  await expect(later.getByRole("link", { name: /^Account/ })).toBeVisible();
+  await expect(later.getByRole("link", { name: "Audit" })).toHaveCount(0);
+  expect((await nora.reload())?.status()).toBe(403);
 });

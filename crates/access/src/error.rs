@@ -15,6 +15,8 @@ use crate::tokens::MOST_LABEL_CHARACTERS;
 pub enum Error {
     #[error("There is no user `{0}` in the configuration.")]
     NoUser(String),
+    #[error("{0} is not an active user. An administrator can change that.")]
+    Inactive(String),
     #[error("This needs a token with the `{0}` scope.")]
     MissingScope(Scope),
     #[error("This needs the {} role, which {user} lacks.", either(roles))]

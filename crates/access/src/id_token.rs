@@ -4,7 +4,7 @@
 
 use aws_lc_rs::signature::{RSA_PKCS1_2048_8192_SHA256, RsaPublicKeyComponents};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
-use countersign_config::{Claim, SignIn};
+use countersign_config::{Arrival, Claim, SignIn};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -37,6 +37,11 @@ struct Claims {
     sub: String,
     oid: Option<String>,
     upn: Option<String>,
+    preferred_username: Option<String>,
+    name: Option<String>,
+    email: Option<String>,
+    #[serde(default)]
+    groups: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -75,14 +80,14 @@ pub enum Flaw {
 }
 
 impl Keys {
-    /// The value of the configured claim. Nothing is parsed before the signature has held.
-    pub fn identity(
+    /// Nothing is parsed before the signature has held.
+    pub fn arrival(
         &self,
         token: &str,
         settings: &SignIn,
         nonce: &str,
         now: Timestamp,
-    ) -> Result<String, Flaw> {
+    ) -> Result<Arrival, Flaw> {
         let (signed, signature) = token.rsplit_once('.').ok_or(Flaw::Signature)?;
         self.keys.iter().find_map(|key| key.verify(signed, signature)).ok_or(Flaw::Signature)?;
         let payload = signed.split_once('.').and_then(|(_, payload)| decode(payload));
@@ -101,9 +106,15 @@ impl Keys {
         let identity = match settings.claim {
             Claim::Oid => claims.oid,
             Claim::Sub => Some(claims.sub),
-            Claim::Upn => claims.upn,
+            Claim::Upn => claims.upn.clone(),
         };
-        identity.filter(|it| !it.is_empty()).ok_or(Flaw::Claim)
+        Ok(Arrival {
+            identity: identity.filter(|it| !it.is_empty()).ok_or(Flaw::Claim)?,
+            login: claims.preferred_username.or(claims.upn),
+            name: claims.name,
+            email: claims.email,
+            groups: claims.groups,
+        })
     }
 }
 
@@ -158,7 +169,8 @@ mod tests {
             ..SignIn::default()
         };
         let check = |token: &str| {
-            keys.identity(token, &settings, "n", Timestamp::from_second(1000).unwrap())
+            keys.arrival(token, &settings, "n", Timestamp::from_second(1000).unwrap())
+                .map(|it| it.identity)
         };
 
         for (changes, expected) in [

@@ -13,13 +13,13 @@ mod sessions;
 mod tokens;
 mod users;
 
-use countersign_config::Config;
+use countersign_config::{Config, User};
 use countersign_store::Store;
 
 pub use error::Error;
 pub use flow::{Callback, Flow};
 pub use links::{LinkTarget, Links};
-pub use openid::OpenId;
+pub use openid::{OpenId, Vouched};
 pub use passwords::{Passwords, SHORTEST_PASSWORD};
 pub use principal::{Authority, Principal, Scope};
 pub use secrets::{SecretSource, Secrets};
@@ -70,28 +70,22 @@ impl Access {
         principal.require(authority)
     }
 
-    /// Drops the credentials of the users that `after` no longer has, so that whoever is given
-    /// one of their names later does not share it with them. A user whose identity is taken away
-    /// is signed out.
-    pub async fn forget_removed(
-        &self,
-        by: &Principal,
-        before: &Config,
-        after: &Config,
-    ) -> Result<()> {
-        for (name, user) in &before.users {
-            match after.users.get(name) {
-                None => {
-                    self.store.forget_sign_in(name).await?;
-                    for token in self.tokens.held_by(name).await? {
-                        self.store.revoke_token(by.name(), &token.id).await?;
-                    }
-                }
-                Some(now) if user.identity.is_some() && user.identity != now.identity => {
-                    self.store.end_sessions(name).await?;
-                }
-                Some(_) => {}
+    /// Signs out each user who is removed, made inactive or has their identity taken away.
+    pub async fn sign_out_changed(&self, before: &Config, after: &Config) -> Result<()> {
+        for (name, user) in before.users.iter().filter(|(_, user)| user.active) {
+            let is_same = |now: &User| user.identity.is_none() || user.identity == now.identity;
+            if !after.active_user(name).is_some_and(is_same) {
+                self.store.end_sessions(name).await?;
             }
+        }
+        Ok(())
+    }
+
+    /// Drops a removed user's password and tokens for good.
+    pub async fn forget(&self, by: &Principal, user: &str) -> Result<()> {
+        self.store.forget_sign_in(user).await?;
+        for token in self.tokens.held_by(user).await? {
+            self.store.revoke_token(by.name(), &token.id).await?;
         }
         Ok(())
     }

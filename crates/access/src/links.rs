@@ -33,7 +33,7 @@ impl Links {
 
     /// Returns the link's secret, which cannot be had again.
     pub async fn issue(&self, by: &Principal, user: &str) -> Result<SecretString> {
-        self.users.get(user).await?;
+        self.users.roles(user).await?;
         Ok(self.store.issue_link(by.name(), Some(user), self.store.now() + LINK_LIFE).await?)
     }
 
@@ -56,7 +56,7 @@ impl Links {
             return Err(Error::LinkUsed(used));
         }
         match link.user {
-            Some(user) => self.users.get(&user).await.map(|_| LinkTarget::User(user)),
+            Some(user) => self.users.roles(&user).await.map(|_| LinkTarget::User(user)),
             None if self.has_users().await? => Err(Error::AlreadySetUp),
             None => Ok(LinkTarget::FirstAdministrator),
         }

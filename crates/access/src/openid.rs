@@ -1,8 +1,8 @@
-//! Signing in through OpenID Connect. An identity only ever maps to a configured user.
+//! Signing in through OpenID Connect. Only a configured user gets a session.
 
 use std::time::Duration;
 
-use countersign_config::SignIn;
+use countersign_config::{Arrival, SignIn};
 use countersign_journal::Administration;
 use countersign_outbound::{below, client};
 use countersign_store::{Method, Store};
@@ -20,6 +20,15 @@ use crate::{Error, Result, Secrets, Sessions};
 
 const PURPOSE: &str = "sign-in";
 const TIMEOUT: Duration = Duration::from_secs(15);
+
+/// Someone whose ID token has held.
+pub struct Vouched(Arrival);
+
+impl Vouched {
+    pub fn arrival(&self) -> &Arrival {
+        &self.0
+    }
+}
 
 pub struct OpenId {
     store: Store,
@@ -47,12 +56,12 @@ impl OpenId {
         // Entra gives `oid` and `upn` only under the `profile` scope.
         page.query_pairs_mut()
             .append_pair("client_id", &settings.client_id)
-            .append_pair("scope", "openid profile")
+            .append_pair("scope", "openid profile email")
             .append_pair("nonce", &flow.nonce());
         Ok(flow.departure(page, PURPOSE))
     }
 
-    pub async fn sign_in(&self, flow: &Flow, callback: Callback) -> Result<SecretString> {
+    pub async fn verify(&self, flow: &Flow, callback: Callback) -> Result<Vouched> {
         let grant = flow.grant(callback, PURPOSE)?;
         let _place = place_in_queue()?;
         let Provider { settings, endpoints, http } = self.discover_provider().await?;
@@ -71,21 +80,28 @@ impl OpenId {
             }
         };
         let keys: Keys = fetch(http.get(endpoints.jwks_uri)).await?;
-        let identity = keys.identity(&token, &settings, &flow.nonce(), self.store.now())?;
-        self.admit(&identity, &settings).await
+        Ok(Vouched(keys.arrival(&token, &settings, &flow.nonce(), self.store.now())?))
     }
 
-    async fn admit(&self, identity: &str, settings: &SignIn) -> Result<SecretString> {
+    pub async fn sign_in(
+        &self,
+        Vouched(Arrival { identity, .. }): Vouched,
+    ) -> Result<SecretString> {
         let config = self.users.current().await?;
+        let settings = config.sign_in.as_ref().ok_or(Error::NoIdentityProvider)?;
         let found = config.users.iter().find(|(_, user)| {
-            user.identity.as_ref().is_some_and(|known| settings.claim.same(known, identity))
+            user.identity.as_ref().is_some_and(|known| settings.claim.same(known, &identity))
         });
-        if let Some((user, _)) = found {
-            return self.sessions.start(user, Method::OpenId).await;
+        match found {
+            Some((name, user)) if user.active => {
+                return self.sessions.start(name, Method::OpenId).await;
+            }
+            Some((name, _)) => return Err(self.sessions.refuse_inactive(name).await),
+            None => {}
         }
         let reason = format!("No user has the identity `{identity}`.");
         self.store.record(&settings.issuer, Administration::SignInRefused { reason }).await?;
-        Err(Error::UnknownIdentity(identity.to_owned()))
+        Err(Error::UnknownIdentity(identity))
     }
 
     /// Asks afresh each time: sign-ins are few, and a key that was replaced is then never stale.

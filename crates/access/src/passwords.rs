@@ -55,6 +55,9 @@ impl Passwords {
         let name = user.unwrap_or(&typed);
         let version = self.store.password_version(name).await?;
         if self.attempt(name, password).await? && user.is_some() {
+            if config.active_user(name).is_none() {
+                return Err(self.sessions.refuse_inactive(name).await);
+            }
             let session = self.sessions.start(name, Method::Password).await?;
             // A change of password during the check could not end a session that was yet to start.
             if self.store.password_version(name).await? == version {
@@ -94,7 +97,7 @@ impl Passwords {
         let is_right = store.is_password(name, password).await?;
         if is_right {
             store.forget_attempts(&Counted::Name(name).key()).await?;
-        } else if self.users.get(name).await.is_ok() {
+        } else if self.users.current().await?.users.contains_key(name) {
             let reason = "The password was wrong.".to_owned();
             store.record(name, Administration::SignInRefused { reason }).await?;
         }

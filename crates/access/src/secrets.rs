@@ -28,6 +28,14 @@ impl Secrets {
 
     /// Takes effect at once, on every node, except where the environment has the name too.
     pub async fn set(&self, by: &Principal, name: &str, secret: SecretString) -> Result<()> {
+        Self::check(name, &secret)?;
+        Ok(self
+            .store
+            .set_named_secret(by.name(), name, secret.expose_secret().trim().into())
+            .await?)
+    }
+
+    pub fn check(name: &str, secret: &SecretString) -> Result<()> {
         let secret = secret.expose_secret().trim();
         if secret.is_empty()
             || secret.len() > MOST_SECRET_BYTES
@@ -35,12 +43,16 @@ impl Secrets {
         {
             return Err(Error::SecretValue);
         }
-        Ok(self.store.set_named_secret(by.name(), checked(name)?, secret.into()).await?)
+        checked(name).map(drop)
     }
 
     pub async fn remove(&self, by: &Principal, name: &str) -> Result<()> {
         let removed = self.store.remove_named_secret(by.name(), checked(name)?).await?;
         removed.then_some(()).ok_or_else(|| Error::NoSecret(name.to_owned()))
+    }
+
+    pub async fn stored_names(&self) -> Result<Vec<String>> {
+        Ok(self.store.secret_names().await?)
     }
 
     /// Where the value comes from. One stored under another secret key counts as missing.

@@ -1,5 +1,6 @@
 //! Sessions in the web app. Each way of signing in returns the secret for a session's cookie.
 
+use countersign_journal::Administration;
 use countersign_store::{Method, Store};
 use jiff::SignedDuration;
 use secrecy::SecretString;
@@ -35,6 +36,13 @@ impl Sessions {
 
     pub async fn end(&self, user: &str, secret: &str) -> Result<()> {
         Ok(self.store.end_session(user, secret).await?)
+    }
+
+    /// For someone who has shown that they are that user.
+    pub(crate) async fn refuse_inactive(&self, user: &str) -> Error {
+        let reason = "The user is not active.".to_owned();
+        let recorded = self.store.record(user, Administration::SignInRefused { reason }).await;
+        recorded.map_or_else(Error::from, |()| Error::Inactive(user.to_owned()))
     }
 
     pub(crate) async fn start(&self, user: &str, method: Method) -> Result<SecretString> {

@@ -27,7 +27,7 @@ impl Tokens {
         label: &str,
         scopes: &[Scope],
     ) -> Result<SecretString> {
-        let user = self.users.get(holder).await?;
+        let roles = self.users.roles(holder).await?;
         if label.chars().count() > MOST_LABEL_CHARACTERS || label.contains(char::is_control) {
             return Err(Error::TokenLabel);
         }
@@ -37,7 +37,7 @@ impl Tokens {
         if scopes.contains(&Scope::Mcp) && scopes.iter().any(|scope| *scope != Scope::Mcp) {
             return Err(Error::McpScopeNotAlone);
         }
-        scopes.iter().try_for_each(|scope| scope.authority().check_roles(holder, &user.roles))?;
+        scopes.iter().try_for_each(|scope| scope.authority().check_roles(holder, &roles))?;
         let scopes: Vec<String> = scopes.iter().map(Scope::to_string).collect();
         Ok(self.store.issue_token(by.name(), holder, label, &scopes).await?)
     }

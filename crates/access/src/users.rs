@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use countersign_config::{Config, User};
+use countersign_config::{Config, Role};
 use countersign_store::{Store, StoreError};
 use tokio::sync::Mutex;
 
@@ -21,7 +21,7 @@ impl Users {
         Self { store, latest: Arc::default() }
     }
 
-    /// Only the sections `users` and `sign_in`. Another process may have changed them just now.
+    /// Only what it says of people. Another process may have changed them just now.
     pub async fn current(&self) -> Result<Arc<Config>> {
         let version = self.store.configuration_version().await?;
         let mut latest = self.latest.lock().await;
@@ -29,24 +29,30 @@ impl Users {
             && let Some(stored) = self.store.configuration(Some(version)).await?
         {
             let damaged = |cause| StoreError::Damaged(format!("{cause}"));
-            let Config { users, sign_in, .. } =
+            let Config { users, groups, learned, sign_in, .. } =
                 Config::from_stored(&stored.body).map_err(damaged)?;
-            *latest = (version, Arc::new(Config { users, sign_in, ..Config::default() }));
+            *latest = (
+                version,
+                Arc::new(Config { users, groups, learned, sign_in, ..Config::default() }),
+            );
         }
         Ok(latest.1.clone())
     }
 
-    pub async fn get(&self, name: &str) -> Result<User> {
-        let user = self.current().await?.users.get(name).cloned();
-        user.ok_or_else(|| Error::NoUser(name.to_owned()))
+    /// Of a user who is active.
+    pub async fn roles(&self, name: &str) -> Result<Vec<Role>> {
+        let config = self.current().await?;
+        match config.users.get(name) {
+            Some(user) if user.active => Ok(config.roles_of(name)),
+            Some(_) => Err(Error::Inactive(name.to_owned())),
+            None => Err(Error::NoUser(name.to_owned())),
+        }
     }
 
-    /// `None` if the user has been removed since the credential was made.
+    /// `None` if the user has been removed or made inactive since the credential was made.
     pub async fn principal(&self, name: &str, credential: Credential) -> Result<Option<Principal>> {
         let config = self.current().await?;
-        Ok(config
-            .users
-            .get(name)
-            .map(|user| Principal::new(&self.store, name, user.roles.clone(), credential)))
+        let principal = |_| Principal::new(&self.store, name, config.roles_of(name), credential);
+        Ok(config.active_user(name).map(principal))
     }
 }

@@ -107,6 +107,20 @@ impl StandardSet {
     }
 }
 
+/// The set whose `code` a field of this name holds.
+pub fn coded_set(field: &str) -> Option<&'static str> {
+    Some(match field {
+        "currencyCode" => "currencies",
+        "unitOfMeasureCode" | "baseUnitOfMeasureCode" => "unitsOfMeasure",
+        "itemCategoryCode" => "itemCategories",
+        "taxGroupCode" => "taxGroups",
+        DIMENSION_CODE => DIMENSIONS,
+        "valueCode" => DIMENSION_VALUES,
+        _ if SHORTCUT_DIMENSIONS.contains(&field) => DIMENSION_VALUES,
+        _ => return None,
+    })
+}
+
 /// The field by which dimensions and attachments name a parent of any kind.
 pub const SHARED_LINK: &str = "parentId";
 /// The fields by which a line names its document or its journal.

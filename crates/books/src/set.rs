@@ -102,6 +102,13 @@ impl StandardSet {
         SETS.iter().find(|set| set.name == name)
     }
 
+    /// Whether an approver's limit for purchases holds for it, or that for sales. `None` if neither does.
+    pub fn is_purchase(&self) -> Option<bool> {
+        let begins = |words: [&str; 2]| words.iter().any(|it| self.name.starts_with(it));
+        let is_purchase = begins(["purchase", "vendorPayment"]);
+        (is_purchase || begins(["sales", "customerPayment"])).then_some(is_purchase)
+    }
+
     pub fn tables(&self) -> impl Iterator<Item = ObjectId> {
         let second = self.second_table.map(|(table, _)| table);
         [self.table].into_iter().chain(second).map(ObjectId::Table)

@@ -1,9 +1,11 @@
-//! From one version of a configuration to the next: merging and resetting.
+//! From one version of a configuration to the next: merging, undoing and resetting.
 
 use indexmap::IndexMap;
+use serde_json::json;
 
+use crate::difference::is_map;
 use crate::problem::KeyPath;
-use crate::{Code, Config, Problem, Problems, Setting};
+use crate::{Change, Code, Config, Difference, Problem, Problems, Setting};
 
 impl Config {
     /// Adds the definitions of `fragment`. If any would replace a different one, adds none.
@@ -25,12 +27,15 @@ impl Config {
         let mut clashes = Vec::new();
         macro_rules! sections {
             ($($section:ident),*) => {{
-                let Self { system_instructions, sign_in, retention_days, $($section),* } = fragment;
+                let Self {
+                    system_instructions, sign_in, retention_days, rights_from_erp, notifications,
+                    learned: _, $($section),*
+                } = fragment;
                 $(clashes.extend(absorb(stringify!($section), &mut self.$section, $section));)*
-                (system_instructions, sign_in, retention_days)
+                (system_instructions, sign_in, retention_days, rights_from_erp, notifications)
             }};
         }
-        let (instructions, sign_in, retention_days) = sections!(
+        let (instructions, sign_in, retention_days, rights_from_erp, notifications) = sections!(
             providers,
             connections,
             tool_configurations,
@@ -38,24 +43,60 @@ impl Config {
             profiles,
             workload_types,
             users,
+            groups,
             agents,
             models,
             skills,
             prompts,
             instructions
         );
-        if self.system_instructions.is_empty() {
-            self.system_instructions = instructions;
-        } else if !instructions.is_empty() && instructions != self.system_instructions {
-            clashes.push(vec!["system_instructions".into()]);
-        }
-        if sign_in.is_some_and(|it| *self.sign_in.get_or_insert(it.clone()) != it) {
-            clashes.push(vec!["sign_in".into()]);
-        }
-        if retention_days.is_some_and(|it| *self.retention_days.get_or_insert(it) != it) {
-            clashes.push(vec!["retention_days".into()]);
-        }
+        clashes.extend(take("system_instructions", &mut self.system_instructions, instructions));
+        clashes.extend(take("sign_in", &mut self.sign_in, sign_in));
+        clashes.extend(take("retention_days", &mut self.retention_days, retention_days));
+        clashes.extend(take("business_central_rights", &mut self.rights_from_erp, rights_from_erp));
+        clashes.extend(take("notifications", &mut self.notifications, notifications));
         clashes
+    }
+
+    /// This configuration without one earlier change, and with all else as it is.
+    pub fn without(&self, change: &Difference) -> Result<Self, Problems> {
+        let mut whole = json!(self);
+        let mut problems = Vec::new();
+        for Change { path, edit } in change.changes.iter().filter(|it| it.path[0] != "learned") {
+            let Some((key, parents)) = path.split_last() else { continue };
+            let is_gone = |depth| {
+                let found = parents[..depth].iter().try_fold(&whole, |value, key| value.get(key));
+                found.is_none() && !is_map(&parents[..depth])
+            };
+            let now = path.iter().try_fold(&whole, |value, key| value.get(key));
+            if (2..=parents.len()).any(is_gone) || now != edit.after() {
+                let message =
+                    "This has been changed again since. Undo that change first, or edit it.";
+                problems.push(Problem::new(Code::Conflict, None, None, message).at(path));
+                continue;
+            }
+            let parent = parents.iter().fold(&mut whole, |value, key| &mut value[key]);
+            match edit.before() {
+                Some(old) => parent[key] = old.clone(),
+                None => drop(parent.as_object_mut().map(|it| it.shift_remove(key))),
+            }
+        }
+        Problems::or(problems, ())?;
+        Ok(crate::parse(&whole.to_string())?.config)
+    }
+
+    /// Where a second provider or connection joins the only one of `older`, whatever has relied on
+    /// that one now names it.
+    pub fn name_former_defaults(&mut self, older: &Self) {
+        if let Some(only) = no_longer_alone(&older.providers, &self.providers) {
+            let agents = self.agents.iter_mut().filter(|(id, _)| older.agents.contains_key(*id));
+            agents.for_each(|(_, it)| _ = it.provider.get_or_insert_with(|| only.clone()));
+        }
+        if let Some(only) = no_longer_alone(&older.connections, &self.connections) {
+            let all = self.tool_configurations.iter_mut();
+            let known = all.filter(|(name, _)| older.tool_configurations.contains_key(*name));
+            known.for_each(|(_, it)| _ = it.connection.get_or_insert_with(|| only.clone()));
+        }
     }
 
     /// Where Allow Write Operations is on in `older` and off here, sets every write of every tool
@@ -84,6 +125,22 @@ impl Config {
             }
         }
     }
+}
+
+fn no_longer_alone<'a, T>(
+    older: &'a IndexMap<String, T>,
+    now: &IndexMap<String, T>,
+) -> Option<&'a String> {
+    older.keys().next().filter(|only| older.len() == 1 && now.len() > 1 && now.contains_key(*only))
+}
+
+/// For a section that is one value.
+fn take<T: Default + PartialEq>(section: &str, kept: &mut T, added: T) -> Option<KeyPath> {
+    if *kept == T::default() {
+        *kept = added;
+        return None;
+    }
+    (added != T::default() && added != *kept).then(|| vec![section.to_owned()])
 }
 
 fn absorb<T: PartialEq>(

@@ -78,7 +78,12 @@ impl Difference {
         }
         let sides = [old, new].map(|side| side.and_then(Value::as_object));
         // A map is left out while it is empty, so its first entry is not the addition of a map.
-        if sides.iter().all(Option::is_some) || schema["additionalProperties"].is_object() {
+        // So is a section that is all at its defaults.
+        let is_section = matches!(path, ["learned" | "notifications" | "business_central_rights"]);
+        if sides.iter().all(Option::is_some)
+            || schema["additionalProperties"].is_object()
+            || is_section
+        {
             for key in keys_of_either(sides) {
                 let [old, new] = sides.map(|side| side?.get(key));
                 self.compare(&[path, &[key]].concat(), schema_of(key, schema), old, new);
@@ -99,6 +104,12 @@ fn keys_of_either([old, new]: [Option<&Map<String, Value>>; 2]) -> impl Iterator
     let added = new.into_iter().flat_map(Map::keys);
     let added = added.filter(move |key| old.is_none_or(|old| !old.contains_key(*key)));
     old.into_iter().flat_map(Map::keys).chain(added).map(String::as_str)
+}
+
+/// Whether `path` leads to named entries, which are left out while there are none.
+pub(crate) fn is_map(path: &[String]) -> bool {
+    path.iter().fold(&*SCHEMA, |parent, key| schema_of(key, parent))["additionalProperties"]
+        .is_object()
 }
 
 /// The schema of what `key` holds in a record or a map.

@@ -18,7 +18,8 @@ impl Config {
     /// A definition gets files of its own only where they read back exactly and can be written on
     /// every system. Any other stays in the YAML file, so that it is neither changed nor lost.
     pub fn files(&self) -> Vec<(String, String)> {
-        let (mut rest, mut files, mut taken) = (json!(self), Files::new(), Paths::default());
+        let written = Self { learned: Default::default(), ..self.clone() };
+        let (mut rest, mut files, mut taken) = (json!(written), Files::new(), Paths::default());
         for kind in [Kind::Agent, Kind::Skill, Kind::Prompt, Kind::Standing, Kind::Instruction] {
             let section = kind.keys().0;
             let Some(Value::Object(definitions)) = rest.get_mut(section) else { continue };

@@ -58,15 +58,17 @@ impl ToolSettings {
 
 impl Config {
     /// A name for the secret under `key` of an entry, such as `PROVIDER_MAIN_API_KEY`. It is
-    /// unlike any name that the configuration holds, so that no other secret is overwritten.
-    pub fn new_secret_name(&self, noun: &str, entry: &str, key: &str) -> String {
+    /// unlike any name that the configuration holds or that is `stored`, so that no secret is overwritten.
+    pub fn new_secret_name(&self, noun: &str, entry: &str, key: &str, stored: &[String]) -> String {
         let plain = |text: &str| {
             text.chars().filter(char::is_ascii_alphanumeric).take(MOST_WORD_CHARACTERS).collect()
         };
         let words: [String; 3] = [plain(noun), plain(entry), key.replace("_env", "")];
         let name = words.join("_").replace("__", "_").to_uppercase();
         let written = json!(self).to_string();
-        first_free(&name, "_", |name| written.contains(&format!("\"{name}\"")))
+        first_free(&name, "_", |name| {
+            written.contains(&format!("\"{name}\"")) || stored.iter().any(|it| it == name)
+        })
     }
 }
 

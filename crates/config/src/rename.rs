@@ -49,7 +49,8 @@ impl Config {
                 }
                 let of_users = self.users.values_mut().flat_map(|it| &mut it.permission_sets);
                 let of_agents = self.agents.values_mut().flat_map(|it| &mut it.permission_sets);
-                follow(of_users.chain(of_agents).map(|it| &mut it.name), old, new);
+                let of_groups = self.groups.values_mut().flat_map(|it| &mut it.permission_sets);
+                follow(of_users.chain(of_groups).chain(of_agents).map(|it| &mut it.name), old, new);
             }
             Renamable::Profile(old) => {
                 rename_key(&mut self.profiles, &["profiles"], old, new)?;

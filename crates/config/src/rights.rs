@@ -21,6 +21,17 @@ impl ResolvedSet {
         action.map_or(&actions.otherwise, |action| actions.get(action)).contains(rights)
     }
 
+    /// For bound actions in general, whether any one of them is granted.
+    pub(crate) fn grants_an_action(
+        &self,
+        object: &str,
+        action: Option<&str>,
+        rights: Rights,
+    ) -> bool {
+        let mut actions = self.0.get(object).named.values();
+        action.is_none() && rights == Rights::EXECUTE && actions.any(|it| it.contains(rights))
+    }
+
     fn grant(&mut self, key: &str, rights: Rights) {
         if key == EVERY_OBJECT {
             self.0.each(|actions| actions.each(|held| *held = *held | rights));

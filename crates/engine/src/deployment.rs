@@ -127,11 +127,12 @@ impl Deployment {
 
     pub fn user(&self, name: &str) -> Result<&User> {
         self.require_configured()?;
-        self.config().users.get(name).ok_or_else(|| Error::NoUser(name.to_owned()))
+        let user = self.config().users.get(name).ok_or_else(|| Error::NoUser(name.to_owned()))?;
+        user.active.then_some(user).ok_or_else(|| Error::InactiveUser(name.to_owned()))
     }
 
     pub fn has_role(&self, user: &str, role: Role) -> bool {
-        self.config().users.get(user).is_some_and(|user| user.roles.contains(&role))
+        self.config().roles_of(user).contains(&role)
     }
 
     /// The agent of that id, or else the general agent.

@@ -16,6 +16,8 @@ pub enum Error {
     NoVersion(u64),
     #[error("There is no user `{0}` in the configuration.")]
     NoUser(String),
+    #[error("{0} is not an active user. An administrator can change that.")]
+    InactiveUser(String),
     #[error("{0}")]
     NoAgent(Unknown),
     #[error("No agent is the general one. Name an agent, or set `general: true` on one.")]

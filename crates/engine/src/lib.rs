@@ -26,6 +26,7 @@ mod restore;
 mod runs;
 mod shortfalls;
 mod states;
+mod suggestions;
 mod verbs;
 
 pub use agent::BoundAgent;
@@ -40,10 +41,11 @@ pub use error::Error;
 pub use files::{Files, Intake, MOST_FILE_NAME_BYTES, Taken};
 pub use node::{Admission, Limits, LiveUpdate, Refusal, RunSlot, Share, Tail, Waiter};
 pub use opening::{Opening, Task};
-pub use prior_work::{confirmers, prior_work};
+pub use prior_work::prior_work;
 pub use restore::Restored;
 pub use runs::Runs;
 pub use shortfalls::{Shortfall, shortfalls};
+pub use suggestions::suggestions;
 pub use verbs::run_report::rehearse;
 pub use verbs::{ANSWER, Context, Effect, Failure, McpUse, Offer, Tool, UNDO, Verbs, arguments};
 

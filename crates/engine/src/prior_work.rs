@@ -1,23 +1,10 @@
 //! What the gate needs to know of a run's past.
 
 use countersign_journal::{CallState, Movement, Operation, Ruling, Run, WriteState};
-use countersign_policy::PriorWork;
+use countersign_policy::{PriorWork, initiators, responders};
 
 use crate::agent::BoundAgent;
 use crate::{Result, Runs};
-
-/// Who may answer a request of the run that no rule governs.
-pub fn confirmers(run: &Run, agent: &BoundAgent) -> Vec<String> {
-    people(run, agent).confirmers(run.acting_user())
-}
-
-/// Only who may answer the run besides its acting user.
-fn people(run: &Run, agent: &BoundAgent) -> PriorWork {
-    let kind = run.attempt().and_then(|it| agent.policy.config.workload_types.get(&it.kind));
-    let responders =
-        kind.into_iter().flat_map(|kind| kind.responders.iter().chain([&run.context.user]));
-    PriorWork { responders: responders.cloned().collect(), ..PriorWork::default() }
-}
 
 fn changes<'a>(runs: impl Iterator<Item = &'a Run>) -> impl Iterator<Item = &'a WriteState> {
     runs.flat_map(Run::writes).filter(|write| write.may_have_happened())
@@ -41,9 +28,8 @@ fn checks_outside_text(run: &Run, agent: &BoundAgent) -> bool {
 }
 
 pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<PriorWork> {
-    let mut prior = people(run, agent);
-    prior.initiators = vec![run.context.user.clone(), run.context.acting_user.clone()];
-    prior.initiators.dedup();
+    let responders = responders(&agent.policy.config, run).unwrap_or_default();
+    let mut prior = PriorWork { responders, initiators: initiators(run), ..PriorWork::default() };
     // Passing half of an amount to another agent must not slip under a rule either.
     let mut family = runs.family(run).await?;
     if family.iter().chain([run]).any(|it| it.start.assignment.is_mcp_call) {

@@ -133,7 +133,7 @@ impl Recorder {
 /// Who acted in an event, if not the run's acting user, and in which company.
 fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&'a str>) {
     let of_intent = |intent: &'a countersign_journal::Intent| {
-        (intent.approvers.last().map(String::as_str), Some(intent.plan.company.as_str()))
+        (intent.sender(), Some(intent.plan.company.as_str()))
     };
     let of_write =
         |call, row: usize| run.call(call)?.writes.get(row)?.intent.as_ref().map(of_intent);
@@ -142,6 +142,7 @@ fn attribution<'a>(run: &'a Run, event: &'a Event) -> (Option<&'a str>, Option<&
             Some(run.requester_of(approval.proposal.call)),
             approval.plans.first().map(|plan| plan.company.as_str()),
         ),
+        Event::Forwarded(forwarding) => (Some(forwarding.by.user()), None),
         Event::Decided(decision) => (decision.ruling.by(), None),
         Event::Intent(intent) => of_intent(intent),
         Event::Outcome(outcome) => of_write(outcome.call, outcome.row).unwrap_or_default(),

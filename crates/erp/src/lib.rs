@@ -18,7 +18,7 @@ mod refusal;
 mod task;
 mod write;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -39,7 +39,7 @@ use tokio::sync::watch;
 pub use self::companion::AgentTask;
 use self::connection::{Connection, Connections};
 pub use self::connection::{Deadline, Share, is_online};
-pub use self::directory::Discovered;
+pub use self::directory::{Discovered, UsersRights};
 pub use self::download::Download;
 pub use self::error::{Cause, ErpError, McpError};
 pub use self::read::{
@@ -190,6 +190,18 @@ impl Erp {
         user: &str,
     ) -> Result<Company, ErpError> {
         self.connection(connection)?.company(company, user).await.map_err(on(connection))
+    }
+
+    /// What Business Central lets its users do with `tables`, and approve, in each of its companies.
+    pub async fn users_rights(
+        &self,
+        connection: &str,
+        wanted: config::RightsFromErp,
+        tables: &BTreeSet<u32>,
+        now: jiff::Timestamp,
+    ) -> Result<UsersRights, ErpError> {
+        let reading = self.connection(connection)?.users_rights(wanted, tables, now);
+        reading.await.map_err(on(connection))
     }
 
     /// Every object of a kind; for API pages, on every route.

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ApprovalId, CallId, Card, Change, Concern, ConcernKind, File, Plan, Undo, Use, Values, concern,
-    is_default,
+    ApprovalId, CallId, Card, Change, Concern, ConcernKind, Edited, File, Plan, Undo, Use, Values,
+    concern, is_default,
 };
 
 /// The changes of one call and all that people have added to them. The gate needs nothing else
@@ -103,7 +104,9 @@ impl Proposal {
     /// key is all that is stored of a kind.
     pub fn accepts(&self, concerns: &[Concern]) -> bool {
         let accepted: HashSet<String> = self.accepted.iter().map(ConcernKind::key).collect();
-        concerns.iter().all(|concern| accepted.contains(&concern.key()))
+        // A rule is met by a signature, and its approvers may have changed since the card was made.
+        let is_rule = |it: &Concern| matches!(it.kind, ConcernKind::ApprovalRule { .. });
+        concerns.iter().all(|concern| is_rule(concern) || accepted.contains(&concern.key()))
     }
 
     /// Whether the person who accepted some repeated rows was told of each of `rows`. A card of
@@ -125,13 +128,37 @@ impl Proposal {
 #[serde(untagged)]
 pub enum Signature {
     Person(String),
+    /// By a substitute, or by someone to whom it was forwarded or escalated.
+    StandIn {
+        by: String,
+        on_behalf_of: String,
+    },
 }
 
 impl Signature {
+    pub fn new(by: &str, on_behalf_of: Option<&str>) -> Self {
+        match on_behalf_of {
+            None => Self::Person(by.to_owned()),
+            Some(other) => Self::StandIn { by: by.to_owned(), on_behalf_of: other.to_owned() },
+        }
+    }
+
+    pub fn on_behalf_of(&self) -> Option<&str> {
+        match self {
+            Self::Person(_) => None,
+            Self::StandIn { on_behalf_of, .. } => Some(on_behalf_of),
+        }
+    }
+
+    /// The user whose authority it carries.
+    pub fn authority(&self) -> &str {
+        self.on_behalf_of().unwrap_or(self.user())
+    }
+
     /// The user who answers for it.
     pub fn user(&self) -> &str {
         match self {
-            Self::Person(user) => user,
+            Self::Person(user) | Self::StandIn { by: user, .. } => user,
         }
     }
 }
@@ -144,7 +171,13 @@ pub struct Approval {
     pub plans: Vec<Plan>,
     #[serde(serialize_with = "Card::store")]
     pub card: Card,
+    /// As the rules stood when it was made. Who may decide is worked out when they do.
     pub approvers: Approvers,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stake: Option<Stake>,
+    /// The agent's state that it signs off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<String>,
     /// It was put to whoever may answer the run, not to those whom a rule or a state names.
     pub is_for_responders: bool,
     pub expires: Timestamp,
@@ -156,19 +189,37 @@ impl Approval {
         self.proposal.changes.len().saturating_sub(self.plans.len())
     }
 
-    /// The proposal as it stands once `by` has approved it with `edits`. An edit voids earlier
+    /// The proposal as it stands once it has been approved with `edits`. An edit voids earlier
     /// signatures, since they were given to other values.
-    pub fn signed(&self, by: &str, edits: &Values) -> Proposal {
-        let mut proposal = self.proposal.clone();
+    pub fn signed(&self, signature: Signature, edits: &Values) -> Edited {
+        let mut edited = Edited::new(&self.proposal, edits, self.first_row() == 0);
+        let proposal = &mut edited.proposal;
         if !edits.is_empty() {
-            proposal.entered.extend(edits.clone());
-            proposal.editors.push(by.to_owned());
+            proposal.editors.push(signature.user().to_owned());
             proposal.signatures.clear();
         }
-        proposal.signatures.push(Signature::Person(by.to_owned()));
+        proposal.signatures.push(signature);
         proposal.accepted.extend(self.card.concerns.iter().map(|concern| concern.kind.clone()));
-        proposal
+        edited
     }
+}
+
+/// What an approver's limit in Business Central is held to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stake {
+    pub is_purchase: bool,
+    /// Absent when it is not known.
+    pub total: Option<Decimal>,
+}
+
+/// Someone who may decide a request passes it on. They may still decide it themselves.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Forwarding {
+    pub approval: ApprovalId,
+    pub by: Signature,
+    pub to: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub comment: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -198,6 +249,8 @@ pub enum Ruling {
     Approved {
         by: String,
         #[serde(default, skip_serializing_if = "is_default")]
+        on_behalf_of: Option<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
         edits: Values,
         /// The plans with the edits in them; empty when there were none.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -216,6 +269,11 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    pub fn signature(&self) -> Option<Signature> {
+        let Self::Approved { by, on_behalf_of, .. } = self else { return None };
+        Some(Signature::new(by, on_behalf_of.as_deref()))
+    }
+
     /// The person who decided, if one did.
     pub fn by(&self) -> Option<&str> {
         match self {

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use crate::run::ensure;
 use crate::{
-    Approval, CallResult, CallStatus, Consequence, Illegal, Intent, Outage, Outcome, Plan,
-    Postponement, Proposal, Ruling, Settlement, Stage, Subject, Use, Verdict, WriteId,
+    Approval, CallResult, CallStatus, Consequence, Edited, Forwarding, Illegal, Intent, LineEdit,
+    Outage, Outcome, Plan, Postponement, Proposal, Ruling, Settlement, Stage, Subject, Use,
+    Verdict, WriteId,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -20,6 +21,10 @@ pub struct CallState {
     pub outage: Option<Outage>,
     /// Its sub-agent has waited for a person or an outage.
     pub(crate) was_suspended: bool,
+    /// Its proposal, if the last approver added or removed rows or lines.
+    rearranged: Option<Box<Proposal>>,
+    /// For each row since then, its place in what the agent proposed.
+    origins: Option<Vec<Option<usize>>>,
     pub result: Option<CallResult>,
 }
 
@@ -108,7 +113,9 @@ impl CallState {
     pub fn proposal(&self) -> Option<&Proposal> {
         match &self.stage {
             Some(Stage::Frozen(proposal)) => Some(proposal),
-            _ => self.approvals.last().map(|last| &last.approval.proposal),
+            _ => {
+                self.rearranged.as_deref().or(self.approvals.last().map(|it| &it.approval.proposal))
+            }
         }
     }
 
@@ -129,8 +136,9 @@ impl CallState {
     /// The signed proposal and the plans that may be sent, if the last ruling was to approve.
     pub fn approved(&self) -> Option<(Proposal, &[Plan])> {
         let last = self.approvals.last()?;
-        let Some(Ruling::Approved { by, edits, .. }) = &last.ruling else { return None };
-        Some((last.approval.signed(by, edits), last.approved_plans()?))
+        let ruling = last.ruling.as_ref()?;
+        let Ruling::Approved { edits, .. } = ruling else { return None };
+        Some((last.approval.signed(ruling.signature()?, edits).proposal, last.approved_plans()?))
     }
 
     /// Who answered it, of those who may answer the run. A write counts only once it is done, since
@@ -155,6 +163,7 @@ impl CallState {
     /// The effect that the agent proposed for a row, before any person edited it.
     pub fn proposed_effect(&self, row: usize) -> Option<&str> {
         let first = &self.approvals.first()?.approval;
+        let row = self.origins.as_ref().map_or(Some(row), |origins| *origins.get(row)?)?;
         Some(&first.plans.get(row.checked_sub(first.first_row())?)?.effect)
     }
 
@@ -171,9 +180,30 @@ impl CallState {
     ) -> Result<(), Illegal> {
         ensure(!self.waits() && self.in_flight().is_empty(), "the call is not at a stand")?;
         ensure(approval.first_row() == self.writes.len(), "a card is for all the unsent rows")?;
-        self.approvals.push(ApprovalState { approval, requester, requested: at, ruling: None });
+        let forwardings = Vec::new();
+        self.approvals.push(ApprovalState {
+            approval,
+            requester,
+            requested: at,
+            forwardings,
+            ruling: None,
+        });
         self.outage = None;
+        self.rearranged = None;
         Ok(())
+    }
+
+    pub(crate) fn decide(&mut self, ruling: Ruling) {
+        let Some(last) = self.approvals.last_mut() else { return };
+        if let (Ruling::Approved { edits, .. }, Some(signature)) = (&ruling, ruling.signature())
+            && edits.iter().any(|(path, text)| LineEdit::of(path, text).is_some())
+        {
+            let Edited { proposal, origins, .. } = last.approval.signed(signature, edits);
+            let earlier = |row: usize| self.origins.as_ref().map_or(Some(row), |it| it[row]);
+            self.origins = Some(origins.into_iter().map(|row| earlier(row?)).collect());
+            self.rearranged = Some(Box::new(proposal));
+        }
+        last.ruling = Some(ruling);
     }
 
     pub(crate) fn postpone(&mut self, put_off: Postponement, at: Timestamp) -> Result<(), Illegal> {
@@ -228,6 +258,7 @@ pub struct ApprovalState {
     /// The acting user when it was made.
     pub requester: String,
     pub requested: Timestamp,
+    pub forwardings: Vec<Forwarding>,
     pub ruling: Option<Ruling>,
 }
 

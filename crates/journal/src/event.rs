@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Approval, CallId, CallStatus, Card, Claim, ConversationId, Decision, Doubt, EndCause, File,
-    FileId, Intent, Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId, RunStatus,
-    Settlement, Turn, Usage, WorkloadId, is_default,
+    FileId, Forwarding, Intent, Invocation, Layer, Outcome, Postponement, Preview, Proposal, RunId,
+    RunStatus, Settlement, Turn, Usage, WorkloadId, is_default,
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub enum Event {
     Refused(Refusal),
     Reached(Progress),
     Requested(Box<Approval>),
+    Forwarded(Forwarding),
     Decided(Decision),
     Intent(Box<Intent>),
     Outcome(Outcome),

@@ -9,6 +9,7 @@ mod call;
 mod card;
 mod claim;
 mod concern;
+mod edits;
 mod entry;
 mod event;
 mod ids;
@@ -20,14 +21,16 @@ mod run;
 mod settlement;
 mod status;
 mod undo;
+mod users;
 mod waiting;
 mod write;
 
-pub use approval::{Approval, Approvers, Decision, Proposal, Ruling, Signature};
+pub use approval::{Approval, Approvers, Decision, Forwarding, Proposal, Ruling, Signature, Stake};
 pub use call::{ApprovalState, CallState, CallStep, WriteState};
 pub use card::{Card, CardField, CardName, CardTable, Subject, Total};
 pub use claim::{Claim, Doubt, Source};
 pub use concern::{Concern, ConcernKind};
+pub use edits::{Edited, LineEdit};
 pub use entry::{
     Administration, AdministrationEntry, Context, Entry, FORMAT, RunEntry, Unreadable,
 };

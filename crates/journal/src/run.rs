@@ -102,7 +102,15 @@ impl Run {
                 let call = self.open_call(approval.proposal.call)?;
                 call.request(*approval, entry.context.acting_user, entry.at)?;
             }
-            Event::Decided(decision) => self.decide(decision)?,
+            Event::Forwarded(forwarding) => {
+                if let Some(open) = self.call_waiting_on(forwarding.approval)?.approvals.last_mut()
+                {
+                    open.forwardings.push(forwarding);
+                }
+            }
+            Event::Decided(Decision { approval, ruling }) => {
+                self.call_waiting_on(approval)?.decide(ruling)
+            }
             Event::Intent(intent) => self.open_call(intent.call)?.intend(*intent, entry.at)?,
             Event::Outcome(outcome) => self.open_call(outcome.call)?.conclude(outcome, entry.at)?,
             Event::Postponed(put_off) => {
@@ -170,13 +178,10 @@ impl Run {
             && earlier.all(|it| it.is_call_as_text != doubt.is_call_as_text)
     }
 
-    fn decide(&mut self, decision: Decision) -> Result<(), Illegal> {
-        let open = self.open_approvals().find(|open| open.id == decision.approval);
-        let call = open.ok_or(Illegal("the approval is not open"))?.proposal.call;
-        if let Some(last) = self.open_call(call)?.approvals.last_mut() {
-            last.ruling = Some(decision.ruling);
-        }
-        Ok(())
+    /// The call whose last approval is this one, and is open.
+    fn call_waiting_on(&mut self, id: ApprovalId) -> Result<&mut CallState, Illegal> {
+        let open = self.open_approvals().find(|open| open.id == id);
+        self.open_call(open.ok_or(Illegal("the approval is not open"))?.proposal.call)
     }
 
     fn settle(&mut self, settlement: Settlement) -> Result<(), Illegal> {
@@ -297,9 +302,9 @@ impl Run {
         of_write.map_or_else(|| self.acting_user(), |first| &first.requester)
     }
 
-    /// Whose sign-in serves to follow a write up: its last approver's, or else the acting user's.
+    /// Whose sign-in serves to follow a write up.
     pub fn answerable_for<'a>(&'a self, intent: &'a Intent) -> &'a str {
-        intent.approvers.last().map_or(self.acting_user(), String::as_str)
+        intent.sender().unwrap_or(self.acting_user())
     }
 
     /// The states that its agent entered, each with its call.

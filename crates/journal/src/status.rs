@@ -74,6 +74,7 @@ named!(
         ToolSetting = "tool-setting",
         AgentPermissions = "agent-permissions",
         UserPermissions = "user-permissions",
+        BusinessCentralPermissions = "business-central-permissions",
         Profile = "profile",
         Delegation = "delegation",
         FieldRule = "field-rule",

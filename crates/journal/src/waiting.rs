@@ -107,7 +107,9 @@ impl Run {
     /// Whether `event` may come while it waits.
     pub(crate) fn takes_while_waiting(&self, event: &Event) -> bool {
         match event {
-            Event::Decided(_) | Event::Retried { .. } | Event::Settled(_) => true,
+            Event::Forwarded(_) | Event::Decided(_) | Event::Retried { .. } | Event::Settled(_) => {
+                true
+            }
             Event::Requested(_) => self.open_approvals().next().is_some(),
             Event::Reached(Progress { call, stage: Stage::Delegated { .. } }) => {
                 self.suspended().is_some_and(|(on, _)| on == *call)

@@ -185,6 +185,9 @@ pub struct Intent {
     pub lookalikes: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub approvers: Vec<String>,
+    /// On whose rights it is sent, where its last approver may only read the record.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sent_as: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub movement: Option<Movement>,
     /// The effect that the agent proposed, where a person has edited it into another.
@@ -194,6 +197,13 @@ pub struct Intent {
     /// The earlier write that it takes back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub undoes: Option<WriteId>,
+}
+
+impl Intent {
+    /// On whose rights it is sent, if a person approved it.
+    pub fn sender(&self) -> Option<&str> {
+        self.sent_as.as_ref().or(self.approvers.last()).map(String::as_str)
+    }
 }
 
 /// What other calls have done that a write might duplicate.

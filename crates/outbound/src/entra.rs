@@ -10,7 +10,6 @@ use url::Url;
 
 use crate::{below, client, root_cause};
 
-const AUTHORITY: &str = "https://login.microsoftonline.com";
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// No message holds the client secret.
@@ -48,7 +47,7 @@ enum Answer {
 
 /// The address of the tenant's `token` or `authorize` endpoint.
 pub fn address(app: &EntraApp, endpoint: &str) -> Result<Url, EntraError> {
-    let authority = Url::parse(app.authority.as_deref().unwrap_or(AUTHORITY));
+    let authority = Url::parse(app.authority());
     Ok(below(&authority.map_err(EntraError::Address)?, &[&app.tenant, "oauth2", "v2.0", endpoint]))
 }
 

@@ -168,10 +168,9 @@ impl<'a> Gate<'a> {
     }
 
     pub(crate) fn check_user_right(&self, user: &str, right: Right<'_>) -> Result<(), Stop> {
-        if self.policy.user_holds(user, right) {
-            return Ok(());
-        }
-        Err(Stop::denied(Layer::UserPermissions, right.lacking(&format!("The user {user}"))))
+        self.policy
+            .lack(user, right)
+            .map_or(Ok(()), |(layer, reason)| Err(Stop::denied(layer, reason)))
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod catalogue;
 mod caution;
+mod deciders;
 mod delegation;
 mod facts;
 mod gate;
@@ -18,12 +19,14 @@ mod permit;
 mod pricing;
 mod read;
 mod rights;
+mod signing;
 mod standard;
 mod stop;
 mod write;
 
 pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
 pub use caution::Caution;
+pub use deciders::{Asking, Deciders, Panel, initiators, responders};
 pub use facts::{Facts, Question};
 pub use gate::{Access, Gate};
 pub use mask::mask;
@@ -35,8 +38,10 @@ pub use permit::{
     WritePermit,
 };
 pub use read::{Baseline, Lookup, Made, Reading, RowLimits, Trace};
-pub use rights::{Policy, smallest_permission_set};
+pub use rights::{Policy, known_tables, smallest_permission_set};
+pub use signing::Hindrance;
 pub use stop::Stop;
 pub use write::{
-    Attempted, Confirmation, Judgement, MOST_ROWS, PriorWork, Reach, Undoable, reversal,
+    Attempted, Confirmation, Judgement, MOST_ROWS, PriorWork, Reach, Suggestions, Undoable,
+    reversal,
 };

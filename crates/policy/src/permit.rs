@@ -121,7 +121,7 @@ impl Scan {
 
 #[derive(Debug)]
 pub struct Write {
-    /// The last approver, or else the requester.
+    /// The last approver who has the right to make it, or else the requester.
     pub user: String,
     pub tool: Arc<BoundTool>,
     pub parent: Option<Parent>,

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use countersign_books::SETS;
+use countersign_books::views::View;
 use countersign_config::{
-    Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, ToolSettings,
+    Agent, Assignment, Config, PermissionSet, ResolvedSet, Rights, ToolSettings, ToolType,
 };
-use countersign_journal::Use;
+use countersign_journal::{Layer, Use};
 use countersign_table::Worded;
 
 use crate::Company;
@@ -18,6 +20,8 @@ pub struct Policy {
     agents: HashMap<String, Holdings>,
     /// By agent, then by object: the configuration and service name of each tool on it.
     tools: HashMap<String, HashMap<String, Vec<(String, String)>>>,
+    /// By object: the table of Business Central that it shows.
+    tables: HashMap<String, u32>,
 }
 
 /// All that is held in one company, or in every company.
@@ -36,12 +40,18 @@ impl Policy {
     pub fn new(config: Config) -> Self {
         let mut unions = Unions::new(&config);
         let users =
-            config.users.iter().map(|(id, it)| (id.clone(), unions.of(&it.permission_sets)));
+            config.users.keys().map(|id| (id.clone(), unions.of(&config.permission_sets_of(id))));
         let users = users.collect();
         let agents =
             config.agents.iter().map(|(id, it)| (id.clone(), unions.of(&it.permission_sets)));
         let tools = config.agents.iter().map(|(id, agent)| (id.clone(), by_object(&config, agent)));
-        Self { users, agents: agents.collect(), tools: tools.collect(), config }
+        Self {
+            users,
+            agents: agents.collect(),
+            tools: tools.collect(),
+            tables: known_tables(&config),
+            config,
+        }
     }
 
     /// The settings of `agent`'s tools on the object of that name.
@@ -59,9 +69,10 @@ impl Policy {
     /// The first layer of the gate.
     pub fn may_use(&self, user: &str, agent: &str) -> bool {
         let listed = |agent: &Agent| {
-            agent.active && agent.users.iter().any(|name| name == "*" || name == user)
+            agent.active
+                && (agent.users.iter().any(|it| it == "*") || self.config.lists(&agent.users, user))
         };
-        self.config.users.contains_key(user) && self.config.agents.get(agent).is_some_and(listed)
+        self.config.active_user(user).is_some() && self.config.agents.get(agent).is_some_and(listed)
     }
 
     /// Whether `user` could have done what `used` records. Only the company's name is recorded,
@@ -80,7 +91,55 @@ impl Policy {
     }
 
     pub(crate) fn user_holds(&self, user: &str, right: Right<'_>) -> bool {
-        holds(self.users.get(user), right)
+        holds(self.users.get(user), right) && self.holds_in_erp(user, right)
+    }
+
+    /// The layer that withholds the right from `user`, and why.
+    pub(crate) fn lack(&self, user: &str, right: Right<'_>) -> Option<(Layer, Worded)> {
+        self.lack_given(holds(self.users.get(user), right), user, right)
+    }
+
+    /// For a company whose id is not at hand. A set that is limited by an id is taken to count.
+    pub(crate) fn lack_by_company_name(
+        &self,
+        user: &str,
+        right: Right<'_>,
+    ) -> Option<(Layer, Worded)> {
+        let is_id = |it: &String| {
+            it.len() == 36 && it.chars().all(|it| it == '-' || it.is_ascii_hexdigit())
+        };
+        let mut by_id = self
+            .users
+            .get(user)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.0.as_ref().is_some_and(is_id));
+        let is_held = holds(self.users.get(user), right)
+            || by_id.any(|(_, set)| set.grants(right.object, right.action, right.letter));
+        self.lack_given(is_held, user, right)
+    }
+
+    fn lack_given(&self, is_held: bool, user: &str, right: Right<'_>) -> Option<(Layer, Worded)> {
+        if !is_held {
+            return Some((Layer::UserPermissions, right.lacking(&format!("The user {user}"))));
+        }
+        let who = || format!("In Business Central, the user {user}");
+        (!self.holds_in_erp(user, right))
+            .then(|| (Layer::BusinessCentralPermissions, right.lacking(&who())))
+    }
+
+    /// What has not been read yet is not held. An action is taken to modify its record.
+    fn holds_in_erp(&self, user: &str, right: Right<'_>) -> bool {
+        let is_narrowed = self.config.rights_from_erp.permissions;
+        let Some(table) = is_narrowed.then(|| self.tables.get(right.object)).flatten() else {
+            return true;
+        };
+        let Some(rights) = self.config.erp_rights(user, &right.company.name) else { return false };
+        let letter = if right.letter == Rights::EXECUTE { Rights::MODIFY } else { right.letter };
+        [0, *table]
+            .iter()
+            .filter_map(|it| rights.tables.get(&it.to_string()))
+            .any(|it| it.contains(letter))
     }
 
     pub(crate) fn agent_holds(&self, agent: &str, right: Right<'_>) -> bool {
@@ -118,6 +177,16 @@ impl Unions {
         });
         resolved.clone()
     }
+}
+
+/// By object: the table behind each standard set, accounting view and tool of `type: table`.
+pub fn known_tables(config: &Config) -> HashMap<String, u32> {
+    let sets = SETS.iter().map(|set| (set.name, set.table));
+    let views = View::ALL.map(|view| (view.name(), view.table()));
+    let tools = config.tool_configurations.values().flat_map(|it| &it.tools);
+    let own = tools.filter(|(_, it)| it.kind == ToolType::Table);
+    let own = own.filter_map(|(name, it)| Some((it.object(name), it.object_id?)));
+    sets.chain(views).chain(own).map(|(object, table)| (object.to_owned(), table)).collect()
 }
 
 fn by_object(config: &Config, agent: &Agent) -> HashMap<String, Vec<(String, String)>> {

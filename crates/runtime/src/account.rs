@@ -1,13 +1,16 @@
-//! What users look after themselves: their password, their tokens, and their own Business Central
+//! What users look after themselves: their absences, their password, their tokens, and their own Business Central
 //! account for connections with delegated sign-in.
 
 use std::sync::Arc;
 
-use countersign_config::{Auth, User};
+use countersign_config::{Absence, Auth, Config, User};
 use countersign_journal::Administration;
+use jiff::civil::Date;
 use secrecy::SecretString;
 
-use crate::{Callback, Error, Flow, Node, Principal, Result, Scope, Token};
+use crate::{Callback, Error, Flow, Node, Principal, Result, Scope, Setup, Token};
+
+pub(crate) const MOST_ABSENCES: usize = 50;
 
 #[derive(Clone)]
 pub struct Account {
@@ -20,9 +23,46 @@ impl Account {
         Self { node, principal }
     }
 
-    /// Their entry in the configuration.
+    /// Their entry in the configuration, with all their groups and what those give them, and
+    /// without the absences that are over.
     pub async fn profile(&self) -> Result<User> {
-        Ok(self.node.deployment().await?.user(self.principal.name())?.clone())
+        let (deployment, user) = (self.node.deployment().await?, self.principal.name());
+        let config = deployment.config();
+        let mut own = deployment.user(user)?.clone();
+        let today = config.day_at(self.node.store.now());
+        own.absences.retain(|it| it.to >= today);
+        Ok(User {
+            groups: config.groups_of(user).map(str::to_owned).collect(),
+            roles: config.roles_of(user),
+            permission_sets: config.permission_sets_of(user),
+            substitute: config.substitute_of(user, "", Date::MIN).map(str::to_owned),
+            ..own
+        })
+    }
+
+    /// The other active users, of whom any can be their substitute.
+    pub async fn colleagues(&self) -> Result<Vec<String>> {
+        let deployment = self.node.deployment().await?;
+        let others = deployment
+            .config()
+            .users
+            .iter()
+            .filter(|(name, it)| it.active && *name != self.principal.name());
+        Ok(others.map(|(name, _)| name.clone()).collect())
+    }
+
+    /// Replaces their absences, in a new version of the configuration.
+    pub async fn set_absences(&self, absences: Vec<Absence>) -> Result<()> {
+        let user = self.principal.name();
+        self.node.deployment().await?.user(user)?;
+        if absences.len() > MOST_ABSENCES {
+            return Err(Error::TooManyAbsences);
+        }
+        let setup = Setup::new(self.node.clone(), self.principal.clone());
+        let set = |config: &mut Config| {
+            config.users.get_mut(user).into_iter().for_each(|it| it.absences.clone_from(&absences));
+        };
+        setup.learn(set).await.map(drop)
     }
 
     pub async fn sign_out(&self, session: &str) -> Result<()> {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use countersign_config::PermissionSet;
-use countersign_journal::{Run, RunId};
+use countersign_journal::{AdministrationEntry, Run, RunId};
 use countersign_policy::smallest_permission_set;
 use countersign_store::Digest;
 use countersign_store::audit::{CallRecord, Checkpoint, Document, Filter, Format, Place, Report};
@@ -35,6 +35,16 @@ impl Audit {
         limit: usize,
     ) -> Result<Vec<(Place, CallRecord)>> {
         Ok(self.node.store.search(filter, before, limit).await?)
+    }
+
+    /// Sign-ins, links, tokens, keys and all else that happens outside runs: latest first, from
+    /// `before` a position of the chain.
+    pub async fn administration(
+        &self,
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<(u64, AdministrationEntry)>> {
+        Ok(self.node.store.administration(before, limit).await?)
     }
 
     /// The numbers that a document has had, and the writes to it under any of them.

@@ -60,7 +60,7 @@ codes! {
         MissingScope = "missing-scope",
         /// The user lacks a role.
         MissingRole = "missing-role",
-        /// The configuration has no such user.
+        /// The configuration has no such user, or they are not active.
         UnknownUser = "unknown-user",
         /// A rule, or the user's rights, forbid it.
         Denied = "denied",

@@ -13,6 +13,8 @@ use countersign_store::{BackupError, StoreError};
 use countersign_table::Unknown;
 use jiff::Timestamp;
 
+use crate::account::MOST_ABSENCES;
+use crate::approvals::{MOST_COMMENT_CHARACTERS, MOST_FORWARDINGS};
 use crate::nesting::MOST_LEVELS;
 use crate::page::MOST_PER_PAGE;
 use crate::work::{
@@ -34,6 +36,11 @@ pub enum Error {
          withdraw it. Start a new conversation, or stop this run first."
     )]
     WaitsForErp,
+    #[error(
+        "A request in this conversation waits for someone else, and a new message would withdraw it. \
+         Start a new conversation, or withdraw the request first."
+    )]
+    WaitsForOthers,
     #[error("{0} takes work only from other agents.")]
     AgentTakesNoMessages(String),
     #[error("An idempotency key has 1 to {MOST_KEY_BYTES} characters.")]
@@ -79,13 +86,24 @@ pub enum Error {
     DescriptionLength,
     #[error("That workload is being processed. Wait for it, or stop it.")]
     WorkloadUnderWay,
+    #[error("A workload needs a description or a file.")]
+    WorkloadEmpty,
+    #[error("That workload has been processed, and stays as a record of what was done.")]
+    WorkloadProcessed,
 
     #[error("There is no approval {0} that you may see.")]
     NoApproval(ApprovalId),
     #[error("That approval is no longer open: {}.", fate(.0))]
     AlreadyDecided(Box<Ruling>),
-    #[error("{0} no longer answers this workload.")]
-    NoLongerResponder(String),
+    #[error("{0}")]
+    NotApprovable(String),
+    #[error("It cannot be forwarded. {0}")]
+    NotForwardable(String),
+    #[error(
+        "A request is forwarded at most {MOST_FORWARDINGS} times, with a comment of at most \
+         {MOST_COMMENT_CHARACTERS} characters."
+    )]
+    ForwardingLimit,
     #[error("A {0} takes no `values`.")]
     TakesNoValues(&'static str),
     #[error("This is a question: give the value `{}`.", engine::ANSWER)]
@@ -136,6 +154,8 @@ pub enum Error {
     NotDelegated(String),
     #[error("Choose a name.")]
     NameMissing,
+    #[error("A user has at most {MOST_ABSENCES} absences.")]
+    TooManyAbsences,
     #[error("{0} is in the future. Give a past date.")]
     InTheFuture(Timestamp),
 
@@ -177,16 +197,20 @@ impl Error {
             | Self::WorkloadTypeRemoved(_)
             | Self::DescriptionLength
             | Self::TakesNoValues(_)
+            | Self::NotForwardable(_)
+            | Self::ForwardingLimit
+            | Self::WorkloadEmpty
             | Self::AnswerMissing
             | Self::ArgumentsNoObject
             | Self::NotDelegated(_)
             | Self::NameMissing
+            | Self::TooManyAbsences
             | Self::InTheFuture(_)
             | Self::Backup(_) => Code::InvalidRequest,
             Self::AgentTakesNoMessages(_)
             | Self::HandoffClosed(_)
             | Self::FileBeyondRights { .. }
-            | Self::NoLongerResponder(_)
+            | Self::NotApprovable(_)
             | Self::AgentNotForUser { .. } => Code::Denied,
             Self::NoConversation(_)
             | Self::NoNote(_)
@@ -199,10 +223,11 @@ impl Error {
             | Self::NoWriteOfCall(_)
             | Self::NoEntry(_) => Code::NotFound,
             Self::KeyReused => Code::KeyReused,
-            Self::NothingToHandOff => Code::Conflict,
+            Self::NothingToHandOff | Self::WorkloadProcessed => Code::Conflict,
             Self::WorkloadUnderWay
             | Self::MayStillHappen(_)
             | Self::RunUnderWay
+            | Self::WaitsForOthers
             | Self::WaitsForErp => Code::StillUnderWay,
             Self::AlreadyDecided(_) | Self::AlreadySettled(_) | Self::SettledMeanwhile => {
                 Code::AlreadyDecided
@@ -235,7 +260,7 @@ impl Error {
 fn of_access(error: &access::Error) -> Code {
     use access::Error::*;
     match error {
-        NoUser(_) => Code::UnknownUser,
+        NoUser(_) | Inactive(_) => Code::UnknownUser,
         MissingScope(_) | NeedsSession => Code::MissingScope,
         PrincipalOfOtherNode => Code::Denied,
         MissingRole { .. } => Code::MissingRole,
@@ -262,7 +287,7 @@ fn of_engine(error: &engine::Error) -> Code {
     use engine::Error::*;
     match error {
         NotConfigured | NoGeneralAgent => Code::NotConfigured,
-        NoUser(_) => Code::UnknownUser,
+        NoUser(_) | InactiveUser(_) => Code::UnknownUser,
         NoVersion(_) | NoAgent(_) | NoMcpServer(_) | NoRun(_) | NoFile(_) => Code::NotFound,
         NoConnection(_) | NoHandoff(_) | BeyondMemory { .. } => Code::InvalidRequest,
         UnreadableFile(_) => Code::UnreadableFile,

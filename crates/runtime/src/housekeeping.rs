@@ -1,5 +1,5 @@
 //! What a node does unasked: it takes over and expires runs, keeps schedules, looks for unknown
-//! writes, and erases old work.
+//! writes, sends notices, reads users' rights, and erases old work.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,18 +8,26 @@ use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::schedule::Scheduler;
-use crate::{Maintenance, Node, unknown_writes};
+use crate::{Maintenance, Node, Result, Setup, notices, unknown_writes};
 
 /// Who the audit chain says has erased old work.
 const RETENTION_AUTHOR: &str = "retention_days";
+const RIGHTS_AUTHOR: &str = "business_central_rights";
+const RIGHTS_INTERVAL: Duration = Duration::from_secs(15 * 60);
 const INTERVAL: Duration = Duration::from_secs(1);
 const RETRY_PRUNING_AFTER: Duration = Duration::from_secs(600);
 
 /// Returns when the node shuts down.
 pub(crate) async fn run(node: &Arc<Node>) {
+    let reader = Setup::new(node.clone(), node.access.operator(RIGHTS_AUTHOR));
     tokio::select! {
         () = sweep_until_closing(node) => {}
-        () = settle_by_reading(node) => {}
+        // Each apart from the sweep and from the others, since it may wait long for another system.
+        () = repeat("unknown writes could not be looked for", INTERVAL, || unknown_writes::those_due(node)) => {}
+        () = repeat("requests could not be announced", INTERVAL, || notices::announce_due(node)) => {}
+        () = repeat("mail could not be sent", INTERVAL, || notices::deliver_mail(node)) => {}
+        () = repeat("webhooks could not be called", INTERVAL, || notices::deliver_webhooks(node)) => {}
+        () = repeat("users' rights could not be read", RIGHTS_INTERVAL, || reader.read_rights_from_erp()) => {}
         () = prune_daily(node) => {}
     }
 }
@@ -37,13 +45,16 @@ async fn sweep_until_closing(node: &Arc<Node>) {
     }
 }
 
-/// Apart from the sweep, which must not wait for Business Central.
-async fn settle_by_reading(node: &Node) {
+async fn repeat<F: Future<Output = Result<()>>>(
+    failure: &str,
+    pause: Duration,
+    work: impl Fn() -> F,
+) {
     loop {
-        if let Err(error) = unknown_writes::those_due(node).await {
-            tracing::warn!(%error, "unknown writes could not be looked for");
+        if let Err(error) = work().await {
+            tracing::warn!(%error, "{failure}");
         }
-        tokio::time::sleep(INTERVAL).await;
+        tokio::time::sleep(pause).await;
     }
 }
 

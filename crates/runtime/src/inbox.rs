@@ -1,15 +1,19 @@
 //! What waits for a person: requests, and writes whose outcome is unknown.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use countersign_engine::Deployment;
 use countersign_journal::{ApprovalId, ApprovalState, CallId, Run, RunId};
 use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
+use crate::approvals::deciders;
 use crate::page::{BATCH, Timed};
 use crate::unknown_writes::{self, may_settle};
-use crate::viewer::{covers_plan, may_see_card};
+use crate::viewer::{covers_plan, has_part_in, may_see_card};
 use crate::{
     ApprovalView, Error, Node, Page, Paging, Principal, Result, UnknownCall, UnknownCalls,
     UnknownWrite,
@@ -21,6 +25,28 @@ const MOST_CALLS_UNPAGED: usize = 100;
 pub struct Inbox {
     node: Arc<Node>,
     owner: Owner,
+    filter: ApprovalFilter,
+}
+
+/// Every part that is given must hold.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+pub struct ApprovalFilter {
+    pub agent: Option<String>,
+    pub requester: Option<String>,
+    pub company: Option<String>,
+    /// Only those with a warning, or only those without.
+    pub warnings: Option<bool>,
+}
+
+impl ApprovalFilter {
+    fn admits(&self, run: &Run, state: &ApprovalState) -> bool {
+        let card = &state.approval.card;
+        let is = |wanted: &Option<String>, own: &str| wanted.as_ref().is_none_or(|it| it == own);
+        is(&self.agent, &run.context.agent)
+            && is(&self.requester, &state.requester)
+            && is(&self.company, &card.company)
+            && self.warnings.is_none_or(|it| it == card.warnings().next().is_some())
+    }
 }
 
 enum Owner {
@@ -34,21 +60,34 @@ enum Owner {
 pub enum Decider {
     Owner,
     Others,
+    /// Nobody could approve it.
+    Nobody,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ApprovalCounts {
     pub for_owner: usize,
     pub for_others: usize,
+    pub for_nobody: usize,
+    /// What they can be filtered by.
+    pub agents: BTreeSet<String>,
+    pub requesters: BTreeSet<String>,
+    pub companies: BTreeSet<String>,
 }
 
 impl Inbox {
     pub(crate) fn of(node: Arc<Node>, principal: &Principal) -> Self {
-        Self { node, owner: Owner::User(principal.clone()) }
+        Self { node, owner: Owner::User(principal.clone()), filter: ApprovalFilter::default() }
     }
 
     pub(crate) fn of_everyone(node: Arc<Node>) -> Self {
-        Self { node, owner: Owner::Everyone }
+        Self { node, owner: Owner::Everyone, filter: ApprovalFilter::default() }
+    }
+
+    /// For its lists and its counts of approvals.
+    #[must_use]
+    pub fn filtered(self, filter: ApprovalFilter) -> Self {
+        Self { filter, ..self }
     }
 
     /// All the open approvals that its owner asked for or may decide, oldest first.
@@ -70,11 +109,17 @@ impl Inbox {
     /// Over all pages. Each approval costs its run's replay, since rights decide who sees it.
     pub async fn count_approvals(&self) -> Result<ApprovalCounts> {
         let mut counts = ApprovalCounts::default();
-        let counting = self.each_open(None, |_, _, state| {
-            match self.decider(state) {
+        let counting = self.each_open(None, |_, run, state, decider| {
+            match decider {
                 Decider::Owner => counts.for_owner += 1,
                 Decider::Others => counts.for_others += 1,
+                Decider::Nobody => counts.for_nobody += 1,
             }
+            counts.agents.insert(run.context.agent.clone());
+            counts.requesters.insert(state.requester.clone());
+            counts
+                .companies
+                .extend(Some(state.approval.card.company.clone()).filter(|it| !it.is_empty()));
             ControlFlow::Continue(())
         });
         counting.await?;
@@ -87,10 +132,13 @@ impl Inbox {
         let run = self.node.engine.runs.load(run).await?;
         let state = run.approval(id).ok_or(Error::NoApproval(id))?;
         let deployment = self.node.deployment().await?;
-        if !self.shows(&deployment, &run, state).await {
+        let now = self.node.store.now();
+        if let Owner::User(user) = &self.owner
+            && !may_see_card(&deployment, &run, state, user.name(), now).await
+        {
             return Err(Error::NoApproval(id));
         }
-        Ok(ApprovalView::new(deployment.config(), &run, state))
+        Ok(ApprovalView::new(&deployment.policy, &run, state, now))
     }
 
     async fn cards(
@@ -100,9 +148,14 @@ impl Inbox {
         most: usize,
     ) -> Result<Vec<ApprovalView>> {
         let mut cards = Vec::new();
-        let gathering = self.each_open(after, |deployment, run, state| {
-            if decider.is_none_or(|it| it == self.decider(state)) {
-                cards.push(ApprovalView::new(deployment.config(), run, state));
+        let gathering = self.each_open(after, |deployment, run, state, own| {
+            if decider.is_none_or(|it| it == own) {
+                cards.push(ApprovalView::new(
+                    &deployment.policy,
+                    run,
+                    state,
+                    self.node.store.now(),
+                ));
             }
             if cards.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
@@ -110,11 +163,11 @@ impl Inbox {
         Ok(cards)
     }
 
-    /// Visits the open approvals that its owner may see, oldest first.
+    /// Visits the open approvals in which its owner has a part, oldest first.
     async fn each_open(
         &self,
         mut after: Option<(Timestamp, ApprovalId)>,
-        mut visit: impl FnMut(&Deployment, &Run, &ApprovalState) -> ControlFlow<()>,
+        mut visit: impl FnMut(&Deployment, &Run, &ApprovalState, Decider) -> ControlFlow<()>,
     ) -> Result<()> {
         let user = match &self.owner {
             Owner::User(user) => Some(user.name()),
@@ -129,8 +182,9 @@ impl Inbox {
                 for open in together {
                     if let Some(state) = run.approval(open.id)
                         && state.ruling.is_none()
-                        && self.shows(&deployment, &run, state).await
-                        && visit(&deployment, &run, state).is_break()
+                        && self.filter.admits(&run, state)
+                        && let Some(decider) = self.decider(&deployment, &run, state).await
+                        && visit(&deployment, &run, state, decider).is_break()
                     {
                         return Ok(());
                     }
@@ -141,18 +195,26 @@ impl Inbox {
         }
     }
 
-    async fn shows(&self, deployment: &Deployment, run: &Run, state: &ApprovalState) -> bool {
-        match &self.owner {
-            Owner::User(user) => may_see_card(deployment, run, state, user.name()).await,
-            Owner::Everyone => true,
-        }
-    }
-
-    fn decider(&self, state: &ApprovalState) -> Decider {
-        match &self.owner {
-            Owner::User(user) if state.approval.approvers.admits(user.name()) => Decider::Owner,
-            Owner::User(_) | Owner::Everyone => Decider::Others,
-        }
+    /// `None` if its owner has no part in it.
+    async fn decider(
+        &self,
+        deployment: &Deployment,
+        run: &Run,
+        state: &ApprovalState,
+    ) -> Option<Decider> {
+        let deciders = deciders(&deployment.policy, run, state, self.node.store.now());
+        let is_own = match &self.owner {
+            Owner::User(user) => {
+                has_part_in(deployment, run, state, &deciders, user.name()).await.then_some(())?;
+                deciders.signature_of(user.name()).is_some()
+            }
+            Owner::Everyone => false,
+        };
+        Some(match (deciders.obstacle, is_own) {
+            (Some(_), _) => Decider::Nobody,
+            (None, true) => Decider::Owner,
+            (None, false) => Decider::Others,
+        })
     }
 
     /// A card for each call whose unknown writes its owner may settle: up to `limit`, of those

@@ -17,6 +17,7 @@ mod maintenance;
 mod mcp_client;
 mod nesting;
 mod node;
+mod notices;
 mod page;
 mod portal;
 mod runtime;
@@ -29,7 +30,7 @@ mod viewer;
 mod work;
 
 pub use account::Account;
-pub use approvals::{Approvals, Choice, Decide};
+pub use approvals::{Approvals, Choice, Decide, Forward};
 pub use audit::Audit;
 pub use code::{Class, Code};
 pub use countersign_access::{
@@ -45,7 +46,7 @@ pub use countersign_store::{
 };
 pub use error::Error;
 pub use handle::Handle;
-pub use inbox::{ApprovalCounts, Decider, Inbox};
+pub use inbox::{ApprovalCounts, ApprovalFilter, Decider, Inbox};
 pub use inspection::{
     Description, EffectiveRight, FieldSchema, Inspection, RightVerdict, ToolSchema,
 };
@@ -57,9 +58,10 @@ pub use runtime::{Ask, DirectCall, Runtime};
 pub use setup::{Applied, Finding, Health, Revision, Setup, ToolCheck};
 pub use sign_in::SignIn;
 pub use view::{
-    AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, Delegation, FileView,
-    HandoffView, OutageView, PromptView, Response, RunView, ShortfallView, UndoStatus, UnknownCall,
-    UnknownCalls, UnknownWrite, Update, WorkView, WorkloadOutcome, WorkloadTypeView, WorkloadView,
+    AgentView, ApprovalStatus, ApprovalView, CallView, ChangeView, DeciderView, Delegation,
+    FileView, HandoffView, OutageView, PromptView, RequestStep, Response, RunView, ShortfallView,
+    UndoStatus, UnknownCall, UnknownCalls, UnknownWrite, Update, WorkView, WorkloadOutcome,
+    WorkloadTypeView, WorkloadView,
 };
 pub use viewer::{ReadingView, Updates, Viewer};
 pub use work::{NewCall, NewRun, NewWorkload, Uploaded, Work};

@@ -38,7 +38,8 @@ impl Maintenance {
         let mut version = 0;
         if let Some(latest) = store.configuration(None).await? {
             let difference = format!("Restored from the backup of {:.0}.\n", backup.made);
-            version = store.save_configuration(by, latest.body, difference, latest.version).await?;
+            version =
+                store.save_configuration(by, latest.body, difference, latest.version, &[]).await?;
         }
         Ok((backup, Restored::stop_all(engine, version).await?))
     }

@@ -13,6 +13,8 @@ use secrecy::SecretString;
 use crate::Result;
 use crate::account::refresh_token_name;
 use crate::mcp_client::ChangeQueues;
+use crate::notices::Notifier;
+use crate::setup::FailedTests;
 use crate::unknown_writes::Looks;
 use crate::viewer::Stories;
 
@@ -23,6 +25,8 @@ pub(crate) struct Node {
     pub mcp_changes: ChangeQueues,
     pub looks: Looks,
     pub stories: Stories,
+    pub notifier: Notifier,
+    pub failed_tests: FailedTests,
 }
 
 impl Node {
@@ -36,6 +40,8 @@ impl Node {
             mcp_changes: ChangeQueues::default(),
             looks: Looks::default(),
             stories: Stories::default(),
+            notifier: Notifier::default(),
+            failed_tests: FailedTests::default(),
         }
     }
 

@@ -75,6 +75,11 @@ impl Portal {
         housekeeping::run(&self.0).await;
     }
 
+    /// Says where people open this node's pages. Only then does it send notices, which link to them.
+    pub fn serves_pages_at(&self, origin: String) {
+        self.0.notifier.origin.get_or_init(|| origin);
+    }
+
     pub fn is_closing(&self) -> bool {
         self.0.engine.is_closing()
     }

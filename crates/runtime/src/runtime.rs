@@ -12,7 +12,7 @@ use crate::schedule::Scheduler;
 use crate::{
     Account, Applied, Approvals, Audit, Decide, Handle, Inbox, Maintenance, McpClient, NewCall,
     NewRun, NewWorkload, Node, Options, Portal, Result, Revision, Setup, ToolCheck, Uploaded, Work,
-    WorkloadView, housekeeping, unknown_writes,
+    WorkloadView, housekeeping, notices, unknown_writes,
 };
 
 /// It can act as any user, and administer under any name. Clones are one node.
@@ -91,6 +91,14 @@ impl Runtime {
     /// proves, as [`Self::tend`] does each second.
     pub async fn settle_by_reading(&self) -> Result<()> {
         unknown_writes::those_due(&self.0).await
+    }
+
+    /// Sends the notices that are due, as [`Self::tend`] does each second on a node that
+    /// [serves pages](Portal::serves_pages_at).
+    pub async fn send_notices(&self) -> Result<()> {
+        notices::announce_due(&self.0).await?;
+        notices::deliver_webhooks(&self.0).await?;
+        notices::deliver_mail(&self.0).await
     }
 
     /// Takes no more work, and returns once this node drives no run. A write in flight finishes.

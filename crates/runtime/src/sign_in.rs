@@ -8,6 +8,9 @@ use secrecy::SecretString;
 
 use crate::{Callback, Error, Flow, LinkTarget, Node, Principal, Result, Revision, Setup};
 
+/// Who the history says has added a user, or changed their groups.
+const SIGN_IN_AUTHOR: &str = "sign_in";
+
 /// Each way in returns the secret of a new session.
 pub struct SignIn {
     node: Arc<Node>,
@@ -61,7 +64,20 @@ impl SignIn {
     }
 
     pub async fn by_openid(&self, flow: &Flow, callback: Callback) -> Result<SecretString> {
-        Ok(self.node.access.openid.sign_in(flow, callback).await?)
+        let Node { access, .. } = &*self.node;
+        let vouched = access.openid.verify(flow, callback).await?;
+        let deployment = self.node.deployment().await?;
+        if deployment.config().groups.values().any(|it| it.identity.is_some()) {
+            let setup = Setup::new(self.node.clone(), access.operator(SIGN_IN_AUTHOR));
+            setup.learn(|config| drop(config.admit(vouched.arrival()))).await?;
+            // A newcomer has no rights until then. If it fails, they are read again shortly.
+            let is_new = self.node.deployment().await?.config().users.len()
+                > deployment.config().users.len();
+            if is_new && let Err(error) = setup.read_rights_from_erp().await {
+                tracing::warn!(%error, "a new user's rights could not be read");
+            }
+        }
+        Ok(access.openid.sign_in(vouched).await?)
     }
 
     /// Looks at a link without using it up. The error says why it is no good.

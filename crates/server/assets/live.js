@@ -1,6 +1,7 @@
 // Keeps a page up with the server: sends forms, follows runs, and swaps the parts that change.
 
-import { localise } from "./app.js";
+import { countApprovals } from "./app.js";
+import { localise } from "./locale.js";
 import { ask, fields } from "./request.js";
 
 const PART = "[data-version]";
@@ -51,6 +52,9 @@ function swap(fresh) {
     if (kept) part.replaceWith(kept);
   }
   old.replaceWith(fresh);
+  // On a phone, the button that was pressed is a screen below what came of it.
+  if (fresh.id === "request" && !fresh.querySelector(".request.open")) scrollTo(0, 0);
+  if (["inbox", "request", "attention"].includes(fresh.id)) countApprovals();
 }
 
 async function refresh() {

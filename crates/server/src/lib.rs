@@ -64,6 +64,8 @@ pub fn router(portal: Portal, mut options: Options) -> Router {
 /// Serves, and tends runs that nobody drives, until the runtime has been shut down and
 /// has let go of its last run.
 pub async fn serve(listener: TcpListener, portal: Portal, options: Options) -> io::Result<()> {
+    let own = format!("http://{}", listener.local_addr()?);
+    portal.serves_pages_at(options.url.as_ref().map_or(own, PublicUrl::to_string));
     // Streamed text is many small writes, each of which should leave at once.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     // Given the router itself, axum would copy every route for each connection.

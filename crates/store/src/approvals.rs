@@ -1,12 +1,10 @@
 //! Finding the runs that wait for a decision.
 
-use std::collections::BTreeSet;
-
 use countersign_journal::{Approval, ApprovalId, RunEntry, RunId};
 use jiff::Timestamp;
 
 use crate::sql::{Statement, sql};
-use crate::{Result, Store};
+use crate::{Result, Store, outbox};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct OpenApproval {
@@ -15,37 +13,29 @@ pub struct OpenApproval {
     pub requested: Timestamp,
 }
 
-pub(crate) fn opened(entry: &RunEntry, approval: &Approval) -> Vec<Statement> {
-    let requester = &entry.context.user;
-    let approvers = &approval.approvers;
-    let mut statements = vec![sql!(
-        "INSERT INTO approvals (id, run, requested, expires, anyone) VALUES ($1, $2, $3, $4, $5)",
+/// Who may decide can change while it waits. So it is listed for everyone, and announced, unless
+/// it only asks a chat's own user to confirm.
+pub(crate) fn opened(entry: &RunEntry, approval: &Approval) -> Statement {
+    sql!(
+        "INSERT INTO approvals (id, run, requested, expires, only_for, announce_at)
+         SELECT $1, id, $3, $4,
+             CASE WHEN $5 = 1 AND workload IS NULL THEN user_name ELSE '' END,
+             CASE WHEN $5 = 1 AND workload IS NULL THEN $6 ELSE $3 END
+         FROM runs WHERE id = $2",
         approval.id,
         entry.run,
         entry.at,
         approval.expires,
-        approvers.users.is_empty()
-    )];
-    let named: BTreeSet<_> =
-        approvers.users.iter().chain(&approvers.except).chain([requester]).collect();
-    statements.extend(named.into_iter().map(|user| {
-        sql!(
-            "INSERT INTO inbox (approval, user_name, shown, run, requested)
-             VALUES ($1, $2, $3, $4, $5)",
-            approval.id,
-            user.as_str(),
-            user == requester || approvers.admits(user),
-            entry.run,
-            entry.at
-        )
-    }));
-    statements
+        approval.is_for_responders,
+        None::<Timestamp>
+    )
 }
 
-pub(crate) fn closed(approval: ApprovalId) -> Vec<Statement> {
+pub(crate) fn closed(approval: ApprovalId, at: Timestamp) -> Vec<Statement> {
     vec![
         sql!("UPDATE approvals SET expires = NULL WHERE id = $1", approval),
-        sql!("DELETE FROM inbox WHERE approval = $1", approval),
+        sql!("DELETE FROM outbox WHERE approval = $1", approval),
+        outbox::announce(approval, at),
     ]
 }
 
@@ -55,8 +45,8 @@ impl Store {
         self.readers.value(sql!("SELECT run FROM approvals WHERE id = $1", approval)).await
     }
 
-    /// Oldest first, from after the one requested at that time with that id. With a `user`, only
-    /// those that they requested or that admit them.
+    /// Oldest first, from after the one requested at that time with that id. With a `user`, none
+    /// that is only for someone else.
     pub async fn open_approvals(
         &self,
         user: Option<&str>,
@@ -76,14 +66,13 @@ impl Store {
             // Each half stops at the limit, so a long queue for others costs nothing.
             Some(user) => sql!(
                 "SELECT * FROM (
-                     SELECT approval AS id, run, requested FROM inbox
-                     WHERE user_name = $1 AND shown = 1 AND (requested, approval) > ($2, $3)
-                     ORDER BY requested, approval LIMIT $4) AS named
+                     SELECT id, run, requested FROM approvals
+                     WHERE expires IS NOT NULL AND only_for = $1 AND (requested, id) > ($2, $3)
+                     ORDER BY requested, id LIMIT $4) AS own
                  UNION ALL SELECT * FROM (
-                     SELECT id, run, requested FROM approvals a
-                     WHERE expires IS NOT NULL AND anyone = 1 AND (requested, id) > ($2, $3)
-                         AND NOT EXISTS (SELECT 1 FROM inbox WHERE approval = a.id AND user_name = $1)
-                     ORDER BY requested, id LIMIT $4) AS unnamed
+                     SELECT id, run, requested FROM approvals
+                     WHERE expires IS NOT NULL AND only_for = '' AND (requested, id) > ($2, $3)
+                     ORDER BY requested, id LIMIT $4) AS shared
                  ORDER BY requested, id LIMIT $4",
                 user,
                 time,

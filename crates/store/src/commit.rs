@@ -13,7 +13,8 @@ use crate::chain::Sealed;
 use crate::sql::{Statement, sql};
 use crate::writer::Update;
 use crate::{
-    Digest, Result, Store, StoreError, approvals, audit, postponements, turns, usage, writes,
+    Digest, Result, Store, StoreError, approvals, audit, outbox, postponements, turns, usage,
+    writes,
 };
 
 const TITLE_CHARACTERS: usize = 80;
@@ -91,8 +92,9 @@ impl Encoded {
                 model = Some(turn.model.clone()).filter(|model| !model.is_empty());
                 Vec::new()
             }
-            Event::Requested(approval) => approvals::opened(entry, approval),
-            Event::Decided(decision) => approvals::closed(decision.approval),
+            Event::Requested(approval) => vec![approvals::opened(entry, approval)],
+            Event::Forwarded(forwarding) => vec![outbox::announce(forwarding.approval, entry.at)],
+            Event::Decided(decision) => approvals::closed(decision.approval, entry.at),
             Event::Intent(intent) => vec![writes::intended(entry, intent)],
             Event::Outcome(outcome) => writes::concluded(entry.run, outcome),
             Event::Postponed(put_off) => postponements::begun(entry.run, put_off),

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::chain::Sealed;
 use crate::sql::{Row, sql};
 use crate::writer::Update;
-use crate::{Digest, Result, Store};
+use crate::{Digest, Result, Store, outbox, tenures};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct ConfigurationVersion {
@@ -29,12 +29,14 @@ pub struct ConfigurationChange {
 
 impl Store {
     /// Returns the new version. Conflicts unless `expected_version` is the latest, or 0 for none.
+    /// `newcomers` are the users that it adds, who inherit nothing from an earlier holder of their name.
     pub async fn save_configuration(
         &self,
         author: &str,
         body: String,
         difference: String,
         expected_version: u64,
+        newcomers: &[&str],
     ) -> Result<u64> {
         let version = expected_version.saturating_add(1);
         let at = self.now();
@@ -52,7 +54,10 @@ impl Store {
         );
         let event = Administration::Configured { version, digest, difference };
         let entry = Sealed::administration(author, at, event);
-        self.writer.apply_or_conflict(Update::guarded(insert).append([entry])).await?;
+        let newcomers = newcomers.iter().filter(|_| version > 1);
+        let begun = newcomers.flat_map(|name| tenures::begin(name, version));
+        let update = Update::guarded(insert).and(begun).and([outbox::announce_all(at)]);
+        self.writer.apply_or_conflict(update.append([entry])).await?;
         Ok(version)
     }
 
@@ -60,7 +65,9 @@ impl Store {
     pub async fn configuration_version(&self) -> Result<u64> {
         let query =
             sql!("SELECT version FROM configurations ORDER BY version DESC LIMIT 1").brief();
-        Ok(self.readers.value(query).await?.unwrap_or(0))
+        let version = self.readers.value(query).await?.unwrap_or(0);
+        self.learn_tenures(version).await?;
+        Ok(version)
     }
 
     /// That version, or the latest.

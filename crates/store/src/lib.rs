@@ -25,6 +25,7 @@ mod leases;
 mod lines;
 mod links;
 mod memories;
+mod outbox;
 mod passwords;
 mod postponements;
 mod readers;
@@ -35,6 +36,7 @@ mod secrets;
 mod sessions;
 mod signals;
 mod sql;
+mod tenures;
 mod tokens;
 mod turns;
 mod undos;
@@ -68,6 +70,7 @@ pub use keys::random_text;
 pub use leases::{Held, LEASE, Pulse};
 pub use links::Link;
 pub use memories::Memory;
+pub use outbox::{Announcement, Destination, Notice, NoticeKind, Trouble};
 pub use retention::Pruned;
 pub use runs::{Conversation, StoredRun};
 pub use sessions::{Method, Session};
@@ -83,6 +86,7 @@ use error::Result;
 use keys::Keys;
 use readers::Readers;
 use schema::Schema;
+use tenures::Tenures;
 use writer::{Update, Writer};
 
 /// Not `Debug`, since the URL may hold a password.
@@ -125,6 +129,7 @@ pub struct Store {
     writer: Writer,
     keys: Arc<Keys>,
     saved_prefixes: Arc<Mutex<HashSet<Digest>>>,
+    tenures: Arc<Tenures>,
     turn_endings: Arc<Notify>,
 }
 
@@ -150,7 +155,7 @@ impl Store {
         };
         let schema = Schema::with(later);
         let connection = schema.prepare(&database).await?;
-        Ok(Self {
+        let store = Self {
             node: Uuid::new_v4().to_string().into(),
             folder: options.folder.into(),
             lease: options.lease,
@@ -161,8 +166,12 @@ impl Store {
             writer: Writer::spawn(database, connection).map_err(|_| StoreError::Closed)?,
             keys: Arc::new(keys),
             saved_prefixes: Arc::default(),
+            tenures: Arc::default(),
             turn_endings: Arc::default(),
-        })
+        };
+        // So that no entry is read before it is known which names have been given out again.
+        store.configuration_version().await?;
+        Ok(store)
     }
 
     /// This node's own, wherever the database is.

@@ -18,7 +18,7 @@ pub struct Link {
 }
 
 impl Store {
-    /// Returns the secret, which cannot be had again.
+    /// Returns the secret, which cannot be had again. The user's earlier links end.
     pub async fn issue_link(
         &self,
         by: &str,
@@ -33,7 +33,12 @@ impl Store {
             user,
             expires
         );
-        let sweep = sql!("DELETE FROM links WHERE expires <= $1", now);
+        let sweep = sql!(
+            "DELETE FROM links WHERE expires <= $1 OR user_name = $2 AND used IS NULL AND digest <> $3",
+            now,
+            user,
+            Digest::of(&secret)
+        );
         let event = Administration::LinkIssued { holder: user.map(str::to_owned) };
         let entry = Sealed::administration(by, now, event);
         self.writer.apply(Update::guarded(insert).and([sweep]).append([entry])).await?;

@@ -55,6 +55,12 @@ impl Store {
 
     /// The entries whose sequence is above `after`.
     pub async fn entries(&self, run: RunId, after: u64) -> Result<Vec<RunEntry>> {
+        let mut entries = self.entries_as_stored(run, after).await?;
+        entries.iter_mut().for_each(|entry| self.tenures.rename_former_users(entry));
+        Ok(entries)
+    }
+
+    pub(crate) async fn entries_as_stored(&self, run: RunId, after: u64) -> Result<Vec<RunEntry>> {
         let query = sql!(
             "SELECT payload FROM entries WHERE run = $1 AND sequence > $2 AND payload IS NOT NULL
              ORDER BY sequence",
@@ -149,7 +155,7 @@ impl Store {
             RunId::first_at(earliest),
             since
         );
-        self.replay(query).await
+        self.runs_of(user, query).await
     }
 
     /// The latest runs, or those before one: everyone's or one user's, of any agent or of one.
@@ -174,15 +180,25 @@ impl Store {
                 )
             };
         }
-        self.replay(user.map_or_else(|| latest!(""), |user| latest!(" AND user_name = $4", user)))
-            .await
+        match user {
+            None => self.replay(latest!("")).await,
+            Some(user) => self.runs_of(user, latest!(" AND user_name = $4", user)).await,
+        }
+    }
+
+    /// A run stays listed under the name that its user had, which may be another's by now.
+    async fn runs_of(&self, user: &str, query: Statement) -> Result<Vec<StoredRun>> {
+        let mut runs = self.replay(query).await?;
+        runs.retain(|it| it.run.context.user == user);
+        Ok(runs)
     }
 
     async fn replay(&self, query: Statement) -> Result<Vec<StoredRun>> {
         let now = Clock::system();
         let mut runs: Vec<StoredRun> = Vec::new();
         for row in self.readers.rows(query).await? {
-            let entry = run_entry(&row.get::<String>(0)?)?;
+            let mut entry = run_entry(&row.get::<String>(0)?)?;
+            self.tenures.rename_former_users(&mut entry);
             match runs.last_mut().filter(|last| last.run.id == entry.run) {
                 Some(last) => last.run.apply(entry).map_err(StoreError::damaged)?,
                 None => runs.push(StoredRun {

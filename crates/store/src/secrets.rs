@@ -28,6 +28,11 @@ impl Store {
         self.secret(&named(name)).await
     }
 
+    pub async fn secret_names(&self) -> Result<Vec<String>> {
+        let all: Vec<String> = self.readers.column(sql!("SELECT name FROM secrets")).await?;
+        Ok(all.iter().filter_map(|it| it.strip_prefix('$')).map(str::to_owned).collect())
+    }
+
     /// Whether there was such a secret.
     pub async fn remove_named_secret(&self, by: &str, name: &str) -> Result<bool> {
         let event = Administration::SecretRemoved { name: name.to_owned() };

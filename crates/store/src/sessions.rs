@@ -85,21 +85,26 @@ impl Store {
         self.writer.apply(Update::guarded(delete).append([entry])).await.map(drop)
     }
 
+    /// And their links.
     pub async fn end_sessions(&self, user: &str) -> Result<()> {
-        self.writer.execute(end_all(user)).await
+        let [sessions, links, _] = forget(user);
+        self.writer.apply(Update::default().and([sessions, links])).await.map(drop)
     }
 
     /// Ends the user's sessions, and drops their links and password.
     pub async fn forget_sign_in(&self, user: &str) -> Result<()> {
-        let update = Update::default().and([
-            end_all(user),
-            sql!("DELETE FROM links WHERE user_name = $1", user),
-            sql!("DELETE FROM passwords WHERE user_name = $1", user),
-        ]);
-        self.writer.apply(update).await.map(drop)
+        self.writer.apply(Update::default().and(forget(user))).await.map(drop)
     }
 }
 
 pub(crate) fn end_all(user: &str) -> Statement {
     sql!("DELETE FROM sessions WHERE user_name = $1", user)
+}
+
+pub(crate) fn forget(user: &str) -> [Statement; 3] {
+    [
+        end_all(user),
+        sql!("DELETE FROM links WHERE user_name = $1", user),
+        sql!("DELETE FROM passwords WHERE user_name = $1", user),
+    ]
 }

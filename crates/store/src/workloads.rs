@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::chain::json;
 use crate::sql::{Row, sql};
+use crate::writer::Update;
 use crate::{Idempotency, Result, Store, StoreError};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,8 +24,10 @@ pub struct Workload {
     pub created: Timestamp,
 }
 
+/// From its `body` and its `user_name`, which changes if the name passes to someone else.
 pub(crate) fn workload(row: &Row) -> Result<Workload> {
-    serde_json::from_str(&row.exact_text(0)?).map_err(StoreError::damaged)
+    let body: Workload = serde_json::from_str(&row.exact_text(0)?).map_err(StoreError::damaged)?;
+    Ok(Workload { user: row.get(1)?, ..body })
 }
 
 impl Store {
@@ -41,11 +44,11 @@ impl Store {
             json(&new).into_bytes()
         );
         self.writer.execute(insert).await?;
-        let earlier = sql!("SELECT body FROM workloads WHERE idempotency_key = $1", key);
+        let earlier = sql!("SELECT body, user_name FROM workloads WHERE idempotency_key = $1", key);
         Ok(self.readers.first(earlier, workload).await?.unwrap_or(new))
     }
 
-    pub async fn set_workload_files(&self, changed: &Workload) -> Result<()> {
+    pub async fn change_workload(&self, changed: &Workload) -> Result<()> {
         self.writer
             .execute(sql!(
                 "UPDATE workloads SET body = $2 WHERE id = $1",
@@ -55,8 +58,19 @@ impl Store {
             .await
     }
 
+    /// Says whether it did. One that has been processed stays, with its runs.
+    pub async fn delete_workload(&self, id: WorkloadId) -> Result<bool> {
+        let delete = sql!(
+            "DELETE FROM workloads WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM runs WHERE workload = $1)",
+            id
+        );
+        self.writer.apply(Update::guarded(delete)).await
+    }
+
     pub async fn workload(&self, id: WorkloadId) -> Result<Option<Workload>> {
-        self.readers.first(sql!("SELECT body FROM workloads WHERE id = $1", id), workload).await
+        self.readers
+            .first(sql!("SELECT body, user_name FROM workloads WHERE id = $1", id), workload)
+            .await
     }
 
     /// Latest first, from after that one: all, or those of one user and of some types.
@@ -72,7 +86,7 @@ impl Store {
         values.extend(kinds.into_iter().flatten().map(|kind| (*kind).into()));
         let kinds = ["''".to_owned(), crate::sql::placeholders(4, values.len() - 3)].join(", ");
         let text = format!(
-            "SELECT body FROM workloads
+            "SELECT body, user_name FROM workloads
              WHERE id < $3 AND (user_name = COALESCE($2, user_name) OR kind IN ({}))
              ORDER BY id DESC LIMIT $1",
             kinds.trim_end_matches(", ")

@@ -9,6 +9,7 @@ pub mod fixtures;
 pub mod http;
 pub mod mcp;
 pub mod model;
+pub mod receiver;
 pub mod relay;
 pub mod shorthand;
 mod world;

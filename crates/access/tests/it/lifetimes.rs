@@ -17,7 +17,7 @@ impl Installation {
         let folder = TempDir::new().unwrap();
         let store = Store::open(Options::in_folder(folder.path())).await.unwrap();
         let config = countersign_config::parse("users: {ana: {roles: [admin]}}").unwrap().config;
-        store.save_configuration("ana", config.to_stored(), String::new(), 0).await.unwrap();
+        store.save_configuration("ana", config.to_stored(), String::new(), 0, &[]).await.unwrap();
         Self { access: Access::new(&store), store, _folder: folder }
     }
 

@@ -51,6 +51,19 @@ impl View {
         }
     }
 
+    /// The table whose records it shows.
+    pub fn table(self) -> u32 {
+        match self {
+            Self::Ledger => 17,
+            Self::Sales => 113,
+            Self::Purchases => 123,
+            Self::Receivables => 21,
+            Self::Payables => 25,
+            Self::Budgets => 96,
+            Self::Stock => 32,
+        }
+    }
+
     /// What a row is, for a person.
     pub fn caption(self) -> &'static str {
         match self {

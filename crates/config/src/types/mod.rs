@@ -2,6 +2,8 @@
 
 mod agent;
 mod library;
+mod notifications;
+mod people;
 mod permission;
 mod service;
 mod sign_in;
@@ -14,7 +16,9 @@ use serde::{Deserialize, Serialize};
 
 pub use agent::{Agent, Budget, Caps, DataConnection, Handoff, State, WorkloadType};
 pub use library::{Instruction, ModelAlias, Prompt, Skill};
-pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Rights, Role, User};
+pub use notifications::{MailServer, MailTls, Notifications, Webhook, WebhookKind};
+pub use people::{Absence, ErpRights, Group, Learned, RightsFromErp, Role, User};
+pub use permission::{Assignment, PageCustomization, PermissionSet, Profile, Rights};
 pub use service::{Auth, Connection, EntraApp, Limits, Price, Provider, ProviderKind, Vision};
 pub use sign_in::{Claim, SignIn};
 pub use tool::{
@@ -41,11 +45,21 @@ pub struct Config {
     pub workload_types: IndexMap<String, WorkloadType>,
     #[serde(skip_serializing_if = "is_default")]
     pub users: IndexMap<String, User>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub groups: IndexMap<String, Group>,
+    #[serde(rename = "business_central_rights", skip_serializing_if = "is_default")]
+    pub rights_from_erp: RightsFromErp,
+    /// By user.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "is_default")]
+    pub learned: IndexMap<String, Learned>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub notifications: Notifications,
     /// Lets users who have an `identity` sign in through OpenID Connect.
     #[serde(skip_serializing_if = "is_default")]
     pub sign_in: Option<SignIn>,
     /// Conversations, workloads and files are erased after this many days at rest.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "spelling::days", skip_serializing_if = "is_default")]
     pub retention_days: Option<std::num::NonZeroU16>,
     /// By id, which in a folder is the file's stem.
     #[serde(skip_serializing_if = "is_default")]

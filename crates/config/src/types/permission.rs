@@ -1,4 +1,4 @@
-//! Users, permission sets and profiles.
+//! Permission sets and profiles.
 
 use std::fmt;
 use std::ops::{BitOr, Sub};
@@ -8,33 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spelling::{self, name_or_full};
-use super::{Budget, is_default, is_true};
+use super::{is_default, is_true};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct User {
-    #[serde(skip_serializing_if = "is_default")]
-    pub permission_sets: Vec<Assignment>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub roles: Vec<Role>,
-    /// Who they are to the `sign_in` provider: by default, their object id in Microsoft Entra ID.
-    #[serde(skip_serializing_if = "is_default")]
-    pub identity: Option<String>,
-    /// Values for field rules that have a `user_default`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub defaults: IndexMap<String, String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub budget: Budget,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    Admin,
-    Auditor,
-}
-
-/// A permission set given to a user or an agent; written as the name alone, or in full.
+/// A permission set given to a user, a group or an agent; written as the name alone, or in full.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 #[schemars(rename = "Assignment", transform = spelling::or_name)]

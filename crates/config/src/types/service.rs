@@ -180,9 +180,15 @@ pub struct EntraApp {
     /// `https://login.microsoftonline.com` if absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub authority: Option<String>,
-    /// That of Business Central or of Azure OpenAI if absent.
+    /// That of Business Central, Azure OpenAI or Exchange Online if absent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub scope: Option<String>,
+}
+
+impl EntraApp {
+    pub fn authority(&self) -> &str {
+        self.authority.as_deref().unwrap_or("https://login.microsoftonline.com")
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

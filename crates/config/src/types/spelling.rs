@@ -1,5 +1,8 @@
 //! The values that are not written the way `serde` would derive.
 
+use std::num::NonZeroU16;
+
+use jiff::civil::Date;
 use rust_decimal::Decimal;
 use schemars::{Schema, json_schema};
 use serde::de::Error;
@@ -71,4 +74,14 @@ where
 fn exact<E: Error>(text: &str) -> Result<Decimal, E> {
     countersign_table::parse_decimal(text)
         .ok_or_else(|| E::custom("Expected a number of at most 28 digits, such as 2.50."))
+}
+
+pub(super) fn date<'de, D: Deserializer<'de>>(from: D) -> Result<Date, D::Error> {
+    let date = String::deserialize(from)?.parse();
+    date.map_err(|_| D::Error::custom("Expected a date, such as 2027-07-31."))
+}
+
+pub(super) fn days<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NonZeroU16>, D::Error> {
+    let none = || D::Error::custom("Expected at least 1 day. Leave it out to keep everything.");
+    Option::<u16>::deserialize(from)?.map(|it| NonZeroU16::new(it).ok_or_else(none)).transpose()
 }

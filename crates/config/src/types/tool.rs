@@ -287,7 +287,7 @@ pub struct ApprovalRule {
     /// A filter over the proposed record and its `total`. Always, if absent.
     #[serde(skip_serializing_if = "is_default")]
     pub when: Option<String>,
-    /// Anyone with the right to make the change, if empty.
+    /// Users and groups. Anyone with the right to make the change, if empty.
     #[serde(skip_serializing_if = "is_default")]
     pub approvers: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use countersign_odata::filter::syntax;
 
-use super::permissions::{EVERYONE, assignments};
+use super::people::{self, EVERYONE};
+use super::permissions::assignments;
 use super::{Place, models, roles};
 use crate::companies::is_same;
 use crate::{Agent, Code, Config, ToolSettings};
@@ -55,9 +56,8 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
 }
 
 fn access(config: &Config, agent: &Agent, place: &mut Place<'_>) {
-    for (position, user) in agent.users.iter().enumerate().filter(|(_, it)| *it != EVERYONE) {
-        place.at("users").at(position).refers("user", user, &config.users);
-    }
+    let named = agent.users.iter().enumerate().filter(|(_, it)| *it != EVERYONE);
+    people::listed(config, named, &mut place.at("users"));
     if agent.users.is_empty() {
         place
             .at("users")

@@ -3,6 +3,8 @@
 mod agents;
 mod library;
 mod models;
+mod notifications;
+mod people;
 mod permissions;
 mod reports;
 mod roles;
@@ -18,6 +20,7 @@ use countersign_table::unknown;
 use indexmap::IndexMap;
 
 pub(crate) use self::agents::is_agent_id;
+pub(crate) use self::people::is_address;
 pub use self::services::is_loopback;
 pub use self::verbs::TOOL_CHOICES;
 use crate::problem::KeyPath;
@@ -57,6 +60,8 @@ impl Config {
         services::check(self, &mut root);
         tools::check(self, &mut root);
         permissions::check(self, &mut root);
+        people::check(self, &mut root);
+        notifications::check(self, &mut root);
         sign_in::check(self, &mut root);
         agents::check(self, &mut root);
         models::check(self, &mut root);

@@ -2,7 +2,7 @@
 
 use rust_decimal::Decimal;
 
-use super::permissions::EVERYONE;
+use super::people::EVERYONE;
 use super::{Place, verbs};
 use crate::references::inherits;
 use crate::{Agent, Budget, Code, Config, ProviderKind};
@@ -17,7 +17,9 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
         }
     });
     for (name, user) in config.users.iter().filter(|(_, user)| user.budget != Budget::default()) {
-        let lists = |agent: &&Agent| agent.users.iter().any(|it| it == name || it == EVERYONE);
+        let lists = |agent: &&Agent| {
+            agent.users.iter().any(|it| it == EVERYONE) || config.lists(&agent.users, name)
+        };
         let agents = config.agents.values().filter(lists).collect::<Vec<_>>();
         budget(config, &user.budget, &agents, &mut root.at("users").at(name).at("budget"));
     }

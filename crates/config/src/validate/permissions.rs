@@ -1,14 +1,11 @@
-//! Permission sets, profiles and users, and whether anyone can meet an approval rule.
+//! Permission sets and profiles, and whether anyone can meet an approval rule.
 
 use std::collections::{HashMap, HashSet};
 
-use super::Place;
 use super::tools::writes;
+use super::{Place, people};
 use crate::rights::EVERY_OBJECT;
-use crate::{ApprovalRule, Assignment, Code, Config, ResolvedSet, ToolSettings, User};
-
-/// In an agent's `users`.
-pub(super) const EVERYONE: &str = "*";
+use crate::{ApprovalRule, Assignment, Code, Config, ResolvedSet, Rights, ToolSettings};
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     permission_sets(config, root);
@@ -27,15 +24,6 @@ pub(super) fn check(config: &Config, root: &mut Place<'_>) {
                 }
             }
         });
-    });
-    root.each("users", &config.users, |name, user, place| {
-        if name == EVERYONE {
-            place.error(
-                Code::InvalidName,
-                "`*` is not a user. Give each user permission sets by name.",
-            );
-        }
-        assignments(config, &user.permission_sets, place);
     });
     approval_rules(config, root);
 }
@@ -94,7 +82,11 @@ fn approval_rules(config: &Config, root: &mut Place<'_>) {
                 let mut tool_place = tools.at(service);
                 let mut rules = tool_place.at("approval_rules");
                 let mut place = rules.at(position);
-                place.at("approvers").all_refer("user", &rule.approvers, &config.users);
+                people::listed(
+                    config,
+                    rule.approvers.iter().enumerate(),
+                    &mut place.at("approvers"),
+                );
                 if let Some(reason) = obstacle(config, &sets, tool.object(service), tool, rule) {
                     place.warn(Code::Unusable, format!("This rule can never be met: {reason}."));
                 }
@@ -103,7 +95,7 @@ fn approval_rules(config: &Config, root: &mut Place<'_>) {
     }
 }
 
-/// Requester and approver both need the right to make the change.
+/// The requester needs the right to make the change, and so does an approver whom no rule names.
 fn obstacle(
     config: &Config,
     sets: &HashMap<&str, ResolvedSet>,
@@ -111,21 +103,37 @@ fn obstacle(
     tool: &ToolSettings,
     rule: &ApprovalRule,
 ) -> Option<String> {
+    let holds = |user: &str, action, right| {
+        let assigned = config.permission_sets_of(user);
+        let mut held = assigned.iter().filter_map(|it| sets.get(&*it.name));
+        held.any(|set| {
+            set.grants(object, action, right) || set.grants_an_action(object, action, right)
+        })
+    };
+    let named = config.members(&rule.approvers);
+    // Whoever signs in next may be a member.
+    let may_grow = |name| config.groups.get(name).is_some_and(|it| it.identity.is_some());
+    let is_covered =
+        |user: &&str| config.users[*user].substitute.is_some() && !config.users[*user].active;
+    if rule.approvers.iter().any(may_grow) || named.iter().any(is_covered) {
+        return None;
+    }
     writes(tool).find_map(|write| {
-        let holds = |user: &User| {
-            let mut held = user.permission_sets.iter().filter_map(|it| sets.get(&*it.name));
-            held.any(|set| set.grants(object, write.action, write.right))
-        };
-        let holders: Vec<_> = config.users.iter().filter(|(_, user)| holds(user)).collect();
-        let approves = |name| rule.approvers.is_empty() || rule.approvers.contains(name);
+        let users = config.users.keys().map(String::as_str);
+        let mut involved = Vec::from_iter(users.filter(|it| holds(it, write.action, write.right)));
         let action = write.action.map(|it| format!(".{it}")).unwrap_or_default();
         let right = format!("the right {} on `{object}{action}`", write.right);
-        if !holders.iter().any(|(name, _)| approves(name)) {
-            Some(format!("no approver has {right}"))
-        } else if rule.not_requester && holders.len() < 2 {
-            Some(format!("it takes two people, and only one has {right}"))
-        } else {
-            None
+        let signs = |user: &&&str| involved.contains(user) || holds(user, None, Rights::READ);
+        let signers = Vec::from_iter(named.iter().filter(signs).copied());
+        if signers.is_empty() && !rule.approvers.is_empty() {
+            return Some(format!("no approver is active and has the right R on `{object}`"));
         }
+        if involved.is_empty() && rule.approvers.is_empty() {
+            return Some(format!("no approver has {right}"));
+        }
+        involved.extend(signers);
+        let is_alone = involved.iter().all(|it| *it == involved[0]);
+        (rule.not_requester && is_alone)
+            .then(|| format!("it takes two people, and only one has {right}"))
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use countersign_table::unknown;
 
-use super::Place;
+use super::{Place, people};
 use crate::problem::few;
 use crate::{Agent, Capability, Code, Config, ToolType};
 
@@ -31,7 +31,7 @@ fn states(config: &Config, agent: &Agent, place: &mut Place<'_>) {
             place.error(Code::Duplicate, format!("The state `{}` is listed twice.", state.name));
         }
         let mut place = place.at("approvers");
-        place.all_refer("user", &state.approvers, &config.users);
+        people::listed(config, state.approvers.iter().enumerate(), &mut place);
         if !state.checkpoint && !state.approvers.is_empty() {
             place.error(Code::Conflict, "Nobody signs off on this state. Add `checkpoint: true`.");
         }

@@ -117,7 +117,7 @@ fn auth(auth: &Auth, place: &mut Place<'_>) {
     }
 }
 
-fn entra(app: &EntraApp, place: &mut Place<'_>) {
+pub(super) fn entra(app: &EntraApp, place: &mut Place<'_>) {
     if !is_token(&app.tenant, "-.") {
         place
             .at("tenant")

@@ -3,14 +3,14 @@
 use croner::parser::{CronParser, Seconds, Year};
 use jiff::civil::DateTime;
 
-use super::permissions::EVERYONE;
+use super::people::{self, EVERYONE};
 use super::{Place, services};
 use crate::{Code, Config, WorkloadType};
 
 pub(super) fn check(config: &Config, root: &mut Place<'_>) {
     root.each("workload_types", &config.workload_types, |_, workload, place| {
         place.at("agent").refers("agent", &workload.agent, &config.agents);
-        place.at("responders").all_refer("user", &workload.responders, &config.users);
+        people::listed(config, workload.responders.iter().enumerate(), &mut place.at("responders"));
         let others = &workload.cooperating_agents;
         place.at("cooperating_agents").all_refer("agent", others, &config.agents);
         services::time_zone(workload.time_zone.as_deref(), place);
@@ -37,10 +37,16 @@ fn run_as(config: &Config, workload: &WorkloadType, place: &mut Place<'_>) {
         place.warn(Code::NoEffect, "`run_as` has no effect without a `schedule`.");
     } else if let Some(agent) = config.agents.get(id)
         && !agent.users.iter().any(|it| it == user || it == EVERYONE)
+        && !config.lists(&agent.users, user)
     {
         place.error(
             Code::Conflict,
             format!("`{user}` is not among the `users` of the agent `{id}`."),
+        );
+    } else if config.users.get(user).is_some_and(|it| !it.active) {
+        place.warn(
+            Code::Unusable,
+            format!("`{user}` is not active, so this schedule starts nothing."),
         );
     }
 }

@@ -26,9 +26,11 @@ fn a_tool_is_added_once_under_a_name_that_is_free_in_any_case() {
 fn a_secret_gets_a_valid_name_that_no_other_has() {
     let with_key =
         |name: &str| config(&format!("providers: {{p: {{kind: openai, api_key_env: {name}}}}}"));
-    let name =
-        |entry| with_key("PROVIDER_MAIN_API_KEY").new_secret_name("Provider", entry, "api_key_env");
-    assert_eq!(name("main"), "PROVIDER_MAIN_API_KEY_2");
+    let stored = ["PROVIDER_MAIN_API_KEY_2".to_owned()];
+    let name = |entry| {
+        with_key("PROVIDER_MAIN_API_KEY").new_secret_name("Provider", entry, "api_key_env", &stored)
+    };
+    assert_eq!(name("main"), "PROVIDER_MAIN_API_KEY_3");
     for entry in ["会计", "a very long name with the number 12345678"] {
         assert_eq!(with_key(&name(entry)).validate(), Ok(Vec::new()));
     }

@@ -242,11 +242,14 @@ fn settings_without_effect_are_warnings() {
 fn a_rule_that_nobody_can_meet_is_a_warning() {
     let rule = |rule: &str, bo: &str| {
         with_tools(&format!("t: {{allow_create: allowed, approval_rules: [{{{rule}}}]}}"))
-            + "permission_sets: {s: {permissions: {t: I}}}\n"
+            + "permission_sets: {s: {permissions: {t: RI}}}\n"
             + &format!("users: {{ana: {{permission_sets: [s]}}, bo: {{permission_sets: [{bo}]}}}}")
     };
     let never = "warning a.yaml:3: This rule can never be met:";
-    finds(&rule("approvers: [bo]", ""), &format!("{never} no approver has the right I on `t`."));
+    finds(
+        &rule("approvers: [bo]", ""),
+        &format!("{never} no approver is active and has the right R on `t`."),
+    );
     finds(&rule("not_requester: true", ""), &format!("{never} it takes two people"));
     passes(&rule("approvers: [bo], not_requester: true", "s"));
 }

@@ -22,7 +22,9 @@ const SHARED: [&str; 2] = ["/examples/", "/account/connections/"];
 /// In everything of Ana's.
 const CANARY: &str = "Canary";
 /// Fills any form of the workplace, so that no refusal is for want of a field.
-const FIELDS: [(&str, &str); 5] = [
+const FIELDS: [(&str, &str); 7] = [
+    ("to", "rita"),
+    ("description", "New"),
     ("title", "New"),
     ("label", "Next"),
     ("reason", "No"),

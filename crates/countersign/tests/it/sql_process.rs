@@ -90,7 +90,7 @@ async fn an_ambiguous_date_column_is_named_and_not_guessed() {
     let api = server.api(&cli.token(ANA, "run").await);
     let (csv, sql) = ("Booked,Amount\n01/02/2027,5\n", json!({"sql": "select booked from bank"}));
     let unsure = hand_in(&api, "bank.csv", csv).await.ok();
-    assert_has(unsure["notes"].to_string(), &["booked", "01/02/2027", "date_order"]);
+    assert_has(unsure["notes"].to_string(), &["booked", "01/02/2027", "a person chooses"]);
     assert_eq!(unsure["choices"][0]["readings"][0]["options"], json!({"date_order": "day-first"}));
     let refused = call_on(&api, &unsure, "query_data", sql.clone()).await;
     assert_has(refused["text"].to_string(), &["a person must choose"]);

@@ -32,6 +32,9 @@ impl Conversation<'_> {
         if self.lists_arguments(answer) && !self.asks_to_see_a_call() {
             return true;
         }
+        if self.leaves_the_work_to_the_reader(answer) {
+            return true;
+        }
         if self.verbs.is_empty() || !self.holds_call(answer) {
             return false;
         }
@@ -60,6 +63,14 @@ impl Conversation<'_> {
                 ["parameters:", "arguments:", "filters:"].iter().any(|it| line.trim().ends_with(it))
                     && after_key(next.trim_start_matches([' ', '-']), &SIGNS).is_some()
             })
+    }
+
+    /// With no call made at all, it gives SQL or a tool's filter that nobody asked to see.
+    fn leaves_the_work_to_the_reader(&self, text: &str) -> bool {
+        let request = self.request.to_lowercase();
+        let is_asked = ["sql", "query", "filter", "tool"].iter().any(|it| request.contains(it));
+        let is_shown = text.contains("```sql") || text.contains("` tool with the following");
+        is_shown && !is_asked && self.called.is_empty() && self.verbs.contains(&"query_data")
     }
 
     /// A stage direction such as `[tool: anything]`, or a verb with its arguments as a shell has them.
@@ -212,6 +223,21 @@ mod tests {
             assert!(is_call("Use lookup_data to show who owes most", answer), "{answer}");
         }
         assert!(is_call("Show the tool call", "lookup_data(ARGS)"));
+    }
+
+    #[test]
+    fn a_query_in_place_of_any_call_is_one_unless_it_was_asked_for() {
+        let is_call = |called, request, answer| {
+            Conversation { verbs: vec!["query_data"], called, request }.is_call(answer)
+        };
+        for answer in [
+            "Please run this:\n```sql\nSELECT SUM(amount) FROM sales\n```",
+            "I would use the `ledger` tool with the following filter:\n```\nfiscalYear = 2026\n```",
+        ] {
+            assert!(is_call(vec![], "What did we sell?", answer));
+            assert!(!is_call(vec![], "Write the SQL for our sales", answer));
+            assert!(!is_call(vec!["query_data"], "What did we sell?", answer));
+        }
     }
 
     #[test]

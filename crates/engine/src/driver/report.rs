@@ -3,7 +3,9 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use countersign_journal::{CallId, CallResult, CallState, CallStatus, Intent, Outcome, Preview};
+use countersign_journal::{
+    CallId, CallResult, CallState, CallStatus, Intent, LineEdit, Outcome, Preview, Ruling,
+};
 use countersign_policy::Address;
 use countersign_table::Table;
 
@@ -21,6 +23,7 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
     let signatures =
         state.approved().map(|(proposal, _)| Vec::from_iter(proposal.signers()).join(" and "));
     let mut text = signatures.as_ref().map(|by| format!("Approved by {by}. ")).unwrap_or_default();
+    text.extend(rearrangements(state));
     if let Some(repeated) = state.proposal().map(|it| it.repeated).filter(|rows| *rows > 0) {
         let _ = write!(text, "An earlier attempt had sent {repeated} of the rows. Of the rest: ");
     }
@@ -41,6 +44,20 @@ pub(super) fn of_writes(call: CallId, state: &CallState) -> CallResult {
     let notes = state.proposal().map(|it| it.warnings.clone()).unwrap_or_default();
     text.extend(notes.iter().flat_map(|note| ["\n", note]));
     CallResult { table, notes, ..CallResult::new(call, status, text) }
+}
+
+/// The numbers are those of the card, which the rows that were sent no longer have.
+fn rearrangements(state: &CallState) -> impl Iterator<Item = String> {
+    state.approvals.iter().filter_map(|asked| {
+        let Some(Ruling::Approved { by, edits, .. }) = &asked.ruling else { return None };
+        let changes = edits.iter().filter_map(|(path, text)| match LineEdit::of(path, text)?.2 {
+            LineEdit::Remove => Some(format!("left out {path}")),
+            LineEdit::New => Some(format!("added {path}")),
+            LineEdit::Copy(of) => Some(format!("added {path} after number {of}")),
+        });
+        let changes = Some(Vec::from_iter(changes).join(", ")).filter(|it| !it.is_empty())?;
+        Some(format!("{by} first {changes}, and the rest were numbered anew. "))
+    })
 }
 
 /// Counts by status, then the rows that need attention, then a few of the others.

@@ -4,19 +4,18 @@ use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Event, Proposal, Ruling,
     Subject,
 };
-use countersign_policy::Confirmation;
+use countersign_policy::{Confirmation, PriorWork, responders};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
 use crate::Result;
-use crate::confirmers;
 use crate::verbs::{ANSWER, CallScope, Effect, Failure, Request};
 
 const DEFAULT_APPROVAL_HOURS: u32 = 7 * 24;
 
 impl Driver {
     pub(super) fn request(&mut self, proposal: Proposal, confirmation: Confirmation) -> Result<()> {
-        let Confirmation { plans, mut card, repeats, approvers, is_for_responders, .. } =
+        let Confirmation { plans, mut card, repeats, approvers, stake, is_for_responders, .. } =
             confirmation;
         card.notes.extend(proposal.warnings.iter().cloned());
         self.record(Event::Requested(Box::new(Approval {
@@ -25,6 +24,8 @@ impl Driver {
             plans,
             card,
             approvers,
+            stake,
+            state: None,
             is_for_responders,
             expires: self.expiry_from(self.engine.store.now()),
         })))
@@ -58,10 +59,13 @@ impl Driver {
     }
 
     pub(super) fn ask_person(&mut self, call: CallId, request: Request) -> Result<()> {
-        let Request { card, approvers: mut users, files } = request;
+        let Request { card, state, files } = request;
+        let mut users = state.as_ref().map(|it| it.approvers.clone()).unwrap_or_default();
         let is_for_responders = users.is_empty();
         if is_for_responders {
-            users = confirmers(&self.run, &self.agent);
+            let responders = responders(&self.agent.policy.config, &self.run).unwrap_or_default();
+            users =
+                PriorWork { responders, ..PriorWork::default() }.confirmers(self.run.acting_user());
         }
         let proposal =
             Proposal { files, ..Proposal::new(call, Vec::new(), None, self.engine.store.now()) };
@@ -73,6 +77,8 @@ impl Driver {
             plans: Vec::new(),
             card,
             approvers,
+            stake: None,
+            state: state.map(|it| it.name),
             is_for_responders,
         })))
     }

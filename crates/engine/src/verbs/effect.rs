@@ -59,8 +59,8 @@ pub(crate) struct Output {
 #[derive(Debug, Default)]
 pub(crate) struct Request {
     pub card: Card,
-    /// Whoever may answer the run, if empty.
-    pub approvers: Vec<String>,
+    /// The one that it signs off. Without approvers there, it goes to whoever may answer the run.
+    pub state: Option<countersign_config::State>,
     /// What a sign-off covers.
     pub files: Vec<File>,
 }

@@ -77,7 +77,7 @@ impl Verb for Handoff {
             handoffs::find(&policy.config, run, &earlier.agent).is_ok_and(|it| it.agent == *agent)
         };
         if handoff.checkpoint
-            && let Some(request) = context.sign_off_work(title, note, &[], is_same)?
+            && let Some(request) = context.sign_off_work(title, note, None, is_same)?
         {
             return Ok(request);
         }

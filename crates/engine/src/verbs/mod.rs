@@ -27,7 +27,7 @@ mod read_file;
 mod registry;
 mod remember;
 pub(crate) mod run_report;
-mod search;
+pub(crate) mod search;
 mod search_files;
 mod set_state;
 mod shared_scans;

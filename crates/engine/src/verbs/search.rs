@@ -10,11 +10,11 @@ use futures::TryStreamExt;
 
 const MOST_WORDS: usize = 20;
 
-pub(super) struct Search(Vec<String>);
+pub(crate) struct Search(Vec<String>);
 
 /// More is better, in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Score {
+pub(crate) struct Score {
     words_found: usize,
     closeness: usize,
 }

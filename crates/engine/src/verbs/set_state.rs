@@ -56,12 +56,9 @@ impl Verb for SetState {
         if state.checkpoint && wanted != current {
             let title = format!("Sign off: {} moves to {}", context.agent(), state.name);
             let is_same = |earlier: Arguments| state.name.eq_ignore_ascii_case(&earlier.state);
-            if let Some(request) = context.sign_off_work(
-                title,
-                arguments.reason.as_deref(),
-                &state.approvers,
-                is_same,
-            )? {
+            if let Some(request) =
+                context.sign_off_work(title, arguments.reason.as_deref(), Some(state), is_same)?
+            {
                 return Ok(request);
             }
         }

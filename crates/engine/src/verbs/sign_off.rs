@@ -1,5 +1,6 @@
 //! A person's sign-off on a call that is no write to the ERP.
 
+use countersign_config::State;
 use countersign_journal::{ApprovalState, Call, Card, CardTable, Ruling, Subject};
 use countersign_odata::wire::scalar;
 use countersign_policy::Stop;
@@ -19,13 +20,13 @@ impl Context<'_> {
         &self,
         title: String,
         reason: Option<&str>,
-        approvers: &[String],
+        state: Option<&State>,
         is_same: impl Fn(A) -> bool,
     ) -> Result<Option<Effect>, Failure> {
         self.sign_off(
             Request {
                 card: Card { title, reason: reason.map(str::to_owned), ..Card::default() },
-                approvers: approvers.to_vec(),
+                state: state.cloned(),
                 files: self.files_by_name().into_values().cloned().collect(),
             },
             is_same,
@@ -52,10 +53,16 @@ impl Context<'_> {
         is_same: impl Fn(A) -> bool,
     ) -> Result<Option<Effect>, Failure> {
         request.card.subject = Subject::Checkpoint;
-        let Request { card, approvers, files } = &request;
-        let signer = self.run.call(self.call).and_then(|it| it.approvals.last()?.approver());
-        // Who may sign can have changed while the card was open.
-        if signer.is_some_and(|by| approvers.is_empty() || approvers.iter().any(|it| it == by)) {
+        let Request { card, state, files } = &request;
+        let signature = self
+            .run
+            .call(self.call)
+            .and_then(|it| it.approvals.last()?.ruling.as_ref()?.signature());
+        let approvers = state.as_ref().map_or(&[][..], |it| &it.approvers);
+        // Who may sign can have changed since.
+        let is_named =
+            |user: &str| approvers.is_empty() || self.agent.policy.config.lists(approvers, user);
+        if signature.is_some_and(|it| is_named(it.authority())) {
             return Ok(None);
         }
         let was_rejected = |ApprovalState { approval, ruling, .. }: &ApprovalState| {

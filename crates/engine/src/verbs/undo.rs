@@ -141,7 +141,7 @@ async fn stored<'a>(context: Context<'a>, id: &str) -> Result<Option<Earlier<'a>
 fn may_see(context: Context<'_>, run: &Run, call: &CallState) -> bool {
     let (user, policy) = (context.user, &context.agent.policy);
     let config = &policy.config;
-    let is_auditor = config.users.get(user).is_some_and(|it| it.roles.contains(&Role::Auditor));
+    let is_auditor = config.roles_of(user).contains(&Role::Auditor);
     let was_asked =
         call.approvals.iter().any(|it| it.requester == user || it.approver() == Some(user));
     let is_own = run.context.user == user;
@@ -149,7 +149,7 @@ fn may_see(context: Context<'_>, run: &Run, call: &CallState) -> bool {
         None => is_own,
         Some(attempt) => {
             let kind = config.workload_types.get(&attempt.kind);
-            let responds = kind.is_some_and(|kind| kind.responders.iter().any(|it| it == user));
+            let responds = kind.is_some_and(|kind| config.lists(&kind.responders, user));
             (is_own || responds) && intents(call).all(|it| policy.covers(user, &reading(it)))
         }
     };

@@ -62,7 +62,7 @@ async fn a_wrong_figure_goes_back_once_and_is_marked_if_it_stays() {
     let run = world.ask("What is the margin?").await;
     assert_eq!((run.answer.as_deref(), world.model.sent().len()), (Some(wrong), 2));
     assert_eq!(run.unsupported, ["C99999", "41.7", "margins.xlsx"]);
-    assert_has(run.unchanged_notice().unwrap(), &["changed nothing", "sent nothing"]);
+    assert_has(run.unchanged_notice().unwrap(), &["changed nothing", "Nothing was looked up"]);
 }
 
 #[tokio::test]

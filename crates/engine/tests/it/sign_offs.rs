@@ -79,7 +79,9 @@ async fn a_signature_counts_only_if_the_state_still_names_its_giver() {
     let (world, run) = begin(&[READY]).await;
     let states = "[{name: draft}, {name: ready, checkpoint: true, approvers: [rita]}]";
     world.configure(&format!("agents: {{assistant: {{states: {states}}}}}")).await;
-    assert_eq!(rule(&world, &run, Choice::Approve).await.approval().approvers.users, ["rita"]);
+    assert!(world.decide(MARIA, &run, Choice::Approve.into()).await.is_err());
+    world.decide("rita", &run, Choice::Approve.into()).await.unwrap();
+    assert_eq!(world.runtime.work(ANA).run(run.id).await.unwrap().state.as_deref(), Some("ready"));
 }
 
 #[tokio::test]

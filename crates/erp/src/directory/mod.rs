@@ -2,6 +2,7 @@
 
 mod browse;
 mod cache;
+mod users;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ use serde_json::json;
 use self::browse::Definition;
 pub use self::browse::Discovered;
 use self::cache::Cache;
+pub use self::users::UsersRights;
 use crate::companion::{self, Listed, Listing, TableDescription};
 use crate::connection::{Call, Connection, XML};
 use crate::{Cause, Coverage, Profile, path, task};

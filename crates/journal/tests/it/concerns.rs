@@ -65,7 +65,7 @@ fn every_kind_keeps_its_stored_spelling() {
     assert_eq!(read("check:moon").unwrap_err().to_string(), "unknown concern `check:moon`");
 }
 
-const APPROVAL: &str = concat!(
+pub const APPROVAL: &str = concat!(
     r#"{"id":"01900000-0000-7000-8000-000000000001","#,
     r#""proposal":{"call":"01900000-0000-7000-8000-000000000002","changes":[],"#,
     r#""made":"2027-01-01T00:00:00Z","signatures":["ana"],"accepted":["check:bank"]},"plans":[],"#,
@@ -87,35 +87,11 @@ fn a_stored_approval_is_written_again_as_it_was() {
 
 #[test]
 fn a_signature_accepts_a_concern_in_any_wording_and_no_other() {
-    let approval: Approval = serde_json::from_str(APPROVAL).unwrap();
-    let reworded = [Concern::new(rule(None, &[], true), "New words.")];
-    assert!(!approval.proposal.accepts(&reworded));
-    let signed = approval.signed("maria", &Values::new());
-    assert!(signed.accepts(&reworded));
-    assert!(!signed.accepts(&[Concern::new(rule(None, &[], false), "Old words.")]));
-}
-
-#[test]
-fn a_rule_whose_key_reads_back_in_other_parts_is_still_accepted() {
     let mut approval: Approval = serde_json::from_str(APPROVAL).unwrap();
-    let concerns = [Concern::new(rule(None, &["entra:maria", "this or that"], true), "")];
-    approval.card.concerns = concerns.to_vec();
-    let stored = serde_json::to_string(&approval).unwrap();
-    let approval: Approval = serde_json::from_str(&stored).unwrap();
-    assert!(approval.signed("entra:maria", &Values::new()).accepts(&concerns));
-}
-
-#[test]
-fn a_card_that_is_shown_gives_each_kind_as_data() {
-    let approval: Approval = serde_json::from_str(APPROVAL).unwrap();
-    let kind = json!({"type": "approval_rule", "object": "salesQuotes", "when": null, "approvers": [], "second_person": true});
-    let key = "rule:salesQuotes:always:a second person";
-    assert_eq!(
-        json!(approval.card)["concerns"],
-        json!([{"key": key, "kind": kind, "is_warning": false, "text": "Old words.", "summary": "Old words."}])
-    );
-    assert_eq!(
-        json!(schemars::schema_for!(Concern))["required"],
-        json!(["key", "kind", "is_warning", "text", "summary"])
-    );
+    approval.card.concerns = vec![Concern::new(ConcernKind::PaymentSign, "Old words.")];
+    let reworded = [Concern::new(ConcernKind::PaymentSign, "New words.")];
+    assert!(!approval.proposal.accepts(&reworded));
+    let signed = approval.signed(Signature::new("maria", None), &Values::new()).proposal;
+    assert!(signed.accepts(&reworded));
+    assert!(!signed.accepts(&[Concern::new(ConcernKind::OutsideText, "Old words.")]));
 }

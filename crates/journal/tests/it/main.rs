@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod concerns;
+mod edits;
 mod plans;
 mod steps;
 
@@ -83,6 +84,8 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
             plans: vec![plan(rng), plan(rng)],
             card: Card::default(),
             approvers: Approvers { users: Vec::new(), except: Vec::new() },
+            stake: None,
+            state: None,
             is_for_responders: true,
             expires: Timestamp::MAX,
         })),
@@ -91,6 +94,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
                 run.calls().flat_map(|(_, it)| &it.approvals).map(|it| it.approval.id).collect();
             let approved = Ruling::Approved {
                 by: "ana".into(),
+                on_behalf_of: None,
                 edits: Default::default(),
                 plans: Vec::new(),
                 comment: None,
@@ -104,6 +108,7 @@ fn event(run: &Run, rng: &mut Rng) -> Event {
         7..11 => Event::Intent(Box::new(Intent {
             undoes: None,
             lookalikes: None,
+            sent_as: None,
             id: WriteId::of(call, row),
             call,
             row,

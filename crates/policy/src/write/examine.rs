@@ -161,15 +161,20 @@ impl<'a> Case<'a> {
         Ok(tool)
     }
 
-    /// The agents, the requester and everyone who has signed need each right.
+    /// The agents, the requester and editors need each right, and so does whoever has confirmed. Under
+    /// a rule, an approver must be able to read, and the rule says whether their signature needs more.
     fn check_rights(&self, change: &'a Change) -> Result<Vec<Use>, Stop> {
+        let rights = self.gate.rights_for(change);
+        let is_rule = |it: &ConcernKind| matches!(it, ConcernKind::ApprovalRule { .. });
+        let is_under_rule = self.proposal.accepted.iter().any(is_rule);
         let mut uses = Vec::new();
-        for right in self.gate.rights_for(change) {
+        for right in rights.iter().copied() {
             self.gate.check_right(right)?;
-            for approver in self.proposal.signers() {
-                self.gate.check_user_right(approver, right)?;
-            }
             uses.push(right.used());
+        }
+        for approver in self.proposal.signers() {
+            let has_edited = self.proposal.editors.iter().any(|it| it == approver);
+            self.gate.check_rights_to_sign(approver, &rights, is_under_rule && !has_edited)?;
         }
         uses.sort();
         uses.dedup();

@@ -33,6 +33,7 @@ pub(super) struct Filling {
 #[derive(Debug)]
 struct Ask {
     path: String,
+    kind: Kind,
     missing: bool,
     visible: bool,
 }
@@ -45,6 +46,10 @@ impl Filling {
     /// The paths of the values that a person has yet to enter.
     pub fn missing(&self) -> impl Iterator<Item = &str> {
         self.asks.iter().filter(|ask| ask.missing).map(|ask| ask.path.as_str())
+    }
+
+    pub fn kind_asked_for(&self, path: &str) -> Kind {
+        self.asks.iter().find(|ask| ask.path == path).map_or(Kind::Text, |ask| ask.kind)
     }
 
     /// Whether the record will be judged again, once a person has entered a value.
@@ -292,7 +297,12 @@ impl Sheet<'_> {
             filling.awaits_line |= value.is_none();
         } else if asked {
             let missing = value.is_none() || lacking && rule.mandatory;
-            filling.asks.push(Ask { path: path(), missing, visible: form.visible[position] });
+            filling.asks.push(Ask {
+                path: path(),
+                kind: form.fields[position].kind,
+                missing,
+                visible: form.visible[position],
+            });
         } else if rule.mandatory && lacking {
             if !form.visible[position] {
                 return Err(self.misconfigured("is missing"));

@@ -20,12 +20,15 @@ mod prospect;
 mod reach;
 mod references;
 mod rules;
+mod suggestions;
 mod total;
 mod undo;
 
 use std::collections::HashSet;
 
-use countersign_journal::{Approvers, Card, Concern, ConcernKind, Intent, Plan, Proposal, WriteId};
+use countersign_journal::{
+    Approvers, Card, Concern, ConcernKind, Intent, Plan, Proposal, Stake, WriteId,
+};
 use countersign_table::{Worded, capitalise};
 
 use self::examine::Examined;
@@ -33,7 +36,9 @@ pub(crate) use self::fill::TODAY;
 pub use self::prior_work::{Attempted, PriorWork};
 pub use self::reach::Reach;
 use self::rules::Demand;
+pub use self::suggestions::Suggestions;
 pub use self::undo::{Undoable, reversal};
+use crate::signing::Signing;
 use crate::{Facts, Gate, Stop, Write, WritePermit};
 
 /// The most records that one call may write, lines included.
@@ -57,6 +62,7 @@ pub struct Confirmation {
     /// The rows that the card says were created within the last day.
     pub repeats: Vec<usize>,
     pub approvers: Approvers,
+    pub stake: Option<Stake>,
     /// No rule says who decides, so it goes to whoever may answer the run.
     pub is_for_responders: bool,
 }
@@ -111,11 +117,13 @@ impl Gate<'_> {
         let live: Vec<&Examined> = rows.iter().flatten().collect();
         let repeats: Vec<usize> =
             live.iter().filter(|row| row.is_repeat).map(|row| row.row).collect();
-        let mut concerns = concerns(&live, &case.journal_warnings(&live)?, &demands);
+        let mut concerns = concerns(&live, &case.journal_warnings(&live)?, &demands.all);
         concerns.extend(checks::repeated(&repeats, case.is_bulk()));
         // A call that has begun to write is no second try at one whose reply was lost since.
         concerns.retain(|concern| first == 0 || concern.kind != ConcernKind::UnsettledWrite);
-        let unsigned = demands.into_iter().map(|it| it.approvers).find(|it| !case.is_signed(it));
+        let signing = case.signing(live.first().map(|row| &row.plan), demands.stake);
+        let unsigned = demands.all.iter().find(|it| !signing.meets(&it.rule));
+        let unsigned = unsigned.map(|it| signing.approvers(&it.rule));
         let accepted = proposal.accepts(&concerns) && proposal.knows_repeats(&repeats);
         let complete = live.iter().all(|row| row.filling.missing().next().is_none());
 
@@ -137,8 +145,15 @@ impl Gate<'_> {
         let is_for_responders = unsigned.is_none() && proposal.signatures.is_empty();
         let approvers = unsigned.unwrap_or_else(|| case.confirmers());
         let reach = Reach::of(&live, &proposal.read);
-        let confirmation =
-            Confirmation { plans, card, reach, repeats, approvers, is_for_responders };
+        let confirmation = Confirmation {
+            plans,
+            card,
+            reach,
+            repeats,
+            approvers,
+            stake: demands.stake,
+            is_for_responders,
+        };
         Ok(Judgement::Confirm(Box::new(confirmation)))
     }
 }
@@ -252,8 +267,10 @@ impl<'a> Case<'a> {
         Ok(rows)
     }
 
-    fn is_signed(&self, approvers: &Approvers) -> bool {
-        self.proposal.signers().any(|user| approvers.admits(user))
+    fn signing<'b>(&'b self, plan: Option<&'b Plan>, stake: Option<Stake>) -> Signing<'b> {
+        let Self { gate, proposal, prior, .. } = self;
+        let initiators = &prior.initiators;
+        Signing { policy: gate.policy, requester: gate.user, initiators, proposal, plan, stake }
     }
 
     /// Who is asked where no rule says: the requester, or whoever has taken the card over.
@@ -268,9 +285,14 @@ impl<'a> Case<'a> {
     fn permit(&self, row: Examined<'_>) -> WritePermit {
         let before =
             row.request.record().map(|record| row.tool.object.known_values(&record.values));
+        let rights = self.gate.rights_for(self.change_of(&row));
+        let may_write =
+            |user: &&str| rights.iter().all(|it| self.gate.policy.user_holds(user, *it));
+        let user = self.proposal.signers().rfind(may_write).unwrap_or(self.gate.user);
+        let last = self.proposal.signers().next_back();
         WritePermit(Write {
             turns: row.turns(),
-            user: self.proposal.signers().next_back().unwrap_or(self.gate.user).to_owned(),
+            user: user.to_owned(),
             tool: row.tool.clone(),
             parent: row.parent,
             request: row.request,
@@ -282,6 +304,7 @@ impl<'a> Case<'a> {
                 before: before.unwrap_or_default(),
                 lookalikes: None,
                 approvers: self.proposal.signers().map(str::to_owned).collect(),
+                sent_as: last.is_some_and(|it| it != user).then(|| user.to_owned()),
                 movement: row.movement,
                 proposed_effect: None,
                 uses: [row.uses, self.proposal.read.clone()].concat(),

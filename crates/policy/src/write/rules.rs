@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use countersign_journal::{Approvers, Concern, ConcernKind, Movement, Operation};
+use countersign_config::ApprovalRule;
+use countersign_journal::{Concern, ConcernKind, Movement, Operation, Stake};
 use countersign_table::{Value, Worded, condition_words, noun, with_thousands};
 use indexmap::IndexMap;
 use rust_decimal::Decimal;
@@ -21,13 +22,28 @@ const NO_TOTAL: &str = " It applies because a value in it, such as a total, cann
 /// A rule that applies.
 pub(super) struct Demand {
     pub concern: Concern,
-    pub approvers: Approvers,
+    pub rule: ApprovalRule,
+}
+
+#[derive(Default)]
+pub(super) struct Demands {
+    pub all: Vec<Demand>,
+    /// The largest total of a sale or a purchase among the rows that they apply to.
+    pub stake: Option<Stake>,
+}
+
+impl Demands {
+    fn raise_stake(&mut self, is_purchase: bool, total: Option<Decimal>) {
+        let before = self.stake.map_or(total, |it| it.total);
+        let total = before.zip(total).map(|(before, total)| before.abs().max(total.abs()));
+        self.stake = Some(Stake { is_purchase, total });
+    }
 }
 
 impl<'a> Case<'a> {
     /// Gives each row that is under an approval rule its movement, and returns the rules that
     /// apply. A condition that cannot be decided yet applies.
-    pub(super) fn weigh(&self, rows: Vec<&mut Examined<'a>>) -> Result<Vec<Demand>, Stop> {
+    pub(super) fn weigh(&self, rows: Vec<&mut Examined<'a>>) -> Result<Demands, Stop> {
         let mut inherited: HashMap<&str, Vec<Rule>> = HashMap::new();
         for row in &rows {
             inherited.entry(&row.tool.name).or_insert_with(|| self.own_rules_above(row));
@@ -54,7 +70,7 @@ impl<'a> Case<'a> {
         }))?;
 
         let mut ledger = Ledger::new(&self.prior.movements);
-        let mut demands = IndexMap::new();
+        let (mut demands, mut found) = (IndexMap::new(), Demands::default());
         for (row, entry) in rows.into_iter().zip(entries) {
             let entered =
                 entry.map(|(amount, party, in_doubt)| ledger.enter(amount, party, in_doubt));
@@ -72,13 +88,17 @@ impl<'a> Case<'a> {
                             // Only a person is told, since a tool may hide amounts from the model.
                             demand.concern.summary.extend(count.as_ref().and_then(explain));
                         }
+                        let side = tool.object.standard().and_then(|set| set.is_purchase());
+                        if let Some(is_purchase) = side.filter(|_| count.is_some()) {
+                            found.raise_stake(is_purchase, total);
+                        }
                         // The last row's count is the call's.
                         demands.insert(demand.concern.kind.clone(), demand);
                     }
                 }
             }
         }
-        Ok(demands.into_values().collect())
+        Ok(Demands { all: demands.into_values().collect(), ..found })
     }
 
     /// Where the agent has no tool for the document that an action makes, the rules on that kind
@@ -118,14 +138,7 @@ impl<'a> Case<'a> {
             approvers: settings.approvers.clone(),
             second_person: settings.not_requester,
         };
-        let concern = Concern::new(kind, words);
-        let mut except = Vec::new();
-        if settings.not_requester {
-            except.push(self.gate.user.to_owned());
-            let others = self.prior.initiators.iter().filter(|user| *user != self.gate.user);
-            except.extend(others.chain(&self.proposal.editors).cloned());
-        }
-        Demand { concern, approvers: Approvers { users: settings.approvers.clone(), except } }
+        Demand { concern: Concern::new(kind, words), rule: settings.clone() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Who approves, what an edit does, and what voids an approval.
 
-use countersign_journal::Approvers;
+use countersign_journal::{Approvers, Signature};
 use countersign_policy::{Judgement, MOST_ROWS};
 
 use crate::world::*;
@@ -50,12 +50,23 @@ fn a_second_person_needs_the_right_and_the_write_is_sent_as_them() {
 }
 
 #[test]
+fn a_signature_is_void_once_its_giver_could_not_give_it() {
+    let mut world = confirming("{not_requester: true}");
+    let approval = world.approval(limit(100));
+    let signed = approval.signed(Signature::new("omar", None), &values("")).proposal;
+    let judged = |world: &World| summary(world.judge(&signed, Some(&approval.plans)));
+    assert_eq!(judged(&world), "send creditLimit=100");
+    world.grant("omar", "customers: R");
+    assert!(judged(&world).starts_with("confirm"), "{}", judged(&world));
+}
+
+#[test]
 fn whoever_edits_counts_as_a_requester() {
     let world = confirming("{approvers: [maria, omar], not_requester: true}");
     let first = world.approval(limit(100));
     let second = opened(
         world.approve(&first, "maria", "creditLimit=50"),
-        first.signed("maria", &values("creditLimit=50")),
+        first.signed(Signature::new("maria", None), &values("creditLimit=50")).proposal,
     );
     let names = |names: [&str; 2]| names.map(String::from).into();
     assert_eq!(
@@ -73,7 +84,10 @@ fn each_rule_that_applies_needs_its_own_signature() {
         "send creditLimit=500"
     );
     let first = world.approval(limit(501));
-    let second = opened(world.approve(&first, "maria", ""), first.signed("maria", &values("")));
+    let second = opened(
+        world.approve(&first, "maria", ""),
+        first.signed(Signature::new("maria", None), &values("")).proposal,
+    );
     assert_eq!(summary(world.approve(&second, "omar", "")), "send creditLimit=501");
 }
 
@@ -195,7 +209,7 @@ fn each_write_of_an_earlier_attempt_stands_for_one_row() {
 #[test]
 fn an_edit_that_would_leave_nobody_to_approve_is_refused() {
     let mut world = confirming("{approvers: [maria, omar], not_requester: true}");
-    world.grant("omar", "customers: R");
+    world.grant("omar", "items: R");
     assert_eq!(
         summary(world.approve(&world.approval(limit(100)), "maria", "creditLimit=50")),
         "The approval rule “always” on customers needs maria or omar, as a second person. Whoever \
@@ -210,6 +224,7 @@ fn a_card_whose_tool_is_out_of_reach_is_still_only_for_those_with_the_right() {
     let approval = world.approval(limit(100));
     world.grant("omar", "items: R");
     world.unreachable = "customers";
-    let may_decide = |by| world.consult(|gate, _| gate.check_approver(&approval, by)).is_ok();
+    let may_decide =
+        |by| world.consult(|gate, _| gate.check_rights_of(by, &approval, false)).is_ok();
     assert_eq!(["maria", "omar"].map(may_decide), [true, false]);
 }

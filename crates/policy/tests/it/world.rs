@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use countersign_config::Config;
 use countersign_journal::{
-    Approval, ApprovalId, CallId, Change, Child, Draft, Key, Operation, Plan, Proposal,
+    Approval, ApprovalId, CallId, Change, Child, Draft, Key, Operation, Plan, Proposal, Signature,
     SimilarWrites, Values,
 };
 use countersign_odata::{Metadata, Record};
 use countersign_policy::{
-    BindError, Catalogue, Confirmation, Facts, Gate, Judgement, Lookup, Policy, PriorWork,
+    Asking, BindError, Catalogue, Confirmation, Facts, Gate, Judgement, Lookup, Policy, PriorWork,
     Question, Scan, Stop, Under, WritePermit,
 };
 
@@ -195,13 +195,28 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
         opened(self.judge(&proposal, None), proposal)
     }
 
+    fn signature(&self, approval: &Approval, by: &str) -> Result<Signature, Stop> {
+        let asking = Asking {
+            approval,
+            requester: "ana",
+            initiators: self.prior.initiators.clone(),
+            agents: ["desk"].into_iter().chain(self.above.iter().map(String::as_str)).collect(),
+            responders: None,
+            forwardings: &[],
+            requested: approval.proposal.made,
+        };
+        let policy = Policy::new(self.config.clone());
+        let panel = policy.panel(&asking, asking.requested);
+        panel.deciders().signature_of(by).cloned().ok_or_else(|| panel.refusal(by))
+    }
+
     /// What becomes of the proposal once `by` approves it with `edits`.
     pub fn approve(&self, approval: &Approval, by: &str, edits: &str) -> Result<Judgement, Stop> {
-        let edits = values(edits);
-        let edited =
-            self.consult(|gate, facts| gate.countersign(approval, by, &edits, &self.prior, facts))?;
+        let (by, edits) = (self.signature(approval, by)?, values(edits));
+        let edited = self
+            .consult(|gate, facts| gate.countersign(approval, &by, &edits, &self.prior, facts))?;
         let plans = if edited.is_empty() { &approval.plans } else { &edited };
-        self.judge(&approval.signed(by, &edits), Some(plans))
+        self.judge(&approval.signed(by, &edits).proposal, Some(plans))
     }
 }
 
@@ -213,10 +228,20 @@ pub fn proposal(changes: Vec<Change>) -> Proposal {
 
 pub fn opened(judgement: Result<Judgement, Stop>, proposal: Proposal) -> Approval {
     let Ok(Judgement::Confirm(asked)) = judgement else { panic!("{}", summary(judgement)) };
-    let Confirmation { plans, card, approvers, is_for_responders, .. } = *asked;
+    let Confirmation { plans, card, approvers, stake, is_for_responders, .. } = *asked;
     let id = ApprovalId::fresh();
     let expires = proposal.made;
-    Approval { id, expires, proposal, plans, card, approvers, is_for_responders }
+    Approval {
+        id,
+        expires,
+        proposal,
+        plans,
+        card,
+        approvers,
+        stake,
+        state: None,
+        is_for_responders,
+    }
 }
 
 /// `send` and the values, `confirm` and the concerns' keys, or the refusal.

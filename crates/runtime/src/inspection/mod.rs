@@ -68,6 +68,10 @@ impl Inspection {
         Ok(self.node.access.secrets.source(name).await?)
     }
 
+    pub async fn stored_secret_names(&self) -> Result<Vec<String>> {
+        Ok(self.node.access.secrets.stored_names().await?)
+    }
+
     /// Whether any agent has given an answer lately, which shows that the set-up works.
     pub async fn has_any_agent_answered(&self) -> Result<bool> {
         let runs = self.node.store.latest_runs(None, None, None, MOST_RUNS_CONSULTED).await?;

@@ -67,6 +67,7 @@ fn grant_all(config: &mut Config, agent: &str, user: &str) {
     config.permission_sets.insert(SET.to_owned(), set);
     let holder = User { permission_sets: vec![SET.into()], ..User::default() };
     config.users.insert(user.to_owned(), holder);
+    config.rights_from_erp = Default::default();
     let agent = config.agents.entry(agent.to_owned()).or_default();
     agent.users = vec![user.to_owned()];
     agent.permission_sets = vec![SET.into()];

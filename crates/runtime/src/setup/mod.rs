@@ -3,6 +3,8 @@
 mod change;
 mod doctor;
 mod entries;
+mod erp_rights;
+mod history;
 mod verify;
 
 use std::ops::Deref;
@@ -13,6 +15,7 @@ use countersign_engine::{Deployment, mcp};
 use secrecy::SecretString;
 
 pub use change::{Applied, Revision, ToolCheck};
+pub(crate) use doctor::FailedTests;
 pub use doctor::{Finding, Health};
 use verify::Verifier;
 

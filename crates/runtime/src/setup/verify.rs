@@ -10,8 +10,8 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::{Revision, ToolCheck};
-use crate::Result;
 use crate::inspection::with_spare_agents;
+use crate::{Inspection, Result};
 
 /// A server that is down must not keep a configuration from being applied.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -51,6 +51,17 @@ pub(super) struct Verifier<'a> {
     pub current: Arc<Deployment>,
     /// Who signs in to a connection that is delegated.
     pub user: &'a str,
+}
+
+impl Inspection {
+    /// What keeps the tools in force from working, as Business Central tells it now.
+    pub async fn faults(&self) -> Result<Vec<Problem>> {
+        let current = self.node.deployment().await?;
+        let loaded = Revision::of(current.config().clone()).loaded;
+        let Survey { misfits, unchecked } =
+            Verifier { current, user: self.user() }.survey(&loaded).await;
+        Ok([problems(misfits), unchecked].concat())
+    }
 }
 
 impl Verifier<'_> {

@@ -14,10 +14,11 @@ mod unknown;
 mod update;
 mod workload;
 
-use countersign_config::Config;
 use countersign_engine::Verbs;
+use countersign_policy::Policy;
+use jiff::Timestamp;
 
-pub use approval::{ApprovalStatus, ApprovalView};
+pub use approval::{ApprovalStatus, ApprovalView, DeciderView, RequestStep};
 pub use call::{CallView, FileView, Response};
 pub use change::{ChangeView, UndoStatus};
 pub use listing::{AgentView, PromptView, WorkView, WorkloadTypeView};
@@ -32,6 +33,7 @@ pub(crate) use workload::{last_attempt, workload_status};
 /// What a view is made from, besides the journal.
 #[derive(Clone, Copy)]
 pub(crate) struct Presenter<'a> {
-    pub config: &'a Config,
+    pub policy: &'a Policy,
     pub verbs: &'a Verbs,
+    pub now: Timestamp,
 }

@@ -44,6 +44,8 @@ pub struct RunView {
     /// Those that a person can start now.
     pub handoffs: Vec<HandoffView>,
     pub workload: Option<WorkloadId>,
+    /// Which attempt at that workload it is part of, from 1.
+    pub attempt: Option<u32>,
     /// The open ones, sub-agents' included.
     pub approvals: Vec<ApprovalView>,
     /// Present while a write of its own or of a sub-agent waits for Business Central.
@@ -71,11 +73,12 @@ impl RunView {
         descendants: &[Run],
         viewer: &str,
     ) -> Self {
-        let Presenter { config, verbs } = presenter;
+        let Presenter { policy, verbs, now } = presenter;
+        let config = &policy.config;
         let family = || [run].into_iter().chain(descendants);
         let open = family().flat_map(|run| {
             let states = run.open_approvals().filter_map(|open| run.approval(open.id));
-            states.map(move |state| ApprovalView::new(config, run, state))
+            states.map(move |state| ApprovalView::new(policy, run, state, now))
         });
         // In a workload, a file belongs to whoever was acting when it was made.
         let owns_files = viewer == run.context.user && run.start.assignment.workload.is_none();
@@ -115,6 +118,7 @@ impl RunView {
             handed_to: run.handed_to().map(|(_, run)| run),
             handoffs: Vec::new(),
             workload: run.attempt().map(|attempt| attempt.workload),
+            attempt: run.attempt().map(|attempt| attempt.number),
             approvals: open.collect(),
             outage: family().find_map(OutageView::of),
             changes: family()
@@ -162,6 +166,9 @@ impl RunView {
     pub fn unchanged_notice(&self) -> Option<&'static str> {
         let is_unchanged = self.changes.is_empty() && !self.has_acted_unseen;
         (self.answer.is_some() && is_unchanged).then_some(match self.tried_to_write {
+            false if self.calls.is_empty() => {
+                "This reply changed nothing in Business Central, and sent nothing. Nothing was looked up for it."
+            }
             true => "The agent asked for a change, but none was made and nothing was sent.",
             false => "This reply changed nothing in Business Central, and sent nothing.",
         })

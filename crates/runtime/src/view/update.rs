@@ -82,7 +82,7 @@ impl Update {
 
     /// Applies an entry, and says what a follower is shown of it. A table is passed on and not kept.
     pub(crate) fn apply(
-        Presenter { config, verbs }: Presenter<'_>,
+        Presenter { policy, verbs, now }: Presenter<'_>,
         run: &mut Run,
         mut entry: RunEntry,
     ) -> Result<Option<Self>, Illegal> {
@@ -117,7 +117,7 @@ impl Update {
             }
             Subject::Outage => OutageView::of(run).map(|outage| Self::Outage { outage }),
             Subject::Approval(id) => run.approval(id).map(|state| {
-                let approval = Box::new(ApprovalView::new(config, run, state));
+                let approval = Box::new(ApprovalView::new(policy, run, state, now));
                 if state.ruling.is_none() {
                     Self::Approval { approval }
                 } else {

@@ -7,6 +7,7 @@ mod undone;
 mod visibility;
 mod workloads;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use countersign_config::{Handoff, Role};
@@ -19,7 +20,7 @@ pub use follow::Updates;
 pub use reading::ReadingView;
 pub(crate) use story::Stories;
 use visibility::Visibility;
-pub(crate) use visibility::{covers_plan, may_see_card};
+pub(crate) use visibility::{covers_plan, has_part_in, may_see_card};
 use workloads::responds;
 
 use crate::view::{Presenter, last_attempt};
@@ -46,12 +47,23 @@ impl Viewer {
         self.node.store.now()
     }
 
+    /// By user name, of those who have one.
+    pub async fn full_names(&self) -> HashMap<String, String> {
+        let deployment = self.node.engine.deployments.last_seen().await;
+        let users = deployment.config().users.iter();
+        users.filter_map(|(user, it)| Some((user.clone(), it.name.clone()?))).collect()
+    }
+
     /// What waits for this user.
     pub fn inbox(&self) -> Inbox {
         Inbox::of(self.node.clone(), &self.principal)
     }
 
     pub async fn run(&self, id: RunId) -> Result<RunView> {
+        if self.principal.is_operator() {
+            // No sign-in has just shown this node whether the name is still the same person's.
+            self.node.store.configuration_version().await?;
+        }
         self.view(&self.node.engine.runs.load(id).await?).await
     }
 
@@ -107,7 +119,7 @@ impl Viewer {
     }
 
     pub(crate) fn presenter<'a>(&'a self, deployment: &'a Deployment) -> Presenter<'a> {
-        Presenter { config: deployment.config(), verbs: &self.node.engine.verbs }
+        Presenter { policy: &deployment.policy, verbs: &self.node.engine.verbs, now: self.now() }
     }
 
     /// `history` is the earlier runs of its conversation, if the caller has them.

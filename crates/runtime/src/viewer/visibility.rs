@@ -2,11 +2,12 @@
 
 use countersign_config::Role;
 use countersign_journal::{ApprovalState, CallId, CallState, Plan, Ruling, Run, Use};
-use countersign_policy::Policy;
+use countersign_policy::{Deciders, Policy};
+use jiff::Timestamp;
 
 use super::{Viewer, no_run, responds};
 use crate::Result;
-use crate::approvals::check_decider;
+use crate::approvals::{check_decider, deciders};
 use countersign_engine::Deployment;
 
 pub(super) enum Visibility {
@@ -53,18 +54,35 @@ pub(super) fn covers_run(policy: &Policy, user: &str, run: &Run) -> bool {
     run.calls().all(|(_, call)| covers_call(policy, user, call))
 }
 
+/// Whether `user` asked for it or may decide it. An administrator has a part in
+/// one that is stuck or escalated.
+pub(crate) async fn has_part_in(
+    deployment: &Deployment,
+    run: &Run,
+    state: &ApprovalState,
+    deciders: &Deciders,
+    user: &str,
+) -> bool {
+    let needs_attention =
+        state.ruling.is_none() && (deciders.obstacle.is_some() || deciders.is_escalated);
+    user == state.requester
+        || state.approval.proposal.editors.iter().any(|it| it == user)
+        || needs_attention && deployment.has_role(user, Role::Admin)
+        || deciders.signature_of(user).is_some()
+            && check_decider(&*deployment.bind_for(run).await, run, state, deciders, user).is_ok()
+}
+
 pub(crate) async fn may_see_card(
     deployment: &Deployment,
     run: &Run,
     state: &ApprovalState,
     user: &str,
+    now: Timestamp,
 ) -> bool {
-    let approval = &state.approval;
-    user == state.requester
-        || state.ruling.as_ref().and_then(Ruling::by) == Some(user)
+    state.ruling.as_ref().and_then(Ruling::by) == Some(user)
         || deployment.has_role(user, Role::Auditor)
-        || approval.proposal.editors.iter().any(|it| it == user)
-        || check_decider(&*deployment.bind_for(run).await, run, approval, user).is_ok()
+        || has_part_in(deployment, run, state, &deciders(&deployment.policy, run, state, now), user)
+            .await
 }
 
 impl Viewer {
@@ -82,7 +100,7 @@ impl Viewer {
         let mut calls = Vec::new();
         for member in [run].into_iter().chain(descendants) {
             for state in member.calls().flat_map(|(_, call)| &call.approvals) {
-                if may_see_card(&deployment, member, state, user).await {
+                if may_see_card(&deployment, member, state, user, self.now()).await {
                     calls.push(state.approval.proposal.call);
                 }
             }

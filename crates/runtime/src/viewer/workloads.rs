@@ -12,7 +12,7 @@ const WORKLOADS_PER_PAGE: usize = 100;
 const MOST_EXAMINED: usize = 2_000;
 
 pub(crate) fn responds(config: &Config, kind: &str, user: &str) -> bool {
-    config.workload_types.get(kind).is_some_and(|kind| kind.responders.iter().any(|it| it == user))
+    config.workload_types.get(kind).is_some_and(|kind| config.lists(&kind.responders, user))
 }
 
 impl Viewer {

@@ -9,6 +9,7 @@ use countersign_journal::{
 use countersign_store::Idempotency;
 
 use super::Work;
+use crate::approvals::deciders;
 use crate::viewer::{Follower, no_run};
 use crate::{Error, Handle, OutageView, Result, RunView, Viewer, nesting};
 
@@ -83,6 +84,16 @@ impl Work {
                 let below = engine.runs.descendants(last).await?;
                 if below.iter().chain([last]).any(|run| OutageView::of(run).is_some()) {
                     return Err(Error::WaitsForErp);
+                }
+                let is_for_others = |run: &Run| {
+                    let mut open = run.open_approvals().filter_map(|it| run.approval(it.id));
+                    let now = self.node.store.now();
+                    open.any(|it| {
+                        deciders(&deployment.policy, run, it, now).signature_of(user).is_none()
+                    })
+                };
+                if below.iter().chain([last]).any(is_for_others) {
+                    return Err(Error::WaitsForOthers);
                 }
                 engine.halt(last.id).await?;
                 continue;

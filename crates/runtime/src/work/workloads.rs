@@ -46,9 +46,7 @@ impl Work {
             .await
             .gate(user)
             .check_user()?;
-        if new.description.len() > MOST_MESSAGE_BYTES {
-            return Err(Error::DescriptionLength);
-        }
+        check_contents(&new.description, new.files.len())?;
         let files = self.with_parts(&self.own_files(&new.files).await?).await?;
         // A program that feeds a mailbox in puts a stranger's words here.
         let untrusted = self.principal.is_token() && !new.description.trim().is_empty();
@@ -90,8 +88,30 @@ impl Work {
             return Err(Error::TooManyFiles("workload"));
         }
         workload.files = self.with_parts(&workload.files).await?;
-        self.node.store.set_workload_files(&workload).await?;
+        self.node.store.change_workload(&workload).await?;
         self.workload(id).await
+    }
+
+    /// For the next attempt. Its files stay, but for those `removed`.
+    pub async fn edit_workload(
+        &self,
+        id: WorkloadId,
+        description: &str,
+        removed: &[FileId],
+    ) -> Result<WorkloadView> {
+        let mut workload = self.own_workload(id).await?;
+        workload.files.retain(|file| !removed.contains(&file.id));
+        check_contents(description, workload.files.len())?;
+        workload.untrusted |= self.principal.is_token() && description != workload.description;
+        description.clone_into(&mut workload.description);
+        self.node.store.change_workload(&workload).await?;
+        self.workload(id).await
+    }
+
+    /// Only before its first attempt.
+    pub async fn delete_workload(&self, id: WorkloadId) -> Result<()> {
+        self.own_workload(id).await?;
+        self.node.store.delete_workload(id).await?.then_some(()).ok_or(Error::WorkloadProcessed)
     }
 
     /// Begins an attempt, which repeats no write of an earlier one. In a trial, writes are
@@ -153,4 +173,11 @@ impl Work {
         }
         self.workload(id).await
     }
+}
+
+fn check_contents(description: &str, files: usize) -> Result<()> {
+    if description.len() > MOST_MESSAGE_BYTES {
+        return Err(Error::DescriptionLength);
+    }
+    (files > 0 || !description.trim().is_empty()).then_some(()).ok_or(Error::WorkloadEmpty)
 }

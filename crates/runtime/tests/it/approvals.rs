@@ -143,6 +143,7 @@ async fn nobody_else_decides_an_approval_by_its_id() {
 #[tokio::test]
 async fn a_rule_by_amount_takes_a_second_person_who_has_the_right() {
     let world = World::with_tools(LIMIT).await;
+    world.configure("users: {rita: {permission_sets: []}}").await;
     world.call("create_record", priced("SMALL", 23)).await.last(CallStatus::Ok);
     let run = world.call("create_record", priced("LARGE", 24)).await;
     assert_has(concerns(&run), &["10000"]);
@@ -195,6 +196,7 @@ async fn an_edit_that_passes_the_limit_opens_a_card_for_the_second_person() {
 #[tokio::test]
 async fn an_approver_who_edits_cannot_be_the_second_person() {
     let world = World::with_tools(LIMIT).await;
+    world.configure("users: {rita: {permission_sets: []}}").await;
     let run = world.call("create_record", priced("MORE", 24)).await;
     let more = || edit("salesQuoteLines.1.quantity", "900");
     assert_has(

@@ -41,6 +41,29 @@ async fn amounts(world: &World) -> Vec<serde_json::Value> {
 }
 
 #[tokio::test]
+async fn a_workload_is_edited_until_the_end_and_deleted_only_before_it_begins() {
+    let world = World::with(TYPES).await;
+    let work = world.runtime.work(ANA);
+    let empty = NewWorkload { kind: "entries".into(), ..NewWorkload::default() };
+    assert_eq!(work.create_workload(empty).await.unwrap_err().code(), Code::InvalidRequest);
+
+    let (kept, mistake) = (workload(&world, ANA).await, workload(&world, ANA).await);
+    assert_eq!(
+        world.runtime.work(RITA).delete_workload(mistake).await.unwrap_err().code(),
+        Code::NotFound
+    );
+    work.delete_workload(mistake).await.unwrap();
+    assert_eq!(work.workload(mistake).await.unwrap_err().code(), Code::NotFound);
+
+    enters(&world, &[10]);
+    process(&world, ANA, kept, false).await;
+    assert_eq!(work.delete_workload(kept).await.unwrap_err().code(), Code::Conflict);
+    work.edit_workload(kept, "And the rest", &[]).await.unwrap();
+    process(&world, ANA, kept, false).await;
+    assert_has(world.model.last_sent(), &["And the rest"]);
+}
+
+#[tokio::test]
 async fn a_workload_has_its_instructions_a_log_and_its_documents() {
     let world = World::with(TYPES).await;
     enters(&world, &[10, 20]);
@@ -227,6 +250,7 @@ async fn taking_a_workload_over_shows_no_earlier_card_beyond_ones_rights() {
 #[tokio::test]
 async fn its_maker_is_never_the_second_person() {
     let world = World::with(TYPES).await;
+    world.configure("users: {omar: {permission_sets: [everything]}}").await;
     world.configure("tool_configurations: {books: {tools: {journalLines: {approval_rules: [{not_requester: true}]}}}}").await;
     let line = "create_record: {tool: journalLines, values: {accountNumber: '6100', balancingAccountNumber: '1010', amount: 5}}";
     let ask = "ask_user: {question: May I?}";

@@ -5,7 +5,7 @@ use axum::extract::{Path, Query};
 use axum::http::Method;
 use axum::response::Response;
 use countersign_journal::ApprovalId;
-use countersign_runtime::{ApprovalView, Decide, RunView};
+use countersign_runtime::{ApprovalFilter, ApprovalView, Decide, Forward, RunView};
 
 use super::extract::{Body, IdempotencyKey, Wait};
 use super::paged::Paged;
@@ -15,7 +15,11 @@ use crate::problem::Problem;
 
 pub(super) fn routes(api: &mut Api) {
     api.route(Method::GET, "/approvals", "Open approvals that you asked for or may decide", list)
+        .query::<ApprovalFilter>()
         .gives_pages::<ApprovalView>();
+    api.route(Method::POST, "/approvals/{id}/forward", "Pass it on to a colleague", forward)
+        .takes::<Forward>()
+        .gives::<ApprovalView>();
     api.route(Method::GET, "/approvals/{id}", "An approval, open or decided", show)
         .gives::<ApprovalView>();
     api.route(Method::POST, "/approvals/{id}", "Approve, edit and approve, or reject", decide)
@@ -25,8 +29,12 @@ pub(super) fn routes(api: &mut Api) {
         .gives::<RunView>();
 }
 
-async fn list(Participant(viewer): Participant, paged: Paged) -> Result<Response, Problem> {
-    Ok(paged.reply(viewer.inbox().approvals_page(None, &paged.paging).await?))
+async fn list(
+    Participant(viewer): Participant,
+    Query(filter): Query<ApprovalFilter>,
+    paged: Paged,
+) -> Result<Response, Problem> {
+    Ok(paged.reply(viewer.inbox().filtered(filter).approvals_page(None, &paged.paging).await?))
 }
 
 async fn show(Participant(viewer): Participant, Path(id): Path<ApprovalId>) -> Reply<ApprovalView> {
@@ -41,4 +49,12 @@ async fn decide(
     Body(decide): Body<Decide>,
 ) -> Reply<RunView> {
     wait.reply(approvals.decide(id, Decide { idempotent: key.is_some(), ..decide }).await?).await
+}
+
+async fn forward(
+    Approver(approvals): Approver,
+    Path(id): Path<ApprovalId>,
+    Body(forward): Body<Forward>,
+) -> Reply<ApprovalView> {
+    Ok(Json(approvals.forward(id, forward).await?))
 }

@@ -54,6 +54,8 @@ pub(super) fn routes(api: &mut Api) {
         restore,
     )
     .gives::<Applied>();
+    api.route(Method::POST, "/versions/{version}/undo", "Take back what one version changed", undo)
+        .gives::<Applied>();
     api.route(
         Method::POST,
         "/imports",
@@ -194,8 +196,20 @@ async fn history(Inspector(inspection): Inspector, paged: Paged) -> Result<Respo
     Ok(paged.reply(inspection.history(&paged.paging).await?))
 }
 
-async fn restore(Administrator(setup): Administrator, Path(version): Path<u64>) -> Reply<Applied> {
-    Ok(Json(setup.restore(version).await?))
+async fn restore(
+    Administrator(setup): Administrator,
+    Path(version): Path<u64>,
+    BasedOn(base): BasedOn,
+) -> Reply<Applied> {
+    Ok(Json(setup.restore_on(version, base).await?))
+}
+
+async fn undo(
+    Administrator(setup): Administrator,
+    Path(version): Path<u64>,
+    BasedOn(base): BasedOn,
+) -> Reply<Applied> {
+    Ok(Json(setup.undo(version, base).await?))
 }
 
 async fn import(Administrator(setup): Administrator, bytes: Bytes) -> Reply<Applied> {

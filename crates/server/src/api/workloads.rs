@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, Query};
-use axum::http::Method;
+use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use countersign_journal::{FileId, WorkloadId};
 use countersign_runtime::{NewWorkload, RunView, WorkloadOutcome, WorkloadView};
@@ -30,6 +30,10 @@ pub(super) fn routes(api: &mut Api) {
         show,
     )
     .gives::<WorkloadView>();
+    api.route(Method::PUT, "/workloads/{id}", "Edit it for its next attempt", edit)
+        .takes::<WorkloadEdit>()
+        .gives::<WorkloadView>();
+    api.route(Method::DELETE, "/workloads/{id}", "Delete one that has not been processed", delete);
     api.route(Method::POST, "/workloads/{id}/files", "Add uploads for its next attempt", add_files)
         .takes::<Vec<FileId>>()
         .gives::<WorkloadView>();
@@ -72,6 +76,30 @@ async fn list(
 
 async fn show(Participant(viewer): Participant, Path(id): Path<WorkloadId>) -> Reply<WorkloadView> {
     Ok(Json(viewer.workload(id).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WorkloadEdit {
+    description: String,
+    #[serde(default)]
+    remove_files: Vec<FileId>,
+}
+
+async fn edit(
+    Requester(work): Requester,
+    Path(id): Path<WorkloadId>,
+    Body(edit): Body<WorkloadEdit>,
+) -> Reply<WorkloadView> {
+    Ok(Json(work.edit_workload(id, &edit.description, &edit.remove_files).await?))
+}
+
+async fn delete(
+    Requester(work): Requester,
+    Path(id): Path<WorkloadId>,
+) -> Result<StatusCode, Problem> {
+    work.delete_workload(id).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 async fn add_files(

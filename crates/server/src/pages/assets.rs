@@ -20,6 +20,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files![
     "app.css",
     "app.js",
+    "approvals.css",
     "audit.css",
     "chat.js",
     "edit.js",
@@ -27,6 +28,7 @@ const FILES: &[(&str, &str)] = files![
     "icon.svg",
     "link.js",
     "live.js",
+    "locale.js",
     "request.js",
     "setup.css",
     "setup.js",

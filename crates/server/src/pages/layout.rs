@@ -75,7 +75,11 @@ impl Page {
 
     /// Adds what a page needs to show runs and requests, keep up with them, and take files.
     pub fn workplace(self) -> Self {
-        self.asset("workplace.css").asset("live.js").asset("edit.js").asset("files.js")
+        self.asset("workplace.css")
+            .asset("approvals.css")
+            .asset("live.js")
+            .asset("edit.js")
+            .asset("files.js")
     }
 
     /// A sentence under the title.
@@ -156,7 +160,7 @@ fn navigation(visitor: &Visitor, current: Area) -> Markup {
             nav aria-label="Main" {
                 @for (area, label, href, icon, authority) in NAVIGATION {
                     @if visitor.principal.has(authority) {
-                        a href=(href) aria-current=[here(area)] { (icon) span { (label) } }
+                        a href=(href) aria-current=[here(area)] data-counted[area == Area::Approvals] { (icon) span { (label) } }
                     }
                 }
             }

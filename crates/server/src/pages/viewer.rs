@@ -1,5 +1,6 @@
 //! A visitor to the workplace, with the agents that they may use.
 
+use std::collections::HashMap;
 use std::ops::Deref;
 
 use axum::extract::FromRequestParts;
@@ -15,6 +16,7 @@ use crate::session::Visitor;
 pub(super) struct WorkVisitor {
     visitor: Visitor,
     pub agents: Vec<AgentView>,
+    names: HashMap<String, String>,
 }
 
 impl FromRequestParts<Portal> for WorkVisitor {
@@ -22,8 +24,8 @@ impl FromRequestParts<Portal> for WorkVisitor {
 
     async fn from_request_parts(parts: &mut Parts, portal: &Portal) -> Result<Self, Response> {
         let visitor = Visitor::from_request_parts(parts, portal).await?;
-        let agents = visitor.work.agents().await;
-        Ok(Self { agents: agents.map_err(|it| Problem::from(it).into_response())?, visitor })
+        let agents = visitor.work.agents().await.map_err(|it| Problem::from(it).into_response())?;
+        Ok(Self { agents, names: visitor.work.full_names().await, visitor })
     }
 }
 
@@ -46,6 +48,11 @@ impl WorkVisitor {
 
     pub fn agent_name(&self, id: &str) -> String {
         self.agent(id).map_or_else(|| kit::words(id), |agent| agent.name.clone())
+    }
+
+    /// Their full name, or else their user name.
+    pub fn name_of<'a>(&'a self, user: &'a str) -> &'a str {
+        self.names.get(user).map_or(user, String::as_str)
     }
 
     /// A link to where something is put right, or whom to ask. `remedy` starts with its verb.

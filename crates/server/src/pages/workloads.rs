@@ -9,7 +9,7 @@ use countersign_runtime::{NewWorkload, Paging, Portal, WorkloadOutcome, Workload
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::kit::{self, Field, Icon, Look, Pager, Status, Tone};
+use super::kit::{self, Action, Field, Icon, Look, Pager, Status, Tone};
 use super::live::{self, Then};
 use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, files, runs};
@@ -24,6 +24,8 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/workloads", get(list).post(create))
         .route("/workloads/new", get(new))
         .route("/workloads/{id}", get(show))
+        .route("/workloads/{id}/edit", post(edit))
+        .route("/workloads/{id}/delete", post(delete))
         .route("/workloads/{id}/files", post(add_files))
         .route("/workloads/{id}/process", post(process))
         .route("/workloads/{id}/stop", post(stop))
@@ -165,7 +167,8 @@ async fn show(viewer: WorkVisitor, Path(id): Path<WorkloadId>) -> Shown {
         ("Made by", html! { (workload.user) }),
         ("Made", kit::time(workload.created)),
     ]);
-    let details = html! { p.written { (workload.description) } (facts) };
+    let details =
+        html! { p.written { (workload.description) } (facts) (editor(&viewer, &workload)) };
     let upload = html! { (files::chooser("drop", DROP_HERE)) div data-at-once { (files::tray()) } };
     let attached = html! {
         (files::links(&workload.files))
@@ -183,7 +186,7 @@ async fn show(viewer: WorkVisitor, Path(id): Path<WorkloadId>) -> Shown {
             div.stack {
                 (live::part("documents", kit::section("Documents", documents(&workload))))
                 (live::part("files", kit::section("Files", attached)))
-                (kit::section("Details", details))
+                (live::part("details", kit::section("Details", details)))
             }
         }
     };
@@ -192,6 +195,28 @@ async fn show(viewer: WorkVisitor, Path(id): Path<WorkloadId>) -> Shown {
         .badge(live::part("status", status(&workload)))
         .actions(live::part("actions", actions(&viewer, &workload)))
         .body(body))
+}
+
+fn editor(visitor: &Visitor, workload: &WorkloadView) -> Markup {
+    let address = |verb| format!("/workloads/{}/{verb}", workload.id);
+    let form = html! {
+        (Field::lines("description", "Description", 5).value(&workload.description).hint("It holds from the next attempt."))
+        @for file in &workload.files {
+            (Field::checkbox("removed", &format!("Remove {}", file.name), false).id(format!("remove-{}", file.id)).value(file.id))
+        }
+        div.buttons { (kit::submit("Save", Look::Primary)) }
+    };
+    let delete = Action::new(visitor, address("delete"), "Delete").look(Look::Danger);
+    html! {
+        div.buttons {
+            button.button type="button" popovertarget="edit-workload" { "Edit workload" }
+            @if workload.runs.is_empty() { (delete.confirm("Delete this workload?")) }
+        }
+        div.dialog #edit-workload popover {
+            h2 { "Edit this workload" }
+            (live::form(&visitor.csrf, &address("edit"), Then::Go, form))
+        }
+    }
 }
 
 fn actions(visitor: &Visitor, workload: &WorkloadView) -> Markup {
@@ -217,7 +242,8 @@ fn actions(visitor: &Visitor, workload: &WorkloadView) -> Markup {
 fn activity(viewer: &WorkVisitor, workload: &WorkloadView) -> Markup {
     // A sub-agent's requests and changes are shown in the run that delegated to it.
     let delegated = || workload.runs.iter().flat_map(|it| &it.delegations);
-    let outermost = workload.runs.iter().filter(|run| delegated().all(|it| it.run != run.id));
+    let outermost =
+        Vec::from_iter(workload.runs.iter().filter(|run| delegated().all(|it| it.run != run.id)));
     html! {
         @if workload.runs.is_empty() {
             (kit::empty(
@@ -226,7 +252,12 @@ fn activity(viewer: &WorkVisitor, workload: &WorkloadView) -> Markup {
                 html! {},
             ))
         } @else {
-            div.thread.timeline { @for run in outermost { (runs::reply(viewer, run)) } }
+            div.thread.timeline {
+                @for attempt in outermost.chunk_by(|one, next| one.attempt == next.attempt) {
+                    h3.muted { "Attempt " (attempt[0].attempt.unwrap_or(1)) }
+                    @for run in attempt { (runs::reply(viewer, run)) }
+                }
+            }
         }
     }
 }
@@ -264,6 +295,27 @@ async fn add_files(
 ) -> Shown<Redirect> {
     visitor.work.add_workload_files(id, &files).await?;
     Ok(card_of(id))
+}
+
+#[derive(Deserialize)]
+struct Edit {
+    description: String,
+    #[serde(default)]
+    removed: Vec<FileId>,
+}
+
+async fn edit(
+    visitor: Visitor,
+    Path(id): Path<WorkloadId>,
+    Form(edit): Form<Edit>,
+) -> Shown<Redirect> {
+    visitor.work.edit_workload(id, &edit.description, &edit.removed).await?;
+    Ok(card_of(id))
+}
+
+async fn delete(visitor: Visitor, Path(id): Path<WorkloadId>) -> Shown<Redirect> {
+    visitor.work.delete_workload(id).await?;
+    Ok(Redirect::to("/workloads"))
 }
 
 #[derive(Deserialize)]

@@ -1,6 +1,6 @@
 //! Every list can be read to its end, a page at a time.
 
-use countersign_runtime::{ApprovalCounts, Scope};
+use countersign_runtime::Scope;
 use countersign_world::database::Engine;
 use countersign_world::http::Api;
 use countersign_world::{ANA, Inspect, MARIA, RITA, World, assert_has, on_both_engines};
@@ -53,7 +53,7 @@ async fn the_inbox_pages_by_what_its_user_may_see_and_counts_all_of_it(engine: E
     assert_eq!(pages(&rita, "approvals?limit=2", "id").await, in_pages(&of_customers, 2));
     for (user, for_owner, for_others) in [(ANA, 0, 230), (MARIA, 230, 0), (RITA, 5, 0)] {
         let counts = world.runtime.work(user).inbox().count_approvals().await.unwrap();
-        assert_eq!(counts, ApprovalCounts { for_owner, for_others }, "{user}");
+        assert_eq!((counts.for_owner, counts.for_others), (for_owner, for_others), "{user}");
     }
 
     // The entry that a cursor was made from may be gone by the time that it is used.

@@ -32,6 +32,9 @@ pub struct CallRecord {
     pub verdict: Option<Verdict>,
     /// All who approved, in order.
     pub approvers: Vec<String>,
+    /// By approver: whom they stood in for.
+    #[serde(skip_serializing_if = "Values::is_empty")]
+    pub on_behalf_of: Values,
     /// What approvers changed before they approved.
     pub edits: Values,
     pub rejections: Vec<Rejection>,
@@ -49,6 +52,17 @@ pub struct CallRecord {
     pub reason: Option<String>,
     /// BC's own words, unmasked.
     pub detail: Option<String>,
+}
+
+impl CallRecord {
+    /// Such as "ana, omar for maria".
+    pub fn approved_by(&self) -> String {
+        let each = self.approvers.iter().map(|by| match self.on_behalf_of.get(by) {
+            Some(other) => format!("{by} for {other}"),
+            None => by.clone(),
+        });
+        Vec::from_iter(each).join(", ")
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

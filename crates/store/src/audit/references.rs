@@ -58,7 +58,7 @@ impl<'a> References<'a> {
             }
         }
         // Its files and lookups may have been erased, along with it, since it was read.
-        if !problems.is_empty() && self.store.entries(entry.run, 0).await?.is_empty() {
+        if !problems.is_empty() && self.store.entries_as_stored(entry.run, 0).await?.is_empty() {
             problems.clear();
         }
         Ok(problems)
@@ -134,6 +134,7 @@ pub(crate) fn files(event: &Event) -> Vec<&File> {
         | Event::Recovered
         | Event::Spent(_)
         | Event::Summarised(_)
+        | Event::Forwarded(_)
         | Event::Decided(_)
         | Event::Outcome(_)
         | Event::Postponed(_)

@@ -1,12 +1,12 @@
 //! The audit trail a page at a time, latest first.
 
-use countersign_journal::{CallStatus, Event, RunEntry, RunId};
+use countersign_journal::{AdministrationEntry, CallStatus, Entry, Event, RunEntry, RunId};
 use sqlx::AssertSqlSafe;
 
 use super::trail::records;
 use super::{CallRecord, Filter};
 use crate::sql::{Statement, Value, sql};
-use crate::{Result, Store};
+use crate::{Result, Store, StoreError};
 
 /// A record's place in the trail: its run, and how many of that run's records precede it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,8 @@ impl Store {
             let page = Statement::new(AssertSqlSafe(&*text), values);
             let runs = self.readers.column::<RunId>(page).await?;
             for &run in &runs {
-                let all = records(self.entries(run, 0).await?)?.into_iter().enumerate().rev();
+                let all =
+                    records(self.entries_as_stored(run, 0).await?)?.into_iter().enumerate().rev();
                 let placed = all.map(|(record, it)| (Place { run, record }, it));
                 let wanted = placed.filter(|(place, it)| *place < before && filter.admits(it));
                 found.extend(wanted.take(limit - found.len()));
@@ -48,6 +49,28 @@ impl Store {
                 return Ok(found);
             }
         }
+    }
+
+    /// What has happened outside runs, latest first, from before a position of the chain.
+    pub async fn administration(
+        &self,
+        before: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<(u64, AdministrationEntry)>> {
+        // With `+ 0`, the few that have no run are sorted, and the whole chain is not walked.
+        let query = sql!(
+            "SELECT position, payload FROM entries WHERE position IN (
+                 SELECT position FROM entries WHERE run IS NULL AND position < $1
+                 ORDER BY position + 0 DESC LIMIT $2)
+             ORDER BY position DESC",
+            before.unwrap_or(u64::MAX),
+            limit
+        );
+        let entries = self.readers.all(query, |row| match Entry::read(&row.get::<String>(1)?) {
+            Ok(Entry::Administration(entry)) => Ok((row.get(0)?, entry)),
+            _ => Err(StoreError::damaged("an entry of the administration")),
+        });
+        entries.await
     }
 }
 

@@ -27,7 +27,7 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("tool", |it| text(&it.tool)),
     ("arguments", |it| text(&it.arguments)),
     ("verdict", |it| text(&it.verdict)),
-    ("approvers", |it| it.approvers.join(", ")),
+    ("approvers", CallRecord::approved_by),
     ("edits", |it| nested(&it.edits)),
     ("rejections", |it| nested(&it.rejections)),
     ("operation", |it| of_write(it, |write| text(&write.operation))),

@@ -5,8 +5,8 @@ use std::mem::take;
 
 use async_stream::try_stream;
 use countersign_journal::{
-    Call, CallId, CallState, CallStatus, Context, Event, Ruling, Run, RunEntry, RunId, Usage,
-    Values, WriteState,
+    Call, CallId, CallState, CallStatus, Context, Event, Forwarding, Ruling, Run, RunEntry, RunId,
+    Usage, Values, WriteState,
 };
 use futures::Stream;
 use jiff::Timestamp;
@@ -35,7 +35,7 @@ impl Store {
                 let page = Statement::new(AssertSqlSafe(&*text), values);
                 for run in store.readers.column::<RunId>(page).await? {
                     next = Some(run.into());
-                    for record in records(store.entries(run, 0).await?)? {
+                    for record in records(store.entries_as_stored(run, 0).await?)? {
                         if filter.admits(&record) {
                             yield record;
                         }
@@ -124,17 +124,23 @@ fn call_record(
         |by: &String, text: Option<&String>| Some(Comment { by: by.clone(), text: text?.clone() });
     let reason = state.proposal().and_then(|proposal| proposal.reason.as_ref());
     let mut comments = Vec::from_iter(comment(&context.agent, reason));
-    for ruling in state.approvals.iter().filter_map(|approval| approval.ruling.as_ref()) {
-        match ruling {
-            Ruling::Approved { by, edits, comment: text, .. } => {
+    let mut on_behalf_of = Values::new();
+    for asked in &state.approvals {
+        for Forwarding { by, to, comment, .. } in &asked.forwardings {
+            let text = format!("Forwarded to {to}. {}", comment.as_deref().unwrap_or_default());
+            comments.push(Comment { by: by.user().to_owned(), text: text.trim_end().to_owned() });
+        }
+        match &asked.ruling {
+            Some(Ruling::Approved { by, on_behalf_of: other, edits, comment: text, .. }) => {
                 comments.extend(comment(by, text.as_ref()));
                 approvers.push(by.clone());
+                on_behalf_of.extend(other.clone().map(|other| (by.clone(), other)));
                 all_edits.extend(edits.clone());
             }
-            Ruling::Rejected { by, reason } => {
+            Some(Ruling::Rejected { by, reason }) => {
                 rejections.push(Rejection { by: by.clone(), reason: reason.clone() });
             }
-            Ruling::Expired | Ruling::Withdrawn => {}
+            Some(Ruling::Expired | Ruling::Withdrawn) | None => {}
         }
     }
     let result = state.result.as_ref();
@@ -155,6 +161,7 @@ fn call_record(
         arguments: Some(call.arguments.clone()),
         verdict: state.verdict(),
         approvers,
+        on_behalf_of,
         edits: all_edits,
         rejections,
         comments,

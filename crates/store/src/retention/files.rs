@@ -66,8 +66,11 @@ impl Store {
     async fn spare_those_of_workloads(&self, files: &mut BTreeSet<FileId>) -> Result<()> {
         let mut after = Value::from("");
         loop {
-            let page =
-                sql!("SELECT body FROM workloads WHERE id > $1 ORDER BY id LIMIT $2", after, PAGE);
+            let page = sql!(
+                "SELECT body, user_name FROM workloads WHERE id > $1 ORDER BY id LIMIT $2",
+                after,
+                PAGE
+            );
             let page = self.readers.all(page, workloads::workload).await?;
             let Some(last) = page.last() else { return Ok(()) };
             after = last.id.into();

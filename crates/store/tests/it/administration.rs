@@ -11,7 +11,7 @@ async fn a_configuration_is_saved_only_on_top_of_the_latest(engine: Engine) {
     let store = database.open().await;
     assert_eq!(store.configuration(None).await.unwrap(), None);
     let save = async |author, body: &str, expected| {
-        store.save_configuration(author, body.into(), format!("+ {body}"), expected).await
+        store.save_configuration(author, body.into(), format!("+ {body}"), expected, &[]).await
     };
     assert_eq!(save("ana", "one\0", 0).await.unwrap(), 1);
     for stale in [0, 2, u64::MAX] {

@@ -44,7 +44,7 @@ async fn a_long_list_of_leases_is_renewed_and_its_interrupts_reported(engine: En
     assert_eq!(renew(&store, &runs[1..]).await, [runs[70]]);
     assert_eq!(store.abandoned(100).await.unwrap(), [runs[0]]);
 
-    store.save_configuration("ana", "{}".into(), String::new(), 0).await.unwrap();
+    store.save_configuration("ana", "{}".into(), String::new(), 0, &[]).await.unwrap();
     assert_eq!(store.pulse(runs[0]).await.unwrap(), Pulse { configuration: 1, interrupted: true });
 }
 

@@ -10,8 +10,8 @@ fn hours_ago(hours: i64) -> Timestamp {
     Timestamp::now() - SignedDuration::from_hours(hours)
 }
 
-on_both_engines!(an_open_approval_is_listed_for_its_requester_and_those_it_admits);
-async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits(engine: Engine) {
+on_both_engines!(open_approvals_are_listed_oldest_first);
+async fn open_approvals_are_listed_oldest_first(engine: Engine) {
     let database = engine.database().await;
     let store = database.open().await;
     let request = async |user, age, users: &[&str], except: &[&str]| {
@@ -38,16 +38,14 @@ async fn an_open_approval_is_listed_for_its_requester_and_those_it_admits(engine
         runs
     };
     assert_eq!(open(None, 9).await, [expired, named, anyone]);
-    assert_eq!(open(Some("ana"), 9).await, [named, anyone]);
-    assert_eq!(open(Some("ana"), 1).await, [named]);
-    assert_eq!(open(Some("bo"), 9).await, [named, anyone]);
-    assert_eq!(open(Some("cy"), 9).await, [expired]);
-    assert_eq!(open(Some("di"), 9).await, [anyone]);
+    // Who may decide can change while they wait, so the store leaves none of these out.
+    assert_eq!(open(Some("di"), 9).await, [expired, named, anyone]);
+    assert_eq!(open(Some("di"), 1).await, [expired]);
     assert_eq!(store.expired_approvals(9).await.unwrap(), [expired]);
 
     script.decide(approval, Ruling::Expired).commit(&store).await;
     assert_eq!(open(None, 9).await, [named, anyone]);
-    assert_eq!(open(Some("cy"), 9).await, []);
+    assert_eq!(open(Some("cy"), 9).await, [named, anyone]);
     assert_eq!(store.expired_approvals(9).await.unwrap(), []);
     assert_eq!(store.approval_run(approval).await.unwrap(), Some(expired));
     assert_eq!(store.approval_run(ApprovalId::fresh()).await.unwrap(), None);

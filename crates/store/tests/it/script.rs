@@ -151,6 +151,8 @@ impl Script {
             plans: vec![plan("approved")],
             card: Card::default(),
             approvers: Approvers { users: names(users), except: names(except) },
+            stake: None,
+            state: None,
             is_for_responders: false,
             expires: now + SignedDuration::from_hours(24),
         })));
@@ -166,6 +168,7 @@ impl Script {
         self.push(Event::Intent(Box::new(Intent {
             undoes: None,
             lookalikes: None,
+            sent_as: None,
             id,
             call,
             row,

@@ -140,7 +140,7 @@ on_both_engines!(what_entries_refer_to_is_held_to_them);
 async fn what_entries_refer_to_is_held_to_them(engine: Engine) {
     let database = engine.database().await;
     let store = database.open().await;
-    store.save_configuration("ana", "limit: 10".into(), "+ limit".into(), 0).await.unwrap();
+    store.save_configuration("ana", "limit: 10".into(), "+ limit".into(), 0, &[]).await.unwrap();
     let digest =
         store.save_prefix(&Prefix { system: "Be brief".into(), verbs: vec![] }).await.unwrap();
     let file = store.save_file("ana", "order.txt", b"10 chairs".into()).await.unwrap();

@@ -45,7 +45,13 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
     let edits = values(&[("amount", "-12.50")]);
     script.decide(
         approval,
-        Ruling::Approved { by: "bo".into(), edits: edits.clone(), plans: vec![], comment: None },
+        Ruling::Approved {
+            by: "bo".into(),
+            on_behalf_of: None,
+            edits: edits.clone(),
+            plans: vec![],
+            comment: None,
+        },
     );
     (script.context.acting_user, script.context.configuration) = ("bo".into(), 2);
     let write = script.intend(approved, 0, "approved");
@@ -81,6 +87,7 @@ async fn every_call_has_a_record_whether_or_not_it_was_allowed(engine: Engine) {
         arguments: Some(arguments.into()),
         verdict: Some(Verdict::Confirmation),
         approvers: Vec::new(),
+        on_behalf_of: Values::new(),
         edits: Values::new(),
         rejections: Vec::new(),
         write: None,
@@ -295,7 +302,10 @@ async fn an_audit_finds_no_fault_while_others_write(engine: Engine) {
     let (store, auditor) = (database.open().await, database.open().await);
     let writing = tokio::spawn(async move {
         for version in 0..30 {
-            store.save_configuration("ana", "{}".into(), String::new(), version).await.unwrap();
+            store
+                .save_configuration("ana", "{}".into(), String::new(), version, &[])
+                .await
+                .unwrap();
             Script::asking("Again").create("Q1").commit(&store).await;
         }
     });

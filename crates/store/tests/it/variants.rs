@@ -14,6 +14,7 @@ const NOT_HELD: &[(&str, &str)] = &[
     ("Event::Postponed", "it is new in format 2"),
     ("Event::Doubted", "it is new in format 2"),
     ("Event::Refused", "it is new in format 2"),
+    ("Event::Forwarded", "it is new in format 2"),
     ("Event::Retried", "it is new in format 2"),
 ];
 
@@ -36,8 +37,8 @@ macro_rules! variants {
 }
 
 variants! {
-    Event: Started Turn Spent Summarised Doubted Refused Reached Requested Decided Intent Outcome Postponed
-        Retried Result Settled Recovered Ended;
+    Event: Started Turn Spent Summarised Doubted Refused Reached Requested Forwarded Decided Intent Outcome
+        Postponed Retried Result Settled Recovered Ended;
     Stage: Frozen Begun Delegated Suspended;
     Consequence: State HandedTo Detached AnsweredBy Described;
     Ruling: Approved Rejected Expired Withdrawn;

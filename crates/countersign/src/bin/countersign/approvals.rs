@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, Subcommand};
 use countersign::journal::ApprovalId;
-use countersign::{Choice, Decide, Inbox};
+use countersign::{Choice, Decide, Forward, Inbox};
 
 use crate::cli::{As, Global};
 use crate::paging::{Pages, say_if_more};
@@ -44,6 +44,14 @@ enum Command {
         #[arg(long)]
         reason: Option<String>,
     },
+    /// Pass it on to a colleague, who then signs for you
+    Forward {
+        id: ApprovalId,
+        to: String,
+        /// It is shown on the card, and kept in the audit trail
+        #[arg(long)]
+        comment: Option<String>,
+    },
     /// The writes whose outcome is unknown, with what was sent and what a look finds
     Unknown,
     /// Say whether an unknown write happened, or have a look in Business Central settle it
@@ -82,6 +90,11 @@ pub async fn run(global: &Global, Approvals { command, user }: Approvals) -> Res
                 say!("Status: {}", approval.status)?;
                 approval.changes.iter().try_for_each(|change| say!("{}", change.summary))
             });
+        }
+        Command::Forward { id, to, comment } => {
+            let approvals = runtime.approvals(&user.resolve(&runtime).await?);
+            let approval = approvals.forward(id, Forward { to: to.clone(), comment }).await?;
+            return print(global, &approval, |_| say!("Forwarded to {to}."));
         }
         Command::Settle { id, by_reading, happened, yes, .. } => {
             let user = user.resolve(&runtime).await?;
@@ -123,6 +136,7 @@ async fn list(global: &Global, inbox: &Inbox, pages: Pages) -> Result<()> {
             approval.requester,
             approval.expires
         )?;
+        approval.obstacle.iter().try_for_each(|why| say!("  Nobody can approve it. {why}"))?;
     }
     say_if_more(&page);
     if inbox.count_unknown_writes().await? > 0 {

@@ -202,7 +202,9 @@ fn tell(record: &CallRecord) -> std::io::Result<()> {
     say!("  {} {tool}: {verdict}{} (configuration {version})", record.verb, record.outcome)?;
     record.arguments.iter().try_for_each(|arguments| say!("    {arguments}"))?;
     record.edits.iter().try_for_each(|(field, value)| say!("    edited: {field} = {value}"))?;
-    record.approvers.iter().try_for_each(|by| say!("    approved by {by}"))?;
+    if !record.approvers.is_empty() {
+        say!("    approved by {}", record.approved_by())?;
+    }
     record.comments.iter().try_for_each(|it| say!("    {} wrote: {:?}", it.by, it.text))?;
     record.files.iter().try_for_each(|name| say!("    file: {name}"))?;
     record.rejections.iter().try_for_each(|it| {

@@ -106,12 +106,12 @@ impl Talk {
             Some((card, _)) if card.card.subject == Subject::Question => {
                 say!("\nType your answer.")?
             }
-            Some((card, _)) if card.approvers.admits(&self.session.user) => {
+            Some((card, _)) if card.decider(&self.session.user).is_some() => {
                 say!("\nType {CHOICES}.")?
             }
             Some((card, _)) => say!(
                 "\nSomeone else must approve this: {}\n\
-                 Press Enter to see whether they have. A new request withdraws it.",
+                 Press Enter to see whether they have. Type reject to withdraw it, or /new.",
                 self.session.command_for(card)
             )?,
             None => say!()?,
@@ -255,7 +255,7 @@ impl Talk {
 
     /// One that the user may decide goes before those that wait for someone else.
     fn present_first(&mut self, run: &RunView) -> Result<()> {
-        let own = run.approvals.iter().position(|it| it.approvers.admits(&self.session.user));
+        let own = run.approvals.iter().position(|it| it.decider(&self.session.user).is_some());
         self.present(run, own.unwrap_or(0))
     }
 

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
-use countersign::config::Role;
 use countersign::store::{self, Store};
 use countersign::{Limits, Options, Runtime};
 use etcetera::BaseStrategy;
@@ -168,12 +167,13 @@ impl As {
             runtime.account(user).profile().await?;
             return Ok(user.clone());
         }
-        let users = runtime.configuration().await?.1.users;
-        let likely =
-            users.iter().filter(|(_, it)| users.len() == 1 || it.roles.contains(&Role::Admin));
-        let likely: Vec<&String> = likely.map(|(name, _)| name).collect();
-        if let [only] = likely[..] {
-            return Ok(only.clone());
+        let (_, config) = runtime.configuration().await?;
+        let users = &config.users;
+        let only = users.keys().filter(|_| users.len() == 1).map(String::as_str);
+        if let [only] =
+            Vec::from_iter(only.chain(config.administrators().filter(|_| users.len() > 1)))[..]
+        {
+            return Ok(only.to_owned());
         }
         ensure!(!users.is_empty(), "the configuration has no user; add one under `users`");
         let names: Vec<&str> = users.keys().map(String::as_str).collect();

@@ -58,6 +58,12 @@ pub enum Command {
         #[command(flatten)]
         user: As,
     },
+    /// Take back what one version of the configuration changed, and keep later changes
+    Revert {
+        version: u64,
+        #[command(flatten)]
+        user: As,
+    },
 }
 
 fn templates() -> String {
@@ -144,6 +150,9 @@ async fn perform(global: &Global, command: Command) -> Result<()> {
         }
         Command::Restore { version, user } => {
             show(global, &global.open().await?.setup(&user.author()).restore(version).await?)
+        }
+        Command::Revert { version, user } => {
+            show(global, &global.open().await?.setup(&user.author()).undo(version, None).await?)
         }
     }
 }

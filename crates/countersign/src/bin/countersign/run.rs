@@ -23,7 +23,7 @@ pub struct Files {
     /// A file to hand to the agent; may be given several times
     #[arg(long = "file", value_name = "PATH")]
     files: Vec<PathBuf>,
-    /// How to read dates such as 01/02/2027 in a file: day-first or month-first
+    /// How to read dates such as 01/02/2027 in a file: day-first, month-first or year-first
     #[arg(long, value_parser = named::<DateOrder>, value_name = "ORDER")]
     date_order: Option<DateOrder>,
     /// How to read numbers such as 1.234 in a file: point or comma

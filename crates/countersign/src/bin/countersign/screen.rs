@@ -119,6 +119,7 @@ pub fn card(approval: &ApprovalView) -> io::Result<()> {
         approval.agent,
         company.unwrap_or_default()
     )?;
+    approval.obstacle.iter().try_for_each(|why| say!("Nobody can approve it. {why}"))?;
     contents(card, if card.subject == Subject::Checkpoint { &approval.files } else { &[] })
 }
 

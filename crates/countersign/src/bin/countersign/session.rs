@@ -127,9 +127,9 @@ impl Session {
 
     /// The command by which someone who may do so approves or answers.
     pub fn command_for(&self, approval: &ApprovalView) -> String {
-        let ApprovalView { id, approvers, .. } = approval;
-        let mut candidates = std::iter::once(&self.user).chain(&approvers.users);
-        let user = candidates.find(|user| approvers.admits(user)).map_or("USER", |user| user);
+        let id = approval.id;
+        let decider = approval.decider(&self.user).or(approval.deciders.first());
+        let user = decider.map_or("USER", |it| &it.user);
         let act = match approval.card.subject {
             Subject::Question => format!("answer {id} TEXT"),
             Subject::Write | Subject::Checkpoint => format!("approve {id}"),

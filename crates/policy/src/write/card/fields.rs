@@ -1,14 +1,14 @@
 //! The fields on the card of a single change: a few that identify the record, then those sent.
 
-use countersign_books::prominent;
+use countersign_books::{Role, prominent};
 use countersign_journal::CardField;
 use countersign_odata::Field;
-use countersign_table::{Kind, Value};
+use countersign_table::Value;
 use indexmap::IndexMap;
 
 use super::context;
 use crate::write::examine::Examined;
-use crate::{Form, Request};
+use crate::{BoundTool, Form, Request};
 
 pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
     let tool = row.tool;
@@ -42,7 +42,20 @@ pub(super) fn of(row: &Examined<'_>) -> Vec<CardField> {
             fields.entry(name).or_insert_with(|| unsent(field)).new = value.map(Value::to_string);
         }
     }
+    if let (Request::Create(_), Some(at)) = (&row.request, open_price(tool, values)) {
+        fields.entry(&form.fields[at].name).or_insert_with(|| unsent(&form.fields[at]));
+    }
     fields.into_values().collect()
+}
+
+/// The price that a new line leaves to Business Central, if a person could give one.
+pub(super) fn open_price(tool: &BoundTool, values: &[(usize, Value)]) -> Option<usize> {
+    let is_open = |at: &usize| {
+        let form = &tool.form;
+        form.visible[*at] && form.fields[*at].editable_on_create && form.fill(*at).is_none()
+    };
+    let at = tool.header().and(tool.object.find(Role::Price)).filter(is_open)?;
+    value_at(values, at).is_none().then_some(at)
 }
 
 /// A value asked for in a table is listed apart, so that it can be entered.
@@ -50,7 +63,7 @@ pub(super) fn missing_in_tables(row: &Examined<'_>) -> impl Iterator<Item = Card
     let paths = row.filling.missing().filter(|path| path.contains('.'));
     paths.map(|path| CardField {
         name: path.to_owned(),
-        kind: Kind::Text,
+        kind: row.filling.kind_asked_for(path),
         old: None,
         new: None,
         asked: true,

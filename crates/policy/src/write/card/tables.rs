@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rust_decimal::Decimal;
 
 use super::context;
-use super::fields::value_at;
+use super::fields::{open_price, value_at};
 use crate::write::Case;
 use crate::write::examine::Examined;
 use crate::{BoundTool, NewRecord, Object, Request};
@@ -102,6 +102,8 @@ fn child_cells(
         let shown = child.values.iter().filter(|(at, _)| is_shown(tool, *at, &path, row));
         let mut cells = vec![text_cell("line", line)];
         cells.extend(shown.map(|(at, value)| cell(&tool.object, *at, value)));
+        cells
+            .extend(open_price(tool, &child.values).map(|at| cell(&tool.object, at, &Value::Null)));
         tables.entry(tool.name.clone()).or_default().push(cells);
         child_cells(child, &path, row, tables);
     }

@@ -1,7 +1,9 @@
-//! Tries each connection, tool and provider for real, and writes nothing.
+//! Tries each connection, tool and provider for real, and writes nothing to Business Central.
 
 mod books;
 mod causes;
+mod failed;
+mod notices;
 mod posting;
 mod tools;
 
@@ -15,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::causes::explain;
+pub(crate) use self::failed::FailedTests;
 use self::tools::{check_servers, check_tools};
 use super::Setup;
 use crate::inspection::with_spare_agents;
@@ -77,6 +80,12 @@ impl Setup {
         for name in config.providers.keys() {
             findings.extend(check_provider(&current, name, None).await);
         }
+        if config.rights_from_erp != Default::default() {
+            let read =
+                self.read_rights_from_erp().await.map(|()| "They are up to date.".to_owned());
+            findings.push(Finding::of("users", "rights from Business Central", read));
+        }
+        findings.extend(self.undelivered_notices().await?);
         Ok(findings)
     }
 
@@ -92,6 +101,7 @@ impl Setup {
             &mut findings,
         )
         .await;
+        self.node.failed_tests.note(deployment.config(), "connections", name, &findings);
         Ok(findings)
     }
 
@@ -105,7 +115,9 @@ impl Setup {
                 deployment.config().providers.keys(),
             )));
         }
-        Ok(check_provider(&deployment, name, model).await)
+        let findings = check_provider(&deployment, name, model).await;
+        self.node.failed_tests.note(deployment.config(), "providers", name, &findings);
+        Ok(findings)
     }
 }
 

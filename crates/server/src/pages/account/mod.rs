@@ -1,5 +1,6 @@
-//! One's own account: password, Business Central accounts and API tokens.
+//! One's own account: absences, password, Business Central accounts and API tokens.
 
+mod absences;
 mod connections;
 mod password;
 mod tokens;
@@ -18,6 +19,8 @@ use crate::session::Session;
 pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/account", get(show))
+        .route("/account/absences", post(absences::add))
+        .route("/account/absences/remove", post(absences::remove))
         .route("/account/password", post(password::change))
         .route("/account/tokens", post(tokens::create))
         .route("/account/tokens/{id}/revoke", post(tokens::revoke))
@@ -35,6 +38,7 @@ struct Arrival {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Done {
+    Absences,
     Password,
     Revoked,
     Connected,
@@ -43,6 +47,7 @@ enum Done {
 
 async fn show(session: Session, Query(Arrival { done }): Query<Arrival>) -> Shown {
     let news = done.map(|done| match done {
+        Done::Absences => "Your absences are saved.",
         Done::Password => "Your password is set, and you are signed out everywhere else.",
         Done::Revoked => "The token is revoked.",
         Done::Connected => "Your Business Central account is connected.",
@@ -56,12 +61,14 @@ async fn page(session: &Session, notice: Markup) -> Shown {
     let user = session.account.profile().await?;
     let listed =
         |names: Vec<String>| html! { @if names.is_empty() { "None" } @else { (names.join(", ")) } };
-    let sets = user.permission_sets.into_iter().map(|set| match set.company {
+    let sets = user.permission_sets.iter().cloned().map(|set| match set.company {
         Some(company) => format!("{} in {company}", set.name),
         None => set.name,
     });
     let facts = kit::facts([
-        ("Name", html! { (visitor.user) }),
+        ("Name", html! { (user.name.as_ref().unwrap_or(&visitor.user)) }),
+        ("Email", html! { @if let Some(email) = &user.email { span.address { (email) } } }),
+        ("Groups", html! { (user.groups.join(", ")) }),
         ("Roles", listed(user.roles.iter().map(|role| format!("{role:?}")).collect())),
         ("Permission sets", listed(sets.collect())),
     ]);
@@ -69,6 +76,7 @@ async fn page(session: &Session, notice: Markup) -> Shown {
         div.stack.narrow {
             (notice)
             (kit::section("You", facts))
+            (absences::section(session, &user).await?)
             (connections::section(session).await?)
             (password::section(session).await?)
             (tokens::section(session).await?)

@@ -75,7 +75,7 @@ pub(super) async fn create(session: Session, Form(wanted): Form<Wanted>) -> Show
     };
     let shown = html! {
         p { "Copy your new token now. It is not shown again." }
-        div.row {
+        div.row data-reload="/account" {
             input #token readonly aria-label="New token" size="50" value=(token.expose_secret());
             button.button type="button" data-copy="token" { "Copy" }
         }

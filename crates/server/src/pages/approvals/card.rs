@@ -1,12 +1,12 @@
 //! The card on which a person decides. It is the same in the inbox, a chat and a workload.
 
-use countersign_journal::{Card, Concern, Subject, Total, Values};
-use countersign_runtime::{ApprovalStatus, ApprovalView};
+use countersign_journal::{CallStatus, Card, Concern, Subject, Total, Values};
+use countersign_runtime::{ApprovalStatus, ApprovalView, Authority, RequestStep};
 use countersign_table::Value;
 use maud::{Markup, html};
 
-use super::postings;
-use super::values::{self, PREFIX};
+use super::edits::{self, PREFIX};
+use super::{history, postings, values};
 use crate::pages::files;
 use crate::pages::kit::{self, Field, Icon, Look, Tone};
 use crate::pages::live::{self, Then};
@@ -17,13 +17,19 @@ const MOST_WARNINGS_IN_SIGHT: usize = 8;
 pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> Markup {
     let ApprovalView { id, card, .. } = approval;
     let is_open = approval.status == ApprovalStatus::Open;
-    let may_decide = is_open && approval.approvers.admits(&viewer.user);
+    let is_decider = approval.decider(&viewer.user).is_some();
+    let may_decide = is_decider && approval.obstacle.is_none();
+    let may_edit = may_decide && !approval.readers.contains(&viewer.user);
     let is_requester =
         approval.requester == viewer.user || approval.approvers.except.contains(&viewer.user);
-    let may_reject = may_decide || is_open && is_requester;
+    let clears_up = approval.obstacle.is_some() && viewer.principal.has(Authority::Administer);
+    let may_reject = is_decider || clears_up || is_open && is_requester;
     let post =
         |verb, body| live::form(&viewer.csrf, &format!("/approvals/{id}/{verb}"), Then::Stay, body);
     let reject = html! {
+        @if may_decide && approval.can_be_forwarded {
+            (kit::link_button(&format!("/approvals/{id}/forward"), "Forward", Look::Plain))
+        }
         @if may_reject {
             button.button.danger type="button" popovertarget={ "reject-" (id) } {
                 @if card.subject == Subject::Question { "Decline" } @else { "Reject" }
@@ -34,6 +40,13 @@ pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> M
         section.request.open[is_open] aria-labelledby={ "title-" (id) } {
             (heading(viewer, approval))
             @if let Some(reason) = &approval.rejection { (quote("Why it was turned down", reason)) }
+            @if let Some(obstacle) = &approval.obstacle {
+                (kit::notice(Tone::Bad, html! {
+                    strong { "Nobody can approve this" } p { (obstacle) }
+                    p { (viewer.fix("change the rule, or the users' rights and substitutes", "/setup/users")) }
+                }))
+            }
+            (history::render(viewer, steps(approval)))
             @if card.subject == Subject::Question {
                 @for answer in approval.edits.values() { (quote("The answer", answer)) }
                 @if may_decide {
@@ -44,14 +57,14 @@ pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> M
                 (post("approve", html! {
                     // Enter in a field presses a form's first button, and must not approve.
                     button hidden disabled {}
-                    (particulars(approval, may_decide))
+                    (particulars(approval, may_edit))
                     @if may_decide {
                         details {
                             summary { "Add a comment" }
                             (Field::text("comment", "Comment").id(format!("comment-{id}")).hint("It is kept in the audit trail with your approval."))
                         }
                     }
-                    @if is_open { footer { (verdicts(approval, may_decide, reject)) } }
+                    @if is_open { footer { (verdicts(viewer, approval, may_edit, reject)) } }
                 }))
             }
             @if may_reject {
@@ -73,20 +86,50 @@ fn heading(viewer: &WorkVisitor, approval: &ApprovalView) -> Markup {
     html! {
         header {
             h2.written id={ "title-" (approval.id) } { (card.title) }
-            @match (approval.status, card.subject) {
-                (ApprovalStatus::Open, Subject::Write) => (kit::badge(Tone::Warning, "Needs approval")),
-                (ApprovalStatus::Open, Subject::Question) => (kit::badge(Tone::Info, "Question")),
-                (ApprovalStatus::Open, Subject::Checkpoint) => (kit::badge(Tone::Info, "Sign-off")),
-                (ApprovalStatus::Approved, Subject::Question) => (kit::badge(Tone::Good, "Answered")),
-                (status, _) => (kit::status(status)),
-            }
+            (badge(approval))
             p.muted.small {
                 @if !card.company.is_empty() { strong { (card.company) } " · " }
-                (viewer.agent_name(&approval.agent)) " for " (approval.requester)
-                @if let Some(by) = &approval.decided_by { " · decided by " (by) }
+                (viewer.agent_name(&approval.agent)) " for " (viewer.name_of(&approval.requester))
+                @if let Some(by) = &approval.decided_by { " · decided by " (viewer.name_of(by)) }
                 @if approval.status == ApprovalStatus::Open { " · expires " (kit::time(approval.expires)) }
             }
         }
+    }
+}
+
+/// An approved change that was not made must not look as if it was.
+pub(super) fn badge(approval: &ApprovalView) -> Markup {
+    match (approval.status, approval.card.subject) {
+        (ApprovalStatus::Open, Subject::Write) => kit::badge(Tone::Warning, "Needs approval"),
+        (ApprovalStatus::Open, Subject::Question) => kit::badge(Tone::Info, "Question"),
+        (ApprovalStatus::Open, Subject::Checkpoint) => kit::badge(Tone::Info, "Sign-off"),
+        (ApprovalStatus::Approved, Subject::Question) => kit::badge(Tone::Good, "Answered"),
+        (ApprovalStatus::Approved, Subject::Write) => match approval.outcome {
+            CallStatus::Ok => kit::status(approval.status),
+            CallStatus::Pending | CallStatus::Proposed => kit::badge(Tone::Info, "Approved"),
+            CallStatus::Unknown => kit::badge(Tone::Warning, "Outcome unknown"),
+            _ if approval.changes.iter().any(|it| it.status == CallStatus::Ok) => {
+                kit::badge(Tone::Bad, "Partly done")
+            }
+            CallStatus::Failed => kit::badge(Tone::Bad, "Failed"),
+            _ => kit::badge(Tone::Bad, "Not sent"),
+        },
+        (status, _) => kit::status(status),
+    }
+}
+
+/// Without this card's own decision, where its heading says all of that.
+fn steps(approval: &ApprovalView) -> &[RequestStep] {
+    let is_said = |it: &RequestStep| {
+        let is_plain = it.edits.is_empty() || approval.card.subject == Subject::Question;
+        approval.status == ApprovalStatus::Approved
+            && is_plain
+            && it.comment.is_none()
+            && it.by.on_behalf_of.is_none()
+    };
+    match approval.history.split_last() {
+        Some((last, earlier)) if is_said(last) => earlier,
+        _ => &approval.history,
     }
 }
 
@@ -138,6 +181,7 @@ fn particulars(approval: &ApprovalView, may_edit: bool) -> Markup {
     };
     html! {
         (contents(&sheet, may_edit.then(|| format!("/approvals/{}/totals", approval.id)), why))
+        @if may_edit { datalist id={ "codes-" (approval.id) } data-lookup={ "/approvals/" (approval.id) "/codes" } {} }
         (files::links(&approval.files))
         @if let Some(link) = &approval.link { p { (kit::business_central(link)) } }
     }
@@ -197,7 +241,7 @@ pub(super) fn totals(totals: &[Total], caveat: &str) -> Markup {
                 dt { (total.label) (caveat) @if total.estimated { " (estimated)" } }
                 dd.figure {
                     @match total.amount {
-                        Some(amount) => (kit::value(&Value::Decimal(amount))),
+                        Some(amount) => (kit::local_value(&Value::Decimal(amount))),
                         None => "Not known yet",
                     }
                 }
@@ -206,19 +250,29 @@ pub(super) fn totals(totals: &[Total], caveat: &str) -> Markup {
     }
 }
 
-fn verdicts(approval: &ApprovalView, may_decide: bool, reject: Markup) -> Markup {
-    let approvers = &approval.approvers.users;
+fn verdicts(
+    viewer: &WorkVisitor,
+    approval: &ApprovalView,
+    may_edit: bool,
+    reject: Markup,
+) -> Markup {
+    let is_editable = !edits::editable(&approval.card).is_empty()
+        || approval.card.tables.iter().any(edits::has_lines);
     html! {
-        @if may_decide {
-            (kit::submit(html! { (Icon::Check) "Approve" }, Look::Primary))
-            @if !values::editable(&approval.card).is_empty() {
+        @if approval.obstacle.is_some() {
+        } @else if let Some(own) = approval.decider(&viewer.user) {
+            (kit::submit(html! {
+                (Icon::Check) "Approve" @if let Some(other) = &own.on_behalf_of { " for " (viewer.name_of(other)) }
+            }, Look::Primary))
+            @if may_edit && is_editable {
                 button.button type="button" data-edit { "Edit" }
                 button.button type="reset" { "Discard edits" }
             }
-        } @else if approvers.is_empty() {
+        } @else if approval.approvers.users.is_empty() {
             p.muted { "A second person must approve this." }
         } @else {
-            p.muted { "This waits for " (approvers.join(" or ")) "." }
+            @let people = Vec::from_iter(approval.deciders.iter().map(|it| history::person(viewer, it)));
+            p.muted { "This waits for " (people.join(" or ")) "." }
         }
         (reject)
     }

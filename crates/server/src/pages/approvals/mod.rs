@@ -1,6 +1,9 @@
-//! The inbox of what waits for a person, and their decisions.
+//! What waits for a person, and their decisions.
 
 mod card;
+mod edits;
+mod history;
+mod inbox;
 mod postings;
 mod unknown;
 mod values;
@@ -9,16 +12,16 @@ use axum::Router;
 use axum::extract::{Path, Query};
 use axum::response::{Html, Redirect};
 use axum::routing::{get, post};
-use countersign_journal::{ApprovalId, CallStatus, Card, Subject};
-use countersign_runtime::{
-    ApprovalStatus, ApprovalView, Choice, Code, Decide, Decider, Paging, Portal,
-};
-use maud::{Markup, html};
+use countersign_journal::{ApprovalId, CallStatus};
+use countersign_runtime::{ApprovalStatus, Choice, Code, Decide, Forward, Portal};
+use maud::html;
 use serde::Deserialize;
 
 pub(super) use card::{card, trial_card};
+pub(super) use inbox::total;
 
-use super::kit::{self, Look, Pager, Tone};
+use super::kit::{self, Field, Look, Tone};
+use super::live::Then;
 use super::viewer::WorkVisitor;
 use super::{Area, Page, Shown, live, runs};
 use crate::problem::Problem;
@@ -26,112 +29,16 @@ use crate::session::{Form, Visitor};
 
 pub(super) fn routes() -> Router<Portal> {
     Router::new()
-        .route("/approvals", get(inbox))
+        .route("/approvals", get(inbox::show).post(inbox::approve_several))
+        .route("/approvals/count", get(inbox::count))
         .route("/approvals/{id}", get(show))
         .route("/approvals/{id}/approve", post(approve))
         .route("/approvals/{id}/totals", post(totals))
+        .route("/approvals/{id}/codes", post(codes))
+        .route("/approvals/{id}/forward", get(choose_colleague).post(forward))
         .route("/approvals/{id}/reject", post(reject))
         .route("/unknown-writes/{call}", post(unknown::settle))
         .route("/unknown-writes/{call}/look", post(unknown::look))
-}
-
-/// What the change comes to, for a list. A column's sum would mislead without its label.
-pub(super) fn total(card: &Card) -> Markup {
-    let of_change = card.totals.iter().find(|it| it.is_of_change);
-    html! {
-        @if let Some(total) = of_change.or_else(|| card.totals.iter().find(|it| it.column.is_none())) {
-            @if let Some(amount) = total.amount { @if total.estimated { "≈ " } (kit::amount(amount)) }
-        }
-    }
-}
-
-/// Each of the inbox's two lists has a cursor of its own.
-#[derive(Deserialize)]
-struct Cursors {
-    after: Option<String>,
-    others_after: Option<String>,
-}
-
-async fn inbox(
-    viewer: WorkVisitor,
-    Query(cursors): Query<Cursors>,
-    Query(place): Query<unknown::Place>,
-) -> Shown {
-    let counts = viewer.work.inbox().count_approvals().await?;
-    let mine = waiting(&viewer, Decider::Owner, counts.for_owner, cursors.after).await?;
-    let others = waiting(&viewer, Decider::Others, counts.for_others, cursors.others_after).await?;
-    let unknown = unknown::cards(&viewer, place).await?;
-    let body = html! {
-        @if let Some(cards) = &unknown { (cards) }
-        @if let Some(mine) = mine {
-            (mine)
-        } @else if unknown.is_none() {
-            (kit::empty(
-                "Nothing waits for you",
-                "When an agent has a question, or a change that needs your confirmation, it appears here.",
-                html! {},
-            ))
-        }
-        @if let Some(others) = others { (others) }
-    };
-    let body = html! { div.stack.narrow { (live::part("inbox", body)) } };
-    Ok(Page::new(&viewer, Area::Approvals, "Approvals").workplace().body(body))
-}
-
-/// A page of the `count` requests that wait for `decider`, if any do.
-async fn waiting(
-    viewer: &WorkVisitor,
-    decider: Decider,
-    count: usize,
-    after: Option<String>,
-) -> Shown<Option<Markup>> {
-    if count == 0 {
-        return Ok(None);
-    }
-    let (title, parameter) = match decider {
-        Decider::Owner => ("Waiting for you", "after"),
-        Decider::Others => ("Waiting for someone else", "others_after"),
-    };
-    let paging = Paging::new(after, kit::PER_PAGE);
-    let page = viewer.work.inbox().approvals_page(Some(decider), &paging).await?;
-    let pager = Pager::oldest_first("/approvals", parameter);
-    let beside = html! {
-        span.muted.small {
-            @if page.items.len() < count { (page.items.len()) " of " (count) } @else { (count) " in all" }
-        }
-    };
-    let body = html! {
-        div.stack {
-            (entries(viewer, &page.items))
-            (pager.links(paging.after.as_deref(), page.next.as_deref()))
-        }
-    };
-    Ok(Some(kit::section_with(title, beside, body)))
-}
-
-fn entries(viewer: &WorkVisitor, approvals: &[ApprovalView]) -> Markup {
-    html! {
-        div.entries.roomy {
-            @for ApprovalView { id, card, agent, requester, requested, .. } in approvals {
-                a href={ "/approvals/" (id) } {
-                    span {
-                        strong { (card.title) }
-                        @if let Some(party) = values::party(card) { " · " (party) }
-                        @if card.warnings().next().is_some() { " " (kit::badge(Tone::Warning, "Warning")) }
-                    }
-                    @match card.subject {
-                        Subject::Write => strong.figure { (total(card)) },
-                        Subject::Question => (kit::badge(Tone::Info, "Question")),
-                        Subject::Checkpoint => (kit::badge(Tone::Info, "Sign-off")),
-                    }
-                    @if let Some(reason) = &card.reason { span { (reason) } }
-                    span.muted.small {
-                        (viewer.agent_name(agent)) " for " (requester) " · " (kit::time(*requested))
-                    }
-                }
-            }
-        }
-    }
 }
 
 async fn show(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
@@ -157,7 +64,11 @@ async fn show(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
         (card(&viewer, &approval))
     };
     let work = kit::link_button(&format!("/runs/{}", run.id), "See the agent's work", Look::Plain);
-    let page = Page::new(&viewer, Area::Approvals, format!("Request from {}", approval.requester));
+    let page = Page::new(
+        &viewer,
+        Area::Approvals,
+        format!("Request from {}", viewer.name_of(&approval.requester)),
+    );
     let body = html! { div.stack.narrow { (live::part("request", afterwards)) } };
     Ok(page.crumb("Approvals", "/approvals").workplace().actions(work).body(body))
 }
@@ -168,7 +79,7 @@ async fn approve(
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Redirect> {
     let reason = typed.iter().find(|(name, _)| name == "comment").map(|(_, text)| text.clone());
-    let values = values::edits(&visitor.work.inbox().approval(id).await?.card, typed);
+    let values = edits::edits(&visitor.work.inbox().approval(id).await?.card, typed);
     decide(&visitor, id, Decide { values, reason, ..Choice::Approve.into() }).await
 }
 
@@ -178,9 +89,65 @@ async fn totals(
     Path(id): Path<ApprovalId>,
     Form(typed): Form<Vec<(String, String)>>,
 ) -> Shown<Html<String>> {
-    let edits = values::edits(&visitor.work.inbox().approval(id).await?.card, typed);
+    let edits = edits::edits(&visitor.work.inbox().approval(id).await?.card, typed);
     let totals = visitor.approvals.totals_with(id, &edits).await?;
     Ok(Html(card::totals(&totals, "").into_string()))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Typed {
+    path: String,
+    text: String,
+}
+
+/// Takes that form too, and answers with the options of a `datalist`.
+async fn codes(
+    visitor: Visitor,
+    Path(id): Path<ApprovalId>,
+    Query(Typed { path, text }): Query<Typed>,
+    Form(typed): Form<Vec<(String, String)>>,
+) -> Shown<Html<String>> {
+    let edits = edits::edits(&visitor.work.inbox().approval(id).await?.card, typed);
+    let codes = visitor.approvals.suggestions(id, &path, &text, &edits).await?;
+    Ok(Html(html! { @for (code, name) in codes { option value=(code) { (name) } } }.into_string()))
+}
+
+async fn choose_colleague(viewer: WorkVisitor, Path(id): Path<ApprovalId>) -> Shown {
+    let approval = viewer.work.inbox().approval(id).await?;
+    let (back, users) = (format!("/approvals/{id}"), viewer.approvals.forwardable_to(id).await?);
+    let form = html! {
+        (Field::select("to", "To", users.iter().map(|it| (it, viewer.name_of(it)))).hint("They sign for you. You can still decide it yourself."))
+        (Field::lines("comment", "Comment", 3).hint("It is shown on the card, and kept in the audit trail."))
+        div.buttons { (kit::submit("Forward", Look::Primary)) (kit::link_button(&back, "Cancel", Look::Quiet)) }
+    };
+    let body = match users.is_empty() {
+        true => kit::empty(
+            "There is nobody to forward it to",
+            "It takes a colleague who has the rights, and did not ask for it.",
+            html! {},
+        ),
+        false => {
+            html! { div.panel.narrow { (live::form(&viewer.csrf, &format!("{back}/forward"), Then::Go, form)) } }
+        }
+    };
+    let page = Page::new(&viewer, Area::Approvals, "Forward").crumb("Approvals", "/approvals");
+    Ok(page.crumb(approval.card.title, back).workplace().body(body))
+}
+
+async fn forward(
+    visitor: Visitor,
+    Path(id): Path<ApprovalId>,
+    Form(forward): Form<Forwarding>,
+) -> Shown<Redirect> {
+    visitor.approvals.forward(id, Forward { to: forward.to, comment: forward.comment }).await?;
+    Ok(Redirect::to(&format!("/approvals/{id}")))
+}
+
+#[derive(Deserialize)]
+struct Forwarding {
+    to: String,
+    comment: Option<String>,
 }
 
 #[derive(Deserialize)]

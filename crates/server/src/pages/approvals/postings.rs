@@ -1,7 +1,7 @@
 //! Journal lines as an accountant reads them: accounts, debits and credits, and their totals.
 
 use countersign_journal::Posting;
-use countersign_table::Value;
+use countersign_table::{Kind, Value};
 use maud::{Markup, html};
 use rust_decimal::Decimal;
 
@@ -18,7 +18,7 @@ pub(super) fn table(postings: &[Posting], caveat: &str) -> Markup {
         html! {
             td.figure {
                 @if let Some(amount) = amount {
-                    (kit::value(&Value::Decimal(amount)))
+                    (kit::local_value(&Value::Decimal(amount)))
                     @if only.is_none() { " " span.muted.small { (currency) } }
                 }
             }
@@ -39,7 +39,7 @@ pub(super) fn table(postings: &[Posting], caveat: &str) -> Markup {
                     @for day in postings.chunk_by(|one, next| one.date == next.date) {
                         tbody {
                             @if !day[0].date.is_empty() {
-                                tr.day { th colspan=(columns) scope="rowgroup" { "Posting date " (day[0].date) } }
+                                tr.day { th colspan=(columns) scope="rowgroup" { "Posting date " (date(&day[0].date)) } }
                             }
                             @for posting in day {
                                 tr {
@@ -64,6 +64,10 @@ pub(super) fn table(postings: &[Posting], caveat: &str) -> Markup {
             }
         }
     }
+}
+
+fn date(text: &str) -> Markup {
+    kit::local_value(&Value::parse(Kind::Date, text).unwrap_or_else(|_| text.into()))
 }
 
 fn account(Posting { account, name, details, .. }: &Posting) -> Markup {

@@ -3,56 +3,11 @@
 use std::collections::HashMap;
 
 use countersign_journal::{Card, CardField, CardTable, ConcernKind, Values};
-use countersign_table::{Table, Value};
+use countersign_table::{Kind, Value};
 use maud::{Markup, Render, html};
 
+use super::edits::{PREFIX, cell_path, line_path, takes_lines, to_be_sent};
 use crate::pages::kit;
-
-/// Before the path in an input's name, so that no field can be mistaken for the form's own.
-pub(super) const PREFIX: &str = "value.";
-/// A longer bulk write is better rejected and asked for again.
-const MOST_EDITABLE_ROWS: usize = 100;
-
-/// What the card has for each path by which it can be edited.
-pub(super) fn editable(card: &Card) -> Values {
-    let fields = card.fields.iter().filter_map(|it| Some((it.name.clone(), it.new.clone()?)));
-    let cells = card.tables.iter().flat_map(|CardTable { table, .. }| {
-        table.rows.iter().flat_map(move |row| {
-            let cells = row.iter().enumerate();
-            cells.filter_map(move |(at, value)| Some((path(table, row, at)?, value.to_string())))
-        })
-    });
-    fields.chain(cells).collect()
-}
-
-/// The path of a cell that is to be sent. The first column of such a table says where its row is.
-fn path(table: &Table, row: &[Value], at: usize) -> Option<String> {
-    let has = |name: &str| table.columns.iter().any(|it| it.name == name);
-    let first = &table.columns.first()?.name;
-    let name = &table.columns.get(at)?.name;
-    if at == 0 || *row.get(at)? == Value::Null || table.rows.len() > MOST_EDITABLE_ROWS {
-        return None;
-    }
-    match (first.as_str(), row.first()?) {
-        ("line", line) => Some(format!("{line}.{name}")),
-        ("row", number) if !has("key") || has(&format!("{name} (old)")) => {
-            Some(format!("rows.{number}.{name}"))
-        }
-        _ => None,
-    }
-}
-
-/// The form has every value of the card. Only those that were changed are edits, since whoever
-/// edits a request counts as one of its requesters.
-pub(super) fn edits(card: &Card, typed: Vec<(String, String)>) -> Values {
-    let shown = editable(card);
-    let edits = typed.into_iter().filter_map(|(name, value)| {
-        let path = name.strip_prefix(PREFIX)?;
-        let was = shown.get(path).map(|it| kit::line_feeds(it)).unwrap_or_default();
-        (was != value).then(|| (path.to_owned(), value))
-    });
-    edits.collect()
-}
 
 /// The customer, vendor or account that the card names first.
 pub(super) fn party(card: &Card) -> Option<&str> {
@@ -103,7 +58,7 @@ impl Sheet<'_> {
     fn field(&self, field: &CardField, compares: bool) -> Markup {
         let CardField { name, old, new, asked, kind } = field;
         let shown = |text: &str| match Value::parse(*kind, text) {
-            Ok(value) if !value.is_blank() => kit::value(&value),
+            Ok(value) if !value.is_blank() => kit::local_value(&value),
             Err(_) if !text.is_empty() => text.render(),
             _ => html! { span.muted { "(blank)" } },
         };
@@ -114,9 +69,9 @@ impl Sheet<'_> {
                 @if compares { td { @if let Some(old) = old { span.old { (shown(old)) } } } }
                 td {
                     @if *asked && self.may_edit {
-                        (input(name, new.as_deref().unwrap_or_default(), true))
-                    } @else if let Some(new) = new.as_deref().or(asked.then_some("")) {
-                        (self.value(name, new, shown(new)))
+                        (input(name, *kind, new.as_deref().unwrap_or_default(), true))
+                    } @else if let Some(new) = to_be_sent(field) {
+                        (self.value(name, *kind, new, shown(new)))
                     } @else if compares {
                         span.muted { "Unchanged" }
                     } @else {
@@ -128,32 +83,58 @@ impl Sheet<'_> {
     }
 
     pub fn table(&self, CardTable { title, table }: &CardTable) -> Markup {
-        let is_of_lines = table.columns.first().is_some_and(|it| it.name == "line");
         let names: HashMap<_, _> =
             self.card.names.iter().map(|it| ((&*it.field, &*it.number), &it.name)).collect();
-        let cell = |row: &[Value], at: usize, shown: Markup| match path(table, row, at) {
-            Some(path) => self.value(&path, &row[at].to_string(), shown),
-            None if at == 0 && is_of_lines => line_number(&row[at].to_string()).render(),
-            None => {
-                let name = names.get(&(&*table.columns[at].name, &*row[at].to_string())).copied();
-                html! { (shown) @if let Some(name) = name { " " span.muted.words { (name) } } }
+        let cell = |row: &[Value], at: usize, shown: Markup| {
+            let shown = kit::local(&row[at], shown);
+            match (cell_path(table, row, at), line_path(table, row)) {
+                (Some(path), _) => {
+                    self.value(&path, table.columns[at].kind, &row[at].to_string(), shown)
+                }
+                (None, Some(line)) if at == 0 => self.line(&line, takes_lines(table)),
+                (None, _) => {
+                    let name =
+                        names.get(&(&*table.columns[at].name, &*row[at].to_string())).copied();
+                    html! { (shown) @if let Some(name) = name { " " span.muted.words { (name) } } }
+                }
             }
         };
-        html! { div.lines { h3 { (kit::words(title)) } (kit::data_table_with(table, cell)) } }
+        html! {
+            div.lines {
+                h3 { (kit::words(title)) }
+                (kit::data_table_with(table, cell))
+                @if self.may_edit && takes_lines(table) { div.edit { button.button type="button" data-add { "Add a line" } } }
+            }
+        }
     }
 
-    fn value(&self, path: &str, value: &str, shown: Markup) -> Markup {
+    /// The first cell of a row or a line that is to be sent.
+    fn line(&self, path: &str, can_be_split: bool) -> Markup {
+        let is_removed = self.edits.contains_key(path);
+        let name = kit::path(path);
+        html! {
+            span.line.removed[is_removed] data-line=[self.may_edit.then_some(path)] {
+                @if self.may_edit { input.edit type="checkbox" checked aria-label={ "Include " (name) }; }
+                span.place { (line_number(path)) }
+                @if self.may_edit && can_be_split {
+                    button.button.edit type="button" data-split aria-label={ "Split " (name) } { "Split" }
+                }
+            }
+        }
+    }
+
+    fn value(&self, path: &str, kind: Kind, value: &str, shown: Markup) -> Markup {
         let name = name_of(self.card, path, value);
         html! {
             span.value.words[name.is_some() || value.contains(' ')] {
                 @if let Some(edit) = self.edits.get(path) {
-                    s.muted { (shown) } " " strong { (edit) }
+                    s.muted { (shown) } " " strong { (Value::parse(kind, edit).map_or(edit.render(), |it| kit::local_value(&it))) }
                 } @else {
                     (shown)
                     @if let Some(name) = name { " " span.muted { (name) } }
                 }
             }
-            @if self.may_edit { (input(path, value, false)) }
+            @if self.may_edit { (input(path, kind, value, false)) }
         }
     }
 }
@@ -164,7 +145,7 @@ fn line_number(path: &str) -> String {
 }
 
 /// One that is `asked` for is always in sight; the others appear on Edit.
-fn input(path: &str, value: &str, asked: bool) -> Markup {
+fn input(path: &str, kind: Kind, value: &str, asked: bool) -> Markup {
     let name = format!("{PREFIX}{path}");
     let label = kit::path(path);
     html! {
@@ -172,6 +153,8 @@ fn input(path: &str, value: &str, asked: bool) -> Markup {
             textarea.edit[!asked] name=(name) aria-label=(label) { "\n" (value) }
         } @else {
             input.edit[!asked] name=(name) value=(value) aria-label=(label) autocomplete="off"
+                type=[(kind == Kind::Date).then_some("date")] data-number=[kind.is_number().then_some("plain")]
+                data-code[kind == Kind::Text]
                 required[asked] placeholder=[asked.then_some("Enter a value")];
         }
     }

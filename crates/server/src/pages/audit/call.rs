@@ -54,7 +54,7 @@ pub(super) async fn show(
         ("Company", text(call.company.as_ref())),
         ("Document", document_link(&call)),
         ("Decision", text(call.verdict.map(|it| kit::words(&it.to_string())).as_ref())),
-        ("Approved By", html! { (call.approvers.join(", ")) }),
+        ("Approved By", html! { (call.approved_by()) }),
         ("Settled By", text(call.write.as_ref().and_then(|it| it.settled_by.as_ref()))),
         (
             "Setup",

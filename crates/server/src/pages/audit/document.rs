@@ -50,7 +50,7 @@ pub(super) async fn show(
                     h2 { a href=(address(*place)) { (title(call)) } } (kit::status(call.outcome))
                     span.muted {
                         (kit::time(call.time)) ", asked by " (call.user) " through " (call.agent)
-                        @if !call.approvers.is_empty() { ", approved by " (call.approvers.join(", ")) }
+                        @if !call.approvers.is_empty() { ", approved by " (call.approved_by()) }
                     }
                 }
                 @if let Some(it) = &call.message { p.written { q { (it) } } }

@@ -1,5 +1,6 @@
 //! The audit trail and usage, for administrators and auditors.
 
+mod access;
 mod call;
 mod document;
 mod integrity;
@@ -13,12 +14,17 @@ use countersign_runtime::Portal;
 use super::{Area, Page};
 use crate::session::Visitor;
 
-const TABS: [(&str, &str); 3] =
-    [("Audit Trail", "/audit"), ("Usage", "/audit/usage"), ("Verify", "/audit/verify")];
+const TABS: [(&str, &str); 4] = [
+    ("Audit Trail", "/audit"),
+    ("Sign-Ins and Keys", "/audit/access"),
+    ("Usage", "/audit/usage"),
+    ("Verify", "/audit/verify"),
+];
 
 pub(super) fn routes() -> Router<Portal> {
     Router::new()
         .route("/audit", get(search::list))
+        .route("/audit/access", get(access::list))
         .route("/audit/export", get(search::export))
         .route("/audit/document", get(document::show))
         .route("/audit/runs/{run}/{record}", get(call::show))

@@ -2,6 +2,7 @@
 
 use axum::extract::Query;
 use axum::response::Response;
+use countersign_config::Config;
 use countersign_journal::{CallStatus, RunId};
 use countersign_runtime::trail::{Filter, Place};
 use jiff::Timestamp;
@@ -41,7 +42,7 @@ pub(super) struct Older {
 }
 
 impl Search {
-    fn filter(&self) -> Shown<Filter> {
+    fn filter(&self, config: &Config) -> Shown<Filter> {
         let given = |text: &String| Some(text.trim().to_owned()).filter(|it| !it.is_empty());
         let wrong = |text: &str, what| Problem::bad_request(format!("`{text}` is not {what}."));
         let start = |day: Date| Offset::UTC.to_timestamp(day.into());
@@ -54,8 +55,10 @@ impl Search {
         Ok(Filter {
             from: day(&self.from, Ok)?,
             to: day(&self.to, Date::tomorrow)?,
-            user: given(&self.user),
-            agent: given(&self.agent),
+            user: given(&self.user)
+                .map(|it| config.user_named(&it).map_or(it.clone(), str::to_owned)),
+            agent: given(&self.agent)
+                .map(|it| config.agent_named(&it).map_or(it.clone(), str::to_owned)),
             run: given(&self.run)
                 .map(|it| it.parse().map_err(|_| wrong(&it, "a run")))
                 .transpose()?,
@@ -99,7 +102,7 @@ pub(super) async fn list(
 ) -> Shown {
     let (_, config) = inspection.configuration(None).await?;
     let before = older.before.map(|run| Place { run, record: older.record });
-    let mut found = audit.search(&search.filter()?, before, PAGE + 1).await?;
+    let mut found = audit.search(&search.filter(&config)?, before, PAGE + 1).await?;
     let has_more = found.len() > PAGE;
     found.truncate(PAGE);
     let rows = found.iter().map(|(place, it)| {
@@ -110,7 +113,7 @@ pub(super) async fn list(
             call::document_link(it),
             html! { (it.user) },
             html! { (it.agent) },
-            html! { (it.approvers.join(", ")) },
+            html! { (it.approved_by()) },
         ]
     });
     let headings = ["Call", "Outcome", "Time", "Document", "User", "Agent", "Approved By"];
@@ -163,8 +166,9 @@ pub(super) struct Export {
 
 pub(super) async fn export(
     Auditor(_, audit): Auditor,
+    Inspector(_, inspection): Inspector,
     Query(search): Query<Search>,
     Query(Export { format }): Query<Export>,
 ) -> Shown<Response> {
-    exported(&audit, format, &search.filter()?).await
+    exported(&audit, format, &search.filter(&inspection.configuration(None).await?.1)?).await
 }

@@ -32,7 +32,7 @@ pub(super) async fn render(viewer: &WorkVisitor) -> Shown<Markup> {
                     a href={ "/approvals/" (approval.id) } {
                         span { (approval.card.title) }
                         span.figure { (approvals::total(&approval.card)) }
-                        span.muted.small { (viewer.agent_name(&approval.agent)) " for " (approval.requester) }
+                        span.muted.small { (viewer.agent_name(&approval.agent)) " for " (viewer.name_of(&approval.requester)) }
                     }
                 }
             }

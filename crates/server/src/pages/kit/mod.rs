@@ -18,7 +18,7 @@ pub(crate) use forms::{Action, Field, Look, form, link_button, submit};
 pub(crate) use icons::Icon;
 pub(crate) use outline::outline;
 pub(crate) use paging::{PER_PAGE, Pager};
-pub(crate) use tables::{data_table, data_table_with, list, list_of, value};
+pub(crate) use tables::{data_table, data_table_with, list, list_of, local, local_value, value};
 pub(crate) use text::{amount, line_feeds, prose, segment, time, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

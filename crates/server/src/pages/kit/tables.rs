@@ -89,6 +89,20 @@ pub(crate) fn value(value: &Value) -> Markup {
     cell(value, places([value]))
 }
 
+/// The same, with a number or a date as the reader's browser writes it.
+pub(crate) fn local_value(own: &Value) -> Markup {
+    local(own, value(own))
+}
+
+/// Lets `locale.js` write a value that is `shown` so in its own way.
+pub(crate) fn local(value: &Value, shown: Markup) -> Markup {
+    match value {
+        Value::Decimal(_) => html! { data value=(shown.0.replace(',', "")) { (shown) } },
+        Value::Date(date) if !value.is_blank() => html! { data.day value=(date) { (shown) } },
+        _ => shown,
+    }
+}
+
 /// As many as its most exact value needs, so that none is rounded, and two at least.
 fn places<'a>(values: impl IntoIterator<Item = &'a Value>) -> u32 {
     let decimals = values.into_iter().filter_map(Value::as_decimal);

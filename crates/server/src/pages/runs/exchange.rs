@@ -101,12 +101,17 @@ fn ending(viewer: &WorkVisitor, run: &RunView) -> Markup {
 
 fn under_way(viewer: &WorkVisitor, run: &RunView, doing: Markup) -> Markup {
     let stop = format!("/runs/{}/stop", run.id);
+    let label = if run.approvals.iter().any(|it| it.decider(&viewer.user).is_none()) {
+        "Withdraw"
+    } else {
+        "Stop"
+    };
     html! {
         div.row.muted.progress {
             (live::poll())
             (doing)
             @if run.user == viewer.user && run.workload.is_none() {
-                (live::form(&viewer.csrf, &stop, Then::Stay, kit::submit("Stop", Look::Plain)))
+                (live::form(&viewer.csrf, &stop, Then::Stay, kit::submit(label, Look::Plain)))
             }
         }
     }

@@ -25,6 +25,9 @@ values:
   oid: Object ID
   sub: Subject
   upn: User Principal Name
+  json: JSON
+  starttls: STARTTLS
+  implicit: TLS from the Start
 
 types:
   Config:
@@ -66,6 +69,11 @@ types:
         noun: User
         help: Who may sign in, with their rights and default values.
         key: {caption: User Name, help: It cannot be changed later.}
+        columns: [name, groups, roles, permission_sets, active]
+      groups:
+        noun: Group
+        help: Give rights to many users at once, and name them together as approvers.
+        key: {caption: Name, help: It cannot be changed later.}
         columns: [roles, permission_sets]
       permission_sets:
         noun: Permission Set
@@ -80,6 +88,11 @@ types:
       sign_in:
         caption: Single Sign-On
         help: Lets users who have an identity sign in through Microsoft Entra ID or another OpenID provider.
+      business_central_rights:
+        caption: Rights from Business Central
+        help: Holds users to their own permissions and approval limits there. It only narrows what they have here.
+      notifications:
+        help: Tells people by mail, Teams or Slack when a request waits for them.
       retention_days:
         caption: Retention in Days
         blank: Keep everything
@@ -215,7 +228,7 @@ types:
   ApprovalRule:
     General:
       when: {caption: Condition, blank: Always}
-      approvers: {from: users, ticks: true}
+      approvers: {from: users_or_groups, ticks: true}
       not_requester: {caption: Not the Requester}
 
   SqlReport:
@@ -315,12 +328,12 @@ types:
       name: {required: true}
       description: {}
       checkpoint: {caption: Needs Sign-Off}
-      approvers: {from: users, ticks: true}
+      approvers: {from: users_or_groups, ticks: true}
 
   WorkloadType:
     General:
       agent: {from: agents, required: true}
-      responders: {from: users, ticks: true, help: Whom the agent may ask for help or review.}
+      responders: {from: users_or_groups, ticks: true, help: Whom the agent may ask for help or review.}
       cooperating_agents: {from: agents, ticks: true}
       instructions: {lines: 6, help: Given with each workload of this type.}
     Schedule:
@@ -386,13 +399,53 @@ types:
 
   User:
     General:
-      roles: {ticks: true, help: Administrators change the setup. Auditors read it and the audit trail. Neither role gives rights in Business Central.}
+      name: {caption: Full Name, help: ""}
+      email: {}
+      active: {on: true}
+      groups: {from: groups, ticks: true}
+      roles: &roles {ticks: true, help: Administrators change the setup. Auditors read it and the audit trail. Neither role gives rights in Business Central.}
       identity: {help: "For single sign-on: usually their object ID in Microsoft Entra ID."}
-      permission_sets: {help: "With none, agents can read and change nothing for this user."}
+      permission_sets: {help: "With none here or in a group, agents can read and change nothing for this user."}
+    Cover:
+      substitute: {from: users, blank: Nobody}
+      approver: {from: users, blank: Nobody}
+      absences: {help: "Both days are included, in the time zone of the first connection."}
     Defaults:
       defaults: {help: Values for field rules that have a User Default., key: {caption: User Default, suggest: user_defaults}, value: Value}
     Budget~:
       budget: *budget
+
+  Absence:
+    General: {from: {blank: "2027-07-01"}, to: {blank: "2027-07-31"}, substitute: {from: users, blank: The usual one}}
+
+  Group:
+    General:
+      roles: *roles
+      identity: {caption: Entra Group ID}
+      permission_sets: {}
+
+  RightsFromErp:
+    General: {permissions: {}, approval_setup: {caption: Approval User Setup}}
+
+  Notifications:
+    General:
+      remind_hours: {caption: Hours Between Reminders, blank: "24", help: "With 0, there are none."}
+      mail: {caption: Mail Server}
+      webhooks: {help: "Each gets everyone's notices. A signing key is for JSON only."}
+
+  MailServer:
+    General:
+      host: {help: "For Microsoft 365: smtp.office365.com."}
+      port: {blank: "587", help: ""}
+      tls: {caption: Encryption, blank: Usual for the port, help: ""}
+      from: {caption: Sender's Address, help: ""}
+      user: {caption: User Name, blank: The sender's address, help: ""}
+      password_env: {caption: Password}
+      values: &values {caption: Include Values}
+      entra: {caption: Entra ID in Place of a Password, help: For Microsoft 365.}
+
+  Webhook:
+    General: {kind: {}, url_env: {caption: Address}, secret_env: {caption: Signing Key}, values: *values}
 
   SignIn:
     General:

@@ -13,8 +13,8 @@ use super::choices::Choices;
 use super::form::{Painter, Posted};
 use super::place::{Place, address};
 use super::remarks::remark;
-use super::shape::{Field, Label, member};
-use super::{Inspector, browse, can_edit, cover, guide};
+use super::shape::{Field, Label, Shape, entries, member};
+use super::{Inspector, browse, can_edit, cover, faults, guide};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Look, Tone};
 use crate::session::Visitor;
@@ -109,6 +109,7 @@ impl<'a> Card<'a> {
             secrets.insert(name.to_owned(), setup.secret_source(name).await?);
         }
         let gaps = cover::notices(setup, config, place, visitor).await;
+        let warnings = self.warnings(setup).await?;
         let choices = Choices::gather(setup, config, place).await;
         let configuration = config.tool_configurations.get(&place.name);
         let writes = posted.text("allow_write_operations").map_or_else(
@@ -128,7 +129,7 @@ impl<'a> Card<'a> {
         let form = html! {
             input type="hidden" name=(VERSION) value=(self.version);
             (self.commands(posted))
-            (notices) (gaps) (self.warnings(setup))
+            (notices) (gaps) (warnings)
             @if place.tool.is_some() && !writes && self.tool_kind(place.entry()).is_some_and(ToolType::holds_records) {
                 (kit::notice(Tone::Neutral, html! {
                     "This tool is read-only, since Allow Write Operations is off in "
@@ -156,13 +157,14 @@ impl<'a> Card<'a> {
         }
     }
 
-    fn warnings(&self, setup: &Inspection) -> Markup {
-        let warnings = setup.warnings(&self.config);
-        html! {
+    async fn warnings(&self, setup: &Inspection) -> Result<Markup, Error> {
+        let mut warnings = setup.warnings(&self.config);
+        warnings.extend(faults::gather(setup, self.place.is_in("tool_configurations")).await?);
+        Ok(html! {
             @for it in warnings.iter().filter(|it| self.place.holds(&it.path)) {
                 (kit::notice(Tone::Warning, remark(it, Some(self.place))))
             }
-        }
+        })
     }
 
     /// Save comes first, so that it is what Enter does.
@@ -174,7 +176,7 @@ impl<'a> Card<'a> {
             div.buttons.commands {
                 @if can_edit(self.visitor) {
                     (kit::submit("Save", Look::Primary))
-                    @if place.is_in("connections") || place.is_in("providers") { (then("Save and Test", TEST)) }
+                    @if ["connections", "providers", "notifications"].iter().any(|it| place.is_in(it)) { (then("Save and Test", TEST)) }
                     @if place.is_in("providers") {
                         input name=(TEST_MODEL) value=[posted.text(TEST_MODEL)] aria-label="Model to test"
                             placeholder="Model to test" autocomplete="off";
@@ -209,7 +211,13 @@ impl<'a> Card<'a> {
         let Self { visitor, place, .. } = self;
         let is_set = place.section.label.optional && !self.stored[&place.section.key].is_null();
         let can_be_deleted = is_set || place.map().is_some() && !place.is_new();
-        let question = format!("Delete {}? Version History can bring it back.", self.title());
+        let question = match place.is_in("users") {
+            true => format!(
+                "Delete {}? Their password and tokens go for good. To lock someone out, turn Active off.",
+                self.title()
+            ),
+            false => format!("Delete {}? Version History can bring it back.", self.title()),
+        };
         let delete = Action::new(visitor, place.address("delete"), "Delete").look(Look::Danger);
         html! {
             @if can_edit(visitor) && can_be_deleted {
@@ -295,6 +303,9 @@ fn start(place: &Place, config: &Config, user: &str) -> Value {
 fn secret_names<'a>(fields: &[Field], record: &'a Value) -> Vec<&'a str> {
     let names = fields.iter().flat_map(|field| match member(record, &field.key) {
         Value::String(name) if field.is_secret() => vec![name.as_str()],
+        inner if matches!(field.shape, Shape::Map(_)) => {
+            entries(inner).flat_map(|(_, it)| secret_names(field.shape.fields(), it)).collect()
+        }
         inner => secret_names(field.shape.fields(), inner),
     });
     names.collect()

@@ -109,7 +109,9 @@ impl Choices {
             choices.add(&section.key, entries(&sections[&section.key]).map(|(name, _)| name));
         }
         choices.lists.insert("users_or_all".to_owned(), vec![("*".into(), "Everyone".into())]);
-        choices.add("users_or_all", config.users.keys());
+        for list in ["users_or_all", "users_or_groups"] {
+            choices.add(list, config.users.keys().map(String::as_str).chain(config.group_names()));
+        }
         choices.add("models", config.agents.values().map(|it| &it.model));
         choices.add("models", config.providers.values().flat_map(|it| it.prices.keys()));
         let objects = || {
@@ -130,7 +132,7 @@ impl Choices {
                 let zones = jiff::tz::db().available().map(|it| (it.to_string(), String::new()));
                 choices.lists.insert("time_zones".to_owned(), zones.collect());
             }
-            "users" | "agents" => {
+            "users" | "groups" | "agents" => {
                 let own = config.tool_configurations.values().map(|it| &it.company);
                 let all = own.chain(config.connections.values().map(|it| &it.company));
                 let listed = config.tool_configurations.values().flat_map(|it| &it.companies);

@@ -35,7 +35,7 @@ pub(super) async fn is_covered(
         return false;
     };
     config.agents.get(agent).is_some_and(|it| config.covers(&it.permission_sets, &needed))
-        && config.users.get(user).is_some_and(|it| config.covers(&it.permission_sets, &needed))
+        && config.covers(&config.permission_sets_of(user), &needed)
 }
 
 /// For the card of an agent, a tool configuration or a tool: which agents lack rights for it.

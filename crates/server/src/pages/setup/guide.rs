@@ -8,7 +8,7 @@ use serde_json::json;
 use super::place::{address, list_address};
 use super::remarks::remark;
 use super::shape::{CONFIG, Shape, entries};
-use super::{Inspector, TABS, can_edit, cover, page};
+use super::{Inspector, TABS, can_edit, cover, faults, page};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Icon, Look, Tone};
 
@@ -24,6 +24,8 @@ async fn steps(setup: &Inspection, config: &Config, user: &str) -> Result<Vec<St
     if !config.agents.is_empty() && setup.has_any_agent_answered().await? {
         return Ok(Vec::new());
     }
+    let failed = setup.failed_tests().await?;
+    let works = |section: &str| failed.iter().all(|it| it.path[0] != section);
     let card = |section, name: Option<&String>| {
         address(section, "card", name.map_or("", String::as_str), None)
     };
@@ -39,14 +41,14 @@ async fn steps(setup: &Inspection, config: &Config, user: &str) -> Result<Vec<St
         step(
             "Connect to Business Central",
             "Its address, and how to sign in. To practise, run `countersign sandbox` and use the address that it prints.",
-            card("connections", None),
-            !config.connections.is_empty(),
+            card("connections", config.connections.keys().next()),
+            !config.connections.is_empty() && works("connections"),
         ),
         step(
             "Add a model provider",
             "The service that runs the model, and its key.",
-            card("providers", None),
-            !config.providers.is_empty(),
+            card("providers", config.providers.keys().next()),
+            !config.providers.is_empty() && works("providers"),
         ),
         step(
             "Choose the tools",
@@ -99,7 +101,7 @@ pub(super) async fn overview(Inspector(visitor, setup): Inspector) -> Shown {
             }
         }
     };
-    let warnings = setup.warnings(&config);
+    let warnings = [faults::gather(&setup, true).await?, setup.warnings(&config)].concat();
     let body = html! {
         @if next.is_some() { (kit::section("Get to a first answer", guide)) }
         @if !warnings.is_empty() {

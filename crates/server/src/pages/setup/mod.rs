@@ -7,6 +7,7 @@ mod changes;
 mod choices;
 mod cover;
 mod description;
+mod faults;
 mod form;
 mod guide;
 mod import;
@@ -37,13 +38,14 @@ use crate::session::Visitor;
 const PATIENCE: Duration = Duration::from_secs(4);
 const MOST_IMPORT_BYTES: usize = 16 << 20;
 
-const TABS: [(&str, &str); 9] = [
+const TABS: [(&str, &str); 10] = [
     ("Overview", "/setup"),
     ("Agents", "/setup/agents"),
     ("Tool Configurations", "/setup/tool-configurations"),
     ("Connections", "/setup/connections"),
     ("Providers", "/setup/providers"),
     ("Users", "/setup/users"),
+    ("Groups", "/setup/groups"),
     ("Permission Sets", "/setup/permission-sets"),
     ("Effective Rights", "/setup/rights"),
     ("Version History", "/setup/versions"),
@@ -56,6 +58,7 @@ pub(super) fn routes() -> Router<Portal> {
         .route("/setup/rights", get(rights::show))
         .route("/setup/versions", get(versions::list))
         .route("/setup/versions/{version}", get(versions::show).post(versions::restore))
+        .route("/setup/versions/{version}/undo", post(versions::undo))
         .route("/setup/import", import.get(import::show))
         .route("/setup/{section}", get(list::show))
         .route("/setup/{section}/card", get(card::show).post(save::save))

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use countersign_config::{Code, Config, Problems, Renamable, ToolType};
 use countersign_runtime::{Applied, Class, Error, Inspection, Paging, Setup};
 use maud::{Markup, html};
+use secrecy::SecretString;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -18,6 +19,9 @@ use crate::pages::kit;
 use crate::problem::Problem;
 use crate::session::{Form, Visitor};
 
+/// With its name.
+type Secret = (String, SecretString);
+
 pub(super) async fn save(
     Editor(visitor, setup): Editor,
     place: Place,
@@ -30,20 +34,19 @@ pub(super) async fn save(
     let typed = card.naming().and(posted.text(NAME));
     let saved = place.renamed(typed.map_or(place.entry(), str::trim));
 
-    let name_secret = |key: &str| card.config.new_secret_name(saved.noun(), saved.entry(), key);
+    let stored = setup.stored_secret_names().await?;
+    let name_secret = |key: &str, typed: &[Secret]| {
+        let taken = Vec::from_iter(stored.iter().chain(typed.iter().map(|it| &it.0)).cloned());
+        card.config.new_secret_name(saved.noun(), saved.entry(), key, &taken)
+    };
     let mut reader = Reader::new(&posted, &name_secret);
     let record = reader.card(place.fields(), &card.stored);
     let Reader { places, mut errors, secrets, .. } = reader;
     errors.splice(..0, misnamed(&card, &saved).map(|it| (NAME.to_owned(), it)));
     let mut elsewhere = Vec::new();
     if errors.is_empty() {
-        match submit_card(&setup, &card, &saved, record).await {
-            Ok(applied) => {
-                for (name, secret) in secrets {
-                    setup.set_secret(&name, secret).await?;
-                }
-                return go_on(&setup, &visitor, &saved, &posted, &applied).await;
-            }
+        match submit_card(&setup, &card, &saved, record, secrets, &name_secret).await {
+            Ok(applied) => return go_on(&setup, &visitor, &saved, &posted, &applied).await,
             Err(error) if error.class() == Class::Conflict => {
                 return overtaken(&setup, card, &posted).await;
             }
@@ -82,6 +85,8 @@ async fn submit_card(
     card: &Card<'_>,
     saved: &Place,
     record: Value,
+    mut secrets: Vec<Secret>,
+    name_secret: &(impl Fn(&str, &[Secret]) -> String + Sync),
 ) -> Result<Applied, Error> {
     let place = if card.place.is_new() { saved } else { card.place };
     let mut whole = card.whole.clone();
@@ -91,7 +96,16 @@ async fn submit_card(
         config.rename(entry, saved.entry()).map_err(Problems::from)?;
         whole = json!(config);
     }
-    submit(setup, &whole, card.version).await
+    // A key for a new address gets a new name, so that the old address keeps its own if it is restored.
+    let config = countersign_config::parse(&whole.to_string())?.config;
+    for used in config.redirected_secrets(&card.config) {
+        if let Some(at) = secrets.iter().position(|(name, _)| name == used.name) {
+            secrets[at].0 = name_secret(used.path.last().map_or("", String::as_str), &secrets);
+            *used.path.iter().fold(&mut whole, |value, key| &mut value[key]) = json!(secrets[at].0);
+        }
+    }
+    let loaded = countersign_config::parse(&whole.to_string())?;
+    setup.submit_with_secrets(loaded, Some(card.version), secrets).await
 }
 
 async fn submit(setup: &Setup, whole: &Value, based_on: u64) -> Result<Applied, Error> {

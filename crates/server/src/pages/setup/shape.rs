@@ -291,6 +291,7 @@ mod tests {
             let field = |it: &Field| match it.shape {
                 Shape::Switch => Some((it.key.clone(), it.label.on.into())),
                 Shape::Text if it.label.required => Some((it.key.clone(), "1".into())),
+                _ if it.key == "kind" && it.label.required => Some((it.key.clone(), "json".into())),
                 _ => Some((it.key.clone(), at_defaults(&it.shape)?)),
             };
             let record: serde_json::Map<_, _> = shape.fields().iter().filter_map(field).collect();

@@ -1,4 +1,4 @@
-//! Save and Test: trying a connection or a provider for real.
+//! Save and Test: trying a connection, a provider or the notices for real.
 
 use countersign_runtime::{Error, Health, Setup};
 use maud::{Markup, html};
@@ -13,9 +13,10 @@ pub(super) async fn findings(
 ) -> Result<Markup, Error> {
     let model = model.map(str::trim).filter(|it| !it.is_empty());
     let is_provider = place.is_in("providers");
-    let findings = match is_provider {
-        true => setup.test_provider(&place.name, model).await?,
-        false => setup.test_connection(&place.name).await?,
+    let findings = match place.section.key.as_str() {
+        "providers" => setup.test_provider(&place.name, model).await?,
+        "notifications" => setup.test_notifications().await?,
+        _ => setup.test_connection(&place.name).await?,
     };
     let is_untried =
         is_provider && model.is_none() && findings.iter().all(|it| it.health == Health::Skipped);

@@ -3,8 +3,8 @@
 use axum::extract::{Path, Query};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use countersign_config::{Config, Difference};
-use countersign_runtime::{Error, Inspection, Page, Paging};
+use countersign_config::{Config, Difference, Problems};
+use countersign_runtime::{Applied, Error, Inspection, Page, Paging};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use super::place::Place;
 use super::{Editor, Inspector, TABS, can_edit, changes, page, remarks};
 use crate::pages::Shown;
 use crate::pages::kit::{self, Action, Pager, Tone};
-use crate::session::Visitor;
+use crate::session::{Form, Visitor};
 
 /// Each row costs reading and comparing a whole configuration, so the list comes in pages.
 const PAGE: usize = 20;
@@ -40,7 +40,7 @@ pub(super) async fn list(
     }
     for it in &history {
         // A version that cannot be read must not hide the others, which may be restored.
-        let older = preceding(&setup, it.version).await.ok();
+        let older = setup.preceding(it.version).await.ok();
         let difference = newer.zip(older.as_ref()).map(|(newer, older)| newer.difference(older));
         rows.push([
             html! {
@@ -59,14 +59,6 @@ pub(super) async fn list(
         (Pager::latest_first("/setup/versions").links(paging.after.as_deref(), next.as_deref()))
     };
     Ok(page(&visitor, "Version History").tabs(&TABS, "/setup/versions").body(body))
-}
-
-/// The configuration that `version` replaced.
-async fn preceding(setup: &Inspection, version: u64) -> Result<Config, Error> {
-    match version {
-        0 | 1 => Ok(Config::default()),
-        _ => Ok(setup.configuration(Some(version - 1)).await?.1),
-    }
 }
 
 /// The entries that changed. Where none did, the `note` that was saved with the version says why
@@ -89,19 +81,41 @@ async fn draw(setup: &Inspection, visitor: &Visitor, version: u64, notice: Marku
     let saved = setup.version(version).await?;
     let (latest, current) = setup.configuration(None).await?;
     let (_, config) = setup.configuration(Some(version)).await?;
-    let changed = config.difference(&preceding(setup, version).await?);
+    let changed = config.difference(&setup.preceding(version).await?);
+    let address = format!("/setup/versions/{version}");
+    let button = |url: &str, label, question: &str| {
+        let action = Action::new(visitor, url, label).with("based_on", latest);
+        html! { @if can_edit(visitor) { (action.confirm(question)) } }
+    };
+    let (undo, in_the_way) = match setup.undone(version).await {
+        Ok(undone) if without_learned(&undone, &current).is_empty() => (html! {}, html! {}),
+        Ok(_) => {
+            let question =
+                format!("Take back what version {version} changed, and keep all later changes?");
+            (button(&format!("{address}/undo"), "Undo This Change", &question), html! {})
+        }
+        Err(Error::Configuration(Problems(problems))) => {
+            let reasons = html! { @for it in &problems { li { (remarks::remark(it, None)) } } };
+            (
+                html! {},
+                kit::notice(
+                    Tone::Neutral,
+                    html! { "It cannot be undone by itself." ul { (reasons) } },
+                ),
+            )
+        }
+        Err(other) => return Err(other.into()),
+    };
     let question = format!("Put version {version} in force again, as a new version?");
-    let restore =
-        Action::new(visitor, format!("/setup/versions/{version}"), "Restore This Version");
     let body = html! {
         (notice)
         div.panel { (kit::facts([("Saved", kit::time(saved.at)), ("By", html! { (saved.author) })])) }
-        (kit::section("What it changed", changes::table(&changed, &saved.difference)))
+        (kit::section_with("What it changed", undo, html! { (in_the_way) (changes::table(&changed, &saved.difference)) }))
         @if version != latest {
             (kit::section_with(
                 "What restoring it would change",
-                html! { @if can_edit(visitor) { (restore.confirm(&question)) } },
-                changes::table(&config.difference(&current), "No value differs."),
+                button(&address, "Restore This Version", &question),
+                changes::table(&without_learned(&setup.restored(version).await?, &current), "No value differs."),
             ))
         }
     };
@@ -112,17 +126,48 @@ async fn draw(setup: &Inspection, visitor: &Visitor, version: u64, notice: Marku
         .body(body))
 }
 
+/// Going back never takes back what other systems have said.
+fn without_learned(config: &Config, current: &Config) -> Difference {
+    Config { learned: current.learned.clone(), ..config.clone() }.difference(current)
+}
+
+/// The version that was in force when the page was drawn.
+#[derive(Deserialize)]
+pub(super) struct Seen {
+    based_on: u64,
+}
+
 pub(super) async fn restore(
     Editor(visitor, setup): Editor,
     Path(version): Path<u64>,
+    Form(Seen { based_on }): Form<Seen>,
 ) -> Shown<Response> {
-    Ok(match setup.restore(version).await {
+    let applied = setup.restore_on(version, Some(based_on)).await;
+    went_back(&setup, &visitor, version, "Nothing was restored.", applied).await
+}
+
+pub(super) async fn undo(
+    Editor(visitor, setup): Editor,
+    Path(version): Path<u64>,
+    Form(Seen { based_on }): Form<Seen>,
+) -> Shown<Response> {
+    let applied = setup.undo(version, Some(based_on)).await;
+    went_back(&setup, &visitor, version, "Nothing was undone.", applied).await
+}
+
+async fn went_back(
+    setup: &Inspection,
+    visitor: &Visitor,
+    version: u64,
+    otherwise: &str,
+    applied: Result<Applied, Error>,
+) -> Shown<Response> {
+    Ok(match applied {
         Ok(applied) => {
             Redirect::to(&format!("/setup/versions/{}", applied.version)).into_response()
         }
         Err(error) => {
-            let notice = remarks::refused("Nothing was restored.", error)?;
-            let page = draw(&setup, &visitor, version, notice).await?;
+            let page = draw(setup, visitor, version, remarks::refused(otherwise, error)?).await?;
             page.status(StatusCode::CONFLICT).into_response()
         }
     })

@@ -9,10 +9,12 @@ use super::{NAME, ONLY, Posted, REMOVE, SECRET, under};
 use crate::pages::kit::line_feeds;
 use crate::pages::setup::shape::{Field, Label, Shape, items, member, text};
 
+/// Gives a secret a name, from the key that is to hold it and the secrets that have been read so far.
+type NameSecret<'a> = &'a (dyn Fn(&str, &[(String, SecretString)]) -> String + Sync);
+
 pub(in crate::pages::setup) struct Reader<'a> {
     posted: &'a Posted,
-    /// Gives a secret a name, from the key that is to hold it.
-    name_secret: &'a (dyn Fn(&str) -> String + Sync),
+    name_secret: NameSecret<'a>,
     /// Each control, after the keys that lead from the card's record to its value.
     pub places: Vec<(Vec<String>, String)>,
     /// By control.
@@ -35,7 +37,7 @@ impl At {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(posted: &'a Posted, name_secret: &'a (dyn Fn(&str) -> String + Sync)) -> Self {
+    pub fn new(posted: &'a Posted, name_secret: NameSecret<'a>) -> Self {
         Self { posted, name_secret, places: Vec::new(), errors: Vec::new(), secrets: Vec::new() }
     }
 
@@ -81,7 +83,9 @@ impl<'a> Reader<'a> {
         let name = self.value(&field.shape, &field.label, at, stored);
         let typed = self.posted.text(&under(&at.control, SECRET));
         let Some(secret) = typed.filter(|it| !it.trim().is_empty()) else { return name };
-        let name = name.as_str().map_or_else(|| (self.name_secret)(&field.key), str::to_owned);
+        let name = name
+            .as_str()
+            .map_or_else(|| (self.name_secret)(&field.key, &self.secrets), str::to_owned);
         self.secrets.push((name.clone(), secret.into()));
         name.into()
     }

@@ -133,15 +133,6 @@ impl Painter<'_> {
     /// The secret can be typed but is never shown. The configuration holds only its name.
     fn secret(&self, field: &Field, name: &str, stored: &Value) -> Markup {
         let typed = under(name, SECRET);
-        let (tone, state) = match self.secrets.get(&text(stored)) {
-            _ if self.posted.text(&typed).is_some_and(|it| !it.is_empty()) => {
-                (Tone::Warning, "Not saved: type it again")
-            }
-            Some(SecretSource::Stored) => (Tone::Good, "Stored"),
-            Some(SecretSource::Environment) => (Tone::Info, "Set by the environment"),
-            Some(SecretSource::Missing) => (Tone::Warning, "Missing"),
-            None => (Tone::Neutral, "Not set"),
-        };
         let variable = Label {
             caption: "Variable Name".to_owned(),
             blank: "Made for you".to_owned(),
@@ -153,13 +144,26 @@ impl Painter<'_> {
             input type="password" id=(typed) name=(typed) autocomplete="new-password"
                 aria-describedby={ (typed) "-help" };
             div.help id={ (typed) "-help" } {
-                (kit::badge(tone, state)) " It is kept encrypted, and never shown again."
+                (self.secret_state(&typed, stored)) " It is kept encrypted, and never shown again."
             }
             details open[self.errors_of(name).next().is_some()] {
                 summary.help { "Environment variable" }
                 div.field { (self.labelled(&Shape::Text, &variable, name, stored)) }
             }
         }
+    }
+
+    fn secret_state(&self, control: &str, stored: &Value) -> Markup {
+        let (tone, state) = match self.secrets.get(&text(stored)) {
+            _ if self.posted.text(control).is_some_and(|it| !it.is_empty()) => {
+                (Tone::Warning, "Not saved: type it again")
+            }
+            Some(SecretSource::Stored) => (Tone::Good, "Stored"),
+            Some(SecretSource::Environment) => (Tone::Info, "Set by the environment"),
+            Some(SecretSource::Missing) => (Tone::Warning, "Missing"),
+            None => (Tone::Neutral, "Not set"),
+        };
+        kit::badge(tone, state)
     }
 
     fn grid(&self, field: &Field, entry: &Shape, name: &str, stored: &Value) -> Markup {
@@ -204,6 +208,12 @@ impl Painter<'_> {
                         td {
                             @if !applies(it, row) {}
                             @else if it.label.fixed { span.muted { (fixed(it, row, key)) } }
+                            @else if it.is_secret() {
+                                @let control = under(&under(&at, &it.key), SECRET);
+                                input type="password" name=(control) autocomplete="new-password"
+                                    aria-label={ (it.label.caption) ", " (title) };
+                                @if !row.is_null() { (self.secret_state(&control, member(row, &it.key))) }
+                            }
                             @else { (cell(&it.shape, &it.label, &under(&at, &it.key), member(row, &it.key))) }
                         }
                     }

@@ -1,17 +1,23 @@
 //! A person's decision on a request, and their finding on a write whose outcome is unknown.
 
+mod deciders;
+mod editing;
+mod forward;
+
 use std::sync::Arc;
 
-use countersign_engine::{
-    ANSWER, BoundAgent, Grounds, arguments, confirmers, prior_work, unless_conflict,
-};
+use countersign_config::Role;
+use countersign_engine::{ANSWER, Grounds, arguments, prior_work, unless_conflict};
 use countersign_journal::{
-    Administration, Approval, ApprovalId, CallId, Decision, Ruling, Run, RunStatus, Subject, Total,
+    Administration, ApprovalId, ApprovalState, CallId, Decision, Ruling, Run, RunStatus, Subject,
     Values, WriteId,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(crate) use self::deciders::{check_decider, deciders};
+pub use self::forward::Forward;
+pub(crate) use self::forward::{MOST_COMMENT_CHARACTERS, MOST_FORWARDINGS};
 use crate::{Class, Error, Handle, Node, Principal, Result, UnknownWrite, Viewer, unknown_writes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -26,7 +32,8 @@ pub enum Choice {
 pub struct Decide {
     pub decision: Choice,
     /// Edits, by field: `quantity`, `salesQuoteLines.2.quantity` or `rows.7.amount`.
-    /// For a question, `answer`.
+    /// For a question, `answer`. A line or row as a whole, such as `rows.7`, takes `remove`; or under a
+    /// new number, `new` or `copy 7`.
     #[serde(default, deserialize_with = "arguments::values")]
     #[schemars(with = "arguments::Object")]
     pub values: Values,
@@ -115,7 +122,7 @@ impl Approvals {
             }
             let (ruling, grounds) = match checked.take() {
                 Some(ruling) => (ruling, None),
-                None => self.ruling(&stored.run, &state.approval, decide).await?,
+                None => self.ruling(&stored.run, state, decide).await?,
             };
             checked = Some(ruling.clone());
             // A card beside this one may have been approved, and its write still be on its way.
@@ -134,56 +141,72 @@ impl Approvals {
     async fn ruling(
         &self,
         run: &Run,
-        approval: &Approval,
+        state: &ApprovalState,
         decide: &Decide,
     ) -> Result<(Ruling, Option<Grounds>)> {
         let node = &self.viewer.node;
         let user = self.viewer.user();
         let deployment = node.deployment().await?;
         deployment.user(user)?;
+        let approval = &state.approval;
         let requester = run.requester_of(approval.proposal.call);
         let agent = deployment.bind_for(run).await;
+        let deciders = deciders(&deployment.policy, run, state, node.store.now());
         let by = user.to_owned();
         if decide.decision == Choice::Reject {
             // A requester may always take back what they asked for.
-            if user != requester && !approval.approvers.except.iter().any(|it| it == user) {
-                check_decider(&agent, run, approval, user)?;
+            let has_asked = user == requester || deciders.asked.except.contains(&by);
+            let clears_up = deciders.obstacle.is_some() && deployment.has_role(user, Role::Admin);
+            if !has_asked && !clears_up {
+                check_decider(&agent, run, state, &deciders, user)?;
             }
             return Ok((Ruling::Rejected { by, reason: decide.reason.clone() }, None));
         }
-        check_decider(&agent, run, approval, user)?;
+        let signature = check_decider(&agent, run, state, &deciders, user)?;
+        if let Some(obstacle) = deciders.obstacle {
+            return Err(Error::NotApprovable(obstacle));
+        }
+        let on_behalf_of = signature.on_behalf_of().map(str::to_owned);
         let edits = decide.values.clone();
         let comment = decide.reason.clone().filter(|text| !text.trim().is_empty());
         if approval.card.subject != Subject::Write {
             check_response(approval.card.subject, &edits)?;
-            return Ok((Ruling::Approved { by, edits, plans: Vec::new(), comment }, None));
+            return Ok((
+                Ruling::Approved { by, on_behalf_of, edits, plans: Vec::new(), comment },
+                None,
+            ));
         }
         let mut grounds = agent.grounds(approval.proposal.call).await?;
         let prior = prior_work(&node.engine.runs, run, &agent).await?;
         let plans = agent.consult_on(requester, &approval.proposal, &mut grounds, |gate, facts| {
-            gate.countersign(approval, user, &edits, &prior, facts)
+            gate.countersign(approval, &signature, &edits, &prior, facts)
         });
         let plans = plans.await??;
-        Ok((Ruling::Approved { by, edits, plans, comment }, Some(grounds)))
+        Ok((Ruling::Approved { by, on_behalf_of, edits, plans, comment }, Some(grounds)))
     }
 
-    /// What an open approval's totals would be if the user approved it with `edits`.
-    pub async fn totals_with(&self, id: ApprovalId, edits: &Values) -> Result<Vec<Total>> {
-        let node = &self.viewer.node;
-        let run = node.engine.runs.load(self.viewer.inbox().approval(id).await?.run).await?;
-        let state = run.approval(id).ok_or(Error::NoApproval(id))?;
-        if let Some(ruling) = &state.ruling {
-            return Err(Error::AlreadyDecided(Box::new(ruling.clone())));
+    /// For a list in which the cards themselves are not seen. It takes only one that is clean.
+    pub async fn approve_unopened(&self, id: ApprovalId) -> Result<Handle> {
+        if !self.viewer.inbox().approval(id).await?.is_clean() {
+            return Err(Error::NotApprovable("This one needs a closer look. Open it.".to_owned()));
         }
-        let agent = node.deployment().await?.bind_for(&run).await;
-        let prior = prior_work(&node.engine.runs, &run, &agent).await?;
-        let proposal = &state.approval.proposal;
-        let mut grounds = agent.grounds(proposal.call).await?;
-        let requester = run.requester_of(proposal.call);
-        let totals = agent.consult_on(requester, proposal, &mut grounds, |gate, facts| {
-            gate.totals_with(&state.approval, self.viewer.user(), edits, &prior, facts)
-        });
-        Ok(totals.await??)
+        self.decide(id, Decide { idempotent: true, ..Choice::Approve.into() }).await
+    }
+
+    async fn load(&self, id: ApprovalId) -> Result<(Run, ApprovalState)> {
+        let Node { engine, store, .. } = &*self.viewer.node;
+        let run =
+            engine.runs.load(store.approval_run(id).await?.ok_or(Error::NoApproval(id))?).await?;
+        let state = run.approval(id).ok_or(Error::NoApproval(id))?.clone();
+        Ok((run, state))
+    }
+
+    async fn load_open(&self, id: ApprovalId) -> Result<(Run, ApprovalState)> {
+        let (run, state) = self.load(id).await?;
+        match &state.ruling {
+            Some(ruling) => Err(Error::AlreadyDecided(Box::new(ruling.clone()))),
+            None => Ok((run, state)),
+        }
     }
 
     /// Records whether a write whose outcome is unknown happened.
@@ -211,20 +234,6 @@ impl Approvals {
         let card = self.viewer.inbox().unknown_call(run.id, call).await?;
         Ok(card.map(|card| card.writes).unwrap_or_default())
     }
-}
-
-pub(crate) fn check_decider(
-    agent: &BoundAgent,
-    run: &Run,
-    approval: &Approval,
-    user: &str,
-) -> Result<()> {
-    let gate = agent.for_proposal(&approval.proposal).gate(run.acting_user());
-    gate.check_approver(approval, user)?;
-    if approval.is_for_responders && !confirmers(run, agent).iter().any(|it| it == user) {
-        return Err(Error::NoLongerResponder(user.to_owned()));
-    }
-    Ok(())
 }
 
 fn check_response(subject: Subject, values: &Values) -> Result<()> {
