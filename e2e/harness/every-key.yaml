@@ -125,7 +125,6 @@ notifications:
   mail: {host: localhost, port: 1, tls: starttls, from: countersign@example.com, user: sender, password_env: MAIL_PASSWORD, values: true}
   webhooks:
     program: {kind: json, url_env: HOOK_URL, secret_env: HOOK_KEY, values: true}
-business_central_rights: {permissions: false, approval_setup: true}
 agents:
   sales-desk:
     name: Sales Desk

@@ -20,7 +20,7 @@ test("the cards of one reply stand side by side, and are decided in any order", 
 
   const chat = page.url();
   await page.getByRole("link", { name: /^Approvals/ }).first().click();
-  await expect(page.locator("main .entries .figure")).toHaveText(["420.00", "840.00"]);
+  await expect(page.locator("main .entry .figure")).toHaveText(["420.00", "840.00"]);
   await inspect(page, "side-by-side-inbox");
   await page.goto(chat);
   await page.getByRole("button", { name: "Reject" }).last().click();

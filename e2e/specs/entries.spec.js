@@ -19,7 +19,7 @@ test("an accrual shows both sides, its reversal and totals, and an edit reaches 
   await say(page, "Accrue the audit fee");
   const postings = page.locator(".postings");
   await expect(postings.locator("thead th")).toHaveText(["Row", "Account", "Debit (USD)", "Credit (USD)"]);
-  await expect(postings.locator(".day")).toHaveText([day(0), day(9)].map((it) => `Posting date ${it}`));
+  await expect(postings.locator("tr.day")).toHaveText([day(0), day(9)].map((it) => `Posting date ${new Date(it).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" })}`));
   await expect(postings.locator("tfoot td")).toHaveText(["2,400.00", "2,400.00"]);
   await expect(postings).toContainText("2100 Accrued Expenses");
   await expect(page.locator(".warnings")).toHaveCount(0);

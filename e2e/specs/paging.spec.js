@@ -14,11 +14,11 @@ test("an inbox that is longer than a page is counted whole, and read to its end"
   await follow(page, "See all (53)");
   await expect(page.getByText("50 of 53")).toBeVisible();
   await follow(page, "Newer");
-  await expect(page.locator(".entries a")).toHaveText([/Letter 51/, /Letter 52/, /Letter 53/]);
+  await expect(page.locator(".entry a")).toHaveText([/Letter 51/, /Letter 52/, /Letter 53/]);
   await expect(page.getByRole("link", { name: "Newer" })).toHaveCount(0);
   await inspect(page, "approvals-last-page");
   await follow(page, "Oldest");
-  await expect(page.locator(".entries a")).toHaveCount(50);
+  await expect(page.locator(".entry a")).toHaveCount(50);
 
   const listed = JSON.parse(await countersign.run("approvals", "list", "--limit", "52", "--json"));
   expect(listed.at(-1).card.reason).toBe("Letter 52.");

@@ -181,3 +181,32 @@ for (const [tls, port] of [["starttls", "port"], ["implicit", "tls-port"]]) {
     await inspect(page, "setup-notifications");
   });
 }
+
+test("a second provider and a second connection leave the first ones in use", async ({ page, countersign, model }) => {
+  const sandbox = await countersign.sandbox();
+  const configuration = {
+    providers: { main: { kind: "openai-compatible", endpoint: model.url } },
+    connections: { erp: { url: sandbox, company: "Larkspur Office Supply" } },
+    tool_configurations: { sales: { tools: { customers: {} } } },
+    users: { ana: { roles: ["admin"] } },
+    agents: { desk: { model: "test-model", general: true, users: ["*"], tool_configurations: ["sales"] } },
+  };
+  await countersign.apply({ "countersign.yaml": JSON.stringify(configuration) });
+  await countersign.serve();
+  await countersign.signIn(page, "ana");
+  await page.goto(`${countersign.url}/setup/providers`);
+  await follow(page, "New Provider");
+  await page.getByLabel(/^Name/).first().fill("second");
+  await page.getByLabel(/^Kind/).selectOption("Ollama");
+  await save(page);
+  await page.goto(`${countersign.url}/setup/connections`);
+  await follow(page, "New Connection");
+  await page.getByLabel(/^Name/).first().fill("second");
+  await page.getByLabel(/^Address/).first().fill(sandbox);
+  await page.getByLabel(/^Company/).first().fill("Larkspur Office Supply");
+  await save(page);
+  model.plays("The first one answers.");
+  await page.goto(countersign.url);
+  await say(page, "Hello");
+  await expect(page.getByRole("log")).toContainText("The first one answers.");
+});

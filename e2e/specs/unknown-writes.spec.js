@@ -82,7 +82,7 @@ test("the rows of a call share a card, and the cards come in pages", async ({ pa
   await bulk.getByRole("button", { name: "Look again" }).click();
   await expect(bulk).toContainText("The activity was deadlocked.");
   await expect(bulk).toContainText("30 rows: Business Central shows that it has not happened.");
-  await expect(page.locator("[data-poll]")).toHaveCount(0);
+  await expect(page.locator("#unknown [data-poll]")).toHaveCount(0);
   await inspect(page, "unknown-rows");
 
   await bulk.getByLabel("All of these rows").uncheck();

@@ -87,7 +87,7 @@ impl Config {
 
     /// Where a second provider or connection joins the only one of `older`, whatever has relied on
     /// that one now names it.
-    pub fn name_former_defaults(&mut self, older: &Self) {
+    pub(crate) fn name_former_defaults(&mut self, older: &Self) {
         if let Some(only) = no_longer_alone(&older.providers, &self.providers) {
             let agents = self.agents.iter_mut().filter(|(id, _)| older.agents.contains_key(*id));
             agents.for_each(|(_, it)| _ = it.provider.get_or_insert_with(|| only.clone()));

@@ -31,7 +31,7 @@ pub mod yaml;
 pub use difference::{Change, Difference, Edit, changed_lines};
 pub use folder::write_files;
 pub use grants::{Capability, Grant, Grants, VerbNeeds};
-pub use load::{Loaded, load, load_files, parse};
+pub use load::{Loaded, load, load_files, parse, parse_edited};
 pub use people::Arrival;
 pub use problem::{Code, Problem, Problems, Warnings};
 pub use rename::Renamable;

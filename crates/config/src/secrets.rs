@@ -13,19 +13,24 @@ pub struct SecretUse<'a> {
     recipient: String,
 }
 
+impl SecretUse<'_> {
+    /// `None` if `older` does not use the secret.
+    pub fn is_redirected_from(&self, older: &Config) -> Option<bool> {
+        let mut earlier = older.secret_uses();
+        earlier.retain(|it| it.name == self.name);
+        (!earlier.is_empty()).then(|| earlier.iter().all(|it| it.recipient != self.recipient))
+    }
+}
+
 impl Config {
     /// The secrets that would now go to another server than any that they went to in `older`.
     pub fn redirected_secrets(&self, older: &Self) -> Vec<SecretUse<'_>> {
-        let before = older.secret_uses();
         let mut uses = self.secret_uses();
-        uses.retain(|now| {
-            let mut earlier = before.iter().filter(|it| it.name == now.name).peekable();
-            earlier.peek().is_some() && earlier.all(|it| it.recipient != now.recipient)
-        });
+        uses.retain(|it| it.is_redirected_from(older) == Some(true));
         uses
     }
 
-    fn secret_uses(&self) -> Vec<SecretUse<'_>> {
+    pub fn secret_uses(&self) -> Vec<SecretUse<'_>> {
         let mut uses = Uses(Vec::new());
         for (name, it) in &self.providers {
             let address = it.endpoint.clone().unwrap_or_else(|| format!("{:?}", it.kind));

@@ -90,7 +90,7 @@ impl Edited {
                 place.source.map(|at| changes[at].clone()).or_else(|| model.map(empty))?;
             let paths = Paths {
                 source: place.source.map(|at| row(changes.len(), at + 1)),
-                edited: place.number.map(|number| row(changes.len(), number)),
+                edited: row(changes.len(), place.number),
                 now: row(places.len(), at + 1),
             };
             mover.record(&mut change.children, &paths);
@@ -115,12 +115,13 @@ struct Place {
     /// The position of the one that it is, or is a copy of.
     source: Option<usize>,
     /// By which edits name it.
-    number: Option<usize>,
+    number: usize,
+    is_added: bool,
 }
 
 impl Place {
     fn origin(self) -> Option<usize> {
-        self.source.filter(|at| self.number == Some(at + 1))
+        self.source.filter(|_| !self.is_added)
     }
 }
 
@@ -130,8 +131,7 @@ fn with_reversals(places: Vec<Place>, changes: &[Change]) -> Vec<(Place, Option<
     let mut now = vec![None; changes.len()];
     let mut copies = vec![Vec::new(); changes.len()];
     for place in places {
-        let Some((source, line)) = place.source.and_then(|at| Some((at, changes[at].reverses?)))
-        else {
+        let Some(line) = place.source.and_then(|at| changes[at].reverses) else {
             match (place.origin(), place.source) {
                 (Some(origin), _) => now[origin] = Some(all.len()),
                 (None, Some(source)) => copies[source].push(all.len()),
@@ -141,9 +141,7 @@ fn with_reversals(places: Vec<Place>, changes: &[Change]) -> Vec<(Place, Option<
             continue;
         };
         all.extend(now[line].map(|at| (place, Some(at))));
-        all.extend(
-            copies[line].iter().map(|at| (Place { source: Some(source), number: None }, Some(*at))),
-        );
+        all.extend(copies[line].iter().map(|at| (Place { is_added: true, ..place }, Some(*at))));
     }
     all
 }
@@ -151,7 +149,7 @@ fn with_reversals(places: Vec<Place>, changes: &[Change]) -> Vec<(Place, Option<
 /// What comes before a field's name in the paths of one row or line.
 struct Paths {
     source: Option<String>,
-    edited: Option<String>,
+    edited: String,
     now: String,
 }
 
@@ -187,10 +185,10 @@ impl<'a> Mover<'a> {
             match edit {
                 LineEdit::Remove if exists(number) => drop(removed.insert(number)),
                 LineEdit::New if number_is_free && may_add(None) => {
-                    added.push(Place { source: None, number: Some(number) })
+                    added.push(Place { source: None, number, is_added: true })
                 }
                 LineEdit::Copy(of) if number_is_free && exists(of) && may_add(Some(of - 1)) => {
-                    added.push(Place { source: Some(of - 1), number: Some(number) })
+                    added.push(Place { source: Some(of - 1), number, is_added: true })
                 }
                 _ => continue,
             }
@@ -202,7 +200,11 @@ impl<'a> Mover<'a> {
         };
         self.taken.extend(self.edits.keys().filter(is_of_removed).map(String::as_str));
         let kept = (1..=count).filter(|number| !removed.contains(number));
-        added.extend(kept.map(|number| Place { source: Some(number - 1), number: Some(number) }));
+        added.extend(kept.map(|number| Place {
+            source: Some(number - 1),
+            number,
+            is_added: false,
+        }));
         added.sort_by_key(|it| (it.source.unwrap_or(count), it.number));
         added
     }
@@ -216,15 +218,14 @@ impl<'a> Mover<'a> {
         };
         self.entered
             .extend(fields(self.earlier, paths.source.clone()).map(|(_, now, text)| (now, text)));
-        for (path, now, text) in fields(self.edits, paths.edited.clone()) {
+        for (path, now, text) in fields(self.edits, Some(paths.edited.clone())) {
             self.taken.insert(path);
             self.paths.insert(path.clone(), now.clone());
             self.entered.insert(now, text);
         }
         for (name, lines) in children {
             let under = |prefix: &String, number: usize| format!("{prefix}{name}.{number}.");
-            let list = paths.edited.as_ref().map(|prefix| format!("{prefix}{name}."));
-            let places = self.places(&list.unwrap_or_default(), lines.len(), |_| true);
+            let places = self.places(&format!("{}{name}.", paths.edited), lines.len(), |_| true);
             let moved = places.iter().enumerate().map(|(at, place)| {
                 let mut line = place.source.map(|at| lines[at].clone()).unwrap_or_default();
                 let paths = Paths {
@@ -233,11 +234,7 @@ impl<'a> Mover<'a> {
                         .as_ref()
                         .zip(place.source)
                         .map(|(it, at)| under(it, at + 1)),
-                    edited: paths
-                        .edited
-                        .as_ref()
-                        .zip(place.number)
-                        .map(|(it, number)| under(it, number)),
+                    edited: under(&paths.edited, place.number),
                     now: under(&paths.now, at + 1),
                 };
                 self.record(&mut line.children, &paths);

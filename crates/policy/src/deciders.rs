@@ -92,6 +92,8 @@ pub struct Panel<'a> {
     /// Those who sign are the second pair of eyes, and so must be within their limits.
     is_under_rule: bool,
     takes_stand_ins: bool,
+    /// Each is the only approver of a rule that comes next.
+    needed_later: Vec<&'a str>,
     now: Timestamp,
 }
 
@@ -103,7 +105,10 @@ impl Policy {
         let signing =
             Signing { policy: self, requester, initiators, proposal, plan, stake: approval.stake };
         let rules = self.rules_on_card(asking);
-        let unsigned = rules.iter().find(|rule| !signing.meets(rule));
+        let mut unmet = rules.iter().filter(|rule| !signing.meets(rule));
+        let unsigned = unmet.next();
+        let later = unmet.map(|it| config.members(&it.approvers)).filter(|it| it.len() == 1);
+        let needed_later = later.flatten().collect();
         let only = |users: Vec<String>| Approvers { users, except: Vec::new() };
         let (asked, is_by_name, takes_stand_ins) = if let Some(rule) = unsigned {
             (signing.approvers(rule), !rule.approvers.is_empty(), true)
@@ -120,15 +125,27 @@ impl Policy {
         // To enter a missing value is to edit.
         let is_by_name =
             is_by_name && !approval.card.fields.iter().any(|it| it.asked && it.new.is_none());
-        Panel { config, asking, signing, asked, is_by_name, is_under_rule, takes_stand_ins, now }
+        Panel {
+            config,
+            asking,
+            signing,
+            asked,
+            is_by_name,
+            is_under_rule,
+            takes_stand_ins,
+            needed_later,
+            now,
+        }
     }
 
-    /// Today's rules in place of those on the card. Where a condition has changed, only the gate can
-    /// tell which apply, and it judges the write again in any case.
+    /// Today's rules in place of those on the card. A rule is known by its condition, or else by its
+    /// approvers. If none is left, the requester confirms, and the gate asks whom today's rules name.
     fn rules_on_card(&self, asking: &Asking<'_>) -> Vec<&ApprovalRule> {
         let mut rules = Vec::new();
         for concern in &asking.approval.card.concerns {
-            let ConcernKind::ApprovalRule { object, when, .. } = &concern.kind else { continue };
+            let ConcernKind::ApprovalRule { object, when, approvers, .. } = &concern.kind else {
+                continue;
+            };
             // The rules on what an action makes can judge its source.
             let operation = asking.approval.plans.first().map(|it| &it.operation);
             let made = operation.and_then(|it| crate::standard::made_from(object, it));
@@ -138,7 +155,10 @@ impl Policy {
             };
             let all = [on(object), made.map(on).unwrap_or_default()].concat();
             let is_changed = all.iter().all(|it| it.when != *when);
-            rules.extend(all.into_iter().filter(|it| is_changed || it.when == *when));
+            rules.extend(all.into_iter().filter(|it| match is_changed {
+                true => it.approvers == *approvers,
+                false => it.when == *when,
+            }));
         }
         rules
     }
@@ -207,6 +227,9 @@ impl Panel<'_> {
         }
         if signatures.iter().any(|it| it.user() == user) {
             return Some(Hindrance::HasSigned);
+        }
+        if self.needed_later.contains(&user) && !self.named().contains(user) {
+            return Some(Hindrance::MustSignLater);
         }
         self.hindrance(user)
     }

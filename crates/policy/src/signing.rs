@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use rust_decimal::Decimal;
 
 use crate::rights::Right;
+use crate::standard::made_from;
 use crate::{Access, Company, Policy, Stop};
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub enum Hindrance {
     Requester,
     /// One person must not be both of two approvers by standing in for one.
     HasSigned,
+    /// Another rule needs them, and nobody else.
+    MustSignLater,
     Right(Layer, Worded),
     Limit(Decimal),
 }
@@ -42,6 +45,7 @@ impl Hindrance {
                 format!("{who} requested or edited this, and a second person must approve it.")
             }
             Self::HasSigned => format!("{who} has signed this already, and cannot sign for two."),
+            Self::MustSignLater => format!("{who} must sign this too, and cannot sign for two."),
             Self::Right(_, reason) => reason.for_people.clone(),
             Self::Limit(limit) if limit.is_zero() => {
                 format!("{who} has no approval limit for this in Business Central.")
@@ -140,7 +144,17 @@ impl Signing<'_> {
         let company = Company { id: String::new(), name: plan.company.clone() };
         let (letter, action) = Access::Write(&plan.operation).right();
         let write = Right { object: &plan.draft.object, action, letter, company: &company };
-        let lack = self.policy.lack_by_company_name(user, write)?;
+        let mut inserted = Vec::from_iter(made_from(write.object, &plan.operation));
+        inserted.extend(plan.attachments.first().map(|_| "attachments"));
+        let mut drafts = Vec::from_iter(&plan.draft.children);
+        while let Some(draft) = drafts.pop() {
+            inserted.push(&draft.object);
+            drafts.extend(&draft.children);
+        }
+        inserted.dedup();
+        let insert = |object| Right { object, action: None, letter: Rights::INSERT, ..write };
+        let mut rights = [write].into_iter().chain(inserted.into_iter().map(insert));
+        let lack = rights.find_map(|it| self.policy.lack_by_company_name(user, it))?;
         let read = Right { action: None, letter: Rights::READ, ..write };
         let (layer, reason) =
             if is_by_name { self.policy.lack_by_company_name(user, read)? } else { lack };

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::{StreamExt, stream};
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 
@@ -12,6 +13,7 @@ use crate::{Maintenance, Node, Result, Setup, notices, unknown_writes};
 
 /// Who the audit chain says has erased old work.
 const RETENTION_AUTHOR: &str = "retention_days";
+const MOST_ROUNDS_AT_ONCE: usize = 8;
 const RIGHTS_AUTHOR: &str = "business_central_rights";
 const RIGHTS_INTERVAL: Duration = Duration::from_secs(15 * 60);
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -26,7 +28,7 @@ pub(crate) async fn run(node: &Arc<Node>) {
         () = repeat("unknown writes could not be looked for", INTERVAL, || unknown_writes::those_due(node)) => {}
         () = repeat("requests could not be announced", INTERVAL, || notices::announce_due(node)) => {}
         () = repeat("mail could not be sent", INTERVAL, || notices::deliver_mail(node)) => {}
-        () = repeat("webhooks could not be called", INTERVAL, || notices::deliver_webhooks(node)) => {}
+        () = call_webhooks(node) => {}
         () = repeat("users' rights could not be read", RIGHTS_INTERVAL, || reader.read_rights_from_erp()) => {}
         () = prune_daily(node) => {}
     }
@@ -43,6 +45,17 @@ async fn sweep_until_closing(node: &Arc<Node>) {
         }
         let _ = tokio::time::timeout(INTERVAL, node.engine.closing()).await;
     }
+}
+
+/// A round does not wait for the one before, whose slow webhooks are still claimed.
+async fn call_webhooks(node: &Node) {
+    let rounds = stream::repeat(()).then(|()| tokio::time::sleep(INTERVAL));
+    let round = async |()| {
+        if let Err(error) = notices::deliver_webhooks(node).await {
+            tracing::warn!(%error, "webhooks could not be called");
+        }
+    };
+    rounds.for_each_concurrent(MOST_ROUNDS_AT_ONCE, round).await;
 }
 
 async fn repeat<F: Future<Output = Result<()>>>(

@@ -75,7 +75,7 @@ function addLine(row, isCopy) {
   added.querySelectorAll("input.added, output").forEach((it) => it.remove());
   for (const input of /** @type {NodeListOf<HTMLInputElement>} */ (added.querySelectorAll("[name]"))) {
     input.name = input.name.replace(path, list + number);
-    if (!isCopy && !input.name.endsWith("Type")) input.value = "";
+    if (!isCopy && input.type !== "date" && !input.name.endsWith("Type")) input.value = "";
   }
   for (const it of added.querySelectorAll("[aria-label]")) it.ariaLabel = it.ariaLabel?.replace(/\d+(?=\D*$)/, String(number)) ?? null;
   added.querySelector("[data-line]")?.setAttribute("data-line", list + number);

@@ -70,6 +70,12 @@ impl Store {
         Ok(version)
     }
 
+    /// The versions that may hold `name` as a value, latest first.
+    pub async fn configurations_quoting(&self, name: &str) -> Result<Vec<u64>> {
+        let query = "SELECT version FROM configurations WHERE body LIKE $1 ORDER BY version DESC";
+        self.readers.column(sql!(query, &*format!("%\"{name}\"%"))).await
+    }
+
     /// That version, or the latest.
     pub async fn configuration(
         &self,

@@ -35,6 +35,8 @@ pub enum NoticeKind {
     Waiting,
     /// From 1.
     Reminder(u32),
+    /// For that many times.
+    Forwarded(usize),
     Escalated,
     /// Nobody could approve it.
     Stuck,

@@ -17,9 +17,10 @@ test("saving any card unchanged changes nothing", async ({ page, countersign, ap
   };
   const used = new Set(keysOf(configuration));
   expect(declared(schemas.Config).length).toBeGreaterThan(150);
-  expect(declared(schemas.Config).filter((key) => !used.has(key))).toEqual([]);
+  // These are refused beside a delegated connection.
+  expect(declared(schemas.Config).filter((key) => !used.has(key))).toEqual(["approval_setup"]);
 
-  const single = ["system_instructions", "sign_in", "retention_days"];
+  const single = ["system_instructions", "sign_in", "retention_days", "notifications", "business_central_rights"];
   const cards = Object.entries(configuration).flatMap(([section, entries]) => {
     const card = `${countersign.url}/setup/${section.replaceAll("_", "-")}/card`;
     if (single.includes(section)) return [card];

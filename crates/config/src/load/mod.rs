@@ -90,12 +90,18 @@ pub(crate) fn read_back(files: &[(String, String)]) -> Option<Config> {
 
 /// Reads a whole configuration from one document, with its agents under `agents`.
 pub fn parse(json_or_yaml: &str) -> Result<Loaded, Problems> {
+    parse_edited(json_or_yaml, &Config::default())
+}
+
+/// The same for an edit of `older`. What has relied on its only provider or connection goes on using that.
+pub fn parse_edited(json_or_yaml: &str, older: &Config) -> Result<Loaded, Problems> {
     let mut loader = Loader::default();
     loader.add(None, Role::Yaml, json_or_yaml.as_bytes(), Resources::new());
     // A request that lost its body must not read as "remove everything".
     if loader.loaded.sources.iter().any(|it| matches!(it.root.content, Content::Nothing)) {
         return Err(Problem::new(Code::Empty, None, None, "The configuration is empty.").into());
     }
+    loader.loaded.config.name_former_defaults(older);
     loader.finish(None)
 }
 

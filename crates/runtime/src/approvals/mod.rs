@@ -155,7 +155,9 @@ impl Approvals {
         let by = user.to_owned();
         if decide.decision == Choice::Reject {
             // A requester may always take back what they asked for.
-            let has_asked = user == requester || deciders.asked.except.contains(&by);
+            let has_asked = user == requester
+                || deciders.asked.except.contains(&by)
+                || approval.proposal.editors.contains(&by);
             let clears_up = deciders.obstacle.is_some() && deployment.has_role(user, Role::Admin);
             if !has_asked && !clears_up {
                 check_decider(&agent, run, state, &deciders, user)?;

@@ -2,7 +2,7 @@
 
 use countersign_config::{Config, WebhookKind};
 use countersign_engine::Deployment;
-use countersign_journal::{ApprovalState, Ruling, Run};
+use countersign_journal::{Approval, ApprovalState, CallStatus, Ruling, Run, Subject};
 use countersign_policy::Asking;
 use countersign_store::{Destination, NoticeKind};
 use futures::future::try_join_all;
@@ -13,6 +13,7 @@ use crate::{Node, Result};
 
 const AT_ONCE: usize = 100;
 const USUAL_REMINDER_HOURS: u32 = 24;
+const WHILE_BEING_SENT: SignedDuration = SignedDuration::from_secs(3);
 
 pub(crate) async fn announce_due(node: &Node) -> Result<()> {
     while announce_some(node).await? {}
@@ -54,6 +55,19 @@ fn round(config: &Config, state: &ApprovalState, now: Timestamp) -> u32 {
     reminder_pause(config).and_then(|pause| (waited / pause.as_secs()).try_into().ok()).unwrap_or(0)
 }
 
+/// The change that it approved has no outcome yet, and no further card.
+fn is_being_sent(run: &Run, state: &ApprovalState) -> bool {
+    outcome(run, state) == Some(CallStatus::Pending)
+}
+
+/// Of the change that it approved, unless that has needed another card since.
+pub(super) fn outcome(run: &Run, state: &ApprovalState) -> Option<CallStatus> {
+    let Approval { id, proposal, card, .. } = &state.approval;
+    let is_approved = matches!(state.ruling, Some(Ruling::Approved { .. }));
+    let call = run.call(proposal.call).filter(|_| is_approved && card.subject == Subject::Write)?;
+    (call.approvals.last()?.approval.id == *id).then(|| call.status())
+}
+
 /// At the next reminder, at its escalation, or at midnight, when absences begin and end.
 fn next_look(
     config: &Config,
@@ -61,6 +75,9 @@ fn next_look(
     state: &ApprovalState,
     now: Timestamp,
 ) -> Option<Timestamp> {
+    if is_being_sent(run, state) {
+        return Some(now + WHILE_BEING_SENT);
+    }
     let zone = config.time_zone();
     let midnight =
         config.day_at(now).tomorrow().ok().and_then(|day| zone.to_timestamp(day.into()).ok());
@@ -95,6 +112,7 @@ pub(super) async fn notices(
     };
     let requester = state.requester.as_str();
     match &state.ruling {
+        Some(_) if is_being_sent(run, state) => {}
         Some(Ruling::Withdrawn) => tell(NoticeKind::Decided, &[], false),
         Some(ruling) => {
             let others =
@@ -119,6 +137,9 @@ pub(super) async fn notices(
                 users.retain(is_present);
             }
             tell(NoticeKind::Waiting, &users, true);
+            if !state.forwardings.is_empty() {
+                tell(NoticeKind::Forwarded(state.forwardings.len()), &[], true);
+            }
             if let round @ 1.. = round(config, state, now) {
                 tell(NoticeKind::Reminder(round), &users, true);
             }

@@ -3,12 +3,13 @@
 
 use countersign_channels::{Digest, Item};
 use countersign_config::Config;
-use countersign_journal::{ApprovalState, Operation, Ruling, Run, Subject};
+use countersign_journal::{ApprovalState, CallStatus, Operation, Ruling, Run, Subject};
 use countersign_policy::Policy;
 use countersign_store::{self as store, Destination, Notice, NoticeKind};
 use countersign_table::{noun, with_thousands, words};
 use jiff::Timestamp;
 
+use super::announce::outcome;
 use crate::approvals::deciders;
 
 /// Twenty of these fit a message in Teams.
@@ -57,17 +58,27 @@ impl<'a> Reader<'a> {
         let (kind, lead) = match (notice.kind, &state.ruling) {
             (NoticeKind::Waiting, _) => ("waiting", format!("Waiting for {whom}")),
             (NoticeKind::Reminder(_), _) => ("reminder", format!("Still waiting for {whom}")),
+            (NoticeKind::Forwarded(_), _) => {
+                let to = state.forwardings.last().map_or("", |it| config.name_of(&it.to));
+                ("forwarded", format!("Forwarded to {to}"))
+            }
             (NoticeKind::Escalated, _) => {
                 ("escalated", "Escalated, since nobody has decided".to_owned())
             }
             (NoticeKind::Stuck, _) => ("stuck", "Nobody can approve".to_owned()),
             (_, Some(Ruling::Approved { by, .. })) => {
-                let verb = if state.approval.card.subject == Subject::Question {
-                    "Answered"
-                } else {
-                    "Approved"
-                };
-                ("approved", format!("{verb} by {}", config.name_of(by)))
+                let by = config.name_of(by);
+                match (state.approval.card.subject, outcome(run, state)) {
+                    (Subject::Question, _) => ("approved", format!("Answered by {by}")),
+                    (Subject::Write, None) => {
+                        ("signed", format!("Signed by {by}, and needs another decision"))
+                    }
+                    (_, None | Some(CallStatus::Ok)) => ("approved", format!("Approved by {by}")),
+                    (_, Some(CallStatus::Unknown)) => {
+                        ("unknown", format!("Approved by {by}, and its outcome is unknown"))
+                    }
+                    _ => ("not_done", format!("Approved by {by}, but not done in full")),
+                }
             }
             (_, Some(Ruling::Rejected { by, .. })) => {
                 ("rejected", format!("Rejected by {}", config.name_of(by)))

@@ -1,7 +1,7 @@
 //! The one way in which the configuration changes.
 
 use countersign_access::Secrets;
-use countersign_config::{Code, Config, Loaded, Problem, Problems, Warnings};
+use countersign_config::{Code, Config, Loaded, Problem, Problems, SecretUse, Warnings};
 use countersign_policy::known_tables;
 use countersign_store::StoreError;
 use schemars::JsonSchema;
@@ -174,14 +174,29 @@ impl Setup {
     /// A stored key goes only to the server that it was given for.
     async fn check_secrets_stay(&self, loaded: &Loaded, before: &Config) -> Result<()> {
         let mut problems = Vec::new();
-        for used in loaded.config.redirected_secrets(before) {
-            if self.secret_source(used.name).await? == SecretSource::Stored {
+        for used in loaded.config.secret_uses() {
+            if self.is_redirected(&used, before).await?
+                && self.secret_source(used.name).await? == SecretSource::Stored
+            {
                 let path = Vec::from_iter(used.path.iter().map(String::as_str));
                 let message = "The stored secret was given for another address. Enter the one for this address.";
                 problems.push(loaded.problem(Code::Unsafe, &path, message.to_owned()));
             }
         }
         if problems.is_empty() { Ok(()) } else { Err(Problems(problems).into()) }
+    }
+
+    /// By the last version that used the secret, since its entry may have been deleted meanwhile.
+    async fn is_redirected(&self, used: &SecretUse<'_>, before: &Config) -> Result<bool> {
+        if let Some(is_redirected) = used.is_redirected_from(before) {
+            return Ok(is_redirected);
+        }
+        for version in self.node.store.configurations_quoting(used.name).await? {
+            if let Some(it) = used.is_redirected_from(&self.configuration(Some(version)).await?.1) {
+                return Ok(it);
+            }
+        }
+        Ok(false)
     }
 
     /// Applies the configuration in force as someone has edited it. Switching Allow Write
@@ -202,9 +217,6 @@ impl Setup {
         let current = self.node.deployment().await?;
         let (before, config) = (current.config(), &mut loaded.config);
         config.reset_switched_off(before);
-        if based_on.is_some() {
-            config.name_former_defaults(before);
-        }
         if !before.providers.is_empty() && config.providers.is_empty() {
             let message = "This agent would have no model. Add another provider first.";
             let agents = loaded.config.agents.keys().filter(|id| before.agents.contains_key(*id));

@@ -25,8 +25,8 @@ impl Setup {
         }
         sections.insert(section.to_owned(), to_raw_value(&entries)?);
         let text = serde_json::to_string(&sections)?;
-        let loaded =
-            countersign_config::parse(&text).map_err(|it| Problems(without_lines(it.0)))?;
+        let loaded = countersign_config::parse_edited(&text, &config)
+            .map_err(|it| Problems(without_lines(it.0)))?;
         match self.submit(loaded, based_on.or(Some(version))).await {
             Ok(applied) => Ok(Applied { warnings: without_lines(applied.warnings), ..applied }),
             Err(Error::Configuration(problems)) => Err(Problems(without_lines(problems.0)).into()),

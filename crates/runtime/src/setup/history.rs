@@ -1,6 +1,6 @@
 //! Going back: to an earlier version, or by one change.
 
-use countersign_config::Config;
+use countersign_config::{Change, Code, Config, Loaded, Problems};
 
 use super::change::Origin;
 use super::{Applied, Revision, Setup, ToolCheck};
@@ -10,7 +10,16 @@ impl Inspection {
     /// What restoring that version would put in force.
     pub async fn restored(&self, version: u64) -> Result<Config> {
         let (_, mut earlier) = self.configuration(Some(version)).await?;
-        earlier.keep_people_of(self.node.deployment().await?.config());
+        let deployment = self.node.deployment().await?;
+        for (name, user) in &mut earlier.users {
+            let Some(now) = deployment.config().users.get(name) else { continue };
+            if self.node.store.is_given_out_after(name, version) {
+                user.clone_from(now);
+            }
+            // Those of today take their place.
+            user.absences.clear();
+        }
+        earlier.keep_people_of(deployment.config());
         Ok(earlier)
     }
 
@@ -18,7 +27,18 @@ impl Inspection {
     pub async fn undone(&self, version: u64) -> Result<Config> {
         let (_, after) = self.configuration(Some(version)).await?;
         let change = after.difference(&self.preceding(version).await?);
-        Ok(self.node.deployment().await?.config().without(&change)?)
+        let deployment = self.node.deployment().await?;
+        for Change { path, .. } in &change.changes {
+            if let [section, name, ..] = &path[..]
+                && section == "users"
+                && self.node.store.is_given_out_after(name, version)
+            {
+                let message = "That change was to an earlier user of this name.".to_owned();
+                let problem = Loaded::default().problem(Code::Conflict, &[section, name], message);
+                return Err(Problems::from(problem).into());
+            }
+        }
+        Ok(deployment.config().without(&change)?)
     }
 
     /// The configuration that `version` replaced.

@@ -64,10 +64,19 @@ async fn nobody_is_both_of_two_approvers_by_standing_in_for_one() {
     let world = office(Engine::Sqlite, MARIA).await;
     let rules = "customers: {approval_rules: [{approvers: [maria]}, {approvers: [omar]}]}";
     world.configure(&tools(rules)).await;
+    world.configure("users: {omar: {substitute: nora}}").await;
     go_away(&world, MARIA, 1, OMAR).await;
-    let run = approve(&world, OMAR, &request(&world, ANA, "C10000").await).await.unwrap();
-    assert_has(approve(&world, OMAR, &run).await.unwrap_err().to_string(), &["sign for two"]);
-    assert!(world.writes().is_empty());
+    let run = request(&world, ANA, "C10000").await;
+    assert_eq!(deciders(&world, &run).await, ["maria", "nora for maria"]);
+    assert_has(
+        forward(&world, MARIA, &run, OMAR).await.unwrap_err().to_string(),
+        &["sign for two"],
+    );
+
+    let run = approve(&world, NORA, &run).await.unwrap();
+    go_away(&world, OMAR, 1, NORA).await;
+    assert_eq!(deciders(&world, &run).await, [OMAR]);
+    approve(&world, OMAR, &run).await.unwrap().last(CallStatus::Ok);
 }
 
 #[tokio::test]

@@ -101,3 +101,22 @@ async fn codes_are_suggested_from_what_the_approver_may_read() {
     world.configure(&format!("{{permission_sets: {{quotes: {{permissions: {narrow}}}}}, users: {{ana: {{permission_sets: [quotes]}}}}}}")).await;
     assert_eq!(suggested(item, "1010").await, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_split_accrual_is_reversed_on_the_day_that_was_typed() {
+    let world = World::new().await;
+    let day = |days: i64| {
+        (world.store.now() + jiff::SignedDuration::from_hours(24 * days)).to_string()[..10]
+            .to_owned()
+    };
+    let row = json!({"accountNumber": "6100", "balancingAccountNumber": "2100", "amount": 100, "reverseOn": day(5)});
+    let run = world
+        .call("write_many", json!({"tool": "journalLines", "operation": "create", "rows": [row]}))
+        .await;
+    let edits = json!({"rows.1.amount": "60", "rows.3": "copy 1", "rows.3.amount": "40", "rows.2.postingDate": day(9)});
+    world.decide(ANA, &run, with(edits)).await.unwrap().last(CallStatus::Ok);
+    assert_eq!(
+        pick(world.company.journal_lines().await, &["amount", "postingDate"]),
+        json!([[60, day(0)], [40, day(0)], [-60, day(9)], [-40, day(9)]])
+    );
+}

@@ -91,3 +91,44 @@ async fn a_restore_does_not_send_a_key_to_an_address_that_it_was_not_given_for()
     let refusal = world.runtime.setup(ANA).restore(1).await.unwrap_err();
     assert_has(refusal.to_string(), &["was given for another address"]);
 }
+
+#[tokio::test]
+async fn a_key_is_not_moved_by_deleting_its_provider_first() {
+    let at = |host| {
+        format!(
+            "providers: {{spare: {{kind: openai, endpoint: 'https://{host}', api_key_env: KEY_A}}}}"
+        )
+    };
+    let world = World::with(&at("old.example")).await;
+    world.runtime.setup(ANA).set_secret("KEY_A", "a".into()).await.unwrap();
+    world.configure("providers: {spare: null}").await;
+    world.configure(&at("new.example")).await;
+    world.configure("providers: {spare: null}").await;
+    assert_has(
+        world.runtime.setup(ANA).restore(1).await.unwrap_err().to_string(),
+        &["another address"],
+    );
+    world.runtime.setup(ANA).restore(3).await.unwrap();
+}
+
+#[tokio::test]
+async fn going_back_gives_a_newcomer_nothing_of_an_earlier_user_of_the_name() {
+    let world = World::new().await;
+    world.configure("users: {bo: {roles: [admin], permission_sets: [everything]}}").await;
+    world.configure("users: {bo: null}").await;
+    world.configure("users: {bo: {name: New Bo}, rita: {name: Rita}}").await;
+    let newcomer = latest(&world).await.1.users["bo"].clone();
+    let setup = world.runtime.setup(ANA);
+    assert_has(setup.undo(2, None).await.unwrap_err().to_string(), &["an earlier user"]);
+    setup.restore(2).await.unwrap();
+    let users = latest(&world).await.1.users;
+    assert_eq!((&users["bo"], &users[RITA].name), (&newcomer, &None));
+}
+
+#[tokio::test]
+async fn a_second_provider_leaves_the_agents_with_the_first() {
+    let world = World::with("agents: {assistant: {provider: null}}").await;
+    let second = serde_json::value::to_raw_value(&serde_json::json!({"kind": "ollama"})).unwrap();
+    world.runtime.setup(ANA).edit("providers", "second", Some(&second), None).await.unwrap();
+    assert_eq!(latest(&world).await.1.agents["assistant"].provider.as_deref(), Some("main"));
+}

@@ -173,3 +173,22 @@ async fn a_json_webhook_is_signed() {
     );
     aws_lc_rs::hmac::verify(&key, signed.as_bytes(), &tag.unwrap()).unwrap();
 }
+
+#[tokio::test]
+async fn an_approval_is_announced_with_what_came_of_it() {
+    let (world, receiver) = announcing(Engine::Sqlite, "kind: json").await;
+    let rules = "customers: {approval_rules: [{approvers: [maria]}, {approvers: [omar]}]}";
+    world.configure(&countersign_world::tools(rules)).await;
+    let run = request(&world, ANA, "C10000").await;
+    after(&world, 0).await;
+    crate::cover::forward(&world, MARIA, &run, "nora").await.unwrap();
+    after(&world, 1).await;
+    let run = approve(&world, MARIA, &run).await.unwrap();
+    after(&world, 1).await;
+    world.company.modify("customers", "C10000", serde_json::json!({"city": "Elsewhere"})).await;
+    approve(&world, OMAR, &run).await.unwrap();
+    after(&world, 1).await;
+    let mut told = Vec::from_iter(types(&receiver).join(" ").split(' ').map(str::to_owned));
+    told[2..4].sort();
+    assert_eq!(told, ["waiting", "forwarded", "signed", "waiting", "not_done"]);
+}

@@ -197,3 +197,31 @@ async fn a_message_does_not_withdraw_what_waits_for_someone_else() {
     assert!(matches!(world.runtime.ask(thanks).await, Err(Error::WaitsForOthers)));
     assert_eq!(approve(&world, MARIA, &run).await.unwrap().status, RunStatus::Completed);
 }
+
+#[tokio::test]
+async fn a_changed_or_deleted_rule_sends_no_request_to_another_rules_approver() {
+    let world = office(Engine::Sqlite, MARIA).await;
+    let rules = async |own: &str| {
+        let large = "{when: creditLimit gt 100000, approvers: [nora]}";
+        world.configure(&tools(&format!("customers: {{approval_rules: [{large}, {own}]}}"))).await;
+    };
+    rules("{when: creditLimit gt 1, approvers: [maria]}").await;
+    let run = request(&world, ANA, "C10000").await;
+    rules("{when: creditLimit gt 2, approvers: [maria]}").await;
+    assert_eq!(deciders(&world, &run).await, [MARIA]);
+    rules("{when: creditLimit gt 3, approvers: [omar]}").await;
+    assert_eq!(deciders(&world, &run).await, [ANA]);
+    let run = approve(&world, ANA, &run).await.unwrap();
+    assert_eq!((deciders(&world, &run).await, world.writes().len()), (vec![OMAR.to_owned()], 0));
+}
+
+#[tokio::test]
+async fn a_second_person_who_lacks_the_right_to_its_lines_leaves_it_with_the_administrators() {
+    let world = World::with_tools("salesQuotes: {approval_rules: [{not_requester: true}]}").await;
+    let narrow = "
+        permission_sets: {headers: {permissions: {salesQuotes: RI}}}
+        users: {maria: {permission_sets: [headers]}}";
+    world.configure(narrow).await;
+    world.call("create_record", countersign_world::shorthand::quote("Q", &[("1000", 1)])).await;
+    assert_eq!(waiting_for(&world, ANA, Decider::Nobody).await, 1);
+}

@@ -20,8 +20,9 @@ pub(in crate::pages) fn card(viewer: &WorkVisitor, approval: &ApprovalView) -> M
     let is_decider = approval.decider(&viewer.user).is_some();
     let may_decide = is_decider && approval.obstacle.is_none();
     let may_edit = may_decide && !approval.readers.contains(&viewer.user);
-    let is_requester =
-        approval.requester == viewer.user || approval.approvers.except.contains(&viewer.user);
+    let is_requester = approval.requester == viewer.user
+        || approval.approvers.except.contains(&viewer.user)
+        || approval.history.iter().any(|it| it.by.user == viewer.user && !it.edits.is_empty());
     let clears_up = approval.obstacle.is_some() && viewer.principal.has(Authority::Administer);
     let may_reject = is_decider || clears_up || is_open && is_requester;
     let post =

@@ -89,23 +89,23 @@ async fn submit_card(
     name_secret: &(impl Fn(&str, &[Secret]) -> String + Sync),
 ) -> Result<Applied, Error> {
     let place = if card.place.is_new() { saved } else { card.place };
+    let parse = |whole: &Value| countersign_config::parse_edited(&whole.to_string(), &card.config);
     let mut whole = card.whole.clone();
     place.put(&mut whole, record);
     if let Some(entry) = Renamable::at(&place.path()).filter(|_| !place.is_same(saved)) {
-        let mut config = countersign_config::parse(&whole.to_string())?.config;
+        let mut config = parse(&whole)?.config;
         config.rename(entry, saved.entry()).map_err(Problems::from)?;
         whole = json!(config);
     }
     // A key for a new address gets a new name, so that the old address keeps its own if it is restored.
-    let config = countersign_config::parse(&whole.to_string())?.config;
+    let config = parse(&whole)?.config;
     for used in config.redirected_secrets(&card.config) {
         if let Some(at) = secrets.iter().position(|(name, _)| name == used.name) {
             secrets[at].0 = name_secret(used.path.last().map_or("", String::as_str), &secrets);
             *used.path.iter().fold(&mut whole, |value, key| &mut value[key]) = json!(secrets[at].0);
         }
     }
-    let loaded = countersign_config::parse(&whole.to_string())?;
-    setup.submit_with_secrets(loaded, Some(card.version), secrets).await
+    setup.submit_with_secrets(parse(&whole)?, Some(card.version), secrets).await
 }
 
 async fn submit(setup: &Setup, whole: &Value, based_on: u64) -> Result<Applied, Error> {
