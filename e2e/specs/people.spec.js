@@ -1,7 +1,10 @@
 // A company's people: on holiday, leaving, administering at once, and approving from a mail.
 
+import { once } from "node:events";
 import { readFile, readdir } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { call, expect, inspect, test } from "../harness/index.js";
 import { openOffice, quote } from "../harness/office.js";
 import { field, follow, press, save, say } from "../harness/page.js";
@@ -209,4 +212,36 @@ test("a second provider and a second connection leave the first ones in use", as
   await page.goto(countersign.url);
   await say(page, "Hello");
   await expect(page.getByRole("log")).toContainText("The first one answers.");
+});
+
+test("a webhook is added and tested in Setup, and one that fails is shown until it is mended", async ({ page, countersign, model }) => {
+  let status = 200;
+  /** @type {string[]} */
+  const posts = [];
+  const slack = createServer(async (request, response) => {
+    posts.push(await text(request));
+    response.writeHead(status).end();
+  });
+  await once(slack.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (slack.address());
+  await openOffice({ page, countersign, model, change: withColleagues });
+  await page.goto(`${countersign.url}/setup/notifications/card`);
+  await field(page, "Name, new line of Webhooks").fill("finance");
+  await field(page, "Kind, new line of Webhooks").selectOption("Slack");
+  await field(page, "Address, new line of Webhooks").fill(`http://127.0.0.1:${port}/private`);
+  await press(page, "Save and Test");
+  await expect(page.getByText("It was accepted.")).toBeVisible();
+  expect(posts).toEqual([expect.stringContaining("ana is testing")]);
+  expect(await page.content()).not.toContain("/private");
+
+  status = 404;
+  await page.goto(countersign.url);
+  await askForLargeQuote(page, model);
+  const isShown = async () => (await (await page.goto(`${countersign.url}/setup`))?.text())?.includes("404 Not Found");
+  await expect.poll(isShown).toBe(true);
+  await inspect(page, "setup-faults");
+  status = 200;
+  await expect.poll(isShown, { timeout: 60_000 }).toBe(false);
+  expect(posts.at(-1)).toContain("Waiting for Maria Holm");
+  slack.close().closeAllConnections();
 });

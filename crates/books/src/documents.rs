@@ -45,6 +45,10 @@ impl StandardSet {
         matches!(self.name, BILLS | "purchaseCreditMemos")
     }
 
+    pub fn is_credit_memo(&self) -> bool {
+        self.name.ends_with("CreditMemos")
+    }
+
     /// The field from which a new document takes its posting date, where that is not the day on
     /// which it is sent.
     pub fn posting_date_source(&self) -> Option<&'static str> {

@@ -7,6 +7,7 @@
 //! The sandbox must never depend on this crate. It plays the other party, and if both shared their
 //! beliefs, no test could show a wrong one.
 
+pub mod bills;
 pub mod calendar;
 pub mod conventions;
 pub mod copied;

@@ -50,7 +50,11 @@ roles! {
     ],
     /// A header's discount on all its lines.
     InvoiceDiscount = ["discountAmount"],
+    TotalExcludingTax = ["totalAmountExcludingTax"],
     TotalIncludingTax = ["totalAmountIncludingTax"],
+    PricesIncludeTax = ["pricesIncludeTax"],
+    DueDate = ["dueDate"],
+    TaxRegistrationNumber = ["taxRegistrationNumber"],
     /// What is still to be paid of a posted invoice.
     RemainingAmount = ["remainingAmount"],
 

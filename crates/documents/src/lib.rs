@@ -11,8 +11,8 @@ mod write;
 pub use media::media_type;
 pub use read::{
     Attachment, Bytes, Choice, DateOrder, Debits, DecimalMark, MOST_ATTACHMENTS, MOST_BYTES,
-    MediaType, ReadError, ReadOptions, Reading, ReadingMemory, Upload, known_media_type, read,
-    read_isolated, serve_isolated,
+    MediaType, PrintedBill, ReadError, ReadOptions, Reading, ReadingMemory, Upload,
+    known_media_type, read, read_isolated, serve_isolated,
 };
 pub use write::{
     Chart, Format, Heading, Outcome, Report, WriteError, caption, chart, export, letter, render,

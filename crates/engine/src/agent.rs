@@ -10,6 +10,7 @@ use countersign_policy::{BindError, Catalogue, Company, Gate, Object, Policy, ma
 use countersign_store::Store;
 use futures::future::{BoxFuture, join_all};
 
+use crate::Files;
 use crate::deployment::Deployment;
 
 pub struct BoundAgent {
@@ -25,6 +26,7 @@ pub struct BoundAgent {
     /// The agent in its other companies. Only the binding in the default company has them.
     pub(crate) others: Vec<Arc<BoundAgent>>,
     pub(crate) store: Store,
+    pub(crate) files: Arc<Files>,
     /// By user and workload type.
     pub(crate) prefixes: Mutex<Prefixes>,
 }
@@ -138,6 +140,7 @@ impl Binder<'_> {
             policy: deployment.policy.clone(),
             erp: deployment.erp.clone(),
             store: deployment.store.clone(),
+            files: deployment.files.clone(),
             prefixes: Mutex::default(),
             company: chosen.map(|written| company(written, objects.values().flatten())),
             others: Vec::new(),

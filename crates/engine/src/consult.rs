@@ -127,6 +127,10 @@ impl BoundAgent {
                     let growth = self.store.growth_in_doubt(&document).await?;
                     facts.learn_growth_in_doubt(document, growth);
                 }
+                Question::Paper(file) => {
+                    let paper = self.files.paper(&file).await;
+                    facts.learn_paper(file, paper);
+                }
             }
             // SQLite answers on this thread, and thousands of answers must not keep it.
             tokio::task::consume_budget().await;

@@ -15,7 +15,7 @@ use countersign_table::Unknown;
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::agent::BoundAgent;
-use crate::{Error, Result, lock};
+use crate::{Error, Files, Result, lock};
 
 /// How long before an extension installed in BC shows without a refresh.
 const METADATA_LIFE: Duration = Duration::from_secs(3600);
@@ -27,8 +27,8 @@ pub struct Deployments {
 }
 
 impl Deployments {
-    pub(crate) fn new(store: &Store, erp: Erp, providers: Providers) -> Self {
-        let empty = Deployment::new(0, Config::default(), &erp, store, Arc::new(providers));
+    pub(crate) fn new(store: &Store, files: &Arc<Files>, erp: Erp, providers: Providers) -> Self {
+        let empty = Deployment::new(0, Config::default(), &erp, store, files, Arc::new(providers));
         Self { store: store.clone(), latest: Arc::new(empty).into() }
     }
 
@@ -70,6 +70,7 @@ pub struct Deployment {
     pub policy: Arc<Policy>,
     pub erp: Erp,
     pub(crate) store: Store,
+    pub(crate) files: Arc<Files>,
     providers: Arc<Providers>,
     agents: Mutex<BoundAgents>,
     models: Mutex<HashMap<String, Connected>>,
@@ -98,6 +99,7 @@ impl Deployment {
         config: Config,
         earlier: &Erp,
         store: &Store,
+        files: &Arc<Files>,
         providers: Arc<Providers>,
     ) -> Self {
         Self {
@@ -105,6 +107,7 @@ impl Deployment {
             erp: earlier.configured(&config),
             policy: Arc::new(Policy::new(config)),
             store: store.clone(),
+            files: files.clone(),
             agents: Mutex::new(BoundAgents { since: Instant::now(), by_agent: HashMap::new() }),
             models: Mutex::default(),
             providers,
@@ -113,7 +116,7 @@ impl Deployment {
 
     /// Keeps the connections that have not changed, with their tokens and metadata.
     fn successor(&self, version: u64, config: Config) -> Self {
-        Self::new(version, config, &self.erp, &self.store, self.providers.clone())
+        Self::new(version, config, &self.erp, &self.store, &self.files, self.providers.clone())
     }
 
     /// A configuration that is not in force, in order to ask what it would come to.

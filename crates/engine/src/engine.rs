@@ -49,7 +49,7 @@ impl Options {
 pub struct Engine {
     pub deployments: Deployments,
     pub runs: Runs,
-    pub files: Files,
+    pub files: Arc<Files>,
     pub verbs: Verbs,
     pub admission: Arc<Admission>,
     pub(crate) store: Store,
@@ -65,15 +65,18 @@ impl Engine {
         let erp = Erp::new(vault.clone()).keeping_copies_in(store.folder().join("ledger-copy"));
         let metrics = Arc::new(Metrics::new());
         let closing = CancellationToken::new();
+        let memory = Memory::new(limits.memory_mib, &metrics);
+        let files = Arc::new(Files::new(store.clone(), upload_reader, memory));
         Arc::new(Self {
             activities: Activities::new(store.clone(), erp.share()),
-            deployments: Deployments::new(&store, erp, Providers { scenarios, models, vault }),
-            runs: Runs::new(store.clone()),
-            files: Files::new(
-                store.clone(),
-                upload_reader,
-                Memory::new(limits.memory_mib, &metrics),
+            deployments: Deployments::new(
+                &store,
+                &files,
+                erp,
+                Providers { scenarios, models, vault },
             ),
+            runs: Runs::new(store.clone()),
+            files,
             admission: Admission::new(limits, closing.clone(), metrics.clone()),
             verbs,
             store,

@@ -1,5 +1,6 @@
 //! What the gate needs to know of a run's past.
 
+use countersign_books::StandardSet;
 use countersign_journal::{CallState, Movement, Operation, Ruling, Run, WriteState};
 use countersign_policy::{PriorWork, initiators, responders};
 
@@ -25,6 +26,13 @@ fn checks_outside_text(run: &Run, agent: &BoundAgent) -> bool {
         run.start.assignment.delegated_by.iter().map(|id| agent.policy.config.agents.get(id));
     agent.settings.confirm_after_uploads
         || above.any(|it| it.is_none_or(|it| it.confirm_after_uploads))
+}
+
+fn enters_bills(agent: &BoundAgent) -> bool {
+    let mut tools = agent.policy.config.tools_of(&agent.settings);
+    tools.any(|(.., name, it)| {
+        StandardSet::named(it.object(name)).is_some_and(StandardSet::is_from_vendor)
+    })
 }
 
 pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<PriorWork> {
@@ -59,6 +67,11 @@ pub async fn prior_work(runs: &Runs, run: &Run, agent: &BoundAgent) -> Result<Pr
     let standing = changes(attempts.iter()).filter(|write| !write.is_among(&undone));
     for intent in standing.filter_map(|write| write.intent.as_ref()) {
         prior.attempted.add(&intent.plan, intent.proposed_effect.as_deref());
+    }
+    prior.files = relatives().flat_map(|it| it.start.files.clone()).collect();
+    if enters_bills(agent) {
+        let history = runs.history_of(run).await?;
+        prior.earlier_files = history.into_iter().flat_map(|it| it.start.files).collect();
     }
     if checks_outside_text(run, agent) {
         let readers = || relatives().chain(&attempts);

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
+use countersign_books::bills::{Stated, skeleton};
 use countersign_books::plain;
-use countersign_journal::SimilarWrites;
+use countersign_journal::{File, SimilarWrites};
 use countersign_odata::Record;
 use countersign_table::Value;
 use rust_decimal::Decimal;
@@ -24,6 +25,18 @@ pub enum Question {
     Similar { target: String, effect: String },
     /// Answer from the store, with [`Facts::learn_growth_in_doubt`].
     GrowthInDoubt { document: String },
+    /// Answer with [`Facts::learn_paper`].
+    Paper(File),
+}
+
+/// An upload, as far as it may be a vendor's bill.
+#[derive(Debug)]
+pub enum Paper {
+    Read(Box<Stated>),
+    /// A scan, or a file that could not be read.
+    Unread,
+    /// A table.
+    Other,
 }
 
 impl Question {
@@ -33,6 +46,7 @@ impl Question {
             Self::Records { key, .. } | Self::Gap { key, .. } => key,
             Self::Similar { effect, .. } => effect,
             Self::GrowthInDoubt { document } => document,
+            Self::Paper(file) => &file.digest,
         }
     }
 }
@@ -45,6 +59,8 @@ pub struct Facts {
     gaps: HashMap<String, bool>,
     similar: HashMap<String, SimilarWrites>,
     growth_in_doubt: HashMap<String, Option<Decimal>>,
+    /// By the file's digest.
+    papers: HashMap<String, Paper>,
     size: usize,
 }
 
@@ -106,6 +122,10 @@ impl Facts {
         self.growth_in_doubt.insert(document, growth);
     }
 
+    pub fn learn_paper(&mut self, file: File, paper: Paper) {
+        self.papers.insert(file.digest, paper);
+    }
+
     /// How many records it holds.
     pub fn size(&self) -> usize {
         self.size
@@ -141,15 +161,29 @@ impl Facts {
         field: usize,
         number: &Value,
     ) -> Result<impl Iterator<Item = &Record> + use<'_>, Stop> {
+        let wanted = bare(number);
+        Ok(self
+            .with_digits_of(scan, field, number)?
+            .filter(move |it| bare(&it.values[field]) == wanted))
+    }
+
+    /// Those, and the others whose number has the same [`skeleton`].
+    pub(crate) fn with_digits_of(
+        &self,
+        scan: Scan,
+        field: usize,
+        number: &Value,
+    ) -> Result<impl Iterator<Item = &Record> + use<'_>, Stop> {
+        let key = |number: &Value| skeleton(number.as_text().unwrap_or_default());
         let Found { records, by_number } = self.found(scan)?;
         let index = by_number.get_or_init(|| {
             let mut index: HashMap<_, Vec<_>> = HashMap::new();
             for (at, record) in records.iter().enumerate() {
-                index.entry(bare(&record.values[field])).or_default().push(at);
+                index.entry(key(&record.values[field])).or_default().push(at);
             }
             index
         });
-        Ok(index.get(&bare(number)).into_iter().flatten().map(|at| &records[*at]))
+        Ok(index.get(&key(number)).into_iter().flatten().map(|at| &records[*at]))
     }
 
     pub(crate) fn is_doubted(&self, scan: &Scan) -> bool {
@@ -175,6 +209,10 @@ impl Facts {
     pub(crate) fn growth_in_doubt(&self, document: String) -> Result<Option<Decimal>, Stop> {
         let known = self.growth_in_doubt.get(&document).copied();
         known.ok_or_else(|| Stop::Need(vec![Question::GrowthInDoubt { document }]))
+    }
+
+    pub(crate) fn paper(&self, file: &File) -> Result<&Paper, Stop> {
+        self.papers.get(&file.digest).ok_or_else(|| Stop::Need(vec![Question::Paper(file.clone())]))
     }
 
     fn found(&self, scan: Scan) -> Result<&Found, Stop> {

@@ -27,7 +27,7 @@ mod write;
 pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
 pub use caution::Caution;
 pub use deciders::{Asking, Deciders, Panel, initiators, responders};
-pub use facts::{Facts, Question};
+pub use facts::{Facts, Paper, Question};
 pub use gate::{Access, Gate};
 pub use mask::mask;
 pub use mcp::{McpTool, McpTools, check_numbers};

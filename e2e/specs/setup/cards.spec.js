@@ -18,7 +18,7 @@ test("saving any card unchanged changes nothing", async ({ page, countersign, ap
   const used = new Set(keysOf(configuration));
   expect(declared(schemas.Config).length).toBeGreaterThan(150);
   // These are refused beside a delegated connection.
-  expect(declared(schemas.Config).filter((key) => !used.has(key))).toEqual(["approval_setup"]);
+  expect(declared(schemas.Config).filter((key) => !used.has(key))).toEqual(["business_central_rights", "approval_setup"]);
 
   const single = ["system_instructions", "sign_in", "retention_days", "notifications", "business_central_rights"];
   const cards = Object.entries(configuration).flatMap(([section, entries]) => {

@@ -17,6 +17,7 @@ mod number;
 mod outlook;
 mod pdf;
 mod picture;
+mod printed;
 mod sheet;
 mod sheets;
 mod statement;
@@ -38,6 +39,7 @@ use self::invoice::Invoice;
 pub use self::isolate::{read_isolated, serve_isolated};
 use self::kind::Kind;
 pub use self::memory::ReadingMemory;
+pub use self::printed::PrintedBill;
 pub use self::upload::{
     Attachment, Bytes, Choice, DateOrder, Debits, DecimalMark, MediaType, ReadOptions, Reading,
     Upload, known_media_type,

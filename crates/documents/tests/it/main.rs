@@ -8,6 +8,7 @@ mod delimited;
 mod downloads;
 mod invoices;
 mod pages;
+mod printed;
 mod reports;
 mod samples;
 mod statements;

@@ -1,5 +1,6 @@
 //! Stored files, and the text and tables that are read from them.
 
+mod bills;
 mod intake;
 mod outline;
 

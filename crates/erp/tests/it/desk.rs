@@ -165,6 +165,7 @@ impl Desk {
                             self.erp.scan(*permit).map_ok(|it| it.records).try_concat().await;
                         facts.learn_records(key, records.map_err(|error| error.to_string()));
                     }
+                    Question::Paper(_) => panic!("no change here comes with a file"),
                     Question::Gap { key, .. } => facts.learn_gap(key, false),
                     Question::GrowthInDoubt { document } => {
                         facts.learn_growth_in_doubt(document, Some(0.into()))

@@ -37,6 +37,11 @@ impl ConcernKind {
             Self::DuplicateInvoice { existing } => {
                 format!("check:invoice:{}", existing.as_deref().unwrap_or(OUT_OF_REACH))
             }
+            Self::NearDuplicate { existing } => {
+                format!("near:{}", existing.as_deref().unwrap_or_default())
+            }
+            Self::DiffersFromFile { row, part } => format!("file:{row}:{part}"),
+            Self::NotComparedWithFile { row } => format!("file-unread:{row}"),
             Self::DuplicateInvoiceInCall => "check:invoice-twice".to_owned(),
             Self::OrderedGoods { order } => {
                 format!("order:{}", order.as_deref().unwrap_or_default())
@@ -73,6 +78,14 @@ impl ConcernKind {
             ("check", "posted") => Self::PostedDocument,
             ("check", "batch") => Self::OtherLinesInBatch,
             ("check", "invoice-twice") => Self::DuplicateInvoiceInCall,
+            ("near", number) => {
+                Self::NearDuplicate { existing: (!number.is_empty()).then(|| number.to_owned()) }
+            }
+            ("file", rest) => {
+                let (row, part) = rest.split_once(':')?;
+                Self::DiffersFromFile { row: row.parse().ok()?, part: part.to_owned() }
+            }
+            ("file-unread", row) => Self::NotComparedWithFile { row: row.parse().ok()? },
             ("order", number) => {
                 Self::OrderedGoods { order: (!number.is_empty()).then(|| number.to_owned()) }
             }

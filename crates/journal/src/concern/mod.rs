@@ -72,6 +72,20 @@ pub enum ConcernKind {
         /// That invoice's number or key, which is absent if it is outside the agent's rows.
         existing: Option<String>,
     },
+    /// Another invoice of the vendor has nearly this number, or the same date and amount.
+    NearDuplicate {
+        /// As for a duplicate.
+        existing: Option<String>,
+    },
+    /// A bill differs from the file that it came with.
+    DiffersFromFile {
+        /// From 1.
+        row: usize,
+        /// `number`, `vendor`, `kind`, `date`, `due date`, `currency` or `amount`.
+        part: String,
+    },
+    /// A bill came with a file, and its amount could not be compared with that.
+    NotComparedWithFile { row: usize },
     /// Two rows of the call have the same vendor and invoice number.
     DuplicateInvoiceInCall,
     /// A bill may be for what a purchase order has yet to invoice.

@@ -55,6 +55,10 @@ fn every_kind_keeps_its_stored_spelling() {
         ("check:batch", OtherLinesInBatch),
         ("check:invoice:P:1", DuplicateInvoice { existing: Some("P:1".into()) }),
         ("check:invoice:an invoice outside the agent's rows", DuplicateInvoice { existing: None }),
+        ("near:P:1", NearDuplicate { existing: Some("P:1".into()) }),
+        ("near:", NearDuplicate { existing: None }),
+        ("file:2:due date", DiffersFromFile { row: 2, part: "due date".into() }),
+        ("file-unread:1", NotComparedWithFile { row: 1 }),
         ("check:invoice-twice", DuplicateInvoiceInCall),
         ("check:invoices-unlisted", DuplicatesNotChecked),
     ];

@@ -1,7 +1,5 @@
 //! Checks: signs of a costly slip or of fraud, each of which calls a person to an Allowed write.
 
-use std::collections::HashSet;
-
 use countersign_books::{Role, conventions};
 use countersign_journal::{Concern, ConcernKind, Operation, Plan};
 use countersign_table::Value;
@@ -9,9 +7,7 @@ use countersign_table::Value;
 use super::Case;
 use super::examine::Examined;
 use crate::catalogue::Lines;
-use crate::facts::bare;
-use crate::locate::{as_code, equals_code};
-use crate::{Object, Request, Scan, Stop};
+use crate::{Object, Request, Stop};
 
 const MOST_RANGES_LISTED: usize = 20;
 
@@ -31,7 +27,6 @@ impl Case<'_> {
             Request::Action { .. } if row.posts_journal() => concerns.extend(self.other_lines(row)),
             Request::Delete { .. } | Request::Action { .. } => {}
         }
-        concerns.extend(self.duplicate_invoice(row)?);
         Ok(concerns)
     }
 
@@ -70,35 +65,6 @@ impl Case<'_> {
         };
         Some(Concern::new(ConcernKind::OtherLinesInBatch, text))
     }
-
-    fn duplicate_invoice(&self, row: &Examined<'_>) -> Result<Option<Concern>, Stop> {
-        let Some(VendorInvoice { number: (at, number), vendor }) = row.vendor_invoice() else {
-            return Ok(None);
-        };
-        let object = &row.tool.object;
-        // BC cannot search without regard to punctuation, so all the vendor's invoices are read.
-        let (by, value) = vendor.unwrap_or((at, number));
-        let scan = Scan::whole(self.gate.user, object, equals_code(by, value.clone()), None);
-        let own = row.request.record().map(|record| object.key_text(&record.values));
-        let mut alike = self.facts.numbered(scan.clone(), at, number)?.map(|record| &record.values);
-        let existing = alike.find(|record| Some(object.key_text(record)) != own);
-        if existing.is_none() && object.is_standard() && self.facts.has_gap(scan)? {
-            let text = "This bill could not be checked for a duplicate: Business Central's API \
-                does not list the bills that were posted earlier. An administrator can see why \
-                with `countersign doctor`.";
-            return Ok(Some(Concern::new(ConcernKind::DuplicatesNotChecked, text)));
-        }
-        Ok(existing.map(|record| {
-            let existing = row.tool.row_filter.matches(record).then(|| row.tool.label(record));
-            let (kind, unnamed) = match object.fields()[at].name.contains("Memo") {
-                true => ("credit memo", "a credit memo outside the agent's rows"),
-                false => ("invoice", "an invoice outside the agent's rows"),
-            };
-            let label = existing.as_deref().unwrap_or(unnamed);
-            let text = format!("This vendor's {kind} number is already on {label}.");
-            Concern::new(ConcernKind::DuplicateInvoice { existing }, text)
-        }))
-    }
 }
 
 /// The concern about `rows`, which another call has created within the last day.
@@ -125,43 +91,7 @@ pub(super) fn name_rows(rows: &[usize]) -> String {
     format!("{} {}", if rows.len() == 1 { "row" } else { "rows" }, list_rows(rows))
 }
 
-/// BC cannot be asked about a duplicate that is still in the same call.
-pub(super) fn among_rows(rows: &[&Examined<'_>]) -> Option<Concern> {
-    let mut seen = HashSet::new();
-    let mut invoices = rows.iter().filter_map(|row| Some((row.row, row.vendor_invoice()?)));
-    let (row, _) = invoices.find(|(_, VendorInvoice { number, vendor })| {
-        !seen.insert((bare(number.1), vendor.map(|it| as_code(it.1))))
-    })?;
-    let text = format!("Row {} repeats the vendor's invoice number of an earlier row.", row + 1);
-    Some(Concern::new(ConcernKind::DuplicateInvoiceInCall, text))
-}
-
-/// Each as a field's position and its value.
-pub(super) struct VendorInvoice<'a> {
-    pub number: (usize, &'a Value),
-    vendor: Option<(usize, &'a Value)>,
-}
-
 impl Examined<'_> {
-    /// Present where the change sets the vendor's invoice number, or the vendor, and for an action
-    /// such as posting: another bill may have got the number since this one was entered.
-    pub fn vendor_invoice(&self) -> Option<VendorInvoice<'_>> {
-        let object = &self.tool.object;
-        let sent = self.request.values();
-        let number = object.find(Role::VendorInvoiceNumber)?;
-        let mut vendors = Role::Vendor.positions(&object.set);
-        let vendor = vendors.find(|at| !self.proposed[*at].is_blank());
-        // Another vendor leaves the invoice number as it was.
-        let value = match (&self.proposed[number], self.request.record()) {
-            (Value::Null, Some(record)) => &record.values[number],
-            (value, _) => value,
-        };
-        let is_set = matches!(self.request, Request::Action { .. })
-            || sent.iter().any(|(at, _)| *at == number || Some(*at) == vendor);
-        let vendor = vendor.map(|at| (at, &self.proposed[at]));
-        (is_set && !value.is_blank()).then_some(VendorInvoice { number: (number, value), vendor })
-    }
-
     pub fn posts_journal(&self) -> bool {
         let posting = self.tool.object.standard().and_then(|set| set.posts_batch);
         matches!(&self.plan.operation, Operation::Action(name) if Some(&**name) == posting)

@@ -197,7 +197,7 @@ fn check_distinct(rows: &[Examined<'_>]) -> Result<(), Stop> {
 
 /// Every reason to call a person, once each.
 fn concerns(rows: &[&Examined<'_>], warnings: &[Concern], demands: &[Demand]) -> Vec<Concern> {
-    let among_rows = checks::among_rows(rows);
+    let among_rows = documents::among_rows(rows);
     let of_rows = rows.iter().flat_map(|row| &row.concerns).chain(&among_rows).chain(warnings);
     let all = of_rows.chain(demands.iter().map(|demand| &demand.concern));
     let mut seen = HashSet::new();

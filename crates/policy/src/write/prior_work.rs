@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use countersign_journal::{Concern, ConcernKind, Movement, Plan};
+use countersign_journal::{Concern, ConcernKind, File, Movement, Plan};
 
 use super::examine::Examined;
 use crate::Stop;
@@ -25,6 +25,10 @@ pub struct PriorWork {
     /// Who made the work and who set it going. They stay requesters when another takes it on.
     pub initiators: Vec<String>,
     pub attempted: Attempted,
+    /// Those that came with the request.
+    pub files: Vec<File>,
+    /// Those that came earlier in the conversation, if the agent can enter bills.
+    pub earlier_files: Vec<File>,
 }
 
 /// What earlier attempts at the same workload wrote, or may have.

@@ -3,12 +3,12 @@
 
 use std::collections::HashSet;
 
+use countersign_books::bills::skeleton;
 use countersign_journal::{Draft, Operation, Use};
 use countersign_table::Value;
 
 use super::examine::Examined;
 use crate::Object;
-use crate::facts::bare;
 
 /// What the rows of one call touch.
 #[derive(Debug, Default)]
@@ -86,7 +86,10 @@ impl Examined<'_> {
         if !self.proposed.is_empty() {
             own.extend(object.number(&self.proposed).map(|number| as_name(&number)));
         }
-        own.extend(self.vendor_invoice().map(|it| format!("invoice {}", bare(it.number.1))));
+        own.extend(
+            self.vendor_invoice()
+                .map(|it| format!("invoice {}", skeleton(&it.number.1.to_string()))),
+        );
         own
     }
 }

@@ -10,8 +10,8 @@ use countersign_journal::{
 };
 use countersign_odata::{Metadata, Record};
 use countersign_policy::{
-    Asking, BindError, Catalogue, Confirmation, Facts, Gate, Judgement, Lookup, Policy, PriorWork,
-    Question, Scan, Stop, Under, WritePermit,
+    Asking, BindError, Catalogue, Confirmation, Facts, Gate, Judgement, Lookup, Paper, Policy,
+    PriorWork, Question, Scan, Stop, Under, WritePermit,
 };
 
 use crate::company;
@@ -130,6 +130,7 @@ agents: {{desk: {{users: ["*"], tool_configurations: [main], permission_sets: [a
                         facts.learn_records(key, Ok(self.scan(&permit)))
                     }
                     Question::Similar { effect, .. } => facts.learn_similar(effect, self.similar),
+                    Question::Paper(file) => facts.learn_paper(file, Paper::Other),
                     Question::Gap { key, .. } => facts.learn_gap(key, false),
                     Question::GrowthInDoubt { document } => {
                         facts.learn_growth_in_doubt(document, Some(0.into()))

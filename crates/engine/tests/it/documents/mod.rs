@@ -3,6 +3,7 @@
 mod bills;
 mod files;
 mod orders;
+mod papers;
 mod prices;
 
 use countersign_world::World;

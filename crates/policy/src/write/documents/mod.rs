@@ -1,7 +1,9 @@
 //! Sales and purchase documents of API v2.0: what BC would refuse, and what it would get wrong.
 
+mod duplicates;
 mod notes;
 mod orders;
+mod paper;
 mod tax;
 
 use countersign_books::Role;
@@ -9,6 +11,7 @@ use countersign_journal::Concern;
 use countersign_odata::{Filter, Record};
 use countersign_table::Value;
 
+pub(super) use self::duplicates::among_rows;
 use super::examine::Examined;
 use super::{Case, gather_all};
 use crate::locate::as_code;
@@ -17,18 +20,23 @@ use crate::{BoundTool, Object, Request, Scan, Stop};
 /// What a check has to say of a change that it does not refuse.
 enum Finding {
     Concern(Concern),
-    /// It could not run. BC makes the same check itself, so nobody is called for it.
-    NotChecked(&'static str),
+    /// It passed; or it could not run, and BC makes the same check itself. Nobody is called for it.
+    Note(String),
 }
 
 impl Case<'_> {
     pub(super) fn check_document(&self, row: &mut Examined<'_>) -> Result<(), Stop> {
         self.check_object_stays(row)?;
-        let checks = [self.check_tax_codes(row), self.check_orders(row)];
+        let checks = [
+            self.check_against_file(row),
+            self.check_duplicates(row),
+            self.check_tax_codes(row),
+            self.check_orders(row),
+        ];
         for finding in gather_all(checks.into_iter())?.into_iter().flatten() {
             match finding {
                 Finding::Concern(concern) => row.concerns.push(concern),
-                Finding::NotChecked(note) => row.filling.notes.push(note.into()),
+                Finding::Note(note) => row.filling.notes.push(note.into()),
             }
         }
         Ok(())

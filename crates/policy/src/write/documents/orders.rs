@@ -91,7 +91,9 @@ impl Case<'_> {
                 && self.gate.catalogue.shows(object, record, object.api_field(role))
         };
         let number = orders.object.number(&order.values);
-        let is_named = number.as_ref().is_some_and(|number| self.names_order(row, number));
+        let in_file = self.stated_for(row)?.map_or("", |it| &it.text);
+        let is_named =
+            number.as_ref().is_some_and(|it| self.names_order(row, it) || mentions(in_file, it));
         let number = number.filter(|_| may_tell(&orders.object, &order.values, Role::Number));
         let name = number.as_ref().map_or_else(
             || "a purchase order that the agent does not see".to_owned(),

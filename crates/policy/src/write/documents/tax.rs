@@ -21,7 +21,7 @@ impl Case<'_> {
             return Ok(Vec::new());
         }
         let Some((object, groups)) = self.setup(&row.tool.object, TAX_GROUPS)? else {
-            return Ok(vec![Finding::NotChecked(NOT_CHECKED)]);
+            return Ok(vec![Finding::Note(NOT_CHECKED.to_owned())]);
         };
         let Some(by) = object.find(Role::Number) else { return Ok(Vec::new()) };
         let is_known = |code: &Value| groups.iter().any(|group| group.values[by] == as_code(code));

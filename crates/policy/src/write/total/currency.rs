@@ -48,6 +48,19 @@ impl Case<'_> {
         }))
     }
 
+    /// The document's, local or not, if that can be told.
+    pub(in crate::write) fn currency_code(
+        &self,
+        object: &Object,
+        header: &[Value],
+    ) -> Result<Option<String>, Stop> {
+        let code = match as_code(&self.currency(object, header)?) {
+            code if code.as_text() == Some("") => self.local_currency(object)?,
+            code => code,
+        };
+        Ok(Some(code).filter(|it| !it.is_blank()).map(|it| it.to_string()))
+    }
+
     /// Blank for local currency, and `Null` where it cannot be told.
     fn currency(&self, object: &Object, header: &[Value]) -> Result<Value, Stop> {
         let Some(code) = object.find(Role::CurrencyCode) else { return Ok("".into()) };

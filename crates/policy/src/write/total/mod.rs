@@ -12,6 +12,7 @@ use countersign_books::references::{CUSTOMER, Reference, VENDOR};
 use countersign_odata::{Filter, Record};
 use countersign_table::Value;
 use rust_decimal::Decimal;
+use rust_decimal::RoundingStrategy::MidpointAwayFromZero;
 
 pub(super) use self::figure::{Figure, Sides};
 pub(super) use self::ledger::{Count, Ledger};
@@ -133,6 +134,25 @@ impl Case<'_> {
                 currency,
                 omits_reversals,
             }))
+        }))
+    }
+
+    /// What a new document comes to in its own currency, if every line has a price.
+    pub(super) fn sum_of_lines(&self, row: &Examined<'_>) -> Result<Option<Decimal>, Stop> {
+        let discount = decimal(&row.tool.object, &row.proposed, Role::InvoiceDiscount);
+        let each = self.new_line_amounts(row)?.into_iter().map(Figure::of);
+        Ok(each.fold(Figure::of(Some(-discount.unwrap_or_default())), Figure::plus).value)
+    }
+
+    /// In the document's currency, and rounded as BC rounds them.
+    pub(super) fn new_line_amounts(
+        &self,
+        row: &Examined<'_>,
+    ) -> Result<Vec<Option<Decimal>>, Stop> {
+        let Document { lines, added, .. } = self.document(row)?;
+        gather_all(added.iter().map(|line| {
+            let amount = self.line_amount(lines, line, Figure::of(Some(Decimal::ONE)))?.certain();
+            Ok(amount.map(|it| it.round_dp_with_strategy(2, MidpointAwayFromZero)))
         }))
     }
 
