@@ -89,6 +89,7 @@ fn facts_for(judge: impl Fn(&Facts) -> Result<Judgement, Stop>) -> Facts {
         for question in questions {
             match question {
                 Question::Records { key, .. } => facts.learn_records(key, Ok(vec![record.clone()])),
+                Question::Paper(file) => facts.learn_paper(file, countersign_policy::Paper::Other),
                 Question::Gap { key, .. } => facts.learn_gap(key, false),
                 Question::GrowthInDoubt { document } => {
                     facts.learn_growth_in_doubt(document, Some(0.into()))

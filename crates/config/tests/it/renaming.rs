@@ -70,6 +70,7 @@ fn a_rename_follows_every_reference_that_the_validator_knows() {
             "agents.profile",
             "agents.provider",
             "agents.tool_configurations",
+            "groups.permission_sets",
             "models.provider",
             "permission_sets.exclude",
             "permission_sets.include",

@@ -53,9 +53,11 @@ pub(super) fn mentions_total(row: &Row) -> bool {
 
 /// What follows one of `words`, if the text begins with one.
 fn labelled<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
-    text.chars().next().filter(|first| first.is_alphabetic())?;
-    // Each of these words is as long in capitals, and lengths rule out most cells at once.
-    words.iter().find_map(|word| {
+    let first = text.chars().next().filter(|it| it.is_alphabetic())?.to_lowercase().next()?;
+    // Every cell of a table comes here, and one byte rules out most words.
+    let first = first.encode_utf8(&mut [0; 4]).as_bytes()[0];
+    words.iter().filter(|word| word.as_bytes()[0] == first).find_map(|word| {
+        // Each of these words is as long in capitals.
         let (start, rest) = text.split_at_checked(word.len())?;
         let is_word = (rest.is_empty() || rest.starts_with([' ', ':']))
             && start.chars().flat_map(char::to_lowercase).eq(word.chars());

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 /// The names that examples use and do not define.
 const KNOWN: &str = "
     providers: {local: {kind: scripted}}
-    users: {omar: {}}
+    permission_sets: {desk: {}, reader: {}}
+    users: {omar: {}, nora: {}}
     agents:
       sales-desk: {provider: main, model: scripted, users: ['*']}
       credit-control: {provider: main, model: scripted, users: ['*']}
