@@ -47,4 +47,4 @@ permission_sets:
 
 users:
   YOUR-USER-NAME: {permission_sets: [books], roles: [admin]}
-  YOUR-APPROVER-NAME: {permission_sets: [books]}   # an approver needs the same rights
+  YOUR-APPROVER-NAME: {permission_sets: [books]}   # an approver needs to read, and these rights to edit

@@ -12,4 +12,4 @@ permission_sets:
 
 users:
   YOUR-USER-NAME: {permission_sets: [cash-clerk], roles: [admin]}
-  YOUR-APPROVER-NAME: {permission_sets: [cash-clerk]}   # an approver needs the same rights
+  YOUR-APPROVER-NAME: {permission_sets: [cash-clerk]}   # an approver needs to read, and these rights to edit

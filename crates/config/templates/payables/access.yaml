@@ -27,4 +27,4 @@ permission_sets:
 
 users:
   YOUR-USER-NAME: {permission_sets: [payables-clerk], roles: [admin]}
-  YOUR-APPROVER-NAME: {permission_sets: [payables-clerk]}   # an approver needs the same rights
+  YOUR-APPROVER-NAME: {permission_sets: [payables-clerk]}   # an approver needs to read, and these rights to edit

@@ -16,4 +16,4 @@ permission_sets:
 
 users:
   YOUR-USER-NAME: {permission_sets: [sales-desk], roles: [admin]}
-  YOUR-APPROVER-NAME: {permission_sets: [sales-desk]}   # an approver needs the same rights
+  YOUR-APPROVER-NAME: {permission_sets: [sales-desk]}   # an approver needs to read, and these rights to edit

@@ -100,13 +100,14 @@ impl<'a> Case<'a> {
             false => (papers(&self.prior.files)?, papers(&self.prior.earlier_files)?),
         };
         let number = text(row, Role::VendorInvoiceNumber);
-        let read = at_hand.iter().chain(&earlier).chain(&attached).filter_map(|it| match *it {
-            (file, Paper::Read(stated)) => Some((file, &**stated)),
-            _ => None,
-        });
+        let read =
+            attached.iter().chain(&earlier).chain(&at_hand).rev().filter_map(|it| match *it {
+                (file, Paper::Read(stated)) => Some((file, &**stated)),
+                _ => None,
+            });
         let numbered =
             read.filter(|it| number.as_ref().is_some_and(|number| it.1.has_number(number)));
-        // A covering mail names the number too.
+        // A covering mail names the number too, and comes before the files in it.
         let best = numbered.min_by_key(|(_, it)| (it.number.is_none(), it.total.is_none()));
         at_hand.retain(|it| is_new && may_be_bill(it));
         let unread = at_hand.iter().find(|it| matches!(it.1, Paper::Unread));
