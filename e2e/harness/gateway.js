@@ -7,12 +7,15 @@ import { buffer } from "node:stream/consumers";
 export class Gateway {
   /** While this is set, it answers every write. @type {{ status: number, message: string } | null} */
   refusal = null;
+  /** It answers reads with an error too. */
+  isDown = false;
 
   /** Gives the URL to use in place of `sandbox`. @param {string} sandbox */
   async before(sandbox) {
     const server = createServer(async (request, response) => {
       const { method, headers } = request;
       const body = method === "GET" ? undefined : new Uint8Array(await buffer(request));
+      if (this.isDown) return void response.writeHead(503, { "retry-after": "0" }).end();
       if (body && this.refusal) {
         const error = { code: "Internal_ServerError", message: this.refusal.message };
         return void response.writeHead(this.refusal.status, { "retry-after": "0" }).end(JSON.stringify({ error }));
