@@ -88,6 +88,11 @@ impl Problem {
         Self { code, path: Vec::new(), file, line, message: message.into() }
     }
 
+    /// With a key of the configuration in force, which comes from no file.
+    pub fn with_key(code: Code, path: &[&str], message: String) -> Self {
+        Self::new(code, None, None, message).at(path)
+    }
+
     pub(crate) fn at(self, path: &[impl AsRef<str>]) -> Self {
         Self { path: path.iter().map(|key| key.as_ref().to_owned()).collect(), ..self }
     }

@@ -59,6 +59,12 @@ pub fn responders(config: &Config, run: &Run) -> Option<Vec<String>> {
     Some(users.into_iter().map(str::to_owned).collect())
 }
 
+/// Who may answer a request of `requester`'s that no rule governs.
+pub fn confirmers(requester: &str, responders: &[String]) -> Vec<String> {
+    let others = responders.iter().filter(|user| *user != requester).cloned();
+    [requester.to_owned()].into_iter().chain(others).collect()
+}
+
 #[derive(Debug, Clone)]
 pub struct Deciders {
     /// Each with the signature that they would give.
@@ -117,8 +123,7 @@ impl Policy {
         } else if let Some(users) = state_approvers(config, asking) {
             (only(users.clone()), true, true)
         } else {
-            let others = asking.responders.iter().flatten().filter(|it| it != requester).cloned();
-            let users = [requester.to_string()].into_iter().chain(others).collect();
+            let users = confirmers(requester, asking.responders.as_deref().unwrap_or_default());
             (only(users), false, asking.responders.is_some())
         };
         let is_under_rule = unsigned.is_some();

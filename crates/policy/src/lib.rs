@@ -26,7 +26,7 @@ mod write;
 
 pub use catalogue::{BindError, BoundTool, Catalogue, CatalogueEntry, Form};
 pub use caution::Caution;
-pub use deciders::{Asking, Deciders, Panel, initiators, responders};
+pub use deciders::{Asking, Deciders, Panel, confirmers, initiators, responders};
 pub use facts::{Facts, Paper, Question};
 pub use gate::{Access, Gate};
 pub use mask::mask;

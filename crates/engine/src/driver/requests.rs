@@ -4,7 +4,7 @@ use countersign_journal::{
     Approval, ApprovalId, Approvers, Call, CallId, CallResult, CallStatus, Event, Proposal, Ruling,
     Subject,
 };
-use countersign_policy::{Confirmation, PriorWork, responders};
+use countersign_policy::{Confirmation, confirmers, responders};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Driver;
@@ -64,8 +64,7 @@ impl Driver {
         let is_for_responders = users.is_empty();
         if is_for_responders {
             let responders = responders(&self.agent.policy.config, &self.run).unwrap_or_default();
-            users =
-                PriorWork { responders, ..PriorWork::default() }.confirmers(self.run.acting_user());
+            users = confirmers(self.run.acting_user(), &responders);
         }
         let proposal =
             Proposal { files, ..Proposal::new(call, Vec::new(), None, self.engine.store.now()) };

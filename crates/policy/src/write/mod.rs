@@ -277,7 +277,7 @@ impl<'a> Case<'a> {
     fn confirmers(&self) -> Approvers {
         let users = match self.proposal.signers().next_back() {
             Some(last) => vec![last.to_owned()],
-            None => self.prior.confirmers(self.gate.user),
+            None => crate::confirmers(self.gate.user, &self.prior.responders),
         };
         Approvers { users, except: Vec::new() }
     }

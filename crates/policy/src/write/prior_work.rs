@@ -61,12 +61,6 @@ impl Attempted {
 }
 
 impl PriorWork {
-    /// Who may answer a request of `requester`'s that no rule governs.
-    pub fn confirmers(&self, requester: &str) -> Vec<String> {
-        let others = self.responders.iter().filter(|user| *user != requester).cloned();
-        [requester.to_owned()].into_iter().chain(others).collect()
-    }
-
     /// The concern that text from outside raises about a change through `tool`. A server's
     /// description raises none about that server, since no call can be made without reading it.
     pub fn outside_text(&self, tool: Option<&str>) -> Option<Concern> {

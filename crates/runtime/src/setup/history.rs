@@ -1,6 +1,6 @@
 //! Going back: to an earlier version, or by one change.
 
-use countersign_config::{Change, Code, Config, Loaded, Problems};
+use countersign_config::{Change, Code, Config, Problem, Problems};
 
 use super::change::Origin;
 use super::{Applied, Revision, Setup, ToolCheck};
@@ -34,7 +34,7 @@ impl Inspection {
                 && self.node.store.is_given_out_after(name, version)
             {
                 let message = "That change was to an earlier user of this name.".to_owned();
-                let problem = Loaded::default().problem(Code::Conflict, &[section, name], message);
+                let problem = Problem::with_key(Code::Conflict, &[section, name], message);
                 return Err(Problems::from(problem).into());
             }
         }

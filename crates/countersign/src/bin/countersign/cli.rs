@@ -169,10 +169,11 @@ impl As {
         }
         let (_, config) = runtime.configuration().await?;
         let users = &config.users;
-        let only = users.keys().filter(|_| users.len() == 1).map(String::as_str);
-        if let [only] =
-            Vec::from_iter(only.chain(config.administrators().filter(|_| users.len() > 1)))[..]
-        {
+        let likely: Vec<&str> = match users.len() {
+            1 => users.keys().map(String::as_str).collect(),
+            _ => config.administrators().collect(),
+        };
+        if let [only] = likely[..] {
             return Ok(only.to_owned());
         }
         ensure!(!users.is_empty(), "the configuration has no user; add one under `users`");

@@ -42,7 +42,11 @@ impl Case<'_> {
         match self.orders_of(&tool.object, bill) {
             Ok(None) => Ok(Vec::new()),
             Ok(Some(orders)) => {
-                let each = orders.records.iter().map(|it| self.compare(row, &billed, &orders, it));
+                let in_file = self.stated_for(row)?.map_or("", |it| &it.text);
+                let each = orders
+                    .records
+                    .iter()
+                    .map(|it| self.compare(row, &billed, in_file, &orders, it));
                 each.filter_map(Result::transpose).collect()
             }
             Err(Stop::Unavailable(_)) => {
@@ -77,6 +81,7 @@ impl Case<'_> {
         &self,
         row: &Examined<'_>,
         billed: &[Goods],
+        in_file: &str,
         orders: &Orders<'_>,
         order: &Record,
     ) -> Result<Option<Finding>, Stop> {
@@ -91,7 +96,6 @@ impl Case<'_> {
                 && self.gate.catalogue.shows(object, record, object.api_field(role))
         };
         let number = orders.object.number(&order.values);
-        let in_file = self.stated_for(row)?.map_or("", |it| &it.text);
         let is_named =
             number.as_ref().is_some_and(|it| self.names_order(row, it) || mentions(in_file, it));
         let number = number.filter(|_| may_tell(&orders.object, &order.values, Role::Number));

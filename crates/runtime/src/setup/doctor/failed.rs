@@ -17,13 +17,8 @@ impl FailedTests {
         let mut failed = lock(&self.0);
         failed.retain(|(it, _)| it.path != [section, name]);
         if let Some(finding) = findings.iter().find(|it| it.health == Health::Failed) {
-            let problem = Problem {
-                code: Code::Unusable,
-                path: vec![section.to_owned(), name.to_owned()],
-                file: None,
-                line: None,
-                message: format!("Its last test failed. {}", finding.detail),
-            };
+            let message = format!("Its last test failed. {}", finding.detail);
+            let problem = Problem::with_key(Code::Unusable, &[section, name], message);
             failed.push((problem, json!(config)[section][name].take()));
         }
     }

@@ -258,7 +258,7 @@ fn verdicts(
     reject: Markup,
 ) -> Markup {
     let is_editable = !edits::editable(&approval.card).is_empty()
-        || approval.card.tables.iter().any(edits::has_lines);
+        || approval.card.tables.iter().any(|it| edits::has_lines(&it.table));
     html! {
         @if approval.obstacle.is_some() {
         } @else if let Some(own) = approval.decider(&viewer.user) {

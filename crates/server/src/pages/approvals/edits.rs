@@ -39,14 +39,13 @@ pub(super) fn line_path(table: &Table, row: &[Value]) -> Option<String> {
     }
 }
 
-pub(super) fn has_lines(CardTable { table, .. }: &CardTable) -> bool {
+pub(super) fn has_lines(table: &Table) -> bool {
     table.rows.first().is_some_and(|row| line_path(table, row).is_some())
 }
 
 /// Whether its rows are new records, and few enough that more can be added.
 pub(super) fn takes_lines(table: &Table) -> bool {
-    let is_sent = table.rows.first().is_some_and(|row| line_path(table, row).is_some());
-    is_sent
+    has_lines(table)
         && table.rows.len() <= MOST_EDITABLE_ROWS
         && table.columns.iter().all(|it| it.name != "key")
 }

@@ -7,6 +7,7 @@ use super::live;
 
 /// Tools that do not fit, connections that fail, failed tests, and notices that do not get through.
 pub(super) async fn gather(setup: &Inspection, asks_erp: bool) -> Result<Vec<Problem>, Error> {
+    let problem = |section, message| Problem::with_key(Code::Unchecked, &[section], message);
     let mut faults = setup.failed_tests().await?;
     if asks_erp {
         let unchecked =
@@ -17,14 +18,4 @@ pub(super) async fn gather(setup: &Inspection, asks_erp: bool) -> Result<Vec<Pro
         faults.push(problem("notifications", format!("The {} fails: {}", it.subject, it.detail)));
     }
     Ok(faults)
-}
-
-fn problem(section: &str, message: String) -> Problem {
-    Problem {
-        code: Code::Unchecked,
-        path: vec![section.to_owned()],
-        file: None,
-        line: None,
-        message,
-    }
 }
